@@ -11,7 +11,6 @@
 #define MAX_CPUS 1024
 #define MIN_PROCESSES 64
 #define MAX_PROCESSES 4194304
-#define MAX_LIST_LENGTH 256
 #define MAX_LINE_LENGTH 256
 #define MAX_TEXT_KIB 64
 
@@ -67,10 +66,7 @@ check_base_image (SkerrySpec *self, GError **error)
 {
   if (*g_strstrip (self->base_image) == '\0')
     replace (&self->base_image, g_strdup (SKERRY_DEFAULT_BASE_IMAGE));
-  return (strlen (self->base_image) <= MAX_LINE_LENGTH &&
-          matches ("^([A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*(:[A-Za-z0-9_][A-Za-z0-9_.-]*)?"
-                   "(@sha256:[0-9a-f]{64})?$",
-                   self->base_image)) ||
+  return skerry_is_image_name (self->base_image) ||
          refuse (error, _ ("The base image must be an image’s name, such as %s."), SKERRY_DEFAULT_BASE_IMAGE);
 }
 
@@ -87,64 +83,16 @@ check_technologies (SkerrySpec *self, GError **error)
   return TRUE;
 }
 
-static int
-compare_strings (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
-/* Splits what people part with commas or white space, and leaves each parsed word once, in order. */
-static gboolean
-check_words (GStrv *list, char *(*parse) (const char *word, GError **error), GError **error)
-{
-  g_autofree char *text = g_strjoinv (" ", *list);
-  g_auto (GStrv) words = g_strsplit_set (text, " ,\t\r\n", -1);
-  g_autoptr (GPtrArray) parsed = g_ptr_array_new_with_free_func (g_free);
-
-  for (char **word = words; *word != NULL; word++)
-    {
-      if (**word == '\0')
-        continue;
-
-      g_autofree char *value = parse (*word, error);
-
-      if (value == NULL)
-        return FALSE;
-      if (!g_ptr_array_find_with_equal_func (parsed, value, g_str_equal, NULL))
-        g_ptr_array_add (parsed, g_steal_pointer (&value));
-      if (parsed->len > MAX_LIST_LENGTH)
-        return refuse (error, _ ("A list has at most %d entries."), MAX_LIST_LENGTH);
-    }
-
-  g_ptr_array_sort (parsed, compare_strings);
-  g_ptr_array_add (parsed, NULL);
-  g_strfreev (*list);
-  *list = (GStrv) g_ptr_array_steal (parsed, NULL);
-  return TRUE;
-}
-
-static char *
-parse_package (const char *word, GError **error)
-{
-  g_autofree char *name = g_ascii_strdown (word, -1);
-
-  /* To apt, a name that ends in a hyphen means removal. */
-  if (matches ("^[a-z0-9][a-z0-9+.-]{0,126}[a-z0-9+]$", name))
-    return g_steal_pointer (&name);
-  refuse (error, _ ("“%s” is not a Debian package’s name."), word);
-  return NULL;
-}
-
 static gboolean
 check_packages (SkerrySpec *self, GError **error)
 {
-  return check_words (&self->packages, parse_package, error);
+  return skerry_tidy_words (&self->packages, skerry_parse_package, error);
 }
 
 static gboolean
 check_allowed_hosts (SkerrySpec *self, GError **error)
 {
-  return check_words (&self->allowed_hosts, skerry_host_pattern_parse, error);
+  return skerry_tidy_words (&self->allowed_hosts, skerry_host_pattern_parse, error);
 }
 
 static gboolean
@@ -159,8 +107,8 @@ check_custom_commands (SkerrySpec *self, GError **error)
 static gboolean
 check_accounts (SkerrySpec *self, GError **error)
 {
-  if (self->accounts->len > MAX_LIST_LENGTH)
-    return refuse (error, _ ("A list has at most %d entries."), MAX_LIST_LENGTH);
+  if (self->accounts->len > SKERRY_MAX_LIST_LENGTH)
+    return refuse (error, _ ("A list has at most %d entries."), SKERRY_MAX_LIST_LENGTH);
 
   for (guint i = 0; i < self->accounts->len; i++)
     {
@@ -236,8 +184,8 @@ check_hidden (SkerrySpec *self, GError **error)
   GHashTableIter iter;
   gpointer path, text;
 
-  if (g_hash_table_size (self->hidden) > MAX_LIST_LENGTH)
-    return refuse (error, _ ("A list has at most %d entries."), MAX_LIST_LENGTH);
+  if (g_hash_table_size (self->hidden) > SKERRY_MAX_LIST_LENGTH)
+    return refuse (error, _ ("A list has at most %d entries."), SKERRY_MAX_LIST_LENGTH);
 
   for (g_hash_table_iter_init (&iter, self->hidden); g_hash_table_iter_next (&iter, &path, &text);)
     {
@@ -305,30 +253,5 @@ skerry_spec_check (SkerrySpec *self, GError **error)
   for (SkerrySpecField field = 0; field < SKERRY_SPEC_N_FIELDS; field++)
     if (!skerry_spec_check_field (self, field, error))
       return FALSE;
-  return TRUE;
-}
-
-gboolean
-skerry_parse_memory (const char *text, guint64 *bytes, GError **error)
-{
-  static const char units[] = "kmgt";
-  /* After a comma, three digits could as well be thousands. */
-  g_autoptr (GRegex) regex =
-      g_regex_new ("^\\s*([0-9]{1,9}(?:\\.[0-9]+|,[0-9]{1,2})?)\\s*(?:([kmgt])i?b?)?\\s*$", G_REGEX_CASELESS, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
-
-  if (!g_regex_match (regex, text, 0, &match))
-    {
-      g_set_error (error, SKERRY_SPEC_ERROR, SKERRY_SPEC_MEMORY,
-                   _ ("“%s” is not an amount of memory. Write it like 4 GiB or 512 MB."), text);
-      return FALSE;
-    }
-
-  g_autofree char *number = g_strdelimit (g_match_info_fetch (match, 1), ",", '.');
-  g_autofree char *unit = g_match_info_fetch (match, 2);
-  const char *position = strchr (units, unit != NULL && *unit != '\0' ? g_ascii_tolower (*unit) : 'g');
-  double amount = g_ascii_strtod (number, NULL) * (double) (G_GUINT64_CONSTANT (1024) << (10 * (position - units)));
-
-  *bytes = (guint64) MIN (amount, (double) G_MAXINT64);
   return TRUE;
 }

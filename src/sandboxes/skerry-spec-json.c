@@ -6,6 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
+#include "base/skerry-members.h"
 #include "sandboxes/skerry-catalog.h"
 
 /* A number above this is bytes, and one below it GiB. */
@@ -83,94 +84,15 @@ skerry_spec_to_json (const SkerrySpec *spec)
   return object;
 }
 
-/* The readers below leave their target alone when the member is missing or null, and keep the first error. */
-
-static void
-complain (GError **error, const char *member, const char *expected)
-{
-  if (*error == NULL)
-    /* Translators: a field's name, then a phrase such as "a string". */
-    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” must be %s."), member, expected);
-}
-
-static JsonNode *
-get_typed (JsonObject *object, const char *member, GType type, const char *expected, GError **error)
-{
-  JsonNode *node = skerry_json_get (object, member);
-
-  if (node == NULL || json_node_is_null (node))
-    return NULL;
-  if (json_node_get_value_type (node) == type ||
-      (type == G_TYPE_DOUBLE && json_node_get_value_type (node) == G_TYPE_INT64))
-    return node;
-  complain (error, member, expected);
-  return NULL;
-}
-
-static const char *
-get_string (JsonObject *object, const char *member, GError **error)
-{
-  return skerry_json_as_string (get_typed (object, member, G_TYPE_STRING, _ ("a string"), error));
-}
-
-static JsonObject *
-get_object (JsonObject *object, const char *member, GError **error)
-{
-  return skerry_json_as_object (get_typed (object, member, JSON_TYPE_OBJECT, _ ("an object"), error));
-}
-
-static double
-get_number (JsonObject *object, const char *member, double fallback, GError **error)
-{
-  JsonNode *node = get_typed (object, member, G_TYPE_DOUBLE, _ ("a number"), error);
-
-  return node != NULL ? json_node_get_double (node) : fallback;
-}
-
-static gboolean
-get_boolean (JsonObject *object, const char *member, gboolean fallback, GError **error)
-{
-  JsonNode *node = get_typed (object, member, G_TYPE_BOOLEAN, _ ("true or false"), error);
-
-  return node != NULL ? json_node_get_boolean (node) : fallback;
-}
-
-static void
-read_string (JsonObject *object, const char *member, char **target, GError **error)
-{
-  const char *text = get_string (object, member, error);
-
-  if (text != NULL)
-    {
-      g_free (*target);
-      *target = g_strdup (text);
-    }
-}
-
-static void
-append_strings (JsonObject *object, const char *member, GStrv *target, GError **error)
-{
-  JsonArray *array = skerry_json_as_array (get_typed (object, member, JSON_TYPE_ARRAY, _ ("a list of strings"), error));
-  g_auto (GStrv) strings = skerry_json_dup_strv (object, member);
-  g_autoptr (GStrvBuilder) all = g_strv_builder_new ();
-
-  if (g_strv_length (strings) != skerry_json_length (array))
-    complain (error, member, _ ("a list of strings"));
-  g_strv_builder_addv (all, (const char **) *target);
-  g_strv_builder_addv (all, (const char **) strings);
-  g_strfreev (*target);
-  *target = g_strv_builder_end (all);
-}
-
 static void
 read_table (JsonObject *object, const char *member, GHashTable *target, GError **error)
 {
-  JsonObject *table = get_object (object, member, error);
+  JsonObject *table = skerry_member_get_object (object, member, error);
   g_autoptr (GList) keys = table != NULL ? json_object_get_members (table) : NULL;
 
   for (GList *key = keys; key != NULL; key = key->next)
     g_hash_table_insert (target, g_utf8_make_valid (key->data, -1),
-                         g_strdup (get_string (table, key->data, error) ?: ""));
+                         g_strdup (skerry_member_get_string (table, key->data, error) ?: ""));
 }
 
 static void
@@ -195,24 +117,24 @@ read_permissions (JsonObject *object, GHashTable *permissions, GError **error)
 static void
 read_accounts (JsonObject *object, GPtrArray *accounts, GError **error)
 {
-  JsonArray *array = skerry_json_as_array (get_typed (object, "providers", JSON_TYPE_ARRAY, _ ("a list"), error));
+  JsonArray *array = skerry_member_get_array (object, "providers", error);
 
   for (guint i = 0; i < skerry_json_length (array); i++)
     {
       JsonObject *entry = skerry_json_object_at (array, i);
-      const char *id = get_string (entry, "id", error);
+      const char *id = skerry_member_get_string (entry, "id", error);
 
       if (id == NULL)
         {
-          complain (error, "providers", _ ("a list of objects, each with an “id”"));
+          skerry_member_complain (error, "providers", _ ("a list of objects, each with an “id”"));
           return;
         }
 
       SkerryAccount *account = skerry_account_new (id);
 
-      read_string (entry, "baseUrl", &account->base_url, error);
-      read_string (entry, "apiKey", &account->key, error);
-      append_strings (entry, "models", &account->models, error);
+      skerry_member_read_string (entry, "baseUrl", &account->base_url, error);
+      skerry_member_read_string (entry, "apiKey", &account->key, error);
+      skerry_member_append_strings (entry, "models", &account->models, error);
       g_ptr_array_add (accounts, account);
     }
 }
@@ -220,35 +142,36 @@ read_accounts (JsonObject *object, GPtrArray *accounts, GError **error)
 static void
 read_git (JsonObject *object, SkerrySpec *spec, GError **error)
 {
-  JsonObject *git = get_object (object, "gitConfig", error);
+  JsonObject *git = skerry_member_get_object (object, "gitConfig", error);
   JsonNode *autocrlf = skerry_json_get (git, "autocrlf");
 
-  read_string (git, "userName", &spec->git_name, error);
-  read_string (git, "userEmail", &spec->git_email, error);
+  skerry_member_read_string (git, "userName", &spec->git_name, error);
+  skerry_member_read_string (git, "userEmail", &spec->git_email, error);
   if (autocrlf != NULL && json_node_get_value_type (autocrlf) == G_TYPE_BOOLEAN)
     {
       g_free (spec->git_autocrlf);
       spec->git_autocrlf = json_to_string (autocrlf, FALSE);
     }
   else
-    read_string (git, "autocrlf", &spec->git_autocrlf, error);
-  spec->git_writable = get_boolean (object, "gitWritable", git != NULL, error);
+    skerry_member_read_string (git, "autocrlf", &spec->git_autocrlf, error);
+  spec->git_writable = skerry_member_get_boolean (object, "gitWritable", git != NULL, error);
 }
 
 static void
 read_choices (JsonObject *object, SkerrySpec *spec, GError **error)
 {
-  const char *network = get_string (object, "network", error) ?: network_names[spec->network];
-  const SkerryAgentKind *agent = skerry_agent_kind_find (get_string (object, "agent", error) ?: spec->agent->id);
+  const char *network = skerry_member_get_string (object, "network", error) ?: network_names[spec->network];
+  const SkerryAgentKind *agent =
+      skerry_agent_kind_find (skerry_member_get_string (object, "agent", error) ?: spec->agent->id);
 
   if (!g_strv_contains (network_names, network))
-    complain (error, "network", _ ("guarded, open or offline"));
+    skerry_member_complain (error, "network", _ ("guarded, open or offline"));
   for (SkerryNetworkMode mode = 0; network_names[mode] != NULL; mode++)
     if (g_str_equal (network, network_names[mode]))
       spec->network = mode;
 
   if (agent == NULL)
-    complain (error, "agent", _ ("opencode-1 or opencode-2"));
+    skerry_member_complain (error, "agent", _ ("opencode-1 or opencode-2"));
   else
     spec->agent = agent;
 }
@@ -260,18 +183,18 @@ read_limits (JsonObject *object, SkerrySpec *spec, GError **error)
 
   if (typed_memory == NULL)
     {
-      double amount = get_number (object, "memory", (double) spec->memory, error);
+      double amount = skerry_member_get_number (object, "memory", (double) spec->memory, error);
 
       amount *= amount <= LARGEST_GIB_COUNT ? 1 << 30 : 1;
       spec->memory = (guint64) CLAMP (amount, 0, (double) G_MAXINT64);
     }
   else if (!skerry_parse_memory (typed_memory, &spec->memory, NULL))
-    complain (error, "memory", _ ("an amount such as “4 GiB”"));
+    skerry_member_complain (error, "memory", _ ("an amount such as “4 GiB”"));
 
-  double processes = get_number (object, "processes", spec->processes, error);
+  double processes = skerry_member_get_number (object, "processes", spec->processes, error);
 
   spec->processes = (guint) CLAMP (processes, 0, G_MAXUINT);
-  spec->cpus = get_number (object, "cpus", spec->cpus, error);
+  spec->cpus = skerry_member_get_number (object, "cpus", spec->cpus, error);
 }
 
 SkerrySpec *
@@ -280,21 +203,21 @@ skerry_spec_from_json (JsonObject *object, GError **error)
   g_autoptr (SkerrySpec) spec = skerry_spec_new ();
   GError *first = NULL;
 
-  read_string (object, "name", &spec->name, &first);
-  read_string (object, "projectMount", &spec->project, &first);
-  read_string (object, "image", &spec->base_image, &first);
+  skerry_member_read_string (object, "name", &spec->name, &first);
+  skerry_member_read_string (object, "projectMount", &spec->project, &first);
+  skerry_member_read_string (object, "image", &spec->base_image, &first);
   for (gsize i = 0; i < G_N_ELEMENTS (technology_members); i++)
-    append_strings (object, technology_members[i], &spec->technologies, &first);
+    skerry_member_append_strings (object, technology_members[i], &spec->technologies, &first);
   skerry_spec_check_field (spec, SKERRY_SPEC_TECHNOLOGIES, NULL);
-  append_strings (object, "packages", &spec->packages, &first);
-  read_string (object, "customCommands", &spec->custom_commands, &first);
+  skerry_member_append_strings (object, "packages", &spec->packages, &first);
+  skerry_member_read_string (object, "customCommands", &spec->custom_commands, &first);
   read_accounts (object, spec->accounts, &first);
   read_permissions (object, spec->permissions, &first);
-  spec->trust_project = get_boolean (object, "trustProject", FALSE, &first);
+  spec->trust_project = skerry_member_get_boolean (object, "trustProject", FALSE, &first);
   read_git (object, spec, &first);
-  read_string (object, "repository", &spec->repository, &first);
+  skerry_member_read_string (object, "repository", &spec->repository, &first);
   read_table (object, "hiddenFiles", spec->hidden, &first);
-  append_strings (object, "allowedHosts", &spec->allowed_hosts, &first);
+  skerry_member_append_strings (object, "allowedHosts", &spec->allowed_hosts, &first);
   read_choices (object, spec, &first);
   read_limits (object, spec, &first);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/skerry-agent-kind.h"
+#include "base/skerry-values.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
 
@@ -76,9 +77,6 @@ GList *skerry_spec_list_hidden (const SkerrySpec *self);
  * project folder is checked by skerry_sandboxes_survey_async(). */
 gboolean skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error);
 gboolean skerry_spec_check (SkerrySpec *self, GError **error);
-
-/* `4`, `1.5g`, `2Gi` or `512 MB` as bytes. Without a unit it is GiB. */
-gboolean skerry_parse_memory (const char *text, guint64 *bytes, GError **error);
 
 /* A valid name that resembles @text. */
 char *skerry_name_suggest (const char *text);

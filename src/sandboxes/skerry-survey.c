@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/skerry-paths.h"
+#include "base/skerry-values.h"
 #include "sandboxes/skerry-catalog.h"
 #include "sandboxes/skerry-folder-rules.h"
 #include "sandboxes/skerry-spec.h"
@@ -96,16 +97,10 @@ walk_project (Walk *walk)
     }
 }
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static GStrv
 take_sorted (GPtrArray *paths)
 {
-  g_ptr_array_sort (paths, compare_paths);
+  g_ptr_array_sort (paths, skerry_compare_strings);
   g_ptr_array_add (paths, NULL);
   return (GStrv) g_ptr_array_free (paths, FALSE);
 }

@@ -3,6 +3,7 @@
 #include "changes/vault/skerry-scan.h"
 
 #include "base/skerry-error.h"
+#include "base/skerry-values.h"
 #include "changes/vault/skerry-files.h"
 #include "changes/vault/skerry-ignore.h"
 #include "changes/vault/skerry-risk.h"
@@ -119,12 +120,6 @@ scan_file (Walk *walk, const Place *place, const char *name, struct stat *status
   return node;
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static SkerryGap
 list_names (int fd, guint limit, GPtrArray *names)
 {
@@ -143,14 +138,14 @@ list_names (int fd, guint limit, GPtrArray *names)
       if (names->len > limit)
         return SKERRY_GAP_NO_ROOM;
     }
-  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_sort (names, skerry_compare_strings);
   return size < 0 ? SKERRY_GAP_UNREADABLE : SKERRY_GAP_NONE;
 }
 
 static gboolean
 has_name (GPtrArray *names, const char *name)
 {
-  return names->len > 0 && bsearch (&name, names->pdata, names->len, sizeof name, compare_names) != NULL;
+  return names->len > 0 && bsearch (&name, names->pdata, names->len, sizeof name, skerry_compare_strings) != NULL;
 }
 
 /* Puts the rules in @file, if it is one, in front of @rules. @link and the result must outlive their use. */

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Values as people type them. A wrong one is SKERRY_ERROR_INVALID. */
+
+#define SKERRY_MAX_LIST_LENGTH 256
+
+/* `4`, `1.5g`, `2Gi` or `512 MB` as bytes. Without a unit it is GiB. */
+gboolean skerry_parse_memory (const char *text, guint64 *bytes, GError **error);
+
+gboolean skerry_is_image_name (const char *text);
+
+typedef char *(*SkerryWordParser) (const char *word, GError **error);
+
+/* Splits what people part with commas or white space, and leaves each parsed word once, in order. */
+gboolean skerry_tidy_words (GStrv *list, SkerryWordParser parse, GError **error);
+char *skerry_parse_package (const char *word, GError **error);
+
+/* Orders an array of strings, for g_ptr_array_sort() and bsearch(). */
+int skerry_compare_strings (gconstpointer a, gconstpointer b);
+
+G_END_DECLS
