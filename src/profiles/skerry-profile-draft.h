@@ -1,0 +1,69 @@
+#pragma once
+
+#include "profiles/supplies/skerry-supplies.h"
+
+#define SKERRY_GENERAL_PROFILE "general"
+#define SKERRY_PROFILE_MAX_ID 16
+#define SKERRY_PROFILE_MAX_PICTURE (256 * 1024)
+
+/* The code of an error in this domain is the field at fault. */
+#define SKERRY_PROFILE_ERROR (skerry_profile_error_quark ())
+GQuark skerry_profile_error_quark (void);
+
+typedef enum
+{
+  SKERRY_PROFILE_ID,
+  SKERRY_PROFILE_NAME,
+  SKERRY_PROFILE_DESCRIPTION,
+  SKERRY_PROFILE_EMOJI,
+  SKERRY_PROFILE_PICTURE, /* A PNG or JPEG file in base64. It is shown rather than the emoji. */
+  SKERRY_PROFILE_SERVER,  /* A server's ID. */
+  SKERRY_PROFILE_IMAGE,
+  SKERRY_PROFILE_PACKAGES, /* Parted by commas or white space, as the allowed hosts are. */
+  SKERRY_PROFILE_CPUS,
+  SKERRY_PROFILE_MEMORY,
+  SKERRY_PROFILE_NETWORK, /* guarded, open or offline */
+  SKERRY_PROFILE_ALLOWED_HOSTS,
+  SKERRY_PROFILE_LIFETIME,   /* `90 s`, `2h`, `1 h 30 min` or `never`. Minutes without a unit. */
+  SKERRY_PROFILE_TIME_LIMIT, /* The same, but seconds without a unit. */
+  SKERRY_PROFILE_PERSISTENT_PATH,
+  SKERRY_PROFILE_INSTRUCTION,
+  SKERRY_PROFILE_N_FIELDS,
+} SkerryProfileField;
+
+/* A profile's settings as people type them. It owns its members. */
+typedef struct
+{
+  char *text[SKERRY_PROFILE_N_FIELDS]; /* Never NULL. A blank one inherits the default. */
+  gboolean persistent;                 /* The persistent folder is on. */
+  gboolean instruction_alone;          /* The instruction stands alone instead of following the General one. */
+  SkerrySupplies *supplies;            /* The shared variables and files. */
+} SkerryProfileDraft;
+
+SkerryProfileDraft *skerry_profile_draft_new (void);
+SkerryProfileDraft *skerry_profile_draft_copy (const SkerryProfileDraft *self);
+void skerry_profile_draft_free (SkerryProfileDraft *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProfileDraft, skerry_profile_draft_free)
+
+void skerry_profile_draft_set (SkerryProfileDraft *self, SkerryProfileField field, const char *text);
+/* The picture as bytes, or NULL for none. Scale it down first. */
+void skerry_profile_draft_set_picture (SkerryProfileDraft *self, GBytes *picture);
+GBytes *skerry_profile_draft_dup_picture (const SkerryProfileDraft *self);
+/* NULL while the persistent folder is off. */
+const char *skerry_profile_draft_get_persistent_path (const SkerryProfileDraft *self);
+
+/* Tidies a field (white space, case, units), then checks it. Whether the ID is free and the server exists is left to
+ * skerry_profiles_check_field(). */
+gboolean skerry_profile_draft_check_field (SkerryProfileDraft *self, SkerryProfileField field, GError **error);
+gboolean skerry_profile_draft_check (SkerryProfileDraft *self, GError **error);
+
+/* What a blank field stands for, as it would be typed: `node:22-bookworm`, `2`, `2 GiB`, `open`, `30 min`. */
+const char *skerry_profile_field_get_default (SkerryProfileField field);
+/* The field's member in JSON. */
+const char *skerry_profile_field_get_member (SkerryProfileField field);
+
+/* With the variables and files, as skerry_supplies_write_json() gives them. */
+JsonObject *skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerrySuppliesForm form);
+/* Takes the members that @object has, and leaves the other fields alone. Null is blank. */
+gboolean skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, SkerrySuppliesForm form,
+                                         GError **error);

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "profiles/skerry-profile.h"
+#include "profiles/supplies/skerry-provisions.h"
+#include "store/skerry-keyring.h"
+#include "store/skerry-store.h"
+
+typedef struct _SkerryServers SkerryServers;
+
+/* The profiles, as a GListModel of SkerryProfile in the cards' order. `general` is always among them.
+ *
+ * Properties, read-only: general-instruction, and problem (why the administrator's file is not used, or NULL).
+ * Signals, on the main thread and after the change is stored:
+ *   "changed" (): anything did, such as the order, a switch, a setting or the General instruction.
+ *   "turned-off" (const char *id)
+ *   "removed" (SkerryProfile *): it has left the list.
+ *   "supplies-changed" (const char *owner): the own variables or files of a sandbox or project did. */
+#define SKERRY_TYPE_PROFILES (skerry_profiles_get_type ())
+G_DECLARE_FINAL_TYPE (SkerryProfiles, skerry_profiles, SKERRY, PROFILES, GObject)
+
+SkerryProfiles *skerry_profiles_new (SkerryStore *store, SkerryKeyring *keyring, SkerryServers *servers);
+
+SkerryProfile *skerry_profiles_find (SkerryProfiles *self, const char *id);
+/* From any thread. An unknown ID is SKERRY_ERROR_NOT_FOUND. One that is off is returned like any other. */
+SkerryProfileSnapshot *skerry_profiles_dup_snapshot (SkerryProfiles *self, const char *id, GError **error);
+const char *skerry_profiles_get_general_instruction (SkerryProfiles *self);
+const char *skerry_profiles_get_problem (SkerryProfiles *self);
+
+/* For a form. A free ID that resembles @name; the draft's own check, plus what needs the lists; and what the profile
+ * would be if it were saved now, where a field that is not valid counts as blank and @general may be NULL. */
+char *skerry_profiles_suggest_id (SkerryProfiles *self, const char *name);
+gboolean skerry_profiles_check_field (SkerryProfiles *self, SkerryProfileDraft *draft, SkerryProfileField field,
+                                      gboolean is_new, GError **error);
+SkerryProfileSnapshot *skerry_profiles_preview (SkerryProfiles *self, const SkerryProfileDraft *draft,
+                                                const char *general);
+
+/* Changes take effect in the order of the calls, and the list has been updated when @callback runs. They copy their
+ * arguments, and all end with skerry_profiles_finish(). An error is in SKERRY_PROFILE_ERROR, SKERRY_SUPPLY_ERROR or
+ * SKERRY_ERROR. */
+void skerry_profiles_add_async (SkerryProfiles *self, const SkerryProfileDraft *draft, GAsyncReadyCallback callback,
+                                gpointer user_data);
+void skerry_profiles_save_async (SkerryProfiles *self, const SkerryProfileDraft *draft, GAsyncReadyCallback callback,
+                                 gpointer user_data);
+void skerry_profiles_delete_async (SkerryProfiles *self, const char *id, GAsyncReadyCallback callback,
+                                   gpointer user_data);
+/* Turning on a profile whose server is broken is SKERRY_ERROR_CONFLICT. */
+void skerry_profiles_set_enabled_async (SkerryProfiles *self, const char *id, gboolean enabled,
+                                        GAsyncReadyCallback callback, gpointer user_data);
+/* By @places, negative for up. It stops at the ends. */
+void skerry_profiles_move_async (SkerryProfiles *self, const char *id, int places, GAsyncReadyCallback callback,
+                                 gpointer user_data);
+/* NULL resets it to the default. */
+void skerry_profiles_set_general_instruction_async (SkerryProfiles *self, const char *text,
+                                                    GAsyncReadyCallback callback, gpointer user_data);
+gboolean skerry_profiles_finish (SkerryProfiles *self, GAsyncResult *result, GError **error);
+
+/* Own variables and files. An @owner is a sandbox's ID, or a project folder's canonical path. All but the async one
+ * may be called from any thread. */
+
+/* A draft of what is stored, empty if nothing is. */
+SkerrySupplies *skerry_profiles_load_supplies (SkerryProfiles *self, const char *owner);
+/* The project folders that have any, in order. */
+GStrv skerry_profiles_list_projects (SkerryProfiles *self);
+/* Blocks. Stores what was put and removed since @supplies was loaded or made, so two editors do not undo each other.
+ * It must fit with @profile: the sandbox's, "" for a sandbox without one, or NULL for a project, which meets them all.
+ * On failure nothing has changed. */
+gboolean skerry_profiles_save_supplies (SkerryProfiles *self, const char *owner, const char *profile,
+                                        SkerrySupplies *supplies, GError **error);
+/* Afterwards @supplies counts as freshly loaded, so it can stay on screen and be saved after each edit. */
+void skerry_profiles_save_supplies_async (SkerryProfiles *self, const char *owner, const char *profile,
+                                          SkerrySupplies *supplies, GAsyncReadyCallback callback, gpointer user_data);
+/* Blocks. For a sandbox that is deleted: removes its own side, and releases it as a holder. */
+gboolean skerry_profiles_forget_owner (SkerryProfiles *self, const char *owner, GError **error);
+
+/* For workers. A @profile or @owner may be NULL or "" for none. */
+
+/* The same as the resolved set's, but without the keyring, so it does not block. */
+char *skerry_profiles_dup_fingerprint (SkerryProfiles *self, const char *profile, const char *owner);
+/* Blocks, though only the first time waits for the keyring. The shared and the own side as one set; the own wins.
+ * A @holder (any ID, such as a sandbox's or a job's, or NULL) keeps the secrets in the keyring until it is released,
+ * even if they are changed or removed meanwhile. Holding again adds to what it holds. */
+SkerryProvisions *skerry_profiles_resolve (SkerryProfiles *self, const char *profile, const char *owner,
+                                           const char *holder, GCancellable *cancellable, GError **error);
+/* Blocks. Every secret that @holder holds, also after a restart. Empty for an unknown one. */
+SkerrySecrets *skerry_profiles_recall (SkerryProfiles *self, const char *holder, GCancellable *cancellable,
+                                       GError **error);
+/* Blocks. */
+void skerry_profiles_release (SkerryProfiles *self, const char *holder);
