@@ -160,6 +160,8 @@ skerry_docker_finalize (GObject *object)
   g_free (self->info.version);
   g_free (self->info.api_version);
   g_free (self->info.architecture);
+  g_free (self->info.home);
+  g_clear_object (&self->info.ssh);
 
   G_OBJECT_CLASS (skerry_docker_parent_class)->finalize (object);
 }
@@ -244,6 +246,9 @@ skerry_docker_connect (const char *address, GCancellable *cancellable, GError **
   g_autoptr (SkerryDocker) self = g_object_new (SKERRY_TYPE_DOCKER, NULL);
 
   self->info.address = g_strdup (address);
+  self->info.uid = getuid ();
+  self->info.gid = getgid ();
+  self->info.home = g_strdup (g_get_home_dir ());
   self->connectable = parse_address (address, error);
   if (self->connectable == NULL || !negotiate (self, cancellable, error))
     return NULL;

@@ -3,6 +3,8 @@
 #include <gio/gio.h>
 #include <json-glib/json-glib.h>
 
+#include "engine/skerry-ssh.h"
+
 /* A client of one Docker or Podman engine, at a negotiated API version. It never changes, so any thread may use it.
  * The engine's 400, 404 and 409 become SKERRY_ERROR_INVALID, _NOT_FOUND and _CONFLICT with its message; an engine that
  * does not answer is SKERRY_ERROR_UNAVAILABLE. Paths are given without the version: "/containers/json?all=1". */
@@ -11,7 +13,7 @@ G_DECLARE_FINAL_TYPE (SkerryDocker, skerry_docker, SKERRY, DOCKER, GObject)
 
 typedef struct
 {
-  char *address; /* unix:///path or tcp://host:port */
+  char *address; /* unix:///path, tcp://host:port or ssh://user@host:port */
   char *id;      /* Tells this engine from others, across restarts. */
   char *version;
   char *api_version;
@@ -24,6 +26,13 @@ typedef struct
   gboolean limits_processes;
   guint cpus;
   guint64 memory;
+  gint64 connected_at; /* In seconds, by the engine's clock. */
+
+  gboolean remote; /* It is reached over ssh, and mounts that machine's folders. */
+  guint uid;       /* The account there, or this process's own. */
+  guint gid;
+  char *home;
+  SkerrySsh *ssh; /* For skerry_ssh_run() on that machine; NULL unless remote. */
 } SkerryDockerInfo;
 
 /* Blocks. A socket that cannot be opened fails with GIO's own error, which tells why. */
