@@ -13,6 +13,7 @@ gnome = import('gnome')
 i18n = import('i18n')
 
 prefix = get_option('prefix')
+bindir = prefix / get_option('bindir')
 datadir = prefix / get_option('datadir')
 pkglibexecdir = prefix / get_option('libexecdir') / 'skerry'
 
@@ -25,6 +26,18 @@ config.set_quoted('SKERRY_LIBEXECDIR', pkglibexecdir)
 config.set_quoted('SKERRY_LOCALEDIR', prefix / get_option('localedir'))
 config.set_quoted('GETTEXT_PACKAGE', 'skerry')
 configure_file(output: 'config.h', configuration: config)
+
+# Apart from config.h, which most files include, so that another prefix recompiles next to nothing.
+directories = configuration_data()
+directories.set_quoted('SKERRY_BINDIR', bindir)
+directories.set_quoted('SKERRY_DATADIR', datadir)
+directories.set_quoted('SKERRY_LIBEXECDIR', pkglibexecdir)
+directories.set_quoted('SKERRY_LOCALEDIR', prefix / get_option('localedir'))
+configure_file(output: 'directories.h', configuration: directories)
+
+# Meson takes these relative to the folder of the target.
+core_pch = get_option('precompile') ? ['../build-aux/pch/core.h'] : []
+ui_pch = get_option('precompile') ? ['../../build-aux/pch/ui.h'] : []
 
 add_project_arguments(
   '-D_GNU_SOURCE',

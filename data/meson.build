@@ -1,8 +1,19 @@
 install_data(app_id + '.gschema.xml', install_dir: datadir / 'glib-2.0' / 'schemas')
 gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
 
+# The full path, since the prefix need not be on the desktop's PATH. It is escaped as an argument, then as a value.
+command = bindir / 'skerry'
+foreach reserved : ['\\', '"', '`', '$']
+  command = command.replace(reserved, '\\' + reserved)
+endforeach
+command = command.replace('\\', '\\\\').replace('%', '%%')
+
 i18n.merge_file(
-  input: app_id + '.desktop.in',
+  input: configure_file(
+    input: app_id + '.desktop.in',
+    output: app_id + '.desktop.in',
+    configuration: {'command': prefix == '/usr' ? 'skerry' : '"@0@"'.format(command)},
+  ),
   output: app_id + '.desktop',
   type: 'desktop',
   po_dir: '../po',

@@ -20,7 +20,7 @@ ui_libraries = [
   dependency('md4c'),
 ]
 ui = declare_dependency(
-  link_with: static_library('ui', ui_sources, dependencies: ui_libraries),
+  link_with: static_library('ui', ui_sources, dependencies: ui_libraries, c_pch: ui_pch),
   sources: ui_resources,
   dependencies: ui_libraries,
 )

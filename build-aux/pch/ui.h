@@ -1,0 +1,2 @@
+#include <adwaita.h>
+#include <json-glib/json-glib.h>
