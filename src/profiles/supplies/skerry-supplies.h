@@ -46,8 +46,8 @@ gboolean skerry_supplies_put (SkerrySupplies *self, const SkerrySupplyEdit *edit
 /* FALSE if there was none. */
 gboolean skerry_supplies_remove (SkerrySupplies *self, SkerrySupplyKind kind, const char *name);
 
-/* Adds or replaces the variables of a .env file, all or none; an error names the line. Returns their names. Reserved
- * names are left out, and listed in @skipped. */
+/* Adds or replaces the variables of a .env file, all or none; an error names the line. Returns their names. Those
+ * whose names cannot be used, such as PATH, are left out and listed in @skipped. */
 GStrv skerry_supplies_import_env (SkerrySupplies *self, GBytes *file, gboolean sensitive, GStrv *skipped,
                                   GError **error);
 
