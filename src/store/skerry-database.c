@@ -8,6 +8,9 @@
 
 #include "base/skerry-error.h"
 
+#define IS_SOUND "kind NOT NULL AND id NOT NULL AND body NOT NULL AND body LIKE '{%' AND json_valid (body)"
+#define SOUND_RECORDS "SELECT kind, id, body FROM records NOT INDEXED WHERE " IS_SOUND
+
 /* Step N takes a database from user_version N to N + 1. A released step is never changed. */
 static const char *const migrations[] = {
   "CREATE TABLE records (kind TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, id))",
@@ -38,6 +41,17 @@ migrate (sqlite3 *database, gsize version)
   return status;
 }
 
+/* SQLite checks its own structures, but has no checksum for what they hold. */
+static int
+check_records (sqlite3 *database)
+{
+  g_autofree char *garbled = NULL;
+  int status = sqlite3_exec (database, "SELECT 1 FROM records WHERE NOT (" IS_SOUND ") LIMIT 1", keep_first_value,
+                             &garbled, NULL);
+
+  return garbled != NULL || status == SQLITE_ERROR ? SQLITE_CORRUPT : status;
+}
+
 static int
 prepare (const char *path, sqlite3 **database, gboolean *too_new)
 {
@@ -61,7 +75,11 @@ prepare (const char *path, sqlite3 **database, gboolean *too_new)
   status = sqlite3_exec (*database, "PRAGMA quick_check", keep_first_value, &verdict, NULL);
   if (status != SQLITE_OK)
     return status;
-  return g_strcmp0 (verdict, "ok") == 0 ? migrate (*database, version) : SQLITE_CORRUPT;
+  if (g_strcmp0 (verdict, "ok") != 0)
+    return SQLITE_CORRUPT;
+
+  status = migrate (*database, version);
+  return status == SQLITE_OK ? check_records (*database) : status;
 }
 
 static char *
@@ -70,6 +88,31 @@ move_aside (const char *path)
   g_autofree char *aside = g_strdup_printf ("%s.damaged-%" G_GINT64_FORMAT, path, g_get_real_time ());
 
   return g_rename (path, aside) == 0 ? g_steal_pointer (&aside) : NULL;
+}
+
+static int
+copy_record (void *database, int n_columns, char **values, char **names)
+{
+  skerry_database_run (database, NULL, "REPLACE INTO records VALUES (?, ?, ?)", values[0], values[1], values[2], NULL);
+  return SQLITE_OK;
+}
+
+/* Containers can only bring sandboxes back, so whatever is readable is worth having. A scan ends at the first damaged
+ * page, hence one from each end. */
+static void
+salvage (const char *damaged_path, sqlite3 *database)
+{
+  sqlite3 *damaged = NULL;
+
+  if (sqlite3_open_v2 (damaged_path, &damaged, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
+    {
+      sqlite3_exec (database, "BEGIN", NULL, NULL, NULL);
+      sqlite3_exec (damaged, SOUND_RECORDS " ORDER BY rowid", copy_record, database, NULL);
+      sqlite3_exec (damaged, SOUND_RECORDS " ORDER BY rowid DESC", copy_record, database, NULL);
+      if (sqlite3_exec (database, "COMMIT", NULL, NULL, NULL) != SQLITE_OK)
+        sqlite3_exec (database, "ROLLBACK", NULL, NULL, NULL);
+    }
+  sqlite3_close (damaged);
 }
 
 sqlite3 *
@@ -92,7 +135,12 @@ skerry_database_open (const char *path, char **set_aside, GError **error)
       g_clear_pointer (&database, sqlite3_close);
       *set_aside = move_aside (path);
       if (*set_aside != NULL)
-        status = prepare (path, &database, &too_new);
+        {
+          g_message (_ ("Skerry’s database was damaged, and has been kept as %s"), *set_aside);
+          status = prepare (path, &database, &too_new);
+        }
+      if (status == SQLITE_OK)
+        salvage (*set_aside, database);
     }
   if (status == SQLITE_OK)
     return database;

@@ -9,11 +9,15 @@
 #include "base/skerry-thread.h"
 #include "store/skerry-database.h"
 
+#define RETRY_SECONDS 2
+
 struct _SkerryStore
 {
   GObject parent_instance;
 
   sqlite3 *database; /* Used only by the writer whose turn it is. */
+  GPtrArray *owed;   /* The same. Unattended writes that failed, which are in memory only. */
+  guint retry_source;
   char *set_aside;
 
   GMutex lock;
@@ -30,6 +34,7 @@ typedef struct
   char *kind; /* NULL for every kind. */
   char *id;   /* NULL to write nothing. */
   char *body; /* NULL to delete. */
+  gboolean unattended;
 } Write;
 
 G_DEFINE_FINAL_TYPE (SkerryStore, skerry_store, G_TYPE_OBJECT)
@@ -97,6 +102,37 @@ write_to_disk (SkerryStore *self, const Write *write, GError **error)
                               write->body, NULL);
 }
 
+static void
+drop_superseded (SkerryStore *self, const Write *write)
+{
+  for (guint i = self->owed->len; i-- > 0;)
+    {
+      const Write *owed = self->owed->pdata[i];
+
+      if (g_str_equal (owed->id, write->id) && (write->kind == NULL || g_strcmp0 (owed->kind, write->kind) == 0))
+        g_ptr_array_remove_index (self->owed, i);
+    }
+}
+
+static void
+owe (SkerryStore *self, const Write *write)
+{
+  Write *copy = g_new (Write, 1);
+
+  *copy = (Write){ .kind = g_strdup (write->kind), .id = g_strdup (write->id), .body = g_strdup (write->body) };
+  drop_superseded (self, write);
+  g_ptr_array_add (self->owed, copy);
+}
+
+static gboolean
+write_owed (SkerryStore *self, GError **error)
+{
+  for (; self->owed->len > 0; g_ptr_array_remove_index (self->owed, 0))
+    if (!write_to_disk (self, self->owed->pdata[0], error))
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean
 write_in_turn (SkerryStore *self, const Write *write, GError **error)
 {
@@ -105,10 +141,13 @@ write_in_turn (SkerryStore *self, const Write *write, GError **error)
     g_cond_wait (&self->turn_changed, &self->lock);
   g_mutex_unlock (&self->lock);
 
-  gboolean written = write->id != NULL && write_to_disk (self, write, error);
+  gboolean written = write_owed (self, error) && (write->id == NULL || write_to_disk (self, write, error));
+
+  if (!written && write->unattended)
+    owe (self, write);
 
   g_mutex_lock (&self->lock);
-  if (written)
+  if (write->id != NULL && (written || write->unattended))
     write_to_memory (self, write);
   self->turn++;
   g_cond_broadcast (&self->turn_changed);
@@ -128,6 +167,8 @@ skerry_store_finalize (GObject *object)
 {
   SkerryStore *self = SKERRY_STORE (object);
 
+  g_clear_handle_id (&self->retry_source, g_source_remove);
+  g_ptr_array_unref (self->owed);
   sqlite3_close (self->database);
   g_free (self->set_aside);
   g_hash_table_unref (self->kinds);
@@ -148,6 +189,7 @@ skerry_store_init (SkerryStore *self)
 {
   g_mutex_init (&self->lock);
   g_cond_init (&self->turn_changed);
+  self->owed = g_ptr_array_new_with_free_func ((GDestroyNotify) write_free);
   self->kinds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_hash_table_unref);
 }
 
@@ -211,24 +253,52 @@ put_in_thread (GTask *task, gpointer self, gpointer write, GCancellable *cancell
     g_task_return_error (task, error);
 }
 
-static void
-log_failure_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+static void unattended_cb (GObject *source, GAsyncResult *result, gpointer is_retry);
+
+static gboolean
+retry_cb (gpointer user_data)
 {
+  SkerryStore *self = user_data;
+
+  self->retry_source = 0;
+  skerry_store_flush_async (self, unattended_cb, GINT_TO_POINTER (TRUE));
+  return G_SOURCE_REMOVE;
+}
+
+static void
+unattended_cb (GObject *source, GAsyncResult *result, gpointer is_retry)
+{
+  SkerryStore *self = SKERRY_STORE (source);
   g_autoptr (GError) error = NULL;
 
-  if (!skerry_store_put_finish (SKERRY_STORE (source), result, &error))
-    g_warning ("%s", error->message);
+  if (skerry_store_put_finish (self, result, &error))
+    return;
+  if (!is_retry)
+    g_message ("%s", error->message);
+  if (self->retry_source == 0)
+    self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
 }
 
 void
 skerry_store_put_async (SkerryStore *self, const char *kind, const char *id, JsonObject *record,
                         GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (self, NULL, callback != NULL ? callback : log_failure_cb, user_data);
+  g_autoptr (GTask) task =
+      callback != NULL ? g_task_new (self, NULL, callback, user_data) : g_task_new (self, NULL, unattended_cb, NULL);
+  Write *write = write_new (self, kind, id, record);
 
+  write->unattended = callback == NULL;
   g_task_set_source_tag (task, skerry_store_put_async);
-  g_task_set_task_data (task, write_new (self, kind, id, record), (GDestroyNotify) write_free);
+  g_task_set_task_data (task, write, (GDestroyNotify) write_free);
   skerry_task_run_in_thread (task, put_in_thread);
+}
+
+void
+skerry_store_flush_async (SkerryStore *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (callback != NULL);
+
+  skerry_store_put_async (self, NULL, NULL, NULL, callback, user_data);
 }
 
 gboolean

@@ -17,9 +17,13 @@ GStrv skerry_store_dup_ids (SkerryStore *self, const char *kind);
 
 /* A NULL @record deletes. The first form blocks until the record is on disk. */
 gboolean skerry_store_put (SkerryStore *self, const char *kind, const char *id, JsonObject *record, GError **error);
-/* Without a @callback, a failure is logged. */
+/* Without a @callback, a record that cannot be written, as on a full disk, is kept in memory and tried again until it
+ * can. With one, a failure changes nothing. */
 void skerry_store_put_async (SkerryStore *self, const char *kind, const char *id, JsonObject *record,
                              GAsyncReadyCallback callback, gpointer user_data);
+/* Ends when all earlier writes are on disk, and fails while one cannot be. */
+void skerry_store_flush_async (SkerryStore *self, GAsyncReadyCallback callback, gpointer user_data);
+/* For both. */
 gboolean skerry_store_put_finish (SkerryStore *self, GAsyncResult *result, GError **error);
 
 /* Blocks until all earlier writes are on disk, then deletes the records with this ID, of every kind. */

@@ -1,6 +1,8 @@
 #include <sqlite3.h>
+#include <sys/resource.h>
 
 #include "base/skerry-json.h"
+#include "base/skerry-thread.h"
 #include "store/skerry-store.h"
 
 static char *
@@ -37,6 +39,55 @@ test_order (void)
 
   g_assert_cmpint (skerry_json_get_int (last, "n", 0), ==, 20);
   g_assert_cmpstrv (ids, ((const char *[]){ id, NULL }));
+}
+
+static void
+flushed_cb (GObject *store, GAsyncResult *result, gpointer outcome)
+{
+  *(int *) outcome = skerry_store_put_finish (SKERRY_STORE (store), result, NULL);
+}
+
+static gboolean
+flush (SkerryStore *store)
+{
+  int outcome = -1;
+
+  skerry_store_flush_async (store, flushed_cb, &outcome);
+  while (outcome < 0)
+    g_main_context_iteration (NULL, TRUE);
+  return outcome;
+}
+
+static gint64
+read_from_disk (const char *path, const char *id)
+{
+  g_autoptr (SkerryStore) store = skerry_store_open (path, NULL);
+  g_autoptr (JsonObject) record = skerry_store_dup (store, "kept", id);
+
+  return skerry_json_get_int (record, "n", 0);
+}
+
+static void
+test_full_disk (void)
+{
+  g_autoptr (SkerryStore) store = skerry_store_open ("full.db", NULL);
+  g_autoptr (JsonObject) first = skerry_json_new ("n", skerry_json_int (1), NULL);
+  g_autoptr (JsonObject) second = skerry_json_new ("n", skerry_json_int (2), NULL);
+
+  g_assert_true (signal (SIGXFSZ, SIG_IGN) != SIG_ERR);
+  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 0, RLIM_INFINITY });
+  skerry_store_put_async (store, "kept", "unattended", first, NULL, NULL);
+  skerry_store_put_async (store, "kept", "unattended", second, NULL, NULL);
+  g_assert_false (skerry_store_put (store, "kept", "refused", first, NULL));
+  g_assert_false (flush (store));
+  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
+
+  while (read_from_disk ("full.db", "unattended") != 2)
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_true (flush (store));
+  g_assert_null (skerry_store_dup (store, "kept", "refused"));
+  g_assert_cmpint (read_from_disk ("full.db", "refused"), ==, 0);
+  skerry_threads_wait (60);
 }
 
 static void
@@ -78,6 +129,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/store/order", test_order);
+  g_test_add_func ("/store/full-disk", test_full_disk);
   g_test_add_func ("/store/damaged", test_damaged);
   g_test_add_func ("/store/newer", test_newer);
   return g_test_run ();
