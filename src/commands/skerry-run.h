@@ -1,0 +1,40 @@
+#pragma once
+
+#include "commands/skerry-errand.h"
+#include "sandboxes/skerry-progress.h"
+
+#define SKERRY_STATUS_TIMED_OUT 124
+#define SKERRY_PROFILES_TIME_LIMIT (-1)
+
+/* What to run, and where. Everything is copied or referenced. */
+typedef struct
+{
+  const char *profile;
+  const char *project; /* A folder of this computer. On another machine, the server's folder is the project. */
+  SkerryErrand errand; /* To run a command, or to read or write a file. */
+  const char *const *argv;
+  int time_limit;           /* In seconds; 0 for none, or SKERRY_PROFILES_TIME_LIMIT. */
+  gboolean replace;         /* An outdated container is replaced even if something runs there. */
+  SkerryProgress *progress; /* Of making the sandbox. May be NULL. */
+
+  /* Not for a job. Each stream may be NULL. */
+  GInputStream *input;
+  GOutputStream *output; /* Without one, the result has the output. */
+  GOutputStream *errors; /* Without one, they join the output in the order written. */
+  gsize max_output;      /* Of the result. */
+  GCancellable *stop;    /* Ends the process tree, but still gives the output and a result. May be NULL. */
+} SkerryRunOptions;
+
+typedef struct
+{
+  int exit_status; /* As a shell gives it, or SKERRY_STATUS_TIMED_OUT. */
+  gboolean timed_out;
+  GBytes *start; /* The masked output, or its first part. */
+  guint64 omitted;
+  GBytes *end;
+} SkerryRunResult;
+
+void skerry_run_result_free (SkerryRunResult *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryRunResult, skerry_run_result_free)
+/* As UTF-8, with a line that says how much was omitted. */
+char *skerry_run_result_dup_text (const SkerryRunResult *self);
