@@ -3,9 +3,6 @@
 #include "link/skerry-command.h"
 #include "link/skerry-link-session.h"
 
-#define SKERRY_COMMAND_LOST (-1)
-
 /* While it runs, the command keeps itself in @running under its ID, without a reference. */
 SkerryCommand *skerry_command_start (SkerryLinkSession *session, GHashTable *running, const char *const *argv,
                                      SkerryCommandFlags flags, GError **error);
-void skerry_command_ended (SkerryCommand *self, int status);

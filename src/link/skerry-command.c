@@ -13,10 +13,19 @@ struct _SkerryCommand
 {
   GObject parent_instance;
 
-  SkerryLinkSession *session; /* NULL once it has ended. */
+  GOutputStream *input;
+  GInputStream *output;
+  GInputStream *errors;
+  void (*kill) (gpointer user_data); /* NULL once it has ended. */
+  gpointer user_data;
+  GDestroyNotify destroy;
+
+  /* Of one that runs over a link. */
+  SkerryLinkSession *session;
   GHashTable *running;
   guint32 id;
   GIOStream *streams[N_STREAMS];
+
   int status;
   GSList *waiters;
 };
@@ -29,6 +38,7 @@ leave_session (SkerryCommand *self)
   if (self->session != NULL)
     g_hash_table_remove (self->running, GUINT_TO_POINTER (self->id));
   self->session = NULL;
+  self->kill = NULL;
 }
 
 static void
@@ -38,6 +48,11 @@ skerry_command_finalize (GObject *object)
 
   skerry_command_kill (self);
   leave_session (self);
+  if (self->destroy != NULL)
+    self->destroy (self->user_data);
+  g_clear_object (&self->input);
+  g_clear_object (&self->output);
+  g_clear_object (&self->errors);
   for (guint i = 0; i < N_STREAMS; i++)
     g_clear_object (&self->streams[i]);
   G_OBJECT_CLASS (skerry_command_parent_class)->finalize (object);
@@ -52,6 +67,29 @@ skerry_command_class_init (SkerryCommandClass *klass)
 static void
 skerry_command_init (SkerryCommand *self)
 {
+}
+
+SkerryCommand *
+skerry_command_new (GOutputStream *input, GInputStream *output, GInputStream *errors, void (*kill) (gpointer user_data),
+                    gpointer user_data, GDestroyNotify destroy)
+{
+  SkerryCommand *self = g_object_new (SKERRY_TYPE_COMMAND, NULL);
+
+  self->input = g_object_ref (input);
+  self->output = g_object_ref (output);
+  self->errors = g_object_ref (errors);
+  self->kill = kill;
+  self->user_data = user_data;
+  self->destroy = destroy;
+  return self;
+}
+
+static void
+kill_over_link (gpointer user_data)
+{
+  SkerryCommand *self = user_data;
+
+  skerry_link_session_send (self->session, SKERRY_FRAME_KILL, self->id, 0);
 }
 
 SkerryCommand *
@@ -85,6 +123,11 @@ skerry_command_start (SkerryLinkSession *session, GHashTable *running, const cha
         }
     }
 
+  self->input = g_object_ref (g_io_stream_get_output_stream (self->streams[STDIN_FILENO]));
+  self->output = g_object_ref (g_io_stream_get_input_stream (self->streams[STDOUT_FILENO]));
+  self->errors = g_object_ref (g_io_stream_get_input_stream (self->streams[STDERR_FILENO]));
+  self->kill = kill_over_link;
+  self->user_data = self;
   self->session = session;
   self->running = running;
   g_hash_table_insert (running, GUINT_TO_POINTER (self->id), self);
@@ -97,32 +140,35 @@ skerry_command_start (SkerryLinkSession *session, GHashTable *running, const cha
 GOutputStream *
 skerry_command_get_stdin (SkerryCommand *self)
 {
-  return g_io_stream_get_output_stream (self->streams[STDIN_FILENO]);
+  return self->input;
 }
 
 void
 skerry_command_close_stdin (SkerryCommand *self)
 {
-  g_io_stream_close (self->streams[STDIN_FILENO], NULL, NULL);
+  if (self->streams[STDIN_FILENO] != NULL)
+    g_io_stream_close (self->streams[STDIN_FILENO], NULL, NULL);
+  else
+    g_output_stream_close (self->input, NULL, NULL);
 }
 
 GInputStream *
 skerry_command_get_stdout (SkerryCommand *self)
 {
-  return g_io_stream_get_input_stream (self->streams[STDOUT_FILENO]);
+  return self->output;
 }
 
 GInputStream *
 skerry_command_get_stderr (SkerryCommand *self)
 {
-  return g_io_stream_get_input_stream (self->streams[STDERR_FILENO]);
+  return self->errors;
 }
 
 void
 skerry_command_kill (SkerryCommand *self)
 {
-  if (self->session != NULL)
-    skerry_link_session_send (self->session, SKERRY_FRAME_KILL, self->id, 0);
+  if (self->kill != NULL)
+    self->kill (self->user_data);
 }
 
 static void
@@ -152,7 +198,7 @@ skerry_command_wait_async (SkerryCommand *self, GAsyncReadyCallback callback, gp
   GTask *task = g_task_new (self, NULL, callback, user_data);
 
   g_task_set_source_tag (task, skerry_command_wait_async);
-  if (self->session != NULL)
+  if (self->kill != NULL)
     self->waiters = g_slist_append (self->waiters, task);
   else
     tell_waiter (task);

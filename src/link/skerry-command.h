@@ -18,8 +18,16 @@ void skerry_command_close_stdin (SkerryCommand *self);
 GInputStream *skerry_command_get_stdout (SkerryCommand *self);
 GInputStream *skerry_command_get_stderr (SkerryCommand *self);
 
-/* Ends its whole process group. */
+/* Ends its whole process tree, after a second's notice. */
 void skerry_command_kill (SkerryCommand *self);
 /* Gives the exit status, 128 plus the signal that ended it, or -1 and SKERRY_ERROR_UNAVAILABLE if the link ended. */
 void skerry_command_wait_async (SkerryCommand *self, GAsyncReadyCallback callback, gpointer user_data);
 int skerry_command_wait_finish (SkerryCommand *self, GAsyncResult *result, GError **error);
+
+/* For a command that runs some other way than over a link. The streams must be pollable. @kill is called, with
+ * @user_data, each time that the command is to be killed before it has ended; @destroy when the command is freed. Its
+ * owner tells of the end, with the exit status or SKERRY_COMMAND_LOST. */
+#define SKERRY_COMMAND_LOST (-1)
+SkerryCommand *skerry_command_new (GOutputStream *input, GInputStream *output, GInputStream *errors,
+                                   void (*kill) (gpointer user_data), gpointer user_data, GDestroyNotify destroy);
+void skerry_command_ended (SkerryCommand *self, int status);

@@ -31,7 +31,6 @@ struct _SkerryLink
   SkerryLinkSession *session;
   gboolean connected;
   gint64 connected_time;
-  GHashTable *connects; /* GTask by ID */
   GHashTable *commands; /* SkerryCommand by ID */
 
   GHashTable *listened; /* Ports */
@@ -78,20 +77,6 @@ session_greeted (gpointer user_data)
 }
 
 static void
-finish_connect (SkerryLink *self, guint32 id, guint32 failure)
-{
-  g_autoptr (GTask) task = NULL;
-
-  if (!g_hash_table_steal_extended (self->connects, GUINT_TO_POINTER (id), NULL, (gpointer *) &task))
-    return;
-  if (failure == 0)
-    g_task_return_pointer (task, g_object_ref (g_task_get_task_data (task)), g_object_unref);
-  else
-    g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
-                             _ ("Nothing answers on that port in the sandbox."));
-}
-
-static void
 accept_stream (SkerryLink *self, guint32 id, guint32 port)
 {
   SkerryMux *mux = skerry_link_session_get_mux (self->session);
@@ -115,7 +100,7 @@ session_received (const SkerryFrame *frame, gpointer user_data)
   switch (frame->type)
     {
     case SKERRY_FRAME_CONNECTED:
-      finish_connect (self, frame->id, frame->value);
+      /* A stream that failed to connect just ends. */
       return TRUE;
     case SKERRY_FRAME_ACCEPTED:
       if (frame->id % SKERRY_FRAME_ID_STEP != 0)
@@ -145,24 +130,15 @@ static void
 drop_session (SkerryLink *self)
 {
   gboolean was_connected = self->connected;
-  g_autoptr (GList) connects = g_hash_table_get_values (self->connects);
   SkerryCommand *command;
 
   self->connected = FALSE;
   g_clear_handle_id (&self->relisten_source, g_source_remove);
-  g_hash_table_steal_all (self->connects);
   SkerryLinkSession *session = g_steal_pointer (&self->session);
   while ((command = g_hash_table_find (self->commands, find_any, NULL)) != NULL)
     skerry_command_ended (command, SKERRY_COMMAND_LOST);
   g_clear_pointer (&session, skerry_link_session_free);
 
-  for (GList *item = connects; item != NULL; item = item->next)
-    {
-      g_autoptr (GTask) task = item->data;
-
-      g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
-                               _ ("The connection to the sandbox ended."));
-    }
   if (was_connected)
     g_object_notify_by_pspec (G_OBJECT (self), connected_property);
 }
@@ -266,54 +242,22 @@ skerry_link_get_connected (SkerryLink *self)
   return self->connected;
 }
 
-static GIOStream *
-open_stream (SkerryLink *self, guint16 port, guint32 *id, GError **error)
+GIOStream *
+skerry_link_open (SkerryLink *self, guint16 port, GError **error)
 {
   GSocketConnection *stream = NULL;
 
   if (!check_connected (self, error))
     return NULL;
-  *id = skerry_link_session_reserve (self->session, 1);
-  if (*id != 0)
-    stream = skerry_link_session_add_stream (self->session, *id, SKERRY_MUX_BOTH);
+
+  guint32 id = skerry_link_session_reserve (self->session, 1);
+  if (id != 0)
+    stream = skerry_link_session_add_stream (self->session, id, SKERRY_MUX_BOTH);
   if (stream != NULL)
-    skerry_link_session_send (self->session, SKERRY_FRAME_CONNECT, *id, port);
+    skerry_link_session_send (self->session, SKERRY_FRAME_CONNECT, id, port);
   else
     skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The sandbox has too many open connections."));
   return (GIOStream *) stream;
-}
-
-GIOStream *
-skerry_link_open (SkerryLink *self, guint16 port, GError **error)
-{
-  guint32 id;
-
-  return open_stream (self, port, &id, error);
-}
-
-void
-skerry_link_connect_async (SkerryLink *self, guint16 port, GCancellable *cancellable, GAsyncReadyCallback callback,
-                           gpointer user_data)
-{
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  GError *error = NULL;
-  guint32 id;
-  GIOStream *stream = open_stream (self, port, &id, &error);
-
-  g_task_set_source_tag (task, skerry_link_connect_async);
-  if (stream == NULL)
-    {
-      g_task_return_error (task, error);
-      return;
-    }
-  g_task_set_task_data (task, stream, g_object_unref);
-  g_hash_table_insert (self->connects, GUINT_TO_POINTER (id), g_steal_pointer (&task));
-}
-
-GIOStream *
-skerry_link_connect_finish (SkerryLink *self, GAsyncResult *result, GError **error)
-{
-  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 void
@@ -378,7 +322,6 @@ skerry_link_finalize (GObject *object)
   g_hash_table_unref (self->forwards);
   g_hash_table_unref (self->listened);
   g_hash_table_unref (self->commands);
-  g_hash_table_unref (self->connects);
   G_OBJECT_CLASS (skerry_link_parent_class)->finalize (object);
 }
 
@@ -419,7 +362,6 @@ skerry_link_class_init (SkerryLinkClass *klass)
 static void
 skerry_link_init (SkerryLink *self)
 {
-  self->connects = g_hash_table_new (NULL, NULL);
   self->commands = g_hash_table_new (NULL, NULL);
   self->listened = g_hash_table_new (NULL, NULL);
   self->forwards = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) skerry_forward_free);

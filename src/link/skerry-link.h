@@ -19,12 +19,7 @@ void skerry_link_adopt (SkerryLink *self, GSocketConnection *exec);
 void skerry_link_detach (SkerryLink *self);
 gboolean skerry_link_get_connected (SkerryLink *self);
 
-/* A stream to a port on the container's loopback. */
-void skerry_link_connect_async (SkerryLink *self, guint16 port, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                gpointer user_data);
-GIOStream *skerry_link_connect_finish (SkerryLink *self, GAsyncResult *result, GError **error);
-
-/* The same without waiting for the relay: where nothing listens, the stream just ends. */
+/* A stream to a port on the container's loopback. Where nothing listens, it just ends. */
 GIOStream *skerry_link_open (SkerryLink *self, guint16 port, GError **error);
 
 /* Listens on a port of the container's loopback whenever connected; a port in use there is tried again until it is
@@ -36,11 +31,11 @@ void skerry_link_unlisten (SkerryLink *self, guint16 port);
  * can connect to an address but not to a stream. The caller owns the address. */
 GSocketAddress *skerry_link_forward (SkerryLink *self, guint16 port, GError **error);
 
-/* Starts a command inside, in the project folder and in a process group of its own. */
+/* Starts a command inside, in the project folder. */
 SkerryCommand *skerry_link_run (SkerryLink *self, const char *const *argv, SkerryCommandFlags flags, GError **error);
 
 /* Runs a command inside, in the project folder, to its end. Gives standard output and standard error as one; more than
- * @limit bytes is SKERRY_ERROR_TOO_LARGE. Cancelling ends the command's process group. */
+ * @limit bytes is SKERRY_ERROR_TOO_LARGE. Cancelling ends the command's process tree. */
 void skerry_link_capture_async (SkerryLink *self, const char *const *argv, gsize limit, GCancellable *cancellable,
                                 GAsyncReadyCallback callback, gpointer user_data);
 GBytes *skerry_link_capture_finish (SkerryLink *self, GAsyncResult *result, int *exit_status, GError **error);

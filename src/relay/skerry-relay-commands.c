@@ -1,6 +1,7 @@
 #include "relay/skerry-relay-commands.h"
 
 #include "relay/skerry-buffer.h"
+#include "relay/skerry-relay-tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,9 +14,6 @@
 #include <unistd.h>
 
 #define N_STREAMS 3
-#define STATUS_CANNOT_RUN 126
-#define STATUS_NOT_FOUND 127
-#define STATUS_SIGNAL_BASE 128
 
 typedef struct Command
 {
@@ -39,6 +37,7 @@ skerry_relay_commands_new (SkerryMux *mux)
   return self;
 }
 
+/* The words, after one free place. */
 static char **
 split_words (const uint8_t *payload, size_t length)
 {
@@ -49,35 +48,41 @@ split_words (const uint8_t *payload, size_t length)
   if (count < 2 || payload[length - 1] != '\0')
     return NULL;
 
-  char **words = skerry_allocate ((count + 1) * sizeof *words);
+  char **words = skerry_allocate ((count + 2) * sizeof *words);
   char *word = (char *) payload;
   for (size_t i = 0; i < count; i++, word += strlen (word) + 1)
-    words[i] = word;
+    words[i + 1] = word;
   return words;
 }
 
-static _Noreturn void
-become_command (const char *folder, char **argv, const int *fds, bool merges_errors)
+int
+skerry_relay_supervise (char **arguments)
 {
-  sigset_t none;
+  int status;
+
+  skerry_tree_run (&(SkerryTree){ arguments }, &status);
+  return status;
+}
+
+/* It executes this program anew, which closes the link's descriptors. SIGTERM stays blocked, so none is missed. */
+static _Noreturn void
+become_supervisor (char **words, const int *fds, bool merges_errors)
+{
+  const char *folder = words[1];
 
   setsid ();
-  prctl (PR_SET_PDEATHSIG, SIGKILL);
-  signal (SIGPIPE, SIG_DFL);
-  sigemptyset (&none);
-  sigprocmask (SIG_SETMASK, &none, NULL);
+  prctl (PR_SET_PDEATHSIG, SIGTERM);
   for (int i = 0; i < N_STREAMS; i++)
     dup2 (fds[i], i);
   if (merges_errors)
     dup2 (STDOUT_FILENO, STDERR_FILENO);
 
-  bool entered = chdir (folder) == 0;
-  if (entered)
-    execvp (argv[0], argv);
-
-  int error = errno;
-  dprintf (STDERR_FILENO, "%s: %s\n", entered ? argv[0] : folder, strerror (error));
-  _exit (entered && error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+  words[0] = "skerry";
+  words[1] = SKERRY_RELAY_SUPERVISE;
+  if (chdir (folder) == 0)
+    execv ("/proc/self/exe", words);
+  perror (folder);
+  _exit (SKERRY_STATUS_CANNOT_RUN);
 }
 
 /* Returns the command's end of a pipe. A socket would not do: /dev/stdout cannot be opened on one. */
@@ -117,7 +122,7 @@ skerry_relay_commands_run (SkerryRelayCommands *self, const SkerryFrame *frame, 
 
   pid_t pid = has_pipes ? fork () : -1;
   if (pid == 0)
-    become_command (words[0], words + 1, fds, frame->value == 1);
+    become_supervisor (words, fds, frame->value == 1);
   if (pid > 0)
     {
       Command *command = skerry_allocate (sizeof *command);
@@ -129,7 +134,7 @@ skerry_relay_commands_run (SkerryRelayCommands *self, const SkerryFrame *frame, 
     {
       dprintf (fds[frame->value == 1 ? STDOUT_FILENO : STDERR_FILENO], "Cannot start the command: %s\n",
                strerror (errno));
-      report_exit (self, frame->id, STATUS_CANNOT_RUN);
+      report_exit (self, frame->id, SKERRY_STATUS_CANNOT_RUN);
     }
 
   for (int i = 0; i < N_STREAMS; i++)
@@ -142,9 +147,8 @@ skerry_relay_commands_run (SkerryRelayCommands *self, const SkerryFrame *frame, 
 static void
 kill_command (const Command *command)
 {
-  /* The process first, as it may be too young to have its group. */
-  kill (command->pid, SIGKILL);
-  kill (-command->pid, SIGKILL);
+  kill (command->pid, SIGTERM);
+  kill (command->pid, SIGCONT);
 }
 
 void
@@ -175,8 +179,7 @@ skerry_relay_commands_reap (SkerryRelayCommands *self)
           place = &command->next;
           continue;
         }
-      report_exit (self, command->id,
-                   WIFEXITED (status) ? WEXITSTATUS (status) : STATUS_SIGNAL_BASE + WTERMSIG (status));
+      report_exit (self, command->id, skerry_to_exit_status (status));
       *place = command->next;
       free (command);
     }

@@ -1,8 +1,10 @@
 /* Skerry's one program inside a sandbox. It speaks skerry-frame.h on its standard input and output, and ends, with its
- * commands, when the input does. */
+ * commands, when the input does. Given arguments, it runs one errand instead. */
 
 #include "relay/skerry-relay-commands.h"
+#include "relay/skerry-relay-errands.h"
 #include "relay/skerry-relay-ports.h"
+#include "relay/skerry-relay-tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -59,18 +62,6 @@ read_input (Relay *relay)
   return count > 0 || (count < 0 && errno == EAGAIN);
 }
 
-static int
-open_signal_fd (void)
-{
-  sigset_t signals;
-
-  sigemptyset (&signals);
-  sigaddset (&signals, SIGCHLD);
-  sigaddset (&signals, SIGTERM);
-  sigprocmask (SIG_BLOCK, &signals, NULL);
-  return signalfd (-1, &signals, SFD_CLOEXEC);
-}
-
 static bool
 read_signal (Relay *relay)
 {
@@ -110,21 +101,20 @@ iterate (Relay *relay)
          (watches[SIGNALS].revents == 0 || read_signal (relay)) && skerry_mux_run (relay->mux);
 }
 
-int
-main (void)
+static int
+serve (void)
 {
   static Relay relay;
 
   /* Keeps the sandbox's other processes from opening the link through /proc. */
   prctl (PR_SET_DUMPABLE, 0);
   signal (SIGPIPE, SIG_IGN);
+  skerry_relay_hold ();
   /* Where the output is a pipe, a larger one saves most of the switches between the relay and the engine. */
   fcntl (STDOUT_FILENO, F_SETPIPE_SZ, (int) SKERRY_MUX_WINDOW);
   dprintf (STDOUT_FILENO, SKERRY_RELAY_GREETING);
 
-  /* A pipe's usual size is just under one full frame, which would stall every write. */
-  fcntl (STDOUT_FILENO, F_SETPIPE_SZ, (int) SKERRY_MUX_WINDOW);
-  relay.signal_fd = open_signal_fd ();
+  relay.signal_fd = skerry_open_signal_fd ();
   relay.mux = skerry_mux_new (STDOUT_FILENO, handle_frame, &relay);
   if (relay.signal_fd < 0 || relay.mux == NULL)
     {
@@ -138,4 +128,37 @@ main (void)
     continue;
   skerry_relay_commands_kill_all (relay.commands);
   return EXIT_SUCCESS;
+}
+
+int
+main (int argc, char **argv)
+{
+  static const struct
+  {
+    const char *name;
+    int min_arguments;
+    int (*run) (char **arguments);
+  } errands[] = {
+    { SKERRY_RELAY_SUPERVISE, 1, skerry_relay_supervise },
+    { "start", 3, skerry_relay_start_job },
+    { "follow", 2, skerry_relay_follow_job },
+    { "cancel", 1, skerry_relay_cancel_job },
+    { "forget", 1, skerry_relay_forget_job },
+    { "read", 1, skerry_relay_read_file },
+    { "write", 1, skerry_relay_write_file },
+    { "empty", 1, skerry_relay_empty_folder },
+    { "keep", 0, skerry_relay_keep },
+  };
+
+  if (argc < 2)
+    return serve ();
+  for (size_t i = 0; i < sizeof errands / sizeof *errands; i++)
+    if (strcmp (argv[1], errands[i].name) == 0 && argc - 2 >= errands[i].min_arguments)
+      {
+        /* `pkill relay` and the like should find the link alone. */
+        prctl (PR_SET_NAME, errands[i].name);
+        return errands[i].run (argv + 2);
+      }
+  errno = EINVAL;
+  return skerry_relay_fail (argv[1]);
 }

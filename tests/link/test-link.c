@@ -7,6 +7,7 @@
   while (!(condition))      \
   g_main_context_iteration (NULL, TRUE)
 #define SHELL(script) ((const char *[]){ "bash", "-c", script, NULL })
+#define FIND_RELAY "relay=$(cut -d ' ' -f 4 /proc/$PPID/stat)\n"
 #define LIMIT ((gsize) 16 * 1024 * 1024)
 
 typedef struct
@@ -145,7 +146,8 @@ test_command (Fixture *fixture, gconstpointer data)
       skerry_link_run (fixture->link, SHELL ("cat; echo done >&2; exit 7"), SKERRY_COMMAND_NONE, NULL);
   g_autoptr (SkerryCommand) unread = skerry_link_run (fixture->link, SHELL ("yes"), SKERRY_COMMAND_NONE, NULL);
   g_autoptr (SkerryCommand) family =
-      skerry_link_run (fixture->link, SHELL ("sleep 987 & echo up; wait"), SKERRY_COMMAND_NONE, NULL);
+      skerry_link_run (fixture->link, SHELL ("trap '' TERM; (setsid sleep 987 &); sleep 987 & echo up; wait"),
+                       SKERRY_COMMAND_NONE, NULL);
 
   write_text (skerry_command_get_stdin (echo), "one");
   assert_reads (skerry_command_get_stdout (echo), "one");
@@ -159,16 +161,6 @@ test_command (Fixture *fixture, gconstpointer data)
   g_assert_cmpint (wait_for_exit (family, NULL), ==, 137);
   g_clear_object (&unread);
   assert_prints (fixture, SHELL ("while grep -qsaE '^(sleep.987|yes)' /proc/*/cmdline; do sleep 0.1; done"), "", 0);
-}
-
-static GIOStream *
-connect_to (Fixture *fixture, guint16 port, GError **error)
-{
-  g_autoptr (GAsyncResult) result = NULL;
-
-  skerry_link_connect_async (fixture->link, port, NULL, store_result, &result);
-  WAIT_FOR (result != NULL);
-  return skerry_link_connect_finish (fixture->link, result, error);
 }
 
 static void
@@ -190,7 +182,7 @@ test_ports (Fixture *fixture, gconstpointer data)
   g_autoptr (GError) error = NULL;
 
   assert_reads (skerry_command_get_stdout (command), "up\n");
-  g_autoptr (GIOStream) direct = connect_to (fixture, 7000, NULL);
+  g_autoptr (GIOStream) direct = skerry_link_open (fixture->link, 7000, NULL);
   g_autoptr (GSocketAddress) address = skerry_link_forward (fixture->link, 7000, NULL);
   g_autoptr (GSocketClient) client = g_socket_client_new ();
   g_autoptr (GSocketConnection) forwarded =
@@ -204,8 +196,10 @@ test_ports (Fixture *fixture, gconstpointer data)
       assert_reads (g_io_stream_get_input_stream (streams[i]), "hellobye");
       assert_reads (g_io_stream_get_input_stream (streams[i]), "");
     }
-  g_assert_null (connect_to (fixture, 7001, &error));
-  g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE);
+
+  g_autoptr (GIOStream) unanswered = skerry_link_open (fixture->link, 7001, &error);
+  g_assert_no_error (error);
+  assert_reads (g_io_stream_get_input_stream (unanswered), "");
 
   /* The server has the port at first, and the link gets it afterwards. */
   g_signal_connect (fixture->link, "incoming", G_CALLBACK (answer_cb), NULL);
@@ -225,7 +219,7 @@ test_relay_dies (Fixture *fixture, gconstpointer data)
 
   g_signal_connect (fixture->link, "incoming", G_CALLBACK (answer_cb), NULL);
   skerry_link_listen (fixture->link, 7002);
-  g_assert_null (capture (fixture, SHELL ("kill -KILL $PPID; sleep 600"), NULL, &error));
+  g_assert_null (capture (fixture, SHELL (FIND_RELAY "kill -KILL $relay; sleep 600"), NULL, &error));
   g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE);
   WAIT_FOR (skerry_link_get_connected (fixture->link));
   assert_prints (fixture, SHELL ("cat </dev/tcp/127.0.0.1/7002"), "port 7002", 0);
@@ -244,14 +238,16 @@ test_relay_dies (Fixture *fixture, gconstpointer data)
 static void
 test_relay_is_small_and_sleeps (Fixture *fixture, gconstpointer data)
 {
-  g_autofree char *resident = capture (fixture, SHELL ("grep VmHWM /proc/$PPID/status | tr -cd 0-9"), NULL, NULL);
+  g_autofree char *resident =
+      capture (fixture, SHELL (FIND_RELAY "grep VmHWM /proc/$relay/status | tr -cd 0-9"), NULL, NULL);
 
   g_test_message ("The relay is resident with %s KiB", resident);
   g_assert_cmpuint (g_ascii_strtoull (resident, NULL, 10), >, 0);
   g_assert_cmpuint (g_ascii_strtoull (resident, NULL, 10), <, 2048);
   assert_prints (fixture,
                  SHELL (
-                     "woken () { grep ^voluntary /proc/$PPID/status; }\n"
+                     FIND_RELAY
+                     "woken () { grep ^voluntary /proc/$relay/status; }\n"
                      "for try in $(seq 20); do a=$(woken); sleep 1.5; [ \"$a\" = \"$(woken)\" ] && exit; done; false"),
                  "", 0);
 }

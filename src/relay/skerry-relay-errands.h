@@ -1,0 +1,29 @@
+#pragma once
+
+#include <stddef.h>
+
+/* What the relay does when it is given arguments. commands/skerry-errand.h says what those for jobs and files take. */
+
+/* A folder of the sandbox's user that only command sandboxes have. */
+#define SKERRY_SPOOL_PATH "/opt/skerry/spool"
+/* Holds the seconds after which an unused command sandbox stops, or 0. */
+#define SKERRY_LIFETIME_PATH "/opt/skerry/lifetime"
+/* More than is stored, since what follows a gap may begin inside a secret and is dropped. */
+#define SKERRY_SPOOL_KEPT ((size_t) 1280 * 1024)
+
+/* Each returns an exit status. */
+int skerry_relay_start_job (char **arguments);
+int skerry_relay_follow_job (char **arguments);
+int skerry_relay_cancel_job (char **arguments);
+int skerry_relay_forget_job (char **arguments);
+int skerry_relay_read_file (char **arguments);
+int skerry_relay_write_file (char **arguments);
+/* FOLDER: deletes what is in it. */
+int skerry_relay_empty_folder (char **arguments);
+/* A command sandbox's main process. It ends when no link and no job has held the sandbox for its lifetime. */
+int skerry_relay_keep (char **arguments);
+
+/* Keeps a command sandbox from stopping for as long as this process lives. */
+void skerry_relay_hold (void);
+/* Prints errno's text after @subject, and returns the exit status for that. */
+int skerry_relay_fail (const char *subject);
