@@ -7,6 +7,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
+#include "base/skerry-values.h"
 
 /* GLib 2.74 leaks 24 bytes for each item that libsecret finds, with a stack too short for a suppression to name. */
 #ifdef __SANITIZE_ADDRESS__
@@ -170,6 +171,58 @@ static gboolean
 is_named (gpointer key, gpointer secret, gpointer name)
 {
   return g_str_has_suffix (name, "/") ? g_str_has_prefix (key, name) : g_str_equal (key, name);
+}
+
+static void
+add_held_names (SkerryKeyring *self, const char *owner, GHashTable *names)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autofree char *prefix = held_name (owner, NULL);
+  GHashTableIter iter;
+  gpointer key;
+
+  g_hash_table_iter_init (&iter, self->held);
+  while (g_hash_table_iter_next (&iter, &key, NULL))
+    if (g_str_has_prefix (key, prefix))
+      g_hash_table_add (names, g_strdup ((char *) key + strlen (prefix)));
+}
+
+GStrv
+skerry_keyring_list (SkerryKeyring *self, const char *owner, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GHashTable) attributes = attributes_new (owner, NULL);
+  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GError) cause = NULL;
+  gboolean locked = FALSE;
+  guint count;
+
+  G_LOCK (libsecret);
+  __lsan_disable ();
+  GList *items =
+      secret_password_searchv_sync (&schema, attributes, SECRET_SEARCH_ALL | SECRET_SEARCH_UNLOCK, cancellable, &cause);
+  __lsan_enable ();
+  G_UNLOCK (libsecret);
+
+  for (GList *item = items; item != NULL; item = item->next)
+    {
+      g_autoptr (GHashTable) found = secret_retrievable_get_attributes (item->data);
+
+      locked |= SECRET_IS_ITEM (item->data) && secret_item_get_locked (item->data);
+      if (g_hash_table_contains (found, "name"))
+        g_hash_table_add (names, g_strdup (g_hash_table_lookup (found, "name")));
+    }
+  g_list_free_full (items, g_object_unref);
+  if (cause != NULL || locked)
+    {
+      explain (cause, error);
+      return NULL;
+    }
+
+  add_held_names (self, owner, names);
+  GStrv sorted = (GStrv) g_hash_table_get_keys_as_array (names, &count);
+  g_hash_table_steal_all (names);
+  qsort (sorted, count, sizeof *sorted, skerry_compare_strings);
+  return sorted;
 }
 
 gboolean

@@ -18,6 +18,8 @@ char *skerry_keyring_lookup (SkerryKeyring *self, const char *owner, const char 
                              GError **error);
 gboolean skerry_keyring_save (SkerryKeyring *self, const char *owner, const char *name, const char *secret,
                               GCancellable *cancellable, GError **error);
+/* The names of the owner's secrets, in order. */
+GStrv skerry_keyring_list (SkerryKeyring *self, const char *owner, GCancellable *cancellable, GError **error);
 /* A NULL @name forgets all of the owner's. */
 gboolean skerry_keyring_forget (SkerryKeyring *self, const char *owner, const char *name, GError **error);
 
