@@ -2,16 +2,18 @@
 
 #include "sandboxes/skerry-containers.h"
 
-#include <errno.h>
 #include <glib/gi18n.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "engine/skerry-exec.h"
 #include "engine/skerry-labels.h"
+#include "sandboxes/skerry-briefing.h"
 #include "sandboxes/skerry-catalog.h"
 #include "sandboxes/skerry-furnish.h"
+#include "sandboxes/skerry-parts.h"
+#include "sandboxes/skerry-plan.h"
 
 /* How long the engine waits before it kills. Both normally end at once; a database may have much to write. */
 #define MAIN_STOP_SECONDS 5
@@ -19,62 +21,29 @@
 #define READY_SECONDS 180
 
 static char *
-post (SkerryDocker *docker, const char *path, JsonObject *body, GError **error)
-{
-  g_autoptr (JsonNode) answer = skerry_docker_call (docker, "POST", path, body, NULL, error);
-
-  return answer != NULL ? g_strdup (skerry_json_get_string (skerry_json_as_object (answer), "Id") ?: "") : NULL;
-}
-
-static gboolean
-ensure_part (SkerryDocker *docker, const char *collection, const char *name, JsonObject *labels, GError **error)
-{
-  if (skerry_docker_do (docker, "GET", NULL, NULL, "/%s/%s", collection, name))
-    return TRUE;
-
-  g_autoptr (JsonObject) body = skerry_json_new ("Name", skerry_json_string (name), "Labels",
-                                                 skerry_json_object (json_object_ref (labels)), NULL);
-  g_autofree char *path = g_strdup_printf ("/%s/create", collection);
-  g_autofree char *id = post (docker, path, body, error);
-
-  return id != NULL;
-}
-
-/* Podman cuts a mount's path at a comma, but follows a link with a plain name. */
-static gboolean
-avoid_commas (const SkerryRecord *record, GError **error)
-{
-  g_autofree char *folder = skerry_data_path ("sandboxes", record->id, NULL);
-
-  for (guint i = 0; i < json_array_get_length (record->mounts); i++)
-    {
-      JsonObject *mount = skerry_json_object_at (record->mounts, i);
-      const char *source = skerry_json_get_string (mount, "Source");
-      const char *target = skerry_json_get_string (mount, "Target");
-
-      if (strchr (target, ',') != NULL)
-        return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Podman cannot mount “%s”, because of the comma."), target);
-      if (strchr (source, ',') == NULL)
-        continue;
-
-      g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, source, -1);
-      g_autofree char *link = g_strdup_printf ("%s/mount-%.16s", folder, digest);
-
-      if (g_mkdir_with_parents (folder, 0700) != 0 || (symlink (source, link) != 0 && errno != EEXIST))
-        return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not make %s: %s"), link, g_strerror (errno));
-      json_object_set_string_member (mount, "Source", link);
-    }
-  return TRUE;
-}
-
-static char *
 create_container (SkerryDocker *docker, const SkerryRecord *record, const char *service, JsonObject *body,
                   GError **error)
 {
-  g_autofree char *path = g_strconcat ("/containers/create?name=skerry-", record->spec->name, "-", record->generation,
-                                       service != NULL ? "-" : NULL, service, NULL);
+  g_autofree char *name =
+      g_strconcat ("skerry-", record->spec->name, "-", record->generation, service != NULL ? "-" : NULL, service, NULL);
 
-  return post (docker, path, body, error);
+  return skerry_part_create_container (docker, name, body, error);
+}
+
+static gboolean
+furnish (SkerryDocker *docker, const char *container, const SkerryRecord *record, GError **error)
+{
+  g_autoptr (GBytes) briefing = skerry_briefing_new (record);
+  const char *project = record->spec->project;
+  SkerryTarEntry files[] = {
+    { SKERRY_INSTRUCTIONS_PATH, S_IFREG | 0644, briefing },
+    { project, S_IFLNK | 0777, .link_target = SKERRY_WORKSPACE },
+  };
+  /* A linked repository knows its work tree by the path on the host. */
+  gboolean linked = *record->spec->repository != '\0' && !skerry_path_is_within (project, SKERRY_WORKSPACE) &&
+                    !skerry_path_is_within (project, SKERRY_SANDBOX_HOME);
+
+  return skerry_furnish_container (docker, container, record->mounts, "/bin/bash", files, linked ? 2 : 1, error);
 }
 
 gboolean
@@ -84,17 +53,17 @@ skerry_containers_create (SkerryDocker *docker, const SkerryRecord *original, GE
   g_autoptr (SkerryPlan) plan = skerry_plan_new (record, skerry_docker_get_info (docker));
   g_autoptr (GList) services = json_object_get_members (plan->sidecars);
 
-  if (skerry_docker_get_info (docker)->podman && !avoid_commas (record, error))
+  if (!skerry_mounts_suit_engine (record->mounts, docker, record->id, error))
     return FALSE;
   for (char **volume = plan->volumes; *volume != NULL; volume++)
-    if (!ensure_part (docker, "volumes", *volume, plan->labels, error))
+    if (!skerry_part_ensure (docker, "volumes", *volume, plan->labels, error))
       return FALSE;
-  if (plan->network != NULL && !ensure_part (docker, "networks", plan->network, plan->labels, error))
+  if (plan->network != NULL && !skerry_part_ensure (docker, "networks", plan->network, plan->labels, error))
     return FALSE;
 
   g_autofree char *main_id = create_container (docker, record, NULL, plan->main, error);
 
-  if (main_id == NULL || !skerry_furnish_container (docker, main_id, record, plan, error))
+  if (main_id == NULL || !furnish (docker, main_id, record, error))
     return FALSE;
 
   g_autofree char *shared_network = g_strconcat ("container:", main_id, NULL);
@@ -122,7 +91,7 @@ is_startable (const SkerryContainer *container)
 gboolean
 skerry_containers_are_whole (SkerryDocker *docker, const SkerryRecord *record, GPtrArray *group)
 {
-  g_autofree char *network = skerry_record_dup_part_name (record, NULL);
+  g_autofree char *network = skerry_part_dup_name (record->id, NULL);
 
   for (char **id = record->spec->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL &&
@@ -162,7 +131,7 @@ wait_until_ready (SkerryDocker *docker, const SkerryContainer *container, const 
     {
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return FALSE;
-      skerry_container_get_start_time (container, docker, &running);
+      skerry_container_get_start_time (container->id, docker, &running);
       if (!running || g_get_monotonic_time () > deadline)
         return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s did not start. Its log says why."), service->title);
       g_usleep (150 * G_TIME_SPAN_MILLISECOND);
@@ -186,8 +155,8 @@ bring_up_sidecars (SkerryDocker *docker, const SkerryRecord *record, GPtrArray *
         continue;
 
       gboolean stale =
-          !skerry_record_is_foreign (record) && skerry_container_get_start_time (sidecar, docker, NULL) <
-                                                    skerry_container_get_start_time (main_container, docker, NULL);
+          !skerry_record_is_foreign (record) && skerry_container_get_start_time (sidecar->id, docker, NULL) <
+                                                    skerry_container_get_start_time (main_container->id, docker, NULL);
 
       if (stale && !stop_container (docker, sidecar, error))
         return FALSE;
@@ -269,27 +238,6 @@ skerry_containers_stop (SkerryDocker *docker, const char *sandbox_id, GError **e
   return group != NULL;
 }
 
-static gboolean
-remove_part (SkerryDocker *docker, const char *collection, const char *name, const char *query, GError **error)
-{
-  g_autoptr (GError) cause = NULL;
-
-  if (skerry_docker_do (docker, "DELETE", NULL, &cause, "/%s/%s%s", collection, name, query) ||
-      g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&cause));
-  return FALSE;
-}
-
-static JsonNode *
-list_parts (SkerryDocker *docker, const char *collection, const char *condition, const char *value, GError **error)
-{
-  g_autofree char *filter = skerry_docker_filter (condition, value);
-  g_autofree char *path = g_strdup_printf ("/%s?filters=%s", collection, filter);
-
-  return skerry_docker_call (docker, "GET", path, NULL, NULL, error);
-}
-
 gboolean
 skerry_containers_remove (SkerryDocker *docker, const char *sandbox_id, const SkerryRecord *kept, GError **error)
 {
@@ -309,54 +257,19 @@ skerry_containers_remove (SkerryDocker *docker, const char *sandbox_id, const Sk
       /* Another program keeps its databases in anonymous volumes, which only Delete may take. */
       const char *query = kept != NULL && *container->generation == '\0' ? "?force=1" : "?force=1&v=1";
 
-      if (!remove_part (docker, "containers", container->id, query, error))
+      if (!skerry_part_remove (docker, "containers", container->id, query, error))
         return FALSE;
     }
   if (kept != NULL && (kept->spec->network == SKERRY_NETWORK_OPEN || skerry_record_is_foreign (kept)))
     return TRUE;
 
   g_autofree char *label = g_strconcat (SKERRY_LABEL_GROUP "=", sandbox_id, NULL);
-  g_autoptr (JsonNode) answer = list_parts (docker, "networks", "label", label, error);
+  g_autoptr (JsonNode) answer = skerry_part_list (docker, "networks", "label", label, error);
   JsonArray *networks = skerry_json_as_array (answer);
 
   for (guint i = 0; i < skerry_json_length (networks); i++)
-    if (!remove_part (docker, "networks", skerry_json_get_string (skerry_json_object_at (networks, i), "Id"), "",
-                      error))
+    if (!skerry_part_remove (docker, "networks", skerry_json_get_string (skerry_json_object_at (networks, i), "Id"), "",
+                             error))
       return FALSE;
-  return answer != NULL;
-}
-
-/* One sandbox's ID can be the start of another's, if another program chose them. */
-static gboolean
-is_volume_part (const char *part)
-{
-  return strchr (part, '-') == NULL || g_str_has_prefix (part, "dependencies-");
-}
-
-gboolean
-skerry_containers_remove_volumes (SkerryDocker *docker, const SkerryRecord *record, GError **error)
-{
-  if (skerry_record_is_foreign (record))
-    return TRUE;
-
-  /* By name, since a volume that the engine made by itself for a mount has no labels. */
-  g_autofree char *prefix = skerry_record_dup_part_name (record, "");
-  g_autoptr (JsonNode) answer = list_parts (docker, "volumes", "name", prefix, error);
-  JsonArray *volumes = skerry_json_get_array (skerry_json_as_object (answer), "Volumes");
-
-  for (guint i = 0; i < skerry_json_length (volumes); i++)
-    {
-      const char *name = skerry_json_get_string (skerry_json_object_at (volumes, i), "Name") ?: "";
-      g_autoptr (GError) cause = NULL;
-
-      /* The engine refuses one that another container shares, and that one stays. */
-      if (g_str_has_prefix (name, prefix) && is_volume_part (name + strlen (prefix)) &&
-          !remove_part (docker, "volumes", name, "", &cause) &&
-          !g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_CONFLICT))
-        {
-          g_propagate_error (error, g_steal_pointer (&cause));
-          return FALSE;
-        }
-    }
   return answer != NULL;
 }

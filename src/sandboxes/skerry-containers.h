@@ -21,4 +21,3 @@ gboolean skerry_containers_stop (SkerryDocker *docker, const char *sandbox_id, G
 /* Removes the sandbox's containers and network except those that @kept (or NULL) has. */
 gboolean skerry_containers_remove (SkerryDocker *docker, const char *sandbox_id, const SkerryRecord *kept,
                                    GError **error);
-gboolean skerry_containers_remove_volumes (SkerryDocker *docker, const SkerryRecord *record, GError **error);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
-#include <stdlib.h>
 
 #include "base/skerry-paths.h"
 #include "sandboxes/skerry-spec.h"
@@ -22,29 +21,20 @@ static const char *const private_folders[] = {
   ".kube", ".local/bin",        ".local/share/keyrings", ".ssh",    NULL
 };
 
-/* What does not exist yet is resolved as far as it does. */
-static char *
-resolve_links (const char *path)
+static gboolean
+overlaps (SkerryDisk *disk, const char *folder, const char *parent, const char *name)
 {
-  char *real = realpath (path, NULL);
+  g_autoptr (SkerryDiskEntry) entry = skerry_disk_look (disk, parent, name);
 
-  if (real != NULL || !g_path_is_absolute (path))
-    return real ?: g_strdup (path);
-
-  g_autofree char *parent = g_path_get_dirname (path);
-  g_autofree char *real_parent = resolve_links (parent);
-  g_autofree char *name = g_path_get_basename (path);
-
-  return g_build_filename (real_parent, name, NULL);
+  return skerry_path_is_within (entry->real, folder) || skerry_path_is_within (folder, entry->real);
 }
 
 static gboolean
-overlaps (const char *folder, const char *parent, const char *name)
+holds_own_data (SkerryDisk *disk, const char *folder)
 {
-  g_autofree char *path = g_build_filename (parent, name, NULL);
-  g_autofree char *real = resolve_links (path);
-
-  return skerry_path_is_within (real, folder) || skerry_path_is_within (folder, real);
+  return overlaps (disk, folder, skerry_disk_get_data_folder (disk), NULL) ||
+         (!skerry_disk_is_remote (disk) && (overlaps (disk, folder, g_get_user_runtime_dir (), "skerry") ||
+                                            overlaps (disk, folder, g_get_user_config_dir (), "dconf")));
 }
 
 static gboolean
@@ -64,9 +54,11 @@ is_system_folder (const char *folder, const char *home)
 }
 
 static const char *
-find_objection (const char *folder, const char *engine_address)
+find_objection (SkerryDisk *disk, const char *folder)
 {
-  g_autofree char *home = resolve_links (g_get_home_dir ());
+  g_autoptr (SkerryDiskEntry) home_entry = skerry_disk_look (disk, skerry_disk_get_home (disk), NULL);
+  const char *home = home_entry->real;
+  const char *socket = skerry_disk_get_engine_socket (disk);
 
   if (g_str_equal (folder, "/"))
     return _ ("That is the whole computer. Choose the project’s own folder.");
@@ -76,25 +68,24 @@ find_objection (const char *folder, const char *engine_address)
     return _ ("That is a system folder. Choose the project’s own folder.");
   if (skerry_path_is_within (home, folder))
     return _ ("That folder holds your home folder. Choose the project’s own folder.");
-  if (engine_address != NULL && g_str_has_prefix (engine_address, "unix://") &&
-      overlaps (folder, engine_address + strlen ("unix://"), NULL))
+  if (socket != NULL && overlaps (disk, folder, socket, NULL))
     return _ ("That folder holds the container engine’s socket, which would let the agent out.");
-  if (overlaps (folder, g_get_user_data_dir (), "skerry") || overlaps (folder, g_get_user_runtime_dir (), "skerry") ||
-      overlaps (folder, g_get_user_config_dir (), "dconf"))
+  if (holds_own_data (disk, folder))
     return _ ("That folder holds Skerry’s own data, which the agent must not change.");
   for (const char *const *name = private_folders; *name != NULL; name++)
-    if (overlaps (folder, home, *name))
+    if (overlaps (disk, folder, home, *name))
       return _ ("That folder holds your credentials, or programs that your desktop runs.");
   return NULL;
 }
 
 static char *
-expand (const char *typed_path)
+expand (SkerryDisk *disk, const char *typed_path)
 {
   g_autofree char *path = g_strdup (typed_path);
+  g_autoptr (SkerryDiskEntry) as_typed = skerry_disk_look (disk, path, NULL);
 
   /* White space and quotes come along from a terminal, unless they really are in the name. */
-  if (!g_file_test (path, G_FILE_TEST_IS_DIR))
+  if (as_typed->type != G_FILE_TYPE_DIRECTORY)
     g_strstrip (path);
 
   g_autofree char *unquoted = *path == '\'' || *path == '"' ? g_shell_unquote (path, NULL) : NULL;
@@ -103,36 +94,37 @@ expand (const char *typed_path)
   if (g_str_has_prefix (text, "file:"))
     return g_filename_from_uri (text, NULL, NULL) ?: g_strdup (text);
   if (g_str_equal (text, "~") || g_str_has_prefix (text, "~/"))
-    return g_strconcat (g_get_home_dir (), text + 1, NULL);
+    return g_strconcat (skerry_disk_get_home (disk), text + 1, NULL);
   return g_strdup (text);
 }
 
 char *
-skerry_folder_resolve (const char *typed_path, const char *engine_address, GError **error)
+skerry_folder_resolve (const char *typed_path, SkerryDisk *disk, GError **error)
 {
-  g_autofree char *path = expand (typed_path);
+  g_autofree char *path = expand (disk, typed_path);
   g_autofree char *shown = g_filename_display_name (path);
-  g_autofree char *folder = realpath (path, NULL);
-  int cause = errno;
+  g_autoptr (SkerryDiskEntry) folder = skerry_disk_look (disk, path, NULL);
   g_autofree char *objection = NULL;
 
   if (*path == '\0')
     objection = g_strdup (_ ("The sandbox needs a project folder."));
   else if (!g_path_is_absolute (path))
     objection = g_strdup_printf (_ ("“%s” is not a full path. Start it with / or ~."), shown);
-  else if (folder == NULL && cause == ENOENT)
+  else if (folder->type == G_FILE_TYPE_UNKNOWN && folder->cause == ENOENT)
     objection = g_strdup_printf (_ ("The folder “%s” does not exist."), shown);
-  else if (folder == NULL)
-    objection = g_strdup_printf (_ ("Could not open “%s”: %s"), shown, g_strerror (cause));
-  else if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
+  else if (folder->type == G_FILE_TYPE_UNKNOWN)
+    objection = g_strdup_printf (_ ("Could not open “%s”: %s"), shown, g_strerror (folder->cause));
+  else if (folder->type != G_FILE_TYPE_DIRECTORY)
     objection = g_strdup_printf (_ ("“%s” is a file, not a folder."), shown);
-  else if (!g_utf8_validate (folder, -1, NULL))
+  else if (!g_utf8_validate (folder->real, -1, NULL))
     objection = g_strdup_printf (_ ("The name of “%s” is not UTF-8, which container engines need."), shown);
   else
-    objection = g_strdup (find_objection (folder, engine_address));
+    objection = g_strdup (find_objection (disk, folder->real));
 
+  if (!skerry_disk_check (disk, error))
+    return NULL;
   if (objection == NULL)
-    return g_steal_pointer (&folder);
+    return g_steal_pointer (&folder->real);
   g_set_error_literal (error, SKERRY_SPEC_ERROR, SKERRY_SPEC_PROJECT, objection);
   return NULL;
 }

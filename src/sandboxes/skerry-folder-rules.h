@@ -1,7 +1,7 @@
 #pragma once
 
-#include <glib.h>
+#include "sandboxes/skerry-disk.h"
 
 /* Blocks. The real path of a folder as people type it, or an error for SKERRY_SPEC_PROJECT if no sandbox may have it.
- * @engine_address may be NULL. */
-char *skerry_folder_resolve (const char *typed_path, const char *engine_address, GError **error);
+ */
+char *skerry_folder_resolve (const char *typed_path, SkerryDisk *disk, GError **error);

@@ -1,10 +1,16 @@
 #pragma once
 
-#include "sandboxes/skerry-plan.h"
+#include "engine/skerry-docker.h"
+#include "engine/skerry-tar.h"
 
-/* Both block. The first gives a new main container, before its first start, what no shared image can hold: an account
- * for the user's uid, volumes that the user owns, and the agent's instructions. */
-gboolean skerry_furnish_container (SkerryDocker *docker, const char *container, const SkerryRecord *record,
-                                   const SkerryPlan *plan, GError **error);
+G_BEGIN_DECLS
+
+/* Both block. The first gives a new container, before its first start, what no shared image can hold: an account with
+ * @shell for the user's uid, the volumes among @mounts as the user's own, and @files, whose paths are absolute. */
+gboolean skerry_furnish_container (SkerryDocker *docker, const char *container, JsonArray *mounts, const char *shell,
+                                   const SkerryTarEntry *files, gsize n_files, GError **error);
+
 /* The relay of this version of Skerry, also over a running one. */
 gboolean skerry_furnish_relay (SkerryDocker *docker, const char *container, GError **error);
+
+G_END_DECLS

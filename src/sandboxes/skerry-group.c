@@ -161,9 +161,9 @@ skerry_group_has_leftovers (GPtrArray *group, const char *generation)
 }
 
 gint64
-skerry_container_get_start_time (const SkerryContainer *self, SkerryDocker *docker, gboolean *running)
+skerry_container_get_start_time (const char *id, SkerryDocker *docker, gboolean *running)
 {
-  g_autofree char *path = g_strdup_printf ("/containers/%s/json", self->id);
+  g_autofree char *path = g_strdup_printf ("/containers/%s/json", id);
   g_autoptr (JsonNode) answer = skerry_docker_call (docker, "GET", path, NULL, NULL, NULL);
   JsonObject *state = skerry_json_get_object (skerry_json_as_object (answer), "State");
   g_autoptr (GDateTime) time = g_date_time_new_from_iso8601 (skerry_json_get_string (state, "StartedAt") ?: "", NULL);

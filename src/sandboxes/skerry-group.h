@@ -31,4 +31,4 @@ gboolean skerry_group_has_leftovers (GPtrArray *group, const char *generation);
 
 gboolean skerry_container_is_up (const SkerryContainer *self);
 /* Blocks. In microseconds since 1970, or 0 if the engine does not say. @running may be NULL. */
-gint64 skerry_container_get_start_time (const SkerryContainer *self, SkerryDocker *docker, gboolean *running);
+gint64 skerry_container_get_start_time (const char *id, SkerryDocker *docker, gboolean *running);

@@ -3,7 +3,6 @@
 #include "sandboxes/skerry-job.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
@@ -14,7 +13,7 @@
 #include "sandboxes/skerry-folder-rules.h"
 #include "sandboxes/skerry-image.h"
 #include "sandboxes/skerry-keys.h"
-#include "sandboxes/skerry-mounts.h"
+#include "sandboxes/skerry-parts.h"
 #include "sandboxes/skerry-spec-json.h"
 
 void
@@ -22,6 +21,7 @@ skerry_job_free (SkerryJob *job)
 {
   g_clear_object (&job->sandbox);
   g_clear_object (&job->docker);
+  g_clear_pointer (&job->disk, skerry_disk_free);
   g_clear_object (&job->store);
   g_clear_object (&job->keyring);
   g_clear_object (&job->progress);
@@ -65,7 +65,7 @@ static SkerryRecord *
 draft_record (SkerryJob *job, const SkerrySpec *spec, GError **error)
 {
   const SkerryDockerInfo *engine = skerry_docker_get_info (job->docker);
-  g_autoptr (SkerrySurvey) survey = skerry_survey_new (spec->project, engine->address, error);
+  g_autoptr (SkerrySurvey) survey = skerry_survey_new (spec->project, job->disk, error);
 
   if (survey == NULL)
     return NULL;
@@ -135,7 +135,8 @@ fetch_images (SkerryJob *job, SkerryRecord *record, GError **error)
 static gboolean
 make_containers (SkerryJob *job, SkerryRecord *record, gboolean start, GError **error)
 {
-  JsonArray *mounts = skerry_mounts_new (record, error);
+  SkerryProtection protection = skerry_record_get_protection (record);
+  JsonArray *mounts = skerry_mounts_new (&protection, job->disk, error);
 
   if (mounts == NULL)
     return FALSE;
@@ -190,33 +191,18 @@ replace_containers (SkerryJob *job, const SkerrySpec *spec, gboolean start, GErr
   return TRUE;
 }
 
-static void
-remove_data_folder (const char *id)
-{
-  g_autofree char *folder = skerry_data_path ("sandboxes", id, NULL);
-  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
-  const char *name;
-
-  while (entries != NULL && (name = g_dir_read_name (entries)) != NULL)
-    {
-      g_autofree char *path = g_build_filename (folder, name, NULL);
-
-      g_remove (path);
-    }
-  g_rmdir (folder);
-}
-
 static gboolean
 remove_everything (SkerryJob *job, GError **error)
 {
   const SkerryRecord *record = job->record;
 
-  if (job->docker != NULL && (!skerry_containers_remove (job->docker, record->id, NULL, error) ||
-                              !skerry_containers_remove_volumes (job->docker, record, error)))
+  if (job->docker != NULL &&
+      (!skerry_containers_remove (job->docker, record->id, NULL, error) ||
+       (!skerry_record_is_foreign (record) && !skerry_part_remove_volumes (job->docker, record->id, error))))
     return FALSE;
   if (record->spec->accounts->len > 0)
     skerry_keyring_forget (job->keyring, record->id, NULL, NULL);
-  remove_data_folder (record->id);
+  skerry_disk_remove_own_folder (job->disk, record->id);
   return skerry_store_forget (job->store, record->id, error);
 }
 
@@ -272,7 +258,7 @@ static gboolean
 check_mounts (SkerryJob *job, gboolean *current, GError **error)
 {
   const char *project = job->record->spec->project;
-  g_autofree char *folder = skerry_folder_resolve (project, skerry_docker_get_info (job->docker)->address, error);
+  g_autofree char *folder = skerry_folder_resolve (project, job->disk, error);
 
   if (folder == NULL)
     return FALSE;
@@ -281,7 +267,8 @@ check_mounts (SkerryJob *job, gboolean *current, GError **error)
     return skerry_fail (error, SKERRY_ERROR_CONFLICT,
                         _ ("%s is now a link to %s. Edit the sandbox to use that folder."), project, folder);
 
-  g_autoptr (JsonNode) wanted = skerry_json_array (skerry_mounts_new (job->record, error));
+  SkerryProtection protection = skerry_record_get_protection (job->record);
+  g_autoptr (JsonNode) wanted = skerry_json_array (skerry_mounts_new (&protection, job->disk, error));
   g_autoptr (JsonNode) present = skerry_json_array (json_array_ref (job->record->mounts));
 
   if (wanted == NULL)

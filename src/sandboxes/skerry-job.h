@@ -15,6 +15,7 @@ struct _SkerryJob
   SkerrySandbox *sandbox;    /* For the main thread alone. NULL while one is created. */
 
   SkerryDocker *docker; /* NULL only to delete a sandbox of another engine. */
+  SkerryDisk *disk;
   SkerryStore *store;
   SkerryKeyring *keyring;
   SkerryProgress *progress;

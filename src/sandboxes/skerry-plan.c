@@ -1,16 +1,10 @@
 #include "sandboxes/skerry-plan.h"
 
-#include <unistd.h>
-
 #include "base/skerry-json.h"
 #include "engine/skerry-labels.h"
 #include "sandboxes/skerry-catalog.h"
-#include "sandboxes/skerry-mounts.h"
-
-#define HOST_NAME "sandbox"
-#define SHARED_MEMORY (256 * 1024 * 1024)
-/* Docker's default has no bound. Its "local" driver has one, but in 20.10 loses the end of a long line. */
-#define BOUNDED_LOG "{\"Type\": \"json-file\", \"Config\": {\"max-size\": \"100m\", \"max-file\": \"2\"}}"
+#include "sandboxes/skerry-hardening.h"
+#include "sandboxes/skerry-parts.h"
 
 static void
 add_all (JsonArray *array, const char *const *strings)
@@ -28,48 +22,24 @@ add_joined (JsonArray *array, const char *first, const char *second)
 }
 
 static JsonObject *
-labels_new (const SkerryRecord *record)
+labels_new (const SkerryRecord *record, const SkerryDockerInfo *engine)
 {
-  g_autofree char *state = skerry_data_path (NULL);
+  g_autofree char *state = skerry_hardening_dup_state (engine);
 
   return skerry_json_new (SKERRY_LABEL_MANAGER, skerry_json_string ("true"), SKERRY_LABEL_GROUP,
                           skerry_json_string (record->id), SKERRY_LABEL_STATE, skerry_json_string (state), NULL);
 }
 
 static JsonObject *
-host_config_new (const SkerrySpec *spec, const SkerryDockerInfo *engine)
-{
-  /* Under SELinux the alternative is to relabel the user's project, which cannot be undone. */
-  const char *security[] = { "no-new-privileges", engine->selinux ? "label=disable" : NULL, NULL };
-  JsonObject *host = json_object_new ();
-
-  json_object_set_member (host, "CapDrop", skerry_json_strv ((const char *[]){ "ALL", NULL }));
-  json_object_set_member (host, "SecurityOpt", skerry_json_strv (security));
-  json_object_set_boolean_member (host, "Init", TRUE);
-  json_object_set_int_member (host, "ShmSize", SHARED_MEMORY);
-  if (!engine->podman)
-    json_object_set_object_member (host, "LogConfig", skerry_json_parse_object (BOUNDED_LOG, -1, NULL));
-  if (engine->limits_memory)
-    {
-      json_object_set_int_member (host, "Memory", (gint64) spec->memory);
-      json_object_set_int_member (host, "MemorySwap", (gint64) spec->memory);
-    }
-  if (engine->limits_cpus && spec->cpus > 0)
-    json_object_set_int_member (host, "NanoCpus", (gint64) (MIN (spec->cpus, engine->cpus ?: spec->cpus) * 1e9));
-  if (engine->limits_processes)
-    json_object_set_int_member (host, "PidsLimit", spec->processes);
-  return host;
-}
-
-static JsonObject *
 container_new (const SkerryRecord *record, const SkerryDockerInfo *engine, const char *image, const char *user)
 {
-  JsonObject *labels = labels_new (record);
+  SkerryLimits limits = { record->spec->memory, record->spec->cpus, record->spec->processes };
+  JsonObject *labels = labels_new (record, engine);
 
   json_object_set_string_member (labels, SKERRY_LABEL_GENERATION, record->generation);
   return skerry_json_new ("Image", skerry_json_string (image), "User", skerry_json_string (user), "Labels",
                           skerry_json_object (labels), "HostConfig",
-                          skerry_json_object (host_config_new (record->spec, engine)), NULL);
+                          skerry_json_object (skerry_hardening_new_host_config (engine, limits)), NULL);
 }
 
 static void
@@ -106,10 +76,6 @@ environment_new (const SkerryRecord *record)
   SkerryAgentConfig config = { skerry_plan_get_agent_password (record), spec->accounts, spec->permissions,
                                spec->trust_project, SKERRY_INSTRUCTIONS_PATH };
   g_auto (GStrv) agent = skerry_agent_kind_dup_environment (spec->agent, &config);
-  g_autoptr (GString) local = g_string_new ("localhost,127.0.0.1,::1,0.0.0.0," HOST_NAME);
-  const char *proxy[] = { "HTTP_PROXY=" SKERRY_GATEWAY_URL, "HTTPS_PROXY=" SKERRY_GATEWAY_URL,
-                          "http_proxy=" SKERRY_GATEWAY_URL, "https_proxy=" SKERRY_GATEWAY_URL,
-                          "NODE_USE_ENV_PROXY=1",           NULL };
   JsonArray *variables = json_array_new ();
 
   add_all (variables, (const char *const *) agent);
@@ -119,35 +85,24 @@ environment_new (const SkerryRecord *record)
       const SkerryTechnology *technology = skerry_catalog_find (*id);
 
       if (technology->sidecar != NULL)
-        {
-          add_all (variables, technology->sidecar->client_environment);
-          g_string_append_printf (local, ",%s", *id);
-        }
+        add_all (variables, technology->sidecar->client_environment);
       if (spec->network == SKERRY_NETWORK_GUARDED)
         add_all (variables, technology->proxy_environment);
     }
-  if (spec->network == SKERRY_NETWORK_GUARDED)
-    add_all (variables, proxy);
-  add_joined (variables, "NO_PROXY=", local->str);
-  add_joined (variables, "no_proxy=", local->str);
   return variables;
 }
 
 static void
 plan_main (SkerryPlan *self, const SkerryRecord *record, const SkerryDockerInfo *engine)
 {
-  g_autofree char *user = g_strdup_printf ("%u:%u", self->uid, self->gid);
   g_auto (GStrv) command = skerry_agent_kind_dup_command (record->spec->agent);
   g_autoptr (JsonObject) record_object = skerry_record_to_json (record);
   g_autofree char *record_text = skerry_json_print (record_object);
   g_autoptr (GList) services = json_object_get_members (self->sidecars);
-  JsonObject *body = self->main = container_new (record, engine, record->image, user);
+  JsonObject *body = self->main = container_new (record, engine, record->image, NULL);
   JsonObject *labels = skerry_json_get_object (body, "Labels");
-  JsonObject *host = skerry_json_get_object (body, "HostConfig");
-  JsonArray *hosts = json_array_new ();
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
-  json_object_set_string_member (body, "Hostname", HOST_NAME);
-  json_object_set_string_member (body, "WorkingDir", SKERRY_WORKSPACE);
   /* As the entry point, so that a base image's own has no say. */
   json_object_set_member (body, "Entrypoint", skerry_json_strv ((const char *[]){ command[0], NULL }));
   json_object_set_member (body, "Cmd", skerry_json_strv ((const char *const *) command + 1));
@@ -157,15 +112,10 @@ plan_main (SkerryPlan *self, const SkerryRecord *record, const SkerryDockerInfo 
   json_object_set_string_member (labels, SKERRY_LABEL_PROJECT, record->spec->project);
   json_object_set_string_member (labels, SKERRY_LABEL_RECORD, record_text);
 
-  json_array_add_string_element (hosts, HOST_NAME ":127.0.0.1");
   for (GList *service = services; service != NULL; service = service->next)
-    add_joined (hosts, service->data, ":127.0.0.1");
-  json_object_set_array_member (host, "ExtraHosts", hosts);
-  json_object_set_array_member (host, "Mounts", json_array_ref (record->mounts));
-  json_object_set_string_member (host, "NetworkMode", self->network ?: "none");
-  json_object_set_object_member (host, "Sysctls",
-                                 skerry_json_new ("net.ipv4.ip_unprivileged_port_start", skerry_json_string ("0"),
-                                                  NULL));
+    g_ptr_array_add (names, service->data);
+  skerry_hardening_set_workplace (body, engine, record->mounts, self->network,
+                                  record->spec->network == SKERRY_NETWORK_GUARDED, (const char *const *) names->pdata);
 }
 
 static JsonObject *
@@ -192,13 +142,10 @@ skerry_plan_new (const SkerryRecord *record, const SkerryDockerInfo *engine)
   g_autoptr (GStrvBuilder) volumes = g_strv_builder_new ();
 
   engine = engine ?: &ordinary;
-  /* A rootless engine maps the container's root, and only that, to the user. */
-  self->uid = engine->rootless ? 0 : getuid ();
-  self->gid = engine->rootless ? 0 : getgid ();
-  self->labels = labels_new (record);
+  self->labels = labels_new (record, engine);
   self->sidecars = json_object_new ();
   if (record->spec->network == SKERRY_NETWORK_OPEN)
-    self->network = skerry_record_dup_part_name (record, NULL);
+    self->network = skerry_part_dup_name (record->id, NULL);
 
   for (guint i = 0; i < json_array_get_length (record->mounts); i++)
     if (g_strcmp0 (skerry_json_get_string (skerry_json_object_at (record->mounts, i), "Type"), "volume") == 0)
@@ -207,7 +154,7 @@ skerry_plan_new (const SkerryRecord *record, const SkerryDockerInfo *engine)
   for (char **id = record->spec->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL)
       {
-        g_autofree char *volume = skerry_record_dup_part_name (record, *id);
+        g_autofree char *volume = skerry_part_dup_name (record->id, *id);
 
         json_object_set_object_member (self->sidecars, *id,
                                        sidecar_new (record, engine, skerry_catalog_find (*id), volume));

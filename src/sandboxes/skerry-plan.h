@@ -12,8 +12,6 @@ typedef struct
   JsonObject *labels;   /* For volumes and the network. */
   GStrv volumes;
   char *network; /* NULL for none. */
-  guint uid;
-  guint gid;
 } SkerryPlan;
 
 /* Without an @engine, it plans for an ordinary Docker. */

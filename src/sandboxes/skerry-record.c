@@ -125,8 +125,19 @@ skerry_record_save (const SkerryRecord *self, SkerryStore *store, GError **error
   return skerry_store_put (store, SKERRY_RECORD_KIND, self->id, object, error);
 }
 
-char *
-skerry_record_dup_part_name (const SkerryRecord *self, const char *part)
+SkerryProtection
+skerry_record_get_protection (const SkerryRecord *self)
 {
-  return g_strconcat ("skerry-", self->id, part != NULL ? "-" : NULL, part, NULL);
+  const SkerrySpec *spec = self->spec;
+
+  return (SkerryProtection){
+    .id = self->id,
+    .project = spec->project,
+    .git_writable = spec->git_writable,
+    .repository = spec->repository,
+    .hidden = spec->hidden,
+    .own_folders = (const char *const *) self->own_folders,
+    /* No switch keeps the agent from running a project's plugins. */
+    .empty_folders = spec->trust_project ? NULL : skerry_agent_kind_get_plugin_folders (spec->agent),
+  };
 }

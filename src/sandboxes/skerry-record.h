@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sandboxes/skerry-mounts.h"
 #include "sandboxes/skerry-spec.h"
 #include "store/skerry-store.h"
 
@@ -36,5 +37,5 @@ SkerryRecord *skerry_record_from_json (JsonObject *object, GError **error);
 /* Blocks. */
 gboolean skerry_record_save (const SkerryRecord *self, SkerryStore *store, GError **error);
 
-/* The engine's name for the sandbox's network (@part NULL) or one of its volumes. */
-char *skerry_record_dup_part_name (const SkerryRecord *self, const char *part);
+/* It points into the record. */
+SkerryProtection skerry_record_get_protection (const SkerryRecord *self);

@@ -183,6 +183,7 @@ prepare (SkerrySandboxes *self, SkerryJob *job, GError **error)
 
   job->record = sandbox != NULL ? skerry_record_copy (sandbox->record)
                                 : skerry_record_new (new_id, job->spec, skerry_docker_get_info (docker));
+  job->disk = skerry_disk_new (job->docker);
   job->store = g_object_ref (self->commons.store);
   job->keyring = g_object_ref (self->commons.keyring);
   return TRUE;

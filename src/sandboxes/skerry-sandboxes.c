@@ -257,9 +257,9 @@ skerry_sandboxes_dup_free_name (SkerrySandboxes *self, const char *wanted)
 static void
 survey_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
 {
-  char **path_and_engine = data;
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (g_object_get_data (G_OBJECT (task), "docker"));
   GError *error = NULL;
-  SkerrySurvey *survey = skerry_survey_new (path_and_engine[0], path_and_engine[1], &error);
+  SkerrySurvey *survey = skerry_survey_new (data, disk, &error);
 
   skerry_task_return (task, survey, (GDestroyNotify) skerry_survey_free, error);
 }
@@ -269,10 +269,12 @@ skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *typed_path, GC
                                GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  const char *path_and_engine[] = { typed_path, skerry_engine_get_address (self->engine), NULL };
 
   g_task_set_source_tag (task, skerry_sandboxes_survey_async);
-  g_task_set_task_data (task, g_strdupv ((char **) path_and_engine), (GDestroyNotify) g_strfreev);
+  g_task_set_task_data (task, g_strdup (typed_path), g_free);
+  if (skerry_engine_get_docker (self->engine) != NULL)
+    g_object_set_data_full (G_OBJECT (task), "docker", g_object_ref (skerry_engine_get_docker (self->engine)),
+                            g_object_unref);
   skerry_task_run_in_thread (task, survey_in_thread);
 }
 

@@ -1,9 +1,9 @@
 #include "sandboxes/skerry-spec.h"
 
 #include "sandboxes/skerry-catalog.h"
+#include "sandboxes/skerry-hardening.h"
 
 #define DEFAULT_MEMORY (G_GUINT64_CONSTANT (4) << 30)
-#define DEFAULT_PROCESSES 2048
 
 G_DEFINE_BOXED_TYPE (SkerrySpec, skerry_spec, skerry_spec_copy, skerry_spec_free)
 
@@ -44,7 +44,7 @@ skerry_spec_new (void)
     .network = SKERRY_NETWORK_GUARDED,
     .allowed_hosts = g_new0 (char *, 1),
     .memory = DEFAULT_MEMORY,
-    .processes = DEFAULT_PROCESSES,
+    .processes = SKERRY_DEFAULT_PROCESSES,
   };
   skerry_spec_check_field (self, SKERRY_SPEC_TECHNOLOGIES, NULL);
   skerry_spec_check_field (self, SKERRY_SPEC_PERMISSIONS, NULL);

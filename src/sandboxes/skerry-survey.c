@@ -1,8 +1,5 @@
 #include "sandboxes/skerry-survey.h"
 
-#include <glib/gstdio.h>
-#include <stdlib.h>
-
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
 #include "sandboxes/skerry-catalog.h"
@@ -24,10 +21,10 @@
 
 typedef struct
 {
-  const char *project;
   GPtrArray *top_names;
   GPtrArray *secret_files;
   GPtrArray *dependency_folders;
+  GPtrArray *next_level;
   guint n_entries;
 } Walk;
 
@@ -50,50 +47,41 @@ add_find (GPtrArray *finds, const char *path)
 }
 
 static void
-read_folder (Walk *walk, const char *folder, GPtrArray *subfolders)
+entry_cb (const char *relative, gboolean is_folder, gpointer user_data)
 {
-  g_autofree char *folder_path = g_build_filename (walk->project, folder, NULL);
-  g_autoptr (GDir) entries = g_dir_open (folder_path, 0, NULL);
-  const char *name;
+  Walk *walk = user_data;
+  const char *name = strrchr (relative, '/') != NULL ? strrchr (relative, '/') + 1 : relative;
 
-  while (entries != NULL && walk->n_entries++ < MAX_ENTRIES && (name = g_dir_read_name (entries)) != NULL)
+  walk->n_entries++;
+  if (!g_utf8_validate (name, -1, NULL))
+    return;
+  if (name == relative)
+    g_ptr_array_add (walk->top_names, g_strdup (name));
+
+  if (!is_folder)
     {
-      g_autofree char *relative = g_build_filename (folder, name, NULL);
-      g_autofree char *path = g_build_filename (folder_path, name, NULL);
-      GStatBuf status;
-
-      if (!g_utf8_validate (name, -1, NULL) || g_lstat (path, &status) != 0)
-        continue;
-      if (*folder == '\0')
-        g_ptr_array_add (walk->top_names, g_strdup (name));
-
-      if (!S_ISDIR (status.st_mode))
-        {
-          if (matches_any (SECRET_NAMES, name) && !matches_any (SAMPLE_NAMES, name))
-            add_find (walk->secret_files, relative);
-        }
-      else if (matches_any (DEPENDENCY_NAMES, name))
-        add_find (walk->dependency_folders, relative);
-      else if (!matches_any (SKIPPED_NAMES, name))
-        g_ptr_array_add (subfolders, g_steal_pointer (&relative));
+      if (matches_any (SECRET_NAMES, name) && !matches_any (SAMPLE_NAMES, name))
+        add_find (walk->secret_files, relative);
     }
+  else if (matches_any (DEPENDENCY_NAMES, name))
+    add_find (walk->dependency_folders, relative);
+  else if (!matches_any (SKIPPED_NAMES, name))
+    g_ptr_array_add (walk->next_level, g_strdup (relative));
 }
 
 /* Level by level, so that what the limits cut off is the deepest. */
 static void
-walk_project (Walk *walk)
+walk_project (Walk *walk, SkerryDisk *disk, const char *project)
 {
   g_autoptr (GPtrArray) level = g_ptr_array_new_with_free_func (g_free);
 
   g_ptr_array_add (level, g_strdup (""));
-  for (int depth = 0; depth < MAX_DEPTH; depth++)
+  for (int depth = 0; depth < MAX_DEPTH && walk->n_entries < MAX_ENTRIES; depth++)
     {
-      GPtrArray *next = g_ptr_array_new_with_free_func (g_free);
-
-      for (guint i = 0; i < level->len; i++)
-        read_folder (walk, level->pdata[i], next);
+      walk->next_level = g_ptr_array_new_with_free_func (g_free);
+      skerry_disk_list (disk, project, level, MAX_ENTRIES - walk->n_entries, entry_cb, walk);
       g_ptr_array_unref (level);
-      level = next;
+      level = g_steal_pointer (&walk->next_level);
     }
 }
 
@@ -136,36 +124,35 @@ find_agent_files (GStrv names)
 
 /* The real path that a small file such as .git or commondir names. */
 static char *
-follow_pointer (const char *folder, const char *name, const char *prefix)
+follow_pointer (SkerryDisk *disk, const char *folder, const char *name, const char *prefix)
 {
   g_autofree char *path = g_build_filename (folder, name, NULL);
-  g_autofree char *text = NULL;
-  GStatBuf status;
+  g_autofree char *text = skerry_disk_read (disk, path, MAX_POINTER_SIZE);
 
-  if (g_lstat (path, &status) != 0 || !S_ISREG (status.st_mode) || status.st_size > MAX_POINTER_SIZE ||
-      !g_file_get_contents (path, &text, NULL, NULL) || !g_str_has_prefix (text, prefix))
+  if (text == NULL || !g_str_has_prefix (text, prefix))
     return NULL;
 
   g_autofree char *target = g_canonicalize_filename (g_strstrip (text + strlen (prefix)), folder);
+  g_autoptr (SkerryDiskEntry) entry = skerry_disk_look (disk, target, NULL);
 
-  return realpath (target, NULL);
+  return entry->type != G_FILE_TYPE_UNKNOWN ? g_steal_pointer (&entry->real) : NULL;
 }
 
 char *
-skerry_survey_find_repository (const char *project, char **git_dir)
+skerry_survey_find_repository (SkerryDisk *disk, const char *project, char **git_dir)
 {
-  g_autofree char *own = follow_pointer (project, ".git", "gitdir:");
+  g_autofree char *own = follow_pointer (disk, project, ".git", "gitdir:");
 
   if (own == NULL)
     return NULL;
 
-  g_autofree char *repository = follow_pointer (own, "commondir", "") ?: g_strdup (own);
-  g_autofree char *objects = g_build_filename (repository, "objects", NULL);
-  g_autofree char *head = g_build_filename (repository, "HEAD", NULL);
+  g_autofree char *repository = follow_pointer (disk, own, "commondir", "") ?: g_strdup (own);
+  g_autoptr (SkerryDiskEntry) objects = skerry_disk_look (disk, repository, "objects");
+  g_autoptr (SkerryDiskEntry) head = skerry_disk_look (disk, repository, "HEAD");
 
   if (!g_utf8_validate (own, -1, NULL) || !skerry_path_is_within (own, repository) ||
-      skerry_path_is_within (repository, project) || !g_file_test (objects, G_FILE_TEST_IS_DIR) ||
-      !g_file_test (head, G_FILE_TEST_EXISTS))
+      skerry_path_is_within (repository, project) || objects->type != G_FILE_TYPE_DIRECTORY ||
+      head->type == G_FILE_TYPE_UNKNOWN)
     return NULL;
   if (git_dir != NULL)
     *git_dir = g_steal_pointer (&own);
@@ -173,20 +160,20 @@ skerry_survey_find_repository (const char *project, char **git_dir)
 }
 
 SkerrySurvey *
-skerry_survey_new (const char *typed_path, const char *engine_address, GError **error)
+skerry_survey_new (const char *typed_path, SkerryDisk *disk, GError **error)
 {
-  char *project = skerry_folder_resolve (typed_path, engine_address, error);
+  char *project = skerry_folder_resolve (typed_path, disk, error);
 
   if (project == NULL)
     return NULL;
 
-  Walk walk = { project, g_ptr_array_new (), g_ptr_array_new (), g_ptr_array_new () };
+  Walk walk = { g_ptr_array_new (), g_ptr_array_new (), g_ptr_array_new () };
 
-  walk_project (&walk);
+  walk_project (&walk, disk, project);
 
   g_auto (GStrv) names = take_sorted (walk.top_names);
   g_autofree char *folder_name = g_path_get_basename (project);
-  SkerrySurvey *self = g_new (SkerrySurvey, 1);
+  g_autoptr (SkerrySurvey) self = g_new (SkerrySurvey, 1);
 
   *self = (SkerrySurvey){
     .path = project,
@@ -194,11 +181,11 @@ skerry_survey_new (const char *typed_path, const char *engine_address, GError **
     .technologies = find_technologies (names),
     .agent_files = find_agent_files (names),
     .has_git = g_strv_contains ((const char *const *) names, ".git"),
-    .linked_repository = skerry_survey_find_repository (project, NULL),
+    .linked_repository = skerry_survey_find_repository (disk, project, NULL),
     .secret_files = take_sorted (walk.secret_files),
     .dependency_folders = take_sorted (walk.dependency_folders),
   };
-  return self;
+  return skerry_disk_check (disk, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void

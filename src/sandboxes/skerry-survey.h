@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gio/gio.h>
+#include "sandboxes/skerry-disk.h"
 
 /* What a project folder holds. */
 typedef struct
@@ -16,11 +16,11 @@ typedef struct
 } SkerrySurvey;
 
 /* Blocks. Takes the path as people type it (`~`, a file:// address), and refuses a folder that no agent may have with
- * SKERRY_SPEC_PROJECT. @engine_address may be NULL. */
-SkerrySurvey *skerry_survey_new (const char *typed_path, const char *engine_address, GError **error);
+ * SKERRY_SPEC_PROJECT. */
+SkerrySurvey *skerry_survey_new (const char *typed_path, SkerryDisk *disk, GError **error);
 void skerry_survey_free (SkerrySurvey *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerrySurvey, skerry_survey_free)
 
 /* Blocks. For a project whose .git is a file, the folder that it names (in @git_dir, if not NULL) and the repository
  * that folder belongs to. NULL unless that is a repository outside the project. */
-char *skerry_survey_find_repository (const char *project, char **git_dir);
+char *skerry_survey_find_repository (SkerryDisk *disk, const char *project, char **git_dir);

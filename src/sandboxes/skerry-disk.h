@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/skerry-docker.h"
+
+G_BEGIN_DECLS
+
+/* The files of the machine where an engine runs its containers: this computer, or one reached over SSH. It is for one
+ * thread, and every call but the first three blocks.
+ *
+ * When the other machine cannot be asked, its files seem not to exist. Whoever acts on that calls skerry_disk_check()
+ * first. */
+typedef struct _SkerryDisk SkerryDisk;
+
+/* Without a @docker it is this computer's. */
+SkerryDisk *skerry_disk_new (SkerryDocker *docker);
+void skerry_disk_free (SkerryDisk *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDisk, skerry_disk_free)
+
+/* Fails if any question since it was made went unanswered. */
+gboolean skerry_disk_check (SkerryDisk *self, GError **error);
+
+gboolean skerry_disk_is_remote (SkerryDisk *self);
+const char *skerry_disk_get_home (SkerryDisk *self);
+/* The path of the engine's socket there, or NULL. */
+const char *skerry_disk_get_engine_socket (SkerryDisk *self);
+/* Skerry's data folder there, and in it the one for the container or sandbox @id. */
+const char *skerry_disk_get_data_folder (SkerryDisk *self);
+char *skerry_disk_dup_own_folder (SkerryDisk *self, const char *id);
+
+typedef struct
+{
+  char *real;     /* With links resolved, as far as the path exists. */
+  GFileType type; /* Of what links lead to; unknown if that is nothing, or cannot be reached. */
+  gboolean is_link;
+  int cause;      /* Why the type is unknown, as an errno. */
+  gint64 changed; /* In seconds since 1970. */
+} SkerryDiskEntry;
+
+/* Looks at @name in @folder, or at @folder itself if @name is NULL. */
+SkerryDiskEntry *skerry_disk_look (SkerryDisk *self, const char *folder, const char *name);
+void skerry_disk_entry_free (SkerryDiskEntry *entry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDiskEntry, skerry_disk_entry_free)
+
+/* The text of a regular file of at most @limit bytes that is not a link, else NULL. */
+char *skerry_disk_read (SkerryDisk *self, const char *path, gsize limit);
+
+typedef void (*SkerryDiskListFunc) (const char *relative_path, gboolean is_folder, gpointer user_data);
+
+/* Tells of up to @limit entries of @folders, which are paths in @root ("" for itself). Links are not followed. */
+void skerry_disk_list (SkerryDisk *self, const char *root, GPtrArray *folders, guint limit, SkerryDiskListFunc func,
+                       gpointer user_data);
+
+/* Both make the folders above, and leave alone what is there already. */
+gboolean skerry_disk_make_folder (SkerryDisk *self, const char *path, GError **error);
+gboolean skerry_disk_make_file (SkerryDisk *self, const char *path, const char *text, GError **error);
+
+/* Removes skerry_disk_dup_own_folder(). */
+void skerry_disk_remove_own_folder (SkerryDisk *self, const char *id);
+
+G_END_DECLS
