@@ -5,6 +5,7 @@ import re
 from gi.repository import GLib
 
 from install.debian import PREFIX
+from install.tour import Tour
 from support.window import APP_ID
 from wizard import test_main_job as main_job
 
@@ -43,3 +44,10 @@ def test_package_is_whole(with_package):
                  f"icons/hicolor/scalable/apps/{APP_ID}.svg"):
         assert f"/usr/share/{path}" in files
     assert "proxy-port" in with_package.run("gsettings", "list-keys", APP_ID)
+
+
+def test_every_screen_in_italian(with_prefix, italian, world, model):
+    program = with_prefix.launcher(f"{PREFIX}/bin/skerry")
+    with Tour(world, model, "debian13", "it", program=program, env=italian) as tour:
+        tour.walk()
+    assert "WARNING" not in world.log()

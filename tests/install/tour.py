@@ -1,0 +1,131 @@
+"""Walks through every screen, and leaves a screenshot of each, wide and narrow, in the build folder's screenshots.
+
+The tests walk it on Debian 13. For this checkout's own build, in Italian or with "en" in English:
+
+    SKERRY_BUILD_DIR=/tmp/skerry/_build-test tests/lab/session env PYTHONPATH=tests \\
+        /usr/bin/python3 -m install.tour it
+"""
+import gettext
+import re
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+from install.debian import italian_locale
+from support.api import Api
+from support.model import Model
+from support.window import NARROW, WIDE, Window
+from support.world import BUILD, SKERRY, World
+
+FETCH = """node -e 'const {hostname, port} = new URL(process.env.HTTP_PROXY);
+require("http").get({hostname, port, path: "http://docs.test/", agent: false}, reply => reply.resume())'"""
+
+
+class Tour(Window):
+    """A window whose widgets are found by their English names, whatever language it speaks."""
+
+    def __init__(self, world, model, title, language, **options):
+        self.model, self.title, self.api = model, title, Api(world)
+        self.translations = defaultdict(set)
+        catalogue = gettext.translation("skerry", BUILD / "po", [language], fallback=language == "en")
+        for source, translation in getattr(catalogue, "_catalog", {}).items():
+            if isinstance(source, str):
+                self.translations[source.split("\x04")[-1].replace("_", "")].add(translation.replace("_", ""))
+        super().__init__(world, **options)
+
+    def find_all(self, name=None, role=None, within=None):
+        if name in self.translations:
+            name = re.compile("^(" + "|".join(map(re.escape, self.translations[name])) + ")$")
+        return super().find_all(name, role, within)
+
+    def look(self, screen):
+        """Fails if the screen's text keeps the window from being narrow."""
+        for size, label in (NARROW, "narrow"), (WIDE, "wide"):
+            self.resize(*size)
+            self.screenshot(f"{self.title}-{screen}-{label}")
+
+    def look_at_dialog(self, screen, landmark):
+        self.find(landmark)
+        self.screenshot(f"{self.title}-{screen}")
+        self.press("Escape")
+        self.gone(landmark)
+
+    def application(self):
+        self.find("New Sandbox", "button")
+        self.look("home")
+        for action, landmark in (("preferences", "Engine in Use"), ("shortcuts", "Show or Hide the Sidebar"),
+                                 ("about", "The Skerry Contributors")):
+            self.activate(action)
+            self.look_at_dialog(action, landmark)
+
+    def wizard(self):
+        project = self.world.project("harbour", {".env": "TOKEN=1\n", "index.js": "", ".gitignore": ".env\n"})
+        self.click("New Sandbox", "button")
+        self.fill("Project Folder", project)
+        self.look("wizard-base")
+        self.click("Next", "button")
+        self.find("Runtimes")
+        self.look("wizard-technology")
+        self.click("Next", "button")
+        self.click("Other Address…", "button")
+        self.fill("Address", self.model.url)
+        self.fill("Model", "scripted")
+        self.fill("API Key (Optional)", self.model.key)
+        self.look("wizard-providers")
+        for screen, heading in ("network", "Guarded"), ("git", "Let the Agent Commit"):
+            self.scroll_to(self.find(heading))
+            self.look(f"wizard-{screen}")
+        self.click("Next", "button")
+        self.find("Summary")
+        self.look("wizard-review")
+        self.click("Create", "button")
+        self.find("Info", "tab", timeout=400)
+        self.api.sessions("harbour")
+
+    def sandbox(self):
+        self.click("Chat", "tab")
+        self.gone("Connecting to OpenCode server…", timeout=300)
+        self.look("chat-empty")
+        for prompt, sign in ("write .envrc hi", re.compile("Wrote file successfully")), ("ask many", "Submit Answer"):
+            self.click(self.fill("Message", prompt))
+            self.control("Send", "button")
+            self.press("Return")
+            self.find(sign, timeout=300)
+        self.look("chat")
+        self.click("Dismiss", "button")
+
+        self.click("Changes", "tab")
+        self.click("Since")
+        self.find("Your shell may run this when you enter the folder")
+        self.look("changes")
+        for tab, landmark in ("Info", "Workspace"), ("Logs", "Copy Log"):
+            self.click(tab, "tab")
+            self.find(landmark)
+            self.look(tab.lower())
+
+        self.click("Network", "tab")
+        with ThreadPoolExecutor() as pool:
+            pool.submit(self.api.run, "harbour", FETCH)
+            self.find("Always for This Sandbox", "button")
+            self.look("network")
+            self.click("Deny", "button")
+        self.click("Rules")
+        self.find("All Sandboxes")
+        self.look("rules")
+
+        self.click("Delete Sandbox", "button")
+        self.look_at_dialog("delete", "Cancel")
+        self.activate("quit")
+        self.look_at_dialog("quit", "Leave Running")
+
+    def walk(self):
+        self.application()
+        self.wizard()
+        self.sandbox()
+
+
+if __name__ == "__main__":
+    chosen = sys.argv[1]
+    with World() as made, Model() as scripted, Tour(made, scripted, f"tour-{chosen}", chosen, program=SKERRY,
+                                                    env=italian_locale() if chosen == "it" else {}) as tour:
+        tour.walk()
