@@ -26,7 +26,7 @@ core_libraries = [
   dependency('sqlite3'),
 ]
 core = declare_dependency(
-  link_with: static_library('core', core_sources, dependencies: core_libraries),
+  link_with: static_library('core', core_sources, dependencies: core_libraries, c_pch: core_pch),
   dependencies: core_libraries,
 )
 

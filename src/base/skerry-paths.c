@@ -1,4 +1,5 @@
 #include "config.h"
+#include "directories.h"
 
 #include "base/skerry-paths.h"
 

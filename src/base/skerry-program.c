@@ -1,4 +1,5 @@
 #include "config.h"
+#include "directories.h"
 
 #include "base/skerry-program.h"
 
@@ -8,8 +9,11 @@
 void
 skerry_program_init (void)
 {
+  const char *build_dir = g_getenv ("SKERRY_BUILD_DIR");
+  g_autofree char *folder = build_dir != NULL ? g_build_filename (build_dir, "po", NULL) : g_strdup (SKERRY_LOCALEDIR);
+
   setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, SKERRY_LOCALEDIR);
+  bindtextdomain (GETTEXT_PACKAGE, folder);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
 }
