@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "engine/skerry-docker.h"
+#include "engine/skerry-docker-private.h"
 
 #include <gio/gunixsocketaddress.h>
 #include <glib/gi18n.h>
@@ -18,14 +18,6 @@
 #define CALL_TIMEOUT_SECONDS 120
 #define PING_TIMEOUT_SECONDS 10
 #define MAX_UPGRADE_HEAD 8192
-
-struct _SkerryDocker
-{
-  GObject parent_instance;
-
-  GSocketConnectable *connectable;
-  SkerryDockerInfo info;
-};
 
 typedef struct
 {
@@ -155,6 +147,7 @@ skerry_docker_finalize (GObject *object)
   SkerryDocker *self = SKERRY_DOCKER (object);
 
   g_clear_object (&self->connectable);
+  g_clear_pointer (&self->tunnel, skerry_ssh_tunnel_free);
   g_free (self->info.address);
   g_free (self->info.id);
   g_free (self->info.version);
@@ -212,6 +205,7 @@ negotiate (SkerryDocker *self, GCancellable *cancellable, GError **error)
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("%s is not Docker 20.10, Podman 4 or a later version."),
                         self->info.address);
 
+  g_free (self->info.api_version);
   self->info.api_version = g_strdup_printf ("1.%u", (guint) MIN (minor, NEWEST_API));
   self->info.podman = soup_message_headers_get_one (headers, "Libpod-Api-Version") != NULL;
   return TRUE;
@@ -221,6 +215,7 @@ static void
 read_info (SkerryDockerInfo *info, JsonObject *answer)
 {
   g_auto (GStrv) security = skerry_json_dup_strv (answer, "SecurityOptions");
+  g_autoptr (GDateTime) now = g_date_time_new_from_iso8601 (skerry_json_get_string (answer, "SystemTime") ?: "", NULL);
 
   /* Podman invents a new ID for every answer; its storage folder stays. */
   info->id = info->podman ? g_strconcat ("podman:", skerry_json_get_string (answer, "DockerRootDir"), NULL)
@@ -231,6 +226,7 @@ read_info (SkerryDockerInfo *info, JsonObject *answer)
   info->selinux = g_strv_contains ((const char *const *) security, "name=selinux");
   info->cpus = skerry_json_get_int (answer, "NCPU", 0);
   info->memory = skerry_json_get_int (answer, "MemTotal", 0);
+  info->connected_at = now != NULL ? g_date_time_to_unix (now) : g_get_real_time () / G_USEC_PER_SEC;
 
   /* Podman's own flags describe cgroup v1 alone, and are false where the limits do work. */
   gboolean has_cgroups = !info->rootless || g_strcmp0 (skerry_json_get_string (answer, "CgroupVersion"), "1") != 0;
@@ -240,9 +236,30 @@ read_info (SkerryDockerInfo *info, JsonObject *answer)
   info->limits_processes = info->podman ? has_cgroups : skerry_json_get_boolean (answer, "PidsLimit", TRUE);
 }
 
+gboolean
+skerry_docker_greet (SkerryDocker *self, GCancellable *cancellable, GError **error)
+{
+  if (!negotiate (self, cancellable, error))
+    return FALSE;
+
+  g_autoptr (JsonNode) answer = skerry_docker_call (self, "GET", "/info", NULL, cancellable, error);
+
+  if (answer != NULL)
+    read_info (&self->info, skerry_json_as_object (answer));
+  return answer != NULL;
+}
+
 SkerryDocker *
 skerry_docker_connect (const char *address, GCancellable *cancellable, GError **error)
 {
+  if (g_str_has_prefix (address, "ssh://"))
+    {
+      g_autoptr (SkerrySshAddress) destination = skerry_ssh_address_parse (address, error);
+      g_autoptr (SkerrySsh) ssh = destination != NULL ? skerry_ssh_new (destination) : NULL;
+
+      return ssh != NULL ? skerry_docker_connect_over (ssh, cancellable, error) : NULL;
+    }
+
   g_autoptr (SkerryDocker) self = g_object_new (SKERRY_TYPE_DOCKER, NULL);
 
   self->info.address = g_strdup (address);
@@ -250,15 +267,7 @@ skerry_docker_connect (const char *address, GCancellable *cancellable, GError **
   self->info.gid = getgid ();
   self->info.home = g_strdup (g_get_home_dir ());
   self->connectable = parse_address (address, error);
-  if (self->connectable == NULL || !negotiate (self, cancellable, error))
-    return NULL;
-
-  g_autoptr (JsonNode) answer = skerry_docker_call (self, "GET", "/info", NULL, cancellable, error);
-
-  if (answer == NULL)
-    return NULL;
-  read_info (&self->info, skerry_json_as_object (answer));
-  return g_steal_pointer (&self);
+  return self->connectable != NULL && skerry_docker_greet (self, cancellable, error) ? g_steal_pointer (&self) : NULL;
 }
 
 const SkerryDockerInfo *

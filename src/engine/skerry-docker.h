@@ -37,6 +37,8 @@ typedef struct
 
 /* Blocks. A socket that cannot be opened fails with GIO's own error, which tells why. */
 SkerryDocker *skerry_docker_connect (const char *address, GCancellable *cancellable, GError **error);
+/* Blocks. The engine of the account that @ssh logs in to. Connect again after that login has ended. */
+SkerryDocker *skerry_docker_connect_over (SkerrySsh *ssh, GCancellable *cancellable, GError **error);
 const SkerryDockerInfo *skerry_docker_get_info (SkerryDocker *self);
 
 /* A request with a JSON answer; an empty answer gives a null node. The first form blocks. */

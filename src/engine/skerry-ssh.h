@@ -17,6 +17,11 @@ gboolean skerry_ssh_log_in (SkerrySsh *self, GCancellable *cancellable, GError *
 /* Ends the login, and with it everything that goes over it. */
 void skerry_ssh_log_out (SkerrySsh *self);
 
+/* The process that ends when the present login does, or NULL while there is none. It does not block. */
+GSubprocess *skerry_ssh_dup_login (SkerrySsh *self);
+/* Sets the error for a connection that dropped, and returns FALSE. */
+gboolean skerry_ssh_fail_lost (SkerrySsh *self, GError **error);
+
 /* Starts @script in `sh` there, in the home folder, with @arguments (or NULL) as "$@". Neither is on a command line
  * here or there. All three streams are pipes, and carry nothing of what the login shell printed. */
 GSubprocess *skerry_ssh_start (SkerrySsh *self, const char *script, const char *const *arguments,

@@ -1,1 +1,8 @@
-core_sources += files('skerry-engine-search.c', 'skerry-engine.c')
+core_sources += files(
+  'skerry-engine-search.c',
+  'skerry-engine.c',
+  'skerry-server-check.c',
+  'skerry-server-settings.c',
+  'skerry-server.c',
+  'skerry-servers.c',
+)

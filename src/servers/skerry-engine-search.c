@@ -52,6 +52,8 @@ try_address (const char *typed, const char *reason, GCancellable *cancellable)
   self->reason = g_strdup (reason);
   if (g_str_has_prefix (address, "tcp://") && get_variable ("DOCKER_TLS_VERIFY") != NULL)
     skerry_fail (&error, SKERRY_ERROR_INVALID, _ ("Skerry cannot use an engine that needs TLS certificates."));
+  else if (g_str_has_prefix (address, "ssh://"))
+    skerry_fail (&error, SKERRY_ERROR_INVALID, _ ("That engine is on another machine. Add it on the Servers page."));
   else
     self->docker = skerry_docker_connect (self->address, cancellable, &error);
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "servers/skerry-engine.h"
+#include "servers/skerry-engine-private.h"
 
 #include <glib/gi18n.h>
 
@@ -16,7 +16,7 @@ struct _SkerryEngine
 {
   GObject parent_instance;
 
-  GSettings *settings;
+  GSettings *settings; /* NULL for another machine's. */
   SkerryEngineSearch *found;
   GCancellable *cancellable; /* Of the search or the event stream, whichever is under way. */
   guint retry_source;
@@ -35,6 +35,8 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 static guint event_signal;
+static guint looked_signal;
+static guint wanted_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryEngine, skerry_engine, G_TYPE_OBJECT)
 
@@ -77,11 +79,12 @@ set_found (SkerryEngine *self, SkerryEngineSearch *found)
   };
 
   self->found = found;
-  if (found->docker == NULL)
+  if (found->docker == NULL && self->settings != NULL)
     self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
   for (guint i = PROP_STATE; i < N_PROPS; i++)
     if (changed[i])
       g_object_notify_by_pspec (G_OBJECT (self), properties[i]);
+  g_signal_emit (self, looked_signal, 0);
 }
 
 static void
@@ -142,25 +145,45 @@ events_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-searched_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+take_found (SkerryEngine *self, SkerryEngineSearch *found)
 {
-  SkerryEngineSearch *found = g_task_propagate_pointer (G_TASK (result), NULL);
-
-  if (found == NULL)
-    return;
-
-  SkerryEngine *self = user_data;
-
   if (found->docker != NULL)
     {
       g_autofree char *filter = skerry_docker_filter ("label", SKERRY_LABEL_MANAGER "=true");
       /* From just before now, since listeners read the state before this stream has opened. */
       g_autofree char *path = g_strdup_printf ("/events?since=%" G_GINT64_FORMAT "&filters=%s",
-                                               g_get_real_time () / G_USEC_PER_SEC - 1, filter);
+                                               skerry_docker_get_info (found->docker)->connected_at - 1, filter);
 
       skerry_docker_open_async (found->docker, path, self->cancellable, events_opened_cb, self);
     }
   set_found (self, found);
+}
+
+static void
+searched_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryEngineSearch *found = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  if (found != NULL)
+    take_found (user_data, found);
+}
+
+void
+skerry_engine_set_remote (SkerryEngine *self, const char *address, SkerryDocker *docker, const char *detail)
+{
+  if (docker != NULL && docker == self->found->docker)
+    return;
+
+  SkerryEngineSearch *found = g_new (SkerryEngineSearch, 1);
+  SkerryEngineState state = docker != NULL   ? SKERRY_ENGINE_READY
+                            : detail != NULL ? SKERRY_ENGINE_NOT_RUNNING
+                                             : SKERRY_ENGINE_CONNECTING;
+
+  *found = (SkerryEngineSearch){ state, docker != NULL ? g_object_ref (docker) : NULL, g_strdup (address), NULL,
+                                 g_strdup (detail) };
+  stop_looking (self);
+  self->cancellable = g_cancellable_new ();
+  take_found (self, found);
 }
 
 static void
@@ -173,6 +196,12 @@ search_in_thread (GTask *task, gpointer source, gpointer preference, GCancellabl
 void
 skerry_engine_retry (SkerryEngine *self)
 {
+  if (self->settings == NULL)
+    {
+      g_signal_emit (self, wanted_signal, 0);
+      return;
+    }
+
   stop_looking (self);
   self->cancellable = g_cancellable_new ();
 
@@ -247,6 +276,8 @@ skerry_engine_class_init (SkerryEngineClass *klass)
 
   event_signal = g_signal_new ("event", SKERRY_TYPE_ENGINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                                JSON_TYPE_OBJECT);
+  looked_signal = g_signal_new ("looked", SKERRY_TYPE_ENGINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  wanted_signal = g_signal_new ("wanted", SKERRY_TYPE_ENGINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -264,6 +295,12 @@ skerry_engine_new (GSettings *settings)
   g_signal_connect_object (settings, "changed::engine", G_CALLBACK (skerry_engine_retry), self, G_CONNECT_SWAPPED);
   skerry_engine_retry (self);
   return self;
+}
+
+SkerryEngine *
+skerry_engine_new_remote (void)
+{
+  return g_object_new (SKERRY_TYPE_ENGINE, NULL);
 }
 
 SkerryEngineState

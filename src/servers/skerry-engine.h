@@ -2,10 +2,12 @@
 
 #include "engine/skerry-docker.h"
 
-/* This computer's engine: finds it, follows its events, and finds it again when it goes away.
+/* An engine. This computer's finds itself; another machine's is its server's to find. It follows
+ * the engine's events, and is found again when it goes away.
  *
  * Properties: "state", "docker" (NULL unless ready), "address", "reason" (why this address was chosen, in words) and
- * "detail" (the last error, or NULL). Signal "event" (JsonObject): an event of a container with Skerry's label. */
+ * "detail" (the last error, or NULL). Signal "event" (JsonObject): an event of a container with Skerry's label.
+ * Signal "looked": a look for it has ended, whether or not anything changed. */
 #define SKERRY_TYPE_ENGINE (skerry_engine_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryEngine, skerry_engine, SKERRY, ENGINE, GObject)
 

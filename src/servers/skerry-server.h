@@ -4,7 +4,8 @@
 
 /* A place where profiles run. For the main thread; workers take its SkerryDocker or SkerrySsh.
  *
- * Properties: "id", "kind", "locked", "name", "address", "folder", "state", "state-label", "detail" and "checking". */
+ * Properties: "id", "kind", "locked", "name", "address", "folder", "state", "state-label", "detail", "command" and
+ * "checking". */
 #define SKERRY_TYPE_SERVER (skerry_server_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryServer, skerry_server, SKERRY, SERVER, GObject)
 
@@ -49,6 +50,8 @@ SkerryServerState skerry_server_get_state (SkerryServer *self);
 const char *skerry_server_get_state_label (SkerryServer *self);
 /* What is wrong and the way out, in whole sentences; NULL unless it is broken. */
 const char *skerry_server_get_detail (SkerryServer *self);
+/* The command that the detail advises, to copy; or NULL. */
+const char *skerry_server_get_command (SkerryServer *self);
 gboolean skerry_server_get_checking (SkerryServer *self);
 /* Neither online nor unknown. */
 gboolean skerry_server_is_broken (SkerryServer *self);

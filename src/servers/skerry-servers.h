@@ -15,6 +15,9 @@ G_DECLARE_FINAL_TYPE (SkerryServers, skerry_servers, SKERRY, SERVERS, GObject)
 
 SkerryServers *skerry_servers_new (SkerryEngine *local_engine, SkerryStore *store);
 
+/* Ends every connection, so that no worker keeps Skerry from quitting. */
+void skerry_servers_close (SkerryServers *self);
+
 SkerryServer *skerry_servers_get_local (SkerryServers *self);
 /* NULL or "" is this computer. An unknown ID is SKERRY_ERROR_NOT_FOUND. */
 SkerryServer *skerry_servers_find (SkerryServers *self, const char *id, GError **error);
