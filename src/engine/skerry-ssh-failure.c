@@ -3,6 +3,7 @@
 #include "engine/skerry-ssh-failure.h"
 
 #include <glib/gi18n.h>
+#include <stdio.h>
 
 typedef enum
 {
