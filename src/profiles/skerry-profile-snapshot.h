@@ -40,3 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProfileSnapshot, skerry_profile_snapshot_un
 
 /* For a card, translated: “2 CPUs · 2 GiB · Open network · Stops after 30 min · This Computer”. */
 char *skerry_profile_snapshot_summarize (const SkerryProfileSnapshot *self);
+/* What the defaults make of its fields, with amounts in bytes and seconds. */
+JsonObject *skerry_profile_snapshot_to_json (const SkerryProfileSnapshot *self);
+
+/* "guarded", "open" or "offline" */
+const char *skerry_profile_network_name (SkerryNetworkMode mode);

@@ -2,10 +2,9 @@
 
 #include "profiles/skerry-profile.h"
 #include "profiles/supplies/skerry-provisions.h"
+#include "servers/skerry-servers.h"
 #include "store/skerry-keyring.h"
 #include "store/skerry-store.h"
-
-typedef struct _SkerryServers SkerryServers;
 
 /* The profiles, as a GListModel of SkerryProfile in the cards' order. `general` is always among them.
  *
@@ -41,6 +40,9 @@ void skerry_profiles_add_async (SkerryProfiles *self, const SkerryProfileDraft *
                                 gpointer user_data);
 void skerry_profiles_save_async (SkerryProfiles *self, const SkerryProfileDraft *draft, GAsyncReadyCallback callback,
                                  gpointer user_data);
+/* Changes only the members that @settings has, in the fields of skerry_profile_draft_read_json(). */
+void skerry_profiles_patch_async (SkerryProfiles *self, const char *id, JsonObject *settings,
+                                  GAsyncReadyCallback callback, gpointer user_data);
 void skerry_profiles_delete_async (SkerryProfiles *self, const char *id, GAsyncReadyCallback callback,
                                    gpointer user_data);
 /* Turning on a profile whose server is broken is SKERRY_ERROR_CONFLICT. */

@@ -168,8 +168,8 @@ read_assignment (Reader *reader, GPtrArray *entries, GError **error)
   gboolean after_blank = skip_blanks (reader);
 
   if (skip_text (reader, "“") || skip_text (reader, "‘"))
-    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Line %u: Use straight quotes around the value, not curly ones."),
-                        line);
+    return skerry_fail (error, SKERRY_ERROR_INVALID,
+                        _ ("Line %u: Use straight quotes around the value, not curly ones."), line);
   if (*reader->at != '"' && *reader->at != '\'' && *reader->at != '`')
     read_bare (reader, after_blank, value);
   else if (!read_quoted (reader, value, error))
@@ -186,7 +186,8 @@ skerry_env_file_parse (const char *text, gsize length, GError **error)
 {
   if (length > SKERRY_ENV_FILE_MAX_SIZE)
     {
-      skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("A .env file has at most %d MiB."), SKERRY_ENV_FILE_MAX_SIZE >> 20);
+      skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("A .env file has at most %d MiB."),
+                   SKERRY_ENV_FILE_MAX_SIZE >> 20);
       return NULL;
     }
   if (length > 0 && !g_utf8_validate_len (text, length, NULL))

@@ -62,7 +62,8 @@ deposit_one (const SkerrySafe *self, SkerrySupplies *supplies, SkerrySupply *sup
 
   kept->size = supply->size;
   kept->hint = g_strdup (supply->hint);
-  kept->key = old_value && g_bytes_equal (old_value, supply->value) ? g_strdup (previous->key) : save (self, supply, error);
+  kept->key =
+      old_value && g_bytes_equal (old_value, supply->value) ? g_strdup (previous->key) : save (self, supply, error);
   if (kept->key != NULL)
     skerry_supplies_insert (supplies, kept);
   return kept->key != NULL;
@@ -76,7 +77,8 @@ skerry_safe_deposit (const SkerrySafe *self, SkerrySupplies *supplies, SkerrySup
   for (guint i = 0; i < all->len; i++)
     {
       SkerrySupply *supply = all->pdata[i];
-      g_autoptr (JsonObject) known = supply->key != NULL ? skerry_store_dup (self->store, RECORD_KEY, supply->key) : NULL;
+      g_autoptr (JsonObject) known =
+          supply->key != NULL ? skerry_store_dup (self->store, RECORD_KEY, supply->key) : NULL;
 
       if (supply->key != NULL && known == NULL)
         return skerry_fail (error, SKERRY_ERROR_CONFLICT, _ ("%s was changed meanwhile. Enter its value again."),
@@ -150,8 +152,8 @@ skerry_safe_open (const SkerrySafe *self, SkerrySupplies *supplies, GCancellable
     {
       SkerrySupply *supply = all->pdata[i];
       GError *cause = NULL;
-      GBytes *value =
-          supply->key != NULL ? look_up (self, supply->name, supply->key, cancellable, &cause) : g_bytes_ref (supply->value);
+      GBytes *value = supply->key != NULL ? look_up (self, supply->name, supply->key, cancellable, &cause)
+                                          : g_bytes_ref (supply->value);
 
       if (value == NULL)
         {

@@ -34,9 +34,9 @@ entry_new (SkerrySupply *supply, SkerrySuppliesForm form)
 {
   g_autofree char *mode = supply->kind == SKERRY_SUPPLY_FILE ? g_strdup_printf ("%o", supply->mode) : NULL;
   gboolean stored = form == SKERRY_SUPPLIES_STORED;
-  JsonObject *entry = skerry_json_new (members[supply->kind].name, skerry_json_string (supply->name), "mode",
-                                       skerry_json_string (mode), "sensitive", skerry_json_boolean (supply->sensitive),
-                                       NULL);
+  JsonObject *entry =
+      skerry_json_new (members[supply->kind].name, skerry_json_string (supply->name), "mode", skerry_json_string (mode),
+                       "sensitive", skerry_json_boolean (supply->sensitive), NULL);
 
   /* An empty value is no secret, and keyrings differ in what they make of one. */
   if (supply->value != NULL && (!supply->sensitive || (stored && supply->size == 0)))
@@ -141,9 +141,10 @@ skerry_supplies_new_from_record (JsonObject *record)
           JsonObject *entry = skerry_json_object_at (list, i);
           g_autoptr (GError) ignored = NULL;
           g_autoptr (GBytes) value = read_value (entry, kind, &ignored);
-          g_autoptr (SkerrySupply) supply = skerry_supply_new (
-              kind, skerry_json_get_string (entry, members[kind].name) ?: "",
-              read_mode (entry, SKERRY_FILE_DEFAULT_MODE, &ignored), skerry_json_get_boolean (entry, "sensitive", TRUE));
+          g_autoptr (SkerrySupply) supply =
+              skerry_supply_new (kind, skerry_json_get_string (entry, members[kind].name) ?: "",
+                                 read_mode (entry, SKERRY_FILE_DEFAULT_MODE, &ignored),
+                                 skerry_json_get_boolean (entry, "sensitive", TRUE));
 
           if (value != NULL)
             skerry_supply_set_value (supply, value);

@@ -147,7 +147,9 @@ skerry_supply_refuse (GError **error, SkerrySupplyField field, const char *forma
 static gboolean
 check_variable_name (const char *name, GError **error)
 {
-  const char *reserved[] = { "PATH", "HOME", "HOSTNAME", "PWD", "SHELL", "USER", "LD_PRELOAD", "LD_LIBRARY_PATH", NULL };
+  const char *reserved[] = {
+    "PATH", "HOME", "HOSTNAME", "PWD", "SHELL", "USER", "LD_PRELOAD", "LD_LIBRARY_PATH", NULL
+  };
 
   if (*name == '\0')
     return skerry_supply_refuse (error, SKERRY_SUPPLY_NAME, _ ("The variable needs a name."));
@@ -192,15 +194,16 @@ static gboolean
 check_file_place (const char *path, const char *persistent_path, GError **error)
 {
   const char *closed[] = { SKERRY_WORKSPACE, "/proc", "/sys", "/dev", SKERRY_SANDBOX_FILES };
-  const char *folders[] = { "/",    "/bin", "/boot", "/etc", "/home", "/lib", "/mnt", "/opt", "/root",
-                            "/run", "/sbin", "/srv", "/tmp", "/usr",  "/var", SKERRY_SANDBOX_HOME, NULL };
+  const char *folders[] = { "/",     "/bin", "/boot", "/etc", "/home", "/lib", "/mnt", "/opt",
+                            "/root", "/run", "/sbin", "/srv", "/tmp",  "/usr", "/var", SKERRY_SANDBOX_HOME,
+                            NULL };
 
   for (gsize i = 0; i < G_N_ELEMENTS (closed); i++)
     if (skerry_path_is_within (path, closed[i]))
       return skerry_supply_refuse (error, SKERRY_SUPPLY_NAME, _ ("A file cannot be inside %s."), closed[i]);
   if (persistent_path != NULL && skerry_path_is_within (path, persistent_path))
-    return skerry_supply_refuse (error, SKERRY_SUPPLY_NAME, _ ("The file %s cannot be inside the persistent folder %s."),
-                                 path, persistent_path);
+    return skerry_supply_refuse (error, SKERRY_SUPPLY_NAME,
+                                 _ ("The file %s cannot be inside the persistent folder %s."), path, persistent_path);
   if (g_strv_contains (folders, path) || (persistent_path != NULL && skerry_path_is_within (persistent_path, path)))
     return skerry_supply_refuse (error, SKERRY_SUPPLY_NAME, _ ("%s is a folder. Add the file’s name."), path);
   return TRUE;
