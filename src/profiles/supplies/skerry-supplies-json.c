@@ -171,7 +171,8 @@ read_entry (SkerrySupplies *target, SkerrySupplies *before, SkerrySupplyKind kin
   g_autofree char *name = first == NULL ? skerry_supply_check_name (kind, typed ?: "", NULL, &first) : NULL;
   g_autoptr (SkerrySupply) previous = NULL;
 
-  g_set_object (&previous, name != NULL ? skerry_supplies_find (before, kind, name) : NULL);
+  if (name != NULL)
+    g_set_object (&previous, skerry_supplies_find (before, kind, name));
 
   g_autoptr (GBytes) value = read_value (entry, kind, &first);
   gboolean usually_sensitive = previous != NULL ? previous->sensitive : form != SKERRY_SUPPLIES_PUBLIC;
