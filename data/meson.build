@@ -22,7 +22,11 @@ i18n.merge_file(
 )
 
 i18n.merge_file(
-  input: app_id + '.metainfo.xml.in',
+  input: configure_file(
+    input: app_id + '.metainfo.xml.in',
+    output: app_id + '.metainfo.xml.in',
+    configuration: {'website': get_option('website')},
+  ),
   output: app_id + '.metainfo.xml',
   po_dir: '../po',
   install: true,
