@@ -229,6 +229,29 @@ skerry_profiles_patch_async (SkerryProfiles *self, const char *id, JsonObject *s
 }
 
 static gboolean
+prepare_shared (SkerryProfiles *self, gpointer data, GError **error)
+{
+  Change *change = data;
+
+  if (!check_editable (self, change, error))
+    return FALSE;
+  change->draft = skerry_profile_dup_draft (skerry_profiles_find (self, change->id));
+  g_object_unref (change->draft->supplies);
+  change->draft->supplies = skerry_supplies_copy (change->callers_supplies);
+  return TRUE;
+}
+
+void
+skerry_profiles_save_shared_async (SkerryProfiles *self, const char *id, SkerrySupplies *supplies,
+                                   GAsyncReadyCallback callback, gpointer user_data)
+{
+  static const SkerryProfilesSteps steps = { prepare_shared, write_draft, rebase_callers_draft };
+  Change change = { g_strdup (id), .callers_supplies = g_object_ref (supplies) };
+
+  skerry_profiles_enqueue (self, task_new (self, change, callback, user_data), &steps);
+}
+
+static gboolean
 prepare_delete (SkerryProfiles *self, gpointer data, GError **error)
 {
   Change *change = data;

@@ -43,6 +43,9 @@ void skerry_profiles_save_async (SkerryProfiles *self, const SkerryProfileDraft 
 /* Changes only the members that @settings has, in the fields of skerry_profile_draft_read_json(). */
 void skerry_profiles_patch_async (SkerryProfiles *self, const char *id, JsonObject *settings,
                                   GAsyncReadyCallback callback, gpointer user_data);
+/* Changes only the shared variables and files, by what was put and removed in a draft's. */
+void skerry_profiles_save_shared_async (SkerryProfiles *self, const char *id, SkerrySupplies *supplies,
+                                        GAsyncReadyCallback callback, gpointer user_data);
 void skerry_profiles_delete_async (SkerryProfiles *self, const char *id, GAsyncReadyCallback callback,
                                    gpointer user_data);
 /* Turning on a profile whose server is broken is SKERRY_ERROR_CONFLICT. */

@@ -1,0 +1,416 @@
+#include "cli/mcp/skerry-mcp-tools.h"
+
+#include "base/skerry-error.h"
+#include "base/skerry-json.h"
+#include "base/skerry-paths.h"
+#include "cli/skerry-launch.h"
+
+/* Everything here is for a model, so it is not translated. */
+
+#define RUN_PREFIX "run_"
+/* A model pays for each byte, and clients cut what is longer in ways of their own. */
+#define MAX_OUTPUT (32 * 1024)
+#define MAX_FILE (256 * 1024)
+/* Many clients give up on a call after a minute. */
+#define MAX_WAIT 50
+
+typedef struct
+{
+  const SkerryMcpCall *call;
+  JsonArray *offered;
+  const char *profile; /* For the tools that take one. */
+  GString *text;
+  gboolean failed; /* It ran, and the text tells how it failed. */
+} Work;
+
+typedef struct
+{
+  const char *name;
+  const char *type;
+  const char *description;
+  gboolean optional;
+} Parameter;
+
+typedef struct
+{
+  const char *name;
+  const char *title;
+  const char *description;
+  gboolean (*run) (Work *work, GError **error);
+  gboolean takes_profile;
+  gboolean read_only;
+  Parameter parameters[3];
+} Tool;
+
+/* Takes @body. Each request has a connection of its own, since closing that is what ends a command. */
+static JsonObject *
+ask (const char *method, const char *path, JsonObject *body, const SkerryMcpCall *call, GError **error)
+{
+  g_autoptr (JsonObject) taken = body;
+  gboolean is_query = g_str_equal (method, "GET");
+
+  /* A query is asked again if the core leaves, as it does when the window opens. */
+  for (guint attempts = is_query ? 3 : 1;;)
+    {
+      g_autoptr (SkerryApiClient) client = skerry_launch_connect (TRUE, error);
+      g_autoptr (GError) cause = NULL;
+
+      if (client == NULL)
+        return NULL;
+
+      g_autoptr (JsonNode) reply =
+          skerry_api_client_call (client, method, path, taken, is_query ? NULL : call->on_event, call->user_data,
+                                  call->cancellable, &cause);
+
+      if (reply != NULL)
+        return skerry_json_as_object (reply) != NULL ? json_node_dup_object (reply) : json_object_new ();
+      if (--attempts == 0 || !g_error_matches (cause, SKERRY_API_ERROR, SKERRY_API_TRY_AGAIN))
+        {
+          g_propagate_error (error, g_steal_pointer (&cause));
+          return NULL;
+        }
+    }
+}
+
+JsonObject *
+skerry_mcp_tools_fetch (GCancellable *cancellable, GError **error)
+{
+  return ask ("GET", "/tools", NULL, &(SkerryMcpCall){ .cancellable = cancellable }, error);
+}
+
+static gboolean
+is_in_scope (const SkerryMcpScope *scope, const char *profile)
+{
+  return profile != NULL && (scope->profiles == NULL || g_strv_contains ((const char **) scope->profiles, profile));
+}
+
+static gboolean
+is_usable (const SkerryMcpScope *scope, JsonObject *offered)
+{
+  return skerry_json_get_boolean (offered, "enabled", FALSE) &&
+         is_in_scope (scope, skerry_json_get_string (offered, "profile"));
+}
+
+static JsonObject *
+find_offered (Work *work, const char *profile)
+{
+  for (guint i = 0; is_in_scope (work->call->scope, profile) && i < skerry_json_length (work->offered); i++)
+    if (g_strcmp0 (skerry_json_get_string (skerry_json_object_at (work->offered, i), "profile"), profile) == 0)
+      return skerry_json_object_at (work->offered, i);
+  return NULL;
+}
+
+static const char *
+argument (Work *work, const char *name)
+{
+  return skerry_json_get_string (work->call->arguments, name);
+}
+
+/* Only what the tool declares is passed on: a model must not choose the project, or lift the time limit. */
+static JsonObject *
+post (Work *work, const char *path, const char *first, const char *second, gint64 max_output, GError **error)
+{
+  JsonObject *body = skerry_json_new ("profile", skerry_json_string (work->profile), "project",
+                                      skerry_json_string (work->call->scope->project), "maxOutput",
+                                      max_output > 0 ? skerry_json_int (max_output) : NULL, first,
+                                      skerry_json_string (argument (work, first)), NULL);
+
+  if (second != NULL)
+    json_object_set_string_member (body, second, argument (work, second));
+  return ask ("POST", path, body, work->call, error);
+}
+
+static GString *
+on_new_line (GString *text)
+{
+  return text->len > 0 && text->str[text->len - 1] != '\n' ? g_string_append_c (text, '\n') : text;
+}
+
+static gboolean
+run_command (Work *work, GError **error)
+{
+  g_autoptr (JsonObject) reply = post (work, "/run", "command", NULL, MAX_OUTPUT, error);
+  int exit_code = (int) skerry_json_get_int (reply, "exitCode", -1);
+
+  if (reply == NULL)
+    return FALSE;
+  g_string_append (work->text, skerry_json_get_string (reply, "output") ?: "");
+  work->failed = exit_code != 0;
+  if (skerry_json_get_boolean (reply, "timedOut", FALSE))
+    g_string_append_printf (on_new_line (work->text), "[Ended at the time limit; exit code %d]", exit_code);
+  else if (exit_code != 0)
+    g_string_append_printf (on_new_line (work->text), "[Exit code %d]", exit_code);
+  else if (work->text->len == 0)
+    g_string_append (work->text, "[No output; exit code 0]");
+  return TRUE;
+}
+
+static gboolean
+start_job (Work *work, GError **error)
+{
+  g_autoptr (JsonObject) job = post (work, "/jobs", "command", NULL, 0, error);
+
+  if (job != NULL)
+    g_string_printf (work->text, "Started job %s. Call get_job_result with this job_id for its status and output.",
+                     skerry_json_get_string (job, "id"));
+  return job != NULL;
+}
+
+/* The job's route. Jobs of other folders, and of profiles outside the scope, do not exist for this assistant. */
+static char *
+find_job (Work *work, GError **error)
+{
+  g_autofree char *id = g_strstrip (g_strdup (argument (work, "job_id")));
+  g_autofree char *escaped = g_uri_escape_string (id, NULL, FALSE);
+  g_autofree char *route = g_strconcat ("/jobs/", escaped, NULL);
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (JsonObject) job =
+      ask ("GET", route, skerry_json_new ("maxOutput", skerry_json_int (1), NULL), work->call, &cause);
+  const char *profile = skerry_json_get_string (job, "profile");
+
+  if (is_in_scope (work->call->scope, profile) &&
+      (g_strcmp0 (skerry_json_get_string (job, "project"), work->call->scope->project) == 0 ||
+       skerry_json_get_boolean (find_offered (work, profile), "remote", FALSE)))
+    return g_steal_pointer (&route);
+
+  if (job != NULL || g_error_matches (cause, SKERRY_API_ERROR, SKERRY_API_NOT_FOUND))
+    skerry_fail (error, SKERRY_ERROR_NOT_FOUND, "This project has no job \"%s\".", id);
+  else
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return NULL;
+}
+
+static gboolean
+report_job (Work *work, const char *route, double wait, GError **error)
+{
+  JsonObject *query = skerry_json_new ("maxOutput", skerry_json_int (MAX_OUTPUT), "wait",
+                                       skerry_json_int ((gint64) CLAMP (wait, 0, MAX_WAIT)), NULL);
+  g_autoptr (JsonObject) job = ask ("GET", route, query, work->call, error);
+  gint64 exit_code = skerry_json_get_int (job, "exitCode", -1);
+  gint64 omitted = skerry_json_get_int (job, "outputStart", 0);
+  const char *output = skerry_json_get_string (job, "output") ?: "";
+
+  if (job == NULL)
+    return FALSE;
+  g_string_printf (work->text, "Status: %s\n", skerry_json_get_string (job, "status"));
+  if (exit_code >= 0)
+    g_string_append_printf (work->text, "Exit code: %d\n", (int) exit_code);
+  if (omitted > 0)
+    g_string_append_printf (work->text, "Output, without its first %" G_GINT64_FORMAT " bytes:\n%s", omitted, output);
+  else
+    g_string_append_printf (work->text, *output != '\0' ? "Output:\n%s" : "No output.%s", output);
+  return TRUE;
+}
+
+static gboolean
+get_job_result (Work *work, GError **error)
+{
+  g_autofree char *route = find_job (work, error);
+
+  return route != NULL && report_job (work, route, skerry_json_get_double (work->call->arguments, "wait", 0), error);
+}
+
+static gboolean
+cancel_job (Work *work, GError **error)
+{
+  g_autofree char *route = find_job (work, error);
+  g_autofree char *cancel_route = route != NULL ? g_strconcat (route, "/cancel", NULL) : NULL;
+  g_autoptr (JsonObject) job = route != NULL ? ask ("POST", cancel_route, NULL, work->call, error) : NULL;
+
+  return job != NULL && report_job (work, route, 0, error);
+}
+
+static gboolean
+read_file (Work *work, GError **error)
+{
+  g_autoptr (JsonObject) reply = post (work, "/read-file", "path", NULL, MAX_FILE, error);
+
+  if (reply == NULL)
+    return FALSE;
+  g_string_append (work->text, skerry_json_get_string (reply, "content") ?: "");
+  if (skerry_json_get_int (reply, "omitted", 0) > 0)
+    g_string_append (on_new_line (work->text), "[The file is too long to show whole. Read parts with sed or grep.]");
+  else if (work->text->len == 0)
+    g_string_append (work->text, "[The file is empty]");
+  return TRUE;
+}
+
+static gboolean
+write_file (Work *work, GError **error)
+{
+  g_autoptr (JsonObject) reply = post (work, "/write-file", "path", "content", 0, error);
+
+  g_string_printf (work->text, "Wrote %zu bytes to %s.", strlen (argument (work, "content")), argument (work, "path"));
+  return reply != NULL;
+}
+
+#define COMMAND "command", "string", "A command line or a script, for sh."
+#define JOB_ID "job_id", "string", "The ID that start_job gave."
+#define PATH "path", "string", "Relative to the project, or absolute in the sandbox, where it is " SKERRY_WORKSPACE "."
+
+static const Tool run_tool = { .run = run_command, .parameters = { { COMMAND } } };
+
+static const Tool tools[] = {
+  { "start_job", "Start Job",
+    "Starts a command in the background, in the same sandbox as a run_ tool, and returns its job_id at once. For "
+    "servers, long builds and whatever takes more than a minute.",
+    start_job, .takes_profile = TRUE, .parameters = { { COMMAND } } },
+  { "get_job_result", "Get Job Result",
+    "Gives a job's status (running, succeeded, failed, timed_out, cancelled or lost), its exit code and the end of its "
+    "output so far.",
+    get_job_result, .read_only = TRUE,
+    .parameters = { { JOB_ID },
+                    { "wait", "number", "Seconds to wait for the job to end, up to " G_STRINGIFY (MAX_WAIT) ".",
+                      TRUE } } },
+  { "cancel_job", "Cancel Job", "Ends a job and everything that it started. Its output so far is kept.", cancel_job,
+    .parameters = { { JOB_ID } } },
+  { "read_file", "Read File in Sandbox", "Reads a text file inside the sandbox. Secrets in it read [secret:NAME].",
+    read_file, .takes_profile = TRUE, .read_only = TRUE, .parameters = { { PATH } } },
+  { "write_file", "Write File in Sandbox",
+    "Creates or replaces a text file inside the sandbox, and the folders above it.", write_file, .takes_profile = TRUE,
+    .parameters = { { PATH }, { "content", "string", "The whole text of the file." } } },
+};
+
+static JsonObject *
+schema_new (const Tool *tool, JsonArray *profiles)
+{
+  JsonObject *properties = json_object_new ();
+  JsonArray *required = json_array_new ();
+
+  for (const Parameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
+    {
+      json_object_set_object_member (properties, parameter->name,
+                                     skerry_json_new ("type", skerry_json_string (parameter->type), "description",
+                                                      skerry_json_string (parameter->description), NULL));
+      if (!parameter->optional)
+        json_array_add_string_element (required, parameter->name);
+    }
+  if (tool->takes_profile)
+    json_object_set_object_member (
+        properties, "profile",
+        skerry_json_new (
+            "type", skerry_json_string ("string"), "enum", skerry_json_array (json_array_ref (profiles)), "description",
+            skerry_json_string ("Whose sandbox: the part of a tool's name after run_. By default the first."), NULL));
+  return skerry_json_new ("type", skerry_json_string ("object"), "properties", skerry_json_object (properties),
+                          "required", skerry_json_array (required), NULL);
+}
+
+static JsonObject *
+describe (const Tool *tool, JsonArray *profiles)
+{
+  JsonObject *annotations = skerry_json_new ("readOnlyHint", skerry_json_boolean (tool->read_only), NULL);
+
+  return skerry_json_new ("name", skerry_json_string (tool->name), "title", skerry_json_string (tool->title),
+                          "description", skerry_json_string (tool->description), "inputSchema",
+                          skerry_json_object (schema_new (tool, profiles)), "annotations",
+                          skerry_json_object (annotations), NULL);
+}
+
+JsonObject *
+skerry_mcp_tools_list (const SkerryMcpScope *scope, JsonObject *offer)
+{
+  JsonArray *offered = skerry_json_get_array (offer, "tools");
+  g_autoptr (JsonArray) profiles = json_array_new ();
+  JsonArray *list = json_array_new ();
+
+  for (guint i = 0; i < skerry_json_length (offered); i++)
+    {
+      JsonObject *entry = skerry_json_object_at (offered, i);
+
+      if (!is_usable (scope, entry))
+        continue;
+
+      g_autofree char *name = g_strconcat (RUN_PREFIX, skerry_json_get_string (entry, "profile"), NULL);
+      g_autofree char *title = g_strconcat ("Run in ", skerry_json_get_string (entry, "name"), NULL);
+      Tool tool = run_tool;
+
+      tool.name = name;
+      tool.title = title;
+      tool.description = skerry_json_get_string (entry, "description");
+      json_array_add_string_element (profiles, name + strlen (RUN_PREFIX));
+      json_array_add_object_element (list, describe (&tool, NULL));
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (tools) && json_array_get_length (profiles) > 0; i++)
+    json_array_add_object_element (list, describe (&tools[i], profiles));
+  return skerry_json_new ("tools", skerry_json_array (list), NULL);
+}
+
+static gboolean
+check_argument (Work *work, const Parameter *parameter, GError **error)
+{
+  JsonNode *node = skerry_json_get (work->call->arguments, parameter->name);
+  GType type = node != NULL && !json_node_is_null (node) ? json_node_get_value_type (node) : G_TYPE_NONE;
+  gboolean fits =
+      g_str_equal (parameter->type, "string") ? type == G_TYPE_STRING : type == G_TYPE_INT64 || type == G_TYPE_DOUBLE;
+
+  return fits || (type == G_TYPE_NONE && parameter->optional) ||
+         skerry_fail (error, SKERRY_ERROR_INVALID, "The argument \"%s\" must be a %s.", parameter->name,
+                      parameter->type);
+}
+
+static gboolean
+choose_profile (Work *work, GError **error)
+{
+  if (!check_argument (work, &(Parameter){ "profile", "string", .optional = TRUE }, error))
+    return FALSE;
+
+  work->profile = argument (work, "profile");
+  if (work->profile != NULL && *work->profile != '\0')
+    return find_offered (work, work->profile) != NULL ||
+           skerry_fail (error, SKERRY_ERROR_NOT_FOUND, "There is no profile \"%s\".", work->profile);
+
+  for (guint i = 0; i < skerry_json_length (work->offered); i++)
+    if (is_usable (work->call->scope, skerry_json_object_at (work->offered, i)))
+      {
+        work->profile = skerry_json_get_string (skerry_json_object_at (work->offered, i), "profile");
+        return TRUE;
+      }
+  return skerry_fail (error, SKERRY_ERROR_CONFLICT, "Every profile is off. The user can turn one on in Skerry.");
+}
+
+static const Tool *
+find_tool (Work *work)
+{
+  const char *name = work->call->name;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
+    if (g_str_equal (tools[i].name, name))
+      return &tools[i];
+
+  /* One that was just turned off is still found, so that the model hears from the core why it does not run. */
+  work->profile = g_str_has_prefix (name, RUN_PREFIX) ? name + strlen (RUN_PREFIX) : NULL;
+  return find_offered (work, work->profile) != NULL ? &run_tool : NULL;
+}
+
+static JsonObject *
+result_new (const char *text, gboolean is_error)
+{
+  JsonArray *content = json_array_new ();
+
+  json_array_add_object_element (content, skerry_json_new ("type", skerry_json_string ("text"), "text",
+                                                           skerry_json_string (text), NULL));
+  return skerry_json_new ("content", skerry_json_array (content), "isError", skerry_json_boolean (is_error), NULL);
+}
+
+JsonObject *
+skerry_mcp_tools_call (const SkerryMcpCall *call)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonObject) offer = skerry_mcp_tools_fetch (call->cancellable, &error);
+  g_autoptr (GString) text = g_string_new (NULL);
+  Work work = { call, skerry_json_get_array (offer, "tools"), .text = text };
+
+  if (offer == NULL)
+    return result_new (error->message, TRUE);
+
+  const Tool *tool = find_tool (&work);
+
+  if (tool == NULL)
+    return NULL;
+  for (const Parameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
+    if (!check_argument (&work, parameter, &error))
+      return result_new (error->message, TRUE);
+  if ((tool->takes_profile && !choose_profile (&work, &error)) || !tool->run (&work, &error))
+    return result_new (error->message, TRUE);
+  return result_new (text->str, work.failed);
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "service/api/skerry-api-client.h"
+
+/* The tools of `skerry mcp`, and the requests to the core that stand behind them. */
+
+/* What one assistant may use. It never changes, so threads share it. */
+typedef struct
+{
+  char *project;
+  GStrv profiles; /* NULL for all. */
+} SkerryMcpScope;
+
+typedef struct
+{
+  const SkerryMcpScope *scope;
+  const char *name;
+  JsonObject *arguments; /* May be NULL. */
+  SkerryApiEventFunc on_event;
+  gpointer user_data;
+  GCancellable *cancellable;
+} SkerryMcpCall;
+
+/* The result of tools/list, from the core's answer to GET /tools. */
+JsonObject *skerry_mcp_tools_list (const SkerryMcpScope *scope, JsonObject *offer);
+
+/* These block. The first is the core's answer to GET /tools. The second is the result of tools/call, which tells the
+ * model of whatever went wrong; it is NULL only for an unknown tool. */
+JsonObject *skerry_mcp_tools_fetch (GCancellable *cancellable, GError **error);
+JsonObject *skerry_mcp_tools_call (const SkerryMcpCall *call);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "cli/skerry-cli.h"
+
+/* `skerry mcp`: a Model Context Protocol server on standard input and output. */
+void skerry_command_mcp (SkerryCli *cli);
