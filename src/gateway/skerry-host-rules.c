@@ -2,8 +2,6 @@
 
 #include "base/skerry-json.h"
 
-#define RECORD_KIND "host-rules"
-
 struct _SkerryHostRules
 {
   GObject parent_instance;
@@ -78,18 +76,25 @@ dup_patterns (SkerryHostRules *self, gboolean allow)
   return g_strv_builder_end (patterns);
 }
 
+static JsonObject *
+to_json (SkerryHostRules *self)
+{
+  g_auto (GStrv) allowed = dup_patterns (self, TRUE);
+  g_auto (GStrv) denied = dup_patterns (self, FALSE);
+
+  return skerry_json_new ("allowed", skerry_json_strv ((const char *const *) allowed), "denied",
+                          skerry_json_strv ((const char *const *) denied), NULL);
+}
+
 static void
 save (SkerryHostRules *self)
 {
   if (self->store == NULL)
     return;
 
-  g_auto (GStrv) allowed = dup_patterns (self, TRUE);
-  g_auto (GStrv) denied = dup_patterns (self, FALSE);
-  g_autoptr (JsonObject) record = skerry_json_new ("allowed", skerry_json_strv ((const char *const *) allowed),
-                                                   "denied", skerry_json_strv ((const char *const *) denied), NULL);
+  g_autoptr (JsonObject) record = to_json (self);
 
-  skerry_store_put_async (self->store, RECORD_KIND, self->scope, record, NULL, NULL);
+  skerry_store_put_async (self->store, SKERRY_HOST_RULES_KIND, self->scope, record, NULL, NULL);
 }
 
 /* Where the rule for @pattern is or belongs; whether it is there. */
@@ -146,11 +151,44 @@ skerry_host_rules_load (SkerryHostRules *self, const char *const *patterns, gboo
     }
 }
 
+static void
+apply_edit (SkerryHostRules *self, const char *const *before, const char *const *after)
+{
+  for (const char *const *pattern = before; pattern != NULL && *pattern != NULL; pattern++)
+    if (!g_strv_contains (after, *pattern))
+      skerry_host_rules_remove (self, *pattern);
+  for (const char *const *pattern = after; *pattern != NULL; pattern++)
+    if (before == NULL || !g_strv_contains (before, *pattern))
+      skerry_host_rules_set (self, *pattern, TRUE);
+}
+
+void
+skerry_host_rules_edit (SkerryHostRules *self, const char *const *before, const char *const *after)
+{
+  /* Saved once, so that a crash cannot leave half of it. */
+  SkerryStore *store = g_steal_pointer (&self->store);
+
+  apply_edit (self, before, after);
+  self->store = store;
+  save (self);
+}
+
+JsonObject *
+skerry_host_rules_dup_edited (SkerryStore *store, const char *scope, const char *const *before,
+                              const char *const *after)
+{
+  g_autoptr (SkerryHostRules) self = skerry_host_rules_new (store, scope, before);
+
+  g_clear_object (&self->store);
+  apply_edit (self, before, after);
+  return to_json (self);
+}
+
 SkerryHostRules *
 skerry_host_rules_new (SkerryStore *store, const char *scope, const char *const *initial)
 {
   SkerryHostRules *self = g_object_new (SKERRY_TYPE_HOST_RULES, NULL);
-  g_autoptr (JsonObject) record = store != NULL ? skerry_store_dup (store, RECORD_KIND, scope) : NULL;
+  g_autoptr (JsonObject) record = store != NULL ? skerry_store_dup (store, SKERRY_HOST_RULES_KIND, scope) : NULL;
   g_auto (GStrv) allowed = skerry_json_dup_strv (record, "allowed");
   g_auto (GStrv) denied = skerry_json_dup_strv (record, "denied");
 

@@ -1,1 +1,1 @@
-core_sources += files('skerry-database.c', 'skerry-keyring.c', 'skerry-store.c')
+core_sources += files('skerry-database.c', 'skerry-keyring.c', 'skerry-stale-keys.c', 'skerry-store.c')

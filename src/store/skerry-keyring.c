@@ -54,6 +54,47 @@ held_name (const char *owner, const char *name)
 }
 
 static gboolean
+says_locked (const GError *cause)
+{
+  return g_error_matches (cause, SECRET_ERROR, SECRET_ERROR_IS_LOCKED) || strstr (cause->message, "locked") != NULL;
+}
+
+/* libsecret keeps its session with a keyring that has ended, and the next one refuses it. Gives TRUE once, after
+ * dropping the session and @cause. */
+static gboolean
+should_try_again (GError **cause, guint *tries)
+{
+  if (*cause == NULL || skerry_is_cancelled (*cause) || says_locked (*cause) || (*tries)++ > 0)
+    return FALSE;
+  g_clear_error (cause);
+  secret_service_disconnect ();
+  return TRUE;
+}
+
+/* A search, because to libsecret's other calls a keyring that stayed locked looks like one without the secret. */
+static GList *
+search (GHashTable *attributes, SecretSearchFlags flags, GCancellable *cancellable, GError **cause)
+{
+  GList *items;
+  guint tries = 0;
+
+  G_LOCK (libsecret);
+  __lsan_disable ();
+  do
+    items = secret_password_searchv_sync (&schema, attributes, flags, cancellable, cause);
+  while (should_try_again (cause, &tries));
+  __lsan_enable ();
+  G_UNLOCK (libsecret);
+  return items;
+}
+
+static gboolean
+is_locked (gpointer item)
+{
+  return SECRET_IS_ITEM (item) && secret_item_get_locked (item);
+}
+
+static gboolean
 explain (GError *cause, GError **error)
 {
   if (skerry_is_cancelled (cause))
@@ -61,8 +102,7 @@ explain (GError *cause, GError **error)
       g_propagate_error (error, g_error_copy (cause));
       return FALSE;
     }
-  if (cause == NULL || g_error_matches (cause, SECRET_ERROR, SECRET_ERROR_IS_LOCKED) ||
-      strstr (cause->message, "locked") != NULL)
+  if (cause == NULL || says_locked (cause))
     return skerry_fail (error, SKERRY_ERROR_KEYRING, _ ("The keyring is locked. Unlock it and try again."));
 
   g_dbus_error_strip_remote_error (cause);
@@ -130,15 +170,21 @@ skerry_keyring_lookup (SkerryKeyring *self, const char *owner, const char *name,
   g_autoptr (GHashTable) attributes = attributes_new (owner, name);
   g_autoptr (GError) cause = NULL;
   g_autoptr (SecretValue) value = NULL;
+  GList *items = NULL;
+  guint tries = 0;
+  gboolean again;
 
-  /* A search, because to a plain lookup a keyring that stayed locked looks like one without the secret. */
-  G_LOCK (libsecret);
-  __lsan_disable ();
-  GList *items = secret_password_searchv_sync (&schema, attributes, SECRET_SEARCH_UNLOCK, cancellable, &cause);
-  __lsan_enable ();
-  if (items != NULL && !(SECRET_IS_ITEM (items->data) && secret_item_get_locked (items->data)))
-    value = secret_retrievable_retrieve_secret_sync (items->data, cancellable, &cause);
-  G_UNLOCK (libsecret);
+  do
+    {
+      g_list_free_full (items, g_object_unref);
+      items = search (attributes, SECRET_SEARCH_UNLOCK, cancellable, &cause);
+      G_LOCK (libsecret);
+      if (items != NULL && !is_locked (items->data))
+        value = secret_retrievable_retrieve_secret_sync (items->data, cancellable, &cause);
+      again = items != NULL && should_try_again (&cause, &tries);
+      G_UNLOCK (libsecret);
+    }
+  while (again);
 
   secret = value != NULL ? g_strdup (secret_value_get_text (value)) : NULL;
   if (secret != NULL)
@@ -156,9 +202,13 @@ skerry_keyring_save (SkerryKeyring *self, const char *owner, const char *name, c
   g_autoptr (GHashTable) attributes = attributes_new (owner, name);
   g_autofree char *label = g_strdup_printf ("Skerry: %s", name);
   g_autoptr (GError) cause = NULL;
+  gboolean saved;
+  guint tries = 0;
 
   G_LOCK (libsecret);
-  gboolean saved = secret_password_storev_sync (&schema, attributes, NULL, label, secret, cancellable, &cause);
+  do
+    saved = secret_password_storev_sync (&schema, attributes, NULL, label, secret, cancellable, &cause);
+  while (should_try_again (&cause, &tries));
   G_UNLOCK (libsecret);
 
   if (!saved)
@@ -195,19 +245,13 @@ skerry_keyring_list (SkerryKeyring *self, const char *owner, GCancellable *cance
   g_autoptr (GError) cause = NULL;
   gboolean locked = FALSE;
   guint count;
-
-  G_LOCK (libsecret);
-  __lsan_disable ();
-  GList *items =
-      secret_password_searchv_sync (&schema, attributes, SECRET_SEARCH_ALL | SECRET_SEARCH_UNLOCK, cancellable, &cause);
-  __lsan_enable ();
-  G_UNLOCK (libsecret);
+  GList *items = search (attributes, SECRET_SEARCH_ALL | SECRET_SEARCH_UNLOCK, cancellable, &cause);
 
   for (GList *item = items; item != NULL; item = item->next)
     {
       g_autoptr (GHashTable) found = secret_retrievable_get_attributes (item->data);
 
-      locked |= SECRET_IS_ITEM (item->data) && secret_item_get_locked (item->data);
+      locked |= is_locked (item->data);
       if (g_hash_table_contains (found, "name"))
         g_hash_table_add (names, g_strdup (g_hash_table_lookup (found, "name")));
     }
@@ -231,15 +275,24 @@ skerry_keyring_forget (SkerryKeyring *self, const char *owner, const char *name,
   g_autoptr (GHashTable) attributes = attributes_new (owner, name);
   g_autofree char *key = held_name (owner, name);
   g_autoptr (GError) cause = NULL;
+  gboolean cleared;
+  guint tries = 0;
 
   g_mutex_lock (&self->lock);
   g_hash_table_foreach_remove (self->held, is_named, key);
   g_mutex_unlock (&self->lock);
 
   G_LOCK (libsecret);
-  secret_password_clearv_sync (&schema, attributes, NULL, &cause);
+  do
+    cleared = secret_password_clearv_sync (&schema, attributes, NULL, &cause);
+  while (should_try_again (&cause, &tries));
   G_UNLOCK (libsecret);
-  return cause == NULL || explain (cause, error);
+
+  GList *left = !cleared && cause == NULL ? search (attributes, SECRET_SEARCH_NONE, NULL, &cause) : NULL;
+  gboolean forgotten = cause == NULL && left == NULL;
+
+  g_list_free_full (left, g_object_unref);
+  return forgotten || explain (cause, error);
 }
 
 static void

@@ -20,7 +20,7 @@ gboolean skerry_keyring_save (SkerryKeyring *self, const char *owner, const char
                               GCancellable *cancellable, GError **error);
 /* The names of the owner's secrets, in order. */
 GStrv skerry_keyring_list (SkerryKeyring *self, const char *owner, GCancellable *cancellable, GError **error);
-/* A NULL @name forgets all of the owner's. */
+/* A NULL @name forgets all of the owner's. It fails on a locked keyring rather than ask for the password. */
 gboolean skerry_keyring_forget (SkerryKeyring *self, const char *owner, const char *name, GError **error);
 
 /* Holds a secret until Skerry quits, without the keyring. */

@@ -31,9 +31,11 @@ struct _SkerryStore
 typedef struct
 {
   guint64 ticket;
-  char *kind; /* NULL for every kind. */
-  char *id;   /* NULL to write nothing. */
-  char *body; /* NULL to delete. */
+  char *kind;       /* NULL for every kind. */
+  char *id;         /* NULL to write nothing. */
+  char *body;       /* NULL to delete. */
+  char *other_kind; /* With the next, a second record in the same transaction. */
+  char *other_body;
   gboolean unattended;
 } Write;
 
@@ -45,6 +47,8 @@ write_free (Write *write)
   g_free (write->kind);
   g_free (write->id);
   g_free (write->body);
+  g_free (write->other_kind);
+  g_free (write->other_body);
   g_free (write);
 }
 
@@ -88,6 +92,8 @@ write_to_memory (SkerryStore *self, const Write *write)
     g_hash_table_remove (records_of (self, write->kind), write->id);
   else
     g_hash_table_insert (records_of (self, write->kind), g_strdup (write->id), g_strdup (write->body));
+  if (write->other_kind != NULL)
+    g_hash_table_insert (records_of (self, write->other_kind), g_strdup (write->id), g_strdup (write->other_body));
 }
 
 static gboolean
@@ -98,6 +104,9 @@ write_to_disk (SkerryStore *self, const Write *write, GError **error)
   if (write->body == NULL)
     return skerry_database_run (self->database, error, "DELETE FROM records WHERE kind = ? AND id = ?", write->kind,
                                 write->id, NULL);
+  if (write->other_kind != NULL)
+    return skerry_database_run (self->database, error, "REPLACE INTO records VALUES (?2, ?1, ?3), (?4, ?1, ?5)",
+                                write->id, write->kind, write->body, write->other_kind, write->other_body, NULL);
   return skerry_database_run (self->database, error, "REPLACE INTO records VALUES (?, ?, ?)", write->kind, write->id,
                               write->body, NULL);
 }
@@ -239,6 +248,17 @@ skerry_store_put (SkerryStore *self, const char *kind, const char *id, JsonObjec
 {
   g_autoptr (Write) write = write_new (self, kind, id, record);
 
+  return write_in_turn (self, write, error);
+}
+
+gboolean
+skerry_store_put_pair (SkerryStore *self, const char *id, const char *kind, JsonObject *record, const char *other_kind,
+                       JsonObject *other_record, GError **error)
+{
+  g_autoptr (Write) write = write_new (self, kind, id, record);
+
+  write->other_kind = g_strdup (other_kind);
+  write->other_body = skerry_json_print (other_record);
   return write_in_turn (self, write, error);
 }
 

@@ -17,6 +17,9 @@ GStrv skerry_store_dup_ids (SkerryStore *self, const char *kind);
 
 /* A NULL @record deletes. The first form blocks until the record is on disk. */
 gboolean skerry_store_put (SkerryStore *self, const char *kind, const char *id, JsonObject *record, GError **error);
+/* Blocks until two records with one ID are on disk, or neither. */
+gboolean skerry_store_put_pair (SkerryStore *self, const char *id, const char *kind, JsonObject *record,
+                                const char *other_kind, JsonObject *other_record, GError **error);
 /* Without a @callback, a record that cannot be written, as on a full disk, is kept in memory and tried again until it
  * can. With one, a failure changes nothing. */
 void skerry_store_put_async (SkerryStore *self, const char *kind, const char *id, JsonObject *record,
