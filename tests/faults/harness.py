@@ -1,0 +1,134 @@
+"""Runs random operations through the API, breaks something while they are under way, and checks what is left.
+
+The seed fixes every choice. Where in an operation a fault lands still depends on the machine, and so can what follows.
+"""
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from faults.checks import Survey, check_contents, check_files
+from faults.injection import FAULTS, LASTING, TARGETS
+from faults.ledger import Ledger
+from faults.operations import Operations
+
+PATIENCE = 60
+
+
+class Finding(AssertionError):
+    pass
+
+
+class Harness:
+    def __init__(self, rig, seed):
+        self.rig = rig
+        self.random = random.Random(seed)
+        self.ledger = Ledger()
+        self.operations = Operations(rig, self.ledger, self.random, self.note)
+        self.durations = {}
+        self.began = time.monotonic()
+
+    def note(self, text):
+        print(f"{time.monotonic() - self.began:7.2f} {text}", flush=True)
+
+    def must(self, name, call):
+        """With nothing broken, every operation has to work."""
+        began = time.monotonic()
+        if not call():
+            raise Finding(f"{name} failed with no fault in place")
+        self.durations[name] = time.monotonic() - began
+
+    def prepare(self):
+        keeper = self.operations.new_box(real_agent=True)
+        self.must("create", self.operations.create(keeper))
+        for tag, services in ("redis", ["redis"]), ("plain", []):
+            box = self.operations.new_box()
+            self.must("create", self.operations.create(box, services=services))
+            self.rig.keep_layers(self.rig.api.info(box.name)["image"], tag)
+        for operation in self.operations.insert, self.operations.write, self.operations.chat:
+            self.must(operation.__name__, operation(keeper))
+        self.durations.update(create=1.5, chat=0.5)
+        self.settle()
+
+    def settle(self):
+        """Waits until Skerry has tidied up. Returns what it lists."""
+        deadline, pause = time.monotonic() + PATIENCE, 0.2
+        while problems := list((survey := Survey(self.rig, self.ledger)).problems()):
+            if time.monotonic() > deadline:
+                raise Finding("; ".join(problems))
+            time.sleep(pause)
+            pause = min(pause * 1.5, 3)
+        survey.adopt()
+        return survey.listed
+
+    def check(self):
+        listed = self.settle()
+        ailing = [box for box in self.ledger.boxes
+                  if box.robbed or listed[box.name]["remedy"] != "none" or (box.real_agent and not box.running)]
+        for box in ailing:
+            self.must("restart", self.operations.restart(box))
+            box.robbed = False
+        if ailing:
+            self.settle()
+        problems = list(check_files(self.rig, self.ledger))
+        for box in self.ledger.boxes:
+            problems += check_contents(self.rig.api, box) if box.running else []
+        if problems:
+            raise Finding("; ".join(problems))
+
+    def strike(self, fault, outcome):
+        """Fills in @outcome as it goes, so that a finding can say what led to it."""
+        drawn = []
+        for _ in range(self.random.choice([1, 2, 2])):
+            drawn.append(self.operations.draw([subject for _, subject, _ in drawn], TARGETS.get(fault)))
+        names, subjects, calls = zip(*drawn)
+        span = max(self.durations.get(name, 1) for name in names)
+        before = fault in LASTING and self.random.random() < 0.5
+        delay, hold = self.random.random() * span, self.random.uniform(0.2, 2) * span
+        own_random = random.Random(self.random.random())
+
+        with ThreadPoolExecutor() as pool:
+            running = [] if before else list(map(pool.submit, calls))
+            time.sleep(0 if before else delay)
+            interrupted = before or not all(future.done() for future in running)
+            self.note(f"FAULT {fault.__name__} during {names}")
+            with fault(self.rig, self.ledger, own_random, subjects) as variant:
+                outcome.update(fault=fault.__name__, variant=variant, operations=names, interrupted=interrupted)
+                running = running or list(map(pool.submit, calls))
+                wait(running, hold)
+            self.note(f"MENDED {variant}")
+            outcome["acknowledged"] = [bool(future.result()) for future in running]
+        self.check()
+
+    def run(self, count, report):
+        """Calls report() with the outcome of each fault. A finding ends the run, since the ledger is then in doubt."""
+        self.prepare()
+        faults = []
+        for number in range(1, count + 1):
+            faults = faults or self.random.sample(FAULTS, len(FAULTS))
+            outcome = {}
+            try:
+                self.strike(faults.pop(), outcome)
+                if self.random.random() < 0.4:
+                    name, _, call = self.operations.draw()
+                    self.must(name, call)
+                    self.settle()
+                if number == count:
+                    self.finish()
+            except Exception as error:
+                outcome["finding"] = str(error) or repr(error)
+                raise
+            finally:
+                if "fault" in outcome:
+                    report(outcome)
+
+    def finish(self):
+        """Every sandbox must still work, come through a restart of Skerry, and go without a trace."""
+        self.rig.service.restart()
+        self.ledger.closed = True
+        self.settle()
+        for box in self.ledger.boxes:
+            self.must("start", self.operations.start(box))
+        self.check()
+        for box in self.ledger.boxes:
+            self.must("delete", self.operations.delete(box))
+        self.check()

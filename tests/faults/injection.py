@@ -1,0 +1,96 @@
+"""The faults. Each is a context: things are broken inside it, and mended after. It yields which variant it is."""
+from contextlib import contextmanager
+
+from faults import engine
+
+KILL_RELAY = 'for p in /proc/[0-9]*; do [ "$(cat $p/comm)" != relay ] || kill -9 ${p#/proc/}; done'
+
+
+@contextmanager
+def kill(rig, ledger, random, subjects):
+    rig.service.kill()
+    try:
+        yield "SIGKILL"
+    finally:
+        rig.service.start()
+
+
+@contextmanager
+def restart_engine(rig, ledger, random, subjects):
+    stops = random.random() < 0.5
+    # As in operations, the real agent is mostly spared.
+    spared = [box.id for box in ledger.boxes if box.real_agent and random.random() < 0.85]
+    victims = [container["Id"] for container in rig.containers()
+               if container["Labels"].get("sandobox.group") not in spared] if stops else []
+    rig.engine.down()
+    try:
+        yield rig.engine.name
+    finally:
+        if rig.engine.name == "restarted":
+            rig.engine.up()
+        for container in victims if rig.engine.keeps_containers else []:
+            engine.call("POST", f"/containers/{container}/kill")
+        if rig.engine.name == "forwarded":
+            rig.engine.up()
+
+
+def containers_of(rig, boxes):
+    return sorted(((container, box) for container in rig.containers() for box in boxes
+                   if container["Names"][0].startswith(f"/skerry-{box.name}-")), key=lambda pair: pair[0]["Names"])
+
+
+@contextmanager
+def remove_container(rig, ledger, random, subjects):
+    candidates = [box for box in ledger.boxes if not box.real_agent or random.random() < 0.25]
+    victims = containers_of(rig, [box for box in candidates if box in subjects]) or containers_of(rig, candidates)
+    victims = victims or containers_of(rig, ledger.boxes)
+    container, box = victims[int(random.random() * len(victims))]
+    box.robbed = True
+    removed = engine.remove(container["Id"])
+    sidecar = "io.github.skerry.service" in container["Labels"]
+    # Podman refuses while a sidecar depends on it, and Skerry may have been quicker.
+    yield ("sidecar" if sidecar else "main") if removed else "only killed"
+
+
+@contextmanager
+def cut_link(rig, ledger, random, subjects):
+    for container in rig.containers():
+        if container["State"] == "running" and "io.github.skerry.service" not in container["Labels"]:
+            engine.run_inside(container["Id"], KILL_RELAY)
+    yield "relays killed"
+
+
+@contextmanager
+def lock_keyring(rig, ledger, random, subjects):
+    variant = random.choice(["locked", "locked", "locked, no key in memory", "daemon ended"])
+    ended = variant == "daemon ended"
+    rig.keyring.stop() if ended else rig.keyring.lock()
+    if variant == "locked, no key in memory":
+        rig.service.kill()
+        rig.service.start()
+    try:
+        yield variant
+    finally:
+        rig.keyring.start() if ended else rig.keyring.unlock()
+
+
+@contextmanager
+def fill_disk(rig, ledger, random, subjects):
+    variant = random.choice(["full", "full, then SIGKILL"])
+    rig.disk.fill(spare_pages=random.choice([0, 0, 1, 2, 4, 6]))
+    try:
+        yield variant
+    finally:
+        # What is only in memory then has no chance to reach the disk.
+        if variant != "full":
+            rig.service.kill()
+            rig.service.start()
+        rig.disk.empty()
+
+
+FAULTS = [kill, restart_engine, remove_container, cut_link, lock_keyring, fill_disk]
+# These last, so they may also begin before the operations do.
+LASTING = [lock_keyring, fill_disk]
+# The operations that each is most likely to hurt.
+TARGETS = {cut_link: ["chat", "insert", "write"], lock_keyring: ["create", "delete", "rekey", "chat"],
+           fill_disk: ["create", "delete", "edit", "allow", "chat"]}

@@ -1,0 +1,76 @@
+"""What Skerry has acknowledged, and so may not lose."""
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ABSENT = None
+
+
+def fingerprint(folder):
+    """Changes with any name, mode, owner, time or byte in the folder."""
+    digest = hashlib.sha256()
+    for path in [folder, *sorted(folder.rglob("*"))]:
+        status = path.lstat()
+        digest.update(repr((path, status.st_mode, status.st_uid, status.st_mtime_ns)).encode())
+        digest.update(path.read_bytes() if path.is_file() else b"")
+    return digest.digest()
+
+
+@dataclass
+class Entry:
+    """Something that Skerry stores. A request that was not acknowledged may have happened or not, but not in part."""
+    name: str
+    possible: list = field(default_factory=lambda: [ABSENT])
+    id: str = None
+
+    @property
+    def fields(self):
+        return self.possible[0]
+
+    def change(self, fields, request):
+        """Calls request(), which returns whether Skerry acknowledged it."""
+        self.possible.append(fields)
+        acknowledged = request()
+        if acknowledged:
+            self.possible = [fields]
+        return acknowledged
+
+    def match(self, found):
+        """Which of the possibilities @found is, as a list of one or none."""
+        def agrees(fields):
+            if fields is ABSENT or found is ABSENT:
+                return fields is found
+            return all(found.get(name) == value for name, value in fields.items())
+
+        return list(filter(agrees, self.possible))[:1]
+
+
+@dataclass
+class Box(Entry):
+    project: Path = None
+    real_agent: bool = False
+    running: bool = False
+    robbed: bool = False  # The harness has removed one of its containers.
+    keys: list = field(default_factory=list)  # The possible ones.
+    notes: list = field(default_factory=list)  # Lines of a file in its home folder.
+    rows: list = field(default_factory=list)
+    chats: list = field(default_factory=list)
+    session: str = None
+
+
+class Ledger:
+    def __init__(self):
+        self.boxes = []
+        self.projects = {}
+        self.sandbox_ids = set()  # All that there have been.
+        self.cleared = set()  # Those that were seen to be wholly gone.
+        self.closed = False  # Nothing may be put off any longer.
+        self.serial = 0
+
+    def token(self, prefix):
+        self.serial += 1
+        return f"{prefix}-{self.serial}"
+
+    def watch(self, project):
+        self.projects[project] = fingerprint(project)
+        return project

@@ -1,0 +1,132 @@
+"""What a user asks for. Each operation draws its choices at once, and returns the call that asks and keeps the ledger.
+
+That call returns whether Skerry acknowledged the request.
+"""
+from faults.ledger import ABSENT, Box
+
+MOST_BOXES = 4
+PROJECT_FILES = {".env": "TOKEN=real\n", "src/main.js": "run()\n", "package.json": "{}", "node_modules/a/a.js": "",
+                 ".git/HEAD": "ref: refs/heads/main\n"}
+
+
+class Operations:
+    def __init__(self, rig, ledger, random, note):
+        self.rig, self.ledger, self.random, self.note = rig, ledger, random, note
+
+    def ask(self, method, path, body=None):
+        """The reply if it is an acknowledgement, else None."""
+        try:
+            status, reply = self.rig.api.request(method, path, body)
+        except (ConnectionError, FileNotFoundError) as error:
+            status, reply = 599, error
+        self.note(f"{method} {path} {body or ''}: {status} {reply if status >= 300 else ''}")
+        return reply if status < 300 else None
+
+    def draw(self, taken=(), wanted=None):
+        """(name, subject, call), for a subject that is not among those @taken. Most have one of the names @wanted."""
+        choices = [choice for choice in self.choices() if not any(choice[2] is subject for subject in taken)]
+        weights = [weight * (8 if operation.__name__ in (wanted or ()) else 1) for weight, operation, _ in choices]
+        [(_, operation, subject)] = self.random.choices(choices, weights)
+        subject = subject or self.new_box()
+        return operation.__name__, subject, operation(subject)
+
+    def choices(self):
+        boxes = self.ledger.boxes
+        yield 5 * max(MOST_BOXES - len(boxes), 0.01), self.create, None
+        for box in boxes:
+            # The real agent takes seconds to start.
+            rarity = 0.1 if box.real_agent else 1
+            yield 4 * rarity, self.edit, box
+            yield 1.5, self.allow, box
+            if box.running:
+                yield from [(2 * rarity, self.stop, box), (2 * rarity, self.restart, box), (3, self.write, box)]
+            else:
+                yield 6, self.start, box
+            if box.real_agent:
+                yield from [(6, self.chat, box), (5, self.insert, box)]
+            else:
+                yield from [(3, self.delete, box), (1, self.rekey, box)]
+
+    def new_box(self, real_agent=False):
+        name = self.ledger.token("box")
+        project = self.ledger.watch(self.rig.world.project(name, PROJECT_FILES))
+        self.ledger.boxes.append(Box(name, project=project, real_agent=real_agent))
+        return self.ledger.boxes[-1]
+
+    def draw_fields(self, box):
+        return {"processes": self.random.randrange(1000, 4000),
+                "network": self.random.choice(["guarded", "offline", "offline", "open"]),
+                "hiddenFiles": self.random.choice([{}, {".env": self.ledger.token("TOKEN=stand-in")}]),
+                "allowedHosts": [self.ledger.token("host") + ".example.org"],
+                "services": ["postgres", "redis"] if box.real_agent else self.random.choice([[], [], [], ["redis"]])}
+
+    def create(self, box, **fixed):
+        fields = {**self.draw_fields(box), **fixed}
+        box.keys = [self.rig.model.key]
+        body = {"name": box.name, "projectMount": box.project, "providers": [self.rig.model.provider], **fields}
+        if not box.real_agent:
+            body["image"] = self.rig.base_image
+        return lambda: box.change(fields, lambda: self.ask("POST", "/sandboxes", body))
+
+    def patch(self, box, changes):
+        return lambda: box.change({**box.fields, **changes},
+                                  lambda: self.ask("PATCH", f"/sandboxes/{box.name}", changes))
+
+    def edit(self, box):
+        return self.patch(box, self.draw_fields(box))
+
+    def allow(self, box):
+        return self.patch(box, {"allowedHosts": self.draw_fields(box)["allowedHosts"]})
+
+    def rekey(self, box):
+        provider = {**self.rig.model.provider, "apiKey": self.ledger.token("sk-changed")}
+
+        def call():
+            box.keys.append(provider["apiKey"])
+            if reply := self.ask("PATCH", f"/sandboxes/{box.name}", {"providers": [provider]}):
+                box.keys = box.keys[-1:]
+            return reply
+        return call
+
+    def start(self, box):
+        return lambda: self.ask("POST", f"/sandboxes/{box.name}/start")
+
+    def stop(self, box):
+        return lambda: self.ask("POST", f"/sandboxes/{box.name}/stop")
+
+    def restart(self, box):
+        return lambda: self.ask("POST", f"/sandboxes/{box.name}/restart")
+
+    def delete(self, box):
+        return lambda: box.change(ABSENT, lambda: self.ask("DELETE", f"/sandboxes/{box.name}"))
+
+    def run(self, box, command, kept, token):
+        def call():
+            reply = self.ask("POST", f"/sandboxes/{box.name}/exec", {"command": command})
+            if acknowledged := reply and reply["exitCode"] == 0:
+                kept.append(token)
+            return acknowledged
+        return call
+
+    def write(self, box):
+        token = self.ledger.token("note")
+        return self.run(box, f"echo {token} >>~/notes", box.notes, token)
+
+    def insert(self, box):
+        token = self.ledger.token("row")
+        sql = f"CREATE TABLE IF NOT EXISTS kept (token text); INSERT INTO kept VALUES ('{token}')"
+        return self.run(box, f'psql -qc "{sql}"', box.rows, token)
+
+    def chat(self, box):
+        token = self.ledger.token("chat")
+
+        def call():
+            reply = self.ask("POST", f"/sandboxes/{box.name}/chat", {"message": f"say {token}",
+                                                                     "sessionId": box.session})
+            if acknowledged := reply and reply["text"] == token:
+                box.session = reply["sessionId"]
+                box.chats.append(token)
+            elif reply:
+                self.note(f"The chat's reply was {reply}")
+            return acknowledged
+        return call
