@@ -16,13 +16,27 @@ keep (SkerryJob *job, const char *owner, const SkerryAccount *account, GError **
 }
 
 static gboolean
+uses_key (const SkerrySpec *spec, const char *name)
+{
+  for (guint i = 0; i < spec->accounts->len; i++)
+    {
+      g_autofree char *other = skerry_account_dup_key_name (spec->accounts->pdata[i]);
+
+      if (g_str_equal (name, other))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
 find_key (SkerryJob *job, SkerryAccount *account, GError **error)
 {
   g_autofree char *name = skerry_account_dup_key_name (account);
   g_autoptr (GError) cause = NULL;
   g_autofree char *own = skerry_keyring_lookup (job->keyring, job->record->id, name, job->cancellable, &cause);
 
-  if (own == NULL)
+  /* The saved key must not replace one of the sandbox's own that merely cannot be read now. */
+  if (own == NULL && (cause == NULL || job->run == skerry_job_create || !uses_key (job->record->spec, name)))
     {
       g_clear_error (&cause);
       account->key = skerry_keyring_lookup (job->keyring, SKERRY_KEYRING_SAVED, name, job->cancellable, &cause);
@@ -71,15 +85,8 @@ skerry_keys_drop_unused (SkerryJob *job, const SkerrySpec *old)
   for (guint i = 0; i < old->accounts->len; i++)
     {
       g_autofree char *name = skerry_account_dup_key_name (old->accounts->pdata[i]);
-      gboolean used = FALSE;
 
-      for (guint j = 0; j < job->spec->accounts->len; j++)
-        {
-          g_autofree char *other = skerry_account_dup_key_name (job->spec->accounts->pdata[j]);
-
-          used |= g_str_equal (name, other);
-        }
-      if (!used)
+      if (!uses_key (job->spec, name))
         skerry_keyring_forget (job->keyring, job->record->id, name, NULL);
     }
 }
