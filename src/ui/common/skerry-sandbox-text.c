@@ -1,16 +1,11 @@
 #include "ui/common/skerry-sandbox-text.h"
 
-#include "base/skerry-paths.h"
+#include "ui/common/skerry-widgets.h"
 
 char *
 skerry_sandbox_dup_display_path (SkerrySandbox *sandbox)
 {
-  const char *path = skerry_sandbox_get_project (sandbox);
-  const char *home = g_get_home_dir ();
-  g_autofree char *shortened =
-      strlen (home) > 1 && skerry_path_is_within (path, home) ? g_strconcat ("~", path + strlen (home), NULL) : NULL;
-
-  return g_filename_display_name (shortened != NULL ? shortened : path);
+  return skerry_dup_display_path (skerry_sandbox_get_project (sandbox));
 }
 
 static const char *
@@ -39,8 +34,7 @@ get_status_style (SkerrySandbox *sandbox)
 void
 skerry_show_status (GtkLabel *label, SkerrySandbox *sandbox)
 {
-  gtk_label_set_text (label, skerry_sandbox_get_status_label (sandbox));
-  gtk_widget_set_css_classes (GTK_WIDGET (label), (const char *[]){ "status-badge", get_status_style (sandbox), NULL });
+  skerry_show_badge (label, skerry_sandbox_get_status_label (sandbox), get_status_style (sandbox));
 }
 
 void

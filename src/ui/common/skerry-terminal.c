@@ -3,6 +3,7 @@
 #include "ui/common/skerry-terminal.h"
 
 #include "base/skerry-error.h"
+#include "base/skerry-paths.h"
 #include "service/skerry-service.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -98,15 +99,6 @@ skerry_find_terminal (const char *preference, GError **error)
 }
 
 static char *
-dup_command_path (void)
-{
-  const char *build_dir = g_getenv ("SKERRY_BUILD_DIR");
-
-  return build_dir != NULL ? g_build_filename (build_dir, "src", "cli", "skerry", NULL)
-                           : g_build_filename (SKERRY_BINDIR, "skerry", NULL);
-}
-
-static char *
 dup_shell_line (char **command)
 {
   GString *line = g_string_new (NULL);
@@ -164,7 +156,7 @@ launch (char **command, GError **error)
 static void
 run_skerry (GtkWidget *widget, const char *verb, SkerrySandbox *sandbox, const char *session_id)
 {
-  g_autofree char *skerry = dup_command_path ();
+  g_autofree char *skerry = skerry_program_path ("cli", "skerry");
   const char *command[] = {
     skerry, verb, skerry_sandbox_get_name (sandbox), session_id != NULL ? "--session" : NULL, session_id, NULL,
   };

@@ -4,6 +4,13 @@
 
 #include <glib/gi18n.h>
 
+typedef enum
+{
+  CHOOSE_FILE,
+  CHOOSE_FOLDER,
+  CHOOSE_NEW_FILE,
+} Choice;
+
 static GtkWindow *
 window_of (GtkWidget *widget)
 {
@@ -28,25 +35,29 @@ chosen_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
   GtkFileDialog *dialog = GTK_FILE_DIALOG (source);
+  Choice choice = GPOINTER_TO_INT (g_task_get_task_data (task));
 
   g_task_return_pointer (task,
-                         g_task_get_task_data (task) ? gtk_file_dialog_select_folder_finish (dialog, result, NULL)
-                                                     : gtk_file_dialog_open_finish (dialog, result, NULL),
+                         choice == CHOOSE_FOLDER ? gtk_file_dialog_select_folder_finish (dialog, result, NULL)
+                         : choice == CHOOSE_FILE ? gtk_file_dialog_open_finish (dialog, result, NULL)
+                                                 : gtk_file_dialog_save_finish (dialog, result, NULL),
                          g_object_unref);
 }
 
 static void
-choose (GTask *task, const char *title, GFile *initial_folder, gboolean folder)
+choose (GTask *task, const char *title, GFile *initial_folder, const char *name, Choice choice)
 {
   g_autoptr (GtkFileDialog) dialog =
-      g_object_new (GTK_TYPE_FILE_DIALOG, "title", title, "initial-folder", initial_folder, NULL);
+      g_object_new (GTK_TYPE_FILE_DIALOG, "title", title, "initial-folder", initial_folder, "initial-name", name, NULL);
   GtkWindow *window = window_of (g_task_get_source_object (task));
 
-  g_task_set_task_data (task, GINT_TO_POINTER (folder), NULL);
-  if (folder)
+  g_task_set_task_data (task, GINT_TO_POINTER (choice), NULL);
+  if (choice == CHOOSE_FOLDER)
     gtk_file_dialog_select_folder (dialog, window, NULL, chosen_cb, task);
-  else
+  else if (choice == CHOOSE_FILE)
     gtk_file_dialog_open (dialog, window, NULL, chosen_cb, task);
+  else
+    gtk_file_dialog_save (dialog, window, NULL, chosen_cb, task);
 }
 
 static void
@@ -97,12 +108,19 @@ chosen_cb (GtkFileChooser *chooser, int response, gpointer user_data)
 }
 
 static void
-choose (GTask *task, const char *title, GFile *initial_folder, gboolean folder)
+choose (GTask *task, const char *title, GFile *initial_folder, const char *name, Choice choice)
 {
+  static const GtkFileChooserAction actions[] = {
+    [CHOOSE_FILE] = GTK_FILE_CHOOSER_ACTION_OPEN,
+    [CHOOSE_FOLDER] = GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+    [CHOOSE_NEW_FILE] = GTK_FILE_CHOOSER_ACTION_SAVE,
+  };
   GtkFileChooserNative *chooser =
-      gtk_file_chooser_native_new (title, window_of (g_task_get_source_object (task)),
-                                   folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN,
-                                   _ ("_Select"), NULL);
+      gtk_file_chooser_native_new (title, window_of (g_task_get_source_object (task)), actions[choice],
+                                   choice == CHOOSE_NEW_FILE ? _ ("_Save") : _ ("_Select"), NULL);
+
+  if (name != NULL)
+    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (chooser), name);
 
   if (initial_folder != NULL)
     gtk_file_chooser_set_current_folder (GTK_FILE_CHOOSER (chooser), initial_folder, NULL);
@@ -146,14 +164,21 @@ void
 skerry_choose_folder_async (GtkWidget *parent, const char *title, GFile *initial_folder, GAsyncReadyCallback callback,
                             gpointer user_data)
 {
-  choose (g_task_new (parent, NULL, callback, user_data), title, initial_folder, TRUE);
+  choose (g_task_new (parent, NULL, callback, user_data), title, initial_folder, NULL, CHOOSE_FOLDER);
 }
 
 void
 skerry_choose_file_async (GtkWidget *parent, const char *title, GFile *initial_folder, GAsyncReadyCallback callback,
                           gpointer user_data)
 {
-  choose (g_task_new (parent, NULL, callback, user_data), title, initial_folder, FALSE);
+  choose (g_task_new (parent, NULL, callback, user_data), title, initial_folder, NULL, CHOOSE_FILE);
+}
+
+void
+skerry_choose_new_file_async (GtkWidget *parent, const char *title, const char *name, GAsyncReadyCallback callback,
+                              gpointer user_data)
+{
+  choose (g_task_new (parent, NULL, callback, user_data), title, NULL, name, CHOOSE_NEW_FILE);
 }
 
 GFile *

@@ -7,6 +7,9 @@ void skerry_choose_folder_async (GtkWidget *parent, const char *title, GFile *in
                                  GAsyncReadyCallback callback, gpointer user_data);
 void skerry_choose_file_async (GtkWidget *parent, const char *title, GFile *initial_folder,
                                GAsyncReadyCallback callback, gpointer user_data);
+/* Asks where to save, suggesting @name. */
+void skerry_choose_new_file_async (GtkWidget *parent, const char *title, const char *name, GAsyncReadyCallback callback,
+                                   gpointer user_data);
 /* The chosen file or folder, or NULL when the user chose none. */
 GFile *skerry_choose_finish (GAsyncResult *result);
 

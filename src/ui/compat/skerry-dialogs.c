@@ -89,6 +89,25 @@ skerry_dialog_present (GtkWidget *parent, const char *title, GtkWidget *content,
   return dialog;
 }
 
+void
+skerry_dialog_present_form (GtkWidget *parent, const char *title, GtkWidget *content, GtkWidget *accept_button,
+                            int width)
+{
+  GtkWidget *header =
+      g_object_new (ADW_TYPE_HEADER_BAR, "show-start-title-buttons", FALSE, "show-end-title-buttons", FALSE, NULL);
+  GtkWidget *cancel_button = gtk_button_new_with_mnemonic (_ ("_Cancel"));
+  GtkWidget *dialog = create_dialog (title, header, content, width, -1);
+
+  g_signal_connect (cancel_button, "clicked", G_CALLBACK (skerry_dialog_close), NULL);
+  gtk_widget_add_css_class (accept_button, "suggested-action");
+  adw_header_bar_pack_start (ADW_HEADER_BAR (header), cancel_button);
+  adw_header_bar_pack_end (ADW_HEADER_BAR (header), accept_button);
+  g_object_set (dialog, "default-widget", accept_button, NULL);
+  present (dialog, parent);
+  gtk_root_set_focus (gtk_widget_get_root (content), NULL);
+  gtk_widget_child_focus (content, GTK_DIR_TAB_FORWARD);
+}
+
 static void
 response_cb (GObject *alert, const char *response, gpointer user_data)
 {

@@ -5,6 +5,9 @@
 /* Shows @content under a header bar, over the window of @parent. A @height of -1 fits the content. Returns the dialog,
  * which is destroyed when it closes. */
 GtkWidget *skerry_dialog_present (GtkWidget *parent, const char *title, GtkWidget *content, int width, int height);
+/* The same with Cancel and @accept_button, which Enter presses, in the header bar. The first field has the focus. */
+void skerry_dialog_present_form (GtkWidget *parent, const char *title, GtkWidget *content, GtkWidget *accept_button,
+                                 int width);
 /* Closes the dialog or alert that @widget is in. */
 void skerry_dialog_close (GtkWidget *widget);
 

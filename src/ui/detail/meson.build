@@ -1,9 +1,9 @@
 ui_sources += files(
   'skerry-detail.c',
-  'skerry-field-row.c',
   'skerry-fields.c',
   'skerry-graph.c',
   'skerry-info.c',
+  'skerry-lazy-tab.c',
   'skerry-sandbox-actions.c',
   'skerry-usage.c',
 )

@@ -7,6 +7,7 @@
 #include "ui/compat/skerry-banner.h"
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-info.h"
+#include "ui/detail/skerry-lazy-tab.h"
 #include "ui/detail/skerry-sandbox-actions.h"
 #include "ui/logs/skerry-logs-view.h"
 #include "ui/network/skerry-host-banner.h"
@@ -224,6 +225,7 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   g_signal_new ("edit-requested", SKERRY_TYPE_DETAIL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
                 SKERRY_TYPE_SANDBOX, G_TYPE_STRING);
 
+  g_type_ensure (SKERRY_TYPE_LAZY_TAB);
   g_type_ensure (SKERRY_TYPE_INFO);
   g_type_ensure (SKERRY_TYPE_HOST_BANNER);
   g_type_ensure (SKERRY_TYPE_CHANGES_VIEW);

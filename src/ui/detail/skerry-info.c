@@ -5,8 +5,8 @@
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
 #include "ui/common/skerry-code-view.h"
+#include "ui/common/skerry-field-row.h"
 #include "ui/common/skerry-toast.h"
-#include "ui/detail/skerry-field-row.h"
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-usage.h"
 

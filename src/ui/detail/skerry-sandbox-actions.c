@@ -4,6 +4,7 @@
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-desktop.h"
 #include "ui/compat/skerry-dialogs.h"
 
@@ -65,14 +66,12 @@ get_name (SkerrySandboxActions *self)
 static void
 operation_finished_cb (GObject *sandboxes, GAsyncResult *result, gpointer user_data)
 {
-  const SkerryResponse responses[] = { { "close", _ ("_Close") }, { NULL } };
   g_autoptr (Request) request = user_data;
   g_autoptr (GError) error = NULL;
 
   g_object_set_data (G_OBJECT (request->sandbox), PROGRESS_KEY, NULL);
-  if (!skerry_sandboxes_finish (SKERRY_SANDBOXES (sandboxes), result, &error) &&
-      gtk_widget_get_root (request->detail) != NULL)
-    skerry_alert_async (request->detail, request->failure, error->message, NULL, responses, NULL, NULL);
+  if (!skerry_sandboxes_finish (SKERRY_SANDBOXES (sandboxes), result, &error))
+    skerry_show_failure (request->detail, request->failure, error->message);
 }
 
 static void

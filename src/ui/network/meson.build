@@ -3,6 +3,7 @@ ui_sources += files(
   'skerry-host-answers.c',
   'skerry-host-banner.c',
   'skerry-host-notifier.c',
+  'skerry-network-mode.c',
   'skerry-network-view.c',
   'skerry-rule-list.c',
   'skerry-visit-row.c',

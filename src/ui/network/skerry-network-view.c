@@ -4,9 +4,9 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/network/skerry-network-mode.h"
 #include "ui/network/skerry-rule-list.h"
 #include "ui/network/skerry-visit-row.h"
-#include "ui/wizard/skerry-network-mode.h"
 
 struct _SkerryNetworkView
 {

@@ -2,9 +2,10 @@
 
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
+#include "ui/common/skerry-field-row.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/compat/skerry-dialogs.h"
-#include "ui/detail/skerry-field-row.h"
+#include "ui/preferences/skerry-saved-keys.h"
 
 #include <glib/gi18n.h>
 
@@ -139,6 +140,7 @@ skerry_preferences_class_init (SkerryPreferencesClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
+  g_type_ensure (SKERRY_TYPE_SAVED_KEYS);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-preferences.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, engine_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, address_row);

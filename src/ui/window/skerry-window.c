@@ -27,9 +27,8 @@ struct _SkerryWindow
   SkerryBanner *engine_banner;
   SkerryBanner *proxy_banner;
   GtkStack *stack;
-  GtkWidget *home;
-  SkerryDetail *detail;
 
+  SkerryDetail *detail; /* Like every page, it is made when it is first shown. */
   SkerryService *service;
   SkerryDrafts *drafts;
 };
@@ -40,12 +39,12 @@ static void
 update_chrome (SkerryWindow *self)
 {
   GtkWidget *page = gtk_stack_get_visible_child (self->stack);
-  gboolean has_tabs = page == GTK_WIDGET (self->detail);
+  gboolean has_tabs = SKERRY_IS_DETAIL (page);
   gboolean narrow = skerry_breakpoint_get_narrow (self->tabs_breakpoint);
 
   gtk_widget_set_visible (GTK_WIDGET (self->switcher), has_tabs && !narrow);
   gtk_widget_set_visible (GTK_WIDGET (self->switcher_bar), has_tabs && narrow);
-  skerry_banner_show (self->engine_banner, page != self->home ? skerry_home_get_engine_problem () : NULL,
+  skerry_banner_show (self->engine_banner, !SKERRY_IS_HOME (page) ? skerry_home_get_engine_problem () : NULL,
                       _ ("_What to Do"));
 }
 
@@ -65,16 +64,42 @@ proxy_offer_accepted_cb (SkerryWindow *self)
   skerry_proxy_use_free_port (skerry_service_get_proxy (self->service));
 }
 
+static void edit_requested_cb (SkerryWindow *self, SkerrySandbox *sandbox, const char *packages);
+
+static SkerryDetail *
+ensure_detail (SkerryWindow *self)
+{
+  if (self->detail != NULL)
+    return self->detail;
+
+  self->detail = g_object_new (SKERRY_TYPE_DETAIL, NULL);
+  gtk_stack_add_child (self->stack, GTK_WIDGET (self->detail));
+  g_signal_connect_swapped (self->detail, "edit-requested", G_CALLBACK (edit_requested_cb), self);
+  adw_view_switcher_set_stack (self->switcher, skerry_detail_get_tabs (self->detail));
+  adw_view_switcher_bar_set_stack (self->switcher_bar, skerry_detail_get_tabs (self->detail));
+  skerry_shortcuts_install_for_sandbox (GTK_WIDGET (self->detail));
+  return self->detail;
+}
+
+static GtkWidget *
+ensure_page (SkerryWindow *self, GType type)
+{
+  if (gtk_stack_get_child_by_name (self->stack, g_type_name (type)) == NULL)
+    gtk_stack_add_named (self->stack, g_object_new (type, NULL), g_type_name (type));
+  return gtk_stack_get_child_by_name (self->stack, g_type_name (type));
+}
+
 static void
 selection_changed_cb (SkerryWindow *self)
 {
   gpointer item = skerry_sidebar_get_selected (self->sidebar);
   SkerrySandbox *sandbox = SKERRY_IS_SANDBOX (item) ? item : NULL;
 
-  g_object_set (self->detail, "sandbox", sandbox, NULL);
+  if (sandbox != NULL || self->detail != NULL)
+    g_object_set (ensure_detail (self), "sandbox", sandbox, NULL);
   gtk_stack_set_visible_child (self->stack, sandbox != NULL ? GTK_WIDGET (self->detail)
                                             : item != NULL  ? item
-                                                            : self->home);
+                                                            : ensure_page (self, SKERRY_TYPE_HOME));
   g_settings_set_string (skerry_service_get_settings (self->service), "last-sandbox",
                          sandbox != NULL ? skerry_sandbox_get_id (sandbox) : "");
   update_chrome (self);
@@ -188,6 +213,8 @@ restore_state (SkerryWindow *self)
     gtk_window_maximize (GTK_WINDOW (self));
   skerry_sidebar_set_selected (self->sidebar,
                                skerry_sandboxes_find (skerry_service_get_sandboxes (self->service), last));
+  if (skerry_sidebar_get_selected (self->sidebar) == NULL)
+    selection_changed_cb (self);
 }
 
 static void
@@ -223,8 +250,6 @@ skerry_window_class_init (SkerryWindowClass *klass)
   G_OBJECT_CLASS (klass)->dispose = skerry_window_dispose;
   widget_class->hide = skerry_window_hide;
 
-  g_type_ensure (SKERRY_TYPE_DETAIL);
-  g_type_ensure (SKERRY_TYPE_HOME);
   g_type_ensure (SKERRY_TYPE_SIDEBAR);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-window.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, toast_overlay);
@@ -236,10 +261,7 @@ skerry_window_class_init (SkerryWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, engine_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, proxy_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, stack);
-  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, home);
-  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, detail);
   gtk_widget_class_bind_template_callback (widget_class, dropped_cb);
-  gtk_widget_class_bind_template_callback (widget_class, edit_requested_cb);
   gtk_widget_class_bind_template_callback (widget_class, proxy_offer_accepted_cb);
   gtk_widget_class_bind_template_callback (widget_class, selection_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, uncover_page);
@@ -260,9 +282,6 @@ skerry_window_init (SkerryWindow *self)
   sandboxes = skerry_service_get_sandboxes (self->service);
   gtk_widget_init_template (GTK_WIDGET (self));
   g_object_set_data (G_OBJECT (self), SKERRY_TOAST_OVERLAY_KEY, self->toast_overlay);
-  adw_view_switcher_set_stack (self->switcher, skerry_detail_get_tabs (self->detail));
-  adw_view_switcher_bar_set_stack (self->switcher_bar, skerry_detail_get_tabs (self->detail));
-  skerry_shortcuts_install_for_sandbox (GTK_WIDGET (self->detail));
 
   self->drafts = skerry_drafts_new (self->stack);
   skerry_sidebar_set_drafts (self->sidebar, skerry_drafts_get_model (self->drafts));

@@ -2,7 +2,7 @@
 
 #include "sandboxes/skerry-sandbox.h"
 #include "sandboxes/skerry-survey.h"
-#include "ui/wizard/skerry-field.h"
+#include "ui/common/skerry-field.h"
 
 /* A part of the wizard's form. It shows some fields of a spec, and keeps them as they were typed. */
 #define SKERRY_TYPE_SECTION (skerry_section_get_type ())

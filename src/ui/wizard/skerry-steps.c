@@ -15,8 +15,6 @@
 #include "ui/wizard/sections/skerry-technology-section.h"
 
 #define PAGE_WIDTH 720
-/* Room to show around a field that is scrolled to, enough for its error. */
-#define SCROLL_MARGIN 96
 
 static const char *const titles[SKERRY_N_STEPS] = { N_ ("Base"), N_ ("Technology"), N_ ("Workspace"), N_ ("Review") };
 
@@ -44,7 +42,6 @@ struct _SkerrySteps
   GtkWidget *pages[SKERRY_N_STEPS];
   SkerrySection *sections[N_SECTIONS];
   guint current;
-  guint frames_to_wait;
 };
 
 static guint chosen_signal;
@@ -84,28 +81,11 @@ add_page (SkerrySteps *self, guint step)
   GtkWidget *clamp = g_object_new (ADW_TYPE_CLAMP, "child", page, "maximum-size", PAGE_WIDTH, "tightening-threshold",
                                    PAGE_WIDTH - 100, NULL);
 
-  gtk_widget_add_css_class (page, "wizard-page");
+  gtk_widget_add_css_class (page, "page-body");
   self->pages[step] = page;
   self->scrollers[step] =
       g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", clamp, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
   gtk_stack_add_child (self->stack, GTK_WIDGET (self->scrollers[step]));
-}
-
-/* Where a field lies is known only once its page, and its error, have been laid out. */
-static gboolean
-scroll_to_error_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
-{
-  SkerrySteps *self = SKERRY_STEPS (widget);
-  GtkWidget *page = self->pages[self->current];
-  GtkWidget *row = skerry_field_find_error (page);
-  graphene_rect_t bounds;
-
-  if (--self->frames_to_wait > 0)
-    return G_SOURCE_CONTINUE;
-  if (row != NULL && gtk_widget_compute_bounds (row, gtk_widget_get_parent (page), &bounds))
-    gtk_adjustment_clamp_page (gtk_scrolled_window_get_vadjustment (self->scrollers[self->current]),
-                               bounds.origin.y - SCROLL_MARGIN, bounds.origin.y + bounds.size.height + SCROLL_MARGIN);
-  return G_SOURCE_REMOVE;
 }
 
 static gboolean
@@ -189,14 +169,7 @@ skerry_steps_get_section (SkerrySteps *self, GType type)
 gboolean
 skerry_steps_focus_error (SkerrySteps *self)
 {
-  GtkWidget *row = skerry_field_find_error (self->pages[self->current]);
-
-  if (row == NULL)
-    return FALSE;
-  if (self->frames_to_wait == 0)
-    gtk_widget_add_tick_callback (GTK_WIDGET (self), scroll_to_error_cb, NULL, NULL);
-  self->frames_to_wait = 2;
-  return gtk_widget_grab_focus (row) || gtk_widget_child_focus (row, GTK_DIR_TAB_FORWARD);
+  return skerry_field_focus_error (self->pages[self->current]);
 }
 
 void

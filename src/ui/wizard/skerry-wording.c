@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "sandboxes/skerry-catalog.h"
-#include "ui/wizard/skerry-network-mode.h"
+#include "ui/network/skerry-network-mode.h"
 
 static void add_item (GString *list, const char *format, ...) G_GNUC_PRINTF (2, 3);
 

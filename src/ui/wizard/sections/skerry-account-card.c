@@ -6,8 +6,8 @@
 
 #include "base/skerry-error.h"
 #include "gateway/providers/skerry-key-test.h"
+#include "ui/common/skerry-field.h"
 #include "ui/compat/skerry-spinner.h"
-#include "ui/wizard/skerry-field.h"
 #include "ui/wizard/skerry-stored-key.h"
 
 #define TYPING_PAUSE_MS 400

@@ -4,9 +4,9 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/common/skerry-toggle-row.h"
 #include "ui/wizard/sections/skerry-account-card.h"
 #include "ui/wizard/skerry-tiles.h"
-#include "ui/wizard/skerry-toggle-row.h"
 
 #define OLLAMA_ID "ollama"
 #define OLLAMA_ADDRESS "http://localhost:11434/v1"

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/wizard/skerry-toggle-row.h"
+#include "ui/common/skerry-toggle-row.h"
 
 typedef struct
 {
@@ -145,7 +145,7 @@ save_file (gpointer path, gpointer data, gpointer hidden)
 
   if (skerry_toggle_row_get_active (file->row))
     g_hash_table_insert (hidden, g_strdup (path),
-                         gtk_widget_get_visible (file->substitute_row) ? skerry_field_dup_view_text (file->substitute)
+                         gtk_widget_get_visible (file->substitute_row) ? skerry_field_dup_text (file->substitute)
                                                                        : g_strdup (""));
 }
 

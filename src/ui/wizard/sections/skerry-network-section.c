@@ -5,8 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "gateway/skerry-host-sets.h"
-#include "ui/wizard/skerry-network-mode.h"
-#include "ui/wizard/skerry-toggle-row.h"
+#include "ui/common/skerry-toggle-row.h"
+#include "ui/network/skerry-network-mode.h"
 
 struct _SkerryNetworkSection
 {

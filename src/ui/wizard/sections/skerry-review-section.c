@@ -28,7 +28,7 @@ static gboolean
 skerry_review_section_save (SkerrySection *section, SkerrySpec *spec)
 {
   g_free (spec->custom_commands);
-  spec->custom_commands = skerry_field_dup_view_text (SKERRY_REVIEW_SECTION (section)->commands_view);
+  spec->custom_commands = skerry_field_dup_text (SKERRY_REVIEW_SECTION (section)->commands_view);
   return TRUE;
 }
 

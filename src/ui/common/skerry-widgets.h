@@ -1,0 +1,17 @@
+#pragma once
+
+#include <adwaita.h>
+
+/* Names a control that has no text of its own, for screen readers. */
+void skerry_widget_name (gpointer widget, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Makes @label a badge. @style is "success", "warning", "error", "accent" or NULL. */
+void skerry_show_badge (GtkLabel *label, const char *text, const char *style);
+/* Hides @label when @text is NULL or empty. */
+void skerry_show_text (GtkLabel *label, const char *text);
+
+/* An alert with @message, unless @widget has left its window. */
+void skerry_show_failure (gpointer widget, const char *heading, const char *message);
+
+/* A path as people write it, with ~ for the home folder. */
+char *skerry_dup_display_path (const char *path);
