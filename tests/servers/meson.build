@@ -1,0 +1,1 @@
+executable('test-settings', 'test-settings.c', dependencies: core)
