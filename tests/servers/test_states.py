@@ -120,7 +120,8 @@ def test_machines_that_cannot_be_used(service, remote):
         assert server["state"] == "unreachable" and words in server["detail"], server
 
     remote.restart("ForceCommand echo Only sftp is allowed.")
-    assert "runs no command (Only sftp is allowed.)" in api.call("PATCH", "/servers/far", {"address": remote.alias})["detail"]
+    server = api.call("PATCH", "/servers/far", {"address": remote.alias})
+    assert "runs no command (Only sftp is allowed.)" in server["detail"]
 
 
 def test_another_processor_type_is_refused(service, remote):
@@ -130,7 +131,8 @@ def test_another_processor_type_is_refused(service, remote):
     class Engine(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             body = json.dumps({"Architecture": other})
-            self.wfile.write(f"HTTP/1.1 200 OK\r\nApi-Version: 1.44\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+            head = f"HTTP/1.1 200 OK\r\nApi-Version: 1.44\r\nContent-Length: {len(body)}\r\n\r\n"
+            self.wfile.write(f"{head}{body}".encode())
 
     path = remote.files / "engine.sock"
     with socketserver.UnixStreamServer(str(path), Engine) as engine:
