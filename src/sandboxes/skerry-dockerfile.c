@@ -100,6 +100,17 @@ skerry_dockerfile_render (const SkerrySpec *spec)
 }
 
 char *
+skerry_dockerfile_render_packages (const char *base, const char *const *packages)
+{
+  g_autofree char *list = g_strjoinv (" ", (char **) packages);
+  GString *text = g_string_new (NULL);
+
+  g_string_append_printf (text, "FROM %s\nUSER root\n", base);
+  append_packages (text, list);
+  return g_string_free (text, FALSE);
+}
+
+char *
 skerry_dockerfile_dup_image_name (const char *dockerfile)
 {
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, dockerfile, -1);

@@ -27,6 +27,7 @@ record_new (JsonObject *object, SkerrySpec *spec)
   *self = (SkerryRecord){
     .id = dup_member (object, "id"),
     .spec = spec,
+    .server = dup_member (object, "server"),
     .engine_id = dup_member (object, "engineId"),
     .engine_address = dup_member (object, "engineAddress"),
     .image = dup_member (object, "image"),
@@ -47,6 +48,7 @@ skerry_record_new (const char *id, const SkerrySpec *spec, const SkerryDockerInf
   g_autoptr (JsonObject) object = skerry_json_new ("id", skerry_json_string (id), NULL);
   SkerryRecord *self = record_new (object, skerry_spec_copy (spec));
 
+  g_clear_object (&self->spec->supplies);
   skerry_record_set_engine (self, engine);
   return self;
 }
@@ -64,6 +66,7 @@ skerry_record_free (SkerryRecord *self)
 {
   g_free (self->id);
   skerry_spec_free (self->spec);
+  g_free (self->server);
   g_free (self->engine_id);
   g_free (self->engine_address);
   g_free (self->image);
@@ -96,6 +99,7 @@ skerry_record_to_json (const SkerryRecord *self)
 
   json_object_set_string_member (object, "id", self->id);
   json_object_set_object_member (object, "spec", skerry_spec_to_json (self->spec));
+  json_object_set_string_member (object, "server", self->server);
   json_object_set_string_member (object, "engineId", self->engine_id);
   json_object_set_string_member (object, "engineAddress", self->engine_address);
   json_object_set_string_member (object, "image", self->image);

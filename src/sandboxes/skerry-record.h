@@ -11,6 +11,7 @@ typedef struct
 {
   char *id;
   SkerrySpec *spec;
+  char *server; /* The ID of the other machine that it is on for life, or "". */
   char *engine_id;
   char *engine_address;
   char *image;

@@ -348,6 +348,12 @@ skerry_sandbox_get_agent (SkerrySandbox *self)
   return self->agent;
 }
 
+const char *
+skerry_sandbox_get_server (SkerrySandbox *self)
+{
+  return *self->record->server != '\0' ? self->record->server : NULL;
+}
+
 SkerryDocker *
 skerry_sandbox_get_docker (SkerrySandbox *self)
 {

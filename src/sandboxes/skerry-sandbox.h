@@ -82,6 +82,9 @@ SkerryGuard *skerry_sandbox_get_guard (SkerrySandbox *self);
 SkerryDocker *skerry_sandbox_get_docker (SkerrySandbox *self);
 /* The container of a service in the catalog, or NULL. */
 const char *skerry_sandbox_get_sidecar_id (SkerrySandbox *self, const char *service);
+/* The ID of the server that has it and its project, or NULL on this computer. It never changes. */
+const char *skerry_sandbox_get_server (SkerrySandbox *self);
+
 /* A compose file for the same containers; NULL for a foreign sandbox. */
 char *skerry_sandbox_dup_compose (SkerrySandbox *self);
 /* What deleting it removes, one phrase each. */

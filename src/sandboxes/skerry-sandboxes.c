@@ -211,6 +211,12 @@ skerry_sandboxes_get_busy (SkerrySandboxes *self)
   return self->n_jobs > 0;
 }
 
+SkerryHostRules *
+skerry_sandboxes_get_shared_rules (SkerrySandboxes *self)
+{
+  return self->commons.shared_rules;
+}
+
 SkerrySandbox *
 skerry_sandboxes_find (SkerrySandboxes *self, const char *reference)
 {

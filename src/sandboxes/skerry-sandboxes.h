@@ -22,6 +22,8 @@ SkerrySandboxes *skerry_sandboxes_new (SkerryEngine *engine, SkerryStore *store,
 gboolean skerry_sandboxes_get_loaded (SkerrySandboxes *self);
 guint skerry_sandboxes_get_n_running (SkerrySandboxes *self);
 gboolean skerry_sandboxes_get_busy (SkerrySandboxes *self);
+/* The rules for hosts that hold in every guarded sandbox. */
+SkerryHostRules *skerry_sandboxes_get_shared_rules (SkerrySandboxes *self);
 
 /* By ID, name, or container ID (whole, or its first 12 characters or more). */
 SkerrySandbox *skerry_sandboxes_find (SkerrySandboxes *self, const char *reference);

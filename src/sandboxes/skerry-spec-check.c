@@ -62,6 +62,13 @@ check_project (SkerrySpec *self, GError **error)
 }
 
 static gboolean
+check_profile (SkerrySpec *self, GError **error)
+{
+  replace (&self->profile, g_ascii_strdown (g_strstrip (self->profile), -1));
+  return matches ("^[a-z0-9-]{0,16}$", self->profile) || refuse (error, _ ("“%s” is not a profile’s ID."), self->profile);
+}
+
+static gboolean
 check_base_image (SkerrySpec *self, GError **error)
 {
   if (*g_strstrip (self->base_image) == '\0')
@@ -224,6 +231,7 @@ skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error
   static gboolean (*const checks[SKERRY_SPEC_N_FIELDS]) (SkerrySpec *, GError **) = {
     [SKERRY_SPEC_NAME] = check_name,
     [SKERRY_SPEC_PROJECT] = check_project,
+    [SKERRY_SPEC_PROFILE] = check_profile,
     [SKERRY_SPEC_BASE_IMAGE] = check_base_image,
     [SKERRY_SPEC_TECHNOLOGIES] = check_technologies,
     [SKERRY_SPEC_PACKAGES] = check_packages,

@@ -60,6 +60,8 @@ skerry_spec_to_json (const SkerrySpec *spec)
 
   json_object_set_string_member (object, "name", spec->name);
   json_object_set_string_member (object, "projectMount", spec->project);
+  json_object_set_string_member (object, "profile", spec->profile);
+  json_object_set_boolean_member (object, "bringOwnSetup", spec->bring_own_setup);
   json_object_set_string_member (object, "image", spec->base_image);
   json_object_set_string_member (object, "agent", spec->agent->id);
   for (SkerryTechnologyKind kind = 0; kind < G_N_ELEMENTS (technology_members); kind++)
@@ -205,6 +207,8 @@ skerry_spec_from_json (JsonObject *object, GError **error)
 
   skerry_member_read_string (object, "name", &spec->name, &first);
   skerry_member_read_string (object, "projectMount", &spec->project, &first);
+  skerry_member_read_string (object, "profile", &spec->profile, &first);
+  spec->bring_own_setup = skerry_member_get_boolean (object, "bringOwnSetup", FALSE, &first);
   skerry_member_read_string (object, "image", &spec->base_image, &first);
   for (gsize i = 0; i < G_N_ELEMENTS (technology_members); i++)
     skerry_member_append_strings (object, technology_members[i], &spec->technologies, &first);

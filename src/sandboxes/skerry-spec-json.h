@@ -2,7 +2,7 @@
 
 #include "sandboxes/skerry-spec.h"
 
-/* A spec in the fields of POST /sandboxes: name, projectMount, image, agent, runtimes, tools, services, packages,
+/* A spec in the fields of POST /sandboxes: name, projectMount, profile, bringOwnSetup, image, agent, runtimes, tools, services, packages,
  * providers [{id, baseUrl, models}], permissions, trustProject, gitConfig {userName, userEmail, autocrlf}, gitWritable,
  * repository, hiddenFiles {path: text}, network, allowedHosts, memory, cpus, processes and customCommands.
  * It never holds a key. */

@@ -29,6 +29,7 @@ skerry_spec_new (void)
   *self = (SkerrySpec){
     .name = g_strdup (""),
     .project = g_strdup (""),
+    .profile = g_strdup (""),
     .base_image = g_strdup (SKERRY_DEFAULT_BASE_IMAGE),
     .agent = skerry_agent_kind_list (&count),
     .technologies = g_new0 (char *, 1),
@@ -64,6 +65,8 @@ skerry_spec_copy (const SkerrySpec *self)
 
   copy->name = g_strdup (self->name);
   copy->project = g_strdup (self->project);
+  copy->profile = g_strdup (self->profile);
+  copy->supplies = self->supplies != NULL ? skerry_supplies_copy (self->supplies) : NULL;
   copy->base_image = g_strdup (self->base_image);
   copy->technologies = g_strdupv (self->technologies);
   copy->packages = g_strdupv (self->packages);
@@ -84,6 +87,8 @@ skerry_spec_free (SkerrySpec *self)
 {
   g_free (self->name);
   g_free (self->project);
+  g_free (self->profile);
+  g_clear_object (&self->supplies);
   g_free (self->base_image);
   g_strfreev (self->technologies);
   g_strfreev (self->packages);

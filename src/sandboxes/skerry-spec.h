@@ -2,6 +2,7 @@
 
 #include "agent/skerry-agent-kind.h"
 #include "base/skerry-values.h"
+#include "profiles/supplies/skerry-supplies.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
 
@@ -13,6 +14,9 @@ typedef struct
 {
   char *name;
   char *project;
+  char *profile;            /* The ID of the one that it inherits from, or "". */
+  SkerrySupplies *supplies; /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
+  gboolean bring_own_setup; /* It gets a copy of the user's own agents, commands and skills. */
   char *base_image;
   const SkerryAgentKind *agent;
   GStrv technologies; /* IDs in the catalog. */
@@ -42,6 +46,7 @@ typedef enum
 {
   SKERRY_SPEC_NAME,
   SKERRY_SPEC_PROJECT,
+  SKERRY_SPEC_PROFILE,
   SKERRY_SPEC_BASE_IMAGE,
   SKERRY_SPEC_TECHNOLOGIES,
   SKERRY_SPEC_PACKAGES,
