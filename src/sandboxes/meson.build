@@ -3,6 +3,7 @@ core_sources += files(
   'skerry-catalog.c',
   'skerry-containers.c',
   'skerry-disk-local.c',
+  'skerry-disk-remote.c',
   'skerry-disk.c',
   'skerry-dockerfile.c',
   'skerry-folder-rules.c',

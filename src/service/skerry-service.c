@@ -21,6 +21,8 @@ struct _SkerryService
   SkerryStore *store;
   SkerryKeyring *keyring;
   SkerryEngine *engine;
+  SkerryServers *servers;
+  SkerryProfiles *profiles;
   SkerrySandboxes *sandboxes;
   SkerryChanges *changes;
   SkerryProxy *proxy;
@@ -40,6 +42,8 @@ skerry_service_dispose (GObject *object)
   g_clear_object (&self->proxy);
   g_clear_object (&self->changes);
   g_clear_object (&self->sandboxes);
+  g_clear_object (&self->profiles);
+  g_clear_object (&self->servers);
   g_clear_object (&self->engine);
   g_clear_object (&self->keyring);
   g_clear_object (&self->store);
@@ -74,6 +78,8 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     {
       default_service = self;
       self->keyring = skerry_keyring_new ();
+      self->servers = skerry_servers_new (self->engine, self->store);
+      self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
       self->sandboxes = skerry_sandboxes_new (self->engine, self->store, self->keyring);
       self->changes = skerry_changes_new (self->sandboxes);
       self->proxy = skerry_proxy_new (self->sandboxes, self->settings);
@@ -137,6 +143,7 @@ skerry_service_close (SkerryService *self)
 {
   skerry_api_close (self->api);
   skerry_proxy_close (self->proxy);
+  skerry_servers_close (self->servers);
   skerry_threads_wait (CLOSE_SECONDS);
   skerry_store_flush (self->store);
 }
@@ -175,6 +182,18 @@ SkerryEngine *
 skerry_service_get_engine (SkerryService *self)
 {
   return self->engine;
+}
+
+SkerryServers *
+skerry_service_get_servers (SkerryService *self)
+{
+  return self->servers;
+}
+
+SkerryProfiles *
+skerry_service_get_profiles (SkerryService *self)
+{
+  return self->profiles;
 }
 
 SkerrySandboxes *

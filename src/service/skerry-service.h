@@ -1,5 +1,7 @@
 #pragma once
 
+#include "profiles/skerry-profiles.h"
+#include "servers/skerry-servers.h"
 #include "sandboxes/skerry-sandboxes.h"
 
 typedef struct _SkerryChanges SkerryChanges;
@@ -29,6 +31,8 @@ GSettings *skerry_service_get_settings (SkerryService *self);
 SkerryStore *skerry_service_get_store (SkerryService *self);
 SkerryKeyring *skerry_service_get_keyring (SkerryService *self);
 SkerryEngine *skerry_service_get_engine (SkerryService *self);
+SkerryServers *skerry_service_get_servers (SkerryService *self);
+SkerryProfiles *skerry_service_get_profiles (SkerryService *self);
 SkerrySandboxes *skerry_service_get_sandboxes (SkerryService *self);
 SkerryChanges *skerry_service_get_changes (SkerryService *self);
 SkerryProxy *skerry_service_get_proxy (SkerryService *self);
