@@ -1,0 +1,396 @@
+#include "commands/jobs/skerry-jobs-private.h"
+
+#include "base/skerry-error.h"
+#include "base/skerry-thread.h"
+
+#define MAX_FIRST_LINE 32
+#define PAUSE_MS 1000
+#define LONGEST_PAUSE_MS 30000
+/* After this much it pauses, so that a flood costs little: the spool drops what would not be stored anyway. */
+#define MAX_AT_ONCE ((gsize) 8 * 1024 * 1024)
+/* Longer than any secret. */
+#define UNSAFE_AFTER_GAP ((gsize) 128 * 1024)
+/* A container that stops this soon after the job was seen running has taken the job with it. */
+#define RECENTLY (10 * G_TIME_SPAN_SECOND)
+
+struct _SkerryFollower
+{
+  SkerryBackgroundJob *job; /* NULL once freed. */
+  char *id;
+  SkerryPlace *place;
+  SkerryProfiles *profiles;
+  SkerrySecrets *secrets;
+  GCancellable *cancellable;
+  guint pause_timeout;
+  guint pause_ms;
+  gint64 seen;
+
+  SkerryMasker *masker; /* NULL before the first output. */
+  guint64 offset;
+  gsize unsafe;
+  gboolean restarts; /* What comes next does not follow the job's output so far. */
+
+  /* Of one errand. */
+  SkerryCommand *command;
+  GString *first_line; /* NULL once it is whole. */
+  gsize count;
+  char chunk[32 * 1024];
+};
+
+static void attempt (gpointer data);
+static void read_more (SkerryFollower *self);
+
+static void
+clear (gpointer data)
+{
+  SkerryFollower *self = data;
+
+  g_free (self->id);
+  g_object_unref (self->place);
+  g_object_unref (self->profiles);
+  g_clear_pointer (&self->secrets, skerry_secrets_unref);
+  g_object_unref (self->cancellable);
+  g_clear_pointer (&self->masker, skerry_masker_free);
+}
+
+static void
+unref (SkerryFollower *self)
+{
+  g_rc_box_release_full (self, clear);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryFollower, unref)
+
+static gboolean
+is_over (SkerryFollower *self)
+{
+  return self->job == NULL || self->job->status != SKERRY_JOB_RUNNING;
+}
+
+static void
+drop_errand (SkerryFollower *self)
+{
+  if (self->command != NULL)
+    skerry_command_kill (self->command);
+  g_clear_object (&self->command);
+  if (self->first_line != NULL)
+    g_string_free (g_steal_pointer (&self->first_line), TRUE);
+}
+
+static void
+pause_and_retry (SkerryFollower *self)
+{
+  drop_errand (self);
+  self->pause_timeout = g_timeout_add_once (self->pause_ms, attempt, self);
+  self->pause_ms = MIN (self->pause_ms * 2, LONGEST_PAUSE_MS);
+}
+
+static void
+lose (SkerryFollower *self)
+{
+  skerry_background_job_end (self->job, SKERRY_JOB_LOST, -1, g_get_real_time ());
+}
+
+/* The wait keeps the errand from being killed. */
+static void
+send_errand (SkerryFollower *self, SkerryErrand errand)
+{
+  g_autoptr (SkerryCommand) command =
+      skerry_place_start (self->place, errand, (const char *[]){ self->id, NULL }, SKERRY_COMMAND_NONE, NULL);
+
+  if (command != NULL)
+    skerry_command_wait_async (command, NULL, NULL);
+}
+
+static void
+take_output (SkerryFollower *self, const guint8 *data, gsize length, gboolean is_last)
+{
+  gsize dropped = MIN (length, self->unsafe);
+
+  self->offset += length;
+  self->unsafe -= dropped;
+  if (dropped > 0)
+    skerry_masker_filter (self->masker, &(const guint8 *){ data }, &(gsize){ dropped }, FALSE);
+
+  data += dropped;
+  length -= dropped;
+  if (self->unsafe > 0)
+    return;
+  skerry_masker_filter (self->masker, &data, &length, is_last);
+  skerry_background_job_add_output (self->job, data, length);
+}
+
+static void
+resume_at (SkerryFollower *self, guint64 offset)
+{
+  if (self->masker != NULL && offset == self->offset)
+    return;
+
+  g_clear_pointer (&self->masker, skerry_masker_free);
+  self->masker = skerry_masker_new (self->secrets);
+  self->offset = offset;
+  self->unsafe = offset > 0 && !skerry_secrets_is_empty (self->secrets) ? UNSAFE_AFTER_GAP : 0;
+}
+
+/* FALSE if it is not what the errand prints. */
+static gboolean
+take_chunk (SkerryFollower *self, const char *data, gsize length)
+{
+  if (self->first_line != NULL)
+    {
+      const char *line_end = memchr (data, '\n', length);
+      gsize taken = line_end != NULL ? (gsize) (line_end - data) : length;
+      guint64 offset;
+
+      g_string_append_len (self->first_line, data, (gssize) taken);
+      if (line_end == NULL)
+        return self->first_line->len < MAX_FIRST_LINE;
+      if (!g_ascii_string_to_unsigned (g_strstrip (self->first_line->str), 10, 0, G_MAXINT64 / 2, &offset, NULL))
+        return FALSE;
+
+      self->restarts |= self->masker == NULL || offset != self->offset;
+      resume_at (self, offset);
+      g_string_free (g_steal_pointer (&self->first_line), TRUE);
+      self->pause_ms = PAUSE_MS;
+      data += taken + 1;
+      length -= taken + 1;
+    }
+
+  /* Not sooner, so that a job that turns out to be lost keeps what was stored. */
+  if (length > 0 && self->restarts)
+    skerry_background_job_restart_output (self->job, self->offset);
+  self->restarts &= length == 0;
+  take_output (self, (const guint8 *) data, length, FALSE);
+  return TRUE;
+}
+
+/* FALSE if the job is not over. */
+static gboolean
+take_outcome (SkerryFollower *self, char *line)
+{
+  g_auto (GStrv) words = g_strsplit (g_strstrip (line), " ", -1);
+  guint64 code, seconds;
+  SkerryJobStatus status;
+
+  if (g_str_equal (line, "lost"))
+    {
+      lose (self);
+      return TRUE;
+    }
+  if (g_strv_length (words) != 3 || !g_ascii_string_to_unsigned (words[1], 10, 0, G_MAXUINT8, &code, NULL) ||
+      !g_ascii_string_to_unsigned (words[2], 10, 0, G_MAXINT64 / G_USEC_PER_SEC, &seconds, NULL))
+    return FALSE;
+
+  if (g_str_equal (words[0], "exited"))
+    status = code == 0 ? SKERRY_JOB_SUCCEEDED : SKERRY_JOB_FAILED;
+  else
+    status = g_str_equal (words[0], "timeout") ? SKERRY_JOB_TIMED_OUT : SKERRY_JOB_CANCELLED;
+
+  /* The place tells whole seconds, by its own clock. */
+  gint64 now = g_get_real_time ();
+  gint64 time = (gint64) seconds * G_USEC_PER_SEC;
+
+  take_output (self, (const guint8 *) "", 0, TRUE);
+  skerry_background_job_end (self->job, status, status == SKERRY_JOB_CANCELLED ? -1 : (int) code,
+                             now - time < 2 * G_TIME_SPAN_SECOND ? now : time);
+  return TRUE;
+}
+
+static void
+outcome_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryFollower) self = user_data;
+  gsize length = 0;
+
+  g_input_stream_read_all_finish (G_INPUT_STREAM (source), result, &length, NULL);
+  if (is_over (self))
+    return;
+
+  self->chunk[length] = '\0';
+  if (self->first_line == NULL)
+    self->seen = g_get_monotonic_time ();
+  if (self->first_line != NULL || !take_outcome (self, self->chunk))
+    pause_and_retry (self);
+}
+
+static void
+read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryFollower) self = user_data;
+  gssize count = g_input_stream_read_finish (G_INPUT_STREAM (source), result, NULL);
+
+  if (is_over (self))
+    return;
+
+  self->count += MAX (count, 0);
+  if (count == 0)
+    g_input_stream_read_all_async (skerry_command_get_stderr (self->command), self->chunk, sizeof self->chunk - 1,
+                                   G_PRIORITY_DEFAULT, self->cancellable, outcome_read_cb, g_rc_box_acquire (self));
+  else if (count > 0 && take_chunk (self, self->chunk, count) && self->count < MAX_AT_ONCE)
+    read_more (self);
+  else
+    pause_and_retry (self);
+}
+
+static void
+read_more (SkerryFollower *self)
+{
+  g_input_stream_read_async (skerry_command_get_stdout (self->command), self->chunk, sizeof self->chunk,
+                             G_PRIORITY_DEFAULT, self->cancellable, read_cb, g_rc_box_acquire (self));
+}
+
+static void
+opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryFollower) self = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, self->offset);
+  gboolean opened = skerry_place_open_finish (self->place, result, &error);
+
+  if (is_over (self))
+    return;
+
+  if (opened && self->job->cancelling)
+    send_errand (self, SKERRY_ERRAND_CANCEL_JOB);
+  if (opened)
+    self->command = skerry_place_start (self->place, SKERRY_ERRAND_FOLLOW_JOB,
+                                        (const char *[]){ self->id, offset, NULL }, SKERRY_COMMAND_NONE, NULL);
+
+  if (self->command != NULL)
+    {
+      self->first_line = g_string_new (NULL);
+      self->count = 0;
+      read_more (self);
+    }
+  else if (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    lose (self);
+  else
+    pause_and_retry (self);
+}
+
+static void
+server_ensured_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryFollower) self = user_data;
+  gboolean online = skerry_server_check_finish (SKERRY_SERVER (source), result, NULL);
+  SkerryPlaceNeeds needs = { .only_running = self->seen != 0 && g_get_monotonic_time () - self->seen < RECENTLY };
+
+  if (is_over (self))
+    return;
+  if (online)
+    skerry_place_open_async (self->place, &needs, self->cancellable, opened_cb, g_rc_box_acquire (self));
+  else
+    pause_and_retry (self);
+}
+
+static void
+recall_in_thread (GTask *task, gpointer profiles, gpointer id, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  SkerrySecrets *secrets = skerry_profiles_recall (profiles, id, cancellable, &error);
+
+  skerry_task_return (task, secrets, (GDestroyNotify) skerry_secrets_unref, error);
+}
+
+static void
+recalled_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryFollower) self = user_data;
+
+  self->secrets = g_task_propagate_pointer (G_TASK (result), NULL);
+  if (is_over (self))
+    return;
+  if (self->secrets != NULL)
+    attempt (self);
+  else
+    {
+      /* The output waits in the spool until the keyring is unlocked. */
+      self->pause_ms = LONGEST_PAUSE_MS;
+      pause_and_retry (self);
+    }
+}
+
+static void
+attempt (gpointer data)
+{
+  SkerryFollower *self = data;
+
+  self->pause_timeout = 0;
+  if (self->secrets != NULL)
+    {
+      skerry_server_ensure_async (skerry_place_get_server (self->place), self->cancellable, server_ensured_cb,
+                                  g_rc_box_acquire (self));
+      return;
+    }
+
+  g_autoptr (GTask) task = g_task_new (self->profiles, self->cancellable, recalled_cb, g_rc_box_acquire (self));
+
+  g_task_set_task_data (task, g_strdup (self->id), g_free);
+  skerry_task_run_in_thread (task, recall_in_thread);
+}
+
+static void
+retry_now (SkerryFollower *self)
+{
+  if (self->pause_timeout == 0)
+    return;
+  g_source_remove (self->pause_timeout);
+  attempt (self);
+}
+
+static void
+server_changed_cb (SkerryFollower *self, GParamSpec *pspec, SkerryServer *server)
+{
+  if (skerry_server_get_state (server) == SKERRY_SERVER_ONLINE)
+    retry_now (self);
+}
+
+void
+skerry_follower_send_cancel (SkerryFollower *self)
+{
+  send_errand (self, SKERRY_ERRAND_CANCEL_JOB);
+  retry_now (self);
+}
+
+SkerryFollower *
+skerry_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfiles *profiles, SkerrySecrets *secrets)
+{
+  SkerryFollower *self = g_rc_box_new0 (SkerryFollower);
+
+  self->job = job;
+  self->id = g_strdup (job->id);
+  self->place = g_object_ref (place);
+  self->profiles = g_object_ref (profiles);
+  self->secrets = secrets != NULL ? skerry_secrets_ref (secrets) : NULL;
+  self->cancellable = g_cancellable_new ();
+  self->pause_ms = PAUSE_MS;
+  g_signal_connect_swapped (place, "gone", G_CALLBACK (lose), self);
+  g_signal_connect_swapped (skerry_place_get_server (place), "notify::state", G_CALLBACK (server_changed_cb), self);
+  skerry_place_hold (place);
+  attempt (self);
+  return self;
+}
+
+void
+skerry_follower_stop (SkerryFollower *self)
+{
+  if (self->job == NULL)
+    return;
+
+  self->job = NULL;
+  g_cancellable_cancel (self->cancellable);
+  g_clear_handle_id (&self->pause_timeout, g_source_remove);
+  g_signal_handlers_disconnect_by_data (self->place, self);
+  g_signal_handlers_disconnect_by_data (skerry_place_get_server (self->place), self);
+  drop_errand (self);
+  skerry_place_release (self->place);
+}
+
+void
+skerry_follower_free (SkerryFollower *self, gboolean forget)
+{
+  if (forget)
+    send_errand (self, SKERRY_ERRAND_FORGET_JOB);
+  skerry_follower_stop (self);
+  unref (self);
+}

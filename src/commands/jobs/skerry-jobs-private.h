@@ -1,0 +1,66 @@
+#pragma once
+
+#include "commands/skerry-jobs.h"
+#include "commands/skerry-place.h"
+
+#define SKERRY_JOB_RECORD_KIND "job"
+
+typedef struct _SkerryFollower SkerryFollower;
+
+/* Signal "changed" (gboolean at_once): there is something to store. */
+struct _SkerryBackgroundJob
+{
+  GObject parent_instance;
+
+  char *id;
+  char *command;
+  char *title;
+  char *profile;
+  char *project;
+  char *server;
+  SkerryJobStatus status;
+  gint64 started;
+  gint64 ended;
+  int exit_status;
+  gboolean cancelling;
+
+  GByteArray *output;   /* NULL while its file is all there is. */
+  guint64 output_start; /* The offset of that, or of the file's. */
+  guint output_timeout;
+
+  SkerryFollower *follower; /* Until it is over and stored. */
+};
+
+/* skerry-background-job.c */
+char *skerry_job_id_new (void);
+SkerryBackgroundJob *skerry_background_job_new (const char *id, SkerryPlace *place, const char *const *argv,
+                                                SkerrySecrets *secrets);
+SkerryBackgroundJob *skerry_background_job_from_json (const char *id, JsonObject *record);
+JsonObject *skerry_background_job_to_json (SkerryBackgroundJob *self);
+void skerry_background_job_end (SkerryBackgroundJob *self, SkerryJobStatus status, int exit_status, gint64 time);
+
+/* skerry-job-output.c */
+char *skerry_job_dup_output_path (const char *id);
+/* Drops the output. What comes next is at @offset or, to leave a gap, later. */
+void skerry_background_job_restart_output (SkerryBackgroundJob *self, guint64 offset);
+void skerry_background_job_add_output (SkerryBackgroundJob *self, const guint8 *data, gsize length);
+/* What its file should hold, or NULL if it does. */
+GBytes *skerry_background_job_pack_output (SkerryBackgroundJob *self);
+
+/* skerry-follower.c: brings a running job's output and outcome from its place, and holds that meanwhile. Without
+ * @secrets, it recalls those that the job holds. */
+SkerryFollower *skerry_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfiles *profiles,
+                                     SkerrySecrets *secrets);
+void skerry_follower_send_cancel (SkerryFollower *self);
+void skerry_follower_stop (SkerryFollower *self);
+/* With @forget, the place no longer needs to keep the job. */
+void skerry_follower_free (SkerryFollower *self, gboolean forget);
+
+/* skerry-jobs.c */
+SkerryJobs *skerry_jobs_new (SkerryStore *store, SkerryProfiles *profiles);
+/* Stores what is not yet stored, and follows no job any more. Blocks. */
+void skerry_jobs_close (SkerryJobs *self);
+/* For a job that is on record. */
+void skerry_jobs_add (SkerryJobs *self, SkerryBackgroundJob *job);
+/* Deletes whatever there is of a job that did not start. */
+void skerry_jobs_discard (SkerryJobs *self, const char *id);

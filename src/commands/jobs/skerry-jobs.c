@@ -1,0 +1,361 @@
+#include "commands/jobs/skerry-jobs-private.h"
+
+#include <glib/gstdio.h>
+
+#define STORE_OUTPUT_MS 2000
+
+struct _SkerryJobs
+{
+  GObject parent_instance;
+
+  SkerryStore *store;
+  SkerryProfiles *profiles;
+  GListStore *all;
+  GListStore *running;
+  GListStore *finished;
+
+  GThreadPool *writer; /* One thread, so that writes keep their order. NULL once closed. */
+  GHashTable *unstored;
+  guint store_timeout;
+};
+
+/* With no record and no output, it deletes. */
+typedef struct
+{
+  char *id;
+  JsonObject *record;
+  GBytes *output;
+  SkerryBackgroundJob *ended_job; /* Only for the main thread. */
+  gboolean written;
+} Write;
+
+static GParamSpec *n_running_property;
+
+static void list_model_init (GListModelInterface *interface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (SkerryJobs, skerry_jobs, G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+
+static void
+drop_follower (SkerryBackgroundJob *job, gboolean forget)
+{
+  if (job->follower != NULL)
+    skerry_follower_free (g_steal_pointer (&job->follower), forget);
+}
+
+/* The spool is the only other copy, so it goes only when all is on disk. */
+static void
+written_cb (gpointer data)
+{
+  Write *write = data;
+
+  if (write->ended_job != NULL)
+    drop_follower (write->ended_job, write->written);
+  if (write->ended_job != NULL && write->written)
+    g_clear_pointer (&write->ended_job->output, g_byte_array_unref);
+
+  g_free (write->id);
+  g_clear_pointer (&write->record, json_object_unref);
+  g_clear_pointer (&write->output, g_bytes_unref);
+  g_clear_object (&write->ended_job);
+  g_free (write);
+}
+
+static gboolean
+write_output (const char *path, GBytes *output, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_mkdir_with_parents (folder, 0700);
+  return g_file_set_contents_full (path, g_bytes_get_data (output, NULL), (gssize) g_bytes_get_size (output),
+                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+}
+
+static void
+write_in_thread (gpointer data, gpointer user_data)
+{
+  Write *write = data;
+  SkerryJobs *self = user_data;
+  g_autofree char *path = skerry_job_dup_output_path (write->id);
+  gboolean deletes = write->record == NULL && write->output == NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (deletes)
+    g_unlink (path);
+  write->written = (write->output == NULL || write_output (path, write->output, &error)) &&
+                   ((write->record == NULL && !deletes) ||
+                    skerry_store_put (self->store, SKERRY_JOB_RECORD_KIND, write->id, write->record, &error));
+  if (error != NULL)
+    g_message ("Could not store the job %s: %s", write->id, error->message);
+  else if (deletes || write->ended_job != NULL)
+    skerry_profiles_release (self->profiles, write->id);
+  g_idle_add_once (written_cb, write);
+}
+
+static void
+queue_write (SkerryJobs *self, Write given)
+{
+  Write *write = g_memdup2 (&given, sizeof given);
+
+  if (self->writer != NULL)
+    g_thread_pool_push (self->writer, write, NULL);
+  else
+    written_cb (write);
+}
+
+static void
+store_output (gpointer user_data)
+{
+  SkerryJobs *self = user_data;
+  GHashTableIter iter;
+  SkerryBackgroundJob *job;
+
+  self->store_timeout = 0;
+  for (g_hash_table_iter_init (&iter, self->unstored); g_hash_table_iter_next (&iter, (gpointer *) &job, NULL);)
+    queue_write (self, (Write){ g_strdup (job->id), .output = skerry_background_job_pack_output (job) });
+  g_hash_table_remove_all (self->unstored);
+}
+
+void
+skerry_jobs_discard (SkerryJobs *self, const char *id)
+{
+  queue_write (self, (Write){ g_strdup (id) });
+}
+
+static void
+remove_from (GListStore *list, SkerryBackgroundJob *job)
+{
+  guint position;
+
+  if (g_list_store_find (list, job, &position))
+    g_list_store_remove (list, position);
+}
+
+static guint
+purge_past (SkerryJobs *self, guint n_kept)
+{
+  guint count = MAX (g_list_model_get_n_items (G_LIST_MODEL (self->finished)), n_kept) - n_kept;
+
+  for (guint i = 0; i < count; i++)
+    {
+      g_autoptr (SkerryBackgroundJob) job = g_list_model_get_item (G_LIST_MODEL (self->finished), n_kept + i);
+
+      skerry_jobs_discard (self, job->id);
+      remove_from (self->all, job);
+    }
+  g_list_store_splice (self->finished, MIN (n_kept, g_list_model_get_n_items (G_LIST_MODEL (self->finished))), count,
+                       NULL, 0);
+  return count;
+}
+
+guint
+skerry_jobs_purge (SkerryJobs *self)
+{
+  return purge_past (self, 0);
+}
+
+static int
+compare_starts (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  const SkerryBackgroundJob *first = a, *second = b;
+
+  return (first->started < second->started) - (first->started > second->started);
+}
+
+static int
+compare_ends (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  const SkerryBackgroundJob *first = a, *second = b;
+
+  return (first->ended < second->ended) - (first->ended > second->ended);
+}
+
+static void
+job_changed_cb (SkerryJobs *self, gboolean at_once, SkerryBackgroundJob *job)
+{
+  gboolean ended = job->status != SKERRY_JOB_RUNNING;
+
+  if (!at_once)
+    {
+      g_hash_table_add (self->unstored, job);
+      if (self->store_timeout == 0)
+        self->store_timeout = g_timeout_add_once (STORE_OUTPUT_MS, store_output, self);
+      return;
+    }
+
+  if (ended && job->follower != NULL)
+    skerry_follower_stop (job->follower);
+  g_hash_table_remove (self->unstored, job);
+  queue_write (self, (Write){ g_strdup (job->id), skerry_background_job_to_json (job),
+                              skerry_background_job_pack_output (job), ended ? g_object_ref (job) : NULL });
+  if (!ended)
+    return;
+
+  remove_from (self->running, job);
+  g_list_store_insert_sorted (self->finished, job, compare_ends, NULL);
+  purge_past (self, SKERRY_JOBS_MAX_FINISHED);
+  g_object_notify_by_pspec (G_OBJECT (self), n_running_property);
+}
+
+void
+skerry_jobs_add (SkerryJobs *self, SkerryBackgroundJob *job)
+{
+  g_signal_connect_object (job, "changed", G_CALLBACK (job_changed_cb), self, G_CONNECT_SWAPPED);
+  g_list_store_insert_sorted (self->all, job, compare_starts, NULL);
+  if (job->status == SKERRY_JOB_RUNNING)
+    {
+      g_list_store_insert_sorted (self->running, job, compare_starts, NULL);
+      g_object_notify_by_pspec (G_OBJECT (self), n_running_property);
+    }
+  else
+    g_list_store_insert_sorted (self->finished, job, compare_ends, NULL);
+}
+
+GListModel *
+skerry_jobs_get_running (SkerryJobs *self)
+{
+  return G_LIST_MODEL (self->running);
+}
+
+GListModel *
+skerry_jobs_get_finished (SkerryJobs *self)
+{
+  return G_LIST_MODEL (self->finished);
+}
+
+SkerryBackgroundJob *
+skerry_jobs_find (SkerryJobs *self, const char *id)
+{
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->all)); i++)
+    {
+      g_autoptr (SkerryBackgroundJob) job = g_list_model_get_item (G_LIST_MODEL (self->all), i);
+
+      if (g_str_equal (job->id, id))
+        return job;
+    }
+  return NULL;
+}
+
+guint
+skerry_jobs_count_running (SkerryJobs *self, const char *profile)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->running)); i++)
+    {
+      g_autoptr (SkerryBackgroundJob) job = g_list_model_get_item (G_LIST_MODEL (self->running), i);
+
+      count += profile == NULL || g_str_equal (job->profile, profile);
+    }
+  return count;
+}
+
+void
+skerry_jobs_close (SkerryJobs *self)
+{
+  if (self->writer == NULL)
+    return;
+
+  g_clear_handle_id (&self->store_timeout, g_source_remove);
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->running)); i++)
+    {
+      g_autoptr (SkerryBackgroundJob) job = g_list_model_get_item (G_LIST_MODEL (self->running), i);
+
+      drop_follower (job, FALSE);
+      if (job->output_timeout != 0)
+        g_hash_table_add (self->unstored, job);
+      g_clear_handle_id (&job->output_timeout, g_source_remove);
+    }
+  store_output (self);
+  g_thread_pool_free (g_steal_pointer (&self->writer), FALSE, TRUE);
+}
+
+static GType
+get_item_type (GListModel *model)
+{
+  return SKERRY_TYPE_BACKGROUND_JOB;
+}
+
+static guint
+get_n_items (GListModel *model)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (SKERRY_JOBS (model)->all));
+}
+
+static gpointer
+get_item (GListModel *model, guint position)
+{
+  return g_list_model_get_item (G_LIST_MODEL (SKERRY_JOBS (model)->all), position);
+}
+
+static void
+list_model_init (GListModelInterface *interface)
+{
+  interface->get_item_type = get_item_type;
+  interface->get_n_items = get_n_items;
+  interface->get_item = get_item;
+}
+
+static void
+skerry_jobs_finalize (GObject *object)
+{
+  SkerryJobs *self = SKERRY_JOBS (object);
+
+  skerry_jobs_close (self);
+  g_hash_table_unref (self->unstored);
+  g_object_unref (self->all);
+  g_object_unref (self->running);
+  g_object_unref (self->finished);
+  g_object_unref (self->profiles);
+  g_object_unref (self->store);
+  G_OBJECT_CLASS (skerry_jobs_parent_class)->finalize (object);
+}
+
+static void
+skerry_jobs_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_uint (value, skerry_jobs_count_running (SKERRY_JOBS (object), NULL));
+}
+
+static void
+skerry_jobs_class_init (SkerryJobsClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = skerry_jobs_finalize;
+  object_class->get_property = skerry_jobs_get_property;
+
+  n_running_property =
+      g_param_spec_uint ("n-running", NULL, NULL, 0, G_MAXUINT, 0, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_property (object_class, 1, n_running_property);
+}
+
+static void
+skerry_jobs_init (SkerryJobs *self)
+{
+  self->all = g_list_store_new (SKERRY_TYPE_BACKGROUND_JOB);
+  self->running = g_list_store_new (SKERRY_TYPE_BACKGROUND_JOB);
+  self->finished = g_list_store_new (SKERRY_TYPE_BACKGROUND_JOB);
+  self->unstored = g_hash_table_new (NULL, NULL);
+  self->writer = g_thread_pool_new (write_in_thread, self, 1, FALSE, NULL);
+  g_signal_connect_object (self->all, "items-changed", G_CALLBACK (g_list_model_items_changed), self,
+                           G_CONNECT_SWAPPED);
+}
+
+SkerryJobs *
+skerry_jobs_new (SkerryStore *store, SkerryProfiles *profiles)
+{
+  SkerryJobs *self = g_object_new (SKERRY_TYPE_JOBS, NULL);
+  g_auto (GStrv) ids = skerry_store_dup_ids (store, SKERRY_JOB_RECORD_KIND);
+
+  self->store = g_object_ref (store);
+  self->profiles = g_object_ref (profiles);
+  for (char **id = ids; *id != NULL; id++)
+    {
+      g_autoptr (JsonObject) record = skerry_store_dup (store, SKERRY_JOB_RECORD_KIND, *id);
+      g_autoptr (SkerryBackgroundJob) job = skerry_background_job_from_json (*id, record);
+
+      skerry_jobs_add (self, job);
+    }
+  return self;
+}
