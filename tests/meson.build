@@ -2,6 +2,7 @@
 subdir('base')
 subdir('store')
 subdir('engine')
+subdir('servers')
 subdir('link')
 subdir('gateway')
 subdir('agent')
