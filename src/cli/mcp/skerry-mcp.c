@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <stdio.h>
 #include <sys/wait.h>
 
 #include "base/skerry-thread.h"
