@@ -11,9 +11,11 @@ core_sources += files(
   'skerry-api-lifecycle.c',
   'skerry-api-logs.c',
   'skerry-api-needs.c',
+  'skerry-api-profiles.c',
   'skerry-api-queries.c',
   'skerry-api-request.c',
   'skerry-api-router.c',
   'skerry-api-sessions.c',
+  'skerry-api-supplies.c',
   'skerry-api.c',
 )

@@ -2,6 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
+#include "profiles/skerry-profile-draft.h"
 #include "sandboxes/skerry-spec.h"
 
 /* With this much unsent, no more requests are read and no more events are taken. */
@@ -115,7 +116,10 @@ status_of (const GError *error)
     return error->code;
   if (error->domain == SKERRY_ERROR && (gsize) error->code < G_N_ELEMENTS (statuses))
     return statuses[error->code];
-  return error->domain == SKERRY_SPEC_ERROR ? SKERRY_API_INVALID : SKERRY_API_FAILED;
+  if (error->domain == SKERRY_SPEC_ERROR || error->domain == SKERRY_PROFILE_ERROR ||
+      error->domain == SKERRY_SUPPLY_ERROR)
+    return SKERRY_API_INVALID;
+  return SKERRY_API_FAILED;
 }
 
 void

@@ -6,6 +6,7 @@
 
 #include "base/skerry-json.h"
 #include "service/api/skerry-api-needs.h"
+#include "service/api/skerry-api-profiles.h"
 #include "service/api/skerry-api-routes.h"
 
 #define MAX_PATH_LENGTH 8192
@@ -17,6 +18,17 @@ typedef struct
   SkerryApiNeeds needs;
   SkerryApiHandler handler;
 } Route;
+
+/* clang-format off */
+#define SUPPLY_ROUTES(owner, needs) \
+  { "GET", owner "/variables", needs, skerry_api_list_variables }, \
+  { "PUT", owner "/variables", needs, skerry_api_put_variable }, \
+  { "DELETE", owner "/variables", needs, skerry_api_delete_variable }, \
+  { "POST", owner "/variables/import", needs, skerry_api_import_variables }, \
+  { "GET", owner "/files", needs, skerry_api_list_files }, \
+  { "PUT", owner "/files", needs, skerry_api_put_file }, \
+  { "DELETE", owner "/files", needs, skerry_api_delete_file }
+/* clang-format on */
 
 static const Route routes[] = {
   { "GET", "/sandboxes", SKERRY_API_NEEDS_LIST, skerry_api_list },
@@ -46,6 +58,23 @@ static const Route routes[] = {
   { "GET", "/service", SKERRY_API_NEEDS_LIST, skerry_api_service },
   { "POST", "/service/hand-over", SKERRY_API_NEEDS_NOTHING, skerry_api_hand_over },
   { "POST", "/service/quit", SKERRY_API_NEEDS_NOTHING, skerry_api_quit },
+
+  { "GET", "/profiles", SKERRY_API_NEEDS_NOTHING, skerry_api_list_profiles },
+  { "POST", "/profiles", SKERRY_API_NEEDS_NOTHING, skerry_api_add_profile },
+  { "GET", "/profiles/:profile", SKERRY_API_NEEDS_NOTHING, skerry_api_show_profile },
+  { "PATCH", "/profiles/:profile", SKERRY_API_NEEDS_NOTHING, skerry_api_edit_profile },
+  { "DELETE", "/profiles/:profile", SKERRY_API_NEEDS_NOTHING, skerry_api_delete_profile },
+  { "GET", "/profiles/:profile/instruction", SKERRY_API_NEEDS_NOTHING, skerry_api_profile_instruction },
+  { "GET", "/instruction", SKERRY_API_NEEDS_NOTHING, skerry_api_show_instruction },
+  { "PUT", "/instruction", SKERRY_API_NEEDS_NOTHING, skerry_api_set_instruction },
+  { "DELETE", "/instruction", SKERRY_API_NEEDS_NOTHING, skerry_api_reset_instruction },
+  { "GET", "/profiles-export", SKERRY_API_NEEDS_NOTHING, skerry_api_export_profiles },
+  { "POST", "/profiles-import", SKERRY_API_NEEDS_NOTHING, skerry_api_import_profiles },
+  { "GET", "/tools", SKERRY_API_NEEDS_NOTHING, skerry_api_list_tools },
+  { "GET", "/projects", SKERRY_API_NEEDS_NOTHING, skerry_api_list_projects },
+  SUPPLY_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
+  SUPPLY_ROUTES ("/projects", SKERRY_API_NEEDS_NOTHING),
+  SUPPLY_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
 
   /* As Arcypelabox's clients spell them. */
   { "GET", "/api/ping", SKERRY_API_NEEDS_NOTHING, skerry_api_ping },

@@ -1,0 +1,1 @@
+executable('print-snippet', 'print-snippet.c', dependencies: core)
