@@ -23,4 +23,5 @@ core_sources += files(
   'skerry-chat-session.c',
   'skerry-chat-state.c',
   'skerry-chat-text.c',
+  'skerry-request-keeper.c',
 )

@@ -34,6 +34,7 @@ struct _SkerryAgentSync
   SkerryLink *link;
   SkerryAgentHttp *http;
   SkerryChatState *state;
+  SkerryRequestKeeper *keeper;
 
   GCancellable *attempt; /* Everything begun since the last drop. */
   SkerryEventStream *stream;
@@ -49,6 +50,7 @@ struct _SkerryAgentSync
   GPtrArray *known;     /* The sessions there were when the load began. */
   GPtrArray *refreshes; /* GTask; the first n_served end with this load. */
   guint n_served;
+  gboolean sessions_loaded; /* Ever. */
 
   gboolean ready;
   char *problem;
@@ -131,6 +133,9 @@ drop (SkerryAgentSync *self, const char *problem)
 static void
 apply_sessions (SkerryAgentSync *self, SkerryScript *script, Load loaded)
 {
+  g_autoptr (GPtrArray) recalled =
+      self->keeper && !self->sessions_loaded ? skerry_request_keeper_recall (self->keeper) : NULL;
+
   for (guint i = 0; i < self->known->len; i++)
     {
       SkerryChatSession *session = g_ptr_array_index (self->known, i);
@@ -142,7 +147,12 @@ apply_sessions (SkerryAgentSync *self, SkerryScript *script, Load loaded)
     skerry_chat_state_apply_running (self->state, script->running);
   if (script->permissions != NULL)
     skerry_chat_state_replace_requests (self->state, FALSE, script->permissions, script->running);
+  else if (recalled != NULL)
+    skerry_chat_state_add_requests (self->state, recalled, script->running);
   skerry_chat_state_replace_requests (self->state, TRUE, script->questions, script->running);
+  if (recalled != NULL)
+    skerry_request_keeper_save (self->keeper);
+  self->sessions_loaded = TRUE;
 }
 
 static void
@@ -236,7 +246,9 @@ load (SkerryAgentSync *self, Load what)
 
       if (self->loading & LOAD_TURNS)
         skerry_chat_history_interrupt (session->history);
-      if (session->holds > 0 && (session->stale || self->loading & LOAD_SESSIONS))
+      /* Only its last message tells whether a turn that ended unseen was finished or cut off. */
+      if ((session->holds > 0 && (session->stale || self->loading & LOAD_SESSIONS)) ||
+          (session->busy && self->loading & LOAD_TURNS))
         skerry_protocol_load_newest (script, session);
       session->stale = FALSE;
     }
@@ -367,6 +379,7 @@ skerry_agent_sync_finalize (GObject *object)
   g_object_unref (self->link);
   g_object_unref (self->http);
   g_object_unref (self->state);
+  g_clear_object (&self->keeper);
   g_clear_pointer (&self->known, g_ptr_array_unref);
   g_ptr_array_unref (self->refreshes);
   g_free (self->problem);
@@ -402,6 +415,12 @@ skerry_agent_sync_new (const SkerryAgentKind *kind, const SkerryProtocol *protoc
   g_signal_connect_object (state, "stale", G_CALLBACK (stale_cb), self, G_CONNECT_SWAPPED);
   link_changed_cb (self);
   return self;
+}
+
+void
+skerry_agent_sync_set_keeper (SkerryAgentSync *self, SkerryRequestKeeper *keeper)
+{
+  self->keeper = keeper;
 }
 
 gboolean

@@ -166,6 +166,13 @@ skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *pas
   return self;
 }
 
+void
+skerry_agent_keep_requests (SkerryAgent *self, SkerryStore *store, const char *sandbox_id)
+{
+  if (self->protocol->may_withhold_permissions)
+    skerry_agent_sync_set_keeper (self->sync, skerry_request_keeper_new (self->state, store, sandbox_id));
+}
+
 const SkerryAgentKind *
 skerry_agent_get_kind (SkerryAgent *self)
 {

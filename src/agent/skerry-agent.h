@@ -4,6 +4,7 @@
 #include "agent/skerry-chat-prompt.h"
 #include "agent/skerry-chat-state.h"
 #include "link/skerry-link.h"
+#include "store/skerry-store.h"
 
 /* The agent of one sandbox. It is in step with its server whenever the link is connected.
  * Properties: "ready", "activity", "busy" (any session is in a turn), "problem" and "last-prompt". */
@@ -22,6 +23,8 @@ typedef enum
 GType skerry_agent_activity_get_type (void);
 
 SkerryAgent *skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password);
+/* Call this once, on a new agent, so that pending permission requests outlast Skerry. */
+void skerry_agent_keep_requests (SkerryAgent *self, SkerryStore *store, const char *sandbox_id);
 const SkerryAgentKind *skerry_agent_get_kind (SkerryAgent *self);
 gboolean skerry_agent_get_ready (SkerryAgent *self);
 gboolean skerry_agent_get_busy (SkerryAgent *self);

@@ -18,6 +18,14 @@ notice_new (const char *text, const char *detail, SkerryChatRemedy remedy)
 SkerryChatNotice *
 skerry_chat_notice_new_failure (int status, const char *detail)
 {
+  /* The gateway's own refusals, such as for a locked keyring, name Skerry and say what to do. */
+  if (status == 401 && detail != NULL && strstr (detail, "Skerry") != NULL)
+    {
+      g_autofree char *text = skerry_chat_clip (detail, SKERRY_CHAT_MAX_LABEL);
+
+      return notice_new (text, NULL, SKERRY_CHAT_REMEDY_RESEND);
+    }
+
   switch (status)
     {
     case 401:

@@ -113,8 +113,9 @@ void skerry_chat_state_remove_session (SkerryChatState *self, const char *id);
 /* Takes @request, which may be NULL. */
 void skerry_chat_state_add_request (SkerryChatState *self, SkerryChatRequest *request);
 void skerry_chat_state_remove_request (SkerryChatState *self, const char *id);
-/* Makes @requests the only questions, or the only permission requests. @running is the set of IDs of the sessions in a
- * turn; what others ask for is left over from an abort. */
+/* @running is the set of IDs of the sessions in a turn; what others ask for is left over from an abort. */
+void skerry_chat_state_add_requests (SkerryChatState *self, GPtrArray *requests, GHashTable *running);
+/* Likewise, but makes them the only questions, or the only permission requests. */
 void skerry_chat_state_replace_requests (SkerryChatState *self, gboolean questions, GPtrArray *requests,
                                          GHashTable *running);
 /* After events were missed: ends and begins turns to match @running. */

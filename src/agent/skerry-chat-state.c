@@ -303,12 +303,18 @@ skerry_chat_state_remove_session (SkerryChatState *self, const char *id)
 }
 
 void
-skerry_chat_state_replace_requests (SkerryChatState *self, gboolean questions, GPtrArray *requests, GHashTable *running)
+skerry_chat_state_add_requests (SkerryChatState *self, GPtrArray *requests, GHashTable *running)
 {
-  remove_requests (self, questions ? is_unlisted_question : is_unlisted_permission, requests);
   for (guint i = 0; i < requests->len; i++)
     if (!has_outlived_turn (g_ptr_array_index (requests, i), running))
       skerry_chat_state_add_request (self, g_object_ref (g_ptr_array_index (requests, i)));
+}
+
+void
+skerry_chat_state_replace_requests (SkerryChatState *self, gboolean questions, GPtrArray *requests, GHashTable *running)
+{
+  remove_requests (self, questions ? is_unlisted_question : is_unlisted_permission, requests);
+  skerry_chat_state_add_requests (self, requests, running);
 }
 
 void

@@ -381,6 +381,7 @@ const SkerryProtocol skerry_opencode_1 = {
   .abort_route = "abort",
   .cursor_field = "before",
   .heartbeat_seconds = 10,
+  .may_withhold_permissions = TRUE,
   .read_event = read_event,
   .read_message = read_message,
   .export_message = json_object_ref,

@@ -17,6 +17,7 @@ struct _SkerryProtocol
   const char *cursor_field; /* In the query for a page of messages. */
   gboolean newest_first;    /* The order within that page. */
   guint heartbeat_seconds;
+  gboolean may_withhold_permissions; /* The list of pending requests can fail. */
 
   /* An event that it does not know is skipped. */
   void (*read_event) (SkerryChatState *state, JsonObject *event);
