@@ -5,8 +5,8 @@ visible line. It draws with Cairo on Xvfb, and nothing listens to its accessibil
 
 - Latency: the model sends 200 numbered words, 20 a second. A word's latency runs from just before the model writes it
   to the end of the first frame that shows it. The baseline is its arrival at a bare reader of OpenCode's events.
-- Frames: the model sends 5,000 deltas of Markdown (headings, lists and code), 1,000 a second. The baseline is the
-  frames of the run above.
+- Frames: the model sends 5,000 deltas of Markdown (headings, lists and code), 1,000 a second; then as many of one
+  code block. The baseline is the frames of the run above. Early and late frames show whether length matters.
 - Opening: from asking for a session to the end of the first frame that shows its last message; the median of seven,
   alternating between imported sessions of 50 and of 5,000 messages.
 """
@@ -19,6 +19,7 @@ import subprocess
 import threading
 import time
 import urllib.request
+from collections import namedtuple
 from http.server import ThreadingHTTPServer
 
 from gi.repository import Gio, GLib
@@ -28,6 +29,7 @@ from support.window import APP_ID, GTK_SETTINGS, display
 from support.world import BUILD, World, docker, wait_for
 
 scripted = runpy.run_path("tests/lab/scripted-model.py")
+Frame = namedtuple("Frame", "began ended worked text")
 written, arrived, frames = {}, {}, []
 
 
@@ -52,6 +54,8 @@ class Model(scripted["Handler"]):
     scripts = {
         "words": Paced([f"w{number}" + ("\n\n" if number % 40 == 39 else " ") for number in range(200)], 20),
         "flood": Paced([*itertools.islice(itertools.cycle(scripted["MARKDOWN"]), 5000), "Ebb"], 1000),
+        "listing": Paced(["```c\n", *itertools.islice(itertools.cycle(["int a ", "= 1; ", "/* b */", "\n"]), 5000),
+                          "```\n\nEnd"], 1000),
     }
 
     def respond(self, request, reply):
@@ -68,8 +72,8 @@ def in_background(function):
 
 def read_frames(window):
     for line in window.stdout:
-        began, ended, text = line.rstrip("\n").split(" ", 2)
-        frames.append((float(began), float(ended), text))
+        *times, text = line.rstrip("\n").split(" ", 3)
+        frames.append(Frame(*map(float, times), text))
 
 
 def read_events(url):
@@ -83,8 +87,8 @@ def read_events(url):
 
 def frames_until(text, since):
     def found():
-        later = [frame for frame in frames if frame[0] >= since]
-        return next((later[:index + 1] for index, frame in enumerate(later) if frame[2].endswith(text)), None)
+        later = [frame for frame in frames if frame.began >= since]
+        return next((later[:index + 1] for index, frame in enumerate(later) if frame.text.endswith(text)), None)
     return wait_for(found, f"{text} to be drawn")
 
 
@@ -113,6 +117,19 @@ def p95(seconds):
     return statistics.quantiles(seconds, n=20)[-1] * 1000
 
 
+def flood(api, session, script, last_word, title):
+    began = time.monotonic()
+    api.chat("bench", f"say {script}", session)
+    run = frames_until(last_word, began)
+    lengths, work = [frame.ended - frame.began for frame in run], [frame.worked * 1000 for frame in run]
+    fifth = len(run) // 5
+    last_delta = written[Model.scripts[script].deltas[-1]]
+    print(f"longest of {len(run)} frames at 1,000 deltas/s of {title}: {max(lengths) * 1000:.1f} ms (limit 50), "
+          f"p95 {p95(lengths):.1f} ms; last delta drawn after {(run[-1].ended - last_delta) * 1000:.0f} ms\n"
+          f"  processor time: longest {max(work):.1f} ms; median {statistics.median(work[fifth:2 * fifth]):.1f} ms in "
+          f"the second fifth of them, {statistics.median(work[-fifth:]):.1f} ms in the last")
+
+
 def main(world):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     in_background(server.serve_forever)
@@ -136,26 +153,22 @@ def main(world):
     in_background(lambda: read_events(base + "/event"))
     api.chat("bench", "say words", session)
     calm = frames_until("w199", written["w0"])
-    newest = [(ended, int(word[1])) for _, ended, text in calm if (word := re.search(r"w(\d+)$", text))]
+    newest = [(ended, int(word[1])) for _, ended, _, text in calm if (word := re.search(r"w(\d+)$", text))]
     drawn = [next(ended for ended, last in newest if last >= number) - written[f"w{number}"] for number in range(200)]
     print(f"delta to screen, p95: {p95(drawn):.1f} ms (limit 35); "
           f"to a bare reader: {p95([arrived[word] - written[word] for word in arrived]):.1f} ms")
 
-    began = time.monotonic()
-    api.chat("bench", "say flood", session)
-    flood = frames_until("Ebb", began)
-    busy, quiet = ([ended - start for start, ended, _ in run] for run in (flood, calm))
-    print(f"longest of {len(busy)} frames at 1,000 deltas/s: {max(busy) * 1000:.1f} ms (limit 50), p95 {p95(busy):.1f} "
-          f"ms, last delta drawn after {(flood[-1][1] - written['Ebb']) * 1000:.0f} ms; "
-          f"at 20 deltas/s: {max(quiet) * 1000:.1f} ms")
+    print(f"longest frame at 20 deltas/s: {max(frame.ended - frame.began for frame in calm) * 1000:.1f} ms")
+    flood(api, session, "flood", "Ebb", "Markdown")
+    flood(api, session, "listing", "End", "one code block")
 
     times = {count: [] for count in long_ones}
     for _ in range(7):
         for count, each in long_ones.items():
-            wait_for(lambda: time.monotonic() - frames[-1][1] > 0.3, "the window to rest")
+            wait_for(lambda: time.monotonic() - frames[-1].ended > 0.3, "the window to rest")
             began = time.monotonic()
             show(sandbox, each)
-            times[count].append(frames_until(f"Last of {count}", began)[-1][1] - began)
+            times[count].append(frames_until(f"Last of {count}", began)[-1].ended - began)
     short, long = (statistics.median(times[count]) * 1000 for count in (50, 5000))
     print(f"opening 5,000 messages: {long:.0f} ms; 50 messages: {short:.0f} ms; ratio {long / short:.2f} (limit 2)")
 

@@ -1,11 +1,10 @@
 #include <pango/pango.h>
 
-#include "ui/chat/transcript/skerry-markdown.h"
+#include "ui/chat/transcript/skerry-markdown-document.h"
 
 static char *
-dup_markup (const char *markdown)
+print_blocks (GArray *blocks)
 {
-  g_autoptr (GArray) blocks = skerry_markdown_parse (markdown);
   GString *all = g_string_new (NULL);
 
   for (guint i = 0; i < blocks->len; i++)
@@ -15,6 +14,14 @@ dup_markup (const char *markdown)
       g_string_append_printf (all, "%s%s|%s", i > 0 ? "\n" : "", block->detail ? block->detail : "", block->text->str);
     }
   return g_strdelimit (g_string_free (all, FALSE), SKERRY_BLOCK_CELL_END, ';');
+}
+
+static char *
+dup_markup (const char *markdown)
+{
+  g_autoptr (GArray) blocks = skerry_markdown_parse (markdown, SKERRY_MAX_BLOCKS);
+
+  return print_blocks (blocks);
 }
 
 static void
@@ -98,7 +105,7 @@ test_any_text (void)
                                    ? long_word
                                    : pieces[g_rand_int_range (random, 0, G_N_ELEMENTS (pieces))]);
 
-      g_autoptr (GArray) blocks = skerry_markdown_parse (text->str);
+      g_autoptr (GArray) blocks = skerry_markdown_parse (text->str, SKERRY_MAX_BLOCKS);
 
       for (guint i = 0; i < blocks->len; i++)
         {
@@ -119,10 +126,94 @@ test_bounded (void)
   for (int i = 0; i < 100000; i++)
     g_string_append (text, "- a\n");
 
-  g_autoptr (GArray) blocks = skerry_markdown_parse (text->str);
+  g_autoptr (GArray) blocks = skerry_markdown_parse (text->str, SKERRY_MAX_BLOCKS);
 
   g_assert_cmpuint (blocks->len, <, 5000);
   g_assert_nonnull (strstr (g_array_index (blocks, SkerryBlock, blocks->len - 1).text->str, "too long to show"));
+}
+
+static void
+assert_parsed_whole (SkerryMarkdownDocument *document, const char *text)
+{
+  g_autoptr (GArray) whole =
+      document->plain ? skerry_markdown_parse_plain (text) : skerry_markdown_parse (text, SKERRY_MAX_BLOCKS);
+  g_autofree char *expected = print_blocks (whole);
+  g_autofree char *found = print_blocks (document->blocks);
+
+  g_assert_cmpstr (found, ==, expected);
+}
+
+static void
+stream (const char *piece, gboolean plain)
+{
+  g_autoptr (SkerryMarkdownDocument) document = skerry_markdown_document_new (plain);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; text->len < 24000; i++)
+    {
+      g_string_append_c (text, piece[i % strlen (piece)]);
+      if (i % 97 != 0)
+        continue;
+      skerry_markdown_document_update (document, text->str, FALSE);
+      g_assert_cmpuint (text->len - document->settled_length, <, 10000);
+      if (i % 11 == 0)
+        assert_parsed_whole (document, text->str);
+    }
+}
+
+static void
+test_growing_text (void)
+{
+  static const char *const pieces[] = {
+    "## Title\n\nSome **bold** text.\n\n```c\nint a;\n\n# no title\n```\n\n- one\n- two\n\n",
+    "A paragraph that is joined to the next.\n\n",
+    "words without an end ",
+    "- an item of one long list\n  - with another inside\n",
+    "```\nonly code, and nothing between\n```\n",
+    "> A quotation\n\n| a | b |\n|---|---|\n| c | d |\n\n1. first\n1. second\n1. third\n\n",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pieces); i++)
+    {
+      stream (pieces[i], FALSE);
+      stream (pieces[i], TRUE);
+    }
+}
+
+static void
+test_finished_and_replaced_text (void)
+{
+  g_autoptr (SkerryMarkdownDocument) document = skerry_markdown_document_new (FALSE);
+  g_autoptr (GString) text = g_string_new ("# First\n\n[manual]\n\n");
+
+  for (int i = 0; i < 200; i++)
+    g_string_append (text, "# Title\n");
+  skerry_markdown_document_update (document, text->str, FALSE);
+  g_string_append (text, "\n[manual]: https://e.org\n");
+  g_assert_cmpuint (skerry_markdown_document_update (document, text->str, FALSE).n_equal, ==, 202);
+
+  SkerryMarkdownChange change = skerry_markdown_document_update (document, text->str, TRUE);
+
+  g_assert_cmpuint (change.n_equal, ==, 1);
+  g_assert_cmpuint (change.n_alike, ==, 202);
+  assert_parsed_whole (document, text->str);
+  g_assert_cmpuint (skerry_markdown_document_update (document, "Anew", FALSE).n_alike, ==, 0);
+  assert_parsed_whole (document, "Anew");
+}
+
+static void
+test_growing_past_the_limit (void)
+{
+  g_autoptr (SkerryMarkdownDocument) document = skerry_markdown_document_new (FALSE);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int i = 1; i <= SKERRY_MAX_BLOCKS + 500; i++)
+    {
+      g_string_append (text, "- an item\n");
+      if (i % 50 == 0)
+        skerry_markdown_document_update (document, text->str, FALSE);
+    }
+  assert_parsed_whole (document, text->str);
 }
 
 int
@@ -132,5 +223,8 @@ main (int argc, char **argv)
   g_test_add_func ("/markdown/examples", test_examples);
   g_test_add_func ("/markdown/any-text", test_any_text);
   g_test_add_func ("/markdown/bounded", test_bounded);
+  g_test_add_func ("/markdown/growing-text", test_growing_text);
+  g_test_add_func ("/markdown/finished-and-replaced-text", test_finished_and_replaced_text);
+  g_test_add_func ("/markdown/growing-past-the-limit", test_growing_past_the_limit);
   return g_test_run ();
 }

@@ -1,7 +1,8 @@
 /* Skerry's window for the benchmark. For each frame it prints when that began and ended, in seconds of the monotonic
- * clock, and the end of the transcript's last line if that is scrolled into view. */
+ * clock, the processor time that it took, and the end of the transcript's last line if that is scrolled into view. */
 
 #include <stdio.h>
+#include <time.h>
 
 #include "base/skerry-program.h"
 #include "ui/chat/transcript/skerry-markdown-view.h"
@@ -10,6 +11,16 @@
 #define TAIL 40
 
 static gint64 frame_began;
+static double worked_before;
+
+static double
+get_thread_time (void)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
+  return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
+}
 
 static GtkWidget *
 find_last (GtkWidget *widget, GType type)
@@ -44,16 +55,18 @@ static void
 frame_began_cb (void)
 {
   frame_began = g_get_monotonic_time ();
+  worked_before = get_thread_time ();
 }
 
 static void
 frame_ended_cb (GtkWidget *window)
 {
   gint64 now = g_get_monotonic_time ();
+  double worked = get_thread_time () - worked_before;
   const char *line = find_last_line (window);
   g_autofree char *tail = g_strescape (line + strlen (line) - MIN (strlen (line), TAIL), NULL);
 
-  printf ("%f %f %s\n", (double) frame_began / G_USEC_PER_SEC, (double) now / G_USEC_PER_SEC, tail);
+  printf ("%f %f %f %s\n", (double) frame_began / G_USEC_PER_SEC, (double) now / G_USEC_PER_SEC, worked, tail);
   fflush (stdout);
 }
 

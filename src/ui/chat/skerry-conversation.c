@@ -1,6 +1,6 @@
 #include "ui/chat/skerry-conversation.h"
 
-#include "ui/chat/composer/skerry-chat-draft.h"
+#include "ui/chat/composer/skerry-draft-keeper.h"
 
 #define ABORT_SECONDS 5
 
@@ -11,7 +11,8 @@ struct _SkerryConversation
   SkerrySandbox *sandbox;
   SkerryAgent *agent;
   SkerryChatSession *session;
-  SkerryChatDraft *draft;
+  SkerryChatDraft *draft; /* Made when first asked for. */
+  SkerryDraftKeeper *keeper;
   SkerryChatDraft *outgoing; /* Until the agent has taken it. */
   char *model;               /* For a session that is yet to be made. */
   char *mode;
@@ -132,7 +133,8 @@ skerry_conversation_finalize (GObject *object)
   g_clear_weak_pointer (&self->sandbox);
   g_clear_object (&self->session);
   g_clear_object (&self->agent);
-  g_object_unref (self->draft);
+  g_clear_object (&self->keeper);
+  g_clear_object (&self->draft);
   g_free (self->model);
   g_free (self->mode);
   G_OBJECT_CLASS (skerry_conversation_parent_class)->finalize (object);
@@ -153,7 +155,6 @@ skerry_conversation_class_init (SkerryConversationClass *klass)
 static void
 skerry_conversation_init (SkerryConversation *self)
 {
-  self->draft = skerry_chat_draft_new ();
 }
 
 SkerryConversation *
@@ -178,9 +179,25 @@ skerry_conversation_get_sandbox (SkerryConversation *self)
   return self->sandbox;
 }
 
+/* A prompt that is still on its way may never arrive. */
+static void
+shutdown_cb (SkerryConversation *self)
+{
+  if (self->outgoing != NULL)
+    skerry_chat_draft_take (self->draft, self->outgoing);
+  skerry_draft_keeper_flush (self->keeper);
+}
+
 SkerryChatDraft *
 skerry_conversation_get_draft (SkerryConversation *self)
 {
+  if (self->draft == NULL)
+    {
+      self->draft = skerry_chat_draft_new ();
+      self->keeper = skerry_draft_keeper_new (self->draft, skerry_sandbox_get_id (self->sandbox));
+      g_signal_connect_object (g_application_get_default (), "shutdown", G_CALLBACK (shutdown_cb), self,
+                               G_CONNECT_SWAPPED);
+    }
   return self->draft;
 }
 
@@ -326,7 +343,7 @@ static void
 end_sending (SkerryConversation *self, const GError *error)
 {
   if (error != NULL)
-    skerry_chat_draft_take (self->draft, self->outgoing);
+    skerry_chat_draft_take (skerry_conversation_get_draft (self), self->outgoing);
   g_clear_object (&self->outgoing);
   report (self, error);
   emit_changed (self);
@@ -395,7 +412,7 @@ begin_sending (SkerryConversation *self, SkerryChatDraft *outgoing)
 void
 skerry_conversation_send (SkerryConversation *self)
 {
-  if (!skerry_conversation_can_send (self) || skerry_chat_draft_is_empty (self->draft))
+  if (!skerry_conversation_can_send (self) || skerry_chat_draft_is_empty (skerry_conversation_get_draft (self)))
     return;
 
   SkerryChatDraft *outgoing = skerry_chat_draft_new ();

@@ -48,7 +48,7 @@ find_language (const char *name)
 }
 
 static void
-tint_changed_lines (SkerryCodeView *self)
+tint_changed_lines (SkerryCodeView *self, int first_line)
 {
   GtkTextBuffer *buffer = GTK_TEXT_BUFFER (self->buffer);
   GtkSourceLanguage *language = gtk_source_buffer_get_language (self->buffer);
@@ -57,7 +57,7 @@ tint_changed_lines (SkerryCodeView *self)
   if (language == NULL || !g_str_equal (gtk_source_language_get_id (language), "diff"))
     return;
 
-  gtk_text_buffer_get_start_iter (buffer, &line);
+  gtk_text_buffer_get_iter_at_line (buffer, &line, first_line);
   for (next = line; !gtk_text_iter_is_end (&line); line = next)
     {
       gunichar mark = gtk_text_iter_get_char (&line);
@@ -141,14 +141,16 @@ skerry_code_view_set_text (SkerryCodeView *self, const char *text)
 {
   GtkTextBuffer *buffer = GTK_TEXT_BUFFER (self->buffer);
   g_autofree char *shown = skerry_code_view_dup_text (self);
+  gboolean extends = text != NULL && g_str_has_prefix (text, shown);
+  int first_changed = extends ? gtk_text_buffer_get_line_count (buffer) - 1 : 0;
   GtkTextIter end;
 
   gtk_text_buffer_get_end_iter (buffer, &end);
-  if (text != NULL && g_str_has_prefix (text, shown))
+  if (extends)
     gtk_text_buffer_insert (buffer, &end, text + strlen (shown), -1);
   else
     gtk_text_buffer_set_text (buffer, text != NULL ? text : "", -1);
-  tint_changed_lines (self);
+  tint_changed_lines (self, first_changed);
 }
 
 char *
@@ -165,5 +167,5 @@ skerry_code_view_set_language (SkerryCodeView *self, const char *language)
 {
   gtk_source_buffer_set_language (self->buffer,
                                   language != NULL && *language != '\0' ? find_language (language) : NULL);
-  tint_changed_lines (self);
+  tint_changed_lines (self, 0);
 }

@@ -64,6 +64,14 @@ copy_clicked_cb (SkerryCodeBlock *self)
   skerry_copy_text (GTK_WIDGET (self), self->text);
 }
 
+/* Setting a tooltip's text would ask the display server where the pointer is, and wait. */
+static gboolean
+query_tooltip_cb (GtkWidget *button, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  gtk_tooltip_set_text (tooltip, _ ("Copy"));
+  return TRUE;
+}
+
 static void
 skerry_code_block_finalize (GObject *object)
 {
@@ -90,10 +98,11 @@ skerry_code_block_new (const char *caption, const char *language)
   SkerryCodeBlock *self = g_object_new (SKERRY_TYPE_CODE_BLOCK, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
   const char *name = caption && *caption ? caption : _ ("Code");
   GtkWidget *header = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-  GtkWidget *copy = g_object_new (GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame", FALSE,
-                                  "tooltip-text", _ ("Copy"), NULL);
+  GtkWidget *copy =
+      g_object_new (GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame", FALSE, "has-tooltip", TRUE, NULL);
 
   skerry_chat_set_accessible_name (copy, _ ("Copy Code"));
+  g_signal_connect (copy, "query-tooltip", G_CALLBACK (query_tooltip_cb), NULL);
   g_signal_connect_swapped (copy, "clicked", G_CALLBACK (copy_clicked_cb), self);
   gtk_box_append (GTK_BOX (header),
                   g_object_new (GTK_TYPE_LABEL, "label", name, "ellipsize", PANGO_ELLIPSIZE_END, "hexpand", TRUE,

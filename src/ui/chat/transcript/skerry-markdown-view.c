@@ -6,13 +6,15 @@
 
 #include "ui/chat/skerry-chat-pane.h"
 #include "ui/chat/transcript/skerry-code-block.h"
-#include "ui/chat/transcript/skerry-markdown.h"
+#include "ui/chat/transcript/skerry-markdown-document.h"
 #include "ui/compat/skerry-desktop.h"
 
 #define INDENT 22
 #define SPACING 4
 /* GTK lays out and draws a box whole when a child changes, but reuses the boxes inside it that did not. */
 #define BLOCKS_PER_GROUP 32
+/* A label finds its least width by wrapping to it, which is slow when that means a line for each letter. */
+#define MIN_CHARS 24
 #define CODE_COST 4
 #define BYTES_PER_COST 400
 
@@ -20,9 +22,7 @@ struct _SkerryMarkdownView
 {
   GtkBox parent_instance;
 
-  gboolean plain;
-  char *text;
-  GArray *blocks;
+  SkerryMarkdownDocument *document;
   GPtrArray *contents; /* The label, code block or grid of each block that is shown. */
   guint n_current;     /* How many of those, from the start, show their block as it is now. */
 };
@@ -135,65 +135,43 @@ remove_last_block (SkerryMarkdownView *self)
 }
 
 static void
-fill_block (GtkWidget *content, const SkerryBlock *block)
+fill_block (SkerryMarkdownView *self, GtkWidget *content, const SkerryBlock *block)
 {
   if (block->kind == SKERRY_BLOCK_CODE)
     skerry_code_block_set_text (SKERRY_CODE_BLOCK (content), block->text->str);
   else if (block->kind == SKERRY_BLOCK_TABLE)
     fill_table (GTK_GRID (content), block);
   else if (block->kind != SKERRY_BLOCK_RULE)
-    gtk_label_set_markup (GTK_LABEL (content), block->text->str);
-}
-
-/* Whether a widget made for @before can show @after. */
-static gboolean
-has_same_shape (const SkerryBlock *before, const SkerryBlock *after)
-{
-  return before->kind == after->kind && before->indent == after->indent && before->quoted == after->quoted &&
-         g_strcmp0 (before->detail, after->detail) == 0;
-}
-
-static void
-set_text (SkerryMarkdownView *self, const char *text)
-{
-  g_autoptr (GArray) before = self->blocks;
-  guint n_kept = 0;
-
-  g_free (self->text);
-  self->text = g_strdup (text);
-  self->blocks = self->plain ? skerry_markdown_parse_plain (text) : skerry_markdown_parse (text);
-
-  for (; n_kept < MIN (self->contents->len, self->blocks->len); n_kept++)
     {
-      const SkerryBlock *old = &g_array_index (before, SkerryBlock, n_kept);
-      const SkerryBlock *new = &g_array_index (self->blocks, SkerryBlock, n_kept);
-
-      if (!has_same_shape (old, new))
-        break;
-      if (!g_string_equal (old->text, new->text))
-        self->n_current = MIN (self->n_current, n_kept);
+      /* A short prompt's bubble is only as wide as its text. */
+      gtk_label_set_width_chars (GTK_LABEL (content),
+                                 self->document->plain && block->text->len < BYTES_PER_COST ? -1 : MIN_CHARS);
+      gtk_label_set_markup (GTK_LABEL (content), block->text->str);
     }
-  self->n_current = MIN (self->n_current, n_kept);
-  while (self->contents->len > n_kept)
-    remove_last_block (self);
 }
 
 gboolean
-skerry_markdown_view_update (SkerryMarkdownView *self, const char *text, int *budget)
+skerry_markdown_view_update (SkerryMarkdownView *self, SkerryChatPart *part, int *budget)
 {
-  if (g_strcmp0 (self->text, text) != 0)
-    set_text (self, text);
+  SkerryMarkdownChange change =
+      skerry_markdown_document_update (self->document, skerry_chat_part_get_text (part),
+                                       skerry_chat_part_get_status (part) != SKERRY_CHAT_PART_RUNNING);
+  GArray *blocks = self->document->blocks;
 
-  for (; *budget > 0 && self->n_current < self->blocks->len; self->n_current++)
+  self->n_current = MIN (self->n_current, change.n_equal);
+  while (self->contents->len > change.n_alike)
+    remove_last_block (self);
+
+  for (; *budget > 0 && self->n_current < blocks->len; self->n_current++)
     {
-      const SkerryBlock *block = &g_array_index (self->blocks, SkerryBlock, self->n_current);
+      const SkerryBlock *block = &g_array_index (blocks, SkerryBlock, self->n_current);
 
       if (self->n_current == self->contents->len)
         append_block (self, block);
-      fill_block (g_ptr_array_index (self->contents, self->n_current), block);
+      fill_block (self, g_ptr_array_index (self->contents, self->n_current), block);
       *budget -= (block->kind == SKERRY_BLOCK_CODE ? CODE_COST : 1) + (int) (block->text->len / BYTES_PER_COST);
     }
-  return self->n_current == self->blocks->len;
+  return self->n_current == blocks->len;
 }
 
 static void
@@ -201,8 +179,7 @@ skerry_markdown_view_finalize (GObject *object)
 {
   SkerryMarkdownView *self = SKERRY_MARKDOWN_VIEW (object);
 
-  g_free (self->text);
-  g_clear_pointer (&self->blocks, g_array_unref);
+  skerry_markdown_document_free (self->document);
   g_ptr_array_unref (self->contents);
   G_OBJECT_CLASS (skerry_markdown_view_parent_class)->finalize (object);
 }
@@ -226,6 +203,6 @@ skerry_markdown_view_new (gboolean plain)
   SkerryMarkdownView *self =
       g_object_new (SKERRY_TYPE_MARKDOWN_VIEW, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", SPACING, NULL);
 
-  self->plain = plain;
+  self->document = skerry_markdown_document_new (plain);
   return GTK_WIDGET (self);
 }

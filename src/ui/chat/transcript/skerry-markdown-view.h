@@ -2,6 +2,8 @@
 
 #include <gtk/gtk.h>
 
+#include "agent/skerry-chat-part.h"
+
 /* Text as a column of blocks, of which only those that changed are made again. */
 #define SKERRY_TYPE_MARKDOWN_VIEW (skerry_markdown_view_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryMarkdownView, skerry_markdown_view, SKERRY, MARKDOWN_VIEW, GtkBox)
@@ -9,4 +11,4 @@ G_DECLARE_FINAL_TYPE (SkerryMarkdownView, skerry_markdown_view, SKERRY, MARKDOWN
 /* With @plain, the text is not read as Markdown. */
 GtkWidget *skerry_markdown_view_new (gboolean plain);
 /* Each block that it makes or changes costs some of @budget. Returns FALSE if that ran out before the end. */
-gboolean skerry_markdown_view_update (SkerryMarkdownView *self, const char *text, int *budget);
+gboolean skerry_markdown_view_update (SkerryMarkdownView *self, SkerryChatPart *part, int *budget);

@@ -9,7 +9,6 @@
 /* A label is laid out whole each time that it changes, so long text is spread over several. */
 #define MAX_TEXT 4000
 #define JOINED_TEXT 1500
-#define MAX_BLOCKS 4000
 #define MAX_COLUMNS 16
 #define MAX_CELLS 240
 #define MAX_DEPTH 16
@@ -24,6 +23,9 @@ typedef struct
 
 typedef struct
 {
+  const char *source;
+  gsize source_length;
+  guint room;
   GArray *blocks;
   SkerryBlock *block; /* The last one, while text goes to it. */
   gsize length;       /* Of its text, or its current cell's, without markup. */
@@ -99,11 +101,22 @@ split_block (Reader *self)
     g_string_append (self->block->text, self->spans[i].open);
 }
 
+/* md4c gives some text, such as line breaks, from strings of its own. */
+static void
+note_source (Reader *self, const char *text)
+{
+  gsize offset = (guintptr) text - (guintptr) self->source;
+
+  if (self->block->source == 0 && offset < self->source_length)
+    self->block->source = offset;
+}
+
 static void
 append_escaped (Reader *self, const char *text, gsize length)
 {
   g_autofree char *escaped = g_markup_escape_text (text, length);
 
+  note_source (self, text);
   g_string_append (self->block->text, escaped);
   self->length += length;
 }
@@ -157,7 +170,10 @@ text_cb (MD_TEXTTYPE type, const char *text, MD_SIZE length, void *data)
   Reader *self = data;
 
   if (self->block != NULL && self->block->kind == SKERRY_BLOCK_CODE)
-    g_string_append_len (self->block->text, text, length);
+    {
+      note_source (self, text);
+      g_string_append_len (self->block->text, text, length);
+    }
   else if (self->column > MAX_COLUMNS)
     return 0;
   else if (type == MD_TEXT_ENTITY)
@@ -299,7 +315,7 @@ enter_block_cb (MD_BLOCKTYPE type, void *detail, void *data)
   Reader *self = data;
 
   close_spans (self);
-  if (self->blocks->len >= MAX_BLOCKS && self->column == 0)
+  if (self->blocks->len >= self->room && self->column == 0)
     return -1;
   if (type > MD_BLOCK_TABLE)
     {
@@ -362,8 +378,8 @@ leave_block_cb (MD_BLOCKTYPE type, void *detail, void *data)
   return 0;
 }
 
-static GArray *
-new_blocks (void)
+GArray *
+skerry_blocks_new (void)
 {
   GArray *blocks = g_array_new (FALSE, FALSE, sizeof (SkerryBlock));
 
@@ -372,7 +388,7 @@ new_blocks (void)
 }
 
 GArray *
-skerry_markdown_parse (const char *text)
+skerry_markdown_parse (const char *text, guint room)
 {
   static const MD_PARSER parser = {
     .flags = MD_DIALECT_GITHUB | MD_FLAG_NOHTML,
@@ -383,10 +399,10 @@ skerry_markdown_parse (const char *text)
     .text = text_cb,
   };
   g_autoptr (GString) columns = g_string_new (NULL);
-  Reader reader = { .blocks = new_blocks (), .columns = columns };
+  Reader reader = { text, strlen (text), room, skerry_blocks_new (), .columns = columns };
 
-  md_parse (text, strlen (text), &parser, &reader);
-  if (reader.blocks->len >= MAX_BLOCKS)
+  md_parse (text, reader.source_length, &parser, &reader);
+  if (reader.blocks->len >= room)
     {
       const char *note = _ ("The rest is too long to show. Copy Message, in the context menu, has all of it.");
 
@@ -400,8 +416,8 @@ skerry_markdown_parse (const char *text)
 GArray *
 skerry_markdown_parse_plain (const char *text)
 {
-  Reader reader = { .blocks = new_blocks () };
+  Reader reader = { text, strlen (text), .blocks = skerry_blocks_new () };
 
-  append_text (&reader, text, strlen (text));
+  append_text (&reader, text, reader.source_length);
   return reader.blocks;
 }

@@ -12,6 +12,7 @@ typedef enum
 } SkerryBlockKind;
 
 #define SKERRY_BLOCK_CELL_END "\x1f"
+#define SKERRY_MAX_BLOCKS 4000
 
 typedef struct
 {
@@ -22,9 +23,13 @@ typedef struct
   char *detail;
   guint indent; /* How many lists it is in. */
   gboolean quoted;
+  gsize source; /* Where its first word is in the text that was parsed, or 0. */
 } SkerryBlock;
 
-/* Both give an array of SkerryBlock, of bounded size and number. Nothing in @text becomes markup but by Markdown's own
- * rules, images become links, and only http and https addresses do. */
-GArray *skerry_markdown_parse (const char *text);
+/* An empty array of SkerryBlock. */
+GArray *skerry_blocks_new (void);
+
+/* Both give such an array, of blocks of bounded size; after about @room of them comes only a note. Nothing in @text
+ * becomes markup but by Markdown's own rules, images become links, and only http and https addresses do. */
+GArray *skerry_markdown_parse (const char *text, guint room);
 GArray *skerry_markdown_parse_plain (const char *text);

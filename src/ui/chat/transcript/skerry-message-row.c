@@ -122,8 +122,7 @@ skerry_message_row_update (SkerryMessageRow *self, gboolean show_steps, int *bud
       remove_between (self, previous, widget);
       previous = widget;
       if (SKERRY_IS_MARKDOWN_VIEW (widget))
-        self->current &=
-            skerry_markdown_view_update (SKERRY_MARKDOWN_VIEW (widget), skerry_chat_part_get_text (part), budget);
+        self->current &= skerry_markdown_view_update (SKERRY_MARKDOWN_VIEW (widget), part, budget);
       else if (SKERRY_IS_STEP_ROW (widget))
         skerry_step_row_update (SKERRY_STEP_ROW (widget));
     }

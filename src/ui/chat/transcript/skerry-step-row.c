@@ -70,7 +70,7 @@ update_details (SkerryStepRow *self)
       gtk_widget_add_css_class (self->thoughts, "dim-label");
       gtk_box_append (self->details, self->thoughts);
     }
-  skerry_markdown_view_update (SKERRY_MARKDOWN_VIEW (self->thoughts), text, &budget);
+  skerry_markdown_view_update (SKERRY_MARKDOWN_VIEW (self->thoughts), self->part, &budget);
 }
 
 void

@@ -6,6 +6,7 @@
 
 #include "service/skerry-service.h"
 #include "ui/chat/transcript/skerry-message-row.h"
+#include "ui/chat/transcript/skerry-render-crop.h"
 #include "ui/chat/transcript/skerry-step-row.h"
 #include "ui/common/skerry-follower.h"
 
@@ -14,7 +15,7 @@
 #define FEWEST_SHOWN 6
 #define MAX_SPAN 400
 /* Roughly, the labels made in one frame. */
-#define FRAME_BUDGET 12
+#define FRAME_BUDGET 16
 
 struct _SkerryTranscript
 {
@@ -37,7 +38,7 @@ struct _SkerryTranscript
   gboolean show_steps;
   GtkWidget *anchor; /* The row that stays in place while earlier ones appear above it. */
   double anchor_y;
-  guint anchor_source;
+  gboolean resized;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryTranscript, skerry_transcript, SKERRY_TYPE_CHAT_PANE)
@@ -216,30 +217,34 @@ measure_anchor (SkerryTranscript *self)
   return gtk_widget_compute_point (self->anchor, self->column, &GRAPHENE_POINT_INIT (0, 0), &origin) ? origin.y : 0;
 }
 
-static gboolean
-keep_anchor_cb (gpointer data)
+static void
+height_changed_cb (SkerryTranscript *self)
 {
-  SkerryTranscript *self = data;
+  self->resized = TRUE;
+}
+
+/* Scrolling between layout and painting shows new text in the frame that made it, rather than in the next. */
+static void
+laid_out_cb (SkerryTranscript *self)
+{
   GtkAdjustment *adjustment = gtk_scrolled_window_get_vadjustment (self->scrolled_window);
 
-  self->anchor_source = 0;
-  if (self->anchor != NULL && !skerry_follower_get_following (self->follower))
+  if (!self->resized)
+    return;
+
+  self->resized = FALSE;
+  if (skerry_follower_get_following (self->follower))
+    {
+      self->anchor = NULL;
+      gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
+    }
+  else if (self->anchor != NULL)
     {
       double y = measure_anchor (self);
 
       gtk_adjustment_set_value (adjustment, gtk_adjustment_get_value (adjustment) + y - self->anchor_y);
       self->anchor_y = y;
     }
-  else
-    self->anchor = NULL;
-  return G_SOURCE_REMOVE;
-}
-
-static void
-height_changed_cb (SkerryTranscript *self)
-{
-  if (self->anchor != NULL && self->anchor_source == 0)
-    self->anchor_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, keep_anchor_cb, self, NULL);
 }
 
 static void
@@ -290,11 +295,40 @@ skerry_transcript_reset (SkerryChatPane *pane, SkerryConversation *next)
 }
 
 static void
+skerry_transcript_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (skerry_transcript_parent_class)->map (widget);
+  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (laid_out_cb), widget,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
+static void
+skerry_transcript_unmap (GtkWidget *widget)
+{
+  g_signal_handlers_disconnect_by_func (gtk_widget_get_frame_clock (widget), laid_out_cb, widget);
+  GTK_WIDGET_CLASS (skerry_transcript_parent_class)->unmap (widget);
+}
+
+static void
+skerry_transcript_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  GtkSnapshot *whole = gtk_snapshot_new ();
+  graphene_rect_t area = GRAPHENE_RECT_INIT (0, 0, gtk_widget_get_width (widget), gtk_widget_get_height (widget));
+
+  GTK_WIDGET_CLASS (skerry_transcript_parent_class)->snapshot (widget, whole);
+
+  g_autoptr (GskRenderNode) node = gtk_snapshot_free_to_node (whole);
+  g_autoptr (GskRenderNode) visible = node ? skerry_render_node_crop (node, &area) : NULL;
+
+  if (visible != NULL)
+    gtk_snapshot_append_node (snapshot, visible);
+}
+
+static void
 skerry_transcript_dispose (GObject *object)
 {
   SkerryTranscript *self = SKERRY_TRANSCRIPT (object);
 
-  g_clear_handle_id (&self->anchor_source, g_source_remove);
   self->anchor = NULL;
   g_clear_object (&self->follower);
   g_clear_object (&self->session);
@@ -308,6 +342,9 @@ skerry_transcript_class_init (SkerryTranscriptClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = skerry_transcript_dispose;
+  widget_class->map = skerry_transcript_map;
+  widget_class->unmap = skerry_transcript_unmap;
+  widget_class->snapshot = skerry_transcript_snapshot;
   SKERRY_CHAT_PANE_CLASS (klass)->update = skerry_transcript_update;
   SKERRY_CHAT_PANE_CLASS (klass)->reset = skerry_transcript_reset;
 
