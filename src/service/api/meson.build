@@ -15,6 +15,7 @@ core_sources += files(
   'skerry-api-queries.c',
   'skerry-api-request.c',
   'skerry-api-router.c',
+  'skerry-api-servers.c',
   'skerry-api-sessions.c',
   'skerry-api-supplies.c',
   'skerry-api.c',

@@ -52,3 +52,11 @@ void skerry_api_last_reply (SkerryApiRequest *request);
 void skerry_api_checkpoints (SkerryApiRequest *request);
 void skerry_api_diff (SkerryApiRequest *request);
 void skerry_api_undo (SkerryApiRequest *request);
+
+/* skerry-api-servers.c */
+void skerry_api_list_servers (SkerryApiRequest *request);
+void skerry_api_add_server (SkerryApiRequest *request);
+void skerry_api_server (SkerryApiRequest *request);
+void skerry_api_edit_server (SkerryApiRequest *request);
+void skerry_api_remove_server (SkerryApiRequest *request);
+void skerry_api_check_server (SkerryApiRequest *request);
