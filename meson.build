@@ -20,10 +20,6 @@ pkglibexecdir = prefix / get_option('libexecdir') / 'skerry'
 config = configuration_data()
 config.set_quoted('SKERRY_APP_ID', app_id)
 config.set_quoted('SKERRY_VERSION', meson.project_version())
-config.set_quoted('SKERRY_BINDIR', prefix / get_option('bindir'))
-config.set_quoted('SKERRY_DATADIR', datadir)
-config.set_quoted('SKERRY_LIBEXECDIR', pkglibexecdir)
-config.set_quoted('SKERRY_LOCALEDIR', prefix / get_option('localedir'))
 config.set_quoted('GETTEXT_PACKAGE', 'skerry')
 configure_file(output: 'config.h', configuration: config)
 
