@@ -1,7 +1,6 @@
 """How fast the chat is, in the real window with the real OpenCode 1.
 
-The window is tests/chat/traced-window: Skerry's own, printing when each frame begins and ends and the transcript's last
-visible line. It draws with Cairo on Xvfb, and nothing listens to its accessibility.
+The window draws with Cairo on Xvfb, and tells when each frame begins and ends and the transcript's last visible line.
 
 - Latency: the model sends 200 numbered words, 20 a second. A word's latency runs from just before the model writes it
   to the end of the first frame that shows it. The baseline is its arrival at a bare reader of OpenCode's events.
@@ -15,22 +14,19 @@ import json
 import re
 import runpy
 import statistics
-import subprocess
 import threading
 import time
 import urllib.request
-from collections import namedtuple
 from http.server import ThreadingHTTPServer
 
-from gi.repository import Gio, GLib
+from gi.repository import GLib
 
 from support.api import Api
-from support.window import APP_ID, GTK_SETTINGS, display
-from support.world import BUILD, World, docker, wait_for
+from support.traced import Traced
+from support.world import World, docker
 
 scripted = runpy.run_path("tests/lab/scripted-model.py")
-Frame = namedtuple("Frame", "began ended worked text")
-written, arrived, frames = {}, {}, []
+written, arrived = {}, {}
 
 
 class Paced:
@@ -70,12 +66,6 @@ def in_background(function):
     threading.Thread(target=function, daemon=True).start()
 
 
-def read_frames(window):
-    for line in window.stdout:
-        *times, text = line.rstrip("\n").split(" ", 3)
-        frames.append(Frame(*map(float, times), text))
-
-
 def read_events(url):
     with urllib.request.urlopen(url) as stream:
         for line in stream:
@@ -85,17 +75,8 @@ def read_events(url):
                 return
 
 
-def frames_until(text, since):
-    def found():
-        later = [frame for frame in frames if frame.began >= since]
-        return next((later[:index + 1] for index, frame in enumerate(later) if frame.text.endswith(text)), None)
-    return wait_for(found, f"{text} to be drawn")
-
-
-def show(sandbox, session):
-    Gio.bus_get_sync(Gio.BusType.SESSION).call_sync(
-        APP_ID, "/" + APP_ID.replace(".", "/"), "org.gtk.Actions", "Activate",
-        GLib.Variant("(sava{sv})", ("show-chat", [GLib.Variant("(ss)", (sandbox, session))], {})), None, 0, -1)
+def show(window, sandbox, session):
+    window.activate("show-chat", GLib.Variant("(ss)", (sandbox, session)))
 
 
 def import_session(container, model_session, count):
@@ -117,10 +98,10 @@ def p95(seconds):
     return statistics.quantiles(seconds, n=20)[-1] * 1000
 
 
-def flood(api, session, script, last_word, title):
+def flood(window, api, session, script, last_word, title):
     began = time.monotonic()
     api.chat("bench", f"say {script}", session)
-    run = frames_until(last_word, began)
+    run = window.frames_until(last_word, began)
     lengths, work = [frame.ended - frame.began for frame in run], [frame.worked * 1000 for frame in run]
     fifth = len(run) // 5
     last_delta = written[Model.scripts[script].deltas[-1]]
@@ -133,11 +114,7 @@ def flood(api, session, script, last_word, title):
 def main(world):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     in_background(server.serve_forever)
-    (world.home / ".config/gtk-4.0").mkdir(parents=True)
-    (world.home / ".config/gtk-4.0/settings.ini").write_text(GTK_SETTINGS)
-    window = world.spawn(BUILD / "tests/chat/traced-window", stdout=subprocess.PIPE, text=True, env={
-        "DISPLAY": display(), "GSK_RENDERER": "cairo", "GTK_A11Y": "none", "ASAN_OPTIONS": "detect_leaks=0"})
-    in_background(lambda: read_frames(window))
+    window = Traced(world)
     api = Api(world).wait()
     made = api.create("bench", world.project(), providers=[
         {"id": "test", "baseUrl": f"http://127.0.0.1:{server.server_port}/v1", "models": ["scripted"]}])
@@ -147,28 +124,28 @@ def main(world):
     long_ones = {count: import_session(made["containerId"], session, count) for count in (50, 5000)}
     api.restart("bench")  # Importing sends no event.
     api.sessions("bench")
-    show(sandbox, session)
+    show(window, sandbox, session)
     api.chat("bench", "stream 20", session)
 
     in_background(lambda: read_events(base + "/event"))
     api.chat("bench", "say words", session)
-    calm = frames_until("w199", written["w0"])
+    calm = window.frames_until("w199", written["w0"])
     newest = [(ended, int(word[1])) for _, ended, _, text in calm if (word := re.search(r"w(\d+)$", text))]
     drawn = [next(ended for ended, last in newest if last >= number) - written[f"w{number}"] for number in range(200)]
     print(f"delta to screen, p95: {p95(drawn):.1f} ms (limit 35); "
           f"to a bare reader: {p95([arrived[word] - written[word] for word in arrived]):.1f} ms")
 
     print(f"longest frame at 20 deltas/s: {max(frame.ended - frame.began for frame in calm) * 1000:.1f} ms")
-    flood(api, session, "flood", "Ebb", "Markdown")
-    flood(api, session, "listing", "End", "one code block")
+    flood(window, api, session, "flood", "Ebb", "Markdown")
+    flood(window, api, session, "listing", "End", "one code block")
 
     times = {count: [] for count in long_ones}
     for _ in range(7):
         for count, each in long_ones.items():
-            wait_for(lambda: time.monotonic() - frames[-1].ended > 0.3, "the window to rest")
+            window.rest()
             began = time.monotonic()
-            show(sandbox, each)
-            times[count].append(frames_until(f"Last of {count}", began)[-1].ended - began)
+            show(window, sandbox, each)
+            times[count].append(window.frames_until(f"Last of {count}", began)[-1].ended - began)
     short, long = (statistics.median(times[count]) * 1000 for count in (50, 5000))
     print(f"opening 5,000 messages: {long:.0f} ms; 50 messages: {short:.0f} ms; ratio {long / short:.2f} (limit 2)")
 

@@ -1,2 +1,1 @@
 executable('test-markdown', 'test-markdown.c', dependencies: ui)
-executable('traced-window', 'traced-window.c', dependencies: ui)

@@ -1,25 +1,61 @@
-/* Skerry's window for the benchmark. For each frame it prints when that began and ended, in seconds of the monotonic
- * clock, the processor time that it took, and the end of the transcript's last line if that is scrolled into view. */
+/* Skerry's window for the benchmarks. It obeys driver.h, and prints these lines, with times in seconds of the monotonic
+ * clock and of the main thread's work:
+ *
+ *   frame BEGAN ENDED WORKED TEXT   with the end of the transcript's last line, if that is scrolled into view
+ *   stall BEGAN ENDED WORKED        when the main loop did not poll for a millisecond or more
+ *   shown ENDED                     after the first frame with a sandbox's card
+ */
 
 #include <stdio.h>
 #include <time.h>
 
 #include "base/skerry-program.h"
+#include "driver.h"
 #include "ui/chat/transcript/skerry-markdown-view.h"
+#include "ui/sidebar/skerry-card.h"
 #include "ui/window/skerry-application.h"
+#include "ui/window/skerry-window.h"
 
 #define TAIL 40
 
-static gint64 frame_began;
-static double worked_before;
+#define SHORTEST_STALL 0.001
+
+typedef struct
+{
+  double clock;
+  double work;
+} Moment;
+
+static Moment frame_began;
 
 static double
-get_thread_time (void)
+read_clock (clockid_t clock)
 {
   struct timespec time;
 
-  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
+  clock_gettime (clock, &time);
   return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
+}
+
+static Moment
+get_moment (void)
+{
+  return (Moment){ read_clock (CLOCK_MONOTONIC), read_clock (CLOCK_THREAD_CPUTIME_ID) };
+}
+
+static int
+traced_poll (GPollFD *files, guint count, int timeout)
+{
+  static Moment woke;
+  Moment now = get_moment ();
+
+  if (woke.clock > 0 && now.clock - woke.clock >= SHORTEST_STALL)
+    printf ("stall %f %f %f\n", woke.clock, now.clock, now.work - woke.work);
+
+  int n_ready = g_poll (files, count, timeout);
+
+  woke = get_moment ();
+  return n_ready;
 }
 
 static GtkWidget *
@@ -54,25 +90,32 @@ find_last_line (GtkWidget *window)
 static void
 frame_began_cb (void)
 {
-  frame_began = g_get_monotonic_time ();
-  worked_before = get_thread_time ();
+  frame_began = get_moment ();
 }
 
 static void
 frame_ended_cb (GtkWidget *window)
 {
-  gint64 now = g_get_monotonic_time ();
-  double worked = get_thread_time () - worked_before;
+  static gboolean shown;
+  Moment now = get_moment ();
   const char *line = find_last_line (window);
   g_autofree char *tail = g_strescape (line + strlen (line) - MIN (strlen (line), TAIL), NULL);
 
-  printf ("%f %f %f %s\n", (double) frame_began / G_USEC_PER_SEC, (double) now / G_USEC_PER_SEC, worked, tail);
-  fflush (stdout);
+  printf ("frame %f %f %f %s\n", frame_began.clock, now.clock, now.work - frame_began.work, tail);
+  if (!shown && find_last (window, SKERRY_TYPE_CARD) != NULL)
+    {
+      printf ("shown %f\n", now.clock);
+      shown = TRUE;
+    }
 }
 
 static void
 realized_cb (GtkWidget *window)
 {
+  if (!SKERRY_IS_WINDOW (window))
+    return;
+
+  driver_start (window);
   g_signal_connect (gtk_widget_get_frame_clock (window), "before-paint", G_CALLBACK (frame_began_cb), NULL);
   g_signal_connect_object (gtk_widget_get_frame_clock (window), "after-paint", G_CALLBACK (frame_ended_cb), window,
                            G_CONNECT_SWAPPED);
@@ -87,6 +130,8 @@ window_added_cb (GtkApplication *application, GtkWidget *window)
 int
 main (int argc, char **argv)
 {
+  setvbuf (stdout, NULL, _IOLBF, 0);
+  g_main_context_set_poll_func (NULL, traced_poll);
   skerry_program_init ();
 
   g_autoptr (GApplication) application = skerry_application_new ();
