@@ -41,6 +41,7 @@ struct _SkerrySsh
   SkerrySshAddress *address;
   GMutex lock;
   Login *login;
+  gboolean closed;
 };
 
 G_DEFINE_FINAL_TYPE (SkerrySsh, skerry_ssh, G_TYPE_OBJECT)
@@ -172,10 +173,12 @@ log_in (SkerrySsh *self, GCancellable *cancellable, GError **error)
   g_mutex_lock (&self->lock);
   if (self->login != NULL && login_get_state (self->login) == LOGIN_ENDED)
     g_clear_pointer (&self->login, login_unref);
-  if (self->login == NULL)
+  if (self->closed)
+    skerry_ssh_fail_lost (self, error);
+  else if (self->login == NULL)
     self->login = login_start (self->address, error);
 
-  g_autoptr (Login) login = self->login != NULL ? g_atomic_rc_box_acquire (self->login) : NULL;
+  g_autoptr (Login) login = self->login != NULL && !self->closed ? g_atomic_rc_box_acquire (self->login) : NULL;
 
   g_mutex_unlock (&self->lock);
   return login != NULL && login_wait (login, self->address, cancellable, error) ? g_steal_pointer (&login) : NULL;
@@ -213,6 +216,15 @@ skerry_ssh_log_out (SkerrySsh *self)
 
   if (login != NULL)
     login_end (login);
+}
+
+void
+skerry_ssh_close (SkerrySsh *self)
+{
+  g_mutex_lock (&self->lock);
+  self->closed = TRUE;
+  g_mutex_unlock (&self->lock);
+  skerry_ssh_log_out (self);
 }
 
 GSubprocess *

@@ -14,8 +14,9 @@ const SkerrySshAddress *skerry_ssh_get_address (SkerrySsh *self);
 /* Returns at once while logged in. Unlike the functions below, which fail with SKERRY_ERROR_UNAVAILABLE and the same
  * words, it tells the causes apart (skerry-ssh-failure.h). */
 gboolean skerry_ssh_log_in (SkerrySsh *self, GCancellable *cancellable, GError **error);
-/* Ends the login, and with it everything that goes over it. */
+/* Ends the login, and with it everything that goes over it. After the second form there is never another. */
 void skerry_ssh_log_out (SkerrySsh *self);
+void skerry_ssh_close (SkerrySsh *self);
 
 /* The process that ends when the present login does, or NULL while there is none. It does not block. */
 GSubprocess *skerry_ssh_dup_login (SkerrySsh *self);

@@ -184,18 +184,19 @@ checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   g_autoptr (SkerryServer) self = g_object_ref (user_data);
   g_autoptr (GSubprocess) login = skerry_ssh_dup_login (self->ssh);
+  Check *check = g_task_get_task_data (G_TASK (result));
 
   if (error != NULL)
     {
-      /* Groups are read at login, so the cure for a denied engine or folder works only on a new one. */
-      if (self->state != SKERRY_SERVER_ONLINE)
+      /* Groups are read at login, so the cure for a denied engine works only on a new one. */
+      if (check->path != NULL)
         skerry_ssh_log_out (self->ssh);
       break_down (self, error);
     }
   else if (login == NULL)
     lose_connection (self);
   else
-    come_online (self, g_task_get_task_data (G_TASK (result)), login);
+    come_online (self, check, login);
 }
 
 static void
@@ -292,7 +293,7 @@ skerry_server_disconnect (SkerryServer *self)
   stop_checking (self);
   self->disconnected = TRUE;
   if (self->ssh != NULL)
-    skerry_ssh_log_out (self->ssh);
+    skerry_ssh_close (self->ssh);
   if (self->engine != NULL)
     g_signal_handlers_disconnect_by_data (self->engine, self);
 }

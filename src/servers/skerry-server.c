@@ -110,6 +110,8 @@ skerry_server_set_settings (SkerryServer *self, const SkerryServerSettings *sett
     {
       g_autoptr (SkerrySshAddress) address = skerry_ssh_address_parse (settings->address, NULL);
 
+      if (self->ssh != NULL)
+        skerry_ssh_close (self->ssh);
       g_clear_object (&self->ssh);
       self->ssh = skerry_ssh_new (address);
     }

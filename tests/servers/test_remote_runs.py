@@ -123,7 +123,8 @@ def test_jobs_end_in_every_way(far, kind):
     far.api.call("POST", f"/jobs/{cancelled}/cancel")
 
     outcomes = [(job["status"], job["exitCode"], job["output"]) for job in map(far.ended, [failed, slow, cancelled])]
-    assert outcomes == [("failed", 3, "[secret:TOKEN]\nerror\n"), ("timed_out", 124, ""), ("cancelled", None, "begun\n")]
+    assert outcomes == [("failed", 3, "[secret:TOKEN]\nerror\n"), ("timed_out", 124, ""),
+                        ("cancelled", None, "begun\n")]
     assert tree.count() == 0
     flooded = far.ended(flood)
     assert flooded["status"] == "succeeded" and len(flooded["output"]) > 10000

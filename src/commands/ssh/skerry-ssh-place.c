@@ -17,7 +17,8 @@ struct _SkerrySshPlace
   GQueue openings; /* Tasks, of which the first is under way. */
 };
 
-/* What a profile has on a host. It is kept with the SkerrySsh, so that a changed address starts afresh. */
+/* The files that a profile is to have on a host. The fingerprint of those it has is data of the SkerrySsh under the
+ * owner's name, so that a changed address starts afresh. */
 typedef struct
 {
   SkerrySsh *ssh;
