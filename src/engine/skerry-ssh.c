@@ -198,14 +198,11 @@ skerry_ssh_dup_control (SkerrySsh *self, GCancellable *cancellable, GError **err
   g_autoptr (GError) cause = NULL;
   g_autoptr (Login) login = log_in (self, cancellable, &cause);
 
-  if (login != NULL)
-    return g_strdup (login->control);
-
-  if (cause->domain == SKERRY_SSH_ERROR)
+  if (cause != NULL && cause->domain == SKERRY_SSH_ERROR)
     skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, "%s", cause->message);
-  else
+  else if (cause != NULL)
     g_propagate_error (error, g_steal_pointer (&cause));
-  return NULL;
+  return login != NULL ? g_strdup (login->control) : NULL;
 }
 
 void
