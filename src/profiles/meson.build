@@ -8,6 +8,7 @@ core_sources += files(
   'skerry-profile-snapshot.c',
   'skerry-profile.c',
   'skerry-profiles-change.c',
+  'skerry-profiles-file.c',
   'skerry-profiles-supplies.c',
   'skerry-profiles.c',
   'skerry-transfer.c',

@@ -209,7 +209,8 @@ skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, Sk
 
         skerry_profile_draft_set (self, field, text);
       }
-  if (*self->text[SKERRY_PROFILE_NAME] == '\0' && skerry_json_get (object, "name") == NULL)
+  if (*self->text[SKERRY_PROFILE_NAME] == '\0' &&
+      (form != SKERRY_SUPPLIES_API || skerry_json_get (object, "name") == NULL))
     skerry_profile_draft_set (self, SKERRY_PROFILE_NAME, self->text[SKERRY_PROFILE_ID]);
   self->persistent = skerry_member_get_boolean (object, "persistent", self->persistent, &first);
   self->instruction_alone = skerry_member_get_boolean (object, "instructionAlone", self->instruction_alone, &first);

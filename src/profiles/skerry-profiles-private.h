@@ -67,11 +67,6 @@ void skerry_profiles_enqueue (SkerryProfiles *self, GTask *task, const SkerryPro
 /* Whether the own sides that meet this profile still fit with it. */
 gboolean skerry_profiles_check_own_sides (SkerryProfiles *self, const SkerryProfileDraft *draft, GError **error);
 
-/* skerry-transfer.c */
-
-/* Fills in the locked profiles and servers, or the problem. */
-void skerry_profiles_load_administered (SkerryProfiles *self);
-
 /* skerry-profile.c */
 
 SkerryProfile *skerry_profile_new (void);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "profiles/skerry-instruction.h"
+#include "profiles/skerry-profiles-file.h"
 #include "profiles/skerry-profiles-private.h"
 
 enum

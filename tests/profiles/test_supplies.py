@@ -160,7 +160,10 @@ def test_without_a_keyring_nothing_is_stored(world):
     with Service(world, env=env) as service:
         side = Side(service.api, "/profiles/general")
         assert "No keyring" in side.variable("A", SECRET, 507, sensitive=True)["error"]
-        start_locked_keyring(world, env)
+
+    start_locked_keyring(world, env)
+    # libsecret leaks when a prompt to unlock comes to nothing.
+    with Service(world, env={**env, "ASAN_OPTIONS": "detect_leaks=0"}):
         assert "locked" in side.variable("A", SECRET, 507, sensitive=True)["error"]
         side.variable("PLAIN")
         assert side.names() == ["PLAIN"]

@@ -36,7 +36,8 @@ def test_export_and_import(api):
         assert service.api.call("GET", "/profiles/rich/variables")[1]["needsValue"]
         assert "TOKEN" not in service.api.call("GET", "/profiles/rich/instruction")["tool"]
 
-        more = {"instruction": "Mine", "servers": [SERVER], "profiles": [{"id": "away", "server": "far"}]}
+        more = {"version": "1", "instruction": "Mine", "servers": [SERVER],
+                "profiles": [{"id": "away", "name": None, "server": "far"}]}
         assert service.api.call("POST", "/profiles-import", more) == report(
             added=["away", "server far"], replaced=["General instruction"])
         assert not service.api.call("GET", "/profiles/away")["enabled"]
