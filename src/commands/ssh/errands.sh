@@ -31,7 +31,7 @@ birth() {
   if [ -r /proc/self/stat ]; then
     sed -n 's/.*) [^Z] //p' "/proc/$1/stat" | cut -d ' ' -f 19
   else
-    ps -o lstart= -p "$1"
+    ps -o lstart= -p "$1" | tr -d ' '
   fi
 }
 
@@ -62,10 +62,13 @@ end_tree() {
   left=$(members "$1" "$2")
   kill -TERM $left
   kill -CONT $left
-  for signal in 0 0 0 0 0 0 0 0 0 0 KILL KILL KILL; do
+  for _ in 0 1 2 3 4 5 6 7 8 9; do
+    for pid in $left; do kill -0 "$pid" && nap && break; done
+  done
+  for _ in 0 1 2; do
     left=$(members "$1" "$2" $left)
     [ -n "$left" ] || break
-    kill -"$signal" $left
+    kill -KILL $left
     nap
   done
 } 2>/dev/null
@@ -154,7 +157,7 @@ start_job() {
   while [ ! -s pid ] && kill -0 $! 2>/dev/null; do sleep 0.01 || sleep 1; done
 }
 
-is_supervised() { read -r pid born <supervisor && [ -n "$born" ] && [ "$(birth "$pid" | xargs)" = "$(echo "$born" | xargs)" ]; }
+is_supervised() { read -r pid born <supervisor && [ -n "$born" ] && [ "$(birth "$pid")" = "$born" ]; }
 
 # Prints the output from $offset on, and moves that. After a gap, the caller has to ask anew.
 print_news() {
