@@ -14,6 +14,7 @@ subdir('gateway')
 subdir('agent')
 subdir('profiles')
 subdir('sandboxes')
+subdir('commands')
 subdir('changes')
 subdir('service')
 

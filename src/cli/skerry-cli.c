@@ -218,6 +218,17 @@ skerry_cli_dup_route (SkerryCli *self, const char *name, const char *suffix)
   return g_strconcat ("/sandboxes/", escaped, suffix, NULL);
 }
 
+char *
+skerry_cli_dup_folder (const char *typed)
+{
+  g_autofree char *here = g_get_current_dir ();
+
+  /* The core resolves links and "..", and knows "~" and file:// addresses. */
+  if (typed != NULL && (*typed == '\0' || *typed == '/' || *typed == '~' || g_str_has_prefix (typed, "file:")))
+    return g_strdup (typed);
+  return g_build_filename (here, typed, NULL);
+}
+
 gboolean
 skerry_cli_print_json (SkerryCli *self, JsonNode *reply)
 {

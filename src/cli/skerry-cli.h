@@ -60,6 +60,8 @@ gboolean skerry_cli_reconnect (SkerryCli *self, GError **error);
 
 /* "/sandboxes/NAME" and @suffix. A NULL @name, or ".", is the sandbox of the working folder. */
 char *skerry_cli_dup_route (SkerryCli *self, const char *name, const char *suffix);
+/* A folder as typed, or the working folder for NULL, in a form that means the same to the core. */
+char *skerry_cli_dup_folder (const char *typed);
 /* Prints @reply and returns TRUE if --json was given. */
 gboolean skerry_cli_print_json (SkerryCli *self, JsonNode *reply);
 

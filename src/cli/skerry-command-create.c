@@ -93,6 +93,30 @@ print_notes (JsonObject *survey, JsonObject *fields)
                   skerry_json_get_string (fields, "name"));
 }
 
+/* A folder on another machine has nothing to do with the working folder. */
+static char *
+dup_project (SkerryCli *cli, const char *profile)
+{
+  const char *typed = cli->arguments[0];
+
+  if (profile == NULL || *profile == '\0')
+    return skerry_cli_dup_folder (typed);
+
+  g_autofree char *escaped = g_uri_escape_string (profile, NULL, FALSE);
+  g_autofree char *route = g_strconcat ("/profiles/", escaped, NULL);
+  g_autoptr (JsonNode) reply = skerry_cli_call (cli, "GET", route, NULL);
+
+  if (reply == NULL)
+    return NULL;
+  if (g_strcmp0 (skerry_json_get_string (skerry_json_get_object (skerry_json_as_object (reply), "effective"), "server"),
+                 "local") == 0)
+    return skerry_cli_dup_folder (typed);
+  if (typed == NULL)
+    skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("The profile “%s” runs on another machine; name the folder there"),
+                     profile);
+  return g_strdup (typed);
+}
+
 void
 skerry_command_create (SkerryCli *cli)
 {
@@ -109,13 +133,13 @@ skerry_command_create (SkerryCli *cli)
   if (!skerry_spec_options_parse (&options, cli, own_options))
     return;
 
-  const char *typed = cli->arguments[0] != NULL ? cli->arguments[0] : ".";
-  g_autofree char *here = g_get_current_dir ();
-  /* The core resolves links and "..", and knows "~" and file:// addresses. */
-  gboolean is_relative = *typed != '\0' && *typed != '/' && *typed != '~' && !g_str_has_prefix (typed, "file:");
-  g_autofree char *folder = is_relative ? g_build_filename (here, typed, NULL) : g_strdup (typed);
-  g_autoptr (JsonNode) survey =
-      skerry_cli_call (cli, "GET", "/survey", skerry_json_new ("projectMount", skerry_json_string (folder), NULL));
+  const char *profile = skerry_json_get_string (options.fields, "profile");
+  g_autofree char *folder = dup_project (cli, profile);
+  g_autoptr (JsonNode) survey = folder == NULL
+                                    ? NULL
+                                    : skerry_cli_call (cli, "GET", "/survey",
+                                                       skerry_json_new ("projectMount", skerry_json_string (folder),
+                                                                        "profile", skerry_json_string (profile), NULL));
 
   if (survey == NULL)
     return;

@@ -30,6 +30,13 @@ void skerry_command_diff (SkerryCli *cli);
 void skerry_command_undo (SkerryCli *cli);
 void skerry_command_checkpoints (SkerryCli *cli);
 
+/* skerry-command-run.c */
+void skerry_command_run (SkerryCli *cli);
+void skerry_command_profiles (SkerryCli *cli);
+
+/* skerry-command-jobs.c */
+void skerry_command_jobs (SkerryCli *cli);
+
 /* skerry-command-programs.c */
 void skerry_command_attach (SkerryCli *cli);
 void skerry_command_shell (SkerryCli *cli);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/skerry-program.h"
+#include "cli/mcp/skerry-mcp.h"
 #include "cli/skerry-commands.h"
 #include "cli/skerry-output.h"
 
@@ -39,6 +40,18 @@ static const SkerryCommand commands[] = {
     N_ ("It takes a checkpoint first, so that it can be undone too."), skerry_command_undo },
   { "checkpoints", N_ ("[NAME]"), N_ ("List the checkpoints of a sandbox’s project"), NULL,
     skerry_command_checkpoints },
+  { "run", N_ ("[--] COMMAND…"), N_ ("Run a command in this folder’s command sandbox"),
+    N_ ("Input, output and exit status pass through. The time limit gives 124, and 125 says\n"
+        "that Skerry could not run the command.\n\n"
+        "  skerry run -- npm test\n"
+        "  skerry run --profile python --background -- sh -c 'make && make check'"),
+    skerry_command_run },
+  { "jobs", N_ ("[list | show ID | cancel ID… | purge]"), N_ ("List, show and cancel background jobs"),
+    N_ ("“skerry run --background” starts one. “purge” deletes those that have ended."), skerry_command_jobs },
+  { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_command_profiles },
+  { "mcp", NULL, N_ ("Offer the profiles to an assistant, as an MCP server"),
+    N_ ("It speaks the Model Context Protocol on standard input and output, for the working folder."),
+    skerry_command_mcp, TRUE },
   { "serve", NULL, N_ ("Run Skerry without a window"),
     N_ ("It steps aside when the window opens, and serves again when the window quits."), skerry_command_serve, TRUE },
 };

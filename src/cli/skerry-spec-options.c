@@ -140,6 +140,11 @@ read_key_file (JsonObject *target, const char *field, const char *value, GError 
 
 static const Option options[] = {
   { "name", OF_SANDBOX, "name", set_text, N_ ("NAME"), N_ ("The sandbox’s name") },
+  { "profile", OF_SANDBOX, "profile", set_text, N_ ("ID"),
+    N_ ("The profile whose limits, variables and server it gets") },
+  { "bring-setup", OF_SANDBOX, "bringOwnSetup", turn_on, NULL,
+    N_ ("Copy in your own OpenCode agents, commands and skills") },
+  { "no-bring-setup", OF_SANDBOX, "bringOwnSetup", turn_off, NULL, N_ ("Leave those out (the default)") },
   { "provider", OF_SANDBOX, "providers", add_provider, N_ ("ID"), N_ ("A model provider, such as anthropic") },
   { "key-env", OF_PROVIDER, "apiKey", read_key_variable, N_ ("VARIABLE"), N_ ("Take its key from this variable") },
   { "key-file", OF_PROVIDER, "apiKey", read_key_file, N_ ("FILE"), N_ ("Take its key from a file; “-” asks for it") },

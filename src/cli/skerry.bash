@@ -16,6 +16,10 @@ _skerry_sandboxes() {
   _skerry_words "$("$program" list --quiet --no-start 2>/dev/null | grep -E '^[[:alnum:]_.-]+$')"
 }
 
+_skerry_jobs() {
+  _skerry_words "$("$program" jobs --quiet --no-start "$@" 2>/dev/null)"
+}
+
 _skerry_value() {
   local earlier_items=${current%"${current##*,}"}
 
@@ -29,6 +33,8 @@ _skerry_value() {
     --network) _skerry_words "guarded open offline" ;;
     --agent) _skerry_words "opencode-1 opencode-2" ;;
     --git-autocrlf) _skerry_words "true false input" ;;
+    --profile | -p) _skerry_words "$("$program" profiles --quiet --no-start 2>/dev/null)" ;;
+    --project | -C) _skerry_paths -d ;;
     --key-env) _skerry_words "$(compgen -e)" ;;
     --key-file | --hide | --file) _skerry_paths -f ;;
   esac
@@ -61,7 +67,17 @@ _skerry() {
     _skerry_words "${options//=/}"
   else
     case $command in
-      list | serve) ;;
+      list | serve | mcp | profiles) ;;
+      run) if ((n_arguments == 0)); then mapfile -t COMPREPLY < <(compgen -c -- "$current"); else _skerry_paths -f; fi ;;
+      jobs)
+        if ((n_arguments == 0)); then
+          _skerry_words "list show cancel purge"
+        elif [[ " ${COMP_WORDS[*]} " == *" cancel "* ]]; then
+          _skerry_jobs --running
+        elif [[ " ${COMP_WORDS[*]} " == *" show "* ]]; then
+          _skerry_jobs
+        fi
+        ;;
       create) ((n_arguments == 0)) && _skerry_paths -d ;;
       start | stop | restart | delete) _skerry_sandboxes ;;
       *) ((n_arguments == 0)) && _skerry_sandboxes ;;

@@ -190,6 +190,8 @@ place_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 
   g_hash_table_remove (self->replaceable, request->place);
+  if (request->options.on_start != NULL)
+    request->options.on_start (request->options.on_start_data);
   if (request->job_id != NULL)
     record_job (task);
   else
@@ -211,9 +213,9 @@ resolve_in_thread (GTask *task, gpointer profiles, gpointer data, GCancellable *
       request->project = skerry_folder_resolve (typed, disk, &error);
     }
   if (error == NULL)
-    request->provisions = skerry_profiles_resolve (profiles, request->profile->id,
-                                                   request->is_test ? NULL : request->project, request->job_id,
-                                                   cancellable, &error);
+    request->provisions =
+        skerry_profiles_resolve (profiles, request->profile->id, request->is_test ? NULL : request->project,
+                                 request->job_id, cancellable, &error);
   skerry_task_return (task, NULL, NULL, error);
 }
 
@@ -234,7 +236,8 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       return;
     }
 
-  request->place = g_object_ref (skerry_commands_get_place (self, request->server, request->profile->id, request->project));
+  request->place =
+      g_object_ref (skerry_commands_get_place (self, request->server, request->profile->id, request->project));
 
   SkerryPlaceNeeds needs = {
     .profile = request->profile,
@@ -254,9 +257,9 @@ choose_project (Request *request, GError **error)
   if (kind != SKERRY_SERVER_LOCAL || request->is_test)
     {
       g_free (request->project);
-      request->project = g_strdup (request->is_test && kind != SKERRY_SERVER_SSH
-                                       ? SKERRY_PROJECT_FOR_TEST
-                                       : skerry_server_get_path (request->server));
+      request->project =
+          g_strdup (request->is_test && kind != SKERRY_SERVER_SSH ? SKERRY_PROJECT_FOR_TEST
+                                                                  : skerry_server_get_path (request->server));
       return TRUE;
     }
 
@@ -306,7 +309,7 @@ check (SkerryCommands *self, const Request *request, GError **error)
     }
   return request->job_id == NULL ||
          skerry_jobs_count_running (self->jobs, NULL) + self->n_starting_jobs <= SKERRY_JOBS_MAX_RUNNING ||
-         skerry_fail (error, SKERRY_ERROR_CONFLICT, _ ("%d jobs are running already. Wait for one, or cancel one."),
+         skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("%d jobs are running already. Wait for one, or cancel one."),
                       SKERRY_JOBS_MAX_RUNNING);
 }
 
@@ -324,6 +327,8 @@ begin (GTask *task, const SkerryRunOptions *options, gboolean is_job, gboolean i
                  .time_limit = options->time_limit,
                  .replace = options->replace,
                  .progress = ref_if_set (options->progress),
+                 .on_start = options->on_start,
+                 .on_start_data = options->on_start_data,
                  .input = ref_if_set (options->input),
                  .output = ref_if_set (options->output),
                  .errors = ref_if_set (options->errors),

@@ -185,8 +185,8 @@ ready_for_profile_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else if (g_task_get_source_tag (task) == skerry_commands_prepare_async)
     skerry_profile_image_prepare (image, get_docker (server), profile, g_object_ref (task));
   else
-    skerry_container_place_queue (SKERRY_CONTAINER_PLACE (
-                                      skerry_commands_get_place (self, server, profile->id, SKERRY_PROJECT_FOR_EMPTYING)),
+    skerry_container_place_queue (SKERRY_CONTAINER_PLACE (skerry_commands_get_place (self, server, profile->id,
+                                                                                     SKERRY_PROJECT_FOR_EMPTYING)),
                                   SKERRY_CHORE_EMPTY_VOLUME, profile->persistent_volume, g_object_ref (task));
 }
 

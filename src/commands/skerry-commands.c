@@ -108,8 +108,12 @@ held_changed_cb (SkerryCommands *self, GParamSpec *pspec, SkerryPlace *place)
     return;
 
   g_hash_table_remove (self->replaceable, place);
-  if (SKERRY_IS_CONTAINER_PLACE (place) && !skerry_commands_is_wanted (self, place))
+  if (skerry_commands_is_wanted (self, place))
+    return;
+  if (SKERRY_IS_CONTAINER_PLACE (place))
     skerry_container_place_queue (SKERRY_CONTAINER_PLACE (place), SKERRY_CHORE_RETIRE, NULL, NULL);
+  else
+    skerry_ssh_place_clear (skerry_place_get_server (place), skerry_place_get_profile (place));
 }
 
 static gboolean
@@ -185,6 +189,19 @@ skerry_commands_update_busy (SkerryCommands *self)
   g_object_notify_by_pspec (G_OBJECT (self), busy_property);
 }
 
+/* Clears away what a profile has left on a server that it no longer uses. */
+static void
+leave_server (SkerryCommands *self, const char *profile, const char *server_id)
+{
+  SkerryServer *server = skerry_servers_find (self->servers, server_id, NULL);
+
+  if (server == NULL)
+    return;
+  skerry_commands_sweep (self, server);
+  if (skerry_jobs_count_running (self->jobs, profile) == 0)
+    skerry_ssh_place_clear (server, profile);
+}
+
 static void
 follow_profile (SkerryCommands *self, const SkerryProfileSnapshot *profile)
 {
@@ -197,7 +214,7 @@ follow_profile (SkerryCommands *self, const SkerryProfileSnapshot *profile)
   skerry_profile_guard_update (belongings->guard, self->store, profile);
   skerry_profile_image_follow (belongings->image, engine != NULL ? skerry_engine_get_docker (engine) : NULL, profile);
   if (former_id != NULL && !g_str_equal (former_id, profile->server))
-    skerry_commands_sweep (self, skerry_servers_find (self->servers, former_id, NULL));
+    leave_server (self, profile->id, former_id);
 }
 
 static void
@@ -243,7 +260,7 @@ removed_cb (SkerryCommands *self, SkerryProfile *profile)
   if (belongings != NULL)
     skerry_profile_guard_forget (belongings->guard, self->store, id);
   g_hash_table_remove (self->belongings, id);
-  skerry_commands_sweep (self, skerry_servers_find (self->servers, skerry_profile_get_snapshot (profile)->server, NULL));
+  leave_server (self, id, skerry_profile_get_snapshot (profile)->server);
 }
 
 static void
@@ -331,7 +348,8 @@ skerry_commands_close (SkerryCommands *self)
   Belongings *belongings;
 
   self->closed = TRUE;
-  for (g_hash_table_iter_init (&iter, self->belongings); g_hash_table_iter_next (&iter, NULL, (gpointer *) &belongings);)
+  for (g_hash_table_iter_init (&iter, self->belongings);
+       g_hash_table_iter_next (&iter, NULL, (gpointer *) &belongings);)
     skerry_profile_image_close (belongings->image);
   skerry_jobs_close (self->jobs);
 }

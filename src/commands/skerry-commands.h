@@ -18,7 +18,7 @@ G_DECLARE_FINAL_TYPE (SkerryCommands, skerry_commands, SKERRY, COMMANDS, GObject
 /* @shared_rules are the host rules of all sandboxes. */
 SkerryCommands *skerry_commands_new (SkerryProfiles *profiles, SkerryServers *servers, SkerryStore *store,
                                      SkerryKeyring *keyring, SkerryHostRules *shared_rules);
-/* Before Skerry quits: ends the commands, and saves what the jobs have printed. Jobs go on. */
+/* Before Skerry quits: gives up preparing images, and saves what the jobs have printed. Jobs go on. */
 void skerry_commands_close (SkerryCommands *self);
 
 SkerryJobs *skerry_commands_get_jobs (SkerryCommands *self);

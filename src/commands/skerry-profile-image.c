@@ -188,7 +188,7 @@ output_cb (SkerryProfileImage *self, const char *text, SkerryProgress *progress)
 static void
 prepared_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  SkerryProfileImage *self = SKERRY_PROFILE_IMAGE (source);
+  SkerryProfileImage *self = SKERRY_IMAGE_OF_PROFILE (source);
   Preparation *preparation = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
 
@@ -275,7 +275,7 @@ skerry_profile_image_get_log (SkerryProfileImage *self)
 static void
 skerry_profile_image_finalize (GObject *object)
 {
-  SkerryProfileImage *self = SKERRY_PROFILE_IMAGE (object);
+  SkerryProfileImage *self = SKERRY_IMAGE_OF_PROFILE (object);
 
   g_clear_object (&self->docker);
   g_clear_object (&self->looking);
@@ -289,7 +289,7 @@ skerry_profile_image_finalize (GObject *object)
 static void
 skerry_profile_image_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  SkerryProfileImage *self = SKERRY_PROFILE_IMAGE (object);
+  SkerryProfileImage *self = SKERRY_IMAGE_OF_PROFILE (object);
 
   if (id == PROP_STATE)
     g_value_set_enum (value, self->state);

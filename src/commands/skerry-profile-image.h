@@ -7,7 +7,7 @@
  * Properties: "state", "detail" (the stage while preparing, the cause after failing, else NULL) and "log" (the end of
  * what the last pull and build printed). */
 #define SKERRY_TYPE_PROFILE_IMAGE (skerry_profile_image_get_type ())
-G_DECLARE_FINAL_TYPE (SkerryProfileImage, skerry_profile_image, SKERRY, PROFILE_IMAGE, GObject)
+G_DECLARE_FINAL_TYPE (SkerryProfileImage, skerry_profile_image, SKERRY, IMAGE_OF_PROFILE, GObject)
 
 typedef enum
 {

@@ -167,9 +167,10 @@ give_up_cb (gpointer task)
   Run *run = g_task_get_task_data (task);
 
   run->timeout = 0;
-  conclude (task, run->timed_out ? NULL
-                                 : g_error_new_literal (SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
-                                                        _ ("The sandbox does not confirm that the command has ended.")));
+  conclude (task, run->timed_out
+                      ? NULL
+                      : g_error_new_literal (SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
+                                             _ ("The sandbox does not confirm that the command has ended.")));
 }
 
 static void

@@ -13,9 +13,11 @@ typedef struct
   const char *project; /* A folder of this computer. On another machine, the server's folder is the project. */
   SkerryErrand errand; /* To run a command, or to read or write a file. */
   const char *const *argv;
-  int time_limit;           /* In seconds; 0 for none, or SKERRY_PROFILES_TIME_LIMIT. */
-  gboolean replace;         /* An outdated container is replaced even if something runs there. */
-  SkerryProgress *progress; /* Of making the sandbox. May be NULL. */
+  int time_limit;                   /* In seconds; 0 for none, or SKERRY_PROFILES_TIME_LIMIT. */
+  gboolean replace;                 /* An outdated container is replaced even if something runs there. */
+  SkerryProgress *progress;         /* Of making the sandbox. May be NULL. */
+  void (*on_start) (gpointer data); /* Called once the sandbox is ready. May be NULL. */
+  gpointer on_start_data;
 
   /* Not for a job. Each stream may be NULL. */
   GInputStream *input;

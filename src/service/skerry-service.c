@@ -24,6 +24,7 @@ struct _SkerryService
   SkerryServers *servers;
   SkerryProfiles *profiles;
   SkerrySandboxes *sandboxes;
+  SkerryCommands *commands;
   SkerryChanges *changes;
   SkerryProxy *proxy;
   SkerryApi *api;
@@ -41,6 +42,7 @@ skerry_service_dispose (GObject *object)
   g_clear_object (&self->api);
   g_clear_object (&self->proxy);
   g_clear_object (&self->changes);
+  g_clear_object (&self->commands);
   g_clear_object (&self->sandboxes);
   g_clear_object (&self->profiles);
   g_clear_object (&self->servers);
@@ -81,6 +83,8 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->servers = skerry_servers_new (self->engine, self->store);
       self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
       self->sandboxes = skerry_sandboxes_new (self->engine, self->store, self->keyring);
+      self->commands = skerry_commands_new (self->profiles, self->servers, self->store, self->keyring,
+                                            skerry_sandboxes_get_shared_rules (self->sandboxes));
       self->changes = skerry_changes_new (self->sandboxes);
       self->proxy = skerry_proxy_new (self->sandboxes, self->settings);
       self->api = skerry_api_new (self, &error);
@@ -143,6 +147,7 @@ skerry_service_close (SkerryService *self)
 {
   skerry_api_close (self->api);
   skerry_proxy_close (self->proxy);
+  skerry_commands_close (self->commands);
   skerry_servers_close (self->servers);
   skerry_threads_wait (CLOSE_SECONDS);
   skerry_store_flush (self->store);
@@ -200,6 +205,18 @@ SkerrySandboxes *
 skerry_service_get_sandboxes (SkerryService *self)
 {
   return self->sandboxes;
+}
+
+SkerryCommands *
+skerry_service_get_commands (SkerryService *self)
+{
+  return self->commands;
+}
+
+SkerryJobs *
+skerry_service_get_jobs (SkerryService *self)
+{
+  return skerry_commands_get_jobs (self->commands);
 }
 
 SkerryChanges *

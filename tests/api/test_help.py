@@ -54,7 +54,7 @@ def test_the_manual_and_the_completion_are_installed():
 @pytest.mark.parametrize("line, offers", [
     ("st", ["start", "stop"]),
     ("help un", ["undo"]),
-    ("pro", ["project"]),
+    ("proj", ["project"]),
     ("create p", ["project"]),
     ("create --no-d", ["--no-detect"]),
     ("create --network o", ["open", "offline"]),

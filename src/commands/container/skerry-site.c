@@ -200,11 +200,9 @@ list_volumes (const Found *found)
       JsonObject *mount = skerry_json_object_at (found->mounts, i);
 
       if (g_str_has_prefix (skerry_json_get_string (mount, "Name") ?: "", "skerry-"))
-        json_array_add_object_element (volumes,
-                                       skerry_json_new ("Type", skerry_json_string ("volume"), "Target",
-                                                        skerry_json_string (
-                                                            skerry_json_get_string (mount, "Destination") ?: "/"),
-                                                        NULL));
+        json_array_add_object_element (
+            volumes, skerry_json_new ("Type", skerry_json_string ("volume"), "Target",
+                                      skerry_json_string (skerry_json_get_string (mount, "Destination") ?: "/"), NULL));
     }
   return volumes;
 }
@@ -250,9 +248,9 @@ refuse_replacing (gboolean same_settings, GError **error)
   return skerry_fail (error, SKERRY_ERROR_CONFLICT, "%s",
                       same_settings
                           ? _ ("The project’s .git or a hidden file was replaced, so the sandbox must be made again. "
-                               "That would end the jobs or commands that run there; wait for them or cancel them.")
+                               "That would end the jobs or commands that run there. Wait for them, or cancel them.")
                           : _ ("The profile has changed, so the sandbox must be replaced. That would end the jobs or "
-                               "commands that run there; wait for them or cancel them."));
+                               "commands that run there. Wait for them, or cancel them."));
 }
 
 /* Afterwards @found is a container that suits @needs. */

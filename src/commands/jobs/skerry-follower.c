@@ -316,6 +316,12 @@ attempt (gpointer data)
   SkerryFollower *self = data;
 
   self->pause_timeout = 0;
+  /* A held server reconnects by itself. Asking again and again with a rejected key could get the user banned. */
+  if (skerry_server_is_broken (skerry_place_get_server (self->place)))
+    {
+      pause_and_retry (self);
+      return;
+    }
   if (self->secrets != NULL)
     {
       skerry_server_ensure_async (skerry_place_get_server (self->place), self->cancellable, server_ensured_cb,

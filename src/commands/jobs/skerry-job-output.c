@@ -167,10 +167,8 @@ skerry_background_job_read_async (SkerryBackgroundJob *self, guint64 offset, GCa
     }
 
   trim (self);
-  g_task_return_pointer (task,
-                         cut_text (reading, (const char *) self->output->data ?: "", self->output->len,
-                                   self->output_start),
-                         g_free);
+  g_task_return_pointer (
+      task, cut_text (reading, (const char *) self->output->data ?: "", self->output->len, self->output_start), g_free);
 }
 
 char *

@@ -8,6 +8,7 @@ core_sources += files(
   'skerry-api-commands.c',
   'skerry-api-connection.c',
   'skerry-api-door.c',
+  'skerry-api-jobs.c',
   'skerry-api-lifecycle.c',
   'skerry-api-logs.c',
   'skerry-api-needs.c',
@@ -15,8 +16,10 @@ core_sources += files(
   'skerry-api-queries.c',
   'skerry-api-request.c',
   'skerry-api-router.c',
+  'skerry-api-run.c',
   'skerry-api-servers.c',
   'skerry-api-sessions.c',
   'skerry-api-supplies.c',
+  'skerry-api-upkeep.c',
   'skerry-api.c',
 )

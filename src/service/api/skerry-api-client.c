@@ -2,6 +2,7 @@
 
 #include "service/api/skerry-api-client.h"
 
+#include <gio/gunixfdmessage.h>
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
@@ -53,6 +54,17 @@ fail_as_gone (GCancellable *cancellable, GError **error)
   if (!g_cancellable_set_error_if_cancelled (cancellable, error))
     g_set_error_literal (error, SKERRY_API_ERROR, SKERRY_API_TRY_AGAIN, _ ("Skerry quit before it answered"));
   return NULL;
+}
+
+gboolean
+skerry_api_client_pass (SkerryApiClient *self, GUnixFDList *descriptors, GError **error)
+{
+  g_autoptr (GSocketControlMessage) message = g_unix_fd_message_new_with_fd_list (descriptors);
+
+  /* They need a byte to go with, and a blank line is no request. */
+  return g_socket_send_message (g_socket_connection_get_socket (self->connection), NULL, &(GOutputVector){ "\n", 1 }, 1,
+                                &message, 1, 0, NULL, NULL) == 1 ||
+         fail_as_gone (NULL, error) != NULL;
 }
 
 static JsonNode *

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gio/gunixfdlist.h>
+
 #include "service/api/skerry-api-wire.h"
 
 /* A blocking client of the socket API, with one request at a time. */
@@ -16,3 +18,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryApiClient, skerry_api_client_free)
 JsonNode *skerry_api_client_call (SkerryApiClient *self, const char *method, const char *path, JsonObject *body,
                                   SkerryApiEventFunc on_event, gpointer user_data, GCancellable *cancellable,
                                   GError **error);
+/* Passes descriptors for the next request. */
+gboolean skerry_api_client_pass (SkerryApiClient *self, GUnixFDList *descriptors, GError **error);

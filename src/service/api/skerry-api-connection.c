@@ -1,5 +1,7 @@
 #include "service/api/skerry-api-connection.h"
 
+#include <gio/gunixfdmessage.h>
+
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "profiles/skerry-profile-draft.h"
@@ -17,6 +19,7 @@ struct _SkerryApiConnection
   GSource *source;
   GIOCondition awaited;
   SkerryApiFramer framer;
+  GUnixFDList *descriptors;
   GQueue output; /* GBytes */
   gsize first_sent;
   gsize backlog;
@@ -149,6 +152,12 @@ skerry_api_connection_get_n_unanswered (SkerryApiConnection *self)
   return self->n_unanswered;
 }
 
+GUnixFDList *
+skerry_api_connection_steal_descriptors (SkerryApiConnection *self)
+{
+  return g_steal_pointer (&self->descriptors);
+}
+
 static void
 take_input (SkerryApiConnection *self, const char *input, gsize length)
 {
@@ -177,7 +186,17 @@ receive (SkerryApiConnection *self)
 {
   g_autoptr (GError) error = NULL;
   char buffer[64 * 1024];
-  gssize length = g_socket_receive (self->socket, buffer, sizeof buffer, NULL, &error);
+  g_autofree GSocketControlMessage **messages = NULL;
+  int n_messages = 0;
+  gssize length = g_socket_receive_message (self->socket, NULL, &(GInputVector){ buffer, sizeof buffer }, 1, &messages,
+                                            &n_messages, NULL, NULL, &error);
+
+  for (int i = 0; i < n_messages; i++)
+    {
+      if (G_IS_UNIX_FD_MESSAGE (messages[i]))
+        g_set_object (&self->descriptors, g_unix_fd_message_get_fd_list (G_UNIX_FD_MESSAGE (messages[i])));
+      g_object_unref (messages[i]);
+    }
 
   if (length > 0)
     take_input (self, buffer, length);
@@ -244,6 +263,7 @@ skerry_api_connection_close (SkerryApiConnection *self)
   clear_source (self);
   drop_output (self);
   skerry_api_framer_clear (&self->framer);
+  g_clear_object (&self->descriptors);
   g_socket_close (g_steal_pointer (&self->socket), NULL);
   g_clear_object (&self->connection);
   g_signal_emit (self, signals[CLOSED], 0);

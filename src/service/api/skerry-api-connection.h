@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gio/gunixfdlist.h>
+
 #include "service/api/skerry-api-wire.h"
 
 /* One client of the socket: lines in, lines out. It answers lines that are no requests by itself.
@@ -16,3 +18,5 @@ void skerry_api_connection_reply_error (SkerryApiConnection *self, JsonNode *id,
 /* Takes @event. FALSE, and nothing is sent, when the client has fallen too far behind. */
 gboolean skerry_api_connection_send_event (SkerryApiConnection *self, JsonNode *id, JsonObject *event);
 guint skerry_api_connection_get_n_unanswered (SkerryApiConnection *self);
+/* The descriptors that the client passed last, or NULL. */
+GUnixFDList *skerry_api_connection_steal_descriptors (SkerryApiConnection *self);

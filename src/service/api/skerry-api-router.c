@@ -8,6 +8,7 @@
 #include "service/api/skerry-api-needs.h"
 #include "service/api/skerry-api-profiles.h"
 #include "service/api/skerry-api-routes.h"
+#include "service/api/skerry-api-run.h"
 
 #define MAX_PATH_LENGTH 8192
 
@@ -81,6 +82,20 @@ static const Route routes[] = {
   SUPPLY_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
   SUPPLY_ROUTES ("/projects", SKERRY_API_NEEDS_NOTHING),
   SUPPLY_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
+
+  { "POST", "/run", SKERRY_API_NEEDS_NOTHING, skerry_api_run },
+  { "POST", "/read-file", SKERRY_API_NEEDS_NOTHING, skerry_api_read_file },
+  { "POST", "/write-file", SKERRY_API_NEEDS_NOTHING, skerry_api_write_file },
+  { "GET", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_list_jobs },
+  { "POST", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_start_job },
+  { "DELETE", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_purge_jobs },
+  { "GET", "/jobs/:job", SKERRY_API_NEEDS_NOTHING, skerry_api_show_job },
+  { "POST", "/jobs/:job/cancel", SKERRY_API_NEEDS_NOTHING, skerry_api_cancel_job },
+  { "GET", "/profiles/:profile/image", SKERRY_API_NEEDS_NOTHING, skerry_api_show_image },
+  { "POST", "/profiles/:profile/image", SKERRY_API_NEEDS_NOTHING, skerry_api_prepare_image },
+  { "POST", "/profiles/:profile/test", SKERRY_API_NEEDS_NOTHING, skerry_api_test_profile },
+  { "DELETE", "/profiles/:profile/persistent", SKERRY_API_NEEDS_NOTHING, skerry_api_empty_persistent },
+  { "DELETE", "/command-containers", SKERRY_API_NEEDS_NOTHING, skerry_api_remove_command_containers },
 
   /* As Arcypelabox's clients spell them. */
   { "GET", "/api/ping", SKERRY_API_NEEDS_NOTHING, skerry_api_ping },
