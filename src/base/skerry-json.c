@@ -6,6 +6,8 @@
 
 #include "base/skerry-error.h"
 
+#define ESCAPE_LENGTH 6 /* \uXXXX */
+
 /* JsonParser recurses without a limit, so the depth is measured first. It also takes what is not JSON: comments and
  * single quotes, which could hide brackets from this count, and a second document, which it leaks. */
 static gboolean
@@ -42,6 +44,37 @@ check_nesting (const char *text, gsize length, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_surrogate_escape (const char *text, const char *end, const char *second_digits)
+{
+  return end - text >= ESCAPE_LENGTH && text[0] == '\\' && text[1] == 'u' && g_ascii_tolower (text[2]) == 'd' &&
+         g_ascii_isxdigit (text[3]) && strchr (second_digits, g_ascii_tolower (text[3])) != NULL &&
+         g_ascii_isxdigit (text[4]) && g_ascii_isxdigit (text[5]);
+}
+
+/* JavaScript writes half a surrogate pair where it has cut a text, and JsonParser then leaks the string or drops what
+ * follows. A copy with U+FFFD for each such half, or NULL if there is none. */
+static char *
+mend_surrogates (const char *text, gsize length)
+{
+  const char *end = text + length;
+  char *mended = NULL;
+
+  for (const char *c = text; c < end && (c = memchr (c, '\\', end - c)) != NULL; c += 2)
+    {
+      if (!is_surrogate_escape (c, end, "89abcdef"))
+        continue;
+      if (is_surrogate_escape (c, end, "89ab") && is_surrogate_escape (c + ESCAPE_LENGTH, end, "cdef"))
+        c += ESCAPE_LENGTH;
+      else
+        {
+          mended = mended ?: g_memdup2 (text, length);
+          memcpy (mended + (c - text), (char[]){ '\\', 'u', 'f', 'f', 'f', 'd' }, ESCAPE_LENGTH);
+        }
+    }
+  return mended;
+}
+
 JsonNode *
 skerry_json_parse (const char *text, gssize length, GError **error)
 {
@@ -52,7 +85,10 @@ skerry_json_parse (const char *text, gssize length, GError **error)
   if (!check_nesting (text, size, error))
     return NULL;
 
-  if (size > 0 && json_parser_load_from_data (parser, text, size, &cause) && json_parser_get_root (parser) != NULL)
+  g_autofree char *mended = mend_surrogates (text, size);
+
+  if (size > 0 && json_parser_load_from_data (parser, mended ?: text, size, &cause) &&
+      json_parser_get_root (parser) != NULL)
     return json_parser_steal_root (parser);
 
   skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: %s"), cause ? cause->message : _ ("it is empty"));

@@ -3,6 +3,9 @@
 
 #include "base/skerry-paths.h"
 
+#include <ftw.h>
+#include <glib/gstdio.h>
+
 static char *
 build_path (const char *root, const char *first_element, va_list *elements)
 {
@@ -49,4 +52,17 @@ skerry_path_is_within (const char *path, const char *folder)
   gsize length = strlen (folder);
 
   return g_str_has_prefix (path, folder) && (length == 1 || path[length] == '\0' || path[length] == '/');
+}
+
+static int
+remove_entry (const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+  g_remove (path);
+  return 0;
+}
+
+void
+skerry_remove_tree (const char *path)
+{
+  nftw (path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

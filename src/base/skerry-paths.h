@@ -17,3 +17,5 @@ char *skerry_program_path (const char *source_folder, const char *name);
 
 /* Whether @path is @folder or lies below it. Both are absolute and canonical. */
 gboolean skerry_path_is_within (const char *path, const char *folder);
+/* Blocks. Removes what it can, and follows no link. */
+void skerry_remove_tree (const char *path);

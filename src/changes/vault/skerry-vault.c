@@ -3,13 +3,13 @@
 #include "changes/vault/skerry-vault.h"
 
 #include "base/skerry-error.h"
+#include "base/skerry-paths.h"
 #include "changes/vault/skerry-prune.h"
 #include "changes/vault/skerry-restore.h"
 #include "changes/vault/skerry-scan.h"
 #include "changes/vault/skerry-sidecar-data.h"
 #include "changes/vault/skerry-stamps.h"
 
-#include <ftw.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
@@ -415,18 +415,11 @@ skerry_vault_set_holds_data (SkerryVault *self, gboolean holds_data, GError **er
   return save (self, error);
 }
 
-static int
-remove_entry (const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-  g_remove (path);
-  return 0;
-}
-
 void
 skerry_vault_delete (SkerryVault *self)
 {
   forget (self);
   self->deleted = TRUE;
   g_unlink (self->journal_file);
-  nftw (self->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  skerry_remove_tree (self->folder);
 }

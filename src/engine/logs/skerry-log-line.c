@@ -58,12 +58,27 @@ strip_controls (const char *p, const char *end, char *plain)
   return length;
 }
 
+/* U+0080 to U+009F, which a terminal obeys too. Last, since taking other bytes out can put one together. */
+static gsize
+strip_wide_controls (char *valid)
+{
+  gsize length = 0;
+
+  for (const guchar *p = (guchar *) valid; *p != '\0'; p++)
+    if (p[0] == 0xc2 && p[1] < 0xa0)
+      p++;
+    else
+      valid[length++] = (char) *p;
+  valid[length] = '\0';
+  return length;
+}
+
 SkerryLogLine *
 skerry_log_line_new (gint64 time, gboolean is_stderr, const char *bytes, gsize length)
 {
   g_autofree char *plain = g_malloc (length + 1);
   g_autofree char *valid = g_utf8_make_valid (plain, strip_controls (bytes, bytes + length, plain));
-  gsize valid_length = strlen (valid);
+  gsize valid_length = strip_wide_controls (valid);
   SkerryLogLine *self = g_atomic_rc_box_alloc (sizeof *self + valid_length + 1);
 
   self->time = time;
