@@ -1,0 +1,25 @@
+#pragma once
+
+#include <glib.h>
+
+/* A parser, and what must hold of it for any input. libFuzzer and the seeded tests run the same ones. */
+typedef struct
+{
+  const char *name;
+  /* Aborts if a property does not hold. Returns whether the parser got anything out of the input. */
+  gboolean (*check) (const guint8 *data, gsize size);
+  const char *examples[8]; /* ^ and two hexadecimal digits stand for that byte. */
+} FuzzTarget;
+
+extern const FuzzTarget fuzz_link_frames, fuzz_log_frames, fuzz_event_stream, fuzz_socket_requests, fuzz_proxy_requests,
+    fuzz_masking, fuzz_env_file;
+/* Ended by NULL. */
+extern const FuzzTarget *const fuzz_targets[];
+
+GByteArray *fuzz_example_new (const char *example);
+
+/* Gives a parser @pieces (GBytes) in turn, and writes all that it makes of them to @account. */
+typedef void (*FuzzReader) (GPtrArray *pieces, GString *account, gconstpointer user_data);
+
+/* The account, which must be the same whether the input comes whole, byte by byte or cut at random. */
+GString *fuzz_read_every_way (const guint8 *data, gsize size, FuzzReader reader, gconstpointer user_data);

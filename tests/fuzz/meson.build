@@ -1,0 +1,23 @@
+fuzz_targets = static_library(
+  'fuzz-targets',
+  'fuzz.c',
+  'fuzz-env-file.c',
+  'fuzz-event-stream.c',
+  'fuzz-link-frames.c',
+  'fuzz-log-frames.c',
+  'fuzz-masking.c',
+  'fuzz-proxy-requests.c',
+  'fuzz-socket-requests.c',
+  dependencies: core,
+)
+executable('test-properties', 'test-properties.c', link_with: fuzz_targets, dependencies: core)
+
+# Only Clang can link it; see build-aux/fuzz.
+executable(
+  'fuzzer',
+  'fuzzer.c',
+  link_with: fuzz_targets,
+  link_args: '-fsanitize=fuzzer',
+  dependencies: core,
+  build_by_default: false,
+)
