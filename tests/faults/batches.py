@@ -14,7 +14,8 @@ from faults.rig import Rig
 def run_batch(folder, seed, arguments):
     def report(outcome):
         with open(folder / "faults.jsonl", "a") as journal:
-            print(json.dumps({"seed": seed, "engine": engine.NAME, **outcome}), file=journal)
+            batch = {"seed": seed, "engine": engine.NAME, "agent": not arguments.idle_agent}
+            print(json.dumps({**batch, **outcome}), file=journal)
 
     try:
         log = open(folder / f"{engine.NAME}-{seed}.log", "x")
@@ -23,7 +24,7 @@ def run_batch(folder, seed, arguments):
     with log, contextlib.redirect_stdout(log):
         try:
             with Rig(arguments.restart_engine) as rig:
-                Harness(rig, seed).run(arguments.faults, report)
+                Harness(rig, seed, not arguments.idle_agent).run(arguments.faults, report)
         except Exception:
             traceback.print_exc(file=log)
             return False
@@ -35,7 +36,8 @@ def print_totals(folder):
     counts = Counter((outcome["engine"], outcome["fault"], outcome["variant"]) for outcome in outcomes)
     for row, count in sorted(counts.items()):
         print("{:5}  {:8}{:18}{}".format(count, *row))
-    print(f"{len(outcomes):5}  in all, {sum(outcome['interrupted'] for outcome in outcomes)} during an operation")
+    print(f"{len(outcomes):5}  in all, {sum(outcome['interrupted'] for outcome in outcomes)} during an operation, "
+          f"{sum(outcome['agent'] for outcome in outcomes)} with OpenCode")
     for outcome in outcomes:
         if "finding" in outcome:
             print("{engine} seed {seed}, {fault} during {operations}: {finding}".format(**outcome))
@@ -47,6 +49,7 @@ def main():
     parser.add_argument("--faults", type=int, default=48, help="in each batch (48)")
     parser.add_argument("--restart-engine", action="store_true",
                         help="really restart the lab's engine, rather than cut this Skerry's way to it")
+    parser.add_argument("--idle-agent", action="store_true", help="no OpenCode and so no chats, at a third of the cost")
     parser.add_argument("--results", type=Path, default="_build-faults", help="for logs and counts (_build-faults)")
     arguments = parser.parse_args()
 

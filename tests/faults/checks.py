@@ -106,19 +106,23 @@ class Survey:
         self.ledger.cleared = self.ledger.sandbox_ids - self.ids
 
 
-def check_contents(api, box):
+def check_contents(rig, box):
     """For a sandbox that runs."""
     def lost(what, tokens, text):
         if missing := [token for token in tokens if token not in text.split()]:
             yield f"{box.name} has lost the {what} {missing}: {text[-300:]}"
 
-    command = "cat /workspace/.env; echo; cat ~/notes" + ("; psql -Atc 'TABLE kept'" if box.rows else "")
+    api = rig.api
+    command = "cat /workspace/.env; echo; cat ~/notes"
+    if box.keeper:
+        command += "; bash -c ': </dev/tcp/postgres/5432' && echo reachable"
+        yield from lost("rows", box.rows, rig.ask_postgres(box.id, "TABLE kept"))
     status, reply = api.request("POST", f"/sandboxes/{box.name}/exec", {"command": command})
     if status != 200:
         yield f"{box.name} runs no command: {status} {reply}"
         return
     yield from lost("notes", box.notes, reply["output"])
-    yield from lost("rows", box.rows, reply["output"])
+    yield from lost("way to Postgres", ["reachable"] * box.keeper, reply["output"])
     yield from lost("view of .env", [box.fields["hiddenFiles"].get(".env", "TOKEN=real")], reply["output"])
 
     status, reply = api.request("GET", f"/sandboxes/{box.name}/checkpoints")

@@ -15,15 +15,20 @@ ADDRESS = os.environ["DOCKER_HOST"].removeprefix("unix://")
 NAME = Path(ADDRESS).stem
 
 
-def call(method, path, body=None):
-    """The answer's JSON, or None after a refusal. The `docker` command would cost more than what is being tested."""
+def send(method, path, body=None):
+    """The answer, or None after a refusal. The `docker` command would cost more than what is being tested."""
     connection = http.client.HTTPConnection("engine")
     with socket.socket(socket.AF_UNIX) as connection.sock:
         connection.sock.connect(ADDRESS)
         connection.request(method, path, body and json.dumps(body), {"Content-Type": "application/json"})
         response = connection.getresponse()
         text = response.read()
-    return json.loads(text or "{}") if response.status < 300 else None
+    return text if response.status < 300 else None
+
+
+def call(method, path, body=None):
+    text = send(method, path, body)
+    return None if text is None else json.loads(text.strip() or "{}")
 
 
 def listing(collection, **filters):
@@ -34,9 +39,11 @@ def listing(collection, **filters):
     return answer["Volumes"] or [] if collection == "volumes" else answer
 
 
-def run_inside(container, script):
-    if made := call("POST", f"/containers/{container}/exec", {"Cmd": ["sh", "-c", script]}):
-        call("POST", f"/exec/{made['Id']}/start", {"Detach": True})
+def run_inside(container, *command):
+    """What it prints, on a terminal so that there are no frames."""
+    made = call("POST", f"/containers/{container}/exec", {"Cmd": command, "AttachStdout": True, "Tty": True})
+    output = made and send("POST", f"/exec/{made['Id']}/start", {"Tty": True})
+    return (output or b"").decode(errors="replace")
 
 
 def remove(container):

@@ -19,8 +19,9 @@ class Finding(AssertionError):
 
 
 class Harness:
-    def __init__(self, rig, seed):
+    def __init__(self, rig, seed, real_agent=True):
         self.rig = rig
+        self.real_agent = real_agent
         self.random = random.Random(seed)
         self.ledger = Ledger()
         self.operations = Operations(rig, self.ledger, self.random, self.note)
@@ -38,16 +39,14 @@ class Harness:
         self.durations[name] = time.monotonic() - began
 
     def prepare(self):
-        keeper = self.operations.new_box(real_agent=True)
+        keeper = self.operations.new_box(keeper=True, real_agent=self.real_agent)
         self.must("create", self.operations.create(keeper))
-        for tag, services in ("redis", ["redis"]), ("plain", []):
-            box = self.operations.new_box()
-            self.must("create", self.operations.create(box, services=services))
-            self.rig.keep_layers(self.rig.api.info(box.name)["image"], tag)
-        for operation in self.operations.insert, self.operations.write, self.operations.chat:
-            self.must(operation.__name__, operation(keeper))
-        self.durations.update(create=1.5, chat=0.5)
+        self.must("create", self.operations.create(self.operations.new_box()))
         self.settle()
+        for operation in [self.operations.insert, self.operations.write] + [self.operations.chat] * self.real_agent:
+            self.must(operation.__name__, operation(keeper))
+        # The first of these take longer than the rest will.
+        self.durations.update(create=1.5, chat=0.5)
 
     def settle(self):
         """Waits until Skerry has tidied up. Returns what it lists."""
@@ -58,12 +57,19 @@ class Harness:
             time.sleep(pause)
             pause = min(pause * 1.5, 3)
         survey.adopt()
+        self.rig.keep_layers(survey.listed.values())
         return survey.listed
 
     def check(self):
+        # The engine finishes what a killed Skerry asked for, such as a stop, perhaps just after things looked settled.
+        # What is really lost stays lost.
+        if self.find_problems() and (problems := self.find_problems()):
+            raise Finding("; ".join(problems))
+
+    def find_problems(self):
         listed = self.settle()
         ailing = [box for box in self.ledger.boxes
-                  if box.robbed or listed[box.name]["remedy"] != "none" or (box.real_agent and not box.running)]
+                  if box.robbed or listed[box.name]["remedy"] != "none" or (box.keeper and not box.running)]
         for box in ailing:
             self.must("restart", self.operations.restart(box))
             box.robbed = False
@@ -71,9 +77,9 @@ class Harness:
             self.settle()
         problems = list(check_files(self.rig, self.ledger))
         for box in self.ledger.boxes:
-            problems += check_contents(self.rig.api, box) if box.running else []
-        if problems:
-            raise Finding("; ".join(problems))
+            problems += check_contents(self.rig, box) if box.running else []
+        self.note(f"CHECKED {problems}")
+        return problems
 
     def strike(self, fault, outcome):
         """Fills in @outcome as it goes, so that a finding can say what led to it."""

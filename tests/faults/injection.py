@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from faults import engine
 
-KILL_RELAY = 'for p in /proc/[0-9]*; do [ "$(cat $p/comm)" != relay ] || kill -9 ${p#/proc/}; done'
+KILL_RELAY = 'for p in /proc/[0-9]*; do read name <$p/comm && [ $name = relay ] && kill -9 ${p#/proc/}; done'
 
 
 @contextmanager
@@ -18,8 +18,7 @@ def kill(rig, ledger, random, subjects):
 @contextmanager
 def restart_engine(rig, ledger, random, subjects):
     stops = random.random() < 0.5
-    # As in operations, the real agent is mostly spared.
-    spared = [box.id for box in ledger.boxes if box.real_agent and random.random() < 0.85]
+    spared = [box.id for box in ledger.boxes if box.keeper and random.random() < box.luck]
     victims = [container["Id"] for container in rig.containers()
                if container["Labels"].get("sandobox.group") not in spared] if stops else []
     rig.engine.down()
@@ -41,7 +40,7 @@ def containers_of(rig, boxes):
 
 @contextmanager
 def remove_container(rig, ledger, random, subjects):
-    candidates = [box for box in ledger.boxes if not box.real_agent or random.random() < 0.25]
+    candidates = [box for box in ledger.boxes if not box.keeper or random.random() > box.luck]
     victims = containers_of(rig, [box for box in candidates if box in subjects]) or containers_of(rig, candidates)
     victims = victims or containers_of(rig, ledger.boxes)
     container, box = victims[int(random.random() * len(victims))]
@@ -54,10 +53,11 @@ def remove_container(rig, ledger, random, subjects):
 
 @contextmanager
 def cut_link(rig, ledger, random, subjects):
-    for container in rig.containers():
-        if container["State"] == "running" and "io.github.skerry.service" not in container["Labels"]:
-            engine.run_inside(container["Id"], KILL_RELAY)
-    yield "relays killed"
+    linked = [(container, box) for container, box in containers_of(rig, ledger.boxes)
+              if container["State"] == "running" and "io.github.skerry.service" not in container["Labels"]]
+    for container, _ in [pair for pair in linked if pair[1] in subjects] or linked[:1]:
+        engine.run_inside(container["Id"], "sh", "-c", KILL_RELAY)
+    yield "relay killed" if linked else "nothing ran"
 
 
 @contextmanager

@@ -48,6 +48,7 @@ class Entry:
 @dataclass
 class Box(Entry):
     project: Path = None
+    keeper: bool = False  # The one that has Postgres, and is never deleted.
     real_agent: bool = False
     running: bool = False
     robbed: bool = False  # The harness has removed one of its containers.
@@ -56,6 +57,11 @@ class Box(Entry):
     rows: list = field(default_factory=list)
     chats: list = field(default_factory=list)
     session: str = None
+
+    @property
+    def luck(self):
+        """How often it is spared what would restart it, since the real agent takes seconds to start."""
+        return 0.9 if self.real_agent else 0.8 if self.keeper else 0
 
 
 class Ledger:

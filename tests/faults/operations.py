@@ -2,9 +2,11 @@
 
 That call returns whether Skerry acknowledged the request.
 """
+from http.client import HTTPException
+
 from faults.ledger import ABSENT, Box
 
-MOST_BOXES = 4
+MOST_BOXES = 3
 PROJECT_FILES = {".env": "TOKEN=real\n", "src/main.js": "run()\n", "package.json": "{}", "node_modules/a/a.js": "",
                  ".git/HEAD": "ref: refs/heads/main\n"}
 
@@ -32,10 +34,9 @@ class Operations:
 
     def choices(self):
         boxes = self.ledger.boxes
-        yield 5 * max(MOST_BOXES - len(boxes), 0.01), self.create, None
+        yield 6 * max(MOST_BOXES - len(boxes), 0.1), self.create, None
         for box in boxes:
-            # The real agent takes seconds to start.
-            rarity = 0.1 if box.real_agent else 1
+            rarity = 1 - box.luck
             yield 4 * rarity, self.edit, box
             yield 1.5, self.allow, box
             if box.running:
@@ -43,14 +44,17 @@ class Operations:
             else:
                 yield 6, self.start, box
             if box.real_agent:
-                yield from [(6, self.chat, box), (5, self.insert, box)]
+                yield 6, self.chat, box
+            if box.keeper:
+                yield 5, self.insert, box
             else:
                 yield from [(3, self.delete, box), (1, self.rekey, box)]
 
-    def new_box(self, real_agent=False):
-        name = self.ledger.token("box")
+    def new_box(self, **traits):
+        # Skerry also takes in what an aborted run left on the engine, so names must not repeat.
+        name = self.ledger.token(f"box{self.rig.world.proxy_port}")
         project = self.ledger.watch(self.rig.world.project(name, PROJECT_FILES))
-        self.ledger.boxes.append(Box(name, project=project, real_agent=real_agent))
+        self.ledger.boxes.append(Box(name, project=project, **traits))
         return self.ledger.boxes[-1]
 
     def draw_fields(self, box):
@@ -58,7 +62,7 @@ class Operations:
                 "network": self.random.choice(["guarded", "offline", "offline", "open"]),
                 "hiddenFiles": self.random.choice([{}, {".env": self.ledger.token("TOKEN=stand-in")}]),
                 "allowedHosts": [self.ledger.token("host") + ".example.org"],
-                "services": ["postgres", "redis"] if box.real_agent else self.random.choice([[], [], [], ["redis"]])}
+                "services": ["postgres", "redis"] if box.keeper else self.random.choice([[], [], [], ["redis"]])}
 
     def create(self, box, **fixed):
         fields = {**self.draw_fields(box), **fixed}
@@ -100,22 +104,30 @@ class Operations:
     def delete(self, box):
         return lambda: box.change(ABSENT, lambda: self.ask("DELETE", f"/sandboxes/{box.name}"))
 
-    def run(self, box, command, kept, token):
+    def write(self, box):
+        token = self.ledger.token("note")
+
         def call():
-            reply = self.ask("POST", f"/sandboxes/{box.name}/exec", {"command": command})
+            reply = self.ask("POST", f"/sandboxes/{box.name}/exec", {"command": f"echo {token} >>~/notes"})
             if acknowledged := reply and reply["exitCode"] == 0:
-                kept.append(token)
+                box.notes.append(token)
             return acknowledged
         return call
 
-    def write(self, box):
-        token = self.ledger.token("note")
-        return self.run(box, f"echo {token} >>~/notes", box.notes, token)
-
     def insert(self, box):
         token = self.ledger.token("row")
-        sql = f"CREATE TABLE IF NOT EXISTS kept (token text); INSERT INTO kept VALUES ('{token}')"
-        return self.run(box, f'psql -qc "{sql}"', box.rows, token)
+
+        def call():
+            try:
+                said = self.rig.ask_postgres(box.id, f"CREATE TABLE IF NOT EXISTS kept (token text); "
+                                                     f"INSERT INTO kept VALUES ('{token}')")
+            except (OSError, HTTPException) as error:
+                said = repr(error)
+            self.note(f"INSERT {token}: {said.split()}")
+            if acknowledged := "INSERT 0 1" in said:
+                box.rows.append(token)
+            return acknowledged
+        return call
 
     def chat(self, box):
         token = self.ledger.token("chat")

@@ -9,7 +9,7 @@ from faults.idle_agent import idle_agent_image
 from faults.keyring import Keyring
 from support.api import Service
 from support.model import Model
-from support.world import World, docker
+from support.world import World
 
 
 class Disk:
@@ -58,9 +58,12 @@ class Rig(contextlib.ExitStack):
             self.api = self.service.api
             self.push(parts.pop_all())
 
-    def keep_layers(self, image, tag):
+    def keep_layers(self, sandboxes):
         """Skerry deletes an image with its last sandbox, and building it again should cost nothing."""
-        docker("tag", image, f"lab-cache:faults-{tag}")
+        for sandbox in sandboxes:
+            if sandbox["spec"]["image"] == self.base_image:
+                tag = "-".join(["idle", *sandbox["spec"]["services"]])
+                engine.call("POST", f"/images/{sandbox['image']}/tag?repo=lab-cache&tag={tag}")
 
     def parts(self, collection):
         return engine.listing(collection, label=f"io.github.skerry.state={self.world.state}")
@@ -68,6 +71,11 @@ class Rig(contextlib.ExitStack):
     def containers(self, sandbox_id=None):
         return [container for container in self.parts("containers/json")
                 if sandbox_id in (None, container["Labels"].get("sandobox.group"))]
+
+    def ask_postgres(self, sandbox_id, sql):
+        return "".join(engine.run_inside(container["Id"], "psql", "-h", "127.0.0.1", "-U", "sandbox", "-P", "pager=off",
+                                         "-Atc", sql) for container in self.containers(sandbox_id)
+                       if container["Labels"].get("io.github.skerry.service") == "postgres")
 
     def query(self, sql):
         address = f"file:{self.world.state}/skerry.db?mode=ro"
