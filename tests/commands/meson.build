@@ -1,0 +1,1 @@
+executable('print-packages', 'print-packages.c', dependencies: core)
