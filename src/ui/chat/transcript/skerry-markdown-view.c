@@ -14,7 +14,7 @@
 /* GTK lays out and draws a box whole when a child changes, but reuses the boxes inside it that did not. */
 #define BLOCKS_PER_GROUP 32
 /* A label finds its least width by wrapping to it, which is slow when that means a line for each letter. */
-#define MIN_CHARS 24
+#define MIN_CHARS 16
 #define CODE_COST 4
 #define BYTES_PER_COST 400
 
@@ -104,12 +104,18 @@ append_block (SkerryMarkdownView *self, const SkerryBlock *block)
   GtkWidget *outer = content;
   gboolean is_item = block->kind == SKERRY_BLOCK_TEXT && block->detail != NULL;
 
+  /* A prompt's bubble is only as wide as its text. */
+  if (GTK_IS_LABEL (content) && !self->document->plain)
+    gtk_label_set_width_chars (GTK_LABEL (content), MIN_CHARS);
   if (is_item)
     {
-      outer = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-      gtk_box_append (GTK_BOX (outer), g_object_new (GTK_TYPE_LABEL, "label", block->detail, "valign", GTK_ALIGN_START,
-                                                     "width-request", INDENT - 6, "xalign", 1.0, NULL));
-      gtk_box_append (GTK_BOX (outer), content);
+      /* A box would ask the label how wide it must be for its height, which takes it many layouts. */
+      outer = g_object_new (GTK_TYPE_GRID, "column-spacing", 6, NULL);
+      gtk_grid_attach (GTK_GRID (outer),
+                       g_object_new (GTK_TYPE_LABEL, "label", block->detail, "valign", GTK_ALIGN_START, "width-request",
+                                     INDENT - 6, "xalign", 1.0, NULL),
+                       0, 0, 1, 1);
+      gtk_grid_attach (GTK_GRID (outer), content, 1, 0, 1, 1);
     }
   else if (self->contents->len > 0)
     gtk_widget_add_css_class (outer, "spaced");
@@ -135,19 +141,14 @@ remove_last_block (SkerryMarkdownView *self)
 }
 
 static void
-fill_block (SkerryMarkdownView *self, GtkWidget *content, const SkerryBlock *block)
+fill_block (GtkWidget *content, const SkerryBlock *block)
 {
   if (block->kind == SKERRY_BLOCK_CODE)
     skerry_code_block_set_text (SKERRY_CODE_BLOCK (content), block->text->str);
   else if (block->kind == SKERRY_BLOCK_TABLE)
     fill_table (GTK_GRID (content), block);
   else if (block->kind != SKERRY_BLOCK_RULE)
-    {
-      /* A short prompt's bubble is only as wide as its text. */
-      gtk_label_set_width_chars (GTK_LABEL (content),
-                                 self->document->plain && block->text->len < BYTES_PER_COST ? -1 : MIN_CHARS);
-      gtk_label_set_markup (GTK_LABEL (content), block->text->str);
-    }
+    gtk_label_set_markup (GTK_LABEL (content), block->text->str);
 }
 
 gboolean
@@ -168,7 +169,7 @@ skerry_markdown_view_update (SkerryMarkdownView *self, SkerryChatPart *part, int
 
       if (self->n_current == self->contents->len)
         append_block (self, block);
-      fill_block (self, g_ptr_array_index (self->contents, self->n_current), block);
+      fill_block (g_ptr_array_index (self->contents, self->n_current), block);
       *budget -= (block->kind == SKERRY_BLOCK_CODE ? CODE_COST : 1) + (int) (block->text->len / BYTES_PER_COST);
     }
   return self->n_current == blocks->len;
