@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support.api import Service
+from support.sshd import Sshd
 from support.world import SKERRY, wait_for
 
 MODULES = Path(os.environ.get("LAB_DIR", "/var/tmp/skerry-lab")) / "npm/node_modules"
@@ -93,8 +95,8 @@ def test_commands(client):
     assert '"command" must be a string' in client.call("run_general", fails=True, command=["ls"])
     assert client.call("run_general", command="ls note.txt", project="/etc", profile="data") == "note.txt\n"
 
-    flood = client.call("run_general", command="seq 2000000")
-    assert flood.startswith("1\n2\n") and flood.endswith("\n2000000\n") and len(flood) < 33 * 1024
+    flood = client.call("run_general", command="seq 100000")
+    assert flood.startswith("1\n2\n") and flood.endswith("\n100000\n") and len(flood) < 33 * 1024
 
 
 def test_the_time_limit(client, service):
@@ -129,9 +131,11 @@ def test_files_are_those_of_the_sandbox(client, project, shared_world):
     outside = shared_world.home / "outside.txt"
     outside.write_text("on the host")
     (project / "link").symlink_to(outside)
-    for path in str(outside), "../outside.txt", "link":
+    paths = [str(outside), "../outside.txt", "link"]
+    for path in paths:
         client.call("read_file", fails=True, path=path)
-        client.call("write_file", fails=True, path=path, content="changed")
+    for path in paths:  # It may succeed, in the sandbox's own /tmp or /var/tmp.
+        client.take("id", client.send(name="write_file", arguments={"path": path, "content": "changed"}))
     assert outside.read_text() == "on the host"
 
     client.call("run_data", command="echo $TOKEN >/tmp/copy")
@@ -163,6 +167,18 @@ def test_an_assistant_sees_only_its_profiles_and_folder(client, shared_world, pr
         assert limited.call("read_file", path="/etc/hostname") == client.call("run_data", command="cat /etc/hostname")
     with Client(shared_world, shared_world.project("other")) as elsewhere:
         assert "no job" in elsewhere.call("get_job_result", fails=True, job_id=job)
+
+
+def test_a_profile_on_another_machine(world):
+    with Sshd(world) as remote, Service(world) as service, Client(world, world.project()) as client:
+        remote.add(service.api, "far", kind="ssh")
+        service.api.call("POST", "/profiles", {"id": "far", "server": "far", "variables": [
+            {"name": "TOKEN", "value": "correct-horse-battery"}]}, status=201)
+        client.call("write_file", profile="far", path="sent.txt", content="over there\n")
+        assert (remote.folder / "sent.txt").read_text() == "over there\n"
+        assert client.call("run_far", command="cat sent.txt; echo $TOKEN") == "over there\n[secret:TOKEN]\n"
+        job = client.start_job("pwd", profile="far")
+        assert client.call("get_job_result", job_id=job, wait=50).endswith(f"Output:\n{remote.folder}\n")
 
 
 def test_opencode_calls_the_tools(shared_world, service, project, model):

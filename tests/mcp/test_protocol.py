@@ -34,6 +34,11 @@ def test_bad_lines_are_answered_and_survived(shared_world, service, project):
     assert all(answer["jsonrpc"] == "2.0" for answer in answers)
 
 
+def test_calls_at_the_same_time_are_bounded(shared_world, service, project):
+    answers = converse(shared_world, project, "".join(line(number, "tools/list") for number in range(1, 66)))
+    assert len(answers) == 65 and [answer["id"] for answer in answers if "error" in answer] == [65]
+
+
 def test_an_unknown_profile_is_refused_at_the_start(shared_world, service, project):
     done = skerry(shared_world, "mcp", "--profile", "data,typo", cwd=project)
     assert (done.returncode, done.stdout) == (3, "") and "typo" in done.stderr
