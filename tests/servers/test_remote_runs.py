@@ -36,8 +36,8 @@ class Far:
         return subprocess.Popen([SKERRY, "run", "--profile", kind, "--", "sh", "-c", script], env=self.world.env,
                                 cwd=self.here, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
-    def call(self, path, kind, status=200, **body):
-        return self.api.call("POST", path, {"profile": kind, **body}, status=status)
+    def call(self, route, kind, status=200, **body):
+        return self.api.call("POST", route, {"profile": kind, **body}, status=status)
 
     def start_job(self, kind, script, **body):
         return self.call("/jobs", kind, 201, command=script, **body)["id"]
