@@ -21,7 +21,9 @@ def italian_locale():
 class Debian:
     def __init__(self, results, source, target):
         engine = os.environ["DOCKER_HOST"].removeprefix("unix://")
-        self.container = docker("run", "--detach", "--network", "host", "--pid", "host", "-v", f"{SESSION}:{SESSION}",
+        # Every session's folder, or Skerry would take the sandboxes of other tests for orphans.
+        shared = SESSION.parent
+        self.container = docker("run", "--detach", "--network", "host", "--pid", "host", "-v", f"{shared}:{shared}",
                                 "-v", f"{engine}:{engine}", "-v", f"{source}:{target}:ro",
                                 (results / "image").read_text().strip(), "sleep", "infinity")
 

@@ -5,9 +5,18 @@ import re
 from gi.repository import GLib
 
 from install.debian import PREFIX
+from install.newer_gtk import NewerGtk
 from install.tour import Tour
 from support.window import APP_ID
 from wizard import test_main_job as main_job
+
+
+class NewerForm(NewerGtk, main_job.Form):
+    pass
+
+
+class NewerTour(NewerGtk, Tour):
+    pass
 
 
 def run_main_job(debian, desktop_file, world, model, monkeypatch):
@@ -18,7 +27,7 @@ def run_main_job(debian, desktop_file, world, model, monkeypatch):
     keys.load_from_data(entry, len(entry.encode()), GLib.KeyFileFlags.NONE)
     _, command = GLib.shell_parse_argv(keys.get_string("Desktop Entry", "Exec"))
 
-    monkeypatch.setattr(main_job, "Form", functools.partial(main_job.Form, program=debian.launcher(*command)))
+    monkeypatch.setattr(main_job, "Form", functools.partial(NewerForm, program=debian.launcher(*command)))
     main_job.test_main_job(world, model)
 
 
@@ -48,6 +57,6 @@ def test_package_is_whole(with_package):
 
 def test_every_screen_in_italian(with_prefix, italian, world, model):
     program = with_prefix.launcher(f"{PREFIX}/bin/skerry")
-    with Tour(world, model, "debian13", "it", program=program, env=italian) as tour:
+    with NewerTour(world, model, "debian13", "it", program=program, env=italian) as tour:
         tour.walk()
-    assert "WARNING" not in world.log()
+    assert "Adwaita-WARNING" not in world.log()

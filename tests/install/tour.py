@@ -50,6 +50,12 @@ class Tour(Window):
         self.press("Escape")
         self.gone(landmark)
 
+    def say(self, prompt, sign):
+        self.click(self.fill("Message", prompt))
+        self.control("Send", "button")
+        self.press("Return")
+        self.find(sign, timeout=300)
+
     def application(self):
         self.find("New Sandbox", "button")
         self.look("home")
@@ -59,7 +65,7 @@ class Tour(Window):
             self.look_at_dialog(action, landmark)
 
     def wizard(self):
-        project = self.world.project("harbour", {".env": "TOKEN=1\n", "index.js": "", ".gitignore": ".env\n"})
+        project = self.world.project("lighthouse", {".env": "TOKEN=1\n", "index.js": "", ".gitignore": ".env\n"})
         self.click("New Sandbox", "button")
         self.fill("Project Folder", project)
         self.look("wizard-base")
@@ -80,24 +86,21 @@ class Tour(Window):
         self.look("wizard-review")
         self.click("Create", "button")
         self.find("Info", "tab", timeout=400)
-        self.api.sessions("harbour")
+        self.api.sessions("lighthouse")
 
     def sandbox(self):
         self.click("Chat", "tab")
         self.gone("Connecting to OpenCode server…", timeout=300)
         self.look("chat-empty")
-        for prompt, sign in ("write .envrc hi", re.compile("Wrote file successfully")), ("ask many", "Submit Answer"):
-            self.click(self.fill("Message", prompt))
-            self.control("Send", "button")
-            self.press("Return")
-            self.find(sign, timeout=300)
+        self.say("write .envrc hi", re.compile("Wrote file successfully"))
+        self.click("Changes", "tab")
+        self.find("Your shell may run this when you enter the folder")
+        self.look("changes")
+        self.click("Chat", "tab")
+        self.say("ask many", "Submit Answer")
         self.look("chat")
         self.click("Dismiss", "button")
 
-        self.click("Changes", "tab")
-        self.click("Since")
-        self.find("Your shell may run this when you enter the folder")
-        self.look("changes")
         for tab, landmark in ("Info", "Workspace"), ("Logs", "Copy Log"):
             self.click(tab, "tab")
             self.find(landmark)
@@ -105,7 +108,7 @@ class Tour(Window):
 
         self.click("Network", "tab")
         with ThreadPoolExecutor() as pool:
-            pool.submit(self.api.run, "harbour", FETCH)
+            pool.submit(self.api.run, "lighthouse", FETCH)
             self.find("Always for This Sandbox", "button")
             self.look("network")
             self.click("Deny", "button")
