@@ -191,7 +191,7 @@ def test_a_job_whose_host_restarted_is_lost(far):
     wait_for(lambda: far.job(job)["output"] == "begun\n", "the job's output")
     supervisor = (far.remote.home / f".local/state/skerry/jobs/{job}/supervisor").read_text().split()[0]
     for pid in supervisor, (far.remote.folder / "job").read_text():
-        os.kill(int(pid), signal.SIGKILL)
+        os.killpg(os.getpgid(int(pid)), signal.SIGKILL)
     ended = far.ended(job)
     assert (ended["status"], ended["output"]) == ("lost", "begun\n")
 

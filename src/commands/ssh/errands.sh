@@ -107,16 +107,16 @@ spool() {
   rm -f pipe
 }
 
-# ID REASON, in the job's folder.
+# ID REASON, in the job's folder. Once its supervisor is gone, its number may be another process's.
 stop_job() {
   [ ! -e result ] || return 0
   [ -e reason ] || echo "$2" >reason
-  end_tree "$1" "$(cat pid)"
+  end_tree "$1" "$(is_supervised && cat pid)"
 }
 
 # ID SECONDS
 limit_time() {
-  trap 'kill $!; exit' TERM
+  trap 'kill -KILL $!; exit' TERM
   sleep "$2" &
   wait
   trap '' TERM
