@@ -157,6 +157,12 @@ skerry_agent_kind_dup_environment (const SkerryAgentKind *self, const SkerryAgen
                            "OPENCODE_DISABLE_FREE_MODELS=1", NULL);
   /* OpenCode fetches its plugin library at the start; without a network, retries stall it for a minute. */
   g_strv_builder_add (variables, "npm_config_fetch_retries=0");
+  if (config->setup_path != NULL)
+    {
+      g_autofree char *setup = g_strconcat ("OPENCODE_CONFIG_DIR=", config->setup_path, NULL);
+
+      g_strv_builder_add (variables, setup);
+    }
   if (!config->trust_project)
     g_strv_builder_add (variables, "OPENCODE_DISABLE_PROJECT_CONFIG=1");
   return g_strv_builder_end (variables);
@@ -209,6 +215,20 @@ const char *const *
 skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self)
 {
   static const char *const folders[] = { ".opencode/plugin", ".opencode/plugins", NULL };
+
+  return folders;
+}
+
+char *
+skerry_agent_kind_dup_setup_source (const SkerryAgentKind *self)
+{
+  return g_build_filename (g_get_user_config_dir (), "opencode", NULL);
+}
+
+const char *const *
+skerry_agent_kind_get_setup_folders (const SkerryAgentKind *self)
+{
+  static const char *const folders[] = { "agent", "agents", "command", "commands", "skill", "skills", NULL };
 
   return folders;
 }

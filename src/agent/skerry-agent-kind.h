@@ -31,6 +31,7 @@ typedef struct
   GHashTable *permissions; /* A value for every permission's ID. */
   gboolean trust_project;  /* Whether the project's own configuration of the agent applies. */
   const char *instructions_path;
+  const char *setup_path; /* Where the copy of the user's own agents, commands and skills is, or NULL. */
 } SkerryAgentConfig;
 
 /* The first is the default. */
@@ -52,3 +53,6 @@ GStrv skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const
 const char *const *skerry_agent_kind_get_project_files (const SkerryAgentKind *self);
 /* Folders of a project whose code the agent may run even when its configuration is ignored, up to NULL. */
 const char *const *skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self);
+/* The agent's configuration folder on this computer, and its folders of agents, commands and skills, up to NULL. */
+char *skerry_agent_kind_dup_setup_source (const SkerryAgentKind *self);
+const char *const *skerry_agent_kind_get_setup_folders (const SkerryAgentKind *self);

@@ -148,6 +148,8 @@ set_agent (Watch *watch, SkerryAgent *agent)
 static void
 sandbox_changed_cb (Watch *watch)
 {
+  if (skerry_sandbox_get_server (watch->sandbox) != NULL)
+    return;
   set_agent (watch, skerry_sandbox_get_agent (watch->sandbox));
   if (watch->agent != NULL && !watch->has_run)
     {

@@ -184,7 +184,10 @@ check_job (SkerryHistory *self, Job *job)
   SkerryAgent *agent = skerry_sandbox_get_agent (self->sandbox);
   gboolean running = skerry_sandbox_get_status (self->sandbox) == SKERRY_STATUS_RUNNING;
 
-  if (job->type == JOB_RESTORE && running && agent != NULL && skerry_agent_get_busy (agent))
+  if (job->type != JOB_DELETE && skerry_sandbox_get_server (self->sandbox) != NULL)
+    skerry_fail (&job->error, SKERRY_ERROR_CONFLICT,
+                 _ ("The project is on another machine, where Skerry keeps no checkpoints."));
+  else if (job->type == JOB_RESTORE && running && agent != NULL && skerry_agent_get_busy (agent))
     skerry_fail (&job->error, SKERRY_ERROR_CONFLICT, _ ("The agent is still working. Stop it, or let it finish."));
   else if ((job->type == JOB_RESTORE || job->type == JOB_DIFF) && job->checkpoint == SKERRY_LAST_PROMPT &&
            self->missed_prompt)

@@ -3,15 +3,13 @@
 #include "sandboxes/skerry-containers.h"
 
 #include <glib/gi18n.h>
-#include <sys/stat.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "engine/skerry-exec.h"
 #include "engine/skerry-labels.h"
-#include "sandboxes/skerry-briefing.h"
 #include "sandboxes/skerry-catalog.h"
-#include "sandboxes/skerry-furnish.h"
+#include "sandboxes/skerry-contents.h"
 #include "sandboxes/skerry-parts.h"
 #include "sandboxes/skerry-plan.h"
 
@@ -30,24 +28,21 @@ create_container (SkerryDocker *docker, const SkerryRecord *record, const char *
   return skerry_part_create_container (docker, name, body, error);
 }
 
+/* The persistent folder is the profile's, so it does not carry the sandbox's labels. */
 static gboolean
-furnish (SkerryDocker *docker, const char *container, const SkerryRecord *record, GError **error)
+ensure_volume (SkerryDocker *docker, const SkerryRecord *record, const char *name, JsonObject *labels, GError **error)
 {
-  g_autoptr (GBytes) briefing = skerry_briefing_new (record);
-  const char *project = record->spec->project;
-  SkerryTarEntry files[] = {
-    { SKERRY_INSTRUCTIONS_PATH, S_IFREG | 0644, briefing },
-    { project, S_IFLNK | 0777, .link_target = SKERRY_WORKSPACE },
-  };
-  /* A linked repository knows its work tree by the path on the host. */
-  gboolean linked = *record->spec->repository != '\0' && !skerry_path_is_within (project, SKERRY_WORKSPACE) &&
-                    !skerry_path_is_within (project, SKERRY_SANDBOX_HOME);
+  g_autoptr (JsonObject) shared =
+      skerry_json_new (SKERRY_LABEL_STATE, skerry_json_string (skerry_json_get_string (labels, SKERRY_LABEL_STATE)),
+                       NULL);
 
-  return skerry_furnish_container (docker, container, record->mounts, "/bin/bash", files, linked ? 2 : 1, error);
+  return skerry_part_ensure (docker, "volumes", name, g_str_equal (name, record->persistent_volume) ? shared : labels,
+                             error);
 }
 
 gboolean
-skerry_containers_create (SkerryDocker *docker, const SkerryRecord *original, GError **error)
+skerry_containers_create (SkerryDocker *docker, const SkerryRecord *original, SkerryProvisions *provisions,
+                          GError **error)
 {
   g_autoptr (SkerryRecord) record = skerry_record_copy (original);
   g_autoptr (SkerryPlan) plan = skerry_plan_new (record, skerry_docker_get_info (docker));
@@ -56,14 +51,14 @@ skerry_containers_create (SkerryDocker *docker, const SkerryRecord *original, GE
   if (!skerry_mounts_suit_engine (record->mounts, docker, record->id, error))
     return FALSE;
   for (char **volume = plan->volumes; *volume != NULL; volume++)
-    if (!skerry_part_ensure (docker, "volumes", *volume, plan->labels, error))
+    if (!ensure_volume (docker, record, *volume, plan->labels, error))
       return FALSE;
   if (plan->network != NULL && !skerry_part_ensure (docker, "networks", plan->network, plan->labels, error))
     return FALSE;
 
   g_autofree char *main_id = create_container (docker, record, NULL, plan->main, error);
 
-  if (main_id == NULL || !furnish (docker, main_id, record, error))
+  if (main_id == NULL || !skerry_contents_put (docker, main_id, record, provisions, error))
     return FALSE;
 
   g_autofree char *shared_network = g_strconcat ("container:", main_id, NULL);
@@ -186,8 +181,8 @@ bring_up_sidecars (SkerryDocker *docker, const SkerryRecord *record, GPtrArray *
 }
 
 gboolean
-skerry_containers_start (SkerryDocker *docker, const SkerryRecord *record, SkerryProgress *progress,
-                         GCancellable *cancellable, GError **error)
+skerry_containers_start (SkerryDocker *docker, const SkerryRecord *record, SkerryProfiles *profiles,
+                         SkerryProgress *progress, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) group = skerry_group_fetch (docker, record->id, error);
   const SkerryContainer *main_container = skerry_group_find (group, record->generation, NULL);
@@ -197,16 +192,18 @@ skerry_containers_start (SkerryDocker *docker, const SkerryRecord *record, Skerr
 
   skerry_progress_report (progress, _ ("Starting the sandbox"), -1);
   if (!skerry_container_is_up (main_container) && !skerry_record_is_foreign (record) &&
-      !skerry_furnish_relay (docker, main_container->id, error))
+      !skerry_contents_refresh (docker, main_container->id, record, profiles, error))
     return FALSE;
   return start_container (docker, main_container, error) &&
          bring_up_sidecars (docker, record, group, TRUE, progress, cancellable, error);
 }
 
 gboolean
-skerry_containers_join (SkerryDocker *docker, const SkerryRecord *record, GPtrArray *group, GError **error)
+skerry_containers_join (SkerryDocker *docker, const SkerryRecord *record, SkerryProfiles *profiles, GPtrArray *group,
+                        GError **error)
 {
-  return skerry_furnish_relay (docker, skerry_group_find (group, record->generation, NULL)->id, error) &&
+  return skerry_contents_refresh (docker, skerry_group_find (group, record->generation, NULL)->id, record, profiles,
+                                  error) &&
          bring_up_sidecars (docker, record, group, FALSE, NULL, NULL, error);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profiles/skerry-profiles.h"
 #include "sandboxes/skerry-group.h"
 #include "sandboxes/skerry-progress.h"
 #include "sandboxes/skerry-record.h"
@@ -7,15 +8,17 @@
 /* The engine calls that act on a sandbox's containers as a whole. All of them block. */
 
 /* Makes the volumes and the network that are missing, and the containers of the record's generation. */
-gboolean skerry_containers_create (SkerryDocker *docker, const SkerryRecord *record, GError **error);
+gboolean skerry_containers_create (SkerryDocker *docker, const SkerryRecord *record, SkerryProvisions *provisions,
+                                   GError **error);
 /* Whether the engine still has everything that starting needs. */
 gboolean skerry_containers_are_whole (SkerryDocker *docker, const SkerryRecord *record, GPtrArray *group);
 
 /* Starts or resumes the record's generation, and waits until its services answer. */
-gboolean skerry_containers_start (SkerryDocker *docker, const SkerryRecord *record, SkerryProgress *progress,
-                                  GCancellable *cancellable, GError **error);
+gboolean skerry_containers_start (SkerryDocker *docker, const SkerryRecord *record, SkerryProfiles *profiles,
+                                  SkerryProgress *progress, GCancellable *cancellable, GError **error);
 /* The same for a main container that something else started. A service that has stopped since is left stopped. */
-gboolean skerry_containers_join (SkerryDocker *docker, const SkerryRecord *record, GPtrArray *group, GError **error);
+gboolean skerry_containers_join (SkerryDocker *docker, const SkerryRecord *record, SkerryProfiles *profiles,
+                                 GPtrArray *group, GError **error);
 gboolean skerry_containers_stop (SkerryDocker *docker, const char *sandbox_id, GError **error);
 
 /* Removes the sandbox's containers and network except those that @kept (or NULL) has. */

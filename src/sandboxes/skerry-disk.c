@@ -9,7 +9,7 @@ skerry_disk_new (SkerryDocker *docker)
   g_set_object (&self->docker, docker);
   if (skerry_disk_is_remote (self))
     {
-      self->funcs = NULL;
+      self->funcs = skerry_disk_get_remote_funcs ();
       self->home = skerry_docker_get_info (docker)->home;
       self->data_folder = g_build_filename (self->home, ".local", "share", "skerry", NULL);
     }

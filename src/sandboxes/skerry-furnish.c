@@ -7,11 +7,17 @@
 #include "link/skerry-link.h"
 #include "sandboxes/skerry-hardening.h"
 
-static gboolean
-put (SkerryDocker *docker, const char *container, const SkerryTarEntry *entries, gsize n_entries, GError **error)
+gboolean
+skerry_furnish_files (SkerryDocker *docker, const char *container, const SkerryTarEntry *files, gsize n_files,
+                      GError **error)
 {
   g_autofree char *path = g_strdup_printf ("/containers/%s/archive?path=/", container);
-  g_autoptr (GBytes) tar = skerry_tar_new (entries, n_entries);
+  g_autofree SkerryTarEntry *entries = g_memdup2 (files, n_files * sizeof *files);
+
+  for (gsize i = 0; i < n_files; i++)
+    entries[i].path += strspn (entries[i].path, "/");
+
+  g_autoptr (GBytes) tar = skerry_tar_new (entries, n_files);
   g_autoptr (GInputStream) answer = skerry_docker_open (docker, "PUT", path, tar, NULL, error);
 
   return answer != NULL;
@@ -37,7 +43,6 @@ extend_accounts (SkerryDocker *docker, const char *container, const char *file, 
 static void
 add (GArray *entries, SkerryTarEntry entry)
 {
-  entry.path += strspn (entry.path, "/");
   g_array_append_val (entries, entry);
 }
 
@@ -68,18 +73,25 @@ skerry_furnish_container (SkerryDocker *docker, const char *container, JsonArray
         add (entries,
              (SkerryTarEntry){ skerry_json_get_string (mount, "Target"), S_IFDIR | 0755, .uid = uid, .gid = gid });
     }
-  for (gsize i = 0; i < n_files; i++)
-    add (entries, files[i]);
-  return put (docker, container, (SkerryTarEntry *) entries->data, entries->len, error);
+  g_array_append_vals (entries, files, n_files);
+  return skerry_furnish_files (docker, container, (SkerryTarEntry *) entries->data, entries->len, error);
+}
+
+GBytes *
+skerry_furnish_load_relay (GError **error)
+{
+  g_autofree char *path = skerry_program_path ("relay", "skerry-relay");
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+
+  return g_file_load_bytes (file, NULL, NULL, error);
 }
 
 gboolean
 skerry_furnish_relay (SkerryDocker *docker, const char *container, GError **error)
 {
-  g_autofree char *path = skerry_program_path ("relay", "skerry-relay");
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GBytes) relay = g_file_load_bytes (file, NULL, NULL, error);
+  g_autoptr (GBytes) relay = skerry_furnish_load_relay (error);
 
   return relay != NULL &&
-         put (docker, container, &(SkerryTarEntry){ &SKERRY_RELAY_PATH[1], S_IFREG | 0755, relay }, 1, error);
+         skerry_furnish_files (docker, container, &(SkerryTarEntry){ SKERRY_RELAY_PATH, S_IFREG | 0755, relay }, 1,
+                               error);
 }

@@ -201,7 +201,9 @@ skerry_image_build (SkerryDocker *docker, const char *name, const char *base, co
   g_autoptr (GError) cause = NULL;
 
   g_string_printf (path, "/build?rm=1&forcerm=1&layers=1&t=%s", name);
-  append_proxy_parameters (path);
+  /* Another machine has its own way out. */
+  if (!skerry_docker_get_info (docker)->remote)
+    append_proxy_parameters (path);
   if (follow (docker, path->str, context, _ ("Building the image"), progress, cancellable, &cause) &&
       (exists (docker, name) || skerry_fail (&cause, SKERRY_ERROR_FAILED, _ ("the engine ended the build early"))))
     return TRUE;

@@ -24,7 +24,7 @@ skerry_job_tend (SkerryJob *job, GError **error)
   g_autofree char *bare = skerry_mounts_find_bare_file (&protection, job->docker, container->id);
 
   if (bare == NULL)
-    return skerry_containers_join (job->docker, job->record, group, error);
+    return skerry_containers_join (job->docker, job->record, job->profiles, group, error);
 
   job->notice =
       g_strdup_printf (_ ("“%s” was replaced on this computer, so the sandbox was restarted to hide it again."), bare);

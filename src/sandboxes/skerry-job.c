@@ -9,9 +9,11 @@
 #include "gateway/skerry-package-sources.h"
 #include "sandboxes/skerry-catalog.h"
 #include "sandboxes/skerry-containers.h"
+#include "sandboxes/skerry-contents.h"
 #include "sandboxes/skerry-dockerfile.h"
 #include "sandboxes/skerry-folder-rules.h"
 #include "sandboxes/skerry-image.h"
+#include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-keys.h"
 #include "sandboxes/skerry-parts.h"
 #include "sandboxes/skerry-spec-json.h"
@@ -24,6 +26,8 @@ skerry_job_free (SkerryJob *job)
   g_clear_pointer (&job->disk, skerry_disk_free);
   g_clear_object (&job->store);
   g_clear_object (&job->keyring);
+  g_clear_object (&job->profiles);
+  g_clear_object (&job->server);
   g_clear_object (&job->progress);
   g_clear_object (&job->cancellable);
   g_clear_pointer (&job->spec, skerry_spec_free);
@@ -77,14 +81,17 @@ draft_record (SkerryJob *job, const SkerrySpec *spec, GError **error)
       !skerry_record_is_foreign (job->record) && g_str_equal (survey->path, job->record->spec->project);
 
   g_free (record->spec->project);
+  g_free (record->server);
   g_free (record->image);
   g_free (record->generation);
   g_strfreev (record->own_folders);
   record->spec->project = g_strdup (survey->path);
+  record->server = g_strdup (job->record->server);
   record->image = skerry_dockerfile_dup_image_name (dockerfile);
   record->generation = g_strdup_printf ("%06x", g_random_int_range (0, 1 << 24));
   record->own_folders = g_strdupv (same_project ? job->record->own_folders : survey->dependency_folders);
   record->created = job->record->created;
+  skerry_inheritance_note (job->profiles, record, job->record);
   return g_steal_pointer (&record);
 }
 
@@ -136,7 +143,8 @@ static gboolean
 make_containers (SkerryJob *job, SkerryRecord *record, gboolean start, GError **error)
 {
   SkerryProtection protection = skerry_record_get_protection (record);
-  JsonArray *mounts = skerry_mounts_new (&protection, job->disk, error);
+  g_autoptr (SkerryProvisions) provisions = skerry_inheritance_resolve (job->profiles, record, job->cancellable, error);
+  JsonArray *mounts = provisions != NULL ? skerry_mounts_new (&protection, job->disk, error) : NULL;
 
   if (mounts == NULL)
     return FALSE;
@@ -145,8 +153,9 @@ make_containers (SkerryJob *job, SkerryRecord *record, gboolean start, GError **
   record->updated = g_get_real_time ();
 
   /* A prune, or the deletion of a sandbox with the same recipe, can have taken the image meanwhile. */
-  return build_image (job, record, error) && skerry_containers_create (job->docker, record, error) &&
-         (!start || skerry_containers_start (job->docker, record, job->progress, job->cancellable, error)) &&
+  return build_image (job, record, error) && skerry_containers_create (job->docker, record, provisions, error) &&
+         (!start ||
+          skerry_containers_start (job->docker, record, job->profiles, job->progress, job->cancellable, error)) &&
          !g_cancellable_set_error_if_cancelled (job->cancellable, error);
 }
 
@@ -165,7 +174,8 @@ replace_containers (SkerryJob *job, const SkerrySpec *spec, gboolean start, GErr
 {
   g_autoptr (SkerryRecord) record = draft_record (job, spec, error);
 
-  if (record == NULL || !fetch_images (job, record, error))
+  if (record == NULL || !fetch_images (job, record, error) ||
+      !skerry_inheritance_save_own (job->profiles, record->id, spec, error))
     return FALSE;
 
   gboolean was_running = is_running (job);
@@ -176,7 +186,7 @@ replace_containers (SkerryJob *job, const SkerrySpec *spec, gboolean start, GErr
     {
       skerry_containers_remove (job->docker, record->id, job->record, NULL);
       if (was_running && job->spec != NULL)
-        skerry_containers_start (job->docker, job->record, NULL, NULL, NULL);
+        skerry_containers_start (job->docker, job->record, job->profiles, NULL, NULL, NULL);
       return FALSE;
     }
 
@@ -184,6 +194,7 @@ replace_containers (SkerryJob *job, const SkerrySpec *spec, gboolean start, GErr
 
   job->record = skerry_record_copy (record);
   skerry_containers_remove (job->docker, record->id, record, NULL);
+  skerry_contents_retire (job->docker, record, old);
   if (!g_str_equal (old->image, record->image))
     remove_image_if_unused (job, old);
   if (job->spec != NULL)
@@ -203,7 +214,8 @@ remove_everything (SkerryJob *job, GError **error)
   if (record->spec->accounts->len > 0)
     skerry_keyring_forget (job->keyring, record->id, NULL, NULL);
   skerry_disk_remove_own_folder (job->disk, record->id);
-  return skerry_store_forget (job->store, record->id, error);
+  return skerry_profiles_forget_owner (job->profiles, record->id, error) &&
+         skerry_store_forget (job->store, record->id, error);
 }
 
 gboolean
@@ -222,8 +234,9 @@ skerry_job_create (SkerryJob *job, GError **error)
     return FALSE;
 
   record->doomed = FALSE;
-  if (fetch_images (job, record, error) && skerry_keys_assign (job, error) &&
-      make_containers (job, record, TRUE, error) && skerry_record_save (record, job->store, error))
+  if (skerry_inheritance_save_own (job->profiles, record->id, job->spec, error) && fetch_images (job, record, error) &&
+      skerry_keys_assign (job, error) && make_containers (job, record, TRUE, error) &&
+      skerry_record_save (record, job->store, error))
     return TRUE;
 
   remove_everything (job, NULL);
@@ -249,13 +262,20 @@ skerry_job_edit (SkerryJob *job, GError **error)
   if (!skerry_keys_gather (job, error))
     return FALSE;
   if (!skerry_record_is_foreign (job->record) && g_str_equal (before, after))
-    return skerry_keys_assign (job, error);
+    {
+      if (!skerry_inheritance_save_own (job->profiles, job->record->id, job->spec, error))
+        return FALSE;
+      g_clear_object (&job->spec->supplies);
+      if (!skerry_inheritance_is_outdated (job->profiles, job->record))
+        return skerry_keys_assign (job, error);
+    }
   return replace_containers (job, job->spec, FALSE, error);
 }
 
-/* The project may have gained a repository or lost a hidden file since the container was made. */
+/* The project may have gained a repository or lost a hidden file since the container was made, or the profile changed.
+ */
 static gboolean
-check_mounts (SkerryJob *job, gboolean *current, GError **error)
+check_current (SkerryJob *job, gboolean *current, GError **error)
 {
   const char *project = job->record->spec->project;
   g_autofree char *folder = skerry_folder_resolve (project, job->disk, error);
@@ -277,7 +297,7 @@ check_mounts (SkerryJob *job, gboolean *current, GError **error)
   g_autofree char *wanted_text = json_to_string (wanted, FALSE);
   g_autofree char *present_text = json_to_string (present, FALSE);
 
-  *current = g_str_equal (wanted_text, present_text);
+  *current = g_str_equal (wanted_text, present_text) && !skerry_inheritance_is_outdated (job->profiles, job->record);
   return TRUE;
 }
 
@@ -292,12 +312,12 @@ skerry_job_start (SkerryJob *job, GError **error)
   if (!skerry_record_is_foreign (job->record))
     {
       if (!skerry_container_is_up (skerry_group_find (group, job->record->generation, NULL)) &&
-          !check_mounts (job, &current, error))
+          !check_current (job, &current, error))
         return FALSE;
       if (!current || !skerry_containers_are_whole (job->docker, job->record, group))
         return replace_containers (job, job->record->spec, TRUE, error);
     }
-  return skerry_containers_start (job->docker, job->record, job->progress, NULL, error);
+  return skerry_containers_start (job->docker, job->record, job->profiles, job->progress, NULL, error);
 }
 
 gboolean

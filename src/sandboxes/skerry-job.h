@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profiles/skerry-profiles.h"
 #include "sandboxes/skerry-group.h"
 #include "sandboxes/skerry-record.h"
 #include "sandboxes/skerry-sandboxes.h"
@@ -14,10 +15,12 @@ struct _SkerryJob
   SkerryOperation operation; /* What the user is shown meanwhile. */
   SkerrySandbox *sandbox;    /* For the main thread alone. NULL while one is created. */
 
+  SkerryServer *server; /* Likewise. */
   SkerryDocker *docker; /* NULL only to delete a sandbox of another engine. */
   SkerryDisk *disk;
   SkerryStore *store;
   SkerryKeyring *keyring;
+  SkerryProfiles *profiles;
   SkerryProgress *progress;
   GCancellable *cancellable;
   SkerrySpec *spec; /* To create or edit. */

@@ -4,6 +4,8 @@
 #include "engine/skerry-labels.h"
 #include "sandboxes/skerry-catalog.h"
 #include "sandboxes/skerry-hardening.h"
+#include "sandboxes/skerry-inheritance.h"
+#include "sandboxes/skerry-own-setup.h"
 #include "sandboxes/skerry-parts.h"
 
 static void
@@ -73,8 +75,12 @@ static JsonArray *
 environment_new (const SkerryRecord *record)
 {
   const SkerrySpec *spec = record->spec;
-  SkerryAgentConfig config = { skerry_plan_get_agent_password (record), spec->accounts, spec->permissions,
-                               spec->trust_project, SKERRY_INSTRUCTIONS_PATH };
+  SkerryAgentConfig config = { skerry_plan_get_agent_password (record),
+                               spec->accounts,
+                               spec->permissions,
+                               spec->trust_project,
+                               SKERRY_INSTRUCTIONS_PATH,
+                               spec->bring_own_setup ? SKERRY_OWN_SETUP_PATH : NULL };
   g_auto (GStrv) agent = skerry_agent_kind_dup_environment (spec->agent, &config);
   JsonArray *variables = json_array_new ();
 
@@ -95,7 +101,8 @@ environment_new (const SkerryRecord *record)
 static void
 plan_main (SkerryPlan *self, const SkerryRecord *record, const SkerryDockerInfo *engine)
 {
-  g_auto (GStrv) command = skerry_agent_kind_dup_command (record->spec->agent);
+  g_auto (GStrv) agent = skerry_agent_kind_dup_command (record->spec->agent);
+  g_auto (GStrv) command = skerry_inheritance_wrap_command (record, (const char *const *) agent);
   g_autoptr (JsonObject) record_object = skerry_record_to_json (record);
   g_autofree char *record_text = skerry_json_print (record_object);
   g_autoptr (GList) services = json_object_get_members (self->sidecars);

@@ -35,6 +35,12 @@ record_new (JsonObject *object, SkerrySpec *spec)
     .mounts = copy_array (skerry_json_get_array (object, "mounts")),
     .own_folders = skerry_json_dup_strv (object, "ownFolders"),
     .package_sources = skerry_json_dup_strv (object, "packageSources"),
+    .persistent_path = dup_member (object, "persistentPath"),
+    .persistent_volume = dup_member (object, "persistentVolume"),
+    .provisions = dup_member (object, "provisions"),
+    .home_files = skerry_json_dup_strv (object, "homeFiles"),
+    .follows_memory = skerry_json_get_boolean (object, "followsMemory", FALSE),
+    .follows_cpus = skerry_json_get_boolean (object, "followsCpus", FALSE),
     .created = skerry_json_get_int (object, "created", g_get_real_time ()),
     .doomed = skerry_json_get_boolean (object, "doomed", FALSE),
   };
@@ -74,6 +80,10 @@ skerry_record_free (SkerryRecord *self)
   json_array_unref (self->mounts);
   g_strfreev (self->own_folders);
   g_strfreev (self->package_sources);
+  g_free (self->persistent_path);
+  g_free (self->persistent_volume);
+  g_free (self->provisions);
+  g_strfreev (self->home_files);
   g_free (self);
 }
 
@@ -107,6 +117,12 @@ skerry_record_to_json (const SkerryRecord *self)
   json_object_set_array_member (object, "mounts", json_array_ref (self->mounts));
   json_object_set_member (object, "ownFolders", skerry_json_strv ((const char *const *) self->own_folders));
   json_object_set_member (object, "packageSources", skerry_json_strv ((const char *const *) self->package_sources));
+  json_object_set_string_member (object, "persistentPath", self->persistent_path);
+  json_object_set_string_member (object, "persistentVolume", self->persistent_volume);
+  json_object_set_string_member (object, "provisions", self->provisions);
+  json_object_set_member (object, "homeFiles", skerry_json_strv ((const char *const *) self->home_files));
+  json_object_set_boolean_member (object, "followsMemory", self->follows_memory);
+  json_object_set_boolean_member (object, "followsCpus", self->follows_cpus);
   json_object_set_int_member (object, "created", self->created);
   json_object_set_int_member (object, "updated", self->updated);
   json_object_set_boolean_member (object, "doomed", self->doomed);
@@ -143,5 +159,7 @@ skerry_record_get_protection (const SkerryRecord *self)
     .own_folders = (const char *const *) self->own_folders,
     /* No switch keeps the agent from running a project's plugins. */
     .empty_folders = spec->trust_project ? NULL : skerry_agent_kind_get_plugin_folders (spec->agent),
+    .persistent_volume = self->persistent_volume,
+    .persistent_path = *self->persistent_path != '\0' ? self->persistent_path : NULL,
   };
 }

@@ -47,6 +47,15 @@ agent_changed_cb (SkerrySandbox *self, GParamSpec *pspec, SkerryAgent *agent)
     skerry_link_capture_async (self->link, command, MAX_COUNTERS, NULL, counters_read_cb, g_object_ref (self));
 }
 
+/* Another machine's files cannot be watched, so their covers are checked as each turn begins and ends. */
+static void
+turn_changed_cb (SkerrySandbox *self)
+{
+  if (skerry_sandbox_get_server (self) != NULL && g_hash_table_size (self->record->spec->hidden) > 0 &&
+      self->attached_id != NULL)
+    g_signal_emit_by_name (self, "hidden-file-changed");
+}
+
 static void
 hidden_file_changed_cb (SkerrySandbox *self, GFile *file, GFile *other, GFileMonitorEvent event)
 {
@@ -60,7 +69,7 @@ watch_hidden_files (SkerrySandbox *self)
   g_autoptr (GList) hidden = skerry_spec_list_hidden (self->record->spec);
 
   self->hidden_monitors = g_ptr_array_new_with_free_func (g_object_unref);
-  for (GList *path = hidden; path != NULL; path = path->next)
+  for (GList *path = hidden; path != NULL && skerry_sandbox_get_server (self) == NULL; path = path->next)
     {
       g_autoptr (GFile) file = g_file_new_build_filename (self->record->spec->project, path->data, NULL);
       GFileMonitor *monitor = g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL);
@@ -92,8 +101,10 @@ skerry_sandbox_attach (SkerrySandbox *self)
     {
       g_clear_object (&self->agent);
       self->agent = skerry_agent_new (record->spec->agent, self->link, skerry_plan_get_agent_password (record));
+      skerry_agent_keep_requests (self->agent, self->commons.store, record->id);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (turn_changed_cb), self, G_CONNECT_SWAPPED);
       g_object_notify (G_OBJECT (self), "agent");
     }
 

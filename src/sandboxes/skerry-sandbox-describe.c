@@ -31,6 +31,19 @@ diagnose_sidecars (SkerrySandbox *self)
   return NULL;
 }
 
+static char *
+diagnose_server (SkerrySandbox *self)
+{
+  SkerryServer *server = skerry_servers_find (self->commons.servers, self->record->server, NULL);
+
+  if (server == NULL || skerry_server_get_engine (server) == NULL)
+    return g_strdup_printf (_ ("Its server, “%s”, is no longer among the servers."), self->record->server);
+  if (self->elsewhere)
+    return g_strdup_printf (_ ("The server “%s” now leads to another engine. This sandbox was last seen at %s."),
+                            skerry_server_get_name (server), self->record->engine_address);
+  return g_strdup (skerry_server_get_detail (server));
+}
+
 char *
 skerry_sandbox_diagnose (SkerrySandbox *self, SkerryRemedy *remedy)
 {
@@ -39,6 +52,8 @@ skerry_sandbox_diagnose (SkerrySandbox *self, SkerryRemedy *remedy)
 
   if (self->operation != SKERRY_OPERATION_NONE)
     return NULL;
+  if (skerry_sandbox_get_server (self) != NULL && self->status == SKERRY_STATUS_UNKNOWN)
+    return diagnose_server (self);
   if (self->elsewhere)
     return g_strdup_printf (_ ("This sandbox is on another engine, last seen at %s. Choose that one in Preferences."),
                             self->record->engine_address);
@@ -68,6 +83,11 @@ skerry_sandbox_diagnose (SkerrySandbox *self, SkerryRemedy *remedy)
       *remedy = SKERRY_REMEDY_RESTART;
       return g_steal_pointer (&sidecar_problem);
     }
+  if (self->outdated && self->status == SKERRY_STATUS_RUNNING && !foreign)
+    {
+      *remedy = SKERRY_REMEDY_RESTART;
+      return g_strdup (_ ("Its profile, variables or files have changed. Restart the sandbox to apply that."));
+    }
   if (self->notice == NULL && self->status == SKERRY_STATUS_RUNNING &&
       !skerry_docker_get_info (self->docker)->limits_memory)
     return g_strdup (_ ("This engine cannot limit the sandbox’s memory. A rootless engine needs cgroup v2 for that."));
@@ -92,7 +112,7 @@ skerry_sandbox_describe_parts (SkerrySandbox *self)
   g_autoptr (GStrvBuilder) parts = g_strv_builder_new ();
   const SkerrySpec *spec = self->record->spec;
 
-  if (self->elsewhere)
+  if (self->elsewhere || (skerry_sandbox_get_server (self) != NULL && self->docker == NULL))
     {
       g_strv_builder_add (parts, _ ("Skerry’s record, keys and checkpoints; the containers stay on their engine"));
       return g_strv_builder_end (parts);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "profiles/skerry-profiles.h"
 #include "sandboxes/skerry-group.h"
 #include "sandboxes/skerry-record.h"
+#include "servers/skerry-servers.h"
 
 /* What every sandbox shares. */
 typedef struct
@@ -9,7 +11,12 @@ typedef struct
   SkerryStore *store;
   SkerryKeyring *keyring;
   SkerryHostRules *shared_rules;
+  SkerryServers *servers;
+  SkerryProfiles *profiles;
 } SkerrySandboxCommons;
+
+SkerrySandboxCommons skerry_sandbox_commons_copy (const SkerrySandboxCommons *self);
+void skerry_sandbox_commons_clear (SkerrySandboxCommons *self);
 
 struct _SkerrySandbox
 {
@@ -22,7 +29,9 @@ struct _SkerrySandbox
 
   SkerryDocker *docker; /* NULL while the status is unknown. */
   GPtrArray *group;
-  gboolean elsewhere; /* An engine answers, but not the sandbox's. */
+  gboolean elsewhere;  /* An engine answers, but not the sandbox's. */
+  gboolean connecting; /* Its server has neither answered nor failed yet. */
+  gboolean outdated;   /* What it inherits has changed since its containers were made. */
   gboolean out_of_memory;
   char *notice;
   SkerryOperation operation;
@@ -52,6 +61,7 @@ SkerrySandbox *skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxComm
 void skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record);
 /* What @docker says of it; both are NULL when that is not known. */
 void skerry_sandbox_set_group (SkerrySandbox *self, SkerryDocker *docker, GPtrArray *group);
+void skerry_sandbox_set_connecting (SkerrySandbox *self, gboolean connecting);
 void skerry_sandbox_set_operation (SkerrySandbox *self, SkerryOperation operation);
 /* Derives status and problem again. */
 void skerry_sandbox_update (SkerrySandbox *self);

@@ -1,3 +1,4 @@
+#include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-sandbox-private.h"
 
 enum
@@ -25,6 +26,24 @@ enum
 static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (SkerrySandbox, skerry_sandbox, G_TYPE_OBJECT)
+
+SkerrySandboxCommons
+skerry_sandbox_commons_copy (const SkerrySandboxCommons *self)
+{
+  return (SkerrySandboxCommons){ g_object_ref (self->store), g_object_ref (self->keyring),
+                                 g_object_ref (self->shared_rules), g_object_ref (self->servers),
+                                 g_object_ref (self->profiles) };
+}
+
+void
+skerry_sandbox_commons_clear (SkerrySandboxCommons *self)
+{
+  g_object_unref (self->store);
+  g_object_unref (self->keyring);
+  g_object_unref (self->shared_rules);
+  g_object_unref (self->servers);
+  g_object_unref (self->profiles);
+}
 
 static void
 notify (SkerrySandbox *self, guint property)
@@ -83,6 +102,7 @@ skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record)
   g_autoptr (SkerryRecord) old = self->record;
 
   self->record = record;
+  self->outdated = skerry_inheritance_is_outdated (self->commons.profiles, record);
   take_time (&self->created, record->created);
   take_time (&self->updated, record->updated);
   for (guint property = PROP_NAME; property <= PROP_UPDATED; property++)
@@ -97,6 +117,15 @@ skerry_sandbox_set_group (SkerrySandbox *self, SkerryDocker *docker, GPtrArray *
   g_set_object (&self->docker, docker);
   self->group = group != NULL ? g_ptr_array_ref (group) : NULL;
   skerry_sandbox_update (self);
+}
+
+void
+skerry_sandbox_set_connecting (SkerrySandbox *self, gboolean connecting)
+{
+  if (connecting == self->connecting)
+    return;
+  self->connecting = connecting;
+  notify (self, PROP_STATUS);
 }
 
 void
@@ -129,9 +158,7 @@ skerry_sandbox_finalize (GObject *object)
 {
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
-  g_object_unref (self->commons.store);
-  g_object_unref (self->commons.keyring);
-  g_object_unref (self->commons.shared_rules);
+  skerry_sandbox_commons_clear (&self->commons);
   skerry_record_free (self->record);
   g_date_time_unref (self->created);
   g_date_time_unref (self->updated);
@@ -245,9 +272,7 @@ skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxCommons *commons)
 {
   SkerrySandbox *self = g_object_new (SKERRY_TYPE_SANDBOX, NULL);
 
-  self->commons.store = g_object_ref (commons->store);
-  self->commons.keyring = g_object_ref (commons->keyring);
-  self->commons.shared_rules = g_object_ref (commons->shared_rules);
+  self->commons = skerry_sandbox_commons_copy (commons);
   skerry_sandbox_take_record (self, record);
   return self;
 }
@@ -352,6 +377,18 @@ const char *
 skerry_sandbox_get_server (SkerrySandbox *self)
 {
   return *self->record->server != '\0' ? self->record->server : NULL;
+}
+
+gboolean
+skerry_sandbox_get_connecting (SkerrySandbox *self)
+{
+  return self->connecting;
+}
+
+GStrv
+skerry_sandbox_wrap_command (SkerrySandbox *self, const char *const *argv)
+{
+  return skerry_inheritance_wrap_command (self->record, argv);
 }
 
 SkerryDocker *

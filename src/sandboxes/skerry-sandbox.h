@@ -1,6 +1,8 @@
 #pragma once
 
 #include "agent/skerry-agent.h"
+#include "engine/logs/skerry-logs.h"
+#include "profiles/supplies/skerry-masker.h"
 #include "sandboxes/skerry-spec.h"
 
 /* One sandbox, updated in place for as long as it exists. SkerrySandboxes makes it and acts on it.
@@ -84,6 +86,17 @@ SkerryDocker *skerry_sandbox_get_docker (SkerrySandbox *self);
 const char *skerry_sandbox_get_sidecar_id (SkerrySandbox *self, const char *service);
 /* The ID of the server that has it and its project, or NULL on this computer. It never changes. */
 const char *skerry_sandbox_get_server (SkerrySandbox *self);
+
+/* Its server has neither answered nor failed yet. "status" is notified when that ends. */
+gboolean skerry_sandbox_get_connecting (SkerrySandbox *self);
+
+/* @argv, so that it runs with the sandbox's variables. */
+GStrv skerry_sandbox_wrap_command (SkerrySandbox *self, const char *const *argv);
+/* Every sensitive value that it has had, for masking its output; and the same for its logs. */
+void skerry_sandbox_recall_secrets_async (SkerrySandbox *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                          gpointer user_data);
+SkerrySecrets *skerry_sandbox_recall_secrets_finish (SkerrySandbox *self, GAsyncResult *result, GError **error);
+SkerryLogFilter *skerry_sandbox_new_log_filter (SkerrySandbox *self);
 
 /* A compose file for the same containers; NULL for a foreign sandbox. */
 char *skerry_sandbox_dup_compose (SkerrySandbox *self);

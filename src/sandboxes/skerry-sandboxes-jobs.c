@@ -5,6 +5,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
+#include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-sandboxes-private.h"
 
 #define TEND_AGAIN_SECONDS (SKERRY_REFRESH_LATER_SECONDS - 2)
@@ -49,7 +50,8 @@ static void
 show_outcome (SkerrySandboxes *self, SkerryJob *job, const GError *error)
 {
   SkerrySandbox *sandbox = job->sandbox;
-  gboolean same_engine = job->docker != NULL && job->docker == skerry_engine_get_docker (self->engine);
+  gboolean same_engine =
+      job->docker != NULL && job->docker == skerry_engine_get_docker (skerry_server_get_engine (job->server));
 
   g_object_freeze_notify (G_OBJECT (sandbox));
   if (job->record != NULL && !g_str_equal (job->record->generation, sandbox->record->generation))
@@ -91,6 +93,20 @@ doom_if_recorded (SkerrySandboxes *self, const char *id)
     g_ptr_array_add (self->doomed, skerry_sandbox_new (record, &self->commons));
 }
 
+/* Events that came during a job were passed over. */
+static void
+look_again (SkerrySandboxes *self, const SkerryRecord *record, gboolean at_once)
+{
+  skerry_sandboxes_update_watchers (self);
+
+  SkerryWatcher *watcher = record != NULL ? g_hash_table_lookup (self->watchers, record->server) : NULL;
+
+  if (watcher != NULL && at_once)
+    skerry_watcher_refresh (watcher);
+  else if (watcher != NULL)
+    skerry_watcher_refresh_later (watcher);
+}
+
 /* Takes @error. */
 static void
 end (GTask *running, GError *error)
@@ -127,11 +143,7 @@ end (GTask *running, GError *error)
   else if (job->record != NULL)
     doom_if_recorded (self, job->record->id);
 
-  /* Events that came meanwhile were passed over. */
-  if (error == NULL || is_asked_for (job))
-    skerry_sandboxes_refresh (self);
-  else
-    skerry_sandboxes_refresh_later (self);
+  look_again (self, sandbox != NULL ? sandbox->record : job->record, error == NULL || is_asked_for (job));
   skerry_task_return (task, error == NULL ? g_object_ref (sandbox) : NULL, g_object_unref, error);
   count_job (self, job, -1);
 }
@@ -161,36 +173,59 @@ run_in_thread (GTask *worker, gpointer source, gpointer data, GCancellable *canc
 }
 
 static gboolean
+choose_engine (SkerryJob *job, GError **error)
+{
+  SkerrySandbox *sandbox = job->sandbox;
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (SkerryDocker) docker = job->server != NULL ? skerry_watcher_dup_docker (job->server, &cause) : NULL;
+
+  if (docker != NULL &&
+      (sandbox == NULL || g_str_equal (sandbox->record->engine_id, skerry_docker_get_info (docker)->id)))
+    {
+      job->docker = g_steal_pointer (&docker);
+      return TRUE;
+    }
+  /* Another machine may be gone for good, so the user can give up a sandbox that is out of reach there. */
+  if (sandbox != NULL && job->run == skerry_job_delete &&
+      (docker != NULL || (skerry_sandbox_get_server (sandbox) != NULL && is_asked_for (job))))
+    return TRUE;
+
+  if (cause != NULL)
+    g_propagate_error (error, g_steal_pointer (&cause));
+  else if (sandbox != NULL)
+    skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The sandbox is on another engine, last seen at %s."),
+                 sandbox->record->engine_address);
+  return FALSE;
+}
+
+static gboolean
 prepare (SkerrySandboxes *self, SkerryJob *job, GError **error)
 {
-  SkerryDocker *docker = skerry_engine_get_docker (self->engine);
-  SkerrySandbox *sandbox = job->sandbox;
-
-  if (sandbox != NULL && sandbox->deleted)
+  if (job->sandbox != NULL && job->sandbox->deleted)
     return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox has been deleted."));
-  if (docker == NULL)
-    return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE,
-                        _ ("The container engine at %s is not available. Start it first."),
-                        skerry_engine_get_address (self->engine) ?: "");
+  if (!choose_engine (job, error))
+    return FALSE;
 
-  if (sandbox == NULL || g_str_equal (sandbox->record->engine_id, skerry_docker_get_info (docker)->id))
-    job->docker = g_object_ref (docker);
-  else if (job->run != skerry_job_delete)
-    return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The sandbox is on another engine, last seen at %s."),
-                        sandbox->record->engine_address);
+  if (job->sandbox != NULL)
+    job->record = skerry_record_copy (job->sandbox->record);
+  else
+    {
+      const SkerryDockerInfo *engine = skerry_docker_get_info (job->docker);
+      g_autofree char *id = g_uuid_string_random ();
 
-  g_autofree char *new_id = g_uuid_string_random ();
-
-  job->record = sandbox != NULL ? skerry_record_copy (sandbox->record)
-                                : skerry_record_new (new_id, job->spec, skerry_docker_get_info (docker));
+      job->record = skerry_record_new (id, job->spec, engine);
+      g_free (job->record->server);
+      job->record->server = g_strdup (engine->remote ? skerry_server_get_id (job->server) : "");
+    }
   job->disk = skerry_disk_new (job->docker);
   job->store = g_object_ref (self->commons.store);
   job->keyring = g_object_ref (self->commons.keyring);
+  job->profiles = g_object_ref (self->commons.profiles);
   return TRUE;
 }
 
 static void
-begin (GTask *task)
+start_worker (GTask *task)
 {
   SkerryJob *job = g_task_get_task_data (task);
   g_autoptr (GTask) worker = g_task_new (NULL, NULL, ran_cb, task);
@@ -210,6 +245,40 @@ begin (GTask *task)
   skerry_task_run_in_thread (worker, run_in_thread);
 }
 
+static void
+reached_cb (GObject *server, GAsyncResult *result, gpointer task)
+{
+  start_worker (task);
+}
+
+static void
+begin (GTask *task)
+{
+  SkerryJob *job = g_task_get_task_data (task);
+
+  if (job->server == NULL || skerry_server_get_kind (job->server) == SKERRY_SERVER_LOCAL)
+    {
+      start_worker (task);
+      return;
+    }
+  if (job->sandbox != NULL)
+    skerry_sandbox_set_operation (job->sandbox, job->operation);
+  skerry_server_ensure_async (job->server, NULL, reached_cb, task);
+}
+
+/* A sandbox whose server is no longer listed gets none. */
+static gboolean
+choose_server (SkerrySandboxes *self, SkerryJob *job, GError **error)
+{
+  const SkerryRecord *record = job->sandbox != NULL ? job->sandbox->record : NULL;
+  g_autofree char *id =
+      skerry_inheritance_choose_server (self->commons.profiles, job->spec ? job->spec->profile : "", record, error);
+  SkerryServer *server = id != NULL ? skerry_servers_find (self->commons.servers, id, record ? NULL : error) : NULL;
+
+  g_set_object (&job->server, server);
+  return id != NULL && (server != NULL || record != NULL);
+}
+
 /* The job's pointers are borrowed. */
 static void
 submit (SkerrySandboxes *self, SkerryJob wanted, GAsyncReadyCallback callback, gpointer user_data)
@@ -224,8 +293,9 @@ submit (SkerrySandboxes *self, SkerryJob wanted, GAsyncReadyCallback callback, g
   job->spec = wanted.spec != NULL ? skerry_spec_copy (wanted.spec) : NULL;
   g_task_set_task_data (task, job, (GDestroyNotify) skerry_job_free);
 
-  if (job->spec != NULL && (!skerry_spec_check (job->spec, &error) ||
-                            !skerry_sandboxes_check_name (self, job->spec->name, job->sandbox, &error)))
+  if ((job->spec != NULL && (!skerry_spec_check (job->spec, &error) ||
+                             !skerry_sandboxes_check_name (self, job->spec->name, job->sandbox, &error))) ||
+      !choose_server (self, job, &error))
     {
       g_task_return_error (task, error);
       g_object_unref (task);

@@ -7,19 +7,14 @@ struct _SkerrySandboxes
 {
   GObject parent_instance;
 
-  SkerryEngine *engine;
+  GHashTable *watchers; /* By the ID of a server that has sandboxes; "" is this computer. */
   SkerrySandboxCommons commons;
   GPtrArray *list;
   GPtrArray *doomed;        /* Not in the list: a crash left them half made or half deleted. */
   GPtrArray *claimed_names; /* Of sandboxes that are being created or renamed. */
   gboolean loaded;
   guint n_running;
-  guint n_jobs; /* Those that the user asked for. */
-
-  /* The watcher's. */
-  GCancellable *refreshing;
-  gboolean refresh_again;
-  guint refresh_source;
+  guint n_jobs;      /* Those that the user asked for. */
   gint64 deleted_at; /* When a sandbox was last removed, on the monotonic clock. */
 };
 
@@ -35,6 +30,17 @@ void skerry_sandboxes_tend (SkerrySandboxes *self, SkerrySandbox *sandbox);
 
 #define SKERRY_REFRESH_LATER_SECONDS 5
 
-void skerry_sandboxes_watch (SkerrySandboxes *self);
+/* Keeps the sandboxes of one server in step with its engine. */
+typedef struct _SkerryWatcher SkerryWatcher;
+
+SkerryWatcher *skerry_watcher_new (SkerrySandboxes *sandboxes, SkerryServer *server);
+void skerry_watcher_free (SkerryWatcher *self);
+void skerry_watcher_refresh (SkerryWatcher *self);
 /* After a failure, which no event may follow. */
-void skerry_sandboxes_refresh_later (SkerrySandboxes *self);
+void skerry_watcher_refresh_later (SkerryWatcher *self);
+
+/* Fails with what is wrong with @server. */
+SkerryDocker *skerry_watcher_dup_docker (SkerryServer *server, GError **error);
+
+/* Watches the servers that have sandboxes, and no others. */
+void skerry_sandboxes_update_watchers (SkerrySandboxes *self);

@@ -1,18 +1,34 @@
 /* Keeps the sandboxes in step with the engine. An event only says when to look: the list of containers says what is. */
+#include "config.h"
+
 #include <errno.h>
+#include <glib/gi18n.h>
 #include <unistd.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
 #include "engine/skerry-labels.h"
+#include "sandboxes/skerry-hardening.h"
 #include "sandboxes/skerry-sandboxes-private.h"
+
+struct _SkerryWatcher
+{
+  SkerrySandboxes *sandboxes;
+  SkerryServer *server;
+  SkerryEngine *engine;
+  const char *id; /* As records have it. */
+  GCancellable *refreshing;
+  gboolean refresh_again;
+  guint refresh_source;
+};
 
 /* Made on a thread, and applied on the main one. */
 typedef struct
 {
   SkerryDocker *docker;
   SkerryStore *store;
+  char *server;
   gint64 asked_at;
   GHashTable *groups;
   GPtrArray *strays; /* A SkerryRecord for each group that the store lacks. */
@@ -23,19 +39,22 @@ census_free (Census *census)
 {
   g_object_unref (census->docker);
   g_object_unref (census->store);
+  g_free (census->server);
   g_clear_pointer (&census->groups, g_hash_table_unref);
   g_ptr_array_unref (census->strays);
   g_free (census);
 }
 
-/* Another user's, or that of this user's Skerry with other data that still exists. */
+/* Another computer's, another user's, or that of this user's Skerry with other data that still exists. */
 static gboolean
-belongs_to_another (const SkerryContainer *container)
+belongs_to_another (const SkerryContainer *container, const SkerryDockerInfo *engine)
 {
   const char *state = skerry_json_get_string (container->labels, SKERRY_LABEL_STATE);
-  g_autofree char *own_state = skerry_data_path (NULL);
+  g_autofree char *own_state = skerry_hardening_dup_state (engine);
 
-  return state != NULL && !g_str_equal (state, own_state) && (access (state, F_OK) == 0 || errno == EACCES);
+  if (g_strcmp0 (state, own_state) == 0)
+    return FALSE;
+  return engine->remote || (state != NULL && (*state != '/' || access (state, F_OK) == 0 || errno == EACCES));
 }
 
 static SkerryRecord *
@@ -87,7 +106,8 @@ take_census (GTask *task, gpointer source, gpointer data, GCancellable *cancella
           const SkerryContainer *container = skerry_group_find (group, NULL, NULL);
 
           if (container == NULL || container->status == SKERRY_STATUS_REMOVING ||
-              g_strv_contains ((const char *const *) known, id) || belongs_to_another (container))
+              g_strv_contains ((const char *const *) known, id) ||
+              belongs_to_another (container, skerry_docker_get_info (census->docker)))
             continue;
 
           SkerryRecord *record = recover_record (id, container, skerry_docker_get_info (census->docker));
@@ -126,6 +146,8 @@ adopt_strays (SkerrySandboxes *self, Census *census)
 
       SkerryRecord *record = skerry_record_copy (stray);
 
+      g_free (record->server);
+      record->server = g_strdup (census->server);
       g_free (record->spec->name);
       record->spec->name = skerry_sandboxes_dup_free_name (self, stray->spec->name);
       save_in_background (self, record);
@@ -161,7 +183,8 @@ update_sandbox (SkerrySandboxes *self, SkerrySandbox *sandbox, const Census *cen
 static void
 clear_away (SkerrySandboxes *self, SkerrySandbox *doomed, const Census *census)
 {
-  if (!g_queue_is_empty (&doomed->jobs) || census->asked_at < MAX (doomed->tend_after, doomed->settled_at) ||
+  if (!g_str_equal (doomed->record->server, census->server) || !g_queue_is_empty (&doomed->jobs) ||
+      census->asked_at < MAX (doomed->tend_after, doomed->settled_at) ||
       !g_str_equal (doomed->record->engine_id, skerry_docker_get_info (census->docker)->id) ||
       (doomed->deleted && !g_hash_table_contains (census->groups, doomed->record->id)))
     return;
@@ -180,7 +203,8 @@ apply_census (SkerrySandboxes *self, Census *census)
     {
       SkerrySandbox *sandbox = self->list->pdata[i];
 
-      if (g_queue_is_empty (&sandbox->jobs) && census->asked_at >= sandbox->settled_at)
+      if (g_str_equal (sandbox->record->server, census->server) && g_queue_is_empty (&sandbox->jobs) &&
+          census->asked_at >= sandbox->settled_at)
         update_sandbox (self, sandbox, census);
     }
 
@@ -188,13 +212,32 @@ apply_census (SkerrySandboxes *self, Census *census)
     clear_away (self, self->doomed->pdata[i], census);
 }
 
-static void
-set_loaded (SkerrySandboxes *self)
+static gboolean
+is_watched (SkerryWatcher *self, SkerrySandbox *sandbox)
 {
-  if (self->loaded)
+  return g_str_equal (sandbox->record->server, self->id);
+}
+
+/* Only this computer's engine holds up the list. Another machine's sandboxes wait each for itself. */
+static void
+set_answered (SkerryWatcher *self, gboolean answered)
+{
+  SkerrySandboxes *sandboxes = self->sandboxes;
+
+  for (guint i = 0; *self->id != '\0' && i < sandboxes->list->len; i++)
+    {
+      SkerrySandbox *sandbox = sandboxes->list->pdata[i];
+
+      if (is_watched (self, sandbox))
+        {
+          skerry_sandbox_update (sandbox);
+          skerry_sandbox_set_connecting (sandbox, !answered && sandbox->docker == NULL);
+        }
+    }
+  if (*self->id != '\0' || !answered || sandboxes->loaded)
     return;
-  self->loaded = TRUE;
-  g_object_notify (G_OBJECT (self), "loaded");
+  sandboxes->loaded = TRUE;
+  g_object_notify (G_OBJECT (sandboxes), "loaded");
 }
 
 static void
@@ -205,20 +248,20 @@ census_taken_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (!g_task_propagate_boolean (G_TASK (result), NULL))
     return;
 
-  SkerrySandboxes *self = user_data;
+  SkerryWatcher *self = user_data;
 
   g_clear_object (&self->refreshing);
   if (census->groups != NULL)
-    apply_census (self, census);
+    apply_census (self->sandboxes, census);
   else
-    skerry_sandboxes_refresh_later (self);
-  set_loaded (self);
+    skerry_watcher_refresh_later (self);
+  set_answered (self, TRUE);
   if (self->refresh_again)
-    skerry_sandboxes_refresh (self);
+    skerry_watcher_refresh (self);
 }
 
 void
-skerry_sandboxes_refresh (SkerrySandboxes *self)
+skerry_watcher_refresh (SkerryWatcher *self)
 {
   SkerryDocker *docker = skerry_engine_get_docker (self->engine);
 
@@ -230,35 +273,39 @@ skerry_sandboxes_refresh (SkerrySandboxes *self)
   g_autoptr (GTask) task = g_task_new (NULL, self->refreshing, census_taken_cb, self);
   Census *census = g_new (Census, 1);
 
-  *census = (Census){ g_object_ref (docker), g_object_ref (self->commons.store), g_get_monotonic_time (), NULL,
+  *census = (Census){ g_object_ref (docker),
+                      g_object_ref (self->sandboxes->commons.store),
+                      g_strdup (self->id),
+                      g_get_monotonic_time (),
+                      NULL,
                       g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_record_free) };
   g_task_set_task_data (task, census, (GDestroyNotify) census_free);
   skerry_task_run_in_thread (task, take_census);
 }
 
-static gboolean
+static void
 refresh_cb (gpointer user_data)
 {
-  SkerrySandboxes *self = user_data;
+  SkerryWatcher *self = user_data;
 
   self->refresh_source = 0;
-  skerry_sandboxes_refresh (self);
-  return G_SOURCE_REMOVE;
+  skerry_watcher_refresh (self);
 }
 
 void
-skerry_sandboxes_refresh_later (SkerrySandboxes *self)
+skerry_watcher_refresh_later (SkerryWatcher *self)
 {
   g_clear_handle_id (&self->refresh_source, g_source_remove);
-  self->refresh_source = g_timeout_add_seconds (SKERRY_REFRESH_LATER_SECONDS, refresh_cb, self);
+  self->refresh_source = g_timeout_add_once (SKERRY_REFRESH_LATER_SECONDS * 1000, refresh_cb, self);
 }
 
 static void
-engine_event_cb (SkerrySandboxes *self, JsonObject *event)
+engine_event_cb (SkerryWatcher *self, JsonObject *event)
 {
   const char *action = skerry_json_get_string (event, "Action") ?: "";
   JsonObject *labels = skerry_json_get_object (skerry_json_get_object (event, "Actor"), "Attributes");
-  SkerrySandbox *sandbox = skerry_sandboxes_find (self, skerry_json_get_string (labels, SKERRY_LABEL_GROUP) ?: "");
+  SkerrySandbox *sandbox =
+      skerry_sandboxes_find (self->sandboxes, skerry_json_get_string (labels, SKERRY_LABEL_GROUP) ?: "");
   const char *changes[] = { "create",  "start",   "restart", "die", "died", "stop",    "pause",
                             "unpause", "destroy", "remove",  "oom", "kill", "cleanup", NULL };
 
@@ -268,47 +315,86 @@ engine_event_cb (SkerrySandboxes *self, JsonObject *event)
   gint64 age = g_get_real_time () - skerry_json_get_int (event, "timeNano", 0) / 1000;
 
   /* What a job did itself is known already. */
-  if (sandbox != NULL && sandbox->operation == SKERRY_OPERATION_NONE &&
+  if (sandbox != NULL && is_watched (self, sandbox) && sandbox->operation == SKERRY_OPERATION_NONE &&
       g_get_monotonic_time () - age > sandbox->settled_at)
     {
       sandbox->out_of_memory |= g_str_equal (action, "oom");
       /* A restart can be over before the list shows it. */
       if (g_str_equal (action, "start") && sandbox->attached_id != NULL)
-        skerry_sandboxes_tend (self, sandbox);
+        skerry_sandboxes_tend (self->sandboxes, sandbox);
     }
-  skerry_sandboxes_refresh (self);
+  skerry_watcher_refresh (self);
 }
 
 static void
-engine_changed_cb (SkerrySandboxes *self)
+engine_changed_cb (SkerryWatcher *self)
 {
   g_cancellable_cancel (self->refreshing);
   g_clear_object (&self->refreshing);
-  for (guint i = 0; i < self->list->len; i++)
+  for (guint i = 0; i < self->sandboxes->list->len; i++)
     {
-      SkerrySandbox *sandbox = self->list->pdata[i];
+      SkerrySandbox *sandbox = self->sandboxes->list->pdata[i];
 
+      if (!is_watched (self, sandbox))
+        continue;
       sandbox->elsewhere = FALSE;
       sandbox->tend_after = MIN (sandbox->tend_after, 1);
       skerry_sandbox_set_group (sandbox, NULL, NULL);
     }
-  skerry_sandboxes_refresh (self);
+  skerry_watcher_refresh (self);
 }
 
 static void
-engine_state_changed_cb (SkerrySandboxes *self)
+state_changed_cb (SkerryWatcher *self)
 {
-  if (skerry_engine_get_state (self->engine) > SKERRY_ENGINE_READY)
-    set_loaded (self);
+  if (*self->id == '\0' ? skerry_engine_get_state (self->engine) > SKERRY_ENGINE_READY
+                        : skerry_server_is_broken (self->server))
+    set_answered (self, TRUE);
+}
+
+SkerryWatcher *
+skerry_watcher_new (SkerrySandboxes *sandboxes, SkerryServer *server)
+{
+  SkerryWatcher *self = g_new (SkerryWatcher, 1);
+  gboolean local = skerry_server_get_kind (server) == SKERRY_SERVER_LOCAL;
+
+  *self = (SkerryWatcher){ sandboxes, g_object_ref (server), skerry_server_get_engine (server),
+                           local ? "" : skerry_server_get_id (server) };
+  g_signal_connect_swapped (self->engine, "event", G_CALLBACK (engine_event_cb), self);
+  g_signal_connect_swapped (self->engine, "notify::docker", G_CALLBACK (engine_changed_cb), self);
+  g_signal_connect_swapped (self->engine, "notify::state", G_CALLBACK (state_changed_cb), self);
+  g_signal_connect_swapped (server, "notify::detail", G_CALLBACK (state_changed_cb), self);
+  skerry_server_hold (server);
+  set_answered (self, FALSE);
+  state_changed_cb (self);
+  skerry_watcher_refresh (self);
+  return self;
 }
 
 void
-skerry_sandboxes_watch (SkerrySandboxes *self)
+skerry_watcher_free (SkerryWatcher *self)
 {
-  g_signal_connect_object (self->engine, "event", G_CALLBACK (engine_event_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->engine, "notify::docker", G_CALLBACK (engine_changed_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->engine, "notify::state", G_CALLBACK (engine_state_changed_cb), self,
-                           G_CONNECT_SWAPPED);
-  engine_state_changed_cb (self);
-  skerry_sandboxes_refresh (self);
+  g_signal_handlers_disconnect_by_data (self->engine, self);
+  g_signal_handlers_disconnect_by_data (self->server, self);
+  g_cancellable_cancel (self->refreshing);
+  g_clear_object (&self->refreshing);
+  g_clear_handle_id (&self->refresh_source, g_source_remove);
+  skerry_server_release (self->server);
+  g_object_unref (self->server);
+  g_free (self);
+}
+
+SkerryDocker *
+skerry_watcher_dup_docker (SkerryServer *server, GError **error)
+{
+  SkerryEngine *engine = skerry_server_get_engine (server);
+
+  if (engine != NULL && skerry_engine_get_docker (engine) != NULL)
+    return g_object_ref (skerry_engine_get_docker (engine));
+  if (skerry_server_get_kind (server) != SKERRY_SERVER_LOCAL && skerry_server_get_detail (server) != NULL)
+    skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, "%s", skerry_server_get_detail (server));
+  else
+    skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine at %s is not available. Start it first."),
+                 skerry_server_get_address (server) ?: "");
+  return NULL;
 }

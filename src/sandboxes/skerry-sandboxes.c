@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
-#include "base/skerry-thread.h"
+#include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-sandboxes-private.h"
 
 #define SHORTEST_CONTAINER_ID 12
@@ -104,9 +104,7 @@ skerry_sandboxes_dispose (GObject *object)
 {
   SkerrySandboxes *self = SKERRY_SANDBOXES (object);
 
-  g_cancellable_cancel (self->refreshing);
-  g_clear_object (&self->refreshing);
-  g_clear_handle_id (&self->refresh_source, g_source_remove);
+  g_hash_table_remove_all (self->watchers);
 
   G_OBJECT_CLASS (skerry_sandboxes_parent_class)->dispose (object);
 }
@@ -119,10 +117,8 @@ skerry_sandboxes_finalize (GObject *object)
   g_ptr_array_unref (self->list);
   g_ptr_array_unref (self->doomed);
   g_ptr_array_unref (self->claimed_names);
-  g_object_unref (self->engine);
-  g_object_unref (self->commons.store);
-  g_object_unref (self->commons.keyring);
-  g_object_unref (self->commons.shared_rules);
+  g_hash_table_unref (self->watchers);
+  skerry_sandbox_commons_clear (&self->commons);
 
   G_OBJECT_CLASS (skerry_sandboxes_parent_class)->finalize (object);
 }
@@ -160,21 +156,89 @@ skerry_sandboxes_class_init (SkerrySandboxesClass *klass)
 static void
 skerry_sandboxes_init (SkerrySandboxes *self)
 {
+  self->watchers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) skerry_watcher_free);
   self->list = g_ptr_array_new_with_free_func (g_object_unref);
   self->doomed = g_ptr_array_new_with_free_func (g_object_unref);
   self->claimed_names = g_ptr_array_new_with_free_func (g_free);
 }
 
+static void
+collect_server (gpointer sandbox, gpointer ids)
+{
+  if (!((SkerrySandbox *) sandbox)->deleted)
+    g_hash_table_add (ids, ((SkerrySandbox *) sandbox)->record->server);
+}
+
+static gboolean
+is_unwanted (gpointer id, gpointer watcher, gpointer wanted)
+{
+  return !g_hash_table_contains (wanted, id);
+}
+
+void
+skerry_sandboxes_update_watchers (SkerrySandboxes *self)
+{
+  g_autoptr (GHashTable) wanted = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTableIter iter;
+  gpointer id;
+
+  g_hash_table_add (wanted, "");
+  g_ptr_array_foreach (self->list, collect_server, wanted);
+  g_ptr_array_foreach (self->doomed, collect_server, wanted);
+  g_hash_table_foreach_remove (self->watchers, is_unwanted, wanted);
+  for (g_hash_table_iter_init (&iter, wanted); g_hash_table_iter_next (&iter, &id, NULL);)
+    {
+      SkerryServer *server = skerry_servers_find (self->commons.servers, id, NULL);
+
+      if (server != NULL && skerry_server_get_engine (server) != NULL && !g_hash_table_contains (self->watchers, id))
+        g_hash_table_insert (self->watchers, g_strdup (id), skerry_watcher_new (self, server));
+    }
+}
+
+void
+skerry_sandboxes_refresh (SkerrySandboxes *self)
+{
+  GHashTableIter iter;
+  gpointer watcher;
+
+  for (g_hash_table_iter_init (&iter, self->watchers); g_hash_table_iter_next (&iter, NULL, &watcher);)
+    skerry_watcher_refresh (watcher);
+}
+
+static char *
+find_user_cb (SkerrySandboxes *self, SkerryServer *server)
+{
+  for (guint i = 0; i < self->list->len; i++)
+    if (g_strcmp0 (skerry_sandbox_get_server (self->list->pdata[i]), skerry_server_get_id (server)) == 0)
+      return g_strdup_printf (_ ("The sandbox “%s” is on this server. Delete it first."),
+                              skerry_sandbox_get_name (self->list->pdata[i]));
+  return NULL;
+}
+
+/* An instruction takes effect at once; the rest needs new containers. */
+static void
+profiles_changed_cb (SkerrySandboxes *self)
+{
+  for (guint i = 0; i < self->list->len; i++)
+    {
+      SkerrySandbox *sandbox = self->list->pdata[i];
+
+      sandbox->outdated = skerry_inheritance_is_outdated (self->commons.profiles, sandbox->record);
+      skerry_sandbox_update (sandbox);
+      if (*sandbox->record->spec->profile != '\0' && sandbox->attached_id != NULL)
+        skerry_sandboxes_tend (self, sandbox);
+    }
+}
+
 SkerrySandboxes *
-skerry_sandboxes_new (SkerryEngine *engine, SkerryStore *store, SkerryKeyring *keyring)
+skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store, SkerryKeyring *keyring)
 {
   SkerrySandboxes *self = g_object_new (SKERRY_TYPE_SANDBOXES, NULL);
   g_auto (GStrv) ids = skerry_store_dup_ids (store, SKERRY_RECORD_KIND);
+  g_autoptr (SkerryHostRules) shared_rules = skerry_host_rules_new (store, SKERRY_HOST_RULES_ALL, NULL);
 
-  self->engine = g_object_ref (engine);
-  self->commons = (SkerrySandboxCommons){ g_object_ref (store), g_object_ref (keyring),
-                                          skerry_host_rules_new (store, SKERRY_HOST_RULES_ALL, NULL) };
-
+  self->commons =
+      skerry_sandbox_commons_copy (&(SkerrySandboxCommons){ store, keyring, shared_rules, servers, profiles });
   for (char **id = ids; *id != NULL; id++)
     {
       g_autoptr (JsonObject) object = skerry_store_dup (store, SKERRY_RECORD_KIND, *id);
@@ -189,7 +253,12 @@ skerry_sandboxes_new (SkerryEngine *engine, SkerryStore *store, SkerryKeyring *k
         skerry_sandboxes_add (self, record, NULL, NULL);
     }
 
-  skerry_sandboxes_watch (self);
+  g_signal_connect_object (servers, "find-user", G_CALLBACK (find_user_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (servers, "items-changed", G_CALLBACK (skerry_sandboxes_update_watchers), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (profiles, "changed", G_CALLBACK (profiles_changed_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (profiles, "supplies-changed", G_CALLBACK (profiles_changed_cb), self, G_CONNECT_SWAPPED);
+  skerry_sandboxes_update_watchers (self);
   return self;
 }
 
@@ -258,42 +327,4 @@ skerry_sandboxes_dup_free_name (SkerrySandboxes *self, const char *wanted)
       name = g_strdup_printf ("%.*s-%u", SKERRY_MAX_NAME_LENGTH - 8, wanted, number);
     }
   return name;
-}
-
-static void
-survey_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
-{
-  g_autoptr (SkerryDisk) disk = skerry_disk_new (g_object_get_data (G_OBJECT (task), "docker"));
-  GError *error = NULL;
-  SkerrySurvey *survey = skerry_survey_new (data, disk, &error);
-
-  skerry_task_return (task, survey, (GDestroyNotify) skerry_survey_free, error);
-}
-
-void
-skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *typed_path, GCancellable *cancellable,
-                               GAsyncReadyCallback callback, gpointer user_data)
-{
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-
-  g_task_set_source_tag (task, skerry_sandboxes_survey_async);
-  g_task_set_task_data (task, g_strdup (typed_path), g_free);
-  if (skerry_engine_get_docker (self->engine) != NULL)
-    g_object_set_data_full (G_OBJECT (task), "docker", g_object_ref (skerry_engine_get_docker (self->engine)),
-                            g_object_unref);
-  skerry_task_run_in_thread (task, survey_in_thread);
-}
-
-SkerrySurvey *
-skerry_sandboxes_survey_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
-{
-  SkerrySurvey *survey = g_task_propagate_pointer (G_TASK (result), error);
-
-  if (survey != NULL)
-    {
-      g_autofree char *wanted = survey->suggested_name;
-
-      survey->suggested_name = skerry_sandboxes_dup_free_name (self, wanted);
-    }
-  return survey;
 }

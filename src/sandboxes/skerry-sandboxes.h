@@ -1,9 +1,10 @@
 #pragma once
 
+#include "profiles/skerry-profiles.h"
 #include "sandboxes/skerry-progress.h"
 #include "sandboxes/skerry-sandbox.h"
 #include "sandboxes/skerry-survey.h"
-#include "servers/skerry-engine.h"
+#include "servers/skerry-servers.h"
 
 /* Every sandbox, as a GListModel from oldest to newest, kept in step with the store and the engine.
  *
@@ -18,7 +19,8 @@ typedef enum
   SKERRY_KEYS_UNTIL_QUIT, /* For when the first failed with SKERRY_ERROR_KEYRING. */
 } SkerryKeyStorage;
 
-SkerrySandboxes *skerry_sandboxes_new (SkerryEngine *engine, SkerryStore *store, SkerryKeyring *keyring);
+SkerrySandboxes *skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store,
+                                       SkerryKeyring *keyring);
 gboolean skerry_sandboxes_get_loaded (SkerrySandboxes *self);
 guint skerry_sandboxes_get_n_running (SkerrySandboxes *self);
 gboolean skerry_sandboxes_get_busy (SkerrySandboxes *self);
@@ -27,7 +29,7 @@ SkerryHostRules *skerry_sandboxes_get_shared_rules (SkerrySandboxes *self);
 
 /* By ID, name, or container ID (whole, or its first 12 characters or more). */
 SkerrySandbox *skerry_sandboxes_find (SkerrySandboxes *self, const char *reference);
-/* Reads every container's state again, in one request. */
+/* Reads every container's state again, in one request to each engine. */
 void skerry_sandboxes_refresh (SkerrySandboxes *self);
 
 /* Whether @name is free for a new sandbox, or for @edited. Fails with SKERRY_ERROR_CONFLICT. */
@@ -35,6 +37,10 @@ gboolean skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, S
 /* skerry_survey_new() off the main loop, with a suggested name that is free. */
 void skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *typed_path, GCancellable *cancellable,
                                     GAsyncReadyCallback callback, gpointer user_data);
+/* The same on the machine of @profile (NULL or "" for none), or of @edited. */
+void skerry_sandboxes_survey_for_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
+                                        const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                        gpointer user_data);
 SkerrySurvey *skerry_sandboxes_survey_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
 
 /* Checks @spec, builds its image, and finishes once the sandbox runs and is in the list. Failing or being cancelled

@@ -82,7 +82,7 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->keyring = skerry_keyring_new ();
       self->servers = skerry_servers_new (self->engine, self->store);
       self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
-      self->sandboxes = skerry_sandboxes_new (self->engine, self->store, self->keyring);
+      self->sandboxes = skerry_sandboxes_new (self->servers, self->profiles, self->store, self->keyring);
       self->commands = skerry_commands_new (self->profiles, self->servers, self->store, self->keyring,
                                             skerry_sandboxes_get_shared_rules (self->sandboxes));
       self->changes = skerry_changes_new (self->sandboxes);

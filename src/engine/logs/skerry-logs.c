@@ -11,6 +11,7 @@ typedef struct
 {
   char *container;
   guint tail;
+  SkerryLogFilter *filter;
   SkerryLogLinesFunc lines_func; /* NULL unless following. */
   gpointer user_data;
 
@@ -31,6 +32,7 @@ reader_free (gpointer data)
 {
   Reader *reader = data;
 
+  reader->filter->free (reader->filter);
   g_free (reader->container);
   g_ptr_array_unref (reader->lines);
   g_mutex_clear (&reader->lock);
@@ -96,6 +98,7 @@ add_lines (GTask *task, GPtrArray *lines, gsize bytes_read)
 static gboolean
 read_stream (GTask *task, GInputStream *stream, gboolean framed, GError **error)
 {
+  SkerryLogFilter *filter = ((Reader *) g_task_get_task_data (task))->filter;
   g_autoptr (SkerryLogParser) parser = skerry_log_parser_new (framed);
   g_autofree guint8 *buffer = g_malloc (READ_SIZE);
   gssize length;
@@ -109,6 +112,7 @@ read_stream (GTask *task, GInputStream *stream, gboolean framed, GError **error)
         skerry_log_parser_feed (parser, buffer, length, lines);
       else
         skerry_log_parser_finish (parser, lines);
+      filter->apply (filter, lines, length <= 0);
       add_lines (task, lines, MAX (length, 0));
     }
   while (length > 0);
@@ -125,8 +129,9 @@ read_thread (GTask *task, gpointer docker, gpointer task_data, GCancellable *can
   GError *error = NULL;
   g_autoptr (JsonNode) container = skerry_docker_call (docker, "GET", inspect_path, NULL, cancellable, &error);
   JsonObject *config = skerry_json_get_object (skerry_json_as_object (container), "Config");
-  g_autoptr (GInputStream) stream =
-      container != NULL ? skerry_docker_open (docker, "GET", logs_path, NULL, cancellable, &error) : NULL;
+  g_autoptr (GInputStream) stream = container != NULL && reader->filter->prepare (reader->filter, cancellable, &error)
+                                        ? skerry_docker_open (docker, "GET", logs_path, NULL, cancellable, &error)
+                                        : NULL;
 
   if (stream != NULL && read_stream (task, stream, !skerry_json_get_boolean (config, "Tty", FALSE), &error))
     g_task_return_boolean (task, TRUE);
@@ -135,13 +140,15 @@ read_thread (GTask *task, gpointer docker, gpointer task_data, GCancellable *can
 }
 
 static void
-start_reading (GTask *task, const char *container, guint tail, SkerryLogLinesFunc lines_func, gpointer user_data)
+start_reading (GTask *task, const char *container, guint tail, SkerryLogFilter *filter, SkerryLogLinesFunc lines_func,
+               gpointer user_data)
 {
   Reader *reader = g_new (Reader, 1);
 
   *reader = (Reader){
     .container = g_strdup (container),
     .tail = MIN (tail, SKERRY_LOGS_MAX_LINES),
+    .filter = filter,
     .lines_func = lines_func,
     .user_data = user_data,
     .lines = new_lines (),
@@ -152,12 +159,12 @@ start_reading (GTask *task, const char *container, guint tail, SkerryLogLinesFun
 }
 
 void
-skerry_logs_fetch_async (SkerryDocker *docker, const char *container, guint tail, GCancellable *cancellable,
-                         GAsyncReadyCallback callback, gpointer user_data)
+skerry_logs_fetch_async (SkerryDocker *docker, const char *container, guint tail, SkerryLogFilter *filter,
+                         GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (docker, cancellable, callback, user_data);
 
-  start_reading (task, container, tail, NULL, NULL);
+  start_reading (task, container, tail, filter, NULL, NULL);
 }
 
 GPtrArray *
@@ -169,12 +176,13 @@ skerry_logs_fetch_finish (SkerryDocker *docker, GAsyncResult *result, GError **e
 }
 
 void
-skerry_logs_follow_async (SkerryDocker *docker, const char *container, guint tail, SkerryLogLinesFunc lines_func,
-                          GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+skerry_logs_follow_async (SkerryDocker *docker, const char *container, guint tail, SkerryLogFilter *filter,
+                          SkerryLogLinesFunc lines_func, GCancellable *cancellable, GAsyncReadyCallback callback,
+                          gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (docker, cancellable, callback, user_data);
 
-  start_reading (task, container, tail, lines_func, user_data);
+  start_reading (task, container, tail, filter, lines_func, user_data);
 }
 
 gboolean

@@ -9,71 +9,95 @@
 
 #define MAX_OUTPUT (4 * 1024 * 1024)
 
-/* The output as a node, or NULL once the request has been refused. */
-static JsonNode *
-finish_command (SkerryApiRequest *request, SkerryLink *link, GAsyncResult *result, int *exit_status)
+typedef struct
 {
+  SkerryApiRequest *request;
+  gboolean output_alone; /* As Arcypelabox replies. */
+  GStrv argv;
+  SkerrySecrets *secrets;
+} Exec;
+
+static void
+exec_free (Exec *exec)
+{
+  g_object_unref (exec->request);
+  g_strfreev (exec->argv);
+  g_clear_pointer (&exec->secrets, skerry_secrets_unref);
+  g_free (exec);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Exec, exec_free)
+
+static void
+captured_cb (GObject *link, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (Exec) exec = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) output = skerry_link_capture_finish (link, result, exit_status, &error);
+  int exit_status = 0;
+  g_autoptr (GBytes) output = skerry_link_capture_finish (SKERRY_LINK (link), result, &exit_status, &error);
 
   if (output == NULL)
     {
-      skerry_api_request_fail (request, error);
-      return NULL;
+      skerry_api_request_fail (exec->request, error);
+      return;
     }
 
+  g_autoptr (SkerryMasker) masker = skerry_masker_new (exec->secrets);
   gsize size = 0;
-  const char *data = g_bytes_get_data (output, &size);
-  g_autofree char *text = g_utf8_make_valid (size > 0 ? data : "", size);
+  const guint8 *data = g_bytes_get_data (output, &size);
 
-  return skerry_json_string (text);
+  skerry_masker_filter (masker, &data, &size, TRUE);
+
+  g_autofree char *text = g_utf8_make_valid (size > 0 ? (const char *) data : "", (gssize) size);
+  JsonNode *reply = skerry_json_string (text);
+
+  if (!exec->output_alone)
+    reply = skerry_json_object (skerry_json_new ("output", reply, "exitCode", skerry_json_int (exit_status), NULL));
+  skerry_api_request_reply (exec->request, SKERRY_API_OK, reply);
 }
 
 static void
-reply_with_output_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+recalled_cb (GObject *sandbox, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (SkerryApiRequest) request = user_data;
-  int exit_status = 0;
-  JsonNode *output = finish_command (request, SKERRY_LINK (source), result, &exit_status);
+  Exec *exec = user_data;
+  g_autoptr (GError) error = NULL;
 
-  if (output != NULL)
-    skerry_api_request_reply (request, SKERRY_API_OK, output);
+  exec->secrets = skerry_sandbox_recall_secrets_finish (SKERRY_SANDBOX (sandbox), result, &error);
+  if (exec->secrets != NULL)
+    {
+      skerry_link_capture_async (skerry_sandbox_get_link (SKERRY_SANDBOX (sandbox)), (const char *const *) exec->argv,
+                                 MAX_OUTPUT, exec->request->cancellable, captured_cb, exec);
+      return;
+    }
+  skerry_api_request_fail (exec->request, error);
+  exec_free (exec);
 }
 
 static void
-reply_with_outcome_cb (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (SkerryApiRequest) request = user_data;
-  int exit_status = 0;
-  JsonNode *output = finish_command (request, SKERRY_LINK (source), result, &exit_status);
-
-  if (output != NULL)
-    skerry_api_request_reply (request, SKERRY_API_OK,
-                              skerry_json_object (
-                                  skerry_json_new ("output", output, "exitCode", skerry_json_int (exit_status), NULL)));
-}
-
-static void
-run_command (SkerryApiRequest *request, GAsyncReadyCallback callback)
+run_command (SkerryApiRequest *request, gboolean output_alone)
 {
   const char *argv[] = { "/bin/sh", "-c", NULL, NULL };
 
   request->ends_with_client = TRUE;
-  if (skerry_api_request_require_string (request, "command", &argv[2]))
-    skerry_link_capture_async (skerry_sandbox_get_link (request->sandbox), argv, MAX_OUTPUT, request->cancellable,
-                               callback, g_object_ref (request));
+  if (!skerry_api_request_require_string (request, "command", &argv[2]))
+    return;
+
+  Exec *exec = g_new (Exec, 1);
+
+  *exec = (Exec){ g_object_ref (request), output_alone, skerry_sandbox_wrap_command (request->sandbox, argv) };
+  skerry_sandbox_recall_secrets_async (request->sandbox, request->cancellable, recalled_cb, exec);
 }
 
 void
 skerry_api_exec (SkerryApiRequest *request)
 {
-  run_command (request, reply_with_outcome_cb);
+  run_command (request, FALSE);
 }
 
 void
 skerry_api_exec_for_output (SkerryApiRequest *request)
 {
-  run_command (request, reply_with_output_cb);
+  run_command (request, TRUE);
 }
 
 /* A terminal talks to the engine by itself, so that it outlives this core. */
@@ -89,9 +113,10 @@ reply_with_terminal (SkerryApiRequest *request, const char *const *argv)
     }
 
   const SkerryDockerInfo *engine = skerry_docker_get_info (docker);
+  g_auto (GStrv) command = skerry_sandbox_wrap_command (request->sandbox, argv);
   JsonObject *terminal = skerry_json_new ("engine", skerry_json_string (engine->address), "containerId",
                                           skerry_json_string (skerry_sandbox_get_container_id (request->sandbox)),
-                                          "command", skerry_json_strv (argv), NULL);
+                                          "command", skerry_json_strv ((const char *const *) command), NULL);
 
   skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (terminal));
 }

@@ -40,29 +40,52 @@ follow_progress (SkerryApiRequest *request)
   return progress;
 }
 
+/* A request that names a profile has its limits, unless it gives others. */
+static void
+add_inherited_limits (SkerryApiRequest *request, const char *id)
+{
+  g_autoptr (SkerryProfileSnapshot) profile =
+      skerry_profiles_dup_snapshot (skerry_service_get_profiles (request->service), id, NULL);
+
+  if (profile == NULL ||
+      (request->sandbox != NULL && g_str_equal (id, skerry_sandbox_get_spec (request->sandbox)->profile)))
+    return;
+  if (skerry_json_get (request->body, "memory") == NULL)
+    json_object_set_int_member (request->body, "memory", (gint64) profile->memory);
+  if (skerry_json_get (request->body, "cpus") == NULL)
+    json_object_set_double_member (request->body, "cpus", profile->cpus);
+}
+
 /* Takes the fields out of the body that are about the request, not about the sandbox. */
 static gboolean
 take_options (SkerryApiRequest *request, SkerryKeyStorage *key_storage)
 {
-  const char *profile = "general";
+  const char *profile = "";
   gboolean hold_keys = FALSE;
 
   if (!skerry_api_request_read_string (request, "profile", &profile) ||
       !skerry_api_request_read_boolean (request, "holdKeys", &hold_keys))
     return FALSE;
 
-  if (!g_str_equal (profile, "general"))
-    {
-      skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("There is no profile “%s”; the only one is “general”"),
-                                 profile);
-      return FALSE;
-    }
+  g_autofree char *id = g_strstrip (g_ascii_strdown (profile, -1));
 
+  add_inherited_limits (request, id);
   json_object_remove_member (request->body, "id");
-  json_object_remove_member (request->body, "profile");
   json_object_remove_member (request->body, "holdKeys");
   *key_storage = hold_keys ? SKERRY_KEYS_UNTIL_QUIT : SKERRY_KEYS_IN_KEYRING;
   return TRUE;
+}
+
+static gboolean
+read_supplies (SkerryApiRequest *request, SkerrySpec *spec, GError **error)
+{
+  if (skerry_json_get (request->body, "variables") == NULL && skerry_json_get (request->body, "files") == NULL)
+    return TRUE;
+  spec->supplies = request->sandbox == NULL
+                       ? skerry_supplies_new ()
+                       : skerry_profiles_load_supplies (skerry_service_get_profiles (request->service),
+                                                        skerry_sandbox_get_id (request->sandbox));
+  return skerry_supplies_read_json (spec->supplies, request->body, SKERRY_SUPPLIES_API, error);
 }
 
 static JsonNode *
@@ -100,7 +123,7 @@ skerry_api_create (SkerryApiRequest *request)
   g_autoptr (SkerrySpec) spec = skerry_spec_from_request (request->body, &error);
 
   request->stake = SKERRY_API_STAKE_WORK;
-  if (spec == NULL)
+  if (spec == NULL || !read_supplies (request, spec, &error))
     skerry_api_request_fail (request, error);
   else
     skerry_sandboxes_create_async (skerry_service_get_sandboxes (request->service), spec, key_storage,
@@ -184,7 +207,7 @@ skerry_api_edit (SkerryApiRequest *request)
   g_autoptr (SkerrySpec) spec = edit_spec (request->sandbox, request->body, &error);
 
   request->stake = SKERRY_API_STAKE_WORK;
-  if (spec == NULL)
+  if (spec == NULL || !read_supplies (request, spec, &error))
     skerry_api_request_fail (request, error);
   else
     skerry_sandboxes_edit_async (skerry_service_get_sandboxes (request->service), request->sandbox, spec, key_storage,

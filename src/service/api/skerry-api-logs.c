@@ -83,11 +83,12 @@ skerry_api_logs (SkerryApiRequest *request)
   else if (container == NULL)
     skerry_api_request_refuse (request, SKERRY_API_CONFLICT, _ ("“%s” has no container; start it to make one"), name);
   else if (!request->streams)
-    skerry_logs_fetch_async (docker, container, tail, request->cancellable, fetched_cb, g_object_ref (request));
+    skerry_logs_fetch_async (docker, container, tail, skerry_sandbox_new_log_filter (sandbox), request->cancellable,
+                             fetched_cb, g_object_ref (request));
   else
     {
       request->stake = SKERRY_API_STAKE_NONE;
-      skerry_logs_follow_async (docker, container, tail, lines_cb, request->cancellable, followed_cb,
-                                g_object_ref (request));
+      skerry_logs_follow_async (docker, container, tail, skerry_sandbox_new_log_filter (sandbox), lines_cb,
+                                request->cancellable, followed_cb, g_object_ref (request));
     }
 }

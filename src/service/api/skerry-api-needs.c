@@ -140,10 +140,12 @@ is_ready (Wait *wait)
 
   if (!find_sandbox (request, sandboxes))
     return FALSE;
+  watch (wait, request->sandbox);
+  if (skerry_sandbox_get_connecting (request->sandbox))
+    return FALSE;
   if (wait->needs == SKERRY_API_NEEDS_SANDBOX)
     return TRUE;
 
-  watch (wait, request->sandbox);
   if (!is_running (request))
     return FALSE;
   if (wait->needs == SKERRY_API_NEEDS_RUNNING)

@@ -122,6 +122,8 @@ describe (SkerryApiRequest *request, SkerrySandbox *sandbox, gboolean details)
   json_object_set_string_member (info, "image", skerry_sandbox_get_image (sandbox));
   json_object_set_string_member (info, "status", skerry_status_to_string (skerry_sandbox_get_status (sandbox)));
   json_object_set_string_member (info, "projectMount", skerry_sandbox_get_project (sandbox));
+  if (skerry_sandbox_get_server (sandbox) != NULL)
+    json_object_set_string_member (info, "server", skerry_sandbox_get_server (sandbox));
   take_string (info, "createdAt", format_time (skerry_sandbox_get_created (sandbox)));
   take_string (info, "proxyUrl", skerry_proxy_dup_sdk_url (proxy, sandbox));
   if (!details)
@@ -219,7 +221,8 @@ mount_resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     {
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (sandboxes, i);
 
-      if (!g_strv_contains ((const char *const *) spellings, skerry_sandbox_get_project (sandbox)))
+      if (skerry_sandbox_get_server (sandbox) != NULL ||
+          !g_strv_contains ((const char *const *) spellings, skerry_sandbox_get_project (sandbox)))
         continue;
 
       JsonObject *match = json_object_new ();
@@ -294,9 +297,11 @@ surveyed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 void
 skerry_api_survey (SkerryApiRequest *request)
 {
+  const char *profile = NULL;
   const char *path = NULL;
 
-  if (skerry_api_request_require_string (request, "projectMount", &path))
-    skerry_sandboxes_survey_async (skerry_service_get_sandboxes (request->service), path, request->cancellable,
-                                   surveyed_cb, g_object_ref (request));
+  if (skerry_api_request_require_string (request, "projectMount", &path) &&
+      skerry_api_request_read_string (request, "profile", &profile))
+    skerry_sandboxes_survey_for_async (skerry_service_get_sandboxes (request->service), profile, NULL, path,
+                                       request->cancellable, surveyed_cb, g_object_ref (request));
 }

@@ -120,8 +120,8 @@ reload (SkerryLogsView *self)
   if (self->followed != NULL)
     {
       self->reading = g_cancellable_new ();
-      skerry_logs_follow_async (skerry_sandbox_get_docker (self->sandbox), self->followed, FIRST_LINES, lines_cb,
-                                self->reading, ended_cb, self);
+      skerry_logs_follow_async (skerry_sandbox_get_docker (self->sandbox), self->followed, FIRST_LINES,
+                                skerry_sandbox_new_log_filter (self->sandbox), lines_cb, self->reading, ended_cb, self);
     }
   update_state (self);
 }
@@ -201,7 +201,7 @@ older_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 
   self->lines_when_asked = held;
   skerry_logs_fetch_async (skerry_sandbox_get_docker (self->sandbox), self->followed, held + MAX (held, OLDER_LINES),
-                           self->reading, older_fetched_cb, self);
+                           skerry_sandbox_new_log_filter (self->sandbox), self->reading, older_fetched_cb, self);
   update_state (self);
 }
 
