@@ -81,9 +81,14 @@ skerry_duration_format (guint seconds)
 {
   GString *text = g_string_new (seconds == 0 ? "never" : NULL);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (units); seconds %= units[i++].seconds)
-    if (seconds >= units[i].seconds)
-      g_string_append_printf (text, "%s%u %s", text->len > 0 ? " " : "", seconds / units[i].seconds, units[i].name);
+  for (gsize i = 0; i < G_N_ELEMENTS (units); i++)
+    {
+      div_t part = div ((int) seconds, (int) units[i].seconds);
+
+      if (part.quot > 0)
+        g_string_append_printf (text, "%s%d %s", text->len > 0 ? " " : "", part.quot, units[i].name);
+      seconds = part.rem;
+    }
   return g_string_free (text, FALSE);
 }
 

@@ -155,6 +155,17 @@ def test_a_project_is_its_real_folder(api, own, shared_world):
     Side(api, "/projects", **own.fields, profile="p").variable("A", status=400)
 
 
+def test_a_sandboxs_own_side_goes_with_it(api, shared, shared_world):
+    api.call("PATCH", "/profiles/p", {"persistent": True})
+    api.create("owner", shared_world.project("owner"), profile="p", variables=[{"name": "FIRST", "value": SECRET}])
+    own = Side(api, "/sandboxes/owner")
+    own.variable("SECOND", "another", sensitive=True)
+    assert own.names() == ["FIRST", "SECOND"] and shared.names() == [] and api.call("GET", "/projects") == []
+    assert "persistent folder" in own.file("/persist/x", status=400)["error"]
+    api.delete("owner")
+    assert keyring() == ""
+
+
 def test_without_a_keyring_nothing_is_stored(world):
     env = start_empty_bus(world)
     with Service(world, env=env) as service:
