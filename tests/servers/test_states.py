@@ -124,7 +124,7 @@ def test_machines_that_cannot_be_used(service, remote):
     assert "runs no command (Only sftp is allowed.)" in server["detail"]
 
 
-def test_another_processor_type_is_refused(service, remote):
+def test_a_forbidden_engine_and_another_processor_type(service, remote):
     """The lab has engines of one type, so a stand-in answers for the other."""
     other = "riscv64" if platform.machine() != "riscv64" else "x86_64"
 
@@ -136,6 +136,10 @@ def test_another_processor_type_is_refused(service, remote):
 
     path = remote.files / "engine.sock"
     with socketserver.UnixStreamServer(str(path), Engine) as engine:
+        path.chmod(0)
+        if remote.uid != 0:
+            server = service.api.call("POST", "/servers", {"name": "a", "address": f"{remote.address}{path}"}, 201)
+            assert f"may not use the engine at {path}" in server["detail"]
         path.chmod(0o666)
         threading.Thread(target=engine.serve_forever).start()
         try:
@@ -147,8 +151,10 @@ def test_another_processor_type_is_refused(service, remote):
 
 
 def test_no_ssh_outlives_skerry(world, service, remote):
+    """Not even that of a jump host, which here is the machine itself."""
+    remote.config.write_text(f"Host 127.0.0.1\n ProxyJump {remote.alias}\n{remote.config.read_text()}")
     remote.add(service.api, "far")
-    assert len(remote.clients()) == 1
+    assert len(remote.clients()) == 2
     service.kill()
     wait_for(lambda: not remote.clients() and not remote.connections(), "ssh to end")
 
