@@ -5,6 +5,7 @@ from gi.repository import GLib
 
 from faults import engine
 from faults.ledger import ABSENT, fingerprint
+from faults.profiles import ProfileSurvey
 
 ENGINE_STATES = {"configured": "created", "initialized": "created", "stopped": "exited"}
 
@@ -17,6 +18,7 @@ class Survey:
         self.listed = {sandbox["name"]: sandbox for sandbox in rig.api.call("GET", "/sandboxes", {"details": True})
                        if sandbox["projectMount"].startswith(f"{rig.world.root}/")}
         self.ids = {sandbox["sandboxId"] for sandbox in self.listed.values()}
+        self.profile = ProfileSurvey(rig.api, ledger.profile)
         self.containers = rig.containers()
         self.networks = rig.parts("networks")
         self.volumes = rig.parts("volumes")
@@ -34,6 +36,7 @@ class Survey:
             yield f"{name} was gone, and is listed again"
         for box in self.ledger.boxes:
             yield from (f"{box.name} {problem}" for problem in self.check_box(box))
+        yield from self.profile.problems()
         yield from (f"nobody owns {part}" for part in self.unowned())
 
     def spec_of(self, box):
@@ -80,7 +83,7 @@ class Survey:
 
     def unowned(self):
         for part in self.containers + self.networks + self.volumes:
-            if part["Labels"].get("sandobox.group") not in self.ids:
+            if part["Labels"].get("sandobox.group") not in self.ids and not self.profile.owns(part):
                 yield f"the engine's {part.get('Names') or part['Name']}"
         gone = self.ledger.sandbox_ids - self.ids
         for sandbox_id in gone - self.ledger.cleared:
@@ -102,6 +105,7 @@ class Survey:
             box.possible = box.match(self.spec_of(box)) or box.possible[-1:]
             if sandbox := self.listed.get(box.name):
                 box.id, box.running = sandbox["sandboxId"], sandbox["status"] == "running"
+        self.profile.adopt()
         self.ledger.boxes = [box for box in self.ledger.boxes if box.name in self.listed]
         self.ledger.cleared = self.ledger.sandbox_ids - self.ids
 

@@ -10,6 +10,7 @@ from faults.checks import Survey, check_contents, check_files
 from faults.injection import FAULTS, LASTING, TARGETS
 from faults.ledger import Ledger
 from faults.operations import Operations
+from faults.profiles import check_profile
 
 PATIENCE = 60
 
@@ -42,6 +43,7 @@ class Harness:
         keeper = self.operations.new_box(keeper=True, real_agent=self.real_agent)
         self.must("create", self.operations.create(keeper))
         self.must("create", self.operations.create(self.operations.new_box()))
+        self.must("add_profile", self.operations.on_profile.add_profile(self.ledger.profile))
         self.settle()
         for operation in [self.operations.insert, self.operations.write] + [self.operations.chat] * self.real_agent:
             self.must(operation.__name__, operation(keeper))
@@ -75,7 +77,7 @@ class Harness:
             box.robbed = False
         if ailing:
             self.settle()
-        problems = list(check_files(self.rig, self.ledger))
+        problems = [*check_profile(self.rig.api, self.ledger.profile), *check_files(self.rig, self.ledger)]
         for box in self.ledger.boxes:
             problems += check_contents(self.rig, box) if box.running else []
         self.note(f"CHECKED {problems}")
@@ -87,7 +89,7 @@ class Harness:
         for _ in range(self.random.choice([1, 2, 2])):
             drawn.append(self.operations.draw([subject for _, subject, _ in drawn], TARGETS.get(fault)))
         names, subjects, calls = zip(*drawn)
-        span = max(self.durations.get(name, 1) for name in names)
+        span = max(self.durations.get(name, 1) + 1.5 * (name == "job") for name in names)
         before = fault in LASTING and self.random.random() < 0.5
         delay, hold = self.random.random() * span, self.random.uniform(0.2, 2) * span
         own_random = random.Random(self.random.random())
@@ -137,4 +139,6 @@ class Harness:
         self.check()
         for box in self.ledger.boxes:
             self.must("delete", self.operations.delete(box))
+        if self.ledger.profile.fields:
+            self.must("delete_profile", self.operations.on_profile.delete_profile(self.ledger.profile))
         self.check()

@@ -3,7 +3,10 @@ from contextlib import contextmanager
 
 from faults import engine
 
-KILL_RELAY = 'for p in /proc/[0-9]*; do read name <$p/comm && [ $name = relay ] && kill -9 ${p#/proc/}; done'
+# With arguments, the same program looks after jobs.
+KILL_RELAY = """for p in /proc/[0-9]*; do
+  read line <$p/cmdline; [ "$line" = /opt/skerry/relay ] && kill -9 ${p#/proc/}
+done"""
 
 
 @contextmanager
@@ -21,6 +24,7 @@ def restart_engine(rig, ledger, random, subjects):
     spared = [box.id for box in ledger.boxes if box.keeper and random.random() < box.luck]
     victims = [container["Id"] for container in rig.containers()
                if container["Labels"].get("sandobox.group") not in spared] if stops else []
+    ledger.profile.robbed |= stops or not rig.engine.keeps_containers
     rig.engine.down()
     try:
         yield rig.engine.name
@@ -35,12 +39,13 @@ def restart_engine(rig, ledger, random, subjects):
 
 def containers_of(rig, boxes):
     return sorted(((container, box) for container in rig.containers() for box in boxes
-                   if container["Names"][0].startswith(f"/skerry-{box.name}-")), key=lambda pair: pair[0]["Names"])
+                   if container["Names"][0].startswith(box.container_prefix)), key=lambda pair: pair[0]["Names"])
 
 
 @contextmanager
 def remove_container(rig, ledger, random, subjects):
     candidates = [box for box in ledger.boxes if not box.keeper or random.random() > box.luck]
+    candidates.append(ledger.profile)
     victims = containers_of(rig, [box for box in candidates if box in subjects]) or containers_of(rig, candidates)
     victims = victims or containers_of(rig, ledger.boxes)
     container, box = victims[int(random.random() * len(victims))]
@@ -53,7 +58,7 @@ def remove_container(rig, ledger, random, subjects):
 
 @contextmanager
 def cut_link(rig, ledger, random, subjects):
-    linked = [(container, box) for container, box in containers_of(rig, ledger.boxes)
+    linked = [(container, box) for container, box in containers_of(rig, [*ledger.boxes, ledger.profile])
               if container["State"] == "running" and "io.github.skerry.service" not in container["Labels"]]
     for container, _ in [pair for pair in linked if pair[1] in subjects] or linked[:1]:
         engine.run_inside(container["Id"], "sh", "-c", KILL_RELAY)
@@ -92,5 +97,6 @@ FAULTS = [kill, restart_engine, remove_container, cut_link, lock_keyring, fill_d
 # These last, so they may also begin before the operations do.
 LASTING = [lock_keyring, fill_disk]
 # The operations that each is most likely to hurt.
-TARGETS = {cut_link: ["chat", "insert", "write"], lock_keyring: ["create", "delete", "rekey", "chat"],
-           fill_disk: ["create", "delete", "edit", "allow", "chat"]}
+TARGETS = {cut_link: ["chat", "write", "run", "job"],
+           lock_keyring: ["create", "delete", "rekey", "chat", "change_secret", "delete_profile", "job"],
+           fill_disk: ["create", "delete", "edit", "allow", "chat", "change_secret", "rename_profile", "job"]}

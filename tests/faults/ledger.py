@@ -59,6 +59,10 @@ class Box(Entry):
     session: str = None
 
     @property
+    def container_prefix(self):
+        return f"/skerry-{self.name}-"
+
+    @property
     def luck(self):
         """How often it is spared what would restart it, since the real agent takes seconds to start."""
         return 0.9 if self.real_agent else 0.8 if self.keeper else 0
@@ -67,6 +71,7 @@ class Box(Entry):
 class Ledger:
     def __init__(self):
         self.boxes = []
+        self.profile = None
         self.projects = {}
         self.sandbox_ids = set()  # All that there have been.
         self.cleared = set()  # Those that were seen to be wholly gone.

@@ -5,6 +5,7 @@ That call returns whether Skerry acknowledged the request.
 from http.client import HTTPException
 
 from faults.ledger import ABSENT, Box
+from faults.profiles import Profile, ProfileOperations
 
 MOST_BOXES = 3
 PROJECT_FILES = {".env": "TOKEN=real\n", "src/main.js": "run()\n", "package.json": "{}", "node_modules/a/a.js": "",
@@ -14,6 +15,8 @@ PROJECT_FILES = {".env": "TOKEN=real\n", "src/main.js": "run()\n", "package.json
 class Operations:
     def __init__(self, rig, ledger, random, note):
         self.rig, self.ledger, self.random, self.note = rig, ledger, random, note
+        self.on_profile = ProfileOperations(ledger, self.ask)
+        ledger.profile = Profile(f"p{rig.world.proxy_port}", project=self.new_project("commands"))
 
     def ask(self, method, path, body=None):
         """The reply if it is an acknowledgement, else None."""
@@ -35,6 +38,7 @@ class Operations:
     def choices(self):
         boxes = self.ledger.boxes
         yield 6 * max(MOST_BOXES - len(boxes), 0.1), self.create, None
+        yield from self.on_profile.choices()
         for box in boxes:
             rarity = 1 - box.luck
             yield 4 * rarity, self.edit, box
@@ -50,11 +54,13 @@ class Operations:
             else:
                 yield from [(3, self.delete, box), (1, self.rekey, box)]
 
+    def new_project(self, name):
+        return self.ledger.watch(self.rig.world.project(name, PROJECT_FILES))
+
     def new_box(self, **traits):
         # Skerry also takes in what an aborted run left on the engine, so names must not repeat.
         name = self.ledger.token(f"box{self.rig.world.proxy_port}")
-        project = self.ledger.watch(self.rig.world.project(name, PROJECT_FILES))
-        self.ledger.boxes.append(Box(name, project=project, **traits))
+        self.ledger.boxes.append(Box(name, project=self.new_project(name), **traits))
         return self.ledger.boxes[-1]
 
     def draw_fields(self, box):
