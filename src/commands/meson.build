@@ -6,7 +6,7 @@ core_sources += files(
   'container/skerry-site-upkeep.c',
   'container/skerry-site.c',
   'jobs/skerry-background-job.c',
-  'jobs/skerry-follower.c',
+  'jobs/skerry-job-follower.c',
   'jobs/skerry-job-output.c',
   'jobs/skerry-jobs.c',
   'skerry-commands-run.c',

@@ -118,8 +118,8 @@ job_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   request->job->cancelling = profile == NULL || !skerry_profile_get_enabled (profile);
   if (!self->closed)
-    request->job->follower = skerry_follower_new (request->job, request->place, self->profiles,
-                                                  skerry_provisions_get_secrets (request->provisions));
+    request->job->follower = skerry_job_follower_new (request->job, request->place, self->profiles,
+                                                      skerry_provisions_get_secrets (request->provisions));
   skerry_jobs_add (self->jobs, request->job);
   conclude (task, g_object_ref (request->job), g_object_unref, NULL);
 }

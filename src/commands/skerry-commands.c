@@ -324,8 +324,9 @@ pick_up_jobs (SkerryCommands *self)
           continue;
         }
       job->cancelling |= !profile->enabled;
-      job->follower = skerry_follower_new (job, skerry_commands_get_place (self, server, job->profile, job->project),
-                                           self->profiles, NULL);
+      job->follower =
+          skerry_job_follower_new (job, skerry_commands_get_place (self, server, job->profile, job->project),
+                                   self->profiles, NULL);
     }
 }
 

@@ -185,7 +185,7 @@ skerry_background_job_cancel (SkerryBackgroundJob *self)
 
   self->cancelling = TRUE;
   g_signal_emit_by_name (self, "changed", TRUE);
-  skerry_follower_send_cancel (self->follower);
+  skerry_job_follower_send_cancel (self->follower);
 }
 
 const char *

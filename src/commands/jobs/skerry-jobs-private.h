@@ -5,7 +5,7 @@
 
 #define SKERRY_JOB_RECORD_KIND "job"
 
-typedef struct _SkerryFollower SkerryFollower;
+typedef struct _SkerryJobFollower SkerryJobFollower;
 
 /* Signal "changed" (gboolean at_once): there is something to store. */
 struct _SkerryBackgroundJob
@@ -28,7 +28,7 @@ struct _SkerryBackgroundJob
   guint64 output_start; /* The offset of that, or of the file's. */
   guint output_timeout;
 
-  SkerryFollower *follower; /* Until it is over and stored. */
+  SkerryJobFollower *follower; /* Until it is over and stored. */
 };
 
 /* skerry-background-job.c */
@@ -47,14 +47,14 @@ void skerry_background_job_add_output (SkerryBackgroundJob *self, const guint8 *
 /* What its file should hold, or NULL if it does. */
 GBytes *skerry_background_job_pack_output (SkerryBackgroundJob *self);
 
-/* skerry-follower.c: brings a running job's output and outcome from its place, and holds that meanwhile. Without
+/* skerry-job-follower.c: brings a running job's output and outcome from its place, and holds that meanwhile. Without
  * @secrets, it recalls those that the job holds. */
-SkerryFollower *skerry_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfiles *profiles,
-                                     SkerrySecrets *secrets);
-void skerry_follower_send_cancel (SkerryFollower *self);
-void skerry_follower_stop (SkerryFollower *self);
+SkerryJobFollower *skerry_job_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfiles *profiles,
+                                            SkerrySecrets *secrets);
+void skerry_job_follower_send_cancel (SkerryJobFollower *self);
+void skerry_job_follower_stop (SkerryJobFollower *self);
 /* With @forget, the place no longer needs to keep the job. */
-void skerry_follower_free (SkerryFollower *self, gboolean forget);
+void skerry_job_follower_free (SkerryJobFollower *self, gboolean forget);
 
 /* skerry-jobs.c */
 SkerryJobs *skerry_jobs_new (SkerryStore *store, SkerryProfiles *profiles);

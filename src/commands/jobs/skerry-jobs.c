@@ -40,7 +40,7 @@ static void
 drop_follower (SkerryBackgroundJob *job, gboolean forget)
 {
   if (job->follower != NULL)
-    skerry_follower_free (g_steal_pointer (&job->follower), forget);
+    skerry_job_follower_free (g_steal_pointer (&job->follower), forget);
 }
 
 /* The spool is the only other copy, so it goes only when all is on disk. */
@@ -184,7 +184,7 @@ job_changed_cb (SkerryJobs *self, gboolean at_once, SkerryBackgroundJob *job)
     }
 
   if (ended && job->follower != NULL)
-    skerry_follower_stop (job->follower);
+    skerry_job_follower_stop (job->follower);
   g_hash_table_remove (self->unstored, job);
   queue_write (self, (Write){ g_strdup (job->id), skerry_background_job_to_json (job),
                               skerry_background_job_pack_output (job), ended ? g_object_ref (job) : NULL });

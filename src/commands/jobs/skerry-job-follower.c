@@ -13,7 +13,7 @@
 /* A container that stops this soon after the job was seen running has taken the job with it. */
 #define RECENTLY (10 * G_TIME_SPAN_SECOND)
 
-struct _SkerryFollower
+struct _SkerryJobFollower
 {
   SkerryBackgroundJob *job; /* NULL once freed. */
   char *id;
@@ -38,12 +38,12 @@ struct _SkerryFollower
 };
 
 static void attempt (gpointer data);
-static void read_more (SkerryFollower *self);
+static void read_more (SkerryJobFollower *self);
 
 static void
 clear (gpointer data)
 {
-  SkerryFollower *self = data;
+  SkerryJobFollower *self = data;
 
   g_free (self->id);
   g_object_unref (self->place);
@@ -54,21 +54,21 @@ clear (gpointer data)
 }
 
 static void
-unref (SkerryFollower *self)
+unref (SkerryJobFollower *self)
 {
   g_rc_box_release_full (self, clear);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryFollower, unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryJobFollower, unref)
 
 static gboolean
-is_over (SkerryFollower *self)
+is_over (SkerryJobFollower *self)
 {
   return self->job == NULL || self->job->status != SKERRY_JOB_RUNNING;
 }
 
 static void
-drop_errand (SkerryFollower *self)
+drop_errand (SkerryJobFollower *self)
 {
   if (self->command != NULL)
     skerry_command_kill (self->command);
@@ -78,7 +78,7 @@ drop_errand (SkerryFollower *self)
 }
 
 static void
-pause_and_retry (SkerryFollower *self)
+pause_and_retry (SkerryJobFollower *self)
 {
   drop_errand (self);
   self->pause_timeout = g_timeout_add_once (self->pause_ms, attempt, self);
@@ -86,14 +86,14 @@ pause_and_retry (SkerryFollower *self)
 }
 
 static void
-lose (SkerryFollower *self)
+lose (SkerryJobFollower *self)
 {
   skerry_background_job_end (self->job, SKERRY_JOB_LOST, -1, g_get_real_time ());
 }
 
 /* The wait keeps the errand from being killed. */
 static void
-send_errand (SkerryFollower *self, SkerryErrand errand)
+send_errand (SkerryJobFollower *self, SkerryErrand errand)
 {
   g_autoptr (SkerryCommand) command =
       skerry_place_start (self->place, errand, (const char *[]){ self->id, NULL }, SKERRY_COMMAND_NONE, NULL);
@@ -103,7 +103,7 @@ send_errand (SkerryFollower *self, SkerryErrand errand)
 }
 
 static void
-take_output (SkerryFollower *self, const guint8 *data, gsize length, gboolean is_last)
+take_output (SkerryJobFollower *self, const guint8 *data, gsize length, gboolean is_last)
 {
   gsize dropped = MIN (length, self->unsafe);
 
@@ -121,7 +121,7 @@ take_output (SkerryFollower *self, const guint8 *data, gsize length, gboolean is
 }
 
 static void
-resume_at (SkerryFollower *self, guint64 offset)
+resume_at (SkerryJobFollower *self, guint64 offset)
 {
   if (self->masker != NULL && offset == self->offset)
     return;
@@ -134,7 +134,7 @@ resume_at (SkerryFollower *self, guint64 offset)
 
 /* FALSE if it is not what the errand prints. */
 static gboolean
-take_chunk (SkerryFollower *self, const char *data, gsize length)
+take_chunk (SkerryJobFollower *self, const char *data, gsize length)
 {
   if (self->first_line != NULL)
     {
@@ -166,7 +166,7 @@ take_chunk (SkerryFollower *self, const char *data, gsize length)
 
 /* FALSE if the job is not over. */
 static gboolean
-take_outcome (SkerryFollower *self, char *line)
+take_outcome (SkerryJobFollower *self, char *line)
 {
   g_auto (GStrv) words = g_strsplit (g_strstrip (line), " ", -1);
   guint64 code, seconds;
@@ -199,7 +199,7 @@ take_outcome (SkerryFollower *self, char *line)
 static void
 outcome_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (SkerryFollower) self = user_data;
+  g_autoptr (SkerryJobFollower) self = user_data;
   gsize length = 0;
 
   g_input_stream_read_all_finish (G_INPUT_STREAM (source), result, &length, NULL);
@@ -216,7 +216,7 @@ outcome_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (SkerryFollower) self = user_data;
+  g_autoptr (SkerryJobFollower) self = user_data;
   gssize count = g_input_stream_read_finish (G_INPUT_STREAM (source), result, NULL);
 
   if (is_over (self))
@@ -233,7 +233,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-read_more (SkerryFollower *self)
+read_more (SkerryJobFollower *self)
 {
   g_input_stream_read_async (skerry_command_get_stdout (self->command), self->chunk, sizeof self->chunk,
                              G_PRIORITY_DEFAULT, self->cancellable, read_cb, g_rc_box_acquire (self));
@@ -242,7 +242,7 @@ read_more (SkerryFollower *self)
 static void
 opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (SkerryFollower) self = user_data;
+  g_autoptr (SkerryJobFollower) self = user_data;
   g_autoptr (GError) error = NULL;
   g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, self->offset);
   gboolean opened = skerry_place_open_finish (self->place, result, &error);
@@ -271,7 +271,7 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 server_ensured_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (SkerryFollower) self = user_data;
+  g_autoptr (SkerryJobFollower) self = user_data;
   gboolean online = skerry_server_check_finish (SKERRY_SERVER (source), result, NULL);
   SkerryPlaceNeeds needs = { .only_running = self->seen != 0 && g_get_monotonic_time () - self->seen < RECENTLY };
 
@@ -295,7 +295,7 @@ recall_in_thread (GTask *task, gpointer profiles, gpointer id, GCancellable *can
 static void
 recalled_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (SkerryFollower) self = user_data;
+  g_autoptr (SkerryJobFollower) self = user_data;
 
   self->secrets = g_task_propagate_pointer (G_TASK (result), NULL);
   if (is_over (self))
@@ -313,7 +313,7 @@ recalled_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 attempt (gpointer data)
 {
-  SkerryFollower *self = data;
+  SkerryJobFollower *self = data;
 
   self->pause_timeout = 0;
   /* A held server reconnects by itself. Asking again and again with a rejected key could get the user banned. */
@@ -336,7 +336,7 @@ attempt (gpointer data)
 }
 
 static void
-retry_now (SkerryFollower *self)
+retry_now (SkerryJobFollower *self)
 {
   if (self->pause_timeout == 0)
     return;
@@ -345,23 +345,23 @@ retry_now (SkerryFollower *self)
 }
 
 static void
-server_changed_cb (SkerryFollower *self, GParamSpec *pspec, SkerryServer *server)
+server_changed_cb (SkerryJobFollower *self, GParamSpec *pspec, SkerryServer *server)
 {
   if (skerry_server_get_state (server) == SKERRY_SERVER_ONLINE)
     retry_now (self);
 }
 
 void
-skerry_follower_send_cancel (SkerryFollower *self)
+skerry_job_follower_send_cancel (SkerryJobFollower *self)
 {
   send_errand (self, SKERRY_ERRAND_CANCEL_JOB);
   retry_now (self);
 }
 
-SkerryFollower *
-skerry_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfiles *profiles, SkerrySecrets *secrets)
+SkerryJobFollower *
+skerry_job_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfiles *profiles, SkerrySecrets *secrets)
 {
-  SkerryFollower *self = g_rc_box_new0 (SkerryFollower);
+  SkerryJobFollower *self = g_rc_box_new0 (SkerryJobFollower);
 
   self->job = job;
   self->id = g_strdup (job->id);
@@ -378,7 +378,7 @@ skerry_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfile
 }
 
 void
-skerry_follower_stop (SkerryFollower *self)
+skerry_job_follower_stop (SkerryJobFollower *self)
 {
   if (self->job == NULL)
     return;
@@ -393,10 +393,10 @@ skerry_follower_stop (SkerryFollower *self)
 }
 
 void
-skerry_follower_free (SkerryFollower *self, gboolean forget)
+skerry_job_follower_free (SkerryJobFollower *self, gboolean forget)
 {
   if (forget)
     send_errand (self, SKERRY_ERRAND_FORGET_JOB);
-  skerry_follower_stop (self);
+  skerry_job_follower_stop (self);
   unref (self);
 }
