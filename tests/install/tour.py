@@ -121,10 +121,52 @@ class Tour(Window):
         self.activate("quit")
         self.look_at_dialog("quit", "Leave Running")
 
+    def profiles(self):
+        self.api.call("POST", "/profiles", {"id": "python", "name": "Python", "avatar": "🐍", "network": "guarded"}, 201)
+        self.press("ctrl+1")
+        self.find("New Profile", "button")
+        self.look("profiles")
+        self.scroll_to(self.find("Copy Snippet", "button"))
+        self.look("profiles-assistants")
+        self.click("General", "list item")
+        self.find("Description")
+        self.look("profile")
+        self.scroll_to(self.find("Keep a Persistent Folder"))
+        self.look("profile-limits")
+        self.click("Instruction", "tab")
+        self.find("Stand Alone")
+        self.look("profile-instruction")
+        self.click("Variables and Files", "tab")
+        self.find("No variables")
+        self.look("profile-supplies")
+        self.click("Add File", "button")
+        self.look_at_dialog("file", "Path in the Sandbox")
+
+    def jobs(self):
+        project = str(self.world.project("reports"))
+        for command in "echo built; exit 2", "echo serving; sleep 9999":
+            self.api.call("POST", "/jobs", {"command": command, "project": project}, 201)
+        self.press("ctrl+2")
+        self.find("Failed", "label")
+        self.look("jobs")
+        self.click(command, "list item")
+        self.find("Copy Output", "button")
+        self.look("job")
+
+    def servers(self):
+        self.press("ctrl+3")
+        self.find("Online", "label")
+        self.look("servers")
+        self.click("Add Server", "button")
+        self.look_at_dialog("server", "Kind")
+
     def walk(self):
         self.application()
         self.wizard()
         self.sandbox()
+        self.profiles()
+        self.jobs()
+        self.servers()
 
 
 if __name__ == "__main__":
