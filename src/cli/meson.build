@@ -18,6 +18,7 @@ executable(
   'skerry-launch.c',
   'skerry-main.c',
   'skerry-output.c',
+  'skerry-questions.c',
   'skerry-spec-options.c',
   mcp_sources,
   api_client_sources,

@@ -4,6 +4,7 @@
 #include "cli/skerry-commands.h"
 #include "cli/skerry-input.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-questions.h"
 
 typedef struct
 {
@@ -87,11 +88,30 @@ ask_for_decision (GCancellable *cancellable)
 }
 
 static void
+answer_questions (Chat *chat, const char *route, JsonArray *questions)
+{
+  JsonArray *answers = skerry_questions_ask (questions, chat->cli->cancellable);
+
+  if (answers != NULL)
+    post_aside (route, skerry_json_new ("answers", skerry_json_array (answers), NULL));
+  else if (!g_cancellable_is_cancelled (chat->cli->cancellable))
+    post_aside (route, skerry_json_new ("decision", skerry_json_string ("reject"), NULL));
+}
+
+static void
 handle_request (Chat *chat, JsonObject *event)
 {
   gboolean can_answer = skerry_json_get_string (event, "permission") != NULL && skerry_input_is_person ();
+  g_autofree char *route = dup_route (chat, "/requests/", skerry_json_get_string (event, "requestId"), "");
+  JsonArray *questions = skerry_json_get_array (event, "questions");
 
   close_line (chat);
+  if (questions != NULL && skerry_input_is_person ())
+    {
+      answer_questions (chat, route, questions);
+      return;
+    }
+
   skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, _ ("The agent asks: %s\n"),
                        skerry_json_get_string (event, "title"));
   print_patterns (event, "patterns", "");
@@ -105,7 +125,6 @@ handle_request (Chat *chat, JsonObject *event)
   print_patterns (event, "always", _ ("“always” covers: "));
 
   const char *decision = ask_for_decision (chat->cli->cancellable);
-  g_autofree char *route = dup_route (chat, "/requests/", skerry_json_get_string (event, "requestId"), "");
 
   if (decision != NULL)
     post_aside (route, skerry_json_new ("decision", skerry_json_string (decision), NULL));

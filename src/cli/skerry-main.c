@@ -1,6 +1,8 @@
 #include "config.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "base/skerry-program.h"
 #include "cli/mcp/skerry-mcp.h"
@@ -152,11 +154,21 @@ print_unconverted (const char *text)
   fputs (text, stdout);
 }
 
+/* A socket would otherwise take the place of one that is closed. Using it fails all the same. */
+static void
+occupy_standard_streams (void)
+{
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl (fd, F_GETFD) < 0)
+      open ("/dev/null", O_RDONLY);
+}
+
 int
 main (int argc, char **argv)
 {
   SkerryCli cli = { 0 };
 
+  occupy_standard_streams ();
   skerry_program_init ();
   g_set_print_handler (print_unconverted);
   /* GSocket starts by ignoring SIGPIPE, which would keep `skerry logs --follow | head` running. */

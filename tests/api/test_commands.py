@@ -140,6 +140,16 @@ def test_a_conversation_asks_about_permissions(terminal):
     assert terminal.status() == 0
 
 
+def test_chat_puts_the_agents_questions(terminal):
+    terminal.run("skerry chat shop ask many")
+    terminal.expect(r"(?s)Which colour\?.*2\. Blue +Pick Blue.*decline:")
+    terminal.enter("Teal")
+    terminal.expect(r"(?s)Which tools\?.*decline:")
+    terminal.enter("1, 3")
+    terminal.expect(r"colour\?.{1,4}Teal.*gcc, gdb")
+    assert terminal.status() == 0
+
+
 def test_logs_follow_until_the_reader_leaves(run, api, shared_world):
     api.exec("shop", "echo first >/proc/1/fd/1")
     wait_for(lambda: run("logs", "-n", 1).stdout == "first\n")

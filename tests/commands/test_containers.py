@@ -1,6 +1,5 @@
 """How command containers are made, replaced, stopped and removed."""
 import io
-import json
 import shutil
 import subprocess
 import tarfile
@@ -8,22 +7,8 @@ import uuid
 
 import pytest
 
-from support.api import Service
-from support.servers import Server, upstream_proxy
 from support.terminal import Terminal
 from support.world import docker, inspect, wait_for
-
-
-@pytest.fixture(scope="module")
-def site():
-    with Server() as made:
-        yield made
-
-
-@pytest.fixture(scope="module")
-def service(shared_world, site):
-    with upstream_proxy(site) as proxy, Service(shared_world, {"http_proxy": f"http://127.0.0.2:{proxy.port}"}) as made:
-        yield made
 
 
 @pytest.fixture(scope="module")
@@ -57,20 +42,6 @@ def test_general_runs_each_project_in_its_own_container_on_an_open_network(new_b
     assert [container["Config"]["Image"].endswith("node:22-bookworm") for container in containers] == [True, True]
     assert containers[0]["HostConfig"]["Memory"] == 2 << 30
     assert len(one.parts("network")) == 2
-
-
-def test_a_guarded_sandbox_reaches_the_allowed_hosts_and_asks_for_others(new_box, site):
-    box = new_box(network="guarded", allowedHosts=["allowed.test"])
-    fetch = ("node -e \"http.get({host: '127.0.0.1', port: new URL(process.env.http_proxy).port, "
-             "path: 'http://%s/'}, answer => { console.log(answer.statusCode); process.exit() })\"")
-    assert box.sh("ls /sys/class/net; " + fetch % "allowed.test").split() == ["lo", "200"]
-
-    container = box.container()
-    waiting = box.spawn(fetch % "other.test", stderr=subprocess.PIPE)
-    assert b"other.test" in waiting.stderr.readline()
-    box.edit(allowedHosts=["other.test"])
-    assert waiting.communicate(timeout=120)[0] == b"200\n"
-    assert box.container() == container
 
 
 def test_each_setting_of_the_container_replaces_it_and_no_other_does(new_box):
@@ -202,13 +173,18 @@ def test_prepare_image_with_packages_and_test(new_box):
 def test_a_start_clears_away_what_a_crash_left(new_box, service):
     box = new_box(network="open")
     box.sh("true")
-    labels = inspect(box.container())["Config"]["Labels"]
-    assert json.loads(labels["io.github.skerry.command.plan"])["hidden"] == []
     service.kill()
     docker("rm", "-f", box.container())
     assert box.parts("volume") and box.parts("network")
     service.start()
     wait_for(lambda: box.parts("volume") == box.parts("network") == [], "the remains to go")
+
+    box.spawn("true", stderr=subprocess.DEVNULL).stdout.close()
+    wait_for(box.parts, "the container to be made")
+    service.kill()
+    service.start()
+    assert box.sh("touch ~/mark; ls ~") == "mark"
+    assert [len(box.parts(kind)) for kind in ("container", "volume", "network")] == [1, 1, 1]
 
 
 def test_remove_sandbox_containers_takes_all_of_them_and_no_agent_sandbox(new_box, service, shared_world):

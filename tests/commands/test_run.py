@@ -24,11 +24,12 @@ def box(new_box):
 
 
 def test_streams_arguments_and_status_pass_through(box):
-    done = box.run("--", "sh", "-c", 'pwd; cat hello -; printf "<%s>" "$@" >&2; exit 7', "sh", "a b", "", "--json", "--",
-                   input=b"typed")
+    done = box.run("--", "sh", "-c", 'pwd; cat hello -; printf "<%s>" "$@" >&2; exit 7', "sh", "a b", "", "--json",
+                   "--", input=b"typed")
     assert (done.returncode, done.stdout) == (7, b"/workspace\nfrom the host\ntyped")
     assert done.stderr == b"<a b><><--json><-->"
     assert box.run("echo", "-n", "--", "x").stdout == b"-- x"
+    assert box.run("cat", preexec_fn=lambda: os.close(0)).returncode == 0
     assert box.run("--", "no-such-program").returncode == 127
     assert box.run("--", "sh", "-c", "kill -KILL $$").returncode == 137
     assert json.loads(box.run("--json", "--", "echo", "hi").stdout)["output"] == "hi\n"

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "commands/skerry-profile-image-private.h"
 #include "gateway/skerry-package-sources.h"
@@ -84,6 +85,19 @@ plan_protection (const SkerrySite *self, JsonObject *plan, JsonObject *kept, GEr
   return TRUE;
 }
 
+/* An image too bare to be asked has no package manager either. */
+static GStrv
+ask_for_sources (const SkerrySite *self, const char *image, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  GStrv sources = skerry_package_sources_ask (self->docker, image, cancellable, &cause);
+
+  if (!skerry_is_cancelled (cause) && !g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE))
+    return sources ?: g_new0 (char *, 1);
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return NULL;
+}
+
 JsonObject *
 skerry_site_plan (const SkerrySite *self, const SkerryPlaceNeeds *needs, JsonObject *kept, GCancellable *cancellable,
                   GError **error)
@@ -98,8 +112,8 @@ skerry_site_plan (const SkerrySite *self, const SkerryPlaceNeeds *needs, JsonObj
   if (needs->profile->network == SKERRY_NETWORK_GUARDED && has_project (self))
     {
       g_autofree char *image = skerry_profile_image_dup_name (needs->profile);
-      g_auto (GStrv) sources = kept != NULL ? skerry_json_dup_strv (kept, "sources")
-                                            : skerry_package_sources_ask (self->docker, image, cancellable, error);
+      g_auto (GStrv) sources =
+          kept != NULL ? skerry_json_dup_strv (kept, "sources") : ask_for_sources (self, image, cancellable, error);
 
       if (sources == NULL)
         return NULL;

@@ -271,7 +271,7 @@ make_suitable (const SkerrySite *self, const SkerryPlaceNeeds *needs, Found *fou
     return FALSE;
   if (same_settings && has_same (plan, found->plan, "stamp"))
     return TRUE;
-  if (found->running && !needs->replace)
+  if (exists && !needs->replace)
     return refuse_replacing (same_settings, error);
 
   /* What was installed stays if only the mounts change. Otherwise the home folder may hold files of the old profile. */

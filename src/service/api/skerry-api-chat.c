@@ -33,6 +33,38 @@ get_turn (SkerryApiRequest *request)
   return g_object_get_data (G_OBJECT (request), "turn");
 }
 
+static JsonNode *
+describe_questions (const SkerryChatRequest *asked)
+{
+  if (asked->permission != NULL)
+    return NULL;
+
+  JsonArray *questions = json_array_new ();
+
+  for (guint i = 0; i < asked->questions->len; i++)
+    {
+      const SkerryChatQuestion *question = &g_array_index (asked->questions, SkerryChatQuestion, i);
+      JsonArray *options = json_array_new ();
+      JsonObject *object =
+          skerry_json_new ("header", skerry_json_string (question->header), "text", skerry_json_string (question->text),
+                           "options", skerry_json_array (options), NULL);
+
+      for (guint j = 0; j < question->options->len; j++)
+        {
+          const SkerryChatOption *option = &g_array_index (question->options, SkerryChatOption, j);
+
+          json_array_add_object_element (options,
+                                         skerry_json_new ("label", skerry_json_string (option->label), "description",
+                                                          skerry_json_string (option->description), "value",
+                                                          skerry_json_string (option->value), NULL));
+        }
+      json_object_set_boolean_member (object, "multiple", question->multiple);
+      json_object_set_boolean_member (object, "freeAnswer", question->free_answer);
+      json_array_add_object_element (questions, object);
+    }
+  return skerry_json_array (questions);
+}
+
 static void
 announce_requests (SkerryApiRequest *request)
 {
@@ -57,7 +89,7 @@ announce_requests (SkerryApiRequest *request)
                                                   "permission", skerry_json_string (asked->permission), "patterns",
                                                   skerry_json_strv ((const char *const *) asked->patterns), "always",
                                                   skerry_json_strv ((const char *const *) asked->always_patterns),
-                                                  NULL));
+                                                  "questions", describe_questions (asked), NULL));
     }
 
   g_hash_table_unref (turn->announced);

@@ -188,6 +188,40 @@ skerry_api_abort (SkerryApiRequest *request)
   skerry_api_with_session (request, abort_session);
 }
 
+/* NULL unless @lists has a list of strings for each question, with several only where it allows them. */
+static GPtrArray *
+read_answers (const SkerryChatRequest *asked, JsonArray *lists)
+{
+  g_autoptr (GPtrArray) answers = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
+
+  if (asked->permission != NULL || skerry_json_length (lists) != asked->questions->len)
+    return NULL;
+  for (guint i = 0; i < asked->questions->len; i++)
+    {
+      JsonNode *list = json_array_get_element (lists, i);
+      g_autoptr (JsonObject) holder = skerry_json_new ("list", json_node_copy (list), NULL);
+      guint count = skerry_json_length (skerry_json_as_array (list));
+
+      g_ptr_array_add (answers, skerry_json_dup_strv (holder, "list"));
+      if (count == 0 || g_strv_length (answers->pdata[i]) != count ||
+          (count > 1 && !g_array_index (asked->questions, SkerryChatQuestion, i).multiple))
+        return NULL;
+    }
+  return g_steal_pointer (&answers);
+}
+
+static void
+answer (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatRequest *asked)
+{
+  g_autoptr (GPtrArray) answers = read_answers (asked, skerry_json_get_array (request->body, "answers"));
+
+  if (answers == NULL)
+    skerry_api_request_refuse (request, SKERRY_API_INVALID,
+                               _ ("“answers” must hold a list of strings for each question"));
+  else
+    skerry_agent_answer_async (agent, asked, answers, request->cancellable, done_cb, g_object_ref (request));
+}
+
 void
 skerry_api_decide (SkerryApiRequest *request)
 {
@@ -202,6 +236,18 @@ skerry_api_decide (SkerryApiRequest *request)
   const char *word = NULL;
   gsize decision = 0;
 
+  if (asked == NULL)
+    {
+      skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("The agent is not waiting for an answer to “%s”"),
+                                 id);
+      return;
+    }
+  if (skerry_json_get (request->body, "answers") != NULL)
+    {
+      answer (request, agent, asked);
+      return;
+    }
+
   if (!skerry_api_request_require_string (request, "decision", &word))
     return;
   while (decision < G_N_ELEMENTS (words) && !g_str_equal (word, words[decision]))
@@ -209,10 +255,8 @@ skerry_api_decide (SkerryApiRequest *request)
 
   if (decision == G_N_ELEMENTS (words))
     skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“decision” must be “once”, “always” or “reject”"));
-  else if (asked == NULL)
-    skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("The agent is not waiting for an answer to “%s”"), id);
   else if (asked->permission == NULL && decision != SKERRY_CHAT_REJECT)
-    skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("A question can only be rejected here"));
+    skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("A question takes “answers”, or the decision “reject”"));
   else
     skerry_agent_decide_async (agent, asked, decision, request->cancellable, done_cb, g_object_ref (request));
 }
