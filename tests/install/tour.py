@@ -122,7 +122,7 @@ class Tour(Window):
         self.look_at_dialog("quit", "Leave Running")
 
     def profiles(self):
-        self.api.call("POST", "/profiles", {"id": "python", "name": "Python", "avatar": "🐍", "network": "guarded"}, 201)
+        self.api.call("POST", "/profiles", {"id": "python", "name": "Python", "emoji": "🐍", "network": "guarded"}, 201)
         self.press("ctrl+1")
         self.find("New Profile", "button")
         self.look("profiles")
