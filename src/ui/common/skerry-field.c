@@ -147,7 +147,9 @@ skerry_field_focus_error (GtkWidget *widget)
   if (row == NULL)
     return FALSE;
   gtk_widget_add_tick_callback (row, scroll_to_row_cb, g_memdup2 (&frames_to_wait, sizeof frames_to_wait), g_free);
-  return gtk_widget_grab_focus (row) || gtk_widget_child_focus (row, GTK_DIR_TAB_FORWARD);
+  if (!gtk_widget_grab_focus (row))
+    gtk_widget_child_focus (row, GTK_DIR_TAB_FORWARD);
+  return TRUE;
 }
 
 void

@@ -1,11 +1,36 @@
 #include "ui/common/skerry-sandbox-text.h"
 
+#include "ui/common/skerry-core.h"
 #include "ui/common/skerry-widgets.h"
+
+#include <glib/gi18n.h>
 
 char *
 skerry_sandbox_dup_display_path (SkerrySandbox *sandbox)
 {
-  return skerry_dup_display_path (skerry_sandbox_get_project (sandbox));
+  const char *server = skerry_sandbox_get_server_name (sandbox);
+  g_autofree char *remote =
+      server != NULL ? g_strconcat (server, ":", skerry_sandbox_get_project (sandbox), NULL) : NULL;
+
+  return remote != NULL ? g_utf8_make_valid (remote, -1)
+                        : skerry_dup_display_path (skerry_sandbox_get_project (sandbox));
+}
+
+const char *
+skerry_sandbox_get_server_name (SkerrySandbox *sandbox)
+{
+  const char *id = skerry_sandbox_get_server (sandbox);
+  SkerryServer *server = id != NULL ? skerry_servers_find (skerry_get_servers (), id, NULL) : NULL;
+
+  return server != NULL ? skerry_server_get_name (server) : id;
+}
+
+char *
+skerry_describe_remote_project (const char *server_name)
+{
+  return g_strdup_printf (
+      _ ("The project is a folder on %s. This computer’s files, Changes and Open Folder are not available."),
+      server_name);
 }
 
 static const char *

@@ -4,8 +4,13 @@
 
 #include <gtk/gtk.h>
 
-/* The project's path as people write it, with ~ for the home folder. */
+/* The project's path as people write it, with ~ for the home folder, or after the name of its server. */
 char *skerry_sandbox_dup_display_path (SkerrySandbox *sandbox);
+
+/* NULL for a sandbox on this computer. */
+const char *skerry_sandbox_get_server_name (SkerrySandbox *sandbox);
+/* What it means that a project is on another machine, in whole sentences. */
+char *skerry_describe_remote_project (const char *server_name);
 
 /* Makes @label the sandbox's status badge. */
 void skerry_show_status (GtkLabel *label, SkerrySandbox *sandbox);

@@ -182,6 +182,7 @@ skerry_show_about (GtkWidget *parent)
   present (g_object_new (TYPE_ABOUT, "application-name", _ ("Skerry"), "application-icon", SKERRY_APP_ID, "version",
                          SKERRY_VERSION, "developer-name", _ ("The Skerry Contributors"), "license-type",
                          GTK_LICENSE_GPL_3_0, "comments", _ ("Give each project a sandbox with a coding agent inside"),
-                         "translator-credits", _ ("translator-credits"), NULL),
+                         "copyright", _ ("© 2026 The Skerry Contributors"), "translator-credits",
+                         _ ("translator-credits"), NULL),
            parent);
 }

@@ -53,6 +53,8 @@ has_tab (SkerryDetail *self, const char *name)
 {
   if (g_str_equal (name, "info") || g_str_equal (name, "logs"))
     return TRUE;
+  if (g_str_equal (name, "changes") && skerry_sandbox_get_server (self->sandbox) != NULL)
+    return FALSE;
   return !skerry_sandbox_get_foreign (self->sandbox) && (is_running (self) || !g_str_equal (name, "chat"));
 }
 
@@ -134,8 +136,11 @@ update_banners (SkerryDetail *self)
   /* Translators: %s is a sentence on what the sandbox's network can reach. */
   g_autofree char *running =
       g_strdup_printf (_ ("The sandbox is running. %s"), skerry_describe_network (self->sandbox));
+  const char *server = skerry_sandbox_get_server_name (self->sandbox);
+  g_autofree char *remote = server != NULL ? skerry_describe_remote_project (server) : NULL;
+  g_autofree char *text = g_strjoin (" ", running, remote, NULL);
 
-  gtk_label_set_text (self->running_banner, running);
+  gtk_label_set_text (self->running_banner, text);
   gtk_widget_set_visible (GTK_WIDGET (self->running_banner), is_running (self) && problem == NULL && !foreign);
 
   if (!idle)

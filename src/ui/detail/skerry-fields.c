@@ -2,8 +2,9 @@
 
 #include "sandboxes/skerry-catalog.h"
 #include "service/proxy/skerry-proxy.h"
-#include "service/skerry-service.h"
+#include "ui/common/skerry-core.h"
 #include "ui/common/skerry-sandbox-text.h"
+#include "ui/wizard/skerry-wording.h"
 
 #include <glib/gi18n.h>
 
@@ -76,6 +77,47 @@ static char *
 describe_updated (SkerrySandbox *sandbox)
 {
   return format_time (skerry_sandbox_get_updated (sandbox));
+}
+
+static char *
+describe_profile (SkerrySandbox *sandbox)
+{
+  const char *id = skerry_sandbox_get_spec (sandbox)->profile;
+  SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), id);
+
+  if (*id == '\0')
+    return g_strdup (C_ ("profile", "None"));
+  return profile != NULL ? g_strdup (skerry_profile_get_name (profile)) : g_strdup_printf (_ ("%s (deleted)"), id);
+}
+
+static char *
+describe_server (SkerrySandbox *sandbox)
+{
+  const char *server = skerry_sandbox_get_server_name (sandbox);
+
+  return server != NULL ? skerry_describe_remote_project (server)
+                        : g_strdup (skerry_server_get_name (skerry_servers_get_local (skerry_get_servers ())));
+}
+
+static char *
+list_supplies (SkerrySandbox *sandbox, SkerrySupplyKind kind)
+{
+  g_autoptr (SkerrySupplies) own =
+      skerry_profiles_load_supplies (skerry_get_profiles (), skerry_sandbox_get_id (sandbox));
+
+  return skerry_word_supplies (own, kind);
+}
+
+static char *
+describe_variables (SkerrySandbox *sandbox)
+{
+  return list_supplies (sandbox, SKERRY_SUPPLY_VARIABLE);
+}
+
+static char *
+describe_files (SkerrySandbox *sandbox)
+{
+  return list_supplies (sandbox, SKERRY_SUPPLY_FILE);
 }
 
 static char *
@@ -228,6 +270,8 @@ skerry_fields_list (void)
     { "id", describe_id },
     { "sdk_url", describe_sdk_url, TRUE },
     { "web_url", describe_web_url, TRUE },
+    { "profile", describe_profile, TRUE },
+    { "server", describe_server },
     { "created", describe_created },
     { "updated", describe_updated },
     { "path", skerry_sandbox_dup_display_path },
@@ -236,6 +280,8 @@ skerry_fields_list (void)
     { "asked", describe_asked, TRUE },
     { "denied", describe_denied, TRUE },
     { "hidden", describe_hidden, TRUE },
+    { "variables", describe_variables, TRUE },
+    { "files", describe_files, TRUE },
     { "network", describe_reach, TRUE },
     { "agent", describe_agent, TRUE },
     { "runtimes", describe_runtimes, TRUE },

@@ -244,7 +244,9 @@ update (SkerrySandboxActions *self)
   /* One on another engine, which may be gone for good, can be forgotten. */
   enable (self, "delete",
           usable || (idle && status == SKERRY_STATUS_UNKNOWN && skerry_sandbox_get_problem (sandbox) != NULL));
-  enable (self, "open-folder", sandbox != NULL && *skerry_sandbox_get_project (sandbox) != '\0');
+  enable (self, "open-folder",
+          sandbox != NULL && skerry_sandbox_get_server (sandbox) == NULL &&
+              *skerry_sandbox_get_project (sandbox) != '\0');
 }
 
 static void

@@ -5,6 +5,7 @@ ui_sources += files(
   'skerry-host-notifier.c',
   'skerry-network-mode.c',
   'skerry-network-view.c',
+  'skerry-profile-asks.c',
   'skerry-rule-list.c',
   'skerry-visit-row.c',
 )

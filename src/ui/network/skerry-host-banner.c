@@ -16,6 +16,7 @@ struct _SkerryHostBanner
   GtkLabel *heading;
   GtkLabel *detail;
   GtkWidget *all_button;
+  GtkButton *here_button;
   GtkWidget *scroller;
   GtkListBox *list;
 
@@ -47,17 +48,32 @@ dup_asks (SkerryHostBanner *self, gboolean only_ticked)
   return visits;
 }
 
+static char *
+dup_heading (SkerryHostBanner *self, SkerryHostVisit *lone_visit)
+{
+  SkerryProfile *profile = skerry_guard_bin_get_profile (self);
+  const char *host = lone_visit != NULL ? skerry_host_visit_get_title (lone_visit) : NULL;
+  guint count = count_asks (self);
+
+  if (profile != NULL && host != NULL)
+    return g_strdup_printf (_ ("A command in “%s” wants to reach %s"), skerry_profile_get_name (profile), host);
+  if (profile != NULL)
+    return g_strdup_printf (ngettext ("Commands in “%s” want to reach %u host",
+                                      "Commands in “%s” want to reach %u hosts", count),
+                            skerry_profile_get_name (profile), count);
+  if (host != NULL)
+    return g_strdup_printf (_ ("The agent wants to reach %s"), host);
+  return g_strdup_printf (ngettext ("The agent wants to reach %u host", "The agent wants to reach %u hosts", count),
+                          count);
+}
+
 static void
 update (SkerryHostBanner *self)
 {
   g_autoptr (GPtrArray) ticked = dup_asks (self, TRUE);
   guint count = count_asks (self);
   gboolean alone = count == 1 && ticked->len == 1;
-  g_autofree char *heading =
-      alone
-          ? g_strdup_printf (_ ("The agent wants to reach %s"), skerry_host_visit_get_title (ticked->pdata[0]))
-          : g_strdup_printf (ngettext ("The agent wants to reach %u host", "The agent wants to reach %u hosts", count),
-                             count);
+  g_autofree char *heading = dup_heading (self, alone ? ticked->pdata[0] : NULL);
 
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "hosts.answer", ticked->len > 0);
   g_signal_group_set_target (self->lone_visit, alone ? ticked->pdata[0] : NULL);
@@ -70,6 +86,8 @@ update (SkerryHostBanner *self)
     gtk_label_set_text (self->detail, _ ("Tick the ones to answer for. An allowed host can be sent your code."));
   else if (skerry_host_visit_get_verdict (ticked->pdata[0]) == SKERRY_VERDICT_WAITING)
     gtk_label_set_text (self->detail, _ ("It waits for your answer. An allowed host can be sent your code."));
+  else if (skerry_guard_bin_get_profile (self) != NULL)
+    gtk_label_set_text (self->detail, _ ("It was refused for now. If you allow it, run the command again."));
   else
     gtk_label_set_text (self->detail, _ ("It was refused for now. If you allow it, tell the agent to try again."));
   gtk_widget_set_visible (self->scroller, !alone);
@@ -158,6 +176,8 @@ skerry_host_banner_changed (SkerryGuardBin *bin, SkerrySandbox *sandbox)
   SkerryGuard *guard = skerry_guard_bin_get_guard (self);
   GListModel *asks = guard != NULL ? skerry_guard_get_asks (guard) : NULL;
 
+  if (skerry_guard_bin_get_profile (self) != NULL)
+    gtk_button_set_label (self->here_button, _ ("Always for _This Profile"));
   if (self->asks != NULL)
     g_signal_handlers_disconnect_by_func (self->asks, asks_changed_cb, self);
   g_set_object (&self->asks, asks);
@@ -194,6 +214,7 @@ skerry_host_banner_class_init (SkerryHostBannerClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryHostBanner, heading);
   gtk_widget_class_bind_template_child (widget_class, SkerryHostBanner, detail);
   gtk_widget_class_bind_template_child (widget_class, SkerryHostBanner, all_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryHostBanner, here_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryHostBanner, scroller);
   gtk_widget_class_bind_template_child (widget_class, SkerryHostBanner, list);
   gtk_widget_class_bind_template_callback (widget_class, dismiss_cb);

@@ -4,11 +4,14 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/common/skerry-core.h"
 #include "ui/network/skerry-host-answers.h"
 
 #define ACTION_NAME "answer-host"
 /* Hosts that are tried in one burst make one notification. */
 #define GATHER_MS 300
+/* An asker's ID is a sandbox's, or this before a profile's. */
+#define PROFILE_PREFIX "profile:"
 
 struct _SkerryHostNotifier
 {
@@ -16,53 +19,74 @@ struct _SkerryHostNotifier
 
   GApplication *application; /* It owns the notifier. */
   SkerrySandboxes *sandboxes;
-  GHashTable *shown; /* A sandbox's ID, to the title of its notification. */
+  GHashTable *shown; /* An asker's ID, to the title of its notification. */
   guint timeout;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryHostNotifier, skerry_host_notifier, G_TYPE_OBJECT)
 
 static char *
-dup_notification_id (const char *sandbox_id)
+dup_notification_id (const char *asker_id)
 {
-  return g_strconcat ("hosts-", sandbox_id, NULL);
+  return g_strconcat ("hosts-", asker_id, NULL);
 }
 
-static GListModel *
-get_asks (SkerrySandbox *sandbox)
-{
-  SkerryGuard *guard = sandbox != NULL ? skerry_sandbox_get_guard (sandbox) : NULL;
+typedef void (*AskerFunc) (SkerryHostNotifier *self, const char *id, const char *name, SkerryGuard *guard,
+                           gpointer data);
 
-  return guard != NULL ? skerry_guard_get_asks (guard) : NULL;
+static void
+for_each_asker (SkerryHostNotifier *self, AskerFunc function, gpointer data)
+{
+  GListModel *profiles = G_LIST_MODEL (skerry_get_profiles ());
+
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)); i++)
+    {
+      g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
+
+      if (skerry_sandbox_get_guard (sandbox) != NULL)
+        function (self, skerry_sandbox_get_id (sandbox), skerry_sandbox_get_name (sandbox),
+                  skerry_sandbox_get_guard (sandbox), data);
+    }
+  for (guint i = 0; i < g_list_model_get_n_items (profiles); i++)
+    {
+      g_autoptr (SkerryProfile) profile = g_list_model_get_item (profiles, i);
+      g_autofree char *id = g_strconcat (PROFILE_PREFIX, skerry_profile_get_id (profile), NULL);
+
+      function (self, id, skerry_profile_get_name (profile),
+                skerry_commands_get_guard (skerry_get_commands (), skerry_profile_get_id (profile)), data);
+    }
 }
 
 static void
-notify (SkerryHostNotifier *self, const char *sandbox_id, const char *title, SkerryHostVisit *lone_visit)
+notify (SkerryHostNotifier *self, const char *asker_id, const char *title, SkerryHostVisit *lone_visit)
 {
+  gboolean of_profile = g_str_has_prefix (asker_id, PROFILE_PREFIX);
   /* GNOME Shell shows only the first three. */
   const char *const buttons[][2] = { { _ ("Allow Once"), "once" },
-                                     { _ ("Always for This Sandbox"), "here" },
+                                     { of_profile ? _ ("Always for This Profile") : _ ("Always for This Sandbox"),
+                                       "here" },
                                      { _ ("Deny"), "deny" },
                                      { _ ("Always for All"), "everywhere" } };
   g_autoptr (GNotification) notification = g_notification_new (title);
-  g_autofree char *id = dup_notification_id (sandbox_id);
+  g_autofree char *id = dup_notification_id (asker_id);
 
   g_notification_set_body (notification, _ ("An allowed host can be sent your code."));
-  g_notification_set_default_action_and_target (notification, "app.show-sandbox", "(ss)", sandbox_id, "network");
+  if (of_profile)
+    g_notification_set_default_action (notification, "app.show-page::profiles");
+  else
+    g_notification_set_default_action_and_target (notification, "app.show-sandbox", "(ss)", asker_id, "network");
   for (gsize i = 0; lone_visit != NULL && i < G_N_ELEMENTS (buttons); i++)
-    g_notification_add_button_with_target (notification, buttons[i][0], "app." ACTION_NAME, "(sss)", sandbox_id,
+    g_notification_add_button_with_target (notification, buttons[i][0], "app." ACTION_NAME, "(sss)", asker_id,
                                            skerry_host_visit_get_title (lone_visit), buttons[i][1]);
   g_application_send_notification (self->application, id, notification);
 }
 
 /* The title holds no count, so a flood does not raise the notification again and again. */
 static void
-update_sandbox (SkerryHostNotifier *self, SkerrySandbox *sandbox, GHashTable *before)
+update_asker (SkerryHostNotifier *self, const char *id, const char *name, SkerryGuard *guard, gpointer before)
 {
-  const char *id = skerry_sandbox_get_id (sandbox);
-  const char *name = skerry_sandbox_get_name (sandbox);
-  GListModel *asks = get_asks (sandbox);
-  guint count = asks != NULL ? g_list_model_get_n_items (asks) : 0;
+  GListModel *asks = skerry_guard_get_asks (guard);
+  guint count = g_list_model_get_n_items (asks);
   g_autoptr (SkerryHostVisit) lone_visit = count == 1 ? g_list_model_get_item (asks, 0) : NULL;
   char *title;
 
@@ -78,9 +102,9 @@ update_sandbox (SkerryHostNotifier *self, SkerrySandbox *sandbox, GHashTable *be
 }
 
 static void
-withdraw (gpointer sandbox_id, gpointer title, gpointer application)
+withdraw (gpointer asker_id, gpointer title, gpointer application)
 {
-  g_autofree char *id = dup_notification_id (sandbox_id);
+  g_autofree char *id = dup_notification_id (asker_id);
 
   g_application_withdraw_notification (application, id);
 }
@@ -93,12 +117,7 @@ update_cb (gpointer data)
 
   self->timeout = 0;
   self->shown = g_hash_table_new_similar (before);
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)); i++)
-    {
-      g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
-
-      update_sandbox (self, sandbox, before);
-    }
+  for_each_asker (self, update_asker, before);
   g_hash_table_foreach (before, withdraw, self->application);
 }
 
@@ -110,46 +129,45 @@ queue_update (SkerryHostNotifier *self)
 }
 
 static void
-connect_once (gpointer instance, const char *signal, GCallback callback, SkerryHostNotifier *self)
+watch_asker (SkerryHostNotifier *self, const char *id, const char *name, SkerryGuard *guard, gpointer data)
 {
-  g_signal_handlers_disconnect_by_func (instance, callback, self);
-  g_signal_connect_object (instance, signal, callback, self, G_CONNECT_SWAPPED);
+  GListModel *asks = skerry_guard_get_asks (guard);
+
+  if (g_signal_handler_find (asks, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, self) == 0)
+    g_signal_connect_object (asks, "items-changed", G_CALLBACK (queue_update), self, G_CONNECT_SWAPPED);
 }
 
 static void
-watch_sandboxes (SkerryHostNotifier *self)
+watch_askers (SkerryHostNotifier *self)
 {
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)); i++)
-    {
-      g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
-
-      if (get_asks (sandbox) != NULL)
-        connect_once (get_asks (sandbox), "items-changed", G_CALLBACK (queue_update), self);
-    }
+  for_each_asker (self, watch_asker, NULL);
   queue_update (self);
 }
 
 /* A notification can outlive its question, and then answers nothing. */
 static void
-answer_activated (SkerryHostNotifier *self, GVariant *parameter)
+answer_asker (SkerryHostNotifier *self, const char *id, const char *name, SkerryGuard *guard, gpointer parameter)
 {
-  const char *sandbox_id, *title, *answer;
-  SkerrySandbox *sandbox;
-  GListModel *asks;
+  GListModel *asks = skerry_guard_get_asks (guard);
+  const char *asker_id, *title, *answer;
 
-  g_variant_get (parameter, "(&s&s&s)", &sandbox_id, &title, &answer);
-  sandbox = skerry_sandboxes_find (self->sandboxes, sandbox_id);
-  asks = get_asks (sandbox);
-  for (guint i = 0; asks != NULL && i < g_list_model_get_n_items (asks); i++)
+  g_variant_get (parameter, "(&s&s&s)", &asker_id, &title, &answer);
+  for (guint i = 0; g_str_equal (id, asker_id) && i < g_list_model_get_n_items (asks); i++)
     {
       g_autoptr (SkerryHostVisit) visit = g_list_model_get_item (asks, i);
 
       if (g_str_equal (skerry_host_visit_get_title (visit), title))
         {
-          skerry_guard_answer (skerry_sandbox_get_guard (sandbox), visit, skerry_host_answer_from_string (answer));
+          skerry_guard_answer (guard, visit, skerry_host_answer_from_string (answer));
           return;
         }
     }
+}
+
+static void
+answer_activated (SkerryHostNotifier *self, GVariant *parameter)
+{
+  for_each_asker (self, answer_asker, parameter);
 }
 
 static void
@@ -193,7 +211,8 @@ skerry_host_notifier_new (GApplication *application, SkerrySandboxes *sandboxes)
   g_signal_connect_object (action, "activate", G_CALLBACK (answer_activated), self, G_CONNECT_SWAPPED);
   g_action_map_add_action (G_ACTION_MAP (application), G_ACTION (action));
   g_signal_connect_object (application, "shutdown", G_CALLBACK (shutdown_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (sandboxes, "items-changed", G_CALLBACK (watch_sandboxes), self, G_CONNECT_SWAPPED);
-  watch_sandboxes (self);
+  g_signal_connect_object (sandboxes, "items-changed", G_CALLBACK (watch_askers), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_get_profiles (), "items-changed", G_CALLBACK (watch_askers), self, G_CONNECT_SWAPPED);
+  watch_askers (self);
   return self;
 }

@@ -28,3 +28,16 @@ skerry_network_mode_get_description (SkerryNetworkMode mode)
 {
   return _ (modes[mode].description);
 }
+
+const char *
+skerry_network_mode_describe_for_commands (SkerryNetworkMode mode)
+{
+  static const char *const descriptions[] = {
+    [SKERRY_NETWORK_GUARDED] =
+        N_ ("Commands reach package sources and the hosts you allow. Skerry asks about any other."),
+    [SKERRY_NETWORK_OPEN] = N_ ("Commands reach any host, on your own network too."),
+    [SKERRY_NETWORK_OFFLINE] = N_ ("Commands reach no host."),
+  };
+
+  return _ (descriptions[mode]);
+}

@@ -42,9 +42,9 @@ update_counts (SkerryNetworkView *self)
 }
 
 static GtkWidget *
-create_visit_row (gpointer visit, gpointer guard)
+create_visit_row (gpointer visit, gpointer self)
 {
-  return skerry_visit_row_new (visit, guard);
+  return skerry_visit_row_new (visit, SKERRY_NETWORK_VIEW (self)->guard, skerry_guard_bin_get_profile (self) != NULL);
 }
 
 static GtkWidget *
@@ -68,7 +68,7 @@ show_guard (SkerryNetworkView *self, SkerryGuard *guard)
     }
   g_set_object (&self->guard, guard);
 
-  gtk_list_box_bind_model (self->visits, visits, guard != NULL ? create_visit_row : NULL, guard, NULL);
+  gtk_list_box_bind_model (self->visits, visits, guard != NULL ? create_visit_row : NULL, self, NULL);
   gtk_list_box_bind_model (self->sources, sources, guard != NULL ? create_source_row : NULL, NULL, NULL);
   if (guard == NULL)
     return;
@@ -112,6 +112,13 @@ skerry_network_view_changed (SkerryGuardBin *bin, SkerrySandbox *sandbox)
   show_guard (self, gtk_widget_get_mapped (GTK_WIDGET (self)) ? guard : NULL);
   skerry_rule_list_set_rules (self->own_rules, guard != NULL ? skerry_guard_get_own_rules (guard) : NULL);
   skerry_rule_list_set_rules (self->shared_rules, guard != NULL ? skerry_guard_get_shared_rules (guard) : NULL);
+  if (skerry_guard_bin_get_profile (self) != NULL)
+    {
+      adw_preferences_group_set_description (self->hosts_group,
+                                             skerry_network_mode_describe_for_commands (SKERRY_NETWORK_GUARDED));
+      g_object_set (self->empty_page, "description", _ ("Hosts appear here as commands try to reach them"), NULL);
+      g_object_set (self->own_rules, "title", _ ("This Profile"), NULL);
+    }
   if (guard == NULL && sandbox != NULL)
     explain_mode (self, sandbox);
   gtk_stack_set_visible_child (self->stack, guard != NULL ? self->guarded_page : GTK_WIDGET (self->mode_page));

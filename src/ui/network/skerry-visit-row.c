@@ -116,6 +116,8 @@ skerry_visit_row_class_init (SkerryVisitRowClass *klass)
 
   gtk_widget_class_install_action (widget_class, "visit.answer", "s", answer_activated);
   gtk_widget_class_install_action (widget_class, "visit.allow-once", "s", answer_activated);
+  gtk_widget_class_install_action (widget_class, "visit.allow-for-sandbox", "s", answer_activated);
+  gtk_widget_class_install_action (widget_class, "visit.allow-for-profile", "s", answer_activated);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-visit-row.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryVisitRow, verdict_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryVisitRow, menu_button);
@@ -130,7 +132,7 @@ skerry_visit_row_init (SkerryVisitRow *self)
 }
 
 GtkWidget *
-skerry_visit_row_new (SkerryHostVisit *visit, SkerryGuard *guard)
+skerry_visit_row_new (SkerryHostVisit *visit, SkerryGuard *guard, gboolean of_profile)
 {
   SkerryVisitRow *self = g_object_new (SKERRY_TYPE_VISIT_ROW, "title", skerry_host_visit_get_title (visit), NULL);
   g_autofree char *label = g_strdup_printf (_ ("Allow or Deny %s"), skerry_host_visit_get_title (visit));
@@ -139,6 +141,8 @@ skerry_visit_row_new (SkerryHostVisit *visit, SkerryGuard *guard)
   self->guard = g_object_ref (guard);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->menu_button), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   g_signal_connect_object (visit, "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), of_profile ? "visit.allow-for-sandbox" : "visit.allow-for-profile",
+                                 FALSE);
   update (self);
   return GTK_WIDGET (self);
 }

@@ -8,4 +8,4 @@
 #define SKERRY_TYPE_VISIT_ROW (skerry_visit_row_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryVisitRow, skerry_visit_row, SKERRY, VISIT_ROW, AdwActionRow)
 
-GtkWidget *skerry_visit_row_new (SkerryHostVisit *visit, SkerryGuard *guard);
+GtkWidget *skerry_visit_row_new (SkerryHostVisit *visit, SkerryGuard *guard, gboolean of_profile);

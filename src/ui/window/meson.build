@@ -2,6 +2,7 @@ ui_sources += files(
   'skerry-application.c',
   'skerry-drafts.c',
   'skerry-home.c',
+  'skerry-page-list.c',
   'skerry-quit.c',
   'skerry-shortcuts.c',
   'skerry-window.c',

@@ -60,6 +60,12 @@ show_sandbox_activated (GSimpleAction *action, GVariant *parameter, gpointer use
 }
 
 static void
+show_page_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  skerry_window_show_page (SKERRY_WINDOW (present (self)), g_variant_get_string (parameter, NULL));
+}
+
+static void
 preferences_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   skerry_preferences_present (present (self));
@@ -170,6 +176,7 @@ open_window (SkerryApplication *self)
 {
   static const GActionEntry actions[] = {
     { "show-sandbox", show_sandbox_activated, "(ss)" },
+    { "show-page", show_page_activated, "s" },
     { "preferences", preferences_activated },
     { "shortcuts", shortcuts_activated },
     { "about", about_activated },
@@ -227,6 +234,7 @@ skerry_application_startup (GApplication *application)
   G_APPLICATION_CLASS (skerry_application_parent_class)->startup (application);
 
   /* Any template may name these. */
+  g_type_ensure (GDK_TYPE_FILE_LIST);
   g_type_ensure (SKERRY_TYPE_BANNER);
   g_type_ensure (SKERRY_TYPE_BREAKPOINT);
   g_type_ensure (SKERRY_TYPE_CODE_VIEW);

@@ -1,5 +1,6 @@
 #include "ui/window/skerry-quit.h"
 
+#include "ui/common/skerry-core.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-dialogs.h"
 
@@ -45,7 +46,8 @@ count_dependants (SkerryQuit *self, SkerryStatus status)
 static gboolean
 is_needed (SkerryQuit *self)
 {
-  return count_dependants (self, SKERRY_STATUS_RUNNING) > 0 || skerry_sandboxes_get_busy (self->sandboxes);
+  return count_dependants (self, SKERRY_STATUS_RUNNING) > 0 || skerry_sandboxes_get_busy (self->sandboxes) ||
+         skerry_commands_get_busy (skerry_get_commands ());
 }
 
 static gboolean
@@ -86,7 +88,10 @@ tell_of_background (SkerryQuit *self)
   g_autoptr (GNotification) notification = g_notification_new (_ ("Skerry Is Still Running"));
 
   g_notification_set_body (notification,
-                           _ ("Agents reach their models through it. It ends when the last sandbox stops."));
+                           count_dependants (self, SKERRY_STATUS_RUNNING) == 0 &&
+                                   skerry_commands_get_busy (skerry_get_commands ())
+                               ? _ ("Commands run through it. It ends when they have finished.")
+                               : _ ("Agents reach their models through it. It ends when the last sandbox stops."));
   g_notification_add_button (notification, _ ("Quit"), "app.quit");
   g_application_send_notification (self->application, NOTIFICATION_ID, notification);
   self->told_of_background = TRUE;
@@ -178,6 +183,10 @@ describe_consequences (SkerryQuit *self)
   if (skerry_sandboxes_get_busy (self->sandboxes))
     g_string_append_printf (text, "%s%s", running > 0 ? "\n\n" : "",
                             _ ("A sandbox is being built or changed. Quitting cancels its build."));
+  if (skerry_commands_get_busy (skerry_get_commands ()))
+    g_string_append_printf (text, "%s%s", text->len > 0 ? "\n\n" : "",
+                            _ ("Quitting ends the commands that are running. Background jobs go on, but guarded ones "
+                               "reach no host until you open Skerry again."));
   return g_string_free (text, FALSE);
 }
 
@@ -214,6 +223,7 @@ skerry_quit_new (SkerryWindow *window, SkerrySandboxes *sandboxes)
   g_signal_connect_object (window, "close-request", G_CALLBACK (close_requested_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (window, "notify::visible", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (sandboxes, "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_get_commands (), "notify::busy", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   return self;
 }
 

@@ -17,6 +17,9 @@ static const Shortcut general[] = {
   { N_ ("Search Sandboxes"), "<Control>k", "win.search" },
   { N_ ("Show or Hide the Sidebar"), "F9", "win.sidebar" },
   { N_ ("Go Home"), "<Alt>Home", "win.home" },
+  { N_ ("Profiles"), "<Control>1", "app.show-page::profiles" },
+  { N_ ("Jobs"), "<Control>2", "app.show-page::jobs" },
+  { N_ ("Servers"), "<Control>3", "app.show-page::servers" },
   { N_ ("Preferences"), "<Control>comma", "app.preferences" },
   { N_ ("Keyboard Shortcuts"), "<Control>question", "app.shortcuts" },
   { N_ ("Close Window"), "<Control>w", "window.close" },
@@ -46,6 +49,14 @@ static const Shortcut chat[] = {
   { N_ ("Break the Line"), "<Shift>Return" },
   { N_ ("Abort"), "<Shift>Escape" },
   { N_ ("New Session"), "<Control><Shift>n" },
+  { NULL },
+};
+
+/* So do the pages and forms. */
+static const Shortcut pages[] = {
+  { N_ ("Go Back"), "<Alt>Left" },
+  { N_ ("Save the Profile"), "<Control>s" },
+  { N_ ("Accept a Dialog"), "<Control>Return" },
   { NULL },
 };
 
@@ -107,5 +118,6 @@ skerry_shortcuts_present (GtkWidget *parent)
   add_group (ADW_PREFERENCES_PAGE (page), _ ("General"), general);
   add_group (ADW_PREFERENCES_PAGE (page), _ ("Selected Sandbox"), sandbox);
   add_group (ADW_PREFERENCES_PAGE (page), _ ("Chat"), chat);
+  add_group (ADW_PREFERENCES_PAGE (page), _ ("Profiles, Jobs and Servers"), pages);
   skerry_dialog_present (parent, _ ("Keyboard Shortcuts"), page, 480, 640);
 }

@@ -8,9 +8,11 @@
 #include "ui/compat/skerry-breakpoint.h"
 #include "ui/compat/skerry-split-view.h"
 #include "ui/detail/skerry-detail.h"
+#include "ui/network/skerry-profile-asks.h"
 #include "ui/sidebar/skerry-sidebar.h"
 #include "ui/window/skerry-drafts.h"
 #include "ui/window/skerry-home.h"
+#include "ui/window/skerry-page-list.h"
 #include "ui/window/skerry-shortcuts.h"
 
 #include <glib/gi18n.h>
@@ -24,6 +26,7 @@ struct _SkerryWindow
   AdwViewSwitcherBar *switcher_bar;
   SkerrySplitView *split_view;
   SkerrySidebar *sidebar;
+  SkerryPageList *page_list;
   SkerryBanner *engine_banner;
   SkerryBanner *proxy_banner;
   GtkStack *stack;
@@ -31,6 +34,7 @@ struct _SkerryWindow
   SkerryDetail *detail; /* Like every page, it is made when it is first shown. */
   SkerryService *service;
   SkerryDrafts *drafts;
+  GType page_type; /* What is shown while the sidebar has no selection. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryWindow, skerry_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -95,11 +99,14 @@ selection_changed_cb (SkerryWindow *self)
   gpointer item = skerry_sidebar_get_selected (self->sidebar);
   SkerrySandbox *sandbox = SKERRY_IS_SANDBOX (item) ? item : NULL;
 
+  if (item != NULL)
+    self->page_type = SKERRY_TYPE_HOME;
+  skerry_page_list_set_current (self->page_list, self->page_type);
   if (sandbox != NULL || self->detail != NULL)
     g_object_set (ensure_detail (self), "sandbox", sandbox, NULL);
   gtk_stack_set_visible_child (self->stack, sandbox != NULL ? GTK_WIDGET (self->detail)
                                             : item != NULL  ? item
-                                                            : ensure_page (self, SKERRY_TYPE_HOME));
+                                                            : ensure_page (self, self->page_type));
   g_settings_set_string (skerry_service_get_settings (self->service), "last-sandbox",
                          sandbox != NULL ? skerry_sandbox_get_id (sandbox) : "");
   update_chrome (self);
@@ -112,11 +119,24 @@ uncover_page (SkerryWindow *self)
     skerry_split_view_set_show_sidebar (self->split_view, FALSE);
 }
 
+static void
+show_page (SkerryWindow *self, GType type)
+{
+  self->page_type = type;
+  if (skerry_sidebar_get_selected (self->sidebar) != NULL)
+    skerry_sidebar_set_selected (self->sidebar, NULL);
+  else
+    selection_changed_cb (self);
+}
+
 /* @item is a sandbox, a wizard, or NULL for the home page. */
 static void
 show_item (SkerryWindow *self, gpointer item)
 {
-  skerry_sidebar_set_selected (self->sidebar, item);
+  if (item == NULL)
+    show_page (self, SKERRY_TYPE_HOME);
+  else
+    skerry_sidebar_set_selected (self->sidebar, item);
   uncover_page (self);
   if (item != NULL)
     gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack));
@@ -250,6 +270,8 @@ skerry_window_class_init (SkerryWindowClass *klass)
   G_OBJECT_CLASS (klass)->dispose = skerry_window_dispose;
   widget_class->hide = skerry_window_hide;
 
+  g_type_ensure (SKERRY_TYPE_PAGE_LIST);
+  g_type_ensure (SKERRY_TYPE_PROFILE_ASKS);
   g_type_ensure (SKERRY_TYPE_SIDEBAR);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-window.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, toast_overlay);
@@ -258,6 +280,7 @@ skerry_window_class_init (SkerryWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, switcher_bar);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, split_view);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, page_list);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, engine_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, proxy_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, stack);
@@ -278,6 +301,7 @@ skerry_window_init (SkerryWindow *self)
 {
   SkerrySandboxes *sandboxes;
 
+  self->page_type = SKERRY_TYPE_HOME;
   self->service = skerry_service_get_default ();
   sandboxes = skerry_service_get_sandboxes (self->service);
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -306,6 +330,18 @@ skerry_window_show_sandbox (SkerryWindow *self, SkerrySandbox *sandbox, const ch
 }
 
 void
+skerry_window_show_page (SkerryWindow *self, const char *name)
+{
+  GType type = skerry_page_list_find (name);
+
+  if (type == G_TYPE_INVALID)
+    return;
+  show_page (self, type);
+  uncover_page (self);
+  gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack));
+}
+
+void
 skerry_window_open_folder (SkerryWindow *self, GFile *folder)
 {
   GListModel *sandboxes = G_LIST_MODEL (skerry_service_get_sandboxes (self->service));
@@ -319,7 +355,8 @@ skerry_window_open_folder (SkerryWindow *self, GFile *folder)
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (sandboxes, i);
       const char *project = skerry_sandbox_get_project (sandbox);
 
-      if (strlen (project) >= nearest_length && skerry_path_is_within (path, project))
+      if (skerry_sandbox_get_server (sandbox) == NULL && strlen (project) >= nearest_length &&
+          skerry_path_is_within (path, project))
         {
           nearest = sandbox;
           nearest_length = strlen (project);

@@ -9,6 +9,7 @@
     <file alias="ui/skerry-limits-section.ui">sections/skerry-limits-section.ui</file>
     <file alias="ui/skerry-network-section.ui">sections/skerry-network-section.ui</file>
     <file alias="ui/skerry-permissions-section.ui">sections/skerry-permissions-section.ui</file>
+    <file alias="ui/skerry-profile-section.ui">sections/skerry-profile-section.ui</file>
     <file alias="ui/skerry-project-section.ui">sections/skerry-project-section.ui</file>
     <file alias="ui/skerry-review-section.ui">sections/skerry-review-section.ui</file>
     <file alias="ui/skerry-technology-section.ui">sections/skerry-technology-section.ui</file>

@@ -39,6 +39,13 @@ skerry_section_survey (SkerrySection *self, const SkerrySurvey *survey, gboolean
     SKERRY_SECTION_GET_CLASS (self)->survey (self, survey, moved);
 }
 
+void
+skerry_section_inherit (SkerrySection *self, const SkerryProfileSnapshot *profile)
+{
+  if (SKERRY_SECTION_GET_CLASS (self)->inherit != NULL)
+    SKERRY_SECTION_GET_CLASS (self)->inherit (self, profile);
+}
+
 gboolean
 skerry_section_save (SkerrySection *self, SkerrySpec *spec)
 {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profiles/skerry-profile-snapshot.h"
 #include "sandboxes/skerry-sandbox.h"
 #include "sandboxes/skerry-survey.h"
 #include "ui/common/skerry-field.h"
@@ -16,6 +17,8 @@ struct _SkerrySectionClass
   void (*load) (SkerrySection *self, const SkerrySpec *spec, SkerrySandbox *edited);
   /* Optional. @moved says that the form was for another folder until now. */
   void (*survey) (SkerrySection *self, const SkerrySurvey *survey, gboolean moved);
+  /* Optional. The user chose @profile, or none. */
+  void (*inherit) (SkerrySection *self, const SkerryProfileSnapshot *profile);
   /* Returns FALSE after showing an error for text that cannot be put into @spec. */
   gboolean (*save) (SkerrySection *self, SkerrySpec *spec);
 };
@@ -25,6 +28,7 @@ void skerry_section_own_field (SkerrySection *self, SkerrySpecField field, gpoin
 
 void skerry_section_load (SkerrySection *self, const SkerrySpec *spec, SkerrySandbox *edited);
 void skerry_section_survey (SkerrySection *self, const SkerrySurvey *survey, gboolean moved);
+void skerry_section_inherit (SkerrySection *self, const SkerryProfileSnapshot *profile);
 /* Writes its fields into @spec and has the core check them. Returns FALSE if it then shows an error. */
 gboolean skerry_section_save (SkerrySection *self, SkerrySpec *spec);
 /* Returns whether @error is about one of its fields. */

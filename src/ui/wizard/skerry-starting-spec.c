@@ -8,7 +8,7 @@
 
 static const char *const remembered[] = {
   "agent",        "providers", "permissions", "gitConfig", "gitWritable", "network",
-  "allowedHosts", "memory",    "cpus",        "processes", "image",
+  "allowedHosts", "memory",    "cpus",        "processes", "image",       "bringOwnSetup",
 };
 
 SkerrySpec *
@@ -44,6 +44,12 @@ skerry_starting_spec_remember (const SkerrySpec *spec)
   for (gsize i = 0; i < G_N_ELEMENTS (remembered); i++)
     if (json_object_has_member (whole, remembered[i]))
       json_object_set_member (record, remembered[i], json_object_dup_member (whole, remembered[i]));
+  /* With a profile, these were its choice rather than the user's. */
+  if (*spec->profile != '\0')
+    {
+      json_object_remove_member (record, "memory");
+      json_object_remove_member (record, "cpus");
+    }
   skerry_store_put_async (skerry_service_get_store (skerry_service_get_default ()), RECORD_KIND, RECORD_ID, record,
                           NULL, NULL);
 }

@@ -10,8 +10,10 @@
 #include "ui/wizard/sections/skerry-limits-section.h"
 #include "ui/wizard/sections/skerry-network-section.h"
 #include "ui/wizard/sections/skerry-permissions-section.h"
+#include "ui/wizard/sections/skerry-profile-section.h"
 #include "ui/wizard/sections/skerry-project-section.h"
 #include "ui/wizard/sections/skerry-review-section.h"
+#include "ui/wizard/sections/skerry-supplies-section.h"
 #include "ui/wizard/sections/skerry-technology-section.h"
 
 #define PAGE_WIDTH 720
@@ -23,10 +25,11 @@ static const struct
   guint step;
   GType (*get_type) (void);
 } layout[] = {
-  { 0, skerry_project_section_get_type },  { 1, skerry_technology_section_get_type },
-  { 2, skerry_accounts_section_get_type }, { 2, skerry_permissions_section_get_type },
-  { 2, skerry_hidden_section_get_type },   { 2, skerry_network_section_get_type },
-  { 2, skerry_git_section_get_type },      { 2, skerry_limits_section_get_type },
+  { 0, skerry_project_section_get_type },     { 0, skerry_profile_section_get_type },
+  { 1, skerry_technology_section_get_type },  { 2, skerry_accounts_section_get_type },
+  { 2, skerry_permissions_section_get_type }, { 2, skerry_hidden_section_get_type },
+  { 2, skerry_network_section_get_type },     { 2, skerry_git_section_get_type },
+  { 2, skerry_limits_section_get_type },      { 2, skerry_supplies_section_get_type },
   { 3, skerry_review_section_get_type },
 };
 
@@ -88,6 +91,13 @@ add_page (SkerrySteps *self, guint step)
   gtk_stack_add_child (self->stack, GTK_WIDGET (self->scrollers[step]));
 }
 
+static void
+profile_chosen_cb (SkerrySteps *self, const SkerryProfileSnapshot *profile)
+{
+  for (gsize i = 0; i < N_SECTIONS; i++)
+    skerry_section_inherit (self->sections[i], profile);
+}
+
 static gboolean
 skerry_steps_grab_focus (GtkWidget *widget)
 {
@@ -133,6 +143,8 @@ skerry_steps_init (SkerrySteps *self)
       self->sections[i] = g_object_new (layout[i].get_type (), NULL);
       gtk_box_append (GTK_BOX (self->pages[layout[i].step]), GTK_WIDGET (self->sections[i]));
     }
+  g_signal_connect_object (skerry_steps_get_section (self, SKERRY_TYPE_PROFILE_SECTION), "chosen",
+                           G_CALLBACK (profile_chosen_cb), self, G_CONNECT_SWAPPED);
 }
 
 guint

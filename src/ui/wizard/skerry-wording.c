@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "sandboxes/skerry-catalog.h"
+#include "ui/common/skerry-core.h"
 #include "ui/network/skerry-network-mode.h"
 
 static void add_item (GString *list, const char *format, ...) G_GNUC_PRINTF (2, 3);
@@ -38,6 +39,21 @@ skerry_word_memory (guint64 bytes)
       if (!skerry_parse_memory (text, &read_back, NULL) || read_back == bytes || attempt == 15)
         return g_steal_pointer (&text);
     }
+}
+
+char *
+skerry_word_supplies (SkerrySupplies *supplies, SkerrySupplyKind kind)
+{
+  GListModel *items = skerry_supplies_get_list (supplies, kind);
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < g_list_model_get_n_items (items); i++)
+    {
+      g_autoptr (SkerrySupply) supply = g_list_model_get_item (items, i);
+
+      add_item (list, "%s", skerry_supply_get_name (supply));
+    }
+  return g_string_free (list, list->len == 0);
 }
 
 static guint
@@ -114,6 +130,15 @@ list_limits (GString *list, const SkerrySpec *spec)
   add_item (list, ngettext ("%u process", "%u processes", spec->processes), spec->processes);
 }
 
+static void
+list_supplies (GString *list, const SkerrySpec *spec, SkerrySupplyKind kind)
+{
+  g_autofree char *names = spec->supplies != NULL ? skerry_word_supplies (spec->supplies, kind) : NULL;
+
+  if (names != NULL)
+    add_item (list, "%s", names);
+}
+
 /* Empties @list into a line of the summary; one with nothing to say is left out. */
 static void
 add_line (GStrvBuilder *lines, const char *title, GString *list)
@@ -132,10 +157,16 @@ skerry_word_summary (const SkerrySpec *spec)
   g_autoptr (GString) list = g_string_new (NULL);
   g_autoptr (GList) hidden = g_list_sort (g_hash_table_get_keys (spec->hidden), (GCompareFunc) g_strcmp0);
   g_autofree char *permissions = skerry_word_permissions (spec->permissions);
+  SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), spec->profile);
+  SkerryProfileSnapshot *inherited = profile != NULL ? skerry_profile_get_snapshot (profile) : NULL;
   guint n_hosts = spec->network == SKERRY_NETWORK_GUARDED ? g_strv_length (spec->allowed_hosts) : 0;
 
   add_line (lines, _ ("Name"), g_string_assign (list, spec->name));
   add_line (lines, _ ("Project"), g_string_assign (list, spec->project));
+  if (inherited != NULL)
+    add_line (lines, _ ("Profile"), g_string_assign (list, inherited->name));
+  if (inherited != NULL && inherited->remote)
+    add_line (lines, _ ("Server"), g_string_assign (list, inherited->server_name));
   add_line (lines, _ ("Repository"), g_string_assign (list, spec->repository));
   list_technologies (list, spec, SKERRY_TECHNOLOGY_RUNTIME);
   add_line (lines, _ ("Runtimes"), list);
@@ -145,7 +176,10 @@ skerry_word_summary (const SkerrySpec *spec)
   add_line (lines, _ ("Tools"), list);
   list_technologies (list, spec, SKERRY_TECHNOLOGY_SERVICE);
   add_line (lines, _ ("Services"), list);
-  add_line (lines, _ ("Agent"), g_string_assign (list, spec->agent->title));
+  add_item (list, "%s", spec->agent->title);
+  if (spec->bring_own_setup)
+    add_item (list, "%s", _ ("with your agents, commands and skills"));
+  add_line (lines, _ ("Agent"), list);
   list_accounts (list, spec);
   add_line (lines, _ ("Providers"), list);
   add_item (list, "%s", permissions);
@@ -163,5 +197,9 @@ skerry_word_summary (const SkerrySpec *spec)
   add_line (lines, _ ("Network"), list);
   list_limits (list, spec);
   add_line (lines, _ ("Limits"), list);
+  list_supplies (list, spec, SKERRY_SUPPLY_VARIABLE);
+  add_line (lines, _ ("Own Variables"), list);
+  list_supplies (list, spec, SKERRY_SUPPLY_FILE);
+  add_line (lines, _ ("Own Files"), list);
   return g_strv_builder_end (lines);
 }

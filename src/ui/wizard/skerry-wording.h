@@ -5,5 +5,7 @@
 /* Exact, and in a form that skerry_parse_memory() reads back. */
 char *skerry_word_memory (guint64 bytes);
 char *skerry_word_permissions (GHashTable *permissions);
+/* Their names, or NULL for none. */
+char *skerry_word_supplies (SkerrySupplies *supplies, SkerrySupplyKind kind);
 /* Titles and values, alternating. */
 GStrv skerry_word_summary (const SkerrySpec *spec);

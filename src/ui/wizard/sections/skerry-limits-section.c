@@ -14,6 +14,9 @@ struct _SkerryLimitsSection
   GtkWidget *memory_row;
   GtkWidget *cpus_row;
   GtkWidget *processes_row;
+
+  guint64 loaded_memory;
+  double loaded_cpus;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryLimitsSection, skerry_limits_section, SKERRY_TYPE_SECTION)
@@ -52,16 +55,34 @@ read_processes (GtkWidget *row, guint *processes)
 }
 
 static void
+show_resources (SkerryLimitsSection *self, guint64 memory, double cpus)
+{
+  g_autofree char *memory_text = skerry_word_memory (memory);
+  g_autofree char *cpus_text = g_strdup_printf ("%.10g", cpus);
+
+  gtk_editable_set_text (GTK_EDITABLE (self->memory_row), memory_text);
+  gtk_editable_set_text (GTK_EDITABLE (self->cpus_row), cpus > 0 ? cpus_text : "");
+}
+
+static void
 skerry_limits_section_load (SkerrySection *section, const SkerrySpec *spec, SkerrySandbox *edited)
 {
   SkerryLimitsSection *self = SKERRY_LIMITS_SECTION (section);
-  g_autofree char *memory = skerry_word_memory (spec->memory);
-  g_autofree char *cpus = g_strdup_printf ("%.10g", spec->cpus);
   g_autofree char *processes = g_strdup_printf ("%u", spec->processes);
 
-  gtk_editable_set_text (GTK_EDITABLE (self->memory_row), memory);
-  gtk_editable_set_text (GTK_EDITABLE (self->cpus_row), spec->cpus > 0 ? cpus : "");
+  self->loaded_memory = spec->memory;
+  self->loaded_cpus = spec->cpus;
+  show_resources (self, spec->memory, spec->cpus);
   gtk_editable_set_text (GTK_EDITABLE (self->processes_row), processes);
+}
+
+static void
+skerry_limits_section_inherit (SkerrySection *section, const SkerryProfileSnapshot *profile)
+{
+  SkerryLimitsSection *self = SKERRY_LIMITS_SECTION (section);
+
+  show_resources (self, profile != NULL ? profile->memory : self->loaded_memory,
+                  profile != NULL ? profile->cpus : self->loaded_cpus);
 }
 
 static gboolean
@@ -84,6 +105,7 @@ skerry_limits_section_class_init (SkerryLimitsSectionClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   SKERRY_SECTION_CLASS (klass)->load = skerry_limits_section_load;
+  SKERRY_SECTION_CLASS (klass)->inherit = skerry_limits_section_inherit;
   SKERRY_SECTION_CLASS (klass)->save = skerry_limits_section_save;
 
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-limits-section.ui");

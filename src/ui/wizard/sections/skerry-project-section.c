@@ -5,7 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
-#include "service/skerry-service.h"
+#include "ui/common/skerry-core.h"
+#include "ui/common/skerry-sandbox-text.h"
 #include "ui/compat/skerry-desktop.h"
 
 #define TYPING_PAUSE_MS 400
@@ -22,8 +23,13 @@ struct _SkerryProjectSection
 {
   SkerrySection parent_instance;
 
+  AdwPreferencesGroup *group;
   GtkWidget *folder_row;
+  GtkWidget *choose_button;
   GtkWidget *name_row;
+  GtkLabel *hint_label;
+
+  char *profile; /* Its ID, or "". */
 
   SkerrySandbox *edited;
   GCancellable *cancellable;
@@ -103,8 +109,9 @@ start_survey (SkerryProjectSection *self, Purpose purpose)
   stop_survey (self);
   self->cancellable = g_cancellable_new ();
   self->purpose = purpose;
-  skerry_sandboxes_survey_async (get_sandboxes (), gtk_editable_get_text (GTK_EDITABLE (self->folder_row)),
-                                 self->cancellable, surveyed_cb, self);
+  skerry_sandboxes_survey_for_async (get_sandboxes (), self->profile, self->edited,
+                                     gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), self->cancellable,
+                                     surveyed_cb, self);
 }
 
 static void
@@ -144,12 +151,51 @@ choose_cb (SkerryProjectSection *self)
   skerry_choose_folder_async (GTK_WIDGET (self), _ ("Choose a Project Folder"), current, chosen_cb, NULL);
 }
 
+/* @server is the name of another machine, or NULL. */
+static void
+set_place (SkerryProjectSection *self, const char *profile, const char *server)
+{
+  g_autofree char *remote = server != NULL ? skerry_describe_remote_project (server) : NULL;
+  g_autofree char *description = g_markup_escape_text (
+      remote != NULL ? remote : _ ("The agent can read and change this folder, and no other on your computer."), -1);
+  g_autofree char *hint =
+      g_strjoin (" ",
+                 remote != NULL ? _ ("Type the folder’s path on that machine.")
+                                : _ ("Choose a folder, type its path, or drop it on the window."),
+                 _ ("The name can have lowercase letters, digits, dots, dashes and underscores."), NULL);
+
+  g_free (self->profile);
+  self->profile = g_strdup (profile);
+  adw_preferences_group_set_description (self->group, description);
+  gtk_label_set_text (self->hint_label, hint);
+  gtk_widget_set_visible (self->choose_button, server == NULL);
+}
+
+static void
+skerry_project_section_inherit (SkerrySection *section, const SkerryProfileSnapshot *profile)
+{
+  SkerryProjectSection *self = SKERRY_PROJECT_SECTION (section);
+  const char *server = profile != NULL && profile->remote ? profile->server_name : NULL;
+
+  if (self->edited != NULL)
+    server = skerry_sandbox_get_server_name (self->edited);
+  else if (server != NULL || !gtk_widget_get_visible (self->choose_button))
+    {
+      /* The same path is another folder there. */
+      g_clear_pointer (&self->path, g_free);
+      skerry_field_set_error (self->folder_row, NULL);
+      folder_changed_cb (self);
+    }
+  set_place (self, profile != NULL ? profile->id : "", server);
+}
+
 static void
 skerry_project_section_load (SkerrySection *section, const SkerrySpec *spec, SkerrySandbox *edited)
 {
   SkerryProjectSection *self = SKERRY_PROJECT_SECTION (section);
 
   g_set_object (&self->edited, edited);
+  set_place (self, spec->profile, edited != NULL ? skerry_sandbox_get_server_name (edited) : NULL);
   g_free (self->path);
   self->path = edited != NULL ? g_strdup (spec->project) : NULL;
   gtk_editable_set_text (GTK_EDITABLE (self->folder_row), spec->project);
@@ -178,6 +224,7 @@ skerry_project_section_dispose (GObject *object)
   stop_survey (self);
   g_clear_object (&self->edited);
   g_clear_pointer (&self->path, g_free);
+  g_clear_pointer (&self->profile, g_free);
   g_clear_pointer (&self->suggested_name, g_free);
 
   G_OBJECT_CLASS (skerry_project_section_parent_class)->dispose (object);
@@ -190,6 +237,7 @@ skerry_project_section_class_init (SkerryProjectSectionClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = skerry_project_section_dispose;
   SKERRY_SECTION_CLASS (klass)->load = skerry_project_section_load;
+  SKERRY_SECTION_CLASS (klass)->inherit = skerry_project_section_inherit;
   SKERRY_SECTION_CLASS (klass)->save = skerry_project_section_save;
 
   signals[SURVEYED] = g_signal_new ("surveyed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
@@ -200,6 +248,9 @@ skerry_project_section_class_init (SkerryProjectSectionClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-project-section.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryProjectSection, folder_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryProjectSection, name_row);
+  gtk_widget_class_bind_template_child (widget_class, SkerryProjectSection, group);
+  gtk_widget_class_bind_template_child (widget_class, SkerryProjectSection, choose_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryProjectSection, hint_label);
   gtk_widget_class_bind_template_callback (widget_class, choose_cb);
   gtk_widget_class_bind_template_callback (widget_class, folder_changed_cb);
 }
