@@ -48,7 +48,8 @@ def test_folders_are_looked_at_and_refused_there(service, remote, project):
 
 def test_the_agent_works_there_as_that_account_with_the_project_protected(api, remote, project):
     api.chat("shop", "write /workspace/made.txt far away")
-    assert ((project / "made.txt").read_text(), (project / "made.txt").stat().st_uid) == ("far away", remote.uid)
+    made = project / "made.txt"
+    assert (made.read_text(), made.stat().st_uid) == ("far away\n", remote.uid)
     assert api.exec("shop", "cat api/.env; ls node_modules") == "no"
     assert api.run("shop", "touch .git/config")[0] != 0
     assert api.info("shop")["server"] == "far"
