@@ -17,6 +17,7 @@
 #include "sandboxes/skerry-keys.h"
 #include "sandboxes/skerry-parts.h"
 #include "sandboxes/skerry-spec-json.h"
+#include "store/skerry-stale-keys.h"
 
 void
 skerry_job_free (SkerryJob *job)
@@ -167,6 +168,22 @@ is_running (SkerryJob *job)
   return skerry_container_is_up (skerry_group_find (group, job->record->generation, NULL));
 }
 
+/* The allowed hosts have a record of their own, which an edit writes in the same step. */
+static gboolean
+save_record (SkerryJob *job, const SkerryRecord *record, GError **error)
+{
+  if (job->spec == NULL)
+    return skerry_record_save (record, job->store, error);
+
+  g_autoptr (JsonObject) object = skerry_record_to_json (record);
+  g_autoptr (JsonObject) rules =
+      skerry_host_rules_dup_edited (job->store, record->id, (const char *const *) job->hosts_before,
+                                    (const char *const *) job->spec->allowed_hosts);
+
+  return skerry_store_put_pair (job->store, record->id, SKERRY_RECORD_KIND, object, SKERRY_HOST_RULES_KIND, rules,
+                                error);
+}
+
 /* The old containers stay until the new ones work. Saving the record is the one step that switches between them, so a
  * crash leaves one whole generation, and skerry_job_tend() removes the other. */
 static gboolean
@@ -182,7 +199,7 @@ replace_containers (SkerryJob *job, const SkerrySpec *spec, gboolean start, GErr
 
   if (!skerry_containers_stop (job->docker, record->id, error) ||
       !make_containers (job, record, start || was_running, error) ||
-      (job->spec != NULL && !skerry_keys_assign (job, error)) || !skerry_record_save (record, job->store, error))
+      (job->spec != NULL && !skerry_keys_assign (job, error)) || !save_record (job, record, error))
     {
       skerry_containers_remove (job->docker, record->id, job->record, NULL);
       if (was_running && job->spec != NULL)
@@ -211,8 +228,13 @@ remove_everything (SkerryJob *job, GError **error)
       (!skerry_containers_remove (job->docker, record->id, NULL, error) ||
        (!skerry_record_is_foreign (record) && !skerry_part_remove_volumes (job->docker, record->id, error))))
     return FALSE;
-  if (record->spec->accounts->len > 0)
-    skerry_keyring_forget (job->keyring, record->id, NULL, NULL);
+  if (record->spec->accounts->len > 0 && !skerry_stale_keys_add (job->keyring, job->store, record->id, error))
+    return FALSE;
+
+  /* Before the record, after which nothing would know of them. */
+  g_autofree char *checkpoints = skerry_data_path ("checkpoints", record->id, NULL);
+
+  skerry_remove_tree (checkpoints);
   skerry_disk_remove_own_folder (job->disk, record->id);
   return skerry_profiles_forget_owner (job->profiles, record->id, error) &&
          skerry_store_forget (job->store, record->id, error);
@@ -267,7 +289,7 @@ skerry_job_edit (SkerryJob *job, GError **error)
         return FALSE;
       g_clear_object (&job->spec->supplies);
       if (!skerry_inheritance_is_outdated (job->profiles, job->record))
-        return skerry_keys_assign (job, error);
+        return skerry_keys_assign (job, error) && save_record (job, job->record, error);
     }
   return replace_containers (job, job->spec, FALSE, error);
 }
@@ -335,14 +357,16 @@ skerry_job_restart (SkerryJob *job, GError **error)
 gboolean
 skerry_job_delete (SkerryJob *job, GError **error)
 {
-  g_autoptr (SkerryRecord) doomed = skerry_record_copy (job->record);
-
-  doomed->doomed = TRUE;
-  if (!skerry_record_save (doomed, job->store, error))
-    return FALSE;
+  /* From here on there is no way back, since half a sandbox is of no use. */
+  job->record->doomed = TRUE;
+  if (!skerry_record_save (job->record, job->store, error))
+    {
+      job->record->doomed = FALSE;
+      return FALSE;
+    }
   if (!remove_everything (job, error))
     {
-      skerry_record_save (job->record, job->store, NULL);
+      g_prefix_error_literal (error, _ ("The sandbox is deleted, and Skerry will remove what is left when it can: "));
       return FALSE;
     }
   if (job->docker != NULL)

@@ -34,18 +34,6 @@ get_rules (SkerrySandbox *sandbox)
   return skerry_guard_get_own_rules (skerry_sandbox_get_guard (sandbox));
 }
 
-/* Only what the edit changed, since the user may have answered for other hosts during the build. */
-static void
-apply_allowed_hosts (const SkerryJob *job)
-{
-  for (char **pattern = job->hosts_before; pattern != NULL && *pattern != NULL; pattern++)
-    if (!g_strv_contains ((const char *const *) job->spec->allowed_hosts, *pattern))
-      skerry_host_rules_remove (get_rules (job->sandbox), *pattern);
-  for (char **pattern = job->spec->allowed_hosts; *pattern != NULL; pattern++)
-    if (job->hosts_before == NULL || !g_strv_contains ((const char *const *) job->hosts_before, *pattern))
-      skerry_host_rules_set (get_rules (job->sandbox), *pattern, TRUE);
-}
-
 static void
 show_outcome (SkerrySandboxes *self, SkerryJob *job, const GError *error)
 {
@@ -57,7 +45,8 @@ show_outcome (SkerrySandboxes *self, SkerryJob *job, const GError *error)
   if (job->record != NULL && !g_str_equal (job->record->generation, sandbox->record->generation))
     skerry_sandbox_take_record (sandbox, g_steal_pointer (&job->record));
   if (job->spec != NULL && error == NULL)
-    apply_allowed_hosts (job);
+    skerry_host_rules_edit (get_rules (sandbox), (const char *const *) job->hosts_before,
+                            (const char *const *) job->spec->allowed_hosts);
 
   if (job->run == skerry_job_tend && error != NULL && job->group != NULL)
     {
@@ -82,7 +71,7 @@ show_outcome (SkerrySandboxes *self, SkerryJob *job, const GError *error)
   g_object_thaw_notify (G_OBJECT (sandbox));
 }
 
-/* A creation that failed for want of the engine could not clear up after itself either. */
+/* A creation or deletion that failed for want of the engine leaves parts for the watcher to clear away. */
 static void
 doom_if_recorded (SkerrySandboxes *self, const char *id)
 {
@@ -129,6 +118,11 @@ end (GTask *running, GError *error)
       show_outcome (self, job, error);
       if (job->run == skerry_job_delete && error == NULL && !sandbox->deleted)
         skerry_sandboxes_remove (self, sandbox);
+      else if (job->operation == SKERRY_OPERATION_DELETE && job->record != NULL && job->record->doomed)
+        {
+          doom_if_recorded (self, job->record->id);
+          skerry_sandboxes_remove (self, sandbox);
+        }
       g_queue_pop_head (&sandbox->jobs);
       if (!g_queue_is_empty (&sandbox->jobs))
         begin (g_queue_peek_head (&sandbox->jobs));

@@ -5,6 +5,7 @@
 #include "base/skerry-error.h"
 #include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-sandboxes-private.h"
+#include "store/skerry-stale-keys.h"
 
 #define SHORTEST_CONTAINER_ID 12
 
@@ -239,6 +240,7 @@ skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerrySt
 
   self->commons =
       skerry_sandbox_commons_copy (&(SkerrySandboxCommons){ store, keyring, shared_rules, servers, profiles });
+  skerry_stale_keys_sweep_soon (keyring, store);
   for (char **id = ids; *id != NULL; id++)
     {
       g_autoptr (JsonObject) object = skerry_store_dup (store, SKERRY_RECORD_KIND, *id);

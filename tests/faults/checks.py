@@ -24,7 +24,7 @@ class Survey:
         self.volumes = rig.parts("volumes")
         self.records = rig.query("SELECT kind, id, body FROM records")
         ledger.sandbox_ids |= self.ids | {id for kind, id, body in self.records
-                                          if kind == "sandbox" and str(rig.world.root) in body}
+                                          if kind == "sandbox" and str(rig.world.home) in body}
 
     def problems(self):
         try:

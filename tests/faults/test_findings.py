@@ -1,0 +1,67 @@
+"""What the harness has found, brought about on purpose."""
+import signal
+
+import pytest
+
+from faults.rig import Rig
+from support.world import wait_for
+
+
+@pytest.fixture(scope="module")
+def rig():
+    with Rig(restarts_engine=False) as made:
+        yield made
+
+
+def create(rig, name, key):
+    return rig.api.create(name, rig.world.project(name), image=rig.base_image, network="offline",
+                          providers=[{**rig.model.provider, "apiKey": key}], allowedHosts=["old.example.org"])
+
+
+def keys_of(rig, made):
+    return [secret for owner, _, secret in rig.keyring.items() if owner == made["sandboxId"]]
+
+
+def test_allowed_hosts_are_acknowledged_only_once_stored(rig):
+    def allow(host):
+        status, _ = rig.api.request("PATCH", "/sandboxes/hosts", {"allowedHosts": [host]})
+        rig.service.kill()
+        rig.service.start()
+        return status, rig.api.info("hosts")["spec"]["allowedHosts"]
+
+    create(rig, "hosts", "first-key")
+    wait_for(lambda: rig.api.call("GET", "/sandboxes/hosts/checkpoints"), "the first checkpoint, which needs room too")
+    rig.disk.fill(spare_pages=0)
+    assert allow("new.example.org") == (500, ["old.example.org"])
+    rig.disk.empty()
+    assert allow("new.example.org") == (200, ["new.example.org"])
+
+
+def test_keys_are_saved_in_a_keyring_that_restarted_and_removed_from_one_that_was_locked(rig):
+    made = create(rig, "keys", "first-key")
+    rig.keyring.stop()
+    rig.keyring.start()
+    rig.api.edit("keys", providers=[{**rig.model.provider, "apiKey": "second-key"}])
+    assert keys_of(rig, made) == ["second-key"]
+
+    rig.keyring.lock()
+    rig.api.delete("keys")
+    rig.keyring.unlock()
+    assert keys_of(rig, made) == ["second-key"]
+    rig.service.restart()
+    wait_for(lambda: not rig.query("SELECT id FROM records WHERE kind = 'stale-keys'"), "the sweep")
+    assert keys_of(rig, made) == []
+
+
+def test_a_deletion_that_loses_the_engine_is_finished_later(rig):
+    sandbox = create(rig, "half", "first-key")["sandboxId"]
+    with rig.api.connect() as connection:
+        rig.engine.process.send_signal(signal.SIGSTOP)
+        connection.send("DELETE", "/sandboxes/half")
+        wait_for(lambda: rig.query(f"SELECT 1 FROM records WHERE id = '{sandbox}' AND body ->> 'doomed'"), "the start")
+        rig.engine.down()
+        assert connection.receive()["status"] == 502
+    assert "half" not in [each["name"] for each in rig.api.list()]
+    rig.engine.up()
+    wait_for(lambda: not rig.query(f"SELECT 1 FROM records WHERE id = '{sandbox}'"), "the rest to go")
+    assert rig.containers(sandbox) == [] and not (rig.world.state / "checkpoints" / sandbox).exists()
