@@ -11,6 +11,8 @@ import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
+from gi.repository import GLib
+
 from install.debian import italian_locale
 from support.api import Api
 from support.model import Model
@@ -49,6 +51,9 @@ class Tour(Window):
         self.screenshot(f"{self.title}-{screen}")
         self.press("Escape")
         self.gone(landmark)
+
+    def page(self, name):
+        self.activate("show-page", GLib.Variant("s", name))
 
     def say(self, prompt, sign):
         self.click(self.fill("Message", prompt))
@@ -123,7 +128,7 @@ class Tour(Window):
 
     def profiles(self):
         self.api.call("POST", "/profiles", {"id": "python", "name": "Python", "emoji": "🐍", "network": "guarded"}, 201)
-        self.press("ctrl+1")
+        self.page("profiles")
         self.find("New Profile", "button")
         self.look("profiles")
         self.scroll_to(self.find("Copy Snippet", "button"))
@@ -146,7 +151,7 @@ class Tour(Window):
         project = str(self.world.project("reports"))
         for command in "echo built; exit 2", "echo serving; sleep 9999":
             self.api.call("POST", "/jobs", {"command": command, "project": project}, 201)
-        self.press("ctrl+2")
+        self.page("jobs")
         self.find("Failed", "label")
         self.look("jobs")
         self.click(command, "list item")
@@ -154,7 +159,7 @@ class Tour(Window):
         self.look("job")
 
     def servers(self):
-        self.press("ctrl+3")
+        self.page("servers")
         self.find("Online", "label")
         self.look("servers")
         self.click("Add Server", "button")
