@@ -17,7 +17,8 @@ def roles(nodes):
 
 def on_screen(nodes):
     """Contains() answers at random here, but hidden widgets are left out of the tree or have no size."""
-    boxes = accessible.call_each(nodes, accessible.COMPONENT, "GetExtents", GLib.Variant("(u)", (accessible.IN_WINDOW,)))
+    in_window = GLib.Variant("(u)", (accessible.IN_WINDOW,))
+    boxes = accessible.call_each(nodes, accessible.COMPONENT, "GetExtents", in_window)
     return [node for node, box in zip(nodes, boxes) if box is not None and min(box.unpack()[2:]) > 0]
 
 
