@@ -55,10 +55,10 @@ def test_each_setting_of_the_container_replaces_it_and_no_other_does(new_box):
         (box.route, "PATCH", {"image": "debian:trixie-slim"}),
         (box.route, "PATCH", {"memory": "1"}),
         (box.route, "PATCH", {"cpus": "1.5"}),
-        (box.route, "PATCH", {"network": "open"}),
         (box.route + "/variables", "PUT", {"name": "A", "value": "shared", "sensitive": False}),
         (box.route + "/files", "PUT", {"path": "/opt/file", "content": "file ", "sensitive": False}),
         ("/projects/variables", "PUT", {"project": box.project, "name": "A", "value": "own", "sensitive": False}),
+        (box.route, "PATCH", {"network": "open"}),
     ]:
         box.api.call(method, route, change)
         assert box.sh("ls ~; touch ~/mark") == "", change
