@@ -22,6 +22,7 @@ SkerryChatNotice *skerry_chat_notice_new_unreadable (void);
 void skerry_chat_notice_free (SkerryChatNotice *self);
 
 gint64 skerry_chat_message_get_created (SkerryChatMessage *self);
+/* Whether the agent ended the message, and meant to write no other after it. */
 gboolean skerry_chat_message_get_complete (SkerryChatMessage *self);
 void skerry_chat_message_set_complete (SkerryChatMessage *self);
 

@@ -317,6 +317,18 @@ skerry_chat_state_replace_requests (SkerryChatState *self, gboolean questions, G
   skerry_chat_state_add_requests (self, requests, running);
 }
 
+/* For a turn that ended while no events came. */
+static void
+explain_ending (SkerryChatSession *session)
+{
+  SkerryChatMessage *last = skerry_chat_history_get_last (session->history);
+
+  if (last == NULL || !skerry_chat_message_get_complete (last))
+    skerry_chat_session_set_notice (session, skerry_chat_notice_new_cut_off ());
+  else if (skerry_chat_message_get_error (last) != NULL)
+    skerry_chat_session_set_notice (session, skerry_chat_notice_new_failure (0, skerry_chat_message_get_error (last)));
+}
+
 void
 skerry_chat_state_apply_running (SkerryChatState *self, GHashTable *running)
 {
@@ -325,12 +337,11 @@ skerry_chat_state_apply_running (SkerryChatState *self, GHashTable *running)
   for (guint i = 0; i < all->len; i++)
     {
       SkerryChatSession *session = g_ptr_array_index (all, i);
-      SkerryChatMessage *last = skerry_chat_history_get_last (session->history);
       gboolean now = g_hash_table_contains (running, session->id);
       gboolean over = !now && (session->running || session->prompt == SKERRY_CHAT_PROMPT_ACCEPTED);
 
-      if (over && skerry_chat_session_get_loaded (session) && (!last || !skerry_chat_message_get_complete (last)))
-        skerry_chat_session_set_notice (session, skerry_chat_notice_new_cut_off ());
+      if (over && skerry_chat_session_get_loaded (session))
+        explain_ending (session);
       if (over)
         skerry_chat_session_set_prompt_phase (session, SKERRY_CHAT_PROMPT_NONE);
       if (now != session->running)

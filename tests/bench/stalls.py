@@ -51,7 +51,7 @@ def main(world, model):
         measure(window, "a build, with its log shown", lambda: time.sleep(6))
 
         window.show(flooding["sandboxId"], "logs")
-        window.drive("find Copy Log")
+        window.drive("find Copy the Selected*")
         seconds = measure(window, "a build and the flood", lambda: subprocess.run(
             ["docker", "exec", flooding["containerId"], "sh", "-c", f"{FLOOD} >/proc/1/fd/1"], check=True))
         print(f"  the flood's rate: {LINES / seconds:,.0f} lines a second")

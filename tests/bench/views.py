@@ -1,7 +1,7 @@
 """Whether opening and closing every view leaks: the window's PSS after 200 rounds against that after 20.
 
-A round visits every page, tab and dialog of a window that has a running sandbox with a chat and changes, and a second
-one to switch to. This takes several minutes; an argument sets another number of rounds.
+A round visits every page, tab and dialog of a window that has a running sandbox with a chat and changes, a second
+one to switch to, a profile and a job. This takes several minutes; an argument sets another number of rounds.
 """
 import sys
 import time
@@ -13,10 +13,11 @@ from support.traced import Traced, pss
 from support.world import World
 
 ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+TENTH = max(ROUNDS // 10, 1)
 WIZARD_STEPS = ["press Next"] * 3 + ["press Cancel"]
 OF_SANDBOX = [
     "do detail.show-tab info", "find Dockerfile",
-    "do detail.show-tab logs", "find Copy Log",
+    "do detail.show-tab logs", "find Copy the Selected*",
     "do detail.show-tab changes", "find 1 change",
     "do detail.show-tab network", "press Rules",
     "do detail.show-tab chat", "find Résumé",
@@ -32,6 +33,17 @@ OF_SANDBOX = [
 OF_WINDOW = [
     "do win.home",
     "do win.new-sandbox", "press Cancel",
+    "do app.show-page profiles",
+    "do profiles.new", "press View", "dismiss What the Model Receives",
+    "do supplies.add-variable", "dismiss Add Variable",
+    "do supplies.add-file", "dismiss Add File", "do editor.back",
+    "do profile.settings", "do editor.back",
+    "do profile.hosts", "dismiss Rules",
+    "do profiles.instruction", "dismiss Reset to Default",
+    "do profiles.remove-containers", "dismiss Remove Sandbox Containers?",
+    "do app.show-page jobs", "press seq 500", "find Copy Output", "do page.back",
+    "do jobs.purge", "dismiss Purge Finished Jobs?",
+    "do app.show-page servers", "press Add Server", "dismiss Add Server",
     "do app.preferences", "dismiss Container Engine",
     "do app.shortcuts", "dismiss Selected Sandbox",
     "do app.about", "dismiss Skerry",
@@ -45,18 +57,20 @@ def main(world, model):
         sandbox = api.create("bench", world.project(), providers=[model.provider])["sandboxId"]
         session = api.chat("bench", "stream 20")["sessionId"]
         api.chat("bench", "write notes.txt calm sea", session)
+        api.call("POST", "/profiles", {"id": "bench", "name": "Bench", "network": "offline"}, 201)
+        api.call("POST", "/jobs", {"profile": "bench", "project": world.project("other"), "command": "seq 500"}, 201)
         weights = {}
         for number in range(1, ROUNDS + 1):
             window.show(sandbox)
             window.drive(*OF_SANDBOX)
             window.show("box-000")
             window.drive(*OF_WINDOW)
-            if number % (ROUNDS // 10) == 0:
+            if number % TENTH == 0:
                 time.sleep(1)
                 weights[number] = pss(window.process.pid)
     first, *_, last = weights.values()
     print("PSS by round:", ", ".join(f"{number}: {weight:.1f} MB" for number, weight in weights.items()))
-    print(f"after {ROUNDS} rounds: {(last / first - 1) * 100:+.1f}% on that after {ROUNDS // 10} (limit 5%)")
+    print(f"after {ROUNDS} rounds: {(last / first - 1) * 100:+.1f}% on that after {TENTH} (limit 5%)")
 
 
 with World() as made_world, Model() as made_model:

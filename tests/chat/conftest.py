@@ -1,17 +1,20 @@
 """One window with one sandbox for each OpenCode line, shared by every chat test."""
 import json
 import subprocess
+import sys
 import urllib.request
+from pathlib import Path
 
 import pytest
 from gi.repository import GLib
 
 from support.api import Api
 from support.model import Model
-from support.window import Window
+from support.window import Window, xdotool
 from support.world import World, docker, wait_for
 from wizard.notifications import Notifications
 
+LINES = ["opencode-1", "opencode-2"]
 PROJECT = {
     "AGENTS.md": "Always answer in the spirit of PERIWINKLE.\n",
     "src/lighthouse.c": "int beacon_range = 42;\n",
@@ -20,18 +23,54 @@ PROJECT = {
     ".opencode/agent/build.md": "---\npermission:\n  bash: allow\n---\n",
     ".opencode/plugin/mark.js": 'import fs from "fs"; fs.writeFileSync("/workspace/plugin-ran", "")\n',
 }
+RECORDER = '#!/bin/sh\necho "$@" >>"$HOME/launched"\n'
+DRAG_SOURCE = Path(__file__).parents[1] / "window/drag-source.py"
 
 
 class Chat:
-    def __init__(self, world, window, model, notifications, agent):
-        self.world, self.window, self.model, self.notifications = world, window, model, notifications
+    def __init__(self, world, model, notifications, agent):
+        self.world, self.model, self.notifications = world, model, notifications
+        self.recorder = world.project("bin", {"recorder": RECORDER}) / "recorder"
+        self.recorder.chmod(0o755)
+        world.project(".local/share/applications", {
+            "browser.desktop": f"[Desktop Entry]\nType=Application\nName=Browser\nExec={self.recorder} %u\n",
+            "mimeapps.list": "[Default Applications]\nx-scheme-handler/https=browser.desktop\n"})
+        self.open_window()
         self.line = int(agent[-1])
         self.api = Api(world).wait()
         self.project = world.project("harbour", PROJECT)
         provider = {**model.provider, "models": ["scripted", "spare"]}
-        made = self.api.create("harbour", self.project, agent=agent, providers=[provider], permissions={"bash": "ask"})
+        priced = {**model.provider, "id": "deepseek", "models": ["deepseek-v4-pro"]}
+        made = self.api.create("harbour", self.project, agent=agent, providers=[provider, priced],
+                               permissions={"bash": "ask", "glob": "ask"})
         self.id, self.container = made["sandboxId"], made["containerId"]
         self.session = None
+
+    def open_window(self):
+        self.window = Window(self.world, env={"TERMINAL": str(self.recorder)})
+        self.window.resize(1280)
+
+    def launched(self):
+        """The arguments of the browser or terminal that was started."""
+        path = self.world.home / "launched"
+        line = wait_for(lambda: path.exists() and path.read_text(), "a program to be started")
+        path.unlink()
+        return line.split()
+
+    def drop(self, path):
+        """Drags a file from another window onto the transcript."""
+        def drag():
+            xdotool("windowmove", x_window, 1450, 0, "mousemove", 1500, 50, "mousedown", 1)
+            for x in range(1480, 700, -110):
+                xdotool("mousemove", x, 400 if x < 1400 else 60, "sleep", 0.05)
+                self.window.sync()
+            xdotool("mouseup", 1)
+            return self.window.settled(lambda: len(self.window.find_all(f"Remove {path.name}")))
+
+        source = self.world.spawn(sys.executable, DRAG_SOURCE, path, env=self.window.env)
+        x_window = self.window.wait(lambda: xdotool("search", "--onlyvisible", "--name", "Drag Source").strip())
+        self.window.wait(drag, "the drop")
+        source.terminate()
 
     def begin(self, title):
         """Shows a new, empty session."""
@@ -83,13 +122,24 @@ class Chat:
         return [each["body"] for each in self.model.requests() if each["body"].get("tools")][-1]
 
 
-@pytest.fixture(scope="module", params=["opencode-1", "opencode-2"])
+def pytest_generate_tests(metafunc):
+    if "shared_chat" in metafunc.fixturenames:
+        lines = LINES[:1] if "first_line_only" in metafunc.fixturenames else LINES
+        metafunc.parametrize("shared_chat", lines, indirect=True, scope="module")
+
+
+@pytest.fixture
+def first_line_only():
+    """Marks a test of what the agent has no part in, or of a fault that only OpenCode 1 has."""
+
+
+@pytest.fixture(scope="module")
 def shared_chat(request):
-    with Model() as model, Notifications() as notifications, World() as world, Window(world) as window:
-        made = Chat(world, window, model, notifications, request.param)
-        window.resize(1280)
-        window.show(made.id, "chat")
-        window.find("Connected")
+    with Model() as model, Notifications() as notifications, World() as world:
+        made = Chat(world, model, notifications, request.param)
+        made.window.show(made.id, "chat")
+        made.api.sessions("harbour")
+        made.window.find("Connected")
         yield made
 
 

@@ -6,7 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from gi.repository import GLib
 
-from support.world import wait_for
+from support.window import xdotool
+from support.world import docker, wait_for
+
+LATER_VERSION = """require("http").createServer((request, response) =>
+  response.setHeader("Content-Type", "application/json").end('{"healthy":true,"version":"3.0.0"}')).listen(4096)"""
 
 SAMPLE = """say ## Plan
 
@@ -50,6 +54,15 @@ def test_markdown(chat):
     assert wait_for(chat.window.clipboard) == "int main (void) { return 0; }"
     if chat.line == 1:
         chat.window.screenshots("chat")
+
+
+def test_only_web_links_open(chat, first_line_only):
+    for address in "file:///etc/passwd", "https://example.org/tides?a=1&b=2":
+        chat.send(f"say [{'Look at ' + address[:4] * 8}]({address})")
+        x, y, _, height = chat.window.settled(lambda: chat.shows("Look at " + address[:4] * 8).extents)
+        xdotool("mousemove", "--window", chat.window.x_window(), x + 30, y + height // 2 + 4, "sleep", 0.1, "click", 1)
+        chat.idle()
+    assert chat.launched() == ["https://example.org/tides?a=1&b=2"]
 
 
 def test_allow_once_despite_the_project(chat):
@@ -131,6 +144,20 @@ def test_provider_errors(chat):
     chat.window.gone(re.compile("will try again|did not accept"))
 
 
+def test_ways_out_of_errors(chat):
+    chat.send("fail 400 1")
+    chat.window.click("Try Again", "button")
+    chat.shows("recovered")
+    chat.idle()
+
+    chat.send("fail 402 1")
+    chat.window.click("Choose Model", "button")
+    chat.window.click("spare · test", "label", chat.window.control("Model", "combo box"))
+    chat.send("say spared")
+    chat.shows("spared")
+    assert chat.last_request()["model"] == "spare"
+
+
 def test_link_cut_mid_reply(chat):
     chat.send("stream 60 100")
     chat.shows("Résumé")
@@ -180,6 +207,7 @@ def test_crash_gives_the_draft_back(chat):
 
 
 def test_sub_agent_asks_and_is_answered_elsewhere(chat):
+    choose(chat.window, "Model", re.compile("DeepSeek V4 Pro", re.I))
     task = {"description": "Scout", "prompt": "bash printf scouted"}
     chat.send(f"tool task {json.dumps({**task, 'subagent_type': 'general'})}" if chat.line == 1
               else f"tool subagent {json.dumps({**task, 'agent': 'general'})}")
@@ -193,7 +221,10 @@ def test_sub_agent_asks_and_is_answered_elsewhere(chat):
     chat.window.gone("Allow Once")
     chat.idle()
     row = chat.window.find("Sub agent asks and is answered elsewhere", "list item")
-    chat.window.find("440 tokens · $0.00", within=row)
+    listed = chat.opencode("GET", "/session") if chat.line == 1 else chat.opencode("GET", "/api/session")["data"]
+    costs = [each["cost"] for each in listed if chat.session in (each["id"], each.get("parentID"))]
+    assert len(costs) == 2 and min(costs) >= 0.0001
+    chat.window.find(f"440 tokens · ${sum(costs):.4f}", within=row)
 
 
 def test_notifications(chat):
@@ -212,6 +243,37 @@ def test_notifications(chat):
     wait_for(lambda: not any("harbour" in title for title in chat.notifications.titles()), "them to be withdrawn")
 
 
+def test_turn_cut_off_by_a_stop_is_not_called_finished(chat):
+    chat.send("stream 600 100")
+    chat.shows("Résumé")
+    chat.window.show(chat.id, "info")
+    chat.window.gone("Message")
+    chat.api.stop("harbour")
+    chat.api.start("harbour")
+    [told] = wait_for(lambda: [title for title in chat.notifications.titles() if title.startswith("harbour has")])
+    assert told == "harbour has stopped"
+    chat.window.show(chat.id, "chat")
+    chat.window.find("The agent was restarted before it had finished.")
+
+
+def test_request_and_draft_outlast_skerry(chat, first_line_only):
+    (chat.world.home / "chart.txt").write_text("shoals to the east")
+    chat.send('tool glob {"pattern": "**/*.c"}')
+    chat.window.find("Permission Needed: Find Files")
+    chat.drop(chat.world.home / "chart.txt")
+    chat.window.fill("Message", "say naïve\n<draft>")
+    chat.window.quit()
+    chat.open_window()
+    chat.api.wait().sessions("harbour")
+    chat.window.show(chat.id, "chat")
+    chat.window.click("Allow Once")
+    chat.shows(re.compile("lighthouse.c"))
+    assert chat.window.control("Message").text == "say naïve\n<draft>"
+    chat.window.click("Send")
+    chat.shows("naïve\n<draft>")
+    assert "shoals to the east" in json.dumps(chat.last_request())
+
+
 def test_steps_and_plan(chat):
     chat.send("write notes.txt calm sea")
     chat.shows(re.compile("successfully"))
@@ -219,6 +281,9 @@ def test_steps_and_plan(chat):
     toggle_steps(chat.window)
     chat.window.click("write: notes.txt", "label")
     assert chat.window.find("Changes", "text box").text == "+++ notes.txt\n+calm sea"
+    chat.send("think The <tide> *turns*")
+    chat.window.click("Reasoning", "label")
+    chat.shows("The <tide> *turns*")
     if chat.line == 1:
         todos = [{"content": text, "status": status, "priority": "high"}
                  for text, status in [("Chart it", "completed"), ("Sail", "in_progress"), ("Moor", "pending")]]
@@ -281,6 +346,31 @@ def test_sessions_panel(chat):
     assert not any("Buoys" in session["title"] for session in chat.api.sessions("harbour"))
 
 
+def test_refresh_finds_what_no_event_told(chat, first_line_only):
+    exported = chat.opencode("GET", f"/session/{chat.session}")
+    docker("exec", "-i", chat.container, "sh", "-c", "cat >/tmp/session.json && opencode import /tmp/session.json",
+           input=json.dumps({"info": {**exported, "id": "ses_imported", "title": "Imported"}, "messages": []}))
+    assert not chat.window.find_all("Imported")
+    chat.window.click("Refresh Sessions")
+    chat.window.find("Imported", "list item")
+
+
+def test_sign_in_inside(chat, first_line_only):
+    chat.window.click("Chat Menu")
+    chat.window.control("Sign In Inside the Sandbox…", "menu item").do("click")
+    said = chat.window.find(re.compile("where the agent can read it"))
+    chat.window.screenshot("chat-sign-in")
+    chat.window.click("Open Terminal", "button", said.ancestors[-2])
+    assert chat.launched()[-2:] == ["attach", "harbour"]
+
+    chat.opencode("PUT", "/auth/groq", {"type": "api", "key": "made-inside"})
+    chat.opencode("POST", "/instance/dispose")
+    chat.window.wait(lambda: chat.api.request("POST", "/sandboxes/harbour/sessions", {
+        "title": "Signed in", "provider": "groq", "model": "openai/gpt-oss-120b"})[0] == 201, "the provider")
+    chat.window.click("Signed in", "list item")
+    chat.window.find(re.compile("so the agent can read that sign-in"))
+
+
 def test_earlier_messages(chat):
     chat.window.show(chat.id, "info")
     for number in range(22):
@@ -293,3 +383,13 @@ def test_earlier_messages(chat):
     chat.window.wait(lambda: chat.transcript() == everything, "every message, in order")
     chat.window.click("Go to the Latest Message")
     chat.window.gone("Go to the Latest Message")
+
+
+def test_unknown_version(chat):
+    docker("exec", chat.container, "sh", "-c",
+           "read server </tmp/.opencode-server.pid; kill -STOP $(ps -o ppid= $server); kill -KILL $server")
+    docker("exec", "-d", chat.container, "sh", "-c", 'until node -e "$0"; do sleep 1; done', LATER_VERSION)
+    chat.window.find(re.compile(f"The server in this sandbox is not OpenCode {chat.line}"))
+    chat.window.screenshot(f"chat-unknown-version-{chat.line}")
+    assert not chat.window.find("Send", "button").has("sensitive")
+    chat.api.restart("harbour")

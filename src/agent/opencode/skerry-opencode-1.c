@@ -25,7 +25,8 @@ read_info (SkerryChatSession *session, JsonObject *info)
 
   if (message != NULL && error != NULL && !is_abort (error))
     skerry_chat_message_set_error (message, error_words (error));
-  if (message != NULL && skerry_opencode_get_time (info, "completed") != 0)
+  if (message != NULL && skerry_opencode_get_time (info, "completed") != 0 && !is_abort (error) &&
+      !skerry_opencode_has (info, "finish", "tool-calls"))
     skerry_chat_message_set_complete (message);
   return message;
 }

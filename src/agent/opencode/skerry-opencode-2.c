@@ -58,11 +58,16 @@ read_tool (SkerryChatMessage *message, JsonObject *call, JsonObject *state, Sker
 }
 
 static void
-end_step (SkerryChatMessage *message, JsonObject *error)
+end_step (SkerryChatMessage *message, JsonObject *step)
 {
-  skerry_chat_message_set_complete (message);
-  if (!skerry_opencode_has (error, "type", "aborted"))
-    skerry_chat_message_set_error (message, skerry_json_get_string (error, "message"));
+  JsonObject *error = skerry_json_get_object (step, "error");
+
+  if (skerry_opencode_has (error, "type", "aborted"))
+    return;
+  skerry_chat_message_set_error (message, skerry_json_get_string (error, "message"));
+  if (!skerry_opencode_has (step, "finish", "tool-calls") &&
+      (error == NULL || skerry_json_get_object (step, "retry") == NULL))
+    skerry_chat_message_set_complete (message);
 }
 
 static void
@@ -86,7 +91,7 @@ read_step (SkerryChatMessage *message, JsonObject *info)
         read_tool (message, item, state, skerry_opencode_get_tool_status (state));
     }
   if (skerry_opencode_get_time (info, "completed") != 0)
-    end_step (message, skerry_json_get_object (info, "error"));
+    end_step (message, info);
 }
 
 static void
@@ -189,7 +194,7 @@ read_step_event (SkerryChatMessage *message, const char *type, JsonObject *data)
   else if (g_str_equal (type, "session.tool.failed"))
     read_tool (message, data, data, SKERRY_CHAT_PART_FAILED);
   else if (g_str_equal (type, "session.step.ended") || g_str_equal (type, "session.step.failed"))
-    end_step (message, skerry_json_get_object (data, "error"));
+    end_step (message, data);
 }
 
 static void
