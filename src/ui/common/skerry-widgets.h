@@ -10,6 +10,9 @@ void skerry_show_badge (GtkLabel *label, const char *text, const char *style);
 /* Hides @label when @text is NULL or empty. */
 void skerry_show_text (GtkLabel *label, const char *text);
 
+/* Gives @row a subtitle that wraps, rather than squeeze the chosen value. */
+void skerry_combo_row_explain (AdwComboRow *row, const char *subtitle);
+
 /* An alert with @message, unless @widget has left its window. */
 void skerry_show_failure (gpointer widget, const char *heading, const char *message);
 

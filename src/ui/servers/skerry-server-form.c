@@ -29,10 +29,10 @@ is_plain_host (SkerryServerForm *self)
 static void
 kind_changed_cb (SkerryServerForm *self)
 {
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->kind_row),
-                               is_plain_host (self)
-                                   ? _ ("Commands run directly in your account there, with no container around them")
-                                   : _ ("Commands and agents run in containers there"));
+  skerry_combo_row_explain (self->kind_row,
+                            is_plain_host (self)
+                                ? _ ("Commands run directly in your account there, with no container around them")
+                                : _ ("Commands and agents run in containers there"));
 }
 
 static void

@@ -6,6 +6,7 @@
 #include "ui/common/skerry-text-row.h"
 #include "ui/common/skerry-toggle-row.h"
 #include "ui/common/skerry-value-row.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/network/skerry-network-mode.h"
 #include "ui/profiles/editor/skerry-avatar-row.h"
 #include "ui/profiles/skerry-instruction-view.h"
@@ -139,10 +140,8 @@ update (SkerryProfileFields *self)
   gtk_widget_set_visible (self->persistent_group, has_container);
   show_row (self, SKERRY_PROFILE_ALLOWED_HOSTS, get_network (self) == SKERRY_NETWORK_GUARDED);
   show_row (self, SKERRY_PROFILE_PERSISTENT_PATH, self->draft->persistent);
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->server_row),
-                               server_notes[skerry_server_get_kind (get_server (self))]);
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->network_row),
-                               skerry_network_mode_describe_for_commands (get_network (self)));
+  skerry_combo_row_explain (self->server_row, server_notes[skerry_server_get_kind (get_server (self))]);
+  skerry_combo_row_explain (self->network_row, skerry_network_mode_describe_for_commands (get_network (self)));
   g_object_set (self->rows[SKERRY_PROFILE_ID], "placeholder", self->draft->text[SKERRY_PROFILE_ID], NULL);
   skerry_supplies_editor_set_persistent_path (self->supplies_editor,
                                               skerry_profile_draft_get_persistent_path (self->draft));

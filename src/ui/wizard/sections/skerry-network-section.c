@@ -6,6 +6,7 @@
 
 #include "gateway/skerry-host-sets.h"
 #include "ui/common/skerry-toggle-row.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/network/skerry-network-mode.h"
 
 struct _SkerryNetworkSection
@@ -28,7 +29,7 @@ mode_changed_cb (SkerryNetworkSection *self)
 {
   SkerryNetworkMode mode = adw_combo_row_get_selected (self->mode_row);
 
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->mode_row), skerry_network_mode_get_description (mode));
+  skerry_combo_row_explain (self->mode_row, skerry_network_mode_get_description (mode));
   skerry_field_set_error (self->hosts_row, NULL);
   gtk_widget_set_visible (self->hosts_row, mode == SKERRY_NETWORK_GUARDED);
 }

@@ -2,6 +2,7 @@
 
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-toggle-row.h"
+#include "ui/common/skerry-widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -41,7 +42,7 @@ describe (SkerryProfileSection *self)
 
   if (profile != NULL && profile->remote)
     g_string_append_printf (g_string_append_c (text, ' '), _ ("It runs on %s."), profile->server_name);
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->profile_row), text->str);
+  skerry_combo_row_explain (self->profile_row, text->str);
 }
 
 static void
