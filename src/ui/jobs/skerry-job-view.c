@@ -53,7 +53,7 @@ take_plain_text (GString *unread, gboolean is_last)
       if (!whole && !is_last && length < MAX_HELD_LENGTH && strpbrk (rest, "\033\r") != NULL)
         break;
       line = skerry_log_line_new (0, FALSE, rest, length);
-      g_string_append (g_string_append (plain, line->message), whole ? "\n" : "");
+      g_string_append_printf (plain, "%s%s", line->message, whole ? "\n" : "");
       rest += length + whole;
     }
   g_string_erase (unread, 0, rest - unread->str);
