@@ -5,21 +5,16 @@ import subprocess
 from gi.repository import Gio
 
 from support.api import Api
+from support.bus import start_bare_bus
 from support.world import wait_for
 from wizard.form import BUILD_TIMEOUT, Form
-
-BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
-<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
 
 
 def start_empty_bus(world):
     """The environment for a bus that starts no service by itself. The screen reader's bus stays the shared one."""
-    (world.root / "bus.conf").write_text(BUS_CONFIG)
-    daemon = world.spawn("dbus-daemon", "--config-file", world.root / "bus.conf", "--print-address",
-                         stdout=subprocess.PIPE, text=True)
     [accessibility] = Gio.bus_get_sync(Gio.BusType.SESSION).call_sync(
         "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus", "GetAddress", None, None, 0, -1)
-    return {"DBUS_SESSION_BUS_ADDRESS": daemon.stdout.readline().strip(), "AT_SPI_BUS_ADDRESS": accessibility}
+    return {"DBUS_SESSION_BUS_ADDRESS": start_bare_bus(world), "AT_SPI_BUS_ADDRESS": accessibility}
 
 
 def start_locked_keyring(world, env):
