@@ -51,12 +51,12 @@ assert_kept (JsonNode *stored, JsonNode *read, const char *path)
 }
 
 static void
-test_sandboxes (void)
+assert_sandboxes (const char *name, guint count)
 {
-  g_autoptr (SkerryStore) store = open_copy ("sandboxes.db");
+  g_autoptr (SkerryStore) store = open_copy (name);
   g_auto (GStrv) ids = skerry_store_dup_ids (store, SKERRY_RECORD_KIND);
 
-  g_assert_cmpuint (g_strv_length (ids), ==, 6);
+  g_assert_cmpuint (g_strv_length (ids), ==, count);
   for (char **id = ids; *id != NULL; id++)
     {
       g_autoptr (JsonNode) stored = skerry_json_object (skerry_store_dup (store, SKERRY_RECORD_KIND, *id));
@@ -69,6 +69,13 @@ test_sandboxes (void)
 
       assert_kept (stored, read, *id);
     }
+}
+
+static void
+test_sandboxes (void)
+{
+  assert_sandboxes ("sandboxes.db", 6);
+  assert_sandboxes ("profiles.db", 1);
 }
 
 static void

@@ -1,5 +1,6 @@
 """An old, a damaged and a newer database, as `skerry serve` and the window meet them."""
 import contextlib
+import json
 import re
 import shutil
 import sqlite3
@@ -39,6 +40,24 @@ def test_released_sandboxes_are_served_and_left_as_they_were(world):
         assert shop["spec"]["allowedHosts"] == ["*.example.org", "cdn.example.net:8443"]
         assert "RUN echo \"it's\" >/etc/motd\nRUN touch /etc/ready\n" in shop["dockerfile"]
         assert service.api.info("old_box")["foreign"]
+    assert set(before) <= set(execute(path, "SELECT * FROM records"))
+
+
+def narrowed(found, expected):
+    """Without the fields that came later."""
+    if isinstance(found, dict) and isinstance(expected, dict):
+        return {name: narrowed(found[name], value) for name, value in expected.items() if name in found}
+    if isinstance(found, list) and isinstance(expected, list) and len(found) == len(expected):
+        return list(map(narrowed, found, expected))
+    return found
+
+
+def test_released_profiles_supplies_servers_and_jobs_are_served(world):
+    path = install(world, "profiles.db")
+    before = execute(path, "SELECT * FROM records")
+    with Service(world) as service:
+        for route, expected in json.loads((DATABASES / "profiles.json").read_text()).items():
+            assert narrowed(service.api.call("GET", route), expected) == expected
     assert set(before) <= set(execute(path, "SELECT * FROM records"))
 
 
