@@ -252,6 +252,7 @@ def test_turn_cut_off_by_a_stop_is_not_called_finished(chat):
     chat.api.start("harbour")
     [told] = wait_for(lambda: [title for title in chat.notifications.titles() if title.startswith("harbour has")])
     assert told == "harbour has stopped"
+    chat.window.find("Stopped, unread")
     chat.window.show(chat.id, "chat")
     chat.window.find("The agent was restarted before it had finished.")
 

@@ -29,6 +29,22 @@ show_activity (SkerryCard *self, const char *text, const char *style, gboolean s
   gtk_widget_set_visible (self->spinner, spinning);
 }
 
+/* Whether a turn that nobody has looked at failed or was cut off. */
+static gboolean
+has_stopped_short (SkerryAgent *agent)
+{
+  GListModel *sessions = skerry_chat_state_get_sessions (skerry_agent_get_state (agent));
+
+  for (guint i = 0; i < g_list_model_get_n_items (sessions); i++)
+    {
+      g_autoptr (SkerryChatSession) session = g_list_model_get_item (sessions, i);
+
+      if (skerry_chat_session_get_unread (session) && skerry_chat_session_get_notice (session) != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 show_sandbox (SkerryCard *self, SkerrySandbox *sandbox)
 {
@@ -47,8 +63,10 @@ show_sandbox (SkerryCard *self, SkerrySandbox *sandbox)
     show_activity (self, _ ("Has a problem"), "error", FALSE);
   else if (activity == SKERRY_AGENT_WORKING)
     show_activity (self, _ ("Working"), "dim-label", TRUE);
+  else if (activity == SKERRY_AGENT_UNREAD)
+    show_activity (self, has_stopped_short (agent) ? _ ("Stopped, unread") : _ ("Finished, unread"), "accent", FALSE);
   else
-    show_activity (self, activity == SKERRY_AGENT_UNREAD ? _ ("Finished, unread") : "", "accent", FALSE);
+    show_activity (self, "", NULL, FALSE);
 }
 
 static void

@@ -41,7 +41,9 @@ skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state)
     }
   else if (skerry_chat_session_get_busy (self->session) || skerry_chat_session_get_unread (self->session))
     {
-      subtitle = skerry_chat_session_get_busy (self->session) ? _ ("Working") : _ ("Finished, unread");
+      subtitle = skerry_chat_session_get_busy (self->session)     ? _ ("Working")
+                 : skerry_chat_session_get_notice (self->session) ? _ ("Stopped, unread")
+                                                                  : _ ("Finished, unread");
       style = "accent";
     }
 
