@@ -1,6 +1,7 @@
 #include "ui/common/skerry-value-row.h"
 
 #include "ui/common/skerry-field.h"
+#include "ui/common/skerry-widgets.h"
 
 struct _SkerryValueRow
 {
@@ -37,6 +38,7 @@ skerry_value_row_init (SkerryValueRow *self)
   self->entry = g_object_new (GTK_TYPE_ENTRY, "valign", GTK_ALIGN_CENTER, "width-chars", 12, "max-width-chars", 22,
                               "activates-default", TRUE, "input-hints", GTK_INPUT_HINT_NO_SPELLCHECK, NULL);
   g_object_set (self, "use-markup", FALSE, "focusable", FALSE, NULL);
+  skerry_row_narrow_subtitle (GTK_WIDGET (self));
   adw_action_row_add_suffix (ADW_ACTION_ROW (self), self->entry);
   adw_action_row_set_activatable_widget (ADW_ACTION_ROW (self), self->entry);
   skerry_field_set_input (GTK_WIDGET (self), self->entry);

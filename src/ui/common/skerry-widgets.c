@@ -31,20 +31,20 @@ skerry_show_text (GtkLabel *label, const char *text)
   gtk_widget_set_visible (GTK_WIDGET (label), text != NULL && *text != '\0');
 }
 
-static void
-narrow_subtitle (GtkWidget *widget)
+void
+skerry_row_narrow_subtitle (GtkWidget *widget)
 {
   if (GTK_IS_LABEL (widget) && gtk_widget_has_css_class (widget, "subtitle"))
     gtk_label_set_max_width_chars (GTK_LABEL (widget), 1);
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
        child = gtk_widget_get_next_sibling (child))
-    narrow_subtitle (child);
+    skerry_row_narrow_subtitle (child);
 }
 
 void
 skerry_combo_row_explain (AdwComboRow *row, const char *subtitle)
 {
-  narrow_subtitle (GTK_WIDGET (row));
+  skerry_row_narrow_subtitle (GTK_WIDGET (row));
   adw_action_row_set_subtitle (ADW_ACTION_ROW (row), subtitle);
 }
 

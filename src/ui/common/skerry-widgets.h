@@ -10,7 +10,9 @@ void skerry_show_badge (GtkLabel *label, const char *text, const char *style);
 /* Hides @label when @text is NULL or empty. */
 void skerry_show_text (GtkLabel *label, const char *text);
 
-/* Gives @row a subtitle that wraps, rather than squeeze the chosen value. */
+/* Makes the subtitle of an action row wrap, rather than squeeze what is at the row's end. */
+void skerry_row_narrow_subtitle (GtkWidget *widget);
+/* Gives @row such a subtitle. */
 void skerry_combo_row_explain (AdwComboRow *row, const char *subtitle);
 
 /* An alert with @message, unless @widget has left its window. */

@@ -55,6 +55,8 @@ static const Shortcut chat[] = {
 /* So do the pages and forms. */
 static const Shortcut pages[] = {
   { N_ ("Go Back"), "<Alt>Left" },
+  { N_ ("Next Tab"), "<Control>Page_Down" },
+  { N_ ("Previous Tab"), "<Control>Page_Up" },
   { N_ ("Save the Profile"), "<Control>s" },
   { N_ ("Accept a Dialog"), "<Control>Return" },
   { NULL },

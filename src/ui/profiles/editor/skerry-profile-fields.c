@@ -185,6 +185,18 @@ focus_error (SkerryProfileFields *self)
   return skerry_field_focus_error (GTK_WIDGET (self));
 }
 
+static void
+turn_tab_activated (GtkWidget *widget, const char *name, GVariant *step)
+{
+  GtkStack *tabs = SKERRY_PROFILE_FIELDS (widget)->tabs;
+  GtkWidget *shown = gtk_stack_get_visible_child (tabs);
+  GtkWidget *tab =
+      g_variant_get_int32 (step) > 0 ? gtk_widget_get_next_sibling (shown) : gtk_widget_get_prev_sibling (shown);
+
+  if (tab != NULL)
+    gtk_stack_set_visible_child (tabs, tab);
+}
+
 static gboolean
 skerry_profile_fields_grab_focus (GtkWidget *widget)
 {
@@ -208,6 +220,7 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
   widget_class->grab_focus = skerry_profile_fields_grab_focus;
   g_signal_new ("changed", SKERRY_TYPE_PROFILE_FIELDS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 
+  gtk_widget_class_install_action (widget_class, "fields.turn-tab", "i", turn_tab_activated);
   g_type_ensure (SKERRY_TYPE_AVATAR_ROW);
   g_type_ensure (SKERRY_TYPE_SUPPLIES_EDITOR);
   g_type_ensure (SKERRY_TYPE_TEXT_ROW);
@@ -236,12 +249,29 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
       gtk_widget_class_bind_template_child_full (widget_class, typed_rows[field], FALSE, 0);
 }
 
+/* In the capture phase, since a scrolled window takes these keys for itself. */
+static void
+add_tab_keys (SkerryProfileFields *self)
+{
+  GtkEventController *shortcuts = gtk_shortcut_controller_new ();
+
+  gtk_event_controller_set_propagation_phase (shortcuts, GTK_PHASE_CAPTURE);
+  for (int step = -1; step <= 1; step += 2)
+    gtk_shortcut_controller_add_shortcut (
+        GTK_SHORTCUT_CONTROLLER (shortcuts),
+        gtk_shortcut_new_with_arguments (gtk_keyval_trigger_new (step > 0 ? GDK_KEY_Page_Down : GDK_KEY_Page_Up,
+                                                                 GDK_CONTROL_MASK),
+                                         gtk_named_action_new ("fields.turn-tab"), "i", step));
+  gtk_widget_add_controller (GTK_WIDGET (self), shortcuts);
+}
+
 static void
 skerry_profile_fields_init (SkerryProfileFields *self)
 {
   g_autoptr (GtkExpression) name = gtk_property_expression_new (SKERRY_TYPE_SERVER, NULL, "name");
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  add_tab_keys (self);
   g_object_set (self->server_row, "expression", name, "model", skerry_get_servers (), NULL);
   gtk_string_list_take (self->network_modes,
                         g_strdup_printf (_ ("Default (%s)"),
