@@ -1,5 +1,8 @@
 """The Profiles, Jobs and Servers pages, as their tests use them."""
+import itertools
+
 from support.api import Api
+from support.window import xdotool
 from wizard.form import Form
 
 KEYS = {"Profiles": "ctrl+1", "Jobs": "ctrl+2", "Servers": "ctrl+3"}
@@ -33,17 +36,22 @@ class Pages(Form):
         self.gone(heading)
 
     def pick(self, path):
-        """Answers the file chooser that is opening."""
-        self.wait(lambda: self.find_all("Select", "button") or self.find_all("Other Locations"), "the chooser")
-        self.press("ctrl+l", "ctrl+a")
-        self.type(str(path))
+        """Answers the file chooser that is opening. It goes by the title, since listing its widgets takes long."""
+        polls = itertools.count()
+
+        def is_open():
+            return xdotool("getactivewindow", "getwindowname").startswith(("Choose ", "Import ", "Export "))
 
         def accepted():
-            if not self.find_all("Other Locations"):
+            if not is_open():
                 return True
-            self.press("Return")
+            if next(polls) % 30 == 0:  # It ignores Enter until it has looked at the path.
+                self.press("Return")
             return False
 
+        self.wait(is_open, "the chooser")
+        self.press("ctrl+l", "ctrl+a")
+        self.type(str(path))
         self.wait(accepted, "the chooser to close")
 
     def add_variable(self, name, value, sensitive=True):

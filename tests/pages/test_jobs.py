@@ -70,7 +70,7 @@ def test_live_output_and_cancel(window):
     window.wait(lambda: output.text == "green [secret:TOKEN]\n", "the first line")
     (window.project / "go").touch()
     window.wait(lambda: output.text.endswith("]\nmore\n"), "the second line")
-    window.screenshots("job")
+    window.screenshot("job")
     window.click("Cancel Job", "button")
     window.answer("Cancel This Job?", "Cancel Job")
     window.find("Cancelled")

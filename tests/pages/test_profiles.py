@@ -133,7 +133,7 @@ def test_variables_and_files(window):
     window.find("store.bin")
     window.click("Add", "button")
     window.find("Sensitive · Mode 400")
-    window.screenshots("profile-supplies")
+    window.screenshot("profile-supplies")
     assert window.profile("general")["variables"] == []
     window.save()
     assert window.profile("general")["variables"] == [

@@ -83,7 +83,7 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.find(re.compile("^The project is a folder on far.*Changes and Open Folder are not available"))
     assert not window.find_all("Choose Folder")
     window.click("Bring My OpenCode Setup", "switch")
-    window.screenshots("wizard-profile")
+    window.screenshot("wizard-profile")
     window.go("Workspace")
     assert (window.field("Memory").text, window.field("Processors (Empty for All)").text) == ("3 GiB", "1.5")
     window.add_variable("OWN", "its own", sensitive=False)
@@ -93,8 +93,8 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.click("Create", "button")
     window.built()
 
-    made = window.api.info("demo")
-    assert made["spec"]["bringOwnSetup"] and inspect(made["containerId"])["HostConfig"]["Memory"] == 3 << 30
+    [container] = window.world.made("container")
+    assert window.api.info("demo")["spec"]["bringOwnSetup"] and inspect(container)["HostConfig"]["Memory"] == 3 << 30
     assert window.api.run("demo", "echo $SHARED, $OWN") == (0, "from the profile, its own\n")
     window.click("Info", "tab")
     assert window.find("Profile", "list item").description == "Big"
