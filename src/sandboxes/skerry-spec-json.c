@@ -7,12 +7,12 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
+#include "profiles/skerry-profile-snapshot.h"
 #include "sandboxes/skerry-catalog.h"
 
 /* A number above this is bytes, and one below it GiB. */
 #define LARGEST_GIB_COUNT 1048576
 
-static const char *const network_names[] = { "guarded", "open", "offline", NULL };
 static const char *const technology_members[] = { "runtimes", "tools", "services" };
 
 static JsonNode *
@@ -78,7 +78,7 @@ skerry_spec_to_json (const SkerrySpec *spec)
   json_object_set_boolean_member (object, "gitWritable", spec->git_writable);
   json_object_set_string_member (object, "repository", spec->repository);
   json_object_set_member (object, "hiddenFiles", table_node (spec->hidden));
-  json_object_set_string_member (object, "network", network_names[spec->network]);
+  json_object_set_string_member (object, "network", skerry_profile_network_name (spec->network));
   json_object_set_member (object, "allowedHosts", strv_node (spec->allowed_hosts));
   json_object_set_int_member (object, "memory", (gint64) spec->memory);
   json_object_set_double_member (object, "cpus", spec->cpus);
@@ -162,15 +162,16 @@ read_git (JsonObject *object, SkerrySpec *spec, GError **error)
 static void
 read_choices (JsonObject *object, SkerrySpec *spec, GError **error)
 {
-  const char *network = skerry_member_get_string (object, "network", error) ?: network_names[spec->network];
+  const char *network =
+      skerry_member_get_string (object, "network", error) ?: skerry_profile_network_name (spec->network);
   const SkerryAgentKind *agent =
       skerry_agent_kind_find (skerry_member_get_string (object, "agent", error) ?: spec->agent->id);
 
-  if (!g_strv_contains (network_names, network))
-    skerry_member_complain (error, "network", _ ("guarded, open or offline"));
-  for (SkerryNetworkMode mode = 0; network_names[mode] != NULL; mode++)
-    if (g_str_equal (network, network_names[mode]))
+  for (SkerryNetworkMode mode = 0; mode <= SKERRY_NETWORK_OFFLINE; mode++)
+    if (g_str_equal (network, skerry_profile_network_name (mode)))
       spec->network = mode;
+  if (!g_str_equal (network, skerry_profile_network_name (spec->network)))
+    skerry_member_complain (error, "network", _ ("guarded, open or offline"));
 
   if (agent == NULL)
     skerry_member_complain (error, "agent", _ ("opencode-1 or opencode-2"));

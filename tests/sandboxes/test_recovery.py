@@ -1,24 +1,12 @@
 """What happens behind Skerry's back: other programs' containers, crashes, another engine, a restarted one."""
-import os
-import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from support.api import Service
+from support.lab import LAB, lab
 from support.world import docker, inspect, wait_for
-
-LAB = Path(os.environ["DOCKER_HOST"].removeprefix("unix://")).parent
-
-
-def lab(command):
-    """With the mounts and the bare environment of the machine, not the session's, which end with the tests."""
-    script = os.environ["SKERRY_CHECKOUT"] + "/tests/lab/lab"
-    mirror = (LAB / "docker-registry.pid").read_text().strip()
-    subprocess.run(["nsenter", f"--target={mirror}", "--mount", script, command],
-                   env={"PATH": os.environ["PATH"], "LAB_DIR": str(LAB)}, stdout=subprocess.DEVNULL, check=True)
 
 
 def status_of(api, name):
