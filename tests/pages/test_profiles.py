@@ -251,9 +251,7 @@ def test_order_switch_export_delete_and_import(window):
 
 def test_by_keyboard_alone(window):
     window.open("Jobs")
-    window.press("F10")
-    window.find("Profiles", "menu item")
-    window.press("alt+r")
+    window.open("Profiles")
     window.focused("New Profile", "button")
     window.press("Return")
     window.find("Create", "button")
@@ -273,7 +271,7 @@ def test_by_keyboard_alone(window):
     window.tab_to("Actions for Keys")
     window.press("Return")
     window.find("Delete…", "menu item")
-    window.press("alt+d")
+    window.press("End", "Return")
     window.find("Delete “Keys”?")
     window.press("alt+d")
     window.gone("Keys", "list item")

@@ -6,7 +6,7 @@ import pytest
 from pages.pages import Pages
 from support.sshd import Sshd
 from support.window import WIDE
-from support.world import inspect, wait_for
+from support.world import docker, inspect, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +20,8 @@ def window(shared_world, remote):
     with Pages(shared_world) as opened:
         opened.resize(*WIDE)
         yield opened
+        for sandbox in opened.api.own():
+            opened.api.delete(sandbox["name"])
 
 
 def test_a_server_from_adding_to_removing(window, remote):
@@ -93,7 +95,7 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.click("Create", "button")
     window.built()
 
-    [container] = window.world.made("container")
+    [container] = docker("ps", "-q", "--filter", f"label=sandobox.project.mount={project}").split()
     assert window.api.info("demo")["spec"]["bringOwnSetup"] and inspect(container)["HostConfig"]["Memory"] == 3 << 30
     assert window.api.run("demo", "echo $SHARED, $OWN") == (0, "from the profile, its own\n")
     window.click("Info", "tab")
