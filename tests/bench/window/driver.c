@@ -47,7 +47,7 @@ press (GtkWidget *widget, const char *text)
 static gboolean
 dismiss (GtkWidget *widget, const char *text)
 {
-  if (!has_text (widget, text))
+  if (!has_text (widget, text) || GTK_WIDGET (gtk_widget_get_root (widget)) == main_window)
     return FALSE;
   skerry_dialog_close (widget);
   return TRUE;

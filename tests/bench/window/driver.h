@@ -8,7 +8,7 @@
  *   do ACTION [STRING]   activates an action
  *   find TEXT            looks for a widget with that text or tooltip, or one that starts so if it ends in "*"
  *   press TEXT           activates the button or row that has it
- *   dismiss TEXT         closes the dialog that has it
+ *   dismiss TEXT         closes the dialog that has it, which must be a window as before libadwaita 1.5
  *   fill ID TEXT         sets the text view of that ID in a template, on screen or not
  */
 void driver_start (GtkWidget *window);
