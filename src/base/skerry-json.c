@@ -8,6 +8,22 @@
 
 #define ESCAPE_LENGTH 6 /* \uXXXX */
 
+static gboolean
+has_four_digits (const char *escape, const char *end)
+{
+  return end - escape >= ESCAPE_LENGTH && g_ascii_isxdigit (escape[2]) && g_ascii_isxdigit (escape[3]) &&
+         g_ascii_isxdigit (escape[4]) && g_ascii_isxdigit (escape[5]);
+}
+
+static gboolean
+is_one_literal (const char *text, gsize length)
+{
+  g_autofree char *copy = g_strndup (text, length);
+
+  return g_regex_match_simple ("^(true|false|null|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?)\\s*$", copy,
+                               G_REGEX_RAW, G_REGEX_MATCH_DEFAULT);
+}
+
 /* JsonParser recurses without a limit, so the depth is measured first. It also takes what is not JSON: comments and
  * single quotes, which could hide brackets from this count, and a second document, which it leaks. */
 static gboolean
@@ -24,8 +40,19 @@ check_nesting (const char *text, gsize length, GError **error)
       if (closed && !g_ascii_isspace (c))
         return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: more follows after its end"));
 
+      /* JsonParser makes what it can of the digits, and can leak the string then. */
+      if (in_string && c == '\\' && i + 1 < length && text[i + 1] == 'u' && !has_four_digits (text + i, text + length))
+        return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: unexpected “%c”"), c);
+
+      if (depth == 0 && !in_string && g_ascii_isgraph (c) && strchr ("[{\"", c) == NULL)
+        return is_one_literal (text + i, length - i) ||
+               skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: unexpected “%c”"), c);
+
       if (c == '"')
-        in_string = !in_string;
+        {
+          closed = in_string && depth == 0;
+          in_string = !in_string;
+        }
       else if (in_string)
         i += c == '\\';
       else if (c == '[' || c == '{')
@@ -35,8 +62,6 @@ check_nesting (const char *text, gsize length, GError **error)
       else if (c == '\'' || c == '/' || c == '#' || c == '=')
         return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: unexpected “%c”"), c);
 
-      if (depth < 0)
-        return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: unexpected “%c”"), c);
       if (depth > SKERRY_JSON_MAX_DEPTH)
         return skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("JSON is nested more than %d levels deep"),
                             SKERRY_JSON_MAX_DEPTH);
@@ -47,9 +72,8 @@ check_nesting (const char *text, gsize length, GError **error)
 static gboolean
 is_surrogate_escape (const char *text, const char *end, const char *second_digits)
 {
-  return end - text >= ESCAPE_LENGTH && text[0] == '\\' && text[1] == 'u' && g_ascii_tolower (text[2]) == 'd' &&
-         g_ascii_isxdigit (text[3]) && strchr (second_digits, g_ascii_tolower (text[3])) != NULL &&
-         g_ascii_isxdigit (text[4]) && g_ascii_isxdigit (text[5]);
+  return has_four_digits (text, end) && text[0] == '\\' && text[1] == 'u' && g_ascii_tolower (text[2]) == 'd' &&
+         strchr (second_digits, g_ascii_tolower (text[3])) != NULL;
 }
 
 /* JavaScript writes half a surrogate pair where it has cut a text, and JsonParser then leaks the string or drops what

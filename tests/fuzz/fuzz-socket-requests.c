@@ -111,7 +111,9 @@ const FuzzTarget fuzz_socket_requests = {
   check,
   {
       "{\"id\":1,\"method\":\"GET\",\"path\":\"/sandboxes?details=true\"}\r\n\n{\"id\":[1.5e3,null,\"\\u001f\"]}\n",
-      "{\"id\":\"\\ud83d\\ude00\\n\",\"stream\":true,\"body\":{\"a\":[[{}]],\"b\":-0.25}}\nnot JSON\n",
+      "{\"id\":\"\\ud83d\\ude00\\n\",\"stream\":true,\"body\":{\"a\":[[{}]],\"b\":-0.25}}\nnot "
+      "JSON\n0{\"a\":[1]}\n\"a\"[]\n",
+      "{\"id\":\"\\ud83d\\u0041\"}\n\"\\ud8\"\\ud8d\\ls\"\n{\"id\":\"\\ud8d\\ls\"}\n",
       CREATE ("\"runtimes\":[\"go\"],\"packages\":[\"bc\"],\"memory\":\"1.5g\",\"cpus\":2,\"processes\":500"),
       CREATE ("\"providers\":[{\"id\":\"own\",\"baseUrl\":\"http://localhost:1/v1/\",\"models\":[\"m\"]}]"),
       CREATE ("\"hiddenFiles\":{\"./a/.env\":\"A=\"},\"allowedHosts\":[\"*.Example.org:8443\"],\"network\":\"open\""),
