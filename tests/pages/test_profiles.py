@@ -252,7 +252,7 @@ def test_order_switch_export_delete_and_import(window):
 def test_by_keyboard_alone(window):
     window.open("Jobs")
     window.open("Profiles")
-    window.focused("New Profile", "button")
+    window.tab_to("New Profile")
     window.press("Return")
     window.find("Create", "button")
     window.type("Keys")
