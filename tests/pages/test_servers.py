@@ -97,7 +97,7 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
 
     [container] = docker("ps", "-q", "--filter", f"label=sandobox.project.mount={project}").split()
     assert window.api.info("demo")["spec"]["bringOwnSetup"] and inspect(container)["HostConfig"]["Memory"] == 3 << 30
-    assert window.api.run("demo", "echo $SHARED, $OWN") == (0, "from the profile, its own\n")
+    assert window.api.run("demo", "echo $SHARED, $OWN") == (0, "[secret:SHARED], its own\n")
     window.click("Info", "tab")
     assert window.find("Profile", "list item").description == "Big"
     assert "on far" in window.find("Server", "list item").description
