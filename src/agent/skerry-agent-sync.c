@@ -330,9 +330,9 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     drop (self, error->message);
   else if (script == NULL || script->version == NULL || g_ascii_strtoll (script->version, NULL, 10) != self->kind->line)
     {
-      g_autofree char *problem = g_strdup_printf (
-          _ ("The server in this sandbox is not %s, so Skerry cannot talk to it. Edit the sandbox to make it anew."),
-          self->kind->title);
+      g_autofree char *problem = g_strdup_printf (_ ("The server in this sandbox is not %s, so Skerry cannot talk to "
+                                                     "it. If restarting it does not help, edit the sandbox."),
+                                                  self->kind->title);
 
       drop (self, problem);
     }

@@ -73,7 +73,9 @@ class World:
     def made(self, kind):
         """The IDs of the containers, volumes or networks that this world's Skerry made."""
         everything = ["--all", "--no-trunc"] if kind == "container" else []
-        return docker(kind, "ls", "-q", *everything, "--filter", f"label=io.github.skerry.state={self.state}").split()
+        through_ssh = [f"{socket.gethostname()}:{self.state}"] if (self.root / "ssh_config").exists() else []
+        return [part for state in (self.state, *through_ssh) for part in docker(
+            kind, "ls", "-q", *everything, "--filter", f"label=io.github.skerry.state={state}").split()]
 
     def __enter__(self):
         return self
