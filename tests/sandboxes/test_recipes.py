@@ -7,7 +7,7 @@ import pytest
 from support.api import Service
 from support.world import docker
 
-EVERYTHING = json.loads((Path(__file__).parents[1] / "lab/recipes").read_text().splitlines()[-1])
+EVERYTHING = json.loads(max((Path(__file__).parents[1] / "lab/recipes").read_text().splitlines(), key=len))
 
 NPM_PACKAGE = ("""echo '{"name":"NAME","version":"1.0.0","bin":{"NAME":"x.js"}}' >package.json; """
                """printf '#!/usr/bin/env node\\nconsole.log(42)' >x.js; chmod +x x.js; """)
