@@ -13,6 +13,7 @@ import atexit
 import functools
 import os
 import subprocess
+import time
 
 from gi.repository import Gio, GLib
 
@@ -24,6 +25,7 @@ APP_ID = "io.github.skerry.Skerry"
 PROGRAM = BUILD / "src/ui/skerry-window"
 WIDE, NARROW = (1280, 800), (600, 800)
 PASSIVE_ROLES = {"label", "group", "widget", "image", "window", "dialog", "tab list", "list"}
+LONGEST_PAUSE = 1.5
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
@@ -64,7 +66,7 @@ class Window:
     def __init__(self, world, *arguments, env=None, program=PROGRAM):
         self.world = world
         self.env = {"DISPLAY": display(), "GSK_RENDERER": "cairo", "GTK_USE_PORTAL": "0",
-                    "ASAN_OPTIONS": "detect_leaks=0:malloc_context_size=8", **(env or {})}
+                    "ASAN_OPTIONS": "detect_leaks=0:malloc_context_size=2:quarantine_size_mb=32", **(env or {})}
         settings = world.home / ".config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
@@ -84,12 +86,20 @@ class Window:
 
     def wait(self, condition, what="", timeout=90):
         """Like wait_for(), but widgets may vanish meanwhile, and giving up leaves failure.png and the widget tree."""
+        pause = 0
+
         def attempt():
+            nonlocal pause
+            # Looking for a widget is costly on both sides, and would take the processor from what is waited for.
+            time.sleep(min(pause, LONGEST_PAUSE))
+            began = time.monotonic()
             assert self.process.poll() is None, f"Skerry ended with {self.process.returncode}:\n{self.world.log()}"
             try:
                 return condition()
             except Gone:
                 return None
+            finally:
+                pause += time.monotonic() - began
 
         try:
             return wait_for(attempt, what, timeout)
