@@ -65,7 +65,8 @@ static gboolean
 check_profile (SkerrySpec *self, GError **error)
 {
   replace (&self->profile, g_ascii_strdown (g_strstrip (self->profile), -1));
-  return matches ("^[a-z0-9-]{0,16}$", self->profile) || refuse (error, _ ("“%s” is not a profile’s ID."), self->profile);
+  return matches ("^[a-z0-9-]{0,16}$", self->profile) ||
+         refuse (error, _ ("“%s” is not a profile’s ID."), self->profile);
 }
 
 static gboolean

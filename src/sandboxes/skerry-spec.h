@@ -2,9 +2,9 @@
 
 #include "agent/skerry-agent-kind.h"
 #include "base/skerry-values.h"
-#include "profiles/supplies/skerry-supplies.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
+#include "profiles/supplies/skerry-supplies.h"
 
 #define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
 #define SKERRY_MAX_NAME_LENGTH 64
