@@ -60,8 +60,9 @@ skerry_task_run_in_thread (GTask *task, GTaskThreadFunc function)
   *work = (Work){ g_object_ref (task), function };
   g_mutex_lock (&working_lock);
   n_working++;
-  g_mutex_unlock (&working_lock);
+  /* Under the lock, since GLib sets up what joining needs only after the thread has started, and may have ended. */
   g_thread_unref (g_thread_new ("skerry-worker", run_work, work));
+  g_mutex_unlock (&working_lock);
 }
 
 void
