@@ -1,5 +1,6 @@
 """Fixtures for every test, and the C test programs as pytest items."""
 import os
+import signal
 import subprocess
 
 import pytest
@@ -13,6 +14,8 @@ os.environ.update(
     UBSAN_OPTIONS="halt_on_error=1:print_stacktrace=1",
     LSAN_OPTIONS=f"suppressions={BUILD.parent}/tests/support/leaks.supp:print_suppressions=0",
 )
+# A shell starts background jobs with Ctrl+C ignored, which the programs under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

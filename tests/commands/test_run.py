@@ -65,7 +65,7 @@ def test_a_reader_that_waits_holds_the_command_back_and_one_that_leaves_ends_it(
 
 @pytest.mark.parametrize("number, status", [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)])
 def test_a_signal_ends_the_whole_tree(box, number, status):
-    process = box.spawn(FAMILY, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = box.spawn(FAMILY)
     assert process.stdout.readline() == b"up\n"
     wait_for(lambda: box.processes().count("sleep 987") >= 6, "all three children")
     process.send_signal(number)
