@@ -15,7 +15,7 @@
 #define FEWEST_SHOWN 6
 #define MAX_SPAN 400
 /* Roughly, the labels made in one frame. */
-#define FRAME_BUDGET 16
+#define FRAME_BUDGET 10
 
 struct _SkerryTranscript
 {
