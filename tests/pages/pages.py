@@ -3,6 +3,7 @@ import itertools
 
 from support.api import Api
 from support.window import xdotool
+from support.world import wait_for
 from wizard.form import Form
 
 KEYS = {"Profiles": "ctrl+1", "Jobs": "ctrl+2", "Servers": "ctrl+3"}
@@ -52,7 +53,7 @@ class Pages(Form):
         self.wait(is_open, "the chooser")
         self.press("ctrl+l", "ctrl+a")
         self.type(str(path))
-        self.wait(accepted, "the chooser to close")
+        wait_for(accepted, "the chooser to close")
 
     def add_variable(self, name, value, sensitive=True):
         self.click("Add Variable", "button")
