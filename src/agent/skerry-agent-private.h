@@ -27,5 +27,3 @@ SkerryScript *skerry_agent_new_script (SkerryAgent *self);
 /* Takes @script, which is the data of the task that skerry_agent_finish() ends. */
 void skerry_agent_run_async (SkerryAgent *self, SkerryScript *script, GCancellable *cancellable,
                              GAsyncReadyCallback callback, gpointer user_data);
-/* Calls @func when @task's cancellable is cancelled, until the source is destroyed. */
-GSource *skerry_agent_watch_cancellable (GTask *task, GCancellableSourceFunc func);

@@ -208,11 +208,13 @@ skerry_agent_chat_async (SkerryAgent *self, SkerryChatSession *session, const ch
     .text = g_strdup (text),
     .on_delta = on_delta,
     .user_data = user_data,
-    .wake = skerry_agent_watch_cancellable (task, woken_cb),
+    .wake = g_cancellable_source_new (cancellable),
     .last_message = g_signal_group_new (SKERRY_TYPE_CHAT_MESSAGE),
     .streamed = g_string_new (NULL),
   };
   g_task_set_task_data (task, turn, turn_free);
+  g_source_set_callback (turn->wake, G_SOURCE_FUNC (woken_cb), task, NULL);
+  g_source_attach (turn->wake, NULL);
   g_signal_group_connect_swapped (turn->last_message, "changed", G_CALLBACK (wake), task);
   g_signal_connect_object (session, "changed", G_CALLBACK (wake), task, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_chat_session_get_messages (session), "items-changed", G_CALLBACK (wake), task,

@@ -1,11 +1,4 @@
-#include "config.h"
-
-#include <glib/gi18n.h>
-
 #include "agent/skerry-agent-private.h"
-#include "base/skerry-error.h"
-
-#define READY_SECONDS 120
 
 G_DEFINE_FINAL_TYPE (SkerryAgent, skerry_agent, G_TYPE_OBJECT)
 
@@ -243,53 +236,6 @@ skerry_agent_release_session (SkerryAgent *self, SkerryChatSession *session)
 {
   if (--session->holds == 0)
     skerry_chat_history_unload (session->history, session->busy);
-}
-
-GSource *
-skerry_agent_watch_cancellable (GTask *task, GCancellableSourceFunc func)
-{
-  GSource *source = g_cancellable_source_new (g_task_get_cancellable (task));
-
-  g_source_set_callback (source, G_SOURCE_FUNC (func), task, NULL);
-  g_source_attach (source, NULL);
-  return source;
-}
-
-/* The wait ends with its one source, which is ready once the agent is, the caller cancels or the time is up. */
-static gboolean
-wait_ended_cb (GCancellable *cancellable, gpointer data)
-{
-  g_autoptr (GTask) task = data;
-  SkerryAgent *self = g_task_get_source_object (task);
-  const char *problem = skerry_agent_get_problem (self);
-
-  g_signal_handlers_disconnect_by_data (self, task);
-  if (self->ready)
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE, "%s",
-                             problem ? problem : _ ("OpenCode is not answering"));
-  return G_SOURCE_REMOVE;
-}
-
-static void
-end_wait (GTask *task)
-{
-  g_source_set_ready_time (g_task_get_task_data (task), 0);
-}
-
-void
-skerry_agent_wait_ready_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
-                               gpointer user_data)
-{
-  GTask *task = g_task_new (self, cancellable, callback, user_data);
-  GSource *source = skerry_agent_watch_cancellable (task, wait_ended_cb);
-
-  g_task_set_task_data (task, source, (GDestroyNotify) g_source_unref);
-  g_signal_connect_swapped (self, "notify::ready", G_CALLBACK (end_wait), task);
-  g_source_set_ready_time (source, self->ready || g_cancellable_is_cancelled (cancellable)
-                                       ? 0
-                                       : g_get_monotonic_time () + READY_SECONDS * G_TIME_SPAN_SECOND);
 }
 
 void

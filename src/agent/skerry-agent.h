@@ -50,9 +50,6 @@ void skerry_agent_release_session (SkerryAgent *self, SkerryChatSession *session
 
 /* Everything from here to skerry_agent_finish() ends with that function. */
 
-/* Waits for an agent that is starting or reconnecting; fails with SKERRY_ERROR_UNAVAILABLE after two minutes. */
-void skerry_agent_wait_ready_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                    gpointer user_data);
 /* Reads sessions, requests, models and the held sessions' messages again. */
 void skerry_agent_refresh_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                  gpointer user_data);

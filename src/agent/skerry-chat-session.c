@@ -133,12 +133,6 @@ skerry_chat_session_get_updated (SkerryChatSession *self)
   return self->updated;
 }
 
-SkerryChatUsage
-skerry_chat_session_get_usage (SkerryChatSession *self)
-{
-  return self->usage;
-}
-
 gboolean
 skerry_chat_session_get_busy (SkerryChatSession *self)
 {

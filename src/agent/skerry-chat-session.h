@@ -53,8 +53,6 @@ const char *skerry_chat_session_get_parent_id (SkerryChatSession *self);
 const char *skerry_chat_session_get_title (SkerryChatSession *self);
 /* In milliseconds since the epoch. */
 gint64 skerry_chat_session_get_updated (SkerryChatSession *self);
-/* Its own, without sub-agents. */
-SkerryChatUsage skerry_chat_session_get_usage (SkerryChatSession *self);
 /* From the moment that a prompt is on its way until the turn ends. */
 gboolean skerry_chat_session_get_busy (SkerryChatSession *self);
 /* NULL while all is well. */

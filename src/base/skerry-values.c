@@ -85,3 +85,10 @@ skerry_parse_package (const char *word, GError **error)
   skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a Debian package’s name."), word);
   return NULL;
 }
+
+void
+skerry_take_string (char **field, char *value)
+{
+  g_free (*field);
+  *field = value;
+}

@@ -19,6 +19,9 @@ typedef char *(*SkerryWordParser) (const char *word, GError **error);
 gboolean skerry_tidy_words (GStrv *list, SkerryWordParser parse, GError **error);
 char *skerry_parse_package (const char *word, GError **error);
 
+/* Frees what @field holds, and gives it @value. */
+void skerry_take_string (char **field, char *value);
+
 /* Orders an array of strings, for g_ptr_array_sort() and bsearch(). */
 int skerry_compare_strings (gconstpointer a, gconstpointer b);
 

@@ -1,6 +1,7 @@
 #include "gateway/skerry-host-rules.h"
 
 #include "base/skerry-json.h"
+#include "base/skerry-list-model.h"
 
 struct _SkerryHostRules
 {
@@ -11,34 +12,7 @@ struct _SkerryHostRules
   GPtrArray *rules;
 };
 
-static GType
-get_item_type (GListModel *model)
-{
-  return SKERRY_TYPE_HOST_RULE;
-}
-
-static guint
-get_n_items (GListModel *model)
-{
-  return SKERRY_HOST_RULES (model)->rules->len;
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  GPtrArray *rules = SKERRY_HOST_RULES (model)->rules;
-
-  return position < rules->len ? g_object_ref (rules->pdata[position]) : NULL;
-}
-
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
+SKERRY_DEFINE_ARRAY_MODEL (SkerryHostRules, SKERRY_TYPE_HOST_RULE, rules)
 G_DEFINE_FINAL_TYPE_WITH_CODE (SkerryHostRules, skerry_host_rules, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 

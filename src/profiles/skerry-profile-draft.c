@@ -50,12 +50,6 @@ skerry_profile_field_get_default (SkerryProfileField field)
   return fields[field].fallback;
 }
 
-const char *
-skerry_profile_field_get_member (SkerryProfileField field)
-{
-  return fields[field].member;
-}
-
 SkerryProfileDraft *
 skerry_profile_draft_new (void)
 {

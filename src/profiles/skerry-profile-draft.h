@@ -59,8 +59,6 @@ gboolean skerry_profile_draft_check (SkerryProfileDraft *self, GError **error);
 
 /* What a blank field stands for, as it would be typed: `node:22-bookworm`, `2`, `2 GiB`, `open`, `30 min`. */
 const char *skerry_profile_field_get_default (SkerryProfileField field);
-/* The field's member in JSON. */
-const char *skerry_profile_field_get_member (SkerryProfileField field);
 
 /* With the variables and files, as skerry_supplies_write_json() gives them. */
 JsonObject *skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerrySuppliesForm form);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-list-model.h"
 #include "profiles/skerry-instruction.h"
 #include "profiles/skerry-profiles-file.h"
 #include "profiles/skerry-profiles-private.h"
@@ -15,32 +16,7 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 
-static GType
-get_item_type (GListModel *model)
-{
-  return SKERRY_TYPE_PROFILE;
-}
-
-static guint
-get_n_items (GListModel *model)
-{
-  return g_list_model_get_n_items (G_LIST_MODEL (SKERRY_PROFILES (model)->list));
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  return g_list_model_get_item (G_LIST_MODEL (SKERRY_PROFILES (model)->list), position);
-}
-
-static void
-list_model_init (GListModelInterface *interface)
-{
-  interface->get_item_type = get_item_type;
-  interface->get_n_items = get_n_items;
-  interface->get_item = get_item;
-}
-
+SKERRY_DEFINE_STORE_MODEL (SkerryProfiles, SKERRY_TYPE_PROFILE, list)
 G_DEFINE_FINAL_TYPE_WITH_CODE (SkerryProfiles, skerry_profiles, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 

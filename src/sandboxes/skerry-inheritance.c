@@ -4,17 +4,12 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-values.h"
+
 static SkerryProfileSnapshot *
 find_profile (SkerryProfiles *profiles, const char *id)
 {
   return *id != '\0' ? skerry_profiles_dup_snapshot (profiles, id, NULL) : NULL;
-}
-
-static void
-replace (char **field, char *value)
-{
-  g_free (*field);
-  *field = value;
 }
 
 char *
@@ -48,8 +43,8 @@ skerry_inheritance_note (SkerryProfiles *profiles, SkerryRecord *record, const S
   SkerrySpec *spec = record->spec;
   const char *persistent_path = profile != NULL ? profile->persistent_path : NULL;
 
-  replace (&record->persistent_path, g_strdup (persistent_path ?: ""));
-  replace (&record->persistent_volume, g_strdup (persistent_path != NULL ? profile->persistent_volume : ""));
+  skerry_take_string (&record->persistent_path, g_strdup (persistent_path ?: ""));
+  skerry_take_string (&record->persistent_volume, g_strdup (persistent_path != NULL ? profile->persistent_volume : ""));
   if (profile == NULL)
     return;
 
@@ -106,7 +101,7 @@ skerry_inheritance_resolve (SkerryProfiles *profiles, SkerryRecord *record, GCan
       g_strv_builder_add (home_files, files[i].path);
   g_strfreev (record->home_files);
   record->home_files = g_strv_builder_end (home_files);
-  replace (&record->provisions, g_strdup (skerry_provisions_get_fingerprint (provisions)));
+  skerry_take_string (&record->provisions, g_strdup (skerry_provisions_get_fingerprint (provisions)));
   return provisions;
 }
 

@@ -55,9 +55,9 @@ reached_cb (GObject *server, GAsyncResult *result, gpointer user_data)
 }
 
 void
-skerry_sandboxes_survey_for_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                   const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                   gpointer user_data)
+skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
+                               const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
+                               gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   Question *question = g_new0 (Question, 1);
@@ -67,7 +67,7 @@ skerry_sandboxes_survey_for_async (SkerrySandboxes *self, const char *profile, S
   SkerryServer *server = server_id != NULL ? skerry_servers_find (self->commons.servers, server_id, &error) : NULL;
 
   question->typed_path = g_strdup (typed_path);
-  g_task_set_source_tag (task, skerry_sandboxes_survey_for_async);
+  g_task_set_source_tag (task, skerry_sandboxes_survey_async);
   g_task_set_task_data (task, question, (GDestroyNotify) question_free);
   if (server == NULL)
     g_task_return_error (task, error);
@@ -75,13 +75,6 @@ skerry_sandboxes_survey_for_async (SkerrySandboxes *self, const char *profile, S
     survey_on (task, server);
   else
     skerry_server_ensure_async (server, cancellable, reached_cb, g_object_ref (task));
-}
-
-void
-skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *typed_path, GCancellable *cancellable,
-                               GAsyncReadyCallback callback, gpointer user_data)
-{
-  skerry_sandboxes_survey_for_async (self, NULL, NULL, typed_path, cancellable, callback, user_data);
 }
 
 SkerrySurvey *

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-list-model.h"
 #include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-sandboxes-private.h"
 #include "store/skerry-stale-keys.h"
@@ -21,38 +22,9 @@ enum
 static GParamSpec *properties[N_PROPS];
 static guint deleted_signal;
 
-static void list_model_init (GListModelInterface *iface);
-
+SKERRY_DEFINE_ARRAY_MODEL (SkerrySandboxes, SKERRY_TYPE_SANDBOX, list)
 G_DEFINE_FINAL_TYPE_WITH_CODE (SkerrySandboxes, skerry_sandboxes, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
-
-static GType
-get_item_type (GListModel *model)
-{
-  return SKERRY_TYPE_SANDBOX;
-}
-
-static guint
-get_n_items (GListModel *model)
-{
-  return SKERRY_SANDBOXES (model)->list->len;
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  GPtrArray *list = SKERRY_SANDBOXES (model)->list;
-
-  return position < list->len ? g_object_ref (list->pdata[position]) : NULL;
-}
-
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
 
 static void
 count_running (SkerrySandboxes *self)
@@ -268,12 +240,6 @@ gboolean
 skerry_sandboxes_get_loaded (SkerrySandboxes *self)
 {
   return self->loaded;
-}
-
-guint
-skerry_sandboxes_get_n_running (SkerrySandboxes *self)
-{
-  return self->n_running;
 }
 
 gboolean

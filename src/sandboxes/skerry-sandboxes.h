@@ -22,7 +22,6 @@ typedef enum
 SkerrySandboxes *skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store,
                                        SkerryKeyring *keyring);
 gboolean skerry_sandboxes_get_loaded (SkerrySandboxes *self);
-guint skerry_sandboxes_get_n_running (SkerrySandboxes *self);
 gboolean skerry_sandboxes_get_busy (SkerrySandboxes *self);
 /* The rules for hosts that hold in every guarded sandbox. */
 SkerryHostRules *skerry_sandboxes_get_shared_rules (SkerrySandboxes *self);
@@ -34,13 +33,11 @@ void skerry_sandboxes_refresh (SkerrySandboxes *self);
 
 /* Whether @name is free for a new sandbox, or for @edited. Fails with SKERRY_ERROR_CONFLICT. */
 gboolean skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, SkerrySandbox *edited, GError **error);
-/* skerry_survey_new() off the main loop, with a suggested name that is free. */
-void skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *typed_path, GCancellable *cancellable,
-                                    GAsyncReadyCallback callback, gpointer user_data);
-/* The same on the machine of @profile (NULL or "" for none), or of @edited. */
-void skerry_sandboxes_survey_for_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                        const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                        gpointer user_data);
+/* skerry_survey_new() off the main loop, on the machine of @profile (NULL or "" for none) or of @edited, with a
+ * suggested name that is free. */
+void skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
+                                    const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                    gpointer user_data);
 SkerrySurvey *skerry_sandboxes_survey_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
 
 /* Checks @spec, builds its image, and finishes once the sandbox runs and is in the list. Failing or being cancelled

@@ -36,13 +36,6 @@ matches (const char *pattern, const char *text)
   return g_regex_match_simple (pattern, text, G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
-static void
-replace (char **field, char *value)
-{
-  g_free (*field);
-  *field = value;
-}
-
 static gboolean
 check_name (SkerrySpec *self, GError **error)
 {
@@ -64,7 +57,7 @@ check_project (SkerrySpec *self, GError **error)
 static gboolean
 check_profile (SkerrySpec *self, GError **error)
 {
-  replace (&self->profile, g_ascii_strdown (g_strstrip (self->profile), -1));
+  skerry_take_string (&self->profile, g_ascii_strdown (g_strstrip (self->profile), -1));
   return matches ("^[a-z0-9-]{0,16}$", self->profile) ||
          refuse (error, _ ("“%s” is not a profile’s ID."), self->profile);
 }
@@ -73,7 +66,7 @@ static gboolean
 check_base_image (SkerrySpec *self, GError **error)
 {
   if (*g_strstrip (self->base_image) == '\0')
-    replace (&self->base_image, g_strdup (SKERRY_DEFAULT_BASE_IMAGE));
+    skerry_take_string (&self->base_image, g_strdup (SKERRY_DEFAULT_BASE_IMAGE));
   return skerry_is_image_name (self->base_image) ||
          refuse (error, _ ("The base image must be an image’s name, such as %s."), SKERRY_DEFAULT_BASE_IMAGE);
 }
@@ -83,7 +76,7 @@ check_technologies (SkerrySpec *self, GError **error)
 {
   for (char **id = self->technologies; *id != NULL; id++)
     {
-      replace (id, g_ascii_strdown (g_strstrip (*id), -1));
+      skerry_take_string (id, g_ascii_strdown (g_strstrip (*id), -1));
       if (skerry_catalog_find (*id) == NULL)
         return refuse (error, _ ("“%s” is not a runtime, tool or service that Skerry knows."), *id);
     }
@@ -181,7 +174,7 @@ check_git_email (SkerrySpec *self, GError **error)
 static gboolean
 check_git_autocrlf (SkerrySpec *self, GError **error)
 {
-  replace (&self->git_autocrlf, g_ascii_strdown (g_strstrip (self->git_autocrlf), -1));
+  skerry_take_string (&self->git_autocrlf, g_ascii_strdown (g_strstrip (self->git_autocrlf), -1));
   return matches ("^(true|false|input)$", self->git_autocrlf) ||
          refuse (error, _ ("Git’s autocrlf must be true, false or input."));
 }

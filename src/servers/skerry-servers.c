@@ -6,6 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
+#include "base/skerry-list-model.h"
 #include "servers/skerry-server-private.h"
 
 /* One record, so that an import is stored whole or not at all. */
@@ -24,34 +25,7 @@ struct _SkerryServers
 
 static guint find_user_signal;
 
-static GType
-get_item_type (GListModel *model)
-{
-  return SKERRY_TYPE_SERVER;
-}
-
-static guint
-get_n_items (GListModel *model)
-{
-  return SKERRY_SERVERS (model)->servers->len;
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  GPtrArray *servers = SKERRY_SERVERS (model)->servers;
-
-  return position < servers->len ? g_object_ref (servers->pdata[position]) : NULL;
-}
-
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
+SKERRY_DEFINE_ARRAY_MODEL (SkerryServers, SKERRY_TYPE_SERVER, servers)
 G_DEFINE_FINAL_TYPE_WITH_CODE (SkerryServers, skerry_servers, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 
@@ -350,14 +324,6 @@ read_import (SkerryServers *self, JsonArray *list, GError **error)
         return NULL;
     }
   return g_steal_pointer (&all);
-}
-
-gboolean
-skerry_servers_check_import (SkerryServers *self, JsonArray *list, GError **error)
-{
-  g_autoptr (GPtrArray) all = read_import (self, list, error);
-
-  return all != NULL;
 }
 
 gboolean

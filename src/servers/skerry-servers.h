@@ -35,8 +35,7 @@ gboolean skerry_servers_remove (SkerryServers *self, SkerryServer *server, GErro
 /* The settings of the user's own servers. */
 JsonArray *skerry_servers_export (SkerryServers *self);
 /* Adds servers and updates those with the same ID: all, or with an error none. It contacts none of them. @list may be
- * NULL. The first form only tells whether the second would succeed. */
-gboolean skerry_servers_check_import (SkerryServers *self, JsonArray *list, GError **error);
+ * NULL. */
 gboolean skerry_servers_import (SkerryServers *self, JsonArray *list, GError **error);
 /* The administrator's servers, all or none; call it once, before anything holds a server. One of the user's with the
  * same ID is hidden, and stays stored. */

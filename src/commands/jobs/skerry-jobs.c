@@ -2,6 +2,8 @@
 
 #include <glib/gstdio.h>
 
+#include "base/skerry-list-model.h"
+
 #define STORE_OUTPUT_MS 2000
 
 struct _SkerryJobs
@@ -31,8 +33,7 @@ typedef struct
 
 static GParamSpec *n_running_property;
 
-static void list_model_init (GListModelInterface *interface);
-
+SKERRY_DEFINE_STORE_MODEL (SkerryJobs, SKERRY_TYPE_BACKGROUND_JOB, all)
 G_DEFINE_FINAL_TYPE_WITH_CODE (SkerryJobs, skerry_jobs, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 
@@ -268,32 +269,6 @@ skerry_jobs_close (SkerryJobs *self)
     }
   store_output (self);
   g_thread_pool_free (g_steal_pointer (&self->writer), FALSE, TRUE);
-}
-
-static GType
-get_item_type (GListModel *model)
-{
-  return SKERRY_TYPE_BACKGROUND_JOB;
-}
-
-static guint
-get_n_items (GListModel *model)
-{
-  return g_list_model_get_n_items (G_LIST_MODEL (SKERRY_JOBS (model)->all));
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  return g_list_model_get_item (G_LIST_MODEL (SKERRY_JOBS (model)->all), position);
-}
-
-static void
-list_model_init (GListModelInterface *interface)
-{
-  interface->get_item_type = get_item_type;
-  interface->get_n_items = get_n_items;
-  interface->get_item = get_item;
 }
 
 static void

@@ -302,6 +302,6 @@ skerry_api_survey (SkerryApiRequest *request)
 
   if (skerry_api_request_require_string (request, "projectMount", &path) &&
       skerry_api_request_read_string (request, "profile", &profile))
-    skerry_sandboxes_survey_for_async (skerry_service_get_sandboxes (request->service), profile, NULL, path,
-                                       request->cancellable, surveyed_cb, g_object_ref (request));
+    skerry_sandboxes_survey_async (skerry_service_get_sandboxes (request->service), profile, NULL, path,
+                                   request->cancellable, surveyed_cb, g_object_ref (request));
 }

@@ -1,6 +1,7 @@
 #include "service/proxy/skerry-previews.h"
 
 #include "base/skerry-error.h"
+#include "base/skerry-list-model.h"
 #include "sandboxes/skerry-catalog.h"
 #include "service/proxy/skerry-listening-ports.h"
 
@@ -52,32 +53,7 @@ struct _SkerryPreviews
   guint look_source;
 };
 
-static GType
-get_item_type (GListModel *model)
-{
-  return SKERRY_TYPE_PREVIEW;
-}
-
-static guint
-get_n_items (GListModel *model)
-{
-  return g_list_model_get_n_items (G_LIST_MODEL (SKERRY_PREVIEWS (model)->items));
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  return g_list_model_get_item (G_LIST_MODEL (SKERRY_PREVIEWS (model)->items), position);
-}
-
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
+SKERRY_DEFINE_STORE_MODEL (SkerryPreviews, SKERRY_TYPE_PREVIEW, items)
 G_DEFINE_FINAL_TYPE_WITH_CODE (SkerryPreviews, skerry_previews, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 

@@ -130,12 +130,6 @@ skerry_code_view_init (SkerryCodeView *self)
   update_scheme (self);
 }
 
-GtkWidget *
-skerry_code_view_new (void)
-{
-  return g_object_new (SKERRY_TYPE_CODE_VIEW, NULL);
-}
-
 void
 skerry_code_view_set_text (SkerryCodeView *self, const char *text)
 {

@@ -8,7 +8,6 @@
 #define SKERRY_TYPE_CODE_VIEW (skerry_code_view_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryCodeView, skerry_code_view, SKERRY, CODE_VIEW, AdwBin)
 
-GtkWidget *skerry_code_view_new (void);
 /* @text is UTF-8. When it only extends the text shown, only the addition is laid out. */
 void skerry_code_view_set_text (SkerryCodeView *self, const char *text);
 char *skerry_code_view_dup_text (SkerryCodeView *self);

@@ -28,9 +28,3 @@ skerry_spinner_init (SkerrySpinner *self)
   gtk_widget_set_valign (GTK_WIDGET (self), GTK_ALIGN_CENTER);
   adw_bin_set_child (ADW_BIN (self), spinner);
 }
-
-GtkWidget *
-skerry_spinner_new (void)
-{
-  return g_object_new (SKERRY_TYPE_SPINNER, NULL);
-}

@@ -109,9 +109,9 @@ start_survey (SkerryProjectSection *self, Purpose purpose)
   stop_survey (self);
   self->cancellable = g_cancellable_new ();
   self->purpose = purpose;
-  skerry_sandboxes_survey_for_async (get_sandboxes (), self->profile, self->edited,
-                                     gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), self->cancellable,
-                                     surveyed_cb, self);
+  skerry_sandboxes_survey_async (get_sandboxes (), self->profile, self->edited,
+                                 gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), self->cancellable,
+                                 surveyed_cb, self);
 }
 
 static void
