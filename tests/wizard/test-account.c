@@ -63,6 +63,7 @@ test_refusals (void)
     { "mine", NULL, "m", NULL, "needs an address" },
     { "mine", "http://a.example", " ", NULL, "name of a model" },
     { "mine", "ftp://a.example", "m", NULL, "web address" },
+    { "mine", "http:/v1?to=http://a.example", "m", NULL, "web address" },
     { "mine", "http://", "m", NULL, "web address" },
     { "mine", "http://a.example/a b", "m", NULL, "web address" },
     { "mine", "http://a.example:99999", "m", NULL, "web address" },

@@ -128,7 +128,7 @@ skerry_account_check_address (SkerryAccount *self, GError **error)
   if (matches ("^[^\\x00-\\x20\\x7f]+$", self->base_url))
     uri = parse_address (self->base_url);
   if (uri == NULL || !matches ("^https?$", g_uri_get_scheme (uri)) || g_uri_get_port (uri) == 0 ||
-      !matches ("^[A-Za-z0-9_.:-]+$", g_uri_get_host (uri)))
+      !matches ("^[A-Za-z0-9_.:-]+$", g_uri_get_host (uri) ?: ""))
     return skerry_fail (error, SKERRY_ERROR_INVALID,
                         _ ("A provider’s address is a web address, such as http://localhost:11434/v1."));
   /* An address is stored and shown in the clear, and these are where secrets hide in one. */
