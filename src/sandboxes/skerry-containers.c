@@ -257,9 +257,19 @@ skerry_containers_remove (SkerryDocker *docker, const char *sandbox_id, const Sk
       if (!skerry_part_remove (docker, "containers", container->id, query, error))
         return FALSE;
     }
-  if (kept != NULL && (kept->spec->network == SKERRY_NETWORK_OPEN || skerry_record_is_foreign (kept)))
-    return TRUE;
+  return (kept != NULL && skerry_containers_have_network (kept)) ||
+         skerry_containers_remove_network (docker, sandbox_id, error);
+}
 
+gboolean
+skerry_containers_have_network (const SkerryRecord *record)
+{
+  return record->spec->network == SKERRY_NETWORK_OPEN || skerry_record_is_foreign (record);
+}
+
+gboolean
+skerry_containers_remove_network (SkerryDocker *docker, const char *sandbox_id, GError **error)
+{
   g_autofree char *label = g_strconcat (SKERRY_LABEL_GROUP "=", sandbox_id, NULL);
   g_autoptr (JsonNode) answer = skerry_part_list (docker, "networks", "label", label, error);
   JsonArray *networks = skerry_json_as_array (answer);

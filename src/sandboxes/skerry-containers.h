@@ -24,3 +24,6 @@ gboolean skerry_containers_stop (SkerryDocker *docker, const char *sandbox_id, G
 /* Removes the sandbox's containers and network except those that @kept (or NULL) has. */
 gboolean skerry_containers_remove (SkerryDocker *docker, const char *sandbox_id, const SkerryRecord *kept,
                                    GError **error);
+
+gboolean skerry_containers_have_network (const SkerryRecord *record);
+gboolean skerry_containers_remove_network (SkerryDocker *docker, const char *sandbox_id, GError **error);

@@ -32,3 +32,10 @@ skerry_job_tend (SkerryJob *job, GError **error)
   skerry_docker_do (job->docker, "POST", NULL, NULL, "/containers/%s/stop?t=0", container->id);
   return skerry_job_restart (job, error);
 }
+
+gboolean
+skerry_job_drop_network (SkerryJob *job, GError **error)
+{
+  return skerry_containers_have_network (job->record) ||
+         skerry_containers_remove_network (job->docker, job->record->id, error);
+}

@@ -43,3 +43,5 @@ gboolean skerry_job_delete (SkerryJob *job, GError **error);
 /* Puts right what happened behind Skerry's back: leftovers of an edit that was cut short, sidecars of a container that
  * was restarted, and hidden files that lost their cover. */
 gboolean skerry_job_tend (SkerryJob *job, GError **error);
+/* For an edit that was cut short where its only leftover is a network. */
+gboolean skerry_job_drop_network (SkerryJob *job, GError **error);

@@ -9,7 +9,9 @@
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
 #include "engine/skerry-labels.h"
+#include "sandboxes/skerry-containers.h"
 #include "sandboxes/skerry-hardening.h"
+#include "sandboxes/skerry-parts.h"
 #include "sandboxes/skerry-sandboxes-private.h"
 
 struct _SkerryWatcher
@@ -21,6 +23,7 @@ struct _SkerryWatcher
   GCancellable *refreshing;
   gboolean refresh_again;
   guint refresh_source;
+  gboolean networks_are_tidy; /* Only a crash or a lost engine leaves one behind, so they are not listed after that. */
 };
 
 /* Made on a thread, and applied on the main one. */
@@ -32,6 +35,8 @@ typedef struct
   gint64 asked_at;
   GHashTable *groups;
   GPtrArray *strays; /* A SkerryRecord for each group that the store lacks. */
+  gboolean lists_networks;
+  JsonNode *networks;
 } Census;
 
 static void
@@ -42,6 +47,7 @@ census_free (Census *census)
   g_free (census->server);
   g_clear_pointer (&census->groups, g_hash_table_unref);
   g_ptr_array_unref (census->strays);
+  g_clear_pointer (&census->networks, json_node_unref);
   g_free (census);
 }
 
@@ -98,6 +104,8 @@ take_census (GTask *task, gpointer source, gpointer data, GCancellable *cancella
   GHashTableIter iter;
   gpointer id, group;
 
+  if (census->lists_networks)
+    census->networks = skerry_part_list (census->docker, "networks", "label", SKERRY_LABEL_GROUP, NULL);
   if (answer != NULL)
     {
       census->groups = skerry_groups_parse (answer);
@@ -218,6 +226,27 @@ is_watched (SkerryWatcher *self, SkerrySandbox *sandbox)
   return g_str_equal (sandbox->record->server, self->id);
 }
 
+static void
+drop_stray_networks (SkerryWatcher *self, const Census *census)
+{
+  JsonArray *networks = skerry_json_as_array (census->networks);
+
+  self->networks_are_tidy |= census->networks != NULL;
+  for (guint i = 0; i < skerry_json_length (networks); i++)
+    {
+      JsonObject *labels = skerry_json_get_object (skerry_json_object_at (networks, i), "Labels");
+      SkerrySandbox *sandbox =
+          skerry_sandboxes_find (self->sandboxes, skerry_json_get_string (labels, SKERRY_LABEL_GROUP) ?: "");
+
+      if (sandbox == NULL || !is_watched (self, sandbox) || sandbox->elsewhere ||
+          skerry_containers_have_network (sandbox->record))
+        continue;
+      self->networks_are_tidy = FALSE;
+      if (g_queue_is_empty (&sandbox->jobs) && census->asked_at > MAX (sandbox->tend_after, sandbox->settled_at))
+        skerry_sandboxes_queue (self->sandboxes, sandbox, skerry_job_drop_network);
+    }
+}
+
 /* Only this computer's engine holds up the list. Another machine's sandboxes wait each for itself. */
 static void
 set_answered (SkerryWatcher *self, gboolean answered)
@@ -255,6 +284,7 @@ census_taken_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     apply_census (self->sandboxes, census);
   else
     skerry_watcher_refresh_later (self);
+  drop_stray_networks (self, census);
   set_answered (self, TRUE);
   if (self->refresh_again)
     skerry_watcher_refresh (self);
@@ -278,7 +308,8 @@ skerry_watcher_refresh (SkerryWatcher *self)
                       g_strdup (self->id),
                       g_get_monotonic_time (),
                       NULL,
-                      g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_record_free) };
+                      g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_record_free),
+                      .lists_networks = !self->networks_are_tidy };
   g_task_set_task_data (task, census, (GDestroyNotify) census_free);
   skerry_task_run_in_thread (task, take_census);
 }
@@ -331,6 +362,7 @@ engine_changed_cb (SkerryWatcher *self)
 {
   g_cancellable_cancel (self->refreshing);
   g_clear_object (&self->refreshing);
+  self->networks_are_tidy = FALSE;
   for (guint i = 0; i < self->sandboxes->list->len; i++)
     {
       SkerrySandbox *sandbox = self->sandboxes->list->pdata[i];

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from faults.rig import Rig
-from support.world import wait_for
+from support.world import docker, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -65,3 +65,14 @@ def test_a_deletion_that_loses_the_engine_is_finished_later(rig):
     rig.engine.up()
     wait_for(lambda: not rig.query(f"SELECT 1 FROM records WHERE id = '{sandbox}'"), "the rest to go")
     assert rig.containers(sandbox) == [] and not (rig.world.state / "checkpoints" / sandbox).exists()
+
+
+def test_a_network_that_an_edit_left_behind_is_removed(rig):
+    stray, needed = (create(rig, name, "first-key")["sandboxId"] for name in ("stray", "needed"))
+    rig.api.edit("needed", network="open")
+    rig.api.stop("stray")
+    rig.service.kill()
+    docker("network", "create", "--label", f"sandobox.group={stray}",
+           "--label", f"io.github.skerry.state={rig.world.state}", f"skerry-{stray}")
+    rig.service.start()
+    wait_for(lambda: [network["Name"] for network in rig.parts("networks")] == [f"skerry-{needed}"], "it to go")
