@@ -76,3 +76,21 @@ def test_a_network_that_an_edit_left_behind_is_removed(rig):
            "--label", f"io.github.skerry.state={rig.world.state}", f"skerry-{stray}")
     rig.service.start()
     wait_for(lambda: [network["Name"] for network in rig.parts("networks")] == [f"skerry-{needed}"], "it to go")
+
+
+def test_a_job_that_ends_on_a_full_disk_is_stored_once_there_is_room(rig):
+    project = rig.world.project("jobs")
+    place = {"profile": "jobs", "project": project}
+    rig.api.call("POST", "/profiles", {"id": "jobs", "image": "node:24-trixie-slim", "network": "offline"}, 201)
+    command = "until [ -e go ]; do sleep 0.1; done; echo done; exit 3"
+    job = rig.api.call("POST", "/jobs", {**place, "command": command}, 201)["id"]
+    rig.disk.fill(spare_pages=0)
+    (project / "go").touch()
+    wait_for(lambda: f"Could not store the job {job}" in rig.world.log(), "the write to fail")
+    rig.disk.empty()
+    wait_for(lambda: rig.api.call("POST", "/run", {**place, "command": "ls /opt/skerry/spool"})["output"] == "",
+             "the spool, which is not masked, to go")
+    rig.service.kill()
+    rig.service.start()
+    found = rig.api.call("GET", f"/jobs/{job}")
+    assert (found["status"], found["exitCode"], found["output"]) == ("failed", 3, "done\n")

@@ -247,6 +247,8 @@ skerry_background_job_finalize (GObject *object)
 {
   SkerryBackgroundJob *self = SKERRY_BACKGROUND_JOB (object);
 
+  if (self->follower != NULL)
+    skerry_job_follower_free (self->follower, FALSE);
   g_clear_handle_id (&self->output_timeout, g_source_remove);
   g_clear_pointer (&self->output, g_byte_array_unref);
   g_free (self->id);

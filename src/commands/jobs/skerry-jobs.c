@@ -4,7 +4,7 @@
 
 #include "base/skerry-list-model.h"
 
-#define STORE_OUTPUT_MS 2000
+#define STORE_AGAIN_MS 2000
 
 struct _SkerryJobs
 {
@@ -28,6 +28,7 @@ typedef struct
   JsonObject *record;
   GBytes *output;
   SkerryBackgroundJob *ended_job; /* Only for the main thread. */
+  gboolean routine;               /* It comes again and again, so its failure is not logged. */
   gboolean written;
 } Write;
 
@@ -44,16 +45,19 @@ drop_follower (SkerryBackgroundJob *job, gboolean forget)
     skerry_job_follower_free (g_steal_pointer (&job->follower), forget);
 }
 
-/* The spool is the only other copy, so it goes only when all is on disk. */
+/* The spool is the only other copy, so it goes only when all is on disk. Until then the write is tried again. */
 static void
 written_cb (gpointer data)
 {
   Write *write = data;
 
-  if (write->ended_job != NULL)
-    drop_follower (write->ended_job, write->written);
   if (write->ended_job != NULL && write->written)
-    g_clear_pointer (&write->ended_job->output, g_byte_array_unref);
+    {
+      drop_follower (write->ended_job, TRUE);
+      g_clear_pointer (&write->ended_job->output, g_byte_array_unref);
+    }
+  else if (write->ended_job != NULL)
+    g_signal_emit_by_name (write->ended_job, "changed", FALSE);
 
   g_free (write->id);
   g_clear_pointer (&write->record, json_object_unref);
@@ -86,9 +90,9 @@ write_in_thread (gpointer data, gpointer user_data)
   write->written = (write->output == NULL || write_output (path, write->output, &error)) &&
                    ((write->record == NULL && !deletes) ||
                     skerry_store_put (self->store, SKERRY_JOB_RECORD_KIND, write->id, write->record, &error));
-  if (error != NULL)
+  if (error != NULL && !write->routine)
     g_message ("Could not store the job %s: %s", write->id, error->message);
-  else if (deletes || write->ended_job != NULL)
+  if (error == NULL && (deletes || write->ended_job != NULL))
     skerry_profiles_release (self->profiles, write->id);
   g_idle_add_once (written_cb, write);
 }
@@ -104,8 +108,18 @@ queue_write (SkerryJobs *self, Write given)
     written_cb (write);
 }
 
+/* A running job's record changes only when it is cancelled, which is never routine. */
 static void
-store_output (gpointer user_data)
+store_job (SkerryJobs *self, SkerryBackgroundJob *job, gboolean routine)
+{
+  gboolean ended = job->status != SKERRY_JOB_RUNNING;
+
+  queue_write (self, (Write){ g_strdup (job->id), ended || !routine ? skerry_background_job_to_json (job) : NULL,
+                              skerry_background_job_pack_output (job), ended ? g_object_ref (job) : NULL, routine });
+}
+
+static void
+store_unstored (gpointer user_data)
 {
   SkerryJobs *self = user_data;
   GHashTableIter iter;
@@ -113,7 +127,7 @@ store_output (gpointer user_data)
 
   self->store_timeout = 0;
   for (g_hash_table_iter_init (&iter, self->unstored); g_hash_table_iter_next (&iter, (gpointer *) &job, NULL);)
-    queue_write (self, (Write){ g_strdup (job->id), .output = skerry_background_job_pack_output (job) });
+    store_job (self, job, TRUE);
   g_hash_table_remove_all (self->unstored);
 }
 
@@ -141,6 +155,9 @@ purge_past (SkerryJobs *self, guint n_kept)
     {
       g_autoptr (SkerryBackgroundJob) job = g_list_model_get_item (G_LIST_MODEL (self->finished), n_kept + i);
 
+      g_signal_handlers_disconnect_by_data (job, self);
+      g_hash_table_remove (self->unstored, job);
+      drop_follower (job, TRUE);
       skerry_jobs_discard (self, job->id);
       remove_from (self->all, job);
     }
@@ -179,16 +196,15 @@ job_changed_cb (SkerryJobs *self, gboolean at_once, SkerryBackgroundJob *job)
   if (!at_once)
     {
       g_hash_table_add (self->unstored, job);
-      if (self->store_timeout == 0)
-        self->store_timeout = g_timeout_add_once (STORE_OUTPUT_MS, store_output, self);
+      if (self->store_timeout == 0 && self->writer != NULL)
+        self->store_timeout = g_timeout_add_once (STORE_AGAIN_MS, store_unstored, self);
       return;
     }
 
   if (ended && job->follower != NULL)
     skerry_job_follower_stop (job->follower);
   g_hash_table_remove (self->unstored, job);
-  queue_write (self, (Write){ g_strdup (job->id), skerry_background_job_to_json (job),
-                              skerry_background_job_pack_output (job), ended ? g_object_ref (job) : NULL });
+  store_job (self, job, FALSE);
   if (!ended)
     return;
 
@@ -267,7 +283,7 @@ skerry_jobs_close (SkerryJobs *self)
         g_hash_table_add (self->unstored, job);
       g_clear_handle_id (&job->output_timeout, g_source_remove);
     }
-  store_output (self);
+  store_unstored (self);
   g_thread_pool_free (g_steal_pointer (&self->writer), FALSE, TRUE);
 }
 
