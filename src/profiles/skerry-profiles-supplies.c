@@ -126,6 +126,14 @@ announce_cb (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+static void
+announce_from_thread (SkerryProfiles *self, const char *owner)
+{
+  Saving saving = { g_object_ref (self), g_strdup (owner) };
+
+  g_idle_add_full (G_PRIORITY_DEFAULT, announce_cb, g_memdup2 (&saving, sizeof saving), (GDestroyNotify) saving_free);
+}
+
 gboolean
 skerry_profiles_save_supplies (SkerryProfiles *self, const char *owner, const char *profile, SkerrySupplies *supplies,
                                GError **error)
@@ -134,11 +142,30 @@ skerry_profiles_save_supplies (SkerryProfiles *self, const char *owner, const ch
 
   if (!write_own (self, owner, profile, supplies, error))
     return FALSE;
-
-  Saving saving = { g_object_ref (self), g_strdup (owner) };
-
-  g_idle_add_full (G_PRIORITY_DEFAULT, announce_cb, g_memdup2 (&saving, sizeof saving), (GDestroyNotify) saving_free);
+  announce_from_thread (self, owner);
   return TRUE;
+}
+
+JsonObject *
+skerry_profiles_mark_supplies (SkerryProfiles *self, const char *owner, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->records_lock);
+  g_autoptr (SkerrySupplies) supplies = skerry_profiles_load_supplies (self, owner);
+
+  if (!skerry_safe_hold (&self->safe, owner, supplies, error))
+    return NULL;
+  return skerry_store_dup (self->safe.store, SKERRY_RECORD_SUPPLIES, owner) ?: json_object_new ();
+}
+
+void
+skerry_profiles_revert_supplies (SkerryProfiles *self, const char *owner, JsonObject *mark)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->records_lock);
+
+  skerry_store_put (self->safe.store, SKERRY_RECORD_SUPPLIES, owner, json_object_get_size (mark) > 0 ? mark : NULL,
+                    NULL);
+  skerry_safe_sweep (&self->safe);
+  announce_from_thread (self, owner);
 }
 
 static gboolean

@@ -74,6 +74,9 @@ gboolean skerry_profiles_save_supplies (SkerryProfiles *self, const char *owner,
 /* Afterwards @supplies counts as freshly loaded, so it can stay on screen and be saved after each edit. */
 void skerry_profiles_save_supplies_async (SkerryProfiles *self, const char *owner, const char *profile,
                                           SkerrySupplies *supplies, GAsyncReadyCallback callback, gpointer user_data);
+/* Both block. The first gives what the second needs to undo later saves, and keeps today's secrets for that. */
+JsonObject *skerry_profiles_mark_supplies (SkerryProfiles *self, const char *owner, GError **error);
+void skerry_profiles_revert_supplies (SkerryProfiles *self, const char *owner, JsonObject *mark);
 /* Blocks. For a sandbox that is deleted: removes its own side, and releases it as a holder. */
 gboolean skerry_profiles_forget_owner (SkerryProfiles *self, const char *owner, GError **error);
 

@@ -141,7 +141,7 @@ fetch_images (SkerryJob *job, SkerryRecord *record, GError **error)
 }
 
 static gboolean
-make_containers (SkerryJob *job, SkerryRecord *record, gboolean start, GError **error)
+make_containers (SkerryJob *job, SkerryRecord *record, GError **error)
 {
   SkerryProtection protection = skerry_record_get_protection (record);
   g_autoptr (SkerryProvisions) provisions = skerry_inheritance_resolve (job->profiles, record, job->cancellable, error);
@@ -154,10 +154,13 @@ make_containers (SkerryJob *job, SkerryRecord *record, gboolean start, GError **
   record->updated = g_get_real_time ();
 
   /* A prune, or the deletion of a sandbox with the same recipe, can have taken the image meanwhile. */
-  return build_image (job, record, error) && skerry_containers_create (job->docker, record, provisions, error) &&
-         (!start ||
-          skerry_containers_start (job->docker, record, job->profiles, job->progress, job->cancellable, error)) &&
-         !g_cancellable_set_error_if_cancelled (job->cancellable, error);
+  return build_image (job, record, error) && skerry_containers_create (job->docker, record, provisions, error);
+}
+
+static gboolean
+start_containers (SkerryJob *job, const SkerryRecord *record, GError **error)
+{
+  return skerry_containers_start (job->docker, record, job->profiles, job->progress, job->cancellable, error);
 }
 
 static gboolean
@@ -196,14 +199,18 @@ replace_containers (SkerryJob *job, const SkerrySpec *spec, gboolean start, GErr
     return FALSE;
 
   gboolean was_running = is_running (job);
+  gboolean made = skerry_containers_stop (job->docker, record->id, error) && make_containers (job, record, error);
 
-  if (!skerry_containers_stop (job->docker, record->id, error) ||
-      !make_containers (job, record, start || was_running, error) ||
+  if (!made || ((start || was_running) && !start_containers (job, record, error)) ||
+      g_cancellable_set_error_if_cancelled (job->cancellable, error) ||
       (job->spec != NULL && !skerry_keys_assign (job, error)) || !save_record (job, record, error))
     {
       skerry_containers_remove (job->docker, record->id, job->record, NULL);
       if (was_running && job->spec != NULL)
         skerry_containers_start (job->docker, job->record, job->profiles, NULL, NULL, NULL);
+      /* Otherwise a file of the same name is the user's own. */
+      if (made)
+        skerry_contents_retire (job->docker, job->record, record);
       return FALSE;
     }
 
@@ -257,7 +264,8 @@ skerry_job_create (SkerryJob *job, GError **error)
 
   record->doomed = FALSE;
   if (skerry_inheritance_save_own (job->profiles, record->id, job->spec, error) && fetch_images (job, record, error) &&
-      skerry_keys_assign (job, error) && make_containers (job, record, TRUE, error) &&
+      skerry_keys_assign (job, error) && make_containers (job, record, error) &&
+      start_containers (job, record, error) && !g_cancellable_set_error_if_cancelled (job->cancellable, error) &&
       skerry_record_save (record, job->store, error))
     return TRUE;
 
@@ -275,8 +283,8 @@ print_container_fields (const SkerrySpec *spec)
   return skerry_json_print (fields);
 }
 
-gboolean
-skerry_job_edit (SkerryJob *job, GError **error)
+static gboolean
+apply_edit (SkerryJob *job, GError **error)
 {
   g_autofree char *before = print_container_fields (job->record->spec);
   g_autofree char *after = print_container_fields (job->spec);
@@ -292,6 +300,22 @@ skerry_job_edit (SkerryJob *job, GError **error)
         return skerry_keys_assign (job, error) && save_record (job, job->record, error);
     }
   return replace_containers (job, job->spec, FALSE, error);
+}
+
+gboolean
+skerry_job_edit (SkerryJob *job, GError **error)
+{
+  if (job->spec->supplies == NULL)
+    return apply_edit (job, error);
+
+  g_autoptr (JsonObject) mark = skerry_profiles_mark_supplies (job->profiles, job->record->id, error);
+
+  if (mark == NULL)
+    return FALSE;
+  if (apply_edit (job, error))
+    return TRUE;
+  skerry_profiles_revert_supplies (job->profiles, job->record->id, mark);
+  return FALSE;
 }
 
 /* The project may have gained a repository or lost a hidden file since the container was made, or the profile changed.

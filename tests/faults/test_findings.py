@@ -94,3 +94,23 @@ def test_a_job_that_ends_on_a_full_disk_is_stored_once_there_is_room(rig):
     rig.service.start()
     found = rig.api.call("GET", f"/jobs/{job}")
     assert (found["status"], found["exitCode"], found["output"]) == ("failed", 3, "done\n")
+
+
+def test_a_failed_edit_leaves_the_variables_and_the_home_folder_as_they_were(rig):
+    def edit(path, **fields):
+        plain = {"sensitive": False}
+        return rig.api.request("PATCH", "/sandboxes/undone", {
+            "variables": [{"name": "OTHER", "value": "1", **plain}], **fields,
+            "files": [{"path": f"/home/sandbox/{path}", "content": "from the edit", **plain}]})[0]
+
+    create(rig, "undone", "first-key")
+    rig.api.edit("undone", variables=[{"name": "TOKEN", "value": "the-first-secret"}])
+    rig.api.exec("undone", "echo mine >~/mine")
+    assert edit("mine", image="127.0.0.1:1/absent") != 200
+    rig.keyring.lock()
+    assert edit("brought", providers=[{**rig.model.provider, "apiKey": "second-key"}]) != 200
+    rig.keyring.unlock()
+
+    rig.service.restart()
+    rig.api.restart("undone")
+    assert rig.api.exec("undone", 'echo "${#TOKEN},$OTHER"; cat ~/mine; test ! -e ~/brought') == "16,\nmine"
