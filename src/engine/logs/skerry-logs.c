@@ -66,7 +66,7 @@ deliver_batch (gpointer task)
   Reader *reader = g_task_get_task_data (task);
   g_autoptr (GPtrArray) lines = take_lines (reader);
 
-  if (lines->len > 0 && !g_cancellable_is_cancelled (g_task_get_cancellable (task)))
+  if (!g_cancellable_is_cancelled (g_task_get_cancellable (task)))
     reader->lines_func (lines, reader->user_data);
   return G_SOURCE_REMOVE;
 }
@@ -103,6 +103,8 @@ read_stream (GTask *task, GInputStream *stream, gboolean framed, GError **error)
   g_autofree guint8 *buffer = g_malloc (READ_SIZE);
   gssize length;
 
+  /* The first read of an empty log waits, and the follower must learn that it is empty. */
+  add_lines (task, new_lines (), 0);
   do
     {
       GPtrArray *lines = new_lines ();

@@ -17,7 +17,8 @@ void skerry_logs_fetch_async (SkerryDocker *docker, const char *container, guint
                               GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 GPtrArray *skerry_logs_fetch_finish (SkerryDocker *docker, GAsyncResult *result, GError **error);
 
-/* Gets a batch of SkerryLogLine on the main loop, five times a second at most and never once cancelled. */
+/* Gets a batch of SkerryLogLine on the main loop, five times a second at most and never once cancelled. The first comes
+ * when the engine has answered, and any may be empty. */
 typedef void (*SkerryLogLinesFunc) (GPtrArray *lines, gpointer user_data);
 
 /* The same lines and then each new one, until the container stops. Both functions get @user_data. */

@@ -41,8 +41,9 @@ fetched_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 lines_cb (GPtrArray *lines, gpointer request)
 {
-  skerry_api_request_emit (request,
-                           skerry_json_new ("type", skerry_json_string ("log"), "lines", describe_lines (lines), NULL));
+  if (lines->len > 0)
+    skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("log"), "lines",
+                                                       describe_lines (lines), NULL));
 }
 
 static void

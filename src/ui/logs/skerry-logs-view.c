@@ -33,6 +33,7 @@ struct _SkerryLogsView
   GSignalGroup *sandbox_signals;
   GPtrArray *services; /* The ID of each entry in the menu; NULL for the sandbox itself. */
   char *followed;      /* The container whose lines are shown. */
+  gboolean awaited;    /* Until the engine has answered, nothing can be said of the log. */
   gboolean ended;
   char *failure;
   GCancellable *reading;
@@ -61,7 +62,8 @@ update_state (SkerryLogsView *self)
   else if (n_lines > 0)
     title = _ ("No Matching Lines");
 
-  g_object_set (self->empty_page, "title", title, "description", description, "visible", count_shown (self) == 0, NULL);
+  g_object_set (self->empty_page, "title", title, "description", description, "visible",
+                count_shown (self) == 0 && !self->awaited, NULL);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "logs.copy", count_shown (self) > 0);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "logs.older",
                                  n_lines > 0 && n_lines < SKERRY_LOGS_MAX_LINES && self->lines_when_asked == 0);
@@ -84,7 +86,9 @@ lines_cb (GPtrArray *lines, gpointer user_data)
 {
   SkerryLogsView *self = user_data;
 
-  skerry_log_model_append (self->model, lines);
+  self->awaited = FALSE;
+  if (lines->len > 0)
+    skerry_log_model_append (self->model, lines);
   update_state (self);
 }
 
@@ -112,6 +116,7 @@ reload (SkerryLogsView *self)
   g_clear_pointer (&self->failure, g_free);
   g_free (self->followed);
   self->followed = gtk_widget_get_mapped (GTK_WIDGET (self)) ? g_strdup (get_chosen_container (self)) : NULL;
+  self->awaited = self->followed != NULL;
   self->ended = FALSE;
   self->lines_when_asked = 0;
   skerry_log_model_clear (self->model);
