@@ -304,7 +304,7 @@ def test_container_of_another_program(window, shared_world):
               "sandobox.project.mount": shared_world.home / "notes", "io.github.skerry.state": shared_world.state}
     docker("run", "--detach", "--tty", "--init", "--network=none", "--name=stranger",
            *(f"--label={name}={value}" for name, value in labels.items()), "node:24-trixie-slim",
-           "sh", "-c", "echo from a terminal; sleep 600")
+           "sh", "-c", "sleep 600")
     says(window, "stranger", "Running")
     window.click("stranger", "list item")
     window.find(re.compile("^Another program made this sandbox"))
@@ -312,4 +312,6 @@ def test_container_of_another_program(window, shared_world):
     assert not window.find("Open the Agent in a Terminal").has("sensitive")
     window.screenshot("foreign")
     window.click("Logs", "tab")
+    window.find("Nothing Logged Yet")
+    docker("exec", "stranger", "sh", "-c", "echo from a terminal >/proc/1/fd/1")
     window.find("from a terminal", "list item")

@@ -20,6 +20,13 @@ def test_place_and_selection_among_500_survive_updates(world):
         assert card.has("selected")
         assert window.settled(lambda: card.extents) == place
 
+        window.fill("Search Sandboxes", "box-40")
+        window.gone("box-399", "list item")
+        window.fill("Search Sandboxes", "")
+        window.find("box-399", "list item")
+        card = window.find("box-400", "list item")
+        assert card.has("selected")
+
         window.click(card)
         window.press("Up")
         window.wait(lambda: window.texts(window.find("Sandbox Actions"))[0] == "box-399")

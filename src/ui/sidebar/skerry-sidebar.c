@@ -8,6 +8,9 @@
 #include <glib/gi18n.h>
 
 #define SAFETY_REFRESH_SECONDS 5
+/* A list view makes up to this many cards at once, which takes too long for one frame. */
+#define MOST_CARDS 205
+#define CARDS_IN_A_FRAME 15
 
 struct _SkerrySidebar
 {
@@ -17,6 +20,7 @@ struct _SkerrySidebar
   GtkSingleSelection *selection;
   GListStore *sections;
   GListModel *results;
+  GtkSliceListModel *admitted; /* The first of the results, and more with each frame. */
   GtkLabel *empty_label;
 
   SkerrySandboxes *sandboxes;
@@ -24,6 +28,7 @@ struct _SkerrySidebar
   GStrv words;
   GObject *selected;
   guint refresh_source;
+  guint admission_tick;
 };
 
 G_DEFINE_FINAL_TYPE (SkerrySidebar, skerry_sidebar, ADW_TYPE_BIN)
@@ -70,6 +75,53 @@ matches (gpointer sandbox, gpointer user_data)
   return TRUE;
 }
 
+static guint
+find_selected (SkerrySidebar *self)
+{
+  for (guint i = 0; self->selected != NULL && i < g_list_model_get_n_items (G_LIST_MODEL (self->selection)); i++)
+    {
+      g_autoptr (GObject) item = g_list_model_get_item (G_LIST_MODEL (self->selection), i);
+
+      if (item == self->selected)
+        return i;
+    }
+  return GTK_INVALID_LIST_POSITION;
+}
+
+static void
+scroll_to_selected (SkerrySidebar *self)
+{
+  guint position = find_selected (self);
+
+  if (position != GTK_INVALID_LIST_POSITION && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    gtk_widget_activate_action (GTK_WIDGET (self->list_view), "list.scroll-to-item", "u", position);
+}
+
+static gboolean
+admit_more_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
+{
+  SkerrySidebar *self = SKERRY_SIDEBAR (widget);
+  guint size = gtk_slice_list_model_get_size (self->admitted);
+
+  if (size < MIN (g_list_model_get_n_items (self->results), MOST_CARDS))
+    {
+      gtk_slice_list_model_set_size (self->admitted, size + CARDS_IN_A_FRAME);
+      return G_SOURCE_CONTINUE;
+    }
+  gtk_slice_list_model_set_size (self->admitted, G_MAXINT);
+  scroll_to_selected (self);
+  self->admission_tick = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+start_admitting (SkerrySidebar *self)
+{
+  gtk_slice_list_model_set_size (self->admitted, CARDS_IN_A_FRAME);
+  if (self->admission_tick == 0)
+    self->admission_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), admit_more_cb, NULL, NULL);
+}
+
 static void
 search_changed_cb (SkerrySidebar *self)
 {
@@ -77,6 +129,7 @@ search_changed_cb (SkerrySidebar *self)
 
   g_strfreev (self->words);
   self->words = g_strsplit_set (g_strstrip (folded), " \t\n", -1);
+  start_admitting (self);
   gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
 }
 
@@ -103,19 +156,6 @@ watch_sandboxes (SkerrySidebar *self, guint position, guint removed, guint added
       g_signal_handlers_disconnect_by_func (sandbox, sandbox_changed_cb, self);
       g_signal_connect_object (sandbox, "notify", G_CALLBACK (sandbox_changed_cb), self, G_CONNECT_SWAPPED);
     }
-}
-
-static guint
-find_selected (SkerrySidebar *self)
-{
-  for (guint i = 0; self->selected != NULL && i < g_list_model_get_n_items (G_LIST_MODEL (self->selection)); i++)
-    {
-      g_autoptr (GObject) item = g_list_model_get_item (G_LIST_MODEL (self->selection), i);
-
-      if (item == self->selected)
-        return i;
-    }
-  return GTK_INVALID_LIST_POSITION;
 }
 
 static void
@@ -152,8 +192,8 @@ static void
 search_activated_cb (SkerrySidebar *self)
 {
   search_changed_cb (self);
-  activated_cb (self,
-                g_list_model_get_n_items (G_LIST_MODEL (self->selection)) - g_list_model_get_n_items (self->results));
+  activated_cb (self, g_list_model_get_n_items (G_LIST_MODEL (self->selection)) -
+                          g_list_model_get_n_items (G_LIST_MODEL (self->admitted)));
 }
 
 /* A list view's own single-click activation would also select whatever the pointer passes over. */
@@ -248,6 +288,7 @@ skerry_sidebar_class_init (SkerrySidebarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerrySidebar, selection);
   gtk_widget_class_bind_template_child (widget_class, SkerrySidebar, sections);
   gtk_widget_class_bind_template_child (widget_class, SkerrySidebar, results);
+  gtk_widget_class_bind_template_child (widget_class, SkerrySidebar, admitted);
   gtk_widget_class_bind_template_child (widget_class, SkerrySidebar, empty_label);
   gtk_widget_class_bind_template_callback (widget_class, activated_cb);
   gtk_widget_class_bind_template_callback (widget_class, bind_cb);
@@ -269,7 +310,8 @@ skerry_sidebar_init (SkerrySidebar *self)
   self->filter = GTK_FILTER (filter);
   gtk_widget_init_template (GTK_WIDGET (self));
   g_object_set (self->results, "model", self->sandboxes, "filter", filter, NULL);
-  g_list_store_append (self->sections, self->results);
+  start_admitting (self);
+  g_list_store_append (self->sections, self->admitted);
   g_signal_connect_object (self->selection, "items-changed", G_CALLBACK (items_changed_cb), self,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   items_changed_cb (self);
@@ -294,14 +336,10 @@ skerry_sidebar_get_selected (SkerrySidebar *self)
 void
 skerry_sidebar_set_selected (SkerrySidebar *self, gpointer item)
 {
-  guint position;
-
   if (!g_set_object (&self->selected, item))
     return;
 
-  position = find_selected (self);
-  gtk_single_selection_set_selected (self->selection, position);
-  if (position != GTK_INVALID_LIST_POSITION && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    gtk_widget_activate_action (GTK_WIDGET (self->list_view), "list.scroll-to-item", "u", position);
+  gtk_single_selection_set_selected (self->selection, find_selected (self));
+  scroll_to_selected (self);
   g_object_notify_by_pspec (G_OBJECT (self), selected_property);
 }
