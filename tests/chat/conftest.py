@@ -2,6 +2,7 @@
 import json
 import subprocess
 import sys
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -111,8 +112,17 @@ class Chat:
         request = urllib.request.Request(f"http://localhost:{self.world.proxy_port}/{self.id}{path}", method=method,
                                          data=body and json.dumps(body).encode(),
                                          headers={"Content-Type": "application/json"})
-        with urllib.request.urlopen(request, timeout=120) as reply:
-            return json.loads(reply.read() or "null")
+
+        def answer():
+            try:
+                with urllib.request.urlopen(request, timeout=120) as reply:
+                    return reply.read() or "null"
+            except urllib.error.HTTPError as refusal:
+                if refusal.code != 503:  # How OpenCode 2 says that it is starting, or busy for a moment.
+                    raise
+            return None
+
+        return json.loads(wait_for(answer, path))
 
     def signal(self, name, pattern):
         """Signals the processes in the sandbox whose command line starts like this."""

@@ -40,17 +40,20 @@ class Pages(Form):
         """Answers the file chooser that is opening. It goes by the title, since listing its widgets takes long."""
         polls = itertools.count()
 
-        def is_open():
-            return xdotool("getactivewindow", "getwindowname").startswith(("Choose ", "Import ", "Export "))
+        def active_chooser():
+            active = xdotool("getactivewindow").strip()
+            return active and xdotool("getwindowname", active).startswith(("Choose ", "Import ", "Export ")) and active
 
         def accepted():
-            if not is_open():
+            # Not by the focus, which the chooser's list of completions can take, and not by the title, which the
+            # dialog that follows can share.
+            if chooser not in self.x_windows():
                 return True
             if next(polls) % 30 == 0:  # It ignores Enter until it has looked at the path.
-                self.press("Return")
+                xdotool("windowactivate", chooser, "key", "Return")
             return False
 
-        self.wait(is_open, "the chooser")
+        chooser = self.wait(active_chooser, "the chooser")
         self.press("ctrl+l", "ctrl+a")
         self.type(str(path))
         wait_for(accepted, "the chooser to close")

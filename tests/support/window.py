@@ -159,8 +159,9 @@ class Window:
         x_window = self.x_window(top)
         left, upper, top_width, _ = top.extents
         border = (self.size(x_window)[0] - top_width) // 2
-        xdotool("mousemove", "--window", x_window, border + x - left + width // 2,
-                border + y - upper + min(height // 2, 24), "click", button)
+        x, y = border + x - left + width // 2, border + y - upper + min(height // 2, 24)
+        # GTK can lose the click of a pointer that jumps into a window and does not move there, as a hand's always does.
+        xdotool("mousemove", "--window", x_window, x - 1, y, "mousemove", "--window", x_window, x, y, "click", button)
         self.sync()
 
     def scroll_to(self, node):
