@@ -66,6 +66,14 @@ sync_changed_cb (SkerryAgent *self)
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROBLEM]);
 }
 
+/* A turn that goes on all the same is worth more than the part that is stuck. */
+static void
+wedged_cb (SkerryAgent *self)
+{
+  if (!self->ready || !self->busy)
+    skerry_agent_restart_async (self, NULL, NULL, NULL);
+}
+
 static void
 prompted_cb (SkerryAgent *self, const char *text)
 {
@@ -154,6 +162,7 @@ skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *pas
   self->authorization = g_strconcat ("Basic ", encoded, NULL);
   self->http = skerry_agent_http_new (link, self->authorization);
   self->sync = skerry_agent_sync_new (kind, self->protocol, link, self->http, self->state);
+  g_signal_connect_object (self->http, "wedged", G_CALLBACK (wedged_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->sync, "changed", G_CALLBACK (sync_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (link, "notify::connected", G_CALLBACK (update_activity), self, G_CONNECT_SWAPPED);
   return self;

@@ -10,9 +10,11 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
+#include "base/skerry-values.h"
 
 #define MAX_REPLY (64 * 1024 * 1024)
 #define READ_SIZE (64 * 1024)
+#define STATUS_INTERRUPTED 499
 
 struct _SkerryAgentHttp
 {
@@ -21,9 +23,12 @@ struct _SkerryAgentHttp
   SkerryLink *link;
   char *authorization;
   SoupSession *session;
+  char *interrupted_route; /* The last that was, unless it has answered since. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryAgentHttp, skerry_agent_http, G_TYPE_OBJECT)
+
+static guint wedged_signal;
 
 typedef struct
 {
@@ -44,6 +49,7 @@ skerry_agent_http_finalize (GObject *object)
   g_clear_object (&self->session);
   g_object_unref (self->link);
   g_free (self->authorization);
+  g_free (self->interrupted_route);
   G_OBJECT_CLASS (skerry_agent_http_parent_class)->finalize (object);
 }
 
@@ -51,6 +57,8 @@ static void
 skerry_agent_http_class_init (SkerryAgentHttpClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = skerry_agent_http_finalize;
+  wedged_signal =
+      g_signal_new ("wedged", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -172,6 +180,8 @@ describe_refusal (guint status, JsonObject *reply, GError **error)
 
   if (file != NULL)
     skerry_fail (error, SKERRY_ERROR_FAILED, _ ("OpenCode cannot use its configuration in %s"), file);
+  else if (status == STATUS_INTERRUPTED)
+    skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("OpenCode is not answering"));
   else
     skerry_fail (error,
                  status == SOUP_STATUS_NOT_FOUND             ? SKERRY_ERROR_NOT_FOUND
@@ -230,6 +240,20 @@ read_more (GTask *task)
   g_input_stream_read_bytes_async (call->body, READ_SIZE, G_PRIORITY_DEFAULT, call->stop, read_cb, g_object_ref (task));
 }
 
+/* When a client hangs up while OpenCode 1 sets a part of itself up, that part answers "interrupted" for good. */
+static void
+watch_for_wedging (SkerryAgentHttp *self, SoupMessage *message)
+{
+  const char *route = g_uri_get_path (soup_message_get_uri (message));
+  gboolean interrupted = soup_message_get_status (message) == STATUS_INTERRUPTED;
+  gboolean same_route = g_strcmp0 (route, self->interrupted_route) == 0;
+
+  if (interrupted || same_route)
+    skerry_take_string (&self->interrupted_route, same_route ? NULL : g_strdup (route));
+  if (interrupted && same_route)
+    g_signal_emit (self, wedged_signal, 0);
+}
+
 static void
 sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
@@ -237,10 +261,13 @@ sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   Call *call = g_task_get_task_data (task);
 
   call->body = soup_session_send_finish (SOUP_SESSION (source), result, NULL);
-  if (call->body != NULL)
-    read_more (task);
-  else
-    return_unreachable (task);
+  if (call->body == NULL)
+    {
+      return_unreachable (task);
+      return;
+    }
+  watch_for_wedging (g_task_get_source_object (task), call->message);
+  read_more (task);
 }
 
 static void

@@ -4,7 +4,9 @@
 
 #include "link/skerry-link.h"
 
-/* Requests to the agent's server, over the link. */
+/* Requests to the agent's server, over the link.
+ *
+ * Signal "wedged": OpenCode refuses a route in a way that only restarting it mends. */
 #define SKERRY_TYPE_AGENT_HTTP (skerry_agent_http_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryAgentHttp, skerry_agent_http, SKERRY, AGENT_HTTP, GObject)
 
