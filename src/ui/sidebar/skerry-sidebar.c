@@ -115,9 +115,9 @@ admit_more_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
 }
 
 static void
-start_admitting (SkerrySidebar *self)
+start_admitting (SkerrySidebar *self, guint at_once)
 {
-  gtk_slice_list_model_set_size (self->admitted, CARDS_IN_A_FRAME);
+  gtk_slice_list_model_set_size (self->admitted, at_once);
   if (self->admission_tick == 0)
     self->admission_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), admit_more_cb, NULL, NULL);
 }
@@ -129,7 +129,7 @@ search_changed_cb (SkerrySidebar *self)
 
   g_strfreev (self->words);
   self->words = g_strsplit_set (g_strstrip (folded), " \t\n", -1);
-  start_admitting (self);
+  start_admitting (self, CARDS_IN_A_FRAME);
   gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
 }
 
@@ -310,7 +310,8 @@ skerry_sidebar_init (SkerrySidebar *self)
   self->filter = GTK_FILTER (filter);
   gtk_widget_init_template (GTK_WIDGET (self));
   g_object_set (self->results, "model", self->sandboxes, "filter", filter, NULL);
-  start_admitting (self);
+  /* The first batch comes with the first frame. */
+  start_admitting (self, 0);
   g_list_store_append (self->sections, self->admitted);
   g_signal_connect_object (self->selection, "items-changed", G_CALLBACK (items_changed_cb), self,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
