@@ -9,10 +9,11 @@
 
 #define POLL_MS 1500
 /* A server that is starting is asked more often, so that the chat is ready as soon as it is. */
-#define STARTING_POLL_MS 250
+#define STARTING_POLL_MS 100
 #define STARTING_TIME (10 * G_TIME_SPAN_SECOND)
 #define SILENT_TIME (30 * G_TIME_SPAN_SECOND)
-#define MAX_PROBE_SECONDS 5
+#define PROBE_SECONDS 5
+#define FIRST_PROBE_GAP_MS 200
 #define MAX_HISTORY_SIZE (128 * 1024 * 1024)
 #define BYTES_BETWEEN_CHECKS (4 * 1024 * 1024)
 
@@ -40,7 +41,8 @@ struct _SkerryAgentSync
   SkerryEventStream *stream;
   gboolean flowing;
   guint timer;
-  guint probe_seconds;
+  GCancellable *probes; /* Those under way, of which the first to end counts. */
+  guint probe_gap_ms;
   gint64 linked_at;
   gint64 answered_at;
   gsize unchecked_bytes;
@@ -98,10 +100,18 @@ close_stream (SkerryAgentSync *self)
 }
 
 static void
+stop_probing (SkerryAgentSync *self)
+{
+  g_clear_handle_id (&self->timer, g_source_remove);
+  g_cancellable_cancel (self->probes);
+  g_clear_object (&self->probes);
+}
+
+static void
 stop (SkerryAgentSync *self)
 {
   close_stream (self);
-  g_clear_handle_id (&self->timer, g_source_remove);
+  stop_probing (self);
   g_cancellable_cancel (self->attempt);
   g_clear_object (&self->attempt);
   self->wanted = self->loading = 0;
@@ -321,11 +331,9 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (skerry_is_cancelled (error))
     return;
 
+  stop_probing (self);
   if (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE))
-    {
-      self->probe_seconds = MIN (self->probe_seconds + 1, MAX_PROBE_SECONDS);
-      drop (self, g_get_monotonic_time () > self->answered_at + SILENT_TIME ? error->message : NULL);
-    }
+    drop (self, g_get_monotonic_time () > self->answered_at + SILENT_TIME ? error->message : NULL);
   else if (error != NULL && error->code != SKERRY_ERROR_INVALID)
     drop (self, error->message);
   else if (script == NULL || script->version == NULL || g_ascii_strtoll (script->version, NULL, 10) != self->kind->line)
@@ -339,7 +347,6 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else if (self->stream == NULL)
     {
       self->answered_at = g_get_monotonic_time ();
-      self->probe_seconds = 1;
       self->stream =
           skerry_event_stream_open (self->http, self->protocol->events_path, self->protocol->heartbeat_seconds * 5 / 2);
       g_signal_connect_swapped (self->stream, "event", G_CALLBACK (event_cb), self);
@@ -357,16 +364,21 @@ probe (gpointer data)
   /* A load under way ends by asking again. */
   if (self->loading != 0 || self->stream != NULL)
     return;
-  /* The port opens before the server is ready, and a request made then is never answered. */
-  skerry_protocol_probe (script)->seconds = self->probe_seconds;
-  skerry_script_run_async (script, self->http, self->attempt, probed_cb, self);
+
+  /* The port opens before the server is ready, and a request made then is never answered. So another soon follows,
+   * while this one stays open in case the server is only slow. */
+  self->probe_gap_ms = self->probes == NULL ? FIRST_PROBE_GAP_MS : self->probe_gap_ms * 3 / 2;
+  self->timer = g_timeout_add_once (self->probe_gap_ms, probe, self);
+  if (self->probes == NULL)
+    self->probes = g_cancellable_new ();
+  skerry_protocol_probe (script)->seconds = PROBE_SECONDS;
+  skerry_script_run_async (script, self->http, self->probes, probed_cb, self);
 }
 
 static void
 link_changed_cb (SkerryAgentSync *self)
 {
   self->linked_at = self->answered_at = g_get_monotonic_time ();
-  self->probe_seconds = 1;
   drop (self, NULL);
 }
 
