@@ -27,6 +27,7 @@ struct _SkerrySidebar
   GtkFilter *filter;
   GStrv words;
   GObject *selected;
+  GQueue spare_cards; /* Those that a search put out of the list, which are slow to free and to make again. */
   guint refresh_source;
   guint admission_tick;
 };
@@ -198,21 +199,40 @@ search_activated_cb (SkerrySidebar *self)
 
 /* A list view's own single-click activation would also select whatever the pointer passes over. */
 static void
-card_clicked_cb (GtkListItem *item)
+card_clicked_cb (GtkWidget *card)
 {
-  gtk_widget_activate_action (gtk_list_item_get_child (item), "list.activate-item", "u",
-                              gtk_list_item_get_position (item));
+  GtkListItem *item = g_object_get_data (G_OBJECT (card), "list-item");
+
+  gtk_widget_activate_action (card, "list.activate-item", "u", gtk_list_item_get_position (item));
+}
+
+static GtkWidget *
+make_card (void)
+{
+  GtkWidget *card = g_object_ref_sink (g_object_new (SKERRY_TYPE_CARD, NULL));
+  GtkGesture *click = gtk_gesture_click_new ();
+
+  g_signal_connect_swapped (click, "released", G_CALLBACK (card_clicked_cb), card);
+  gtk_widget_add_controller (card, GTK_EVENT_CONTROLLER (click));
+  return card;
+}
+
+/* An item has its own reference to its card, since some versions of GTK clear the child before the teardown. */
+static void
+setup_cb (SkerrySidebar *self, GtkListItem *item)
+{
+  GtkWidget *card = g_queue_is_empty (&self->spare_cards) ? make_card () : g_queue_pop_head (&self->spare_cards);
+
+  g_object_set_data (G_OBJECT (card), "list-item", item);
+  g_object_set_data_full (G_OBJECT (item), "card", card, g_object_unref);
+  gtk_list_item_set_child (item, card);
 }
 
 static void
-setup_cb (GtkListItemFactory *factory, GtkListItem *item)
+teardown_cb (SkerrySidebar *self, GtkListItem *item)
 {
-  GtkWidget *card = g_object_new (SKERRY_TYPE_CARD, NULL);
-  GtkGesture *click = gtk_gesture_click_new ();
-
-  g_signal_connect_object (click, "released", G_CALLBACK (card_clicked_cb), item, G_CONNECT_SWAPPED);
-  gtk_widget_add_controller (card, GTK_EVENT_CONTROLLER (click));
-  gtk_list_item_set_child (item, card);
+  gtk_list_item_set_child (item, NULL);
+  g_queue_push_head (&self->spare_cards, g_object_steal_data (G_OBJECT (item), "card"));
 }
 
 static void
@@ -266,6 +286,7 @@ skerry_sidebar_dispose (GObject *object)
   g_clear_pointer (&self->words, g_strfreev);
   g_clear_object (&self->selected);
   G_OBJECT_CLASS (skerry_sidebar_parent_class)->dispose (object);
+  g_queue_clear_full (&self->spare_cards, g_object_unref);
 }
 
 static void
@@ -298,6 +319,7 @@ skerry_sidebar_class_init (SkerrySidebarClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, search_stopped_cb);
   gtk_widget_class_bind_template_callback (widget_class, selection_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, setup_cb);
+  gtk_widget_class_bind_template_callback (widget_class, teardown_cb);
   gtk_widget_class_bind_template_callback (widget_class, unbind_cb);
 }
 
