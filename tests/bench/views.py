@@ -57,6 +57,8 @@ def main(world, model):
         sandbox = api.create("bench", world.project(), providers=[model.provider])["sandboxId"]
         session = api.chat("bench", "stream 20")["sessionId"]
         api.chat("bench", "write notes.txt calm sea", session)
+        # The first profile takes the actions, and only a guarded one has hosts.
+        api.call("PATCH", "/profiles/general", {"network": "guarded"})
         api.call("POST", "/profiles", {"id": "bench", "name": "Bench", "network": "offline"}, 201)
         api.call("POST", "/jobs", {"profile": "bench", "project": world.project("other"), "command": "seq 500"}, 201)
         weights = {}
