@@ -1,13 +1,18 @@
 """The Chat tab against both real OpenCode lines."""
+import contextlib
 import json
 import re
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from gi.repository import GLib
 
 from support.window import xdotool
 from support.world import docker, wait_for
+
+RELEASED_DATABASE = Path(__file__).parents[1] / "store/databases/chat.db"
 
 LATER_VERSION = """require("http").createServer((request, response) =>
   response.setHeader("Content-Type", "application/json").end('{"healthy":true,"version":"3.0.0"}')).listen(4096)"""
@@ -257,6 +262,14 @@ def test_turn_cut_off_by_a_stop_is_not_called_finished(chat):
     chat.window.find("The agent was restarted before it had finished.")
 
 
+def chat_records(path, sandbox):
+    """By kind, without OpenCode's own IDs."""
+    with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+        rows = database.execute("SELECT kind, body FROM records WHERE id LIKE ? "
+                                "AND kind IN ('draft', 'draft-files', 'requests')", [sandbox]).fetchall()
+    return {kind: json.loads(re.sub(r"\b(per|ses)_\w+", r"\1", body)) for kind, body in rows}
+
+
 def test_request_and_draft_outlast_skerry(chat, first_line_only):
     (chat.world.home / "chart.txt").write_text("shoals to the east")
     chat.send('tool glob {"pattern": "**/*.c"}')
@@ -264,6 +277,8 @@ def test_request_and_draft_outlast_skerry(chat, first_line_only):
     chat.drop(chat.world.home / "chart.txt")
     chat.window.fill("Message", "say naïve\n<draft>")
     chat.window.quit()
+    # So what is read back below is also what a released version wrote.
+    assert chat_records(chat.world.state / "skerry.db", chat.id) == chat_records(RELEASED_DATABASE, "%")
     chat.open_window()
     chat.api.wait().sessions("harbour")
     chat.window.show(chat.id, "chat")
