@@ -15,8 +15,9 @@ static gboolean
 activate_action (GtkWidget *widget, const char *text)
 {
   g_auto (GStrv) words = g_strsplit (text, " ", 2);
+  g_autoptr (GVariant) parameter = words[1] ? g_variant_ref_sink (g_variant_new_string (words[1])) : NULL;
 
-  return gtk_widget_activate_action_variant (widget, words[0], words[1] ? g_variant_new_string (words[1]) : NULL);
+  return gtk_widget_activate_action_variant (widget, words[0], parameter);
 }
 
 static gboolean
