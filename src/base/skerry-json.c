@@ -3,6 +3,7 @@
 #include "base/skerry-json.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "base/skerry-error.h"
 
@@ -99,6 +100,27 @@ mend_surrogates (const char *text, gsize length)
   return mended;
 }
 
+/* JsonParser reads 1e999 as infinity, which would be written out as something that is not JSON. */
+static gboolean
+has_infinity (JsonNode *node)
+{
+  JsonArray *array = skerry_json_as_array (node);
+  JsonObjectIter members;
+  JsonNode *member;
+
+  for (guint i = 0; i < skerry_json_length (array); i++)
+    if (has_infinity (json_array_get_element (array, i)))
+      return TRUE;
+  if (!JSON_NODE_HOLDS_OBJECT (node))
+    return json_node_get_value_type (node) == G_TYPE_DOUBLE && isinf (json_node_get_double (node));
+
+  json_object_iter_init (&members, json_node_get_object (node));
+  while (json_object_iter_next (&members, NULL, &member))
+    if (has_infinity (member))
+      return TRUE;
+  return FALSE;
+}
+
 JsonNode *
 skerry_json_parse (const char *text, gssize length, GError **error)
 {
@@ -111,11 +133,13 @@ skerry_json_parse (const char *text, gssize length, GError **error)
 
   g_autofree char *mended = mend_surrogates (text, size);
 
-  if (size > 0 && json_parser_load_from_data (parser, mended ?: text, size, &cause) &&
-      json_parser_get_root (parser) != NULL)
+  if (size == 0 || !json_parser_load_from_data (parser, mended ?: text, size, &cause) ||
+      json_parser_get_root (parser) == NULL)
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: %s"), cause ? cause->message : _ ("it is empty"));
+  else if (has_infinity (json_parser_get_root (parser)))
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: a number is too large"));
+  else
     return json_parser_steal_root (parser);
-
-  skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: %s"), cause ? cause->message : _ ("it is empty"));
   return NULL;
 }
 
@@ -286,7 +310,7 @@ skerry_json_int (gint64 value)
 JsonNode *
 skerry_json_double (double value)
 {
-  return json_node_init_double (json_node_alloc (), value);
+  return isfinite (value) ? json_node_init_double (json_node_alloc (), value) : json_node_new (JSON_NODE_NULL);
 }
 
 JsonNode *

@@ -34,7 +34,7 @@ JsonObject *skerry_json_new (const char *first_member, ...) G_GNUC_NULL_TERMINAT
 /* Nodes for the above. A NULL argument gives NULL; the last two take their argument. */
 JsonNode *skerry_json_string (const char *value);
 JsonNode *skerry_json_int (gint64 value);
-JsonNode *skerry_json_double (double value);
+JsonNode *skerry_json_double (double value); /* Null unless it is finite. */
 JsonNode *skerry_json_boolean (gboolean value);
 JsonNode *skerry_json_strv (const char *const *values);
 JsonNode *skerry_json_object (JsonObject *object);

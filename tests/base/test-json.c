@@ -26,7 +26,17 @@ test_depth (void)
 static void
 test_not_json (void)
 {
-  const char *texts[] = { "", " ", "{", "]", "{'a': 1}", "/* \" */ []", "var a = 1", "{} {}", "\"\xff\"" };
+  const char *texts[] = { "",
+                          " ",
+                          "{",
+                          "]",
+                          "{'a': 1}",
+                          "/* \" */ []",
+                          "var a = 1",
+                          "{} {}",
+                          "\"\xff\"",
+                          "[1e999]",
+                          "{\"a\": {\"b\": -1.5e999}}" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     {

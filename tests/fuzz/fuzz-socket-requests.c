@@ -114,6 +114,7 @@ const FuzzTarget fuzz_socket_requests = {
       "{\"id\":\"\\ud83d\\ude00\\n\",\"stream\":true,\"body\":{\"a\":[[{}]],\"b\":-0.25}}\nnot "
       "JSON\n0{\"a\":[1]}\n\"a\"[]\n",
       "{\"id\":\"\\ud83d\\u0041\"}\n\"\\ud8\"\\ud8d\\ls\"\n{\"id\":\"\\ud8d\\ls\"}\n",
+      "{\"id\":[1.5e7777]}\n{\"id\":1.5e300}\n",
       CREATE ("\"runtimes\":[\"go\"],\"packages\":[\"bc\"],\"memory\":\"1.5g\",\"cpus\":2,\"processes\":500"),
       CREATE ("\"providers\":[{\"id\":\"own\",\"baseUrl\":\"http://localhost:1/v1/\",\"models\":[\"m\"]}]"),
       CREATE ("\"hiddenFiles\":{\"./a/.env\":\"A=\"},\"allowedHosts\":[\"*.Example.org:8443\"],\"network\":\"open\""),

@@ -8,7 +8,7 @@ typedef struct
   const char *name;
   /* Aborts if a property does not hold. Returns whether the parser got anything out of the input. */
   gboolean (*check) (const guint8 *data, gsize size);
-  const char *examples[8]; /* ^ and two hexadecimal digits stand for that byte. */
+  const char *examples[12]; /* ^ and two hexadecimal digits stand for that byte. */
 } FuzzTarget;
 
 extern const FuzzTarget fuzz_link_frames, fuzz_log_frames, fuzz_event_stream, fuzz_socket_requests, fuzz_proxy_requests,
