@@ -98,9 +98,16 @@ class Chat:
         self.window.gone("Abort", "button")
 
     def paste(self, mime, content):
-        subprocess.run(["xclip", "-selection", "clipboard", "-t", mime], input=content, env=self.window.env,
-                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-        self.window.sync()
+        def offered():
+            return subprocess.run([*xclip, "-o"], env=self.window.env, capture_output=True).stdout == content
+
+        xclip = ["xclip", "-selection", "clipboard", "-t", mime]
+        subprocess.run(xclip, input=content, env=self.window.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                       check=True)
+        # xclip takes the clipboard in the background; then the window asks it for its formats, and reads the answer.
+        for _ in range(3):
+            wait_for(offered, "the clipboard")
+            self.window.sync()
         self.window.press("ctrl+v")
 
     def notification(self, title):

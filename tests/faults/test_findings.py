@@ -111,6 +111,8 @@ def test_a_failed_edit_leaves_the_variables_and_the_home_folder_as_they_were(rig
     assert edit("brought", providers=[{**rig.model.provider, "apiKey": "second-key"}]) != 200
     rig.keyring.unlock()
 
-    rig.service.restart()
+    # Not a clean exit, which would report what libsecret leaks when a prompt to unlock comes to nothing.
+    rig.service.kill()
+    rig.service.start()
     rig.api.restart("undone")
     assert rig.api.exec("undone", 'echo "${#TOKEN},$OTHER"; cat ~/mine; test ! -e ~/brought') == "16,\nmine"

@@ -28,5 +28,6 @@ def with_prefix(results):
 @pytest.fixture(scope="module")
 def with_package(results):
     with Debian(results, results / "skerry.deb", "/tmp/skerry.deb") as debian:
-        debian.run("dpkg", "--install", "/tmp/skerry.deb")
+        # A slim image would leave out the manuals and translations.
+        debian.run("dpkg", "--path-include=*", "--install", "/tmp/skerry.deb")
         yield debian
