@@ -62,6 +62,13 @@ skerry_show_status (GtkLabel *label, SkerrySandbox *sandbox)
   skerry_show_badge (label, skerry_sandbox_get_status_label (sandbox), get_status_style (sandbox));
 }
 
+static gboolean
+tell_whole_text_cb (GtkLabel *label, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  gtk_tooltip_set_text (tooltip, gtk_label_get_text (label));
+  return TRUE;
+}
+
 void
 skerry_show_project (GtkLabel *label, SkerrySandbox *sandbox)
 {
@@ -73,5 +80,8 @@ skerry_show_project (GtkLabel *label, SkerrySandbox *sandbox)
       g_markup_printf_escaped ("<span alpha='60%%'>%s</span><span weight='600'>%s</span>", parents, last);
 
   gtk_label_set_markup (label, markup);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (label), path);
+  /* Setting a tooltip's text asks the X server where the pointer is, which is slow for hundreds of cards. */
+  if (!gtk_widget_get_has_tooltip (GTK_WIDGET (label)))
+    g_signal_connect (label, "query-tooltip", G_CALLBACK (tell_whole_text_cb), NULL);
+  gtk_widget_set_has_tooltip (GTK_WIDGET (label), TRUE);
 }

@@ -11,6 +11,7 @@
 /* A list view makes up to this many cards at once, which takes too long for one frame. */
 #define MOST_CARDS 205
 #define CARDS_IN_A_FRAME 15
+#define CARDS_PASSED_IN_A_FRAME 50
 
 struct _SkerrySidebar
 {
@@ -30,6 +31,7 @@ struct _SkerrySidebar
   GQueue spare_cards; /* Those that a search put out of the list, which are slow to free and to make again. */
   guint refresh_source;
   guint admission_tick;
+  guint cards_passed; /* On the way to the selected one, once all are admitted. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerrySidebar, skerry_sidebar, ADW_TYPE_BIN)
@@ -89,13 +91,16 @@ find_selected (SkerrySidebar *self)
   return GTK_INVALID_LIST_POSITION;
 }
 
-static void
-scroll_to_selected (SkerrySidebar *self)
+/* Stops at the position @limit. Returns whether there is further to go. */
+static gboolean
+scroll_to_selected (SkerrySidebar *self, guint limit)
 {
   guint position = find_selected (self);
 
-  if (position != GTK_INVALID_LIST_POSITION && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    gtk_widget_activate_action (GTK_WIDGET (self->list_view), "list.scroll-to-item", "u", position);
+  if (position == GTK_INVALID_LIST_POSITION || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return FALSE;
+  gtk_widget_activate_action (GTK_WIDGET (self->list_view), "list.scroll-to-item", "u", MIN (position, limit));
+  return position > limit;
 }
 
 static gboolean
@@ -110,7 +115,9 @@ admit_more_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
       return G_SOURCE_CONTINUE;
     }
   gtk_slice_list_model_set_size (self->admitted, G_MAXINT);
-  scroll_to_selected (self);
+  self->cards_passed += CARDS_PASSED_IN_A_FRAME;
+  if (scroll_to_selected (self, self->cards_passed))
+    return G_SOURCE_CONTINUE;
   self->admission_tick = 0;
   return G_SOURCE_REMOVE;
 }
@@ -119,6 +126,7 @@ static void
 start_admitting (SkerrySidebar *self, guint at_once)
 {
   gtk_slice_list_model_set_size (self->admitted, at_once);
+  self->cards_passed = 0;
   if (self->admission_tick == 0)
     self->admission_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), admit_more_cb, NULL, NULL);
 }
@@ -363,6 +371,6 @@ skerry_sidebar_set_selected (SkerrySidebar *self, gpointer item)
     return;
 
   gtk_single_selection_set_selected (self->selection, find_selected (self));
-  scroll_to_selected (self);
+  scroll_to_selected (self, G_MAXUINT);
   g_object_notify_by_pspec (G_OBJECT (self), selected_property);
 }
