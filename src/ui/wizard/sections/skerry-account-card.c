@@ -241,14 +241,6 @@ remove_cb (SkerryAccountCard *self)
   g_signal_emit (self, remove_signal, 0);
 }
 
-static gboolean
-skerry_account_card_grab_focus (GtkWidget *widget)
-{
-  SkerryAccountCard *self = SKERRY_ACCOUNT_CARD (widget);
-
-  return gtk_widget_grab_focus (gtk_widget_get_visible (self->address_row) ? self->address_row : self->key_row);
-}
-
 static void
 skerry_account_card_dispose (GObject *object)
 {
@@ -267,7 +259,6 @@ skerry_account_card_class_init (SkerryAccountCardClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = skerry_account_card_dispose;
-  widget_class->grab_focus = skerry_account_card_grab_focus;
 
   remove_signal =
       g_signal_new ("remove", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
@@ -346,4 +337,11 @@ skerry_account_card_dup_account (SkerryAccountCard *self)
   if (!check_address_and_key (self, account) || !check_row (self->model_row, skerry_account_check_models, account))
     return NULL;
   return g_steal_pointer (&account);
+}
+
+/* Not the widget's own grab_focus, which Tab would use too, and so pass over the header's buttons. */
+void
+skerry_account_card_focus_first_field (SkerryAccountCard *self)
+{
+  gtk_widget_grab_focus (gtk_widget_get_visible (self->address_row) ? self->address_row : self->key_row);
 }

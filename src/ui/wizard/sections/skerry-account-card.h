@@ -14,6 +14,7 @@ G_DECLARE_FINAL_TYPE (SkerryAccountCard, skerry_account_card, SKERRY, ACCOUNT_CA
 /* @edited may be NULL. */
 GtkWidget *skerry_account_card_new (const SkerryAccount *account, SkerrySandbox *edited);
 const char *skerry_account_card_get_id (SkerryAccountCard *self);
+void skerry_account_card_focus_first_field (SkerryAccountCard *self);
 /* The row for errors about the account as a whole. */
 GtkWidget *skerry_account_card_get_header (SkerryAccountCard *self);
 /* NULL after showing what is wrong. */

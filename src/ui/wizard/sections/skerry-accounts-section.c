@@ -109,7 +109,7 @@ provider_clicked_cb (SkerryAccountsSection *self, GtkWidget *button)
   gtk_editable_set_text (self->search_entry, "");
   gtk_toggle_button_set_active (self->add_button, FALSE);
   update (self);
-  gtk_widget_grab_focus (card);
+  skerry_account_card_focus_first_field (SKERRY_ACCOUNT_CARD (card));
 }
 
 /* Whatever is not in the list may well speak OpenAI's dialect, so that choice always stays. */
