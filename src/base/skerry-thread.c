@@ -65,6 +65,29 @@ skerry_task_run_in_thread (GTask *task, GTaskThreadFunc function)
   g_mutex_unlock (&working_lock);
 }
 
+typedef struct
+{
+  GSourceOnceFunc function;
+  gpointer data;
+} Call;
+
+static gboolean
+make_call (gpointer data)
+{
+  Call *call = data;
+
+  call->function (call->data);
+  return G_SOURCE_REMOVE;
+}
+
+guint
+skerry_call_soon (GSourceOnceFunc function, gpointer data)
+{
+  Call call = { function, data };
+
+  return g_idle_add_full (SKERRY_PRIORITY_BESIDE_DRAWING, make_call, g_memdup2 (&call, sizeof call), g_free);
+}
+
 void
 skerry_task_return (GTask *task, gpointer result, GDestroyNotify destroy, GError *error)
 {

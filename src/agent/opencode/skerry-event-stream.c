@@ -2,12 +2,11 @@
 
 #include "agent/opencode/skerry-event-parser.h"
 #include "base/skerry-json.h"
+#include "base/skerry-thread.h"
 
 /* Room for the largest attachment, in base64. */
 #define MAX_EVENT (16 * 1024 * 1024)
 #define OPEN_SECONDS 10
-/* That of drawing, so that a flood of events takes turns with it. */
-#define READ_PRIORITY (G_PRIORITY_HIGH_IDLE + 20)
 
 struct _SkerryEventStream
 {
@@ -127,8 +126,8 @@ work (SkerryEventStream *self)
   g_source_set_ready_time (self->silence,
                            self->paused ? -1 : g_get_monotonic_time () + self->silence_seconds * G_TIME_SPAN_SECOND);
   if (!self->paused)
-    g_input_stream_read_async (self->body, self->buffer, sizeof self->buffer, READ_PRIORITY, self->closed, read_cb,
-                               g_steal_pointer (&kept));
+    g_input_stream_read_async (self->body, self->buffer, sizeof self->buffer, SKERRY_PRIORITY_BESIDE_DRAWING,
+                               self->closed, read_cb, g_steal_pointer (&kept));
 }
 
 static void

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 
 #include "base/skerry-list-model.h"
+#include "base/skerry-thread.h"
 
 #define STORE_AGAIN_MS 2000
 
@@ -94,7 +95,7 @@ write_in_thread (gpointer data, gpointer user_data)
     g_message ("Could not store the job %s: %s", write->id, error->message);
   if (error == NULL && (deletes || write->ended_job != NULL))
     skerry_profiles_release (self->profiles, write->id);
-  g_idle_add_once (written_cb, write);
+  skerry_call_soon (written_cb, write);
 }
 
 static void

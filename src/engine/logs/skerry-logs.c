@@ -87,8 +87,7 @@ add_lines (GTask *task, GPtrArray *lines, gsize bytes_read)
       g_autoptr (GSource) source = g_timeout_source_new (BATCH_INTERVAL_MS);
 
       reader->batch_is_due = TRUE;
-      /* Input and drawing go first, however long the last batch took. */
-      g_source_set_priority (source, G_PRIORITY_DEFAULT_IDLE);
+      g_source_set_priority (source, SKERRY_PRIORITY_BESIDE_DRAWING);
       g_source_set_callback (source, deliver_batch, g_object_ref (task), g_object_unref);
       g_source_attach (source, g_task_get_context (task));
     }

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/skerry-thread.h"
 #include "service/api/skerry-api-needs.h"
 
 #include <glib/gi18n.h>
@@ -45,7 +46,7 @@ static void
 changed_cb (Wait *wait)
 {
   if (wait->check_id == 0)
-    wait->check_id = g_idle_add_once (check_later_cb, wait);
+    wait->check_id = skerry_call_soon (check_later_cb, wait);
 }
 
 static void

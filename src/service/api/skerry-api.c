@@ -5,6 +5,7 @@
 #include <gio/gunixsocketaddress.h>
 #include <glib/gi18n.h>
 
+#include "base/skerry-thread.h"
 #include "service/api/skerry-api-door.h"
 #include "service/api/skerry-api-router.h"
 #include "service/api/skerry-api-routes.h"
@@ -66,7 +67,7 @@ static void
 queue_handover_check (SkerryApi *self)
 {
   if (self->handover != NULL && self->check_id == 0)
-    self->check_id = g_idle_add_once (check_handover_cb, self);
+    self->check_id = skerry_call_soon (check_handover_cb, self);
 }
 
 static void

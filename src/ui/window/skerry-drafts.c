@@ -1,5 +1,6 @@
 #include "ui/window/skerry-drafts.h"
 
+#include "base/skerry-thread.h"
 #include "ui/common/skerry-toast.h"
 
 #include <glib/gi18n.h>
@@ -61,7 +62,7 @@ report_failure (gpointer wizard)
 static void
 busy_changed_cb (SkerryDrafts *self, GParamSpec *pspec, SkerryWizard *wizard)
 {
-  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, report_failure, g_object_ref (wizard), g_object_unref);
+  g_idle_add_full (SKERRY_PRIORITY_BESIDE_DRAWING, report_failure, g_object_ref (wizard), g_object_unref);
 }
 
 static SkerryWizard *
