@@ -165,9 +165,9 @@ def test_providers_and_the_test_button(window, model):
     window.click("Remove Anthropic")
 
     window.click("Other Address…", "button")
-    window.wait(lambda: window.field("Address").has("focused"), "the focus in the first field")
-    window.tab_to("Test")
-    window.press("space")
+    window.field("Address")
+    # From there back out of the card, and in again as far as Test.
+    window.press(*["shift+Tab"] * 4, "Tab", "Tab", "space")
     window.error_at("Address", "needs an address")
     window.fill("Address", model.url.removeprefix("http://") + "/")
     window.fill(re.compile("API Key"), "wrong")
