@@ -6,14 +6,10 @@ import subprocess
 import pytest
 
 from support.model import Model
+from support.strict import STRICT_ENV
 from support.world import BUILD, World
 
-os.environ.update(
-    G_DEBUG="fatal-criticals",
-    G_SLICE="always-malloc",
-    UBSAN_OPTIONS="halt_on_error=1:print_stacktrace=1",
-    LSAN_OPTIONS=f"suppressions={BUILD.parent}/tests/support/leaks.supp:print_suppressions=0",
-)
+os.environ.update(STRICT_ENV)
 # A shell starts background jobs with Ctrl+C ignored, which the programs under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -2,6 +2,7 @@
 import argparse
 import contextlib
 import json
+import os
 import traceback
 from collections import Counter
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from faults import engine
 from faults.harness import Harness
 from faults.rig import Rig
+from support.strict import STRICT_ENV
 
 
 def run_batch(folder, seed, arguments):
@@ -53,6 +55,7 @@ def main():
     parser.add_argument("--results", type=Path, default="_build-faults", help="for logs and counts (_build-faults)")
     arguments = parser.parse_args()
 
+    os.environ.update(STRICT_ENV)
     arguments.results.mkdir(exist_ok=True)
     (arguments.results / "faults.jsonl").touch()
     failed = [seed for seed in arguments.seeds if not run_batch(arguments.results, seed, arguments)]
