@@ -3,6 +3,7 @@
 #include "ui/changes/skerry-change-list.h"
 
 #include "ui/changes/skerry-row-factory.h"
+#include "ui/common/skerry-tab-stop.h"
 
 #include <glib/gi18n.h>
 
@@ -203,6 +204,9 @@ skerry_change_list_init (SkerryChangeList *self)
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (activate_cb), self);
   gtk_widget_add_css_class (GTK_WIDGET (self->view), "navigation-sidebar");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Changed Files"), -1);
-  adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
-                                                   "child", self->view, NULL));
+
+  GtkWidget *scroller =
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "child", self->view, NULL);
+
+  adw_bin_set_child (ADW_BIN (self), skerry_tab_stop_new (scroller));
 }

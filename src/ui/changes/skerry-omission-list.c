@@ -4,6 +4,7 @@
 
 #include "ui/changes/skerry-change-list.h"
 #include "ui/changes/skerry-row-factory.h"
+#include "ui/common/skerry-tab-stop.h"
 
 static GtkWidget *
 build_row (const char *text, GtkListItem *item, gpointer user_data)
@@ -35,10 +36,13 @@ skerry_label_list_new (GPtrArray *labels, const char *name)
 
   gtk_list_view_set_show_separators (GTK_LIST_VIEW (view), labels->len > 1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
-  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "hscrollbar-policy", GTK_POLICY_NEVER,
-                       "vscrollbar-policy", labels->len > 3 ? GTK_POLICY_AUTOMATIC : GTK_POLICY_NEVER,
-                       "propagate-natural-height", TRUE, "max-content-height", 240, "overflow", GTK_OVERFLOW_HIDDEN,
-                       "css-classes", (const char *[]){ "card", NULL }, NULL);
+
+  GtkWidget *scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                      "vscrollbar-policy", labels->len > 3 ? GTK_POLICY_AUTOMATIC : GTK_POLICY_NEVER,
+                                      "propagate-natural-height", TRUE, "max-content-height", 240, "overflow",
+                                      GTK_OVERFLOW_HIDDEN, "css-classes", (const char *[]){ "card", NULL }, NULL);
+
+  return skerry_tab_stop_new (scroller);
 }
 
 GtkWidget *

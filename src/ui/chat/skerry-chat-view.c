@@ -12,6 +12,7 @@
 #include "ui/chat/skerry-chat-notices.h"
 #include "ui/chat/skerry-todo-list.h"
 #include "ui/chat/transcript/skerry-transcript.h"
+#include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-split-view.h"
@@ -216,6 +217,7 @@ skerry_chat_view_class_init (SkerryChatViewClass *klass)
   object_class->set_property = skerry_chat_view_set_property;
   object_class->dispose = skerry_chat_view_dispose;
   widget_class->grab_focus = skerry_chat_view_grab_focus;
+  widget_class->focus = skerry_bin_focus_child;
   widget_class->map = skerry_chat_view_map;
   widget_class->unmap = skerry_chat_view_unmap;
   SKERRY_CHAT_PANE_CLASS (klass)->update = skerry_chat_view_update;

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/common/skerry-focus.h"
+
 struct _SkerryTodoList
 {
   SkerryChatPane parent_instance;
@@ -107,6 +109,7 @@ skerry_todo_list_init (SkerryTodoList *self)
 
   self->expander =
       g_object_new (GTK_TYPE_EXPANDER, "label-widget", self->summary, "child", scroller, "visible", FALSE, NULL);
+  skerry_expander_guard_focus (GTK_EXPANDER (self->expander));
   gtk_widget_add_css_class (self->expander, "chat-todos");
   adw_bin_set_child (ADW_BIN (self), self->expander);
 }

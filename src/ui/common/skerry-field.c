@@ -1,5 +1,7 @@
 #include "ui/common/skerry-field.h"
 
+#include "ui/common/skerry-content-row.h"
+
 #define ERROR_ROW_KEY "skerry-error-row"
 #define INPUT_KEY "skerry-input"
 /* Room to show around a field that is scrolled to, enough for its error. */
@@ -93,7 +95,7 @@ skerry_field_set_error (GtkWidget *row, const char *message)
 
   label = g_object_new (GTK_TYPE_LABEL, "label", message, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign",
                         0.0, "lines", 6, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
-  error_row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", label, "activatable", FALSE, "focusable", FALSE, NULL);
+  error_row = g_object_new (SKERRY_TYPE_CONTENT_ROW, "child", label, NULL);
   gtk_widget_add_css_class (error_row, "field-error");
   gtk_list_box_insert (list, error_row, gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (row)) + 1);
   g_object_set_data (G_OBJECT (row), ERROR_ROW_KEY, error_row);

@@ -7,11 +7,11 @@
 
 struct _SkerryTextRow
 {
-  AdwPreferencesRow parent_instance;
+  SkerryContentRow parent_instance;
   GtkWidget *view;
 };
 
-G_DEFINE_FINAL_TYPE (SkerryTextRow, skerry_text_row, ADW_TYPE_PREFERENCES_ROW)
+G_DEFINE_FINAL_TYPE (SkerryTextRow, skerry_text_row, SKERRY_TYPE_CONTENT_ROW)
 
 static void
 title_changed_cb (SkerryTextRow *self)
@@ -45,7 +45,7 @@ skerry_text_row_init (SkerryTextRow *self)
 {
   self->view = g_object_new (GTK_TYPE_TEXT_VIEW, "wrap-mode", GTK_WRAP_WORD_CHAR, "accepts-tab", FALSE, "left-margin",
                              12, "right-margin", 12, "top-margin", 12, "bottom-margin", 12, NULL);
-  g_object_set (self, "activatable", FALSE, "focusable", FALSE, "overflow", GTK_OVERFLOW_HIDDEN, "child",
+  g_object_set (self, "overflow", GTK_OVERFLOW_HIDDEN, "child",
                 g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "hscrollbar-policy", GTK_POLICY_NEVER,
                               "min-content-height", MIN_HEIGHT, NULL),
                 NULL);

@@ -2,7 +2,7 @@
 
 struct _SkerryToggleRow
 {
-  AdwActionRow parent_instance;
+  SkerryControlRow parent_instance;
 
   gboolean active;
 };
@@ -16,7 +16,7 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 
-G_DEFINE_FINAL_TYPE (SkerryToggleRow, skerry_toggle_row, ADW_TYPE_ACTION_ROW)
+G_DEFINE_FINAL_TYPE (SkerryToggleRow, skerry_toggle_row, SKERRY_TYPE_CONTROL_ROW)
 
 static void
 add_toggle (SkerryToggleRow *self, gboolean is_switch)
@@ -30,6 +30,7 @@ add_toggle (SkerryToggleRow *self, gboolean is_switch)
   adw_action_row_set_activatable_widget (row, toggle);
 }
 
+/* The toggle is what tells a screen reader the state. */
 static gboolean
 skerry_toggle_row_grab_focus (GtkWidget *widget)
 {
@@ -68,14 +69,17 @@ skerry_toggle_row_class_init (SkerryToggleRowClass *klass)
 static void
 skerry_toggle_row_init (SkerryToggleRow *self)
 {
-  /* The toggle takes the focus, since it is what tells a screen reader the state. */
-  g_object_set (self, "use-markup", FALSE, "focusable", FALSE, NULL);
+  adw_preferences_row_set_use_markup (ADW_PREFERENCES_ROW (self), FALSE);
 }
 
 SkerryToggleRow *
 skerry_toggle_row_new (const char *title, const char *subtitle)
 {
-  return g_object_new (SKERRY_TYPE_TOGGLE_ROW, "title", title, "subtitle", subtitle, NULL);
+  SkerryToggleRow *self = g_object_new (SKERRY_TYPE_TOGGLE_ROW, NULL);
+
+  /* During construction the labels may still parse markup. */
+  g_object_set (self, "title", title, "subtitle", subtitle, NULL);
+  return self;
 }
 
 gboolean

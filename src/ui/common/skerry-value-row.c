@@ -5,11 +5,11 @@
 
 struct _SkerryValueRow
 {
-  AdwActionRow parent_instance;
+  SkerryControlRow parent_instance;
   GtkWidget *entry;
 };
 
-G_DEFINE_FINAL_TYPE (SkerryValueRow, skerry_value_row, ADW_TYPE_ACTION_ROW)
+G_DEFINE_FINAL_TYPE (SkerryValueRow, skerry_value_row, SKERRY_TYPE_CONTROL_ROW)
 
 static gboolean
 skerry_value_row_grab_focus (GtkWidget *widget)
@@ -37,7 +37,7 @@ skerry_value_row_init (SkerryValueRow *self)
 {
   self->entry = g_object_new (GTK_TYPE_ENTRY, "valign", GTK_ALIGN_CENTER, "width-chars", 12, "max-width-chars", 22,
                               "activates-default", TRUE, "input-hints", GTK_INPUT_HINT_NO_SPELLCHECK, NULL);
-  g_object_set (self, "use-markup", FALSE, "focusable", FALSE, NULL);
+  adw_preferences_row_set_use_markup (ADW_PREFERENCES_ROW (self), FALSE);
   skerry_row_narrow_subtitle (GTK_WIDGET (self));
   adw_action_row_add_suffix (ADW_ACTION_ROW (self), self->entry);
   adw_action_row_set_activatable_widget (ADW_ACTION_ROW (self), self->entry);

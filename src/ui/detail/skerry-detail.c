@@ -3,6 +3,7 @@
 #include "service/skerry-service.h"
 #include "ui/changes/skerry-changes-view.h"
 #include "ui/chat/skerry-chat-view.h"
+#include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/detail/skerry-fields.h"
@@ -224,6 +225,7 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   object_class->set_property = skerry_detail_set_property;
   object_class->dispose = skerry_detail_dispose;
   widget_class->grab_focus = skerry_detail_grab_focus;
+  widget_class->focus = skerry_bin_focus_child;
   g_object_class_install_property (object_class, 1,
                                    g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX,
                                                         G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY));

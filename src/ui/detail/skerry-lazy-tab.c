@@ -1,6 +1,7 @@
 #include "ui/detail/skerry-lazy-tab.h"
 
 #include "sandboxes/skerry-sandbox.h"
+#include "ui/common/skerry-focus.h"
 
 struct _SkerryLazyTab
 {
@@ -69,6 +70,7 @@ skerry_lazy_tab_class_init (SkerryLazyTabClass *klass)
   object_class->dispose = skerry_lazy_tab_dispose;
   GTK_WIDGET_CLASS (klass)->map = skerry_lazy_tab_map;
   GTK_WIDGET_CLASS (klass)->grab_focus = skerry_lazy_tab_grab_focus;
+  GTK_WIDGET_CLASS (klass)->focus = skerry_bin_focus_child;
   g_object_class_install_property (object_class, PROP_VIEW_TYPE,
                                    g_param_spec_gtype ("view-type", NULL, NULL, GTK_TYPE_WIDGET, G_PARAM_WRITABLE));
   g_object_class_install_property (object_class, PROP_SANDBOX,

@@ -1,6 +1,7 @@
 #include "ui/detail/skerry-sandbox-actions.h"
 
 #include "service/skerry-service.h"
+#include "ui/common/skerry-control-row.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/common/skerry-toast.h"
@@ -139,7 +140,7 @@ delete_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data
   gtk_widget_add_css_class (list, "boxed-list");
   for (char **part = parts; *part != NULL; part++)
     {
-      GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "focusable", FALSE, NULL);
+      GtkWidget *row = g_object_new (SKERRY_TYPE_CONTROL_ROW, "use-markup", FALSE, NULL);
 
       adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), *part);
       gtk_list_box_append (GTK_LIST_BOX (list), row);

@@ -4,6 +4,7 @@
 #include "engine/logs/skerry-logs.h"
 #include "sandboxes/skerry-catalog.h"
 #include "sandboxes/skerry-sandbox.h"
+#include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-follower.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/logs/skerry-log-model.h"
@@ -298,6 +299,7 @@ skerry_logs_view_class_init (SkerryLogsViewClass *klass)
   object_class->dispose = skerry_logs_view_dispose;
   object_class->set_property = skerry_logs_view_set_property;
   widget_class->grab_focus = skerry_logs_view_grab_focus;
+  widget_class->focus = skerry_bin_focus_child;
   g_object_class_install_property (object_class, 1,
                                    g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX, G_PARAM_WRITABLE));
 

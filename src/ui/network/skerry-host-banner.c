@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/common/skerry-content-row.h"
 #include "ui/network/skerry-host-answers.h"
 
 /* Answers apply to the ticked hosts, and only a host that comes alone is ticked for the user. So a host that slips in
@@ -136,7 +137,7 @@ create_row (gpointer visit, gpointer data)
   gtk_accessible_update_property (GTK_ACCESSIBLE (check), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
   g_object_set_data_full (G_OBJECT (check), "visit", g_object_ref (visit), g_object_unref);
   g_signal_connect_swapped (check, "toggled", G_CALLBACK (toggled_cb), self);
-  return g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", check, "activatable", FALSE, "focusable", FALSE, NULL);
+  return g_object_new (SKERRY_TYPE_CONTENT_ROW, "child", check, NULL);
 }
 
 static void

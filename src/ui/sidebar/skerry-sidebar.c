@@ -1,6 +1,7 @@
 #include "ui/sidebar/skerry-sidebar.h"
 
 #include "service/skerry-service.h"
+#include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-visibility.h"
 #include "ui/sidebar/skerry-card.h"
@@ -306,6 +307,7 @@ skerry_sidebar_class_init (SkerrySidebarClass *klass)
   object_class->get_property = skerry_sidebar_get_property;
   object_class->dispose = skerry_sidebar_dispose;
   widget_class->grab_focus = skerry_sidebar_grab_focus;
+  widget_class->focus = skerry_bin_focus_child;
   selected_property = g_param_spec_object ("selected", NULL, NULL, G_TYPE_OBJECT, G_PARAM_READABLE);
   g_object_class_install_property (object_class, 1, selected_property);
   g_signal_new ("activated", SKERRY_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);

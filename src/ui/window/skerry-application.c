@@ -7,6 +7,9 @@
 #include "ui/chat/skerry-chat-notifier.h"
 #include "ui/common/skerry-code-view.h"
 #include "ui/common/skerry-console.h"
+#include "ui/common/skerry-content-row.h"
+#include "ui/common/skerry-control-row.h"
+#include "ui/common/skerry-tab-stop.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-breakpoint.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -239,8 +242,11 @@ skerry_application_startup (GApplication *application)
   g_type_ensure (SKERRY_TYPE_BREAKPOINT);
   g_type_ensure (SKERRY_TYPE_CODE_VIEW);
   g_type_ensure (SKERRY_TYPE_CONSOLE);
+  g_type_ensure (SKERRY_TYPE_CONTENT_ROW);
+  g_type_ensure (SKERRY_TYPE_CONTROL_ROW);
   g_type_ensure (SKERRY_TYPE_SPINNER);
   g_type_ensure (SKERRY_TYPE_SPLIT_VIEW);
+  g_type_ensure (SKERRY_TYPE_TAB_STOP);
 
   load_style_sheets ();
   gtk_window_set_default_icon_name (SKERRY_APP_ID);

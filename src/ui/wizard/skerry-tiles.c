@@ -7,6 +7,8 @@ skerry_tiles_add (GtkFlowBox *tiles, GtkWidget *button, const char *keywords)
 {
   GtkWidget *cell = g_object_new (GTK_TYPE_FLOW_BOX_CHILD, "child", button, "focusable", FALSE, NULL);
 
+  /* Tab gets stuck at a sensitive cell that has nothing to focus. */
+  g_object_bind_property (button, "sensitive", cell, "sensitive", G_BINDING_SYNC_CREATE);
   g_object_set_data_full (G_OBJECT (cell), KEYWORDS_KEY, g_utf8_casefold (keywords, -1), g_free);
   gtk_widget_add_css_class (button, "card");
   gtk_widget_add_css_class (GTK_WIDGET (tiles), "tiles");

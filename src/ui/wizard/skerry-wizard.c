@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/common/skerry-focus.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/wizard/sections/skerry-project-section.h"
 #include "ui/wizard/sections/skerry-review-section.h"
@@ -231,6 +232,7 @@ skerry_wizard_class_init (SkerryWizardClass *klass)
   object_class->set_property = skerry_wizard_set_property;
   object_class->dispose = skerry_wizard_dispose;
   widget_class->grab_focus = skerry_wizard_grab_focus;
+  widget_class->focus = skerry_bin_focus_child;
 
   properties[PROP_SANDBOX] = g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX,
                                                   G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_EXPLICIT_NOTIFY);

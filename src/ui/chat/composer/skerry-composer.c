@@ -8,6 +8,7 @@
 #include "ui/chat/composer/skerry-chat-draft.h"
 #include "ui/chat/composer/skerry-file-completion.h"
 #include "ui/chat/composer/skerry-model-choice.h"
+#include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-desktop.h"
 
@@ -156,6 +157,7 @@ skerry_composer_class_init (SkerryComposerClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   widget_class->grab_focus = skerry_composer_grab_focus;
+  widget_class->focus = skerry_bin_focus_child;
   SKERRY_CHAT_PANE_CLASS (klass)->update = skerry_composer_update;
   SKERRY_CHAT_PANE_CLASS (klass)->reset = skerry_composer_reset;
 

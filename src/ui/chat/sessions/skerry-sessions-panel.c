@@ -6,6 +6,7 @@
 
 #include "ui/chat/sessions/skerry-session-row.h"
 #include "ui/chat/transcript/skerry-step-row.h"
+#include "ui/common/skerry-focus.h"
 
 #define ROWS_AT_A_TIME 50
 
@@ -200,6 +201,7 @@ static void
 skerry_sessions_panel_init (SkerrySessionsPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_expander_guard_focus (self->debug);
   gtk_list_box_bind_model (self->list, G_LIST_MODEL (self->slice), create_row, self, NULL);
 
   self->messages = g_signal_group_new (G_TYPE_LIST_STORE);

@@ -6,6 +6,7 @@
 
 #include "ui/chat/transcript/skerry-code-block.h"
 #include "ui/chat/transcript/skerry-markdown-view.h"
+#include "ui/common/skerry-focus.h"
 
 struct _SkerryStepRow
 {
@@ -120,6 +121,7 @@ skerry_step_row_init (SkerryStepRow *self)
   gtk_box_append (GTK_BOX (line), GTK_WIDGET (self->icon));
   gtk_box_append (GTK_BOX (line), GTK_WIDGET (self->title));
   self->expander = g_object_new (GTK_TYPE_EXPANDER, "label-widget", line, "child", self->details, NULL);
+  skerry_expander_guard_focus (self->expander);
   g_signal_connect_swapped (self->expander, "notify::expanded", G_CALLBACK (skerry_step_row_update), self);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->expander));
 }

@@ -13,7 +13,7 @@
 
 struct _SkerryAvatarRow
 {
-  AdwActionRow parent_instance;
+  SkerryControlRow parent_instance;
   SkerryAvatar *avatar;
   GtkWidget *clear_button;
   GtkMenuButton *emoji_button;
@@ -23,7 +23,7 @@ struct _SkerryAvatarRow
   GBytes *picture;
 };
 
-G_DEFINE_FINAL_TYPE (SkerryAvatarRow, skerry_avatar_row, ADW_TYPE_ACTION_ROW)
+G_DEFINE_FINAL_TYPE (SkerryAvatarRow, skerry_avatar_row, SKERRY_TYPE_CONTROL_ROW)
 
 /* Takes @picture. */
 static void

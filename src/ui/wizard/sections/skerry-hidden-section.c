@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/common/skerry-content-row.h"
 #include "ui/common/skerry-toggle-row.h"
 
 typedef struct
@@ -45,8 +46,7 @@ add_file (SkerryHiddenSection *self, const char *path, gboolean hidden, const ch
   file->row = skerry_toggle_row_new (title, "");
   file->substitute = g_object_new (GTK_TYPE_TEXT_VIEW, "monospace", TRUE, "accepts-tab", FALSE, "wrap-mode",
                                    GTK_WRAP_CHAR, "height-request", 72, NULL);
-  file->substitute_row =
-      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", file->substitute, "activatable", FALSE, "focusable", FALSE, NULL);
+  file->substitute_row = g_object_new (SKERRY_TYPE_CONTENT_ROW, "child", file->substitute, NULL);
   gtk_widget_add_css_class (file->substitute_row, "text-field");
   gtk_accessible_update_property (GTK_ACCESSIBLE (file->substitute), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (file->substitute), substitute, -1);
