@@ -65,6 +65,7 @@ def test_a_new_profile_with_errors_at_their_fields(window):
     window.error_at("ID", "hyphens")
     window.error_at("Memory", "lots")
     window.screenshots("profile-errors")
+    assert {"ID", "Choose an Image", "CPUs", "Memory", "Time Limit", "Back"} <= window.reachable()
 
     for name, text in {"ID": "", "Memory": "512 MB", "CPUs": ""}.items():
         window.fill(name, text)

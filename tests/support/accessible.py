@@ -81,6 +81,13 @@ def roles(nodes):
     return [Node.roles.get(node.key, "") for node in nodes]
 
 
+def focused(nodes):
+    """The innermost of @nodes that has the focus, or None."""
+    replies = call_each(nodes, ACCESSIBLE, "GetState")
+    return next((node for node, reply in zip(reversed(nodes), reversed(replies))
+                 if reply is not None and reply.unpack()[0] >> STATES["focused"] & 1), None)
+
+
 def on_screen(nodes):
     """GTK 4.8 calls every page of a stack "showing", but only a mapped widget contains its own middle."""
     boxes = [reply.unpack() if reply is not None else (0, 0, 0, 0)

@@ -26,6 +26,7 @@ PROGRAM = BUILD / "src/ui/skerry-window"
 WIDE, NARROW = (1280, 800), (600, 800)
 PASSIVE_ROLES = {"label", "group", "widget", "image", "window", "dialog", "tab list", "list"}
 LONGEST_PAUSE = 1.5
+MOST_TAB_STOPS = 100
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
@@ -189,6 +190,26 @@ class Window:
         """Keys as xdotool names them: "Return", "shift+Tab", "ctrl+n"."""
         xdotool("key", *keys)
         self.sync()
+
+    def tab_stops(self, key="Tab"):
+        """The names of what @key focuses in the topmost window, once round. Fails if it is caught on the way.
+
+        GTK 4.8 does not report the focus of an entry row, so those are left out."""
+        nodes = self.root.children[-1].descendants()
+        stops = []
+        for _ in range(MOST_TAB_STOPS):
+            self.press(key)
+            node = accessible.focused(nodes)
+            if node in stops:
+                assert node is stops[0] and len(stops) > 1, f"{key} is caught after {accessible.names(stops)}"
+                return accessible.names(stops)
+            if node:
+                stops.append(node)
+        raise AssertionError(f"{key} does not come round after {accessible.names(stops)}")
+
+    def reachable(self):
+        """The names of what both Tab and Shift+Tab reach."""
+        return set(self.tab_stops()) & set(self.tab_stops("shift+Tab"))
 
     def activate(self, action, parameter=None):
         """An action of the application, as a notification or the desktop would: activate("quit")."""

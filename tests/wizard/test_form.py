@@ -112,6 +112,17 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     assert window.texts() == summary
 
 
+def test_tab_passes_a_fixed_tile_and_a_row_without_controls(window):
+    window.begin(window.world.project("tabs"))
+    window.go("Technology")
+    assert {"Python", "curl", "Redis", "Next"} <= window.reachable()
+    window.go("Workspace")
+    window.click("Sign In From the Terminal Instead", "checkbox")
+    window.go("Review")
+    window.click("Advanced")
+    assert {"Custom RUN Commands", "Copy Dockerfile", "Create"} <= window.reachable()
+
+
 def test_another_folder_takes_back_what_the_first_brought(window):
     window.begin(window.world.project("first", {"Cargo.toml": "", ".env": ""}))
     window.go("Technology")

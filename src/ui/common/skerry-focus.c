@@ -43,3 +43,17 @@ skerry_expander_guard_focus (GtkExpander *expander)
 {
   g_object_bind_property (expander, "expanded", gtk_expander_get_child (expander), "visible", G_BINDING_SYNC_CREATE);
 }
+
+static void
+forget_hidden_focus (GtkWidget *parent)
+{
+  for (GtkWidget *child; (child = gtk_widget_get_focus_child (parent)) != NULL; parent = child)
+    if (!gtk_widget_get_mapped (child))
+      gtk_widget_set_focus_child (parent, NULL);
+}
+
+void
+skerry_toplevel_guard_focus (GtkWindow *window)
+{
+  g_signal_connect (window, "move-focus", G_CALLBACK (forget_hidden_focus), NULL);
+}

@@ -11,3 +11,6 @@ gboolean skerry_row_focus_child (GtkWidget *row, GtkDirectionType direction);
 
 /* Keeps Tab out of the child while @expander is collapsed, where GTK 4.8 would lose the focus for good. */
 void skerry_expander_guard_focus (GtkExpander *expander);
+
+/* Keeps Tab alive in @window after the focused widget was removed and the page that held it was hidden. */
+void skerry_toplevel_guard_focus (GtkWindow *window);

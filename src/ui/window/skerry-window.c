@@ -3,6 +3,7 @@
 #include "base/skerry-paths.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
+#include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-breakpoint.h"
@@ -306,6 +307,7 @@ skerry_window_init (SkerryWindow *self)
   sandboxes = skerry_service_get_sandboxes (self->service);
   gtk_widget_init_template (GTK_WIDGET (self));
   g_object_set_data (G_OBJECT (self), SKERRY_TOAST_OVERLAY_KEY, self->toast_overlay);
+  skerry_toplevel_guard_focus (GTK_WINDOW (self));
 
   self->drafts = skerry_drafts_new (self->stack);
   skerry_sidebar_set_drafts (self->sidebar, skerry_drafts_get_model (self->drafts));
