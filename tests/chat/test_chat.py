@@ -76,6 +76,7 @@ def test_allow_once_despite_the_project(chat):
     chat.window.find("echo once-$((6*7))", "label")
     if chat.line == 1:
         chat.window.screenshots("chat-permission")
+        assert {"Allow Once", "Chat Menu", "Model", "Debug", "Edit Sandbox"} <= chat.window.reachable()
     chat.window.click("Allow Once")
     chat.shows("once-42")
     assert "PERIWINKLE" in json.dumps(chat.last_request())

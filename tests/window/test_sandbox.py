@@ -217,6 +217,16 @@ def test_logs(window, web):
     window.find("line 300", "list item")
 
 
+def test_tab_takes_a_log_as_one_stop(window, web):
+    write_log(web, "seq -f 'stop %g' 100")
+    window.click("Logs", "tab")
+    window.find("stop 100", "list item")
+    for key in "Tab", "shift+Tab":
+        stops = window.tab_stops(key)
+        assert {"Edit Sandbox", "Container", "Search Log", "Search Sandboxes"} <= set(stops)
+        assert len([name for name in stops if name.startswith("stop ")]) == 1
+
+
 def test_logs_follow_a_flood_only_while_the_reader_is_at_the_end(window, web):
     window.click("Logs", "tab")
     write_log(web, "seq -f 'flood %g' 120000")

@@ -3,6 +3,7 @@
 #include "ui/changes/skerry-span-picker.h"
 
 #include "ui/changes/skerry-row-factory.h"
+#include "ui/common/skerry-widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -219,6 +220,7 @@ skerry_span_picker_init (SkerrySpanPicker *self)
   self->choices = g_ptr_array_new ();
   self->filling = TRUE;
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_drop_down_name_button (self->drop_down);
   gtk_drop_down_set_factory (self->drop_down, button_factory);
   gtk_drop_down_set_list_factory (self->drop_down, list_factory);
   fill (self, 0);

@@ -18,6 +18,13 @@ skerry_widget_name (gpointer widget, const char *format, ...)
 }
 
 void
+skerry_drop_down_name_button (GtkDropDown *drop_down)
+{
+  gtk_accessible_update_relation (GTK_ACCESSIBLE (gtk_widget_get_first_child (GTK_WIDGET (drop_down))),
+                                  GTK_ACCESSIBLE_RELATION_LABELLED_BY, drop_down, NULL, -1);
+}
+
+void
 skerry_show_badge (GtkLabel *label, const char *text, const char *style)
 {
   skerry_show_text (label, text);

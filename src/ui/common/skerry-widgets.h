@@ -4,6 +4,8 @@
 
 /* Names a control that has no text of its own, for screen readers. */
 void skerry_widget_name (gpointer widget, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Gives the name of @drop_down to the button inside it, which is what takes the focus. */
+void skerry_drop_down_name_button (GtkDropDown *drop_down);
 
 /* Makes @label a badge. @style is "success", "warning", "error", "accent" or NULL. */
 void skerry_show_badge (GtkLabel *label, const char *text, const char *style);

@@ -7,6 +7,7 @@
 #include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-follower.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/logs/skerry-log-model.h"
 #include "ui/logs/skerry-log-rows.h"
 
@@ -334,6 +335,7 @@ skerry_logs_view_init (SkerryLogsView *self)
 
   self->services = g_ptr_array_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_drop_down_name_button (self->container_menu);
   gtk_list_view_set_factory (self->list_view, rows);
   self->follower = skerry_follower_new (self->scrolled_window);
   g_object_bind_property (self->follower, "following", self->end_button, "visible",

@@ -2,6 +2,8 @@
 
 #include "ui/chat/composer/skerry-model-choice.h"
 
+#include "ui/common/skerry-widgets.h"
+
 #include <glib/gi18n.h>
 
 struct _SkerryModelChoice
@@ -128,4 +130,6 @@ static void
 skerry_model_choice_init (SkerryModelChoice *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_drop_down_name_button (self->modes);
+  skerry_drop_down_name_button (self->models);
 }

@@ -7,6 +7,7 @@
 #include "base/skerry-error.h"
 #include "gateway/providers/skerry-key-test.h"
 #include "ui/common/skerry-field.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-spinner.h"
 #include "ui/wizard/skerry-stored-key.h"
 
@@ -284,6 +285,7 @@ static void
 skerry_account_card_init (SkerryAccountCard *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_drop_down_name_button (self->listed_models);
 }
 
 GtkWidget *
