@@ -225,6 +225,8 @@ def test_tab_takes_a_log_as_one_stop(window, web):
         stops = window.tab_stops(key)
         assert {"Edit Sandbox", "Container", "Search Log", "Search Sandboxes"} <= set(stops)
         assert len([name for name in stops if name.startswith("stop ")]) == 1
+    write_log(web, "echo still following")
+    window.find("still following", "list item")
 
 
 def test_logs_follow_a_flood_only_while_the_reader_is_at_the_end(window, web):
