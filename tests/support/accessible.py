@@ -81,11 +81,16 @@ def roles(nodes):
     return [Node.roles.get(node.key, "") for node in nodes]
 
 
+def is_set(state, words):
+    """Whether @state is among the @words that GetState gives."""
+    return bool(words[0] >> STATES[state] & 1)
+
+
 def focused(nodes):
     """The innermost of @nodes that has the focus, or None."""
     replies = call_each(nodes, ACCESSIBLE, "GetState")
     return next((node for node, reply in zip(reversed(nodes), reversed(replies))
-                 if reply is not None and reply.unpack()[0] >> STATES["focused"] & 1), None)
+                 if reply is not None and is_set("focused", reply.unpack())), None)
 
 
 def on_screen(nodes):
@@ -157,7 +162,7 @@ class Node:
         return f"org.a11y.atspi.{interface}" in self.call("Accessible", "GetInterfaces")[0]
 
     def has(self, state):
-        return bool(self.call("Accessible", "GetState")[0][0] >> STATES[state] & 1)
+        return is_set(state, self.call("Accessible", "GetState")[0])
 
     def do(self, action):
         self.call("Action", "DoAction", "(i)", self.actions.index(action))

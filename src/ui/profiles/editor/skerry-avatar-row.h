@@ -3,8 +3,6 @@
 #include "profiles/skerry-profile-draft.h"
 #include "ui/common/skerry-control-row.h"
 
-#include <adwaita.h>
-
 /* Chooses a profile's emoji or picture. Signal "changed": the user did. */
 #define SKERRY_TYPE_AVATAR_ROW (skerry_avatar_row_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryAvatarRow, skerry_avatar_row, SKERRY, AVATAR_ROW, SkerryControlRow)
