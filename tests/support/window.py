@@ -59,6 +59,15 @@ def xdotool(*arguments):
     return run_on_display("xdotool", *arguments)
 
 
+def x_windows_of(pid):
+    return xdotool("search", "--all", "--onlyvisible", "--pid", pid, "--name", "").split()
+
+
+def click_at(x_window, x, y, button=1):
+    # GTK can lose the click of a pointer that jumps into a window and does not move there, as a hand's always does.
+    xdotool("mousemove", "--window", x_window, x - 1, y, "mousemove", "--window", x_window, x, y, "click", button)
+
+
 def matches(wanted, name):
     return wanted == name if isinstance(wanted, str) else wanted.search(name)
 
@@ -161,8 +170,7 @@ class Window:
         left, upper, top_width, _ = top.extents
         border = (self.size(x_window)[0] - top_width) // 2
         x, y = border + x - left + width // 2, border + y - upper + min(height // 2, 24)
-        # GTK can lose the click of a pointer that jumps into a window and does not move there, as a hand's always does.
-        xdotool("mousemove", "--window", x_window, x - 1, y, "mousemove", "--window", x_window, x, y, "click", button)
+        click_at(x_window, x, y, button)
         self.sync()
 
     def scroll_to(self, node):
@@ -246,7 +254,7 @@ class Window:
     # The window as a whole
 
     def x_windows(self):
-        return xdotool("search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", "").split()
+        return x_windows_of(self.process.pid)
 
     def x_window(self, top=None):
         top = top or self.root.children[0]

@@ -11,6 +11,7 @@ ui_sources += files(
   'skerry-form.c',
   'skerry-page-bar.c',
   'skerry-page.c',
+  'skerry-pointer-guard.c',
   'skerry-sandbox-text.c',
   'skerry-tab-stop.c',
   'skerry-terminal.c',

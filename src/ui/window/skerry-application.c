@@ -9,6 +9,7 @@
 #include "ui/common/skerry-console.h"
 #include "ui/common/skerry-content-row.h"
 #include "ui/common/skerry-control-row.h"
+#include "ui/common/skerry-pointer-guard.h"
 #include "ui/common/skerry-tab-stop.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-breakpoint.h"
@@ -249,6 +250,7 @@ skerry_application_startup (GApplication *application)
   g_type_ensure (SKERRY_TYPE_TAB_STOP);
 
   load_style_sheets ();
+  skerry_pointer_guard_install ();
   gtk_window_set_default_icon_name (SKERRY_APP_ID);
   skerry_shortcuts_install (GTK_APPLICATION (application));
   g_unix_signal_add (SIGTERM, signalled_cb, application);
