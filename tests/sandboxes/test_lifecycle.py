@@ -124,7 +124,7 @@ def test_sidecars_follow_a_restart_from_outside(api):
 
 
 def test_pause_shows_and_start_resumes(api):
-    docker("pause", api.info(NAME)["id"])
+    api.pause(NAME)
     wait_for_status(api, "paused")
     api.start(NAME)
     check_data(api)

@@ -9,7 +9,7 @@ import json
 import socket
 import subprocess
 
-from support.world import SKERRY, wait_for
+from support.world import SKERRY, docker, wait_for
 
 TIMEOUT = 180
 
@@ -110,6 +110,11 @@ class Api:
 
     def stop(self, sandbox):
         self.call("POST", f"/sandboxes/{sandbox}/stop")
+
+    def pause(self, sandbox):
+        """From outside, and only once the relay runs: Docker hangs on a container that is paused as an exec starts."""
+        self.exec(sandbox, "true")
+        docker("pause", self.info(sandbox)["id"])
 
     def restart(self, sandbox):
         self.call("POST", f"/sandboxes/{sandbox}/restart")

@@ -266,7 +266,7 @@ def test_start_pause_stop_and_recreate(window, api):
     window.click("Start", "button")
     says(window, "notes", "Running")
     container = api.info("notes")["id"]
-    docker("pause", container)
+    api.pause("notes")
     says(window, "notes", "Paused")
     window.click("Resume", "button")
     says(window, "notes", "Running")
