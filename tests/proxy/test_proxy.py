@@ -36,11 +36,14 @@ class Box:
         with self.connect(address) as connection:
             return read_response(send_request(connection, target, method, body, **headers), method)
 
-    def node(self, script, *arguments):
-        done = subprocess.run(["node", HERE / script, MODULES, *arguments], env=self.world.env, capture_output=True,
-                              text=True, timeout=600)
+    def node(self, script, *arguments, wrapper=()):
+        done = subprocess.run([*wrapper, "node", HERE / script, MODULES, *arguments], env=self.world.env,
+                              capture_output=True, text=True, timeout=600)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def browse(self, scene, *arguments):
+        self.node("browser.js", scene, *arguments, wrapper=[HERE / "own-network", str(self.port)])
 
 
 @pytest.fixture(scope="module")
@@ -92,13 +95,13 @@ def test_opencode_attach(box):
 
 def test_web_page_in_chromium(box):
     session = box.api.chat("box", "say an earlier reply")["sessionId"]
-    box.node("browser.js", "agent", box.sdk_url, f"http://{box.host}/", session, BUILD / "screenshots/web-page.png")
+    box.browse("agent", box.sdk_url, f"http://{box.host}/", session, BUILD / "screenshots/web-page.png")
 
 
 def test_preview_reloads_and_cannot_reach_the_agent(box, dev_server):
     before = len(box.api.sessions("box"))
-    box.node("browser.js", "preview", f"http://{box.preview}/", box.project / "page.txt", f"http://{box.host}/session",
-             f"{box.sdk_url}/session")
+    box.browse("preview", f"http://{box.preview}/", box.project / "page.txt", f"http://{box.host}/session",
+               f"{box.sdk_url}/session")
     assert len(box.api.sessions("box")) == before
 
 
