@@ -11,7 +11,7 @@ from support.api import Api
 from support.model import Model
 from support.records import add_sandboxes_of_another_engine
 from support.traced import Traced
-from support.window import xdotool
+from support.window import x_windows_of, xdotool
 from support.world import World
 
 LINES = 600_000
@@ -31,7 +31,7 @@ def measure(window, title, work):
 
 
 def on_sidebar(window, *steps):
-    x_window = xdotool("search", "--all", "--onlyvisible", "--pid", window.process.pid, "--name", "").split()[0]
+    x_window = x_windows_of(window.process.pid)[0]
     xdotool("mousemove", "--window", x_window, 150, 400, *steps)
     time.sleep(1)
 
