@@ -37,7 +37,6 @@ ui_pch = get_option('precompile') ? ['../../build-aux/pch/ui.h'] : []
 
 add_project_arguments(
   '-D_GNU_SOURCE',
-  '-DG_LOG_DOMAIN="Skerry"',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   cc.get_supported_arguments(
@@ -52,7 +51,7 @@ add_project_arguments(
   language: 'c',
 )
 
-includes = include_directories('.', 'src')
+config_includes = include_directories('.')
 
 subdir('data')
 subdir('src')

@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'opencode/skerry-agent-http.c',
   'opencode/skerry-event-parser.c',
   'opencode/skerry-event-stream.c',
@@ -6,7 +6,7 @@ core_sources += files(
   'opencode/skerry-opencode-2.c',
   'opencode/skerry-opencode.c',
   'opencode/skerry-protocol.c',
-  'opencode/skerry-script.c',
+  'opencode/skerry-request-batch.c',
   'skerry-agent-actions.c',
   'skerry-agent-kind.c',
   'skerry-agent-send.c',

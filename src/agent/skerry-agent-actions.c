@@ -7,10 +7,10 @@
 
 #define MAX_TITLE_LENGTH 100
 
-SkerryScript *
-skerry_agent_new_script (SkerryAgent *self)
+SkerryRequestBatch *
+skerry_agent_new_request_batch (SkerryAgent *self)
 {
-  return skerry_script_new (self->protocol, self->state);
+  return skerry_request_batch_new (self->protocol, self->state);
 }
 
 static void
@@ -19,24 +19,24 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GTask) task = user_data;
   GError *error = NULL;
 
-  if (skerry_script_run_finish (result, &error))
+  if (skerry_request_batch_run_finish (result, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
 }
 
 void
-skerry_agent_run_async (SkerryAgent *self, SkerryScript *script, GCancellable *cancellable,
+skerry_agent_run_async (SkerryAgent *self, SkerryRequestBatch *batch, GCancellable *cancellable,
                         GAsyncReadyCallback callback, gpointer user_data)
 {
   GTask *task = g_task_new (self, cancellable, callback, user_data);
 
-  g_task_set_task_data (task, script, (GDestroyNotify) skerry_script_unref);
-  skerry_script_run_async (script, self->http, cancellable, ran_cb, task);
+  g_task_set_task_data (task, batch, (GDestroyNotify) skerry_request_batch_unref);
+  skerry_request_batch_run_async (batch, self->http, cancellable, ran_cb, task);
 }
 
-static SkerryScript *
-finish_script (SkerryAgent *self, GAsyncResult *result, GError **error)
+static SkerryRequestBatch *
+finish_batch (SkerryAgent *self, GAsyncResult *result, GError **error)
 {
   return skerry_agent_finish (self, result, error) ? g_task_get_task_data (G_TASK (result)) : NULL;
 }
@@ -69,10 +69,10 @@ void
 skerry_agent_load_older_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
                                GAsyncReadyCallback callback, gpointer user_data)
 {
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_load_older (script, session);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  skerry_protocol_load_older (batch, session);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 /* One trimmed line, which may be empty. */
@@ -103,20 +103,20 @@ skerry_agent_create_session_async (SkerryAgent *self, const char *title, const c
       return;
     }
 
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_create_session (script, *tidy != '\0' ? tidy : NULL, chosen);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  skerry_protocol_create_session (batch, *tidy != '\0' ? tidy : NULL, chosen);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 SkerryChatSession *
 skerry_agent_create_session_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
 {
-  SkerryScript *script = finish_script (self, result, error);
+  SkerryRequestBatch *batch = finish_batch (self, result, error);
 
-  if (script != NULL && script->created == NULL)
+  if (batch != NULL && batch->created == NULL)
     skerry_fail (error, SKERRY_ERROR_FAILED, _ ("OpenCode made no session. Delete some old ones and try again."));
-  return script ? g_steal_pointer (&script->created) : NULL;
+  return batch ? g_steal_pointer (&batch->created) : NULL;
 }
 
 void
@@ -134,43 +134,43 @@ skerry_agent_rename_session_async (SkerryAgent *self, SkerryChatSession *session
       return;
     }
 
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_rename_session (script, session, tidy);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  skerry_protocol_rename_session (batch, session, tidy);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 void
 skerry_agent_delete_session_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
                                    GAsyncReadyCallback callback, gpointer user_data)
 {
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_delete_session (script, session);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  skerry_protocol_delete_session (batch, session);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 void
 skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
                           GAsyncReadyCallback callback, gpointer user_data)
 {
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
   /* No event ends a turn that has not begun. */
   if (session->prompt != SKERRY_CHAT_PROMPT_NONE)
     skerry_chat_session_set_notice (session, skerry_chat_notice_new_aborted ());
-  skerry_protocol_abort (script, session);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  skerry_protocol_abort (batch, session);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 void
 skerry_agent_decide_async (SkerryAgent *self, SkerryChatRequest *request, SkerryChatDecision decision,
                            GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  self->protocol->decide (script, request, decision);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  self->protocol->decide (batch, request, decision);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 void
@@ -179,34 +179,34 @@ skerry_agent_answer_async (SkerryAgent *self, SkerryChatRequest *request, GPtrAr
 {
   g_return_if_fail (answers->len == request->questions->len);
 
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  self->protocol->answer (script, request, answers);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  self->protocol->answer (batch, request, answers);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 void
 skerry_agent_export_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
                            GAsyncReadyCallback callback, gpointer user_data)
 {
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_export (script, session);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  skerry_protocol_export (batch, session);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 JsonArray *
 skerry_agent_export_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
 {
-  SkerryScript *script = finish_script (self, result, error);
+  SkerryRequestBatch *batch = finish_batch (self, result, error);
 
-  if (script == NULL)
+  if (batch == NULL)
     return NULL;
 
-  JsonArray *messages = json_array_sized_new (script->exported->len);
+  JsonArray *messages = json_array_sized_new (batch->exported->len);
 
-  for (guint i = script->exported->len; i > 0; i--)
-    json_array_add_object_element (messages, json_object_ref (g_ptr_array_index (script->exported, i - 1)));
+  for (guint i = batch->exported->len; i > 0; i--)
+    json_array_add_object_element (messages, json_object_ref (g_ptr_array_index (batch->exported, i - 1)));
   return messages;
 }
 
@@ -214,16 +214,16 @@ void
 skerry_agent_find_files_async (SkerryAgent *self, const char *query, GCancellable *cancellable,
                                GAsyncReadyCallback callback, gpointer user_data)
 {
-  SkerryScript *script = skerry_agent_new_script (self);
+  SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_find_files (script, query);
-  skerry_agent_run_async (self, script, cancellable, callback, user_data);
+  skerry_protocol_find_files (batch, query);
+  skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
 GStrv
 skerry_agent_find_files_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
 {
-  SkerryScript *script = finish_script (self, result, error);
+  SkerryRequestBatch *batch = finish_batch (self, result, error);
 
-  return script ? g_strv_builder_end (script->files) : NULL;
+  return batch ? g_strv_builder_end (batch->files) : NULL;
 }

@@ -169,9 +169,9 @@ skerry_agent_kind_dup_environment (const SkerryAgentKind *self, const SkerryAgen
 }
 
 static GStrv
-shell_command (const char *script)
+shell_command (const char *batch)
 {
-  return g_strdupv ((char *[]){ "bash", "-c", (char *) script, NULL });
+  return g_strdupv ((char *[]){ "bash", "-c", (char *) batch, NULL });
 }
 
 GStrv

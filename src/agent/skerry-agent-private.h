@@ -23,7 +23,7 @@ struct _SkerryAgent
   char *last_prompt;
 };
 
-SkerryScript *skerry_agent_new_script (SkerryAgent *self);
+SkerryRequestBatch *skerry_agent_new_request_batch (SkerryAgent *self);
 /* Takes @script, which is the data of the task that skerry_agent_finish() ends. */
-void skerry_agent_run_async (SkerryAgent *self, SkerryScript *script, GCancellable *cancellable,
+void skerry_agent_run_async (SkerryAgent *self, SkerryRequestBatch *batch, GCancellable *cancellable,
                              GAsyncReadyCallback callback, gpointer user_data);

@@ -8,7 +8,7 @@
 typedef struct
 {
   SkerryChatSession *session;
-  SkerryScript *script;
+  SkerryRequestBatch *batch;
 } Sending;
 
 static void
@@ -17,7 +17,7 @@ sending_free (gpointer data)
   Sending *sending = data;
 
   g_object_unref (sending->session);
-  g_clear_pointer (&sending->script, skerry_script_unref);
+  g_clear_pointer (&sending->batch, skerry_request_batch_unref);
   g_free (sending);
 }
 
@@ -62,7 +62,7 @@ hook_returned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (error != NULL)
     fail (task, error);
   else
-    skerry_agent_run_async (SKERRY_AGENT (source), g_steal_pointer (&sending->script), g_task_get_cancellable (task),
+    skerry_agent_run_async (SKERRY_AGENT (source), g_steal_pointer (&sending->batch), g_task_get_cancellable (task),
                             sent_cb, g_object_ref (task));
 }
 
@@ -100,9 +100,9 @@ skerry_agent_send_async (SkerryAgent *self, SkerryChatSession *session, const Sk
   Sending *sending = g_new (Sending, 1);
   GTask *hook_task = g_task_new (self, cancellable, hook_returned_cb, g_object_ref (task));
 
-  *sending = (Sending){ g_object_ref (session), skerry_agent_new_script (self) };
+  *sending = (Sending){ g_object_ref (session), skerry_agent_new_request_batch (self) };
   g_task_set_task_data (task, sending, sending_free);
-  self->protocol->prompt (sending->script, session, prompt, model, pick_mode (catalog, session));
+  self->protocol->prompt (sending->batch, session, prompt, model, pick_mode (catalog, session));
   skerry_chat_session_set_prompt_phase (session, SKERRY_CHAT_PROMPT_SENDING);
 
   if (self->hook != NULL)

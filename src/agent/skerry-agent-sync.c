@@ -141,7 +141,7 @@ drop (SkerryAgentSync *self, const char *problem)
 }
 
 static void
-apply_sessions (SkerryAgentSync *self, SkerryScript *script, Load loaded)
+apply_sessions (SkerryAgentSync *self, SkerryRequestBatch *batch, Load loaded)
 {
   g_autoptr (GPtrArray) recalled =
       self->keeper && !self->sessions_loaded ? skerry_request_keeper_recall (self->keeper) : NULL;
@@ -150,16 +150,16 @@ apply_sessions (SkerryAgentSync *self, SkerryScript *script, Load loaded)
     {
       SkerryChatSession *session = g_ptr_array_index (self->known, i);
 
-      if (!g_hash_table_contains (script->listed, session->id))
+      if (!g_hash_table_contains (batch->listed, session->id))
         skerry_chat_state_remove_session (self->state, session->id);
     }
   if (loaded & LOAD_TURNS)
-    skerry_chat_state_apply_running (self->state, script->running);
-  if (script->permissions != NULL)
-    skerry_chat_state_replace_requests (self->state, FALSE, script->permissions, script->running);
+    skerry_chat_state_apply_running (self->state, batch->running);
+  if (batch->permissions != NULL)
+    skerry_chat_state_replace_requests (self->state, FALSE, batch->permissions, batch->running);
   else if (recalled != NULL)
-    skerry_chat_state_add_requests (self->state, recalled, script->running);
-  skerry_chat_state_replace_requests (self->state, TRUE, script->questions, script->running);
+    skerry_chat_state_add_requests (self->state, recalled, batch->running);
+  skerry_chat_state_replace_requests (self->state, TRUE, batch->questions, batch->running);
   if (recalled != NULL)
     skerry_request_keeper_save (self->keeper);
   self->sessions_loaded = TRUE;
@@ -190,23 +190,23 @@ static void
 loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  SkerryScript *script = skerry_script_run_finish (result, &error);
+  SkerryRequestBatch *batch = skerry_request_batch_run_finish (result, &error);
 
   if (skerry_is_cancelled (error))
     return;
 
   g_autoptr (SkerryAgentSync) self = g_object_ref (user_data);
 
-  if (script == NULL)
+  if (batch == NULL)
     {
       drop (self, error->code == SKERRY_ERROR_UNAVAILABLE ? NULL : error->message);
       return;
     }
 
   if (self->loading & LOAD_CATALOG)
-    skerry_chat_state_set_catalog (self->state, g_steal_pointer (&script->catalog));
+    skerry_chat_state_set_catalog (self->state, g_steal_pointer (&batch->catalog));
   if (self->loading & LOAD_SESSIONS)
-    apply_sessions (self, script, self->loading);
+    apply_sessions (self, batch, self->loading);
   report_unloaded (self);
   end_refreshes (self, self->n_served, TRUE);
   if (self->loading & LOAD_TURNS)
@@ -215,7 +215,7 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (self->stream == NULL)
     poll_later (self);
-  else if (script->unsettled && self->timer == 0)
+  else if (batch->unsettled && self->timer == 0)
     self->timer = g_timeout_add_once (POLL_MS, load_sessions_cb, self);
 
   if (self->wanted != 0)
@@ -232,7 +232,7 @@ load (SkerryAgentSync *self, Load what)
   if (self->loading != 0)
     return;
 
-  g_autoptr (SkerryScript) script = skerry_script_new (self->protocol, self->state);
+  g_autoptr (SkerryRequestBatch) batch = skerry_request_batch_new (self->protocol, self->state);
 
   self->loading = self->wanted;
   self->wanted = 0;
@@ -243,11 +243,11 @@ load (SkerryAgentSync *self, Load what)
     skerry_event_stream_set_paused (self->stream, TRUE);
 
   if (self->loading & LOAD_CATALOG)
-    self->protocol->load_catalog (script);
+    self->protocol->load_catalog (batch);
   if (self->loading & LOAD_SESSIONS)
     {
-      self->protocol->load_activity (script);
-      skerry_protocol_load_sessions (script);
+      self->protocol->load_activity (batch);
+      skerry_protocol_load_sessions (batch);
     }
   /* Last, so that a turn found to have ended has all its messages. */
   for (guint i = 0; i < self->known->len; i++)
@@ -259,10 +259,10 @@ load (SkerryAgentSync *self, Load what)
       /* Only its last message tells whether a turn that ended unseen was finished or cut off. */
       if ((session->holds > 0 && (session->stale || self->loading & LOAD_SESSIONS)) ||
           (session->busy && self->loading & LOAD_TURNS))
-        skerry_protocol_load_newest (script, session);
+        skerry_protocol_load_newest (batch, session);
       session->stale = FALSE;
     }
-  skerry_script_run_async (script, self->http, self->attempt, loaded_cb, self);
+  skerry_request_batch_run_async (batch, self->http, self->attempt, loaded_cb, self);
 }
 
 static void
@@ -325,7 +325,7 @@ static void
 probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  SkerryScript *script = skerry_script_run_finish (result, &error);
+  SkerryRequestBatch *batch = skerry_request_batch_run_finish (result, &error);
   SkerryAgentSync *self = user_data;
 
   if (skerry_is_cancelled (error))
@@ -336,7 +336,7 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     drop (self, g_get_monotonic_time () > self->answered_at + SILENT_TIME ? error->message : NULL);
   else if (error != NULL && error->code != SKERRY_ERROR_INVALID)
     drop (self, error->message);
-  else if (script == NULL || script->version == NULL || g_ascii_strtoll (script->version, NULL, 10) != self->kind->line)
+  else if (batch == NULL || batch->version == NULL || g_ascii_strtoll (batch->version, NULL, 10) != self->kind->line)
     {
       g_autofree char *problem = g_strdup_printf (_ ("The server in this sandbox is not %s, so Skerry cannot talk to "
                                                      "it. If restarting it does not help, edit the sandbox."),
@@ -358,7 +358,7 @@ static void
 probe (gpointer data)
 {
   SkerryAgentSync *self = data;
-  g_autoptr (SkerryScript) script = skerry_script_new (self->protocol, self->state);
+  g_autoptr (SkerryRequestBatch) batch = skerry_request_batch_new (self->protocol, self->state);
 
   self->timer = 0;
   /* A load under way ends by asking again. */
@@ -371,8 +371,8 @@ probe (gpointer data)
   self->timer = g_timeout_add_once (self->probe_gap_ms, probe, self);
   if (self->probes == NULL)
     self->probes = g_cancellable_new ();
-  skerry_protocol_probe (script)->seconds = PROBE_SECONDS;
-  skerry_script_run_async (script, self->http, self->probes, probed_cb, self);
+  skerry_protocol_probe (batch)->seconds = PROBE_SECONDS;
+  skerry_request_batch_run_async (batch, self->http, self->probes, probed_cb, self);
 }
 
 static void

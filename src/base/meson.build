@@ -1,14 +1,11 @@
-base_sources = files(
+sources = files(
   'skerry-error.c',
   'skerry-json.c',
+  'skerry-masker.c',
   'skerry-members.c',
   'skerry-paths.c',
   'skerry-program.c',
+  'skerry-progress.c',
   'skerry-thread.c',
   'skerry-values.c',
-)
-base = declare_dependency(
-  link_with: static_library('base', base_sources, dependencies: [gio, json], include_directories: includes),
-  dependencies: [gio, json],
-  include_directories: includes,
 )

@@ -1,5 +1,10 @@
 subdir('mcp')
 
+cli = declare_dependency(
+  compile_args: '-DG_LOG_DOMAIN="Skerry-cli"',
+  include_directories: [folder_includes['cli'], core_includes],
+)
+
 executable(
   'skerry',
   'skerry-attachment.c',
@@ -22,12 +27,12 @@ executable(
   'skerry-spec-options.c',
   mcp_sources,
   api_client_sources,
-  dependencies: base,
+  dependencies: [cli, base],
   install: true,
 )
 
-executable('skerry-terminal', 'terminal/skerry-terminal.c', dependencies: core, install: true, install_dir: pkglibexecdir)
-executable('skerry-serve', 'serve/skerry-serve.c', dependencies: core, install: true, install_dir: pkglibexecdir)
+executable('skerry-terminal', 'terminal/skerry-terminal.c', dependencies: [cli, core], install: true, install_dir: pkglibexecdir)
+executable('skerry-serve', 'serve/skerry-serve.c', dependencies: [cli, core], install: true, install_dir: pkglibexecdir)
 
 install_man('skerry.1')
 install_data('skerry.bash', rename: 'skerry', install_dir: datadir / 'bash-completion' / 'completions')

@@ -28,11 +28,11 @@ typedef struct
   const char *details; /* May be NULL. */
   void (*run) (SkerryCli *cli);
   gboolean interactive; /* It has no --json. */
-} SkerryCommand;
+} SkerryProcess;
 
 struct _SkerryCli
 {
-  const SkerryCommand *command;
+  const SkerryProcess *command;
   GStrv arguments; /* After parsing, without the command and the options. */
   gboolean json;
   gboolean no_start;

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "cli/skerry-commands.h"
 #include "cli/skerry-input.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-subcommands.h"
 
 static gboolean
 is_changed (JsonObject *item)
@@ -114,7 +114,7 @@ new_span_body (SkerryCli *cli, const char *checkpoint, const char *since)
 }
 
 void
-skerry_command_diff (SkerryCli *cli)
+skerry_subcommand_diff (SkerryCli *cli)
 {
   g_autofree char *checkpoint = NULL;
   g_autofree char *since = NULL;
@@ -227,7 +227,7 @@ set_path (SkerryCli *cli, JsonObject *body, const char *typed)
 }
 
 void
-skerry_command_undo (SkerryCli *cli)
+skerry_subcommand_undo (SkerryCli *cli)
 {
   g_autofree char *checkpoint = NULL;
   g_autofree char *since = NULL;
@@ -264,7 +264,7 @@ skerry_command_undo (SkerryCli *cli)
 }
 
 void
-skerry_command_checkpoints (SkerryCli *cli)
+skerry_subcommand_checkpoints (SkerryCli *cli)
 {
   if (!skerry_cli_parse (cli, NULL, NULL, 0, 1))
     return;

@@ -1,10 +1,10 @@
 #include "config.h"
 
 #include "base/skerry-error.h"
-#include "cli/skerry-commands.h"
 #include "cli/skerry-input.h"
 #include "cli/skerry-output.h"
 #include "cli/skerry-questions.h"
+#include "cli/skerry-subcommands.h"
 
 typedef struct
 {
@@ -275,7 +275,7 @@ run_chat (Chat *chat, gboolean latest)
 }
 
 void
-skerry_command_chat (SkerryCli *cli)
+skerry_subcommand_chat (SkerryCli *cli)
 {
   g_autoptr (GString) shown = g_string_new (NULL);
   Chat chat = { .cli = cli, .shown = shown };
@@ -302,7 +302,7 @@ skerry_command_chat (SkerryCli *cli)
 }
 
 void
-skerry_command_sessions (SkerryCli *cli)
+skerry_subcommand_sessions (SkerryCli *cli)
 {
   if (!skerry_cli_parse (cli, NULL, NULL, 0, 1))
     return;

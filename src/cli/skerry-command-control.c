@@ -1,9 +1,9 @@
 #include "config.h"
 
 #include "cli/skerry-build-view.h"
-#include "cli/skerry-commands.h"
 #include "cli/skerry-input.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-subcommands.h"
 
 /* One that fails does not keep the rest from being tried. */
 static void
@@ -23,19 +23,19 @@ act_on_each (SkerryCli *cli, const char *action)
 }
 
 void
-skerry_command_start (SkerryCli *cli)
+skerry_subcommand_start (SkerryCli *cli)
 {
   act_on_each (cli, "/start");
 }
 
 void
-skerry_command_stop (SkerryCli *cli)
+skerry_subcommand_stop (SkerryCli *cli)
 {
   act_on_each (cli, "/stop");
 }
 
 void
-skerry_command_restart (SkerryCli *cli)
+skerry_subcommand_restart (SkerryCli *cli)
 {
   act_on_each (cli, "/restart");
 }
@@ -61,7 +61,7 @@ confirm_deletion (SkerryCli *cli, const char *route)
 }
 
 void
-skerry_command_delete (SkerryCli *cli)
+skerry_subcommand_delete (SkerryCli *cli)
 {
   gboolean yes = FALSE;
   const GOptionEntry options[] = {

@@ -1,9 +1,9 @@
 #include "config.h"
 
 #include "cli/skerry-build-view.h"
-#include "cli/skerry-commands.h"
 #include "cli/skerry-output.h"
 #include "cli/skerry-spec-options.h"
+#include "cli/skerry-subcommands.h"
 
 typedef struct
 {
@@ -32,25 +32,25 @@ read_git_setting (const char *key)
 
 /* What the wizard would have filled in. */
 static JsonObject *
-suggest (JsonObject *survey, const Choices *choices)
+suggest (JsonObject *scan, const Choices *choices)
 {
   JsonObject *git =
       skerry_json_new ("userName", read_git_setting ("user.name"), "userEmail", read_git_setting ("user.email"), NULL);
   JsonObject *fields =
       skerry_json_new ("gitConfig", skerry_json_object (git), "gitWritable", skerry_json_boolean (FALSE), NULL);
-  g_auto (GStrv) secrets = skerry_json_dup_strv (survey, "secretFiles");
+  g_auto (GStrv) secrets = skerry_json_dup_strv (scan, "secretFiles");
   JsonObject *hidden = json_object_new ();
 
-  copy_field (fields, survey, "name");
-  copy_field (fields, survey, "projectMount");
+  copy_field (fields, scan, "name");
+  copy_field (fields, scan, "projectMount");
   if (!choices->no_detect)
     {
-      copy_field (fields, survey, "runtimes");
-      copy_field (fields, survey, "tools");
-      copy_field (fields, survey, "services");
+      copy_field (fields, scan, "runtimes");
+      copy_field (fields, scan, "tools");
+      copy_field (fields, scan, "services");
     }
-  if (choices->mount_repository && skerry_json_get_string (survey, "repository") != NULL)
-    copy_field (fields, survey, "repository");
+  if (choices->mount_repository && skerry_json_get_string (scan, "repository") != NULL)
+    copy_field (fields, scan, "repository");
 
   for (char **path = secrets; *path != NULL && !choices->no_hide; path++)
     json_object_set_string_member (hidden, *path, "");
@@ -76,11 +76,11 @@ reuse_providers (SkerryCli *cli, JsonObject *fields)
 
 /* What the wizard would have shown or asked. */
 static void
-print_notes (JsonObject *survey, JsonObject *fields)
+print_notes (JsonObject *scan, JsonObject *fields)
 {
   g_autoptr (GList) hidden = json_object_get_members (skerry_json_get_object (fields, "hiddenFiles"));
-  g_auto (GStrv) agent_files = skerry_json_dup_strv (survey, "agentFiles");
-  const char *repository = skerry_json_get_string (survey, "repository");
+  g_auto (GStrv) agent_files = skerry_json_dup_strv (scan, "agentFiles");
+  const char *repository = skerry_json_get_string (scan, "repository");
 
   for (GList *path = hidden; path != NULL; path = path->next)
     skerry_print (stderr, _ ("Hidden from the agent: %s\n"), (const char *) path->data);
@@ -118,7 +118,7 @@ dup_project (SkerryCli *cli, const char *profile)
 }
 
 void
-skerry_command_create (SkerryCli *cli)
+skerry_subcommand_create (SkerryCli *cli)
 {
   g_auto (SkerrySpecOptions) options = { 0 };
   Choices choices = { 0 };
@@ -135,16 +135,16 @@ skerry_command_create (SkerryCli *cli)
 
   const char *profile = skerry_json_get_string (options.fields, "profile");
   g_autofree char *folder = dup_project (cli, profile);
-  g_autoptr (JsonNode) survey = folder == NULL
-                                    ? NULL
-                                    : skerry_cli_call (cli, "GET", "/survey",
-                                                       skerry_json_new ("projectMount", skerry_json_string (folder),
-                                                                        "profile", skerry_json_string (profile), NULL));
+  g_autoptr (JsonNode) scan = folder == NULL
+                                  ? NULL
+                                  : skerry_cli_call (cli, "GET", "/survey",
+                                                     skerry_json_new ("projectMount", skerry_json_string (folder),
+                                                                      "profile", skerry_json_string (profile), NULL));
 
-  if (survey == NULL)
+  if (scan == NULL)
     return;
 
-  g_autoptr (JsonObject) fields = suggest (skerry_json_as_object (survey), &choices);
+  g_autoptr (JsonObject) fields = suggest (skerry_json_as_object (scan), &choices);
 
   skerry_spec_options_apply (&options, fields);
   if (skerry_json_get (fields, "providers") == NULL && !reuse_providers (cli, fields))
@@ -157,7 +157,7 @@ skerry_command_create (SkerryCli *cli)
     return;
 
   skerry_print (stdout, "%s\n", skerry_json_get_string (fields, "name"));
-  print_notes (skerry_json_as_object (survey), fields);
+  print_notes (skerry_json_as_object (scan), fields);
 }
 
 /* Takes @item out of each list of @spec, and puts the lists that changed in @changes. */
@@ -211,7 +211,7 @@ list_changes (SkerryCli *cli, JsonObject *spec, SkerrySpecOptions *options, char
 }
 
 void
-skerry_command_edit (SkerryCli *cli)
+skerry_subcommand_edit (SkerryCli *cli)
 {
   g_auto (SkerrySpecOptions) options = { 0 };
   g_auto (GStrv) removed = NULL;

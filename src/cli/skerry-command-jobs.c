@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cli/skerry-commands.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-subcommands.h"
 
 #define TITLE_COLUMNS 60
 
@@ -227,7 +227,7 @@ dispatch (SkerryCli *cli, const Options *options)
 }
 
 void
-skerry_command_jobs (SkerryCli *cli)
+skerry_subcommand_jobs (SkerryCli *cli)
 {
   Options chosen = { 0 };
   const GOptionEntry options[] = {

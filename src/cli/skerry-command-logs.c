@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cli/skerry-commands.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-subcommands.h"
 
 /* When another core takes over, this many lines are read again to find those written in between. */
 #define OVERLAP "10000"
@@ -114,7 +114,7 @@ detach_count (SkerryCli *cli)
 }
 
 void
-skerry_command_logs (SkerryCli *cli)
+skerry_subcommand_logs (SkerryCli *cli)
 {
   Printer printer = { 0 };
   gboolean follow = FALSE;

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cli/skerry-commands.h"
 #include "cli/skerry-launch.h"
+#include "cli/skerry-subcommands.h"
 #include "service/api/skerry-instance.h"
 
 /* Takes @body. A @command that is not empty replaces the one that the core names. */
@@ -29,7 +29,7 @@ open_terminal (SkerryCli *cli, const char *suffix, JsonObject *body, char **comm
 }
 
 void
-skerry_command_attach (SkerryCli *cli)
+skerry_subcommand_attach (SkerryCli *cli)
 {
   g_autofree char *session = NULL;
   const GOptionEntry options[] = {
@@ -47,7 +47,7 @@ skerry_command_attach (SkerryCli *cli)
 }
 
 void
-skerry_command_shell (SkerryCli *cli)
+skerry_subcommand_shell (SkerryCli *cli)
 {
   cli->options_end_early = TRUE;
   if (skerry_cli_parse (cli, NULL, NULL, 0, G_MAXUINT))
@@ -71,7 +71,7 @@ stop_service (SkerryCli *cli)
 }
 
 void
-skerry_command_serve (SkerryCli *cli)
+skerry_subcommand_serve (SkerryCli *cli)
 {
   gboolean stop = FALSE;
   const GOptionEntry options[] = {

@@ -3,10 +3,10 @@
 #include <signal.h>
 
 #include "cli/skerry-attachment.h"
-#include "cli/skerry-commands.h"
 #include "cli/skerry-input.h"
 #include "cli/skerry-launch.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-subcommands.h"
 
 /* As in env and timeout: no status that commands use themselves. */
 #define STATUS_NOT_RUN 125
@@ -135,7 +135,7 @@ carry_out (Run *run)
 }
 
 void
-skerry_command_run (SkerryCli *cli)
+skerry_subcommand_run (SkerryCli *cli)
 {
   g_autofree char *profile = NULL;
   g_autofree char *project = NULL;
@@ -172,7 +172,7 @@ skerry_command_run (SkerryCli *cli)
 }
 
 void
-skerry_command_profiles (SkerryCli *cli)
+skerry_subcommand_profiles (SkerryCli *cli)
 {
   gboolean quiet = FALSE;
   const GOptionEntry options[] = {

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cli/skerry-commands.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-subcommands.h"
 
 static JsonObject *
 ask_for_details (void)
@@ -76,7 +76,7 @@ print_list (JsonArray *sandboxes)
 }
 
 void
-skerry_command_list (SkerryCli *cli)
+skerry_subcommand_list (SkerryCli *cli)
 {
   gboolean quiet = FALSE;
   const GOptionEntry options[] = {
@@ -201,7 +201,7 @@ print_info (JsonObject *sandbox)
 }
 
 void
-skerry_command_info (SkerryCli *cli)
+skerry_subcommand_info (SkerryCli *cli)
 {
   gboolean dockerfile = FALSE;
   gboolean compose = FALSE;

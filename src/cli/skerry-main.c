@@ -6,12 +6,12 @@
 
 #include "base/skerry-program.h"
 #include "cli/mcp/skerry-mcp.h"
-#include "cli/skerry-commands.h"
 #include "cli/skerry-output.h"
+#include "cli/skerry-subcommands.h"
 
-static const SkerryCommand commands[] = {
-  { "list", NULL, N_ ("List the sandboxes"), NULL, skerry_command_list },
-  { "info", N_ ("[NAME]"), N_ ("Show a sandbox’s state, addresses and settings"), NULL, skerry_command_info },
+static const SkerryProcess commands[] = {
+  { "list", NULL, N_ ("List the sandboxes"), NULL, skerry_subcommand_list },
+  { "info", N_ ("[NAME]"), N_ ("Show a sandbox’s state, addresses and settings"), NULL, skerry_subcommand_info },
   { "create", N_ ("[FOLDER]"), N_ ("Make a sandbox for a project folder and start it"),
     N_ ("The name, runtimes and files to hide come from the folder, as in the wizard.\n"
         "Options for a provider follow its --provider. Without a key, the saved one is used;\n"
@@ -19,43 +19,44 @@ static const SkerryCommand commands[] = {
         "  skerry create --provider anthropic --key-env ANTHROPIC_API_KEY\n"
         "  skerry create ~/shop --service postgres --provider ollama \\\n"
         "      --base-url http://localhost:11434/v1 --model qwen3-coder"),
-    skerry_command_create },
+    skerry_subcommand_create },
   { "edit", N_ ("[NAME]"), N_ ("Change a sandbox, keeping its chats and data"),
     N_ ("Lists such as --package and --provider add to what is there; --remove takes away.\n"
         "Running programs end, and files outside the project and the home folder are lost."),
-    skerry_command_edit },
-  { "start", N_ ("[NAME…]"), N_ ("Start sandboxes"), NULL, skerry_command_start },
-  { "stop", N_ ("[NAME…]"), N_ ("Stop sandboxes, keeping their data"), NULL, skerry_command_stop },
-  { "restart", N_ ("[NAME…]"), N_ ("Stop sandboxes and start them again"), NULL, skerry_command_restart },
-  { "delete", N_ ("NAME…"), N_ ("Delete sandboxes, but never their projects"), NULL, skerry_command_delete },
-  { "logs", N_ ("[NAME]"), N_ ("Show a sandbox’s log"), NULL, skerry_command_logs },
+    skerry_subcommand_edit },
+  { "start", N_ ("[NAME…]"), N_ ("Start sandboxes"), NULL, skerry_subcommand_start },
+  { "stop", N_ ("[NAME…]"), N_ ("Stop sandboxes, keeping their data"), NULL, skerry_subcommand_stop },
+  { "restart", N_ ("[NAME…]"), N_ ("Stop sandboxes and start them again"), NULL, skerry_subcommand_restart },
+  { "delete", N_ ("NAME…"), N_ ("Delete sandboxes, but never their projects"), NULL, skerry_subcommand_delete },
+  { "logs", N_ ("[NAME]"), N_ ("Show a sandbox’s log"), NULL, skerry_subcommand_logs },
   { "chat", N_ ("NAME [MESSAGE…]"), N_ ("Send the agent a message and show its reply"),
     N_ ("Without a message it reads standard input, or holds a conversation on a terminal.\n"
         "Ctrl+C stops the agent."),
-    skerry_command_chat },
-  { "sessions", N_ ("[NAME]"), N_ ("List the agent’s sessions"), NULL, skerry_command_sessions },
-  { "attach", N_ ("[NAME]"), N_ ("Open the agent’s own terminal interface"), NULL, skerry_command_attach, TRUE },
+    skerry_subcommand_chat },
+  { "sessions", N_ ("[NAME]"), N_ ("List the agent’s sessions"), NULL, skerry_subcommand_sessions },
+  { "attach", N_ ("[NAME]"), N_ ("Open the agent’s own terminal interface"), NULL, skerry_subcommand_attach, TRUE },
   { "shell", N_ ("[NAME [COMMAND…]]"), N_ ("Open a shell in a sandbox, or run a command there"), NULL,
-    skerry_command_shell, TRUE },
-  { "diff", N_ ("[NAME]"), N_ ("Show what the last prompt changed"), NULL, skerry_command_diff },
+    skerry_subcommand_shell, TRUE },
+  { "diff", N_ ("[NAME]"), N_ ("Show what the last prompt changed"), NULL, skerry_subcommand_diff },
   { "undo", N_ ("[NAME]"), N_ ("Take back what the last prompt changed"),
-    N_ ("It takes a checkpoint first, so that it can be undone too."), skerry_command_undo },
+    N_ ("It takes a checkpoint first, so that it can be undone too."), skerry_subcommand_undo },
   { "checkpoints", N_ ("[NAME]"), N_ ("List the checkpoints of a sandbox’s project"), NULL,
-    skerry_command_checkpoints },
+    skerry_subcommand_checkpoints },
   { "run", N_ ("[--] COMMAND…"), N_ ("Run a command in this folder’s command sandbox"),
     N_ ("Input, output and exit status pass through. The time limit gives 124, and 125 says\n"
         "that Skerry could not run the command.\n\n"
         "  skerry run -- npm test\n"
         "  skerry run --profile python --background -- sh -c 'make && make check'"),
-    skerry_command_run },
+    skerry_subcommand_run },
   { "jobs", N_ ("[list | show ID | cancel ID… | purge]"), N_ ("List, show and cancel background jobs"),
-    N_ ("“skerry run --background” starts one. “purge” deletes those that have ended."), skerry_command_jobs },
-  { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_command_profiles },
+    N_ ("“skerry run --background” starts one. “purge” deletes those that have ended."), skerry_subcommand_jobs },
+  { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_subcommand_profiles },
   { "mcp", NULL, N_ ("Offer the profiles to an assistant, as an MCP server"),
     N_ ("It speaks the Model Context Protocol on standard input and output, for the working folder."),
-    skerry_command_mcp, TRUE },
+    skerry_subcommand_mcp, TRUE },
   { "serve", NULL, N_ ("Run Skerry without a window"),
-    N_ ("It steps aside when the window opens, and serves again when the window quits."), skerry_command_serve, TRUE },
+    N_ ("It steps aside when the window opens, and serves again when the window quits."), skerry_subcommand_serve,
+    TRUE },
 };
 
 static void
@@ -80,7 +81,7 @@ print_help (void)
            "Exit status: 0 done, 1 failed, 2 bad input, 3 not found, 4 conflict, 5 unavailable."));
 }
 
-static const SkerryCommand *
+static const SkerryProcess *
 find_command (const char *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
@@ -90,7 +91,7 @@ find_command (const char *name)
 }
 
 static void
-run_command (SkerryCli *cli, const SkerryCommand *command, char **arguments)
+run_command (SkerryCli *cli, const SkerryProcess *command, char **arguments)
 {
   for (char **argument = arguments; *argument != NULL; argument++)
     if (!g_utf8_validate (*argument, -1, NULL))

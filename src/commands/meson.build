@@ -1,19 +1,21 @@
-subdir('ssh')
-
-core_sources += files(
-  'container/skerry-container-place.c',
+sources = files(
+  'container/skerry-container-executor.c',
   'container/skerry-site-plan.c',
   'container/skerry-site-upkeep.c',
   'container/skerry-site.c',
-  'jobs/skerry-background-job.c',
   'jobs/skerry-job-follower.c',
+  'jobs/skerry-job-list.c',
   'jobs/skerry-job-output.c',
-  'jobs/skerry-jobs.c',
-  'skerry-commands-run.c',
-  'skerry-commands-upkeep.c',
-  'skerry-commands.c',
-  'skerry-place.c',
+  'jobs/skerry-job.c',
+  'skerry-command-runner-cleanup.c',
+  'skerry-command-runner-run.c',
+  'skerry-command-runner.c',
+  'skerry-executor.c',
   'skerry-profile-guard.c',
   'skerry-profile-image.c',
   'skerry-run.c',
+  'ssh/skerry-ssh-exec-op.c',
+  'ssh/skerry-ssh-exec.c',
+  'ssh/skerry-ssh-executor.c',
 )
+sources += gnome.compile_resources('exec-ops-resources', 'ssh/gresource.xml', source_dir: 'ssh', c_name: 'skerry_exec_ops')

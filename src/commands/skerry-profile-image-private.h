@@ -1,8 +1,8 @@
 #pragma once
 
 #include "commands/skerry-profile-image.h"
-#include "engine/skerry-docker.h"
 #include "profiles/skerry-profile-snapshot.h"
+#include "runtime/docker/skerry-docker.h"
 
 SkerryProfileImage *skerry_profile_image_new (void);
 /* The image that a container of @profile is made from. */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandboxes/skerry-progress.h"
+#include "base/skerry-progress.h"
 
 /* Whether a profile's server has the image that its settings ask for now.
  *

@@ -23,8 +23,8 @@ typedef struct
 
 typedef struct
 {
-  SkerryPlace *place; /* NULL once the task has returned. */
-  SkerryCommand *command;
+  SkerryExecutor *executor; /* NULL once the task has returned. */
+  SkerryProcess *command;
   GCancellable *pumping;
   Pump input, output, errors;
   guint n_awaited; /* Of the exit, the output and the errors. */
@@ -123,9 +123,9 @@ static void
 conclude (GTask *task, GError *error)
 {
   Run *run = g_task_get_task_data (task);
-  g_autoptr (SkerryPlace) place = g_steal_pointer (&run->place);
+  g_autoptr (SkerryExecutor) executor = g_steal_pointer (&run->executor);
 
-  if (place == NULL)
+  if (executor == NULL)
     {
       g_clear_error (&error);
       return;
@@ -135,8 +135,8 @@ conclude (GTask *task, GError *error)
   clear_source (&run->stopped_source);
   g_clear_handle_id (&run->timeout, g_source_remove);
   g_cancellable_cancel (run->pumping);
-  skerry_command_kill (run->command);
-  skerry_place_release (place);
+  skerry_process_kill (run->command);
+  skerry_executor_release (executor);
   if (error != NULL)
     {
       g_task_return_error (task, error);
@@ -178,12 +178,12 @@ kill_command (GTask *task)
 {
   Run *run = g_task_get_task_data (task);
 
-  if (run->killed || run->exited || run->place == NULL)
+  if (run->killed || run->exited || run->executor == NULL)
     return;
   run->killed = TRUE;
   g_clear_handle_id (&run->timeout, g_source_remove);
   run->timeout = g_timeout_add_once (KILL_PATIENCE_MS, give_up_cb, task);
-  skerry_command_kill (run->command);
+  skerry_process_kill (run->command);
 }
 
 static void
@@ -193,7 +193,7 @@ pump_end (Pump *pump)
   Run *run = g_task_get_task_data (task);
 
   if (pump == &run->input)
-    skerry_command_close_stdin (run->command);
+    skerry_process_close_stdin (run->command);
   else
     count_done (task);
 }
@@ -265,7 +265,7 @@ exited_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   Run *run = g_task_get_task_data (task);
   GError *error = NULL;
 
-  run->exit_status = skerry_command_wait_finish (run->command, result, &error);
+  run->exit_status = skerry_process_wait_finish (run->command, result, &error);
   run->exited = TRUE;
   g_clear_handle_id (&run->timeout, g_source_remove);
   if (error != NULL)
@@ -313,14 +313,14 @@ watch (GCancellable *cancellable, GCancellableSourceFunc func, GTask *task)
 }
 
 void
-skerry_run_async (SkerryPlace *place, const SkerryRunOptions *options, SkerrySecrets *secrets,
+skerry_run_async (SkerryExecutor *executor, const SkerryRunOptions *options, SkerrySecrets *secrets,
                   GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
   GError *error = NULL;
-  SkerryCommand *command =
-      skerry_place_start (place, options->errand, options->argv,
-                          options->errors == NULL ? SKERRY_COMMAND_MERGE_STDERR : SKERRY_COMMAND_NONE, &error);
+  SkerryProcess *command =
+      skerry_executor_start (executor, options->exec_op, options->argv,
+                             options->errors == NULL ? SKERRY_PROCESS_MERGE_STDERR : SKERRY_PROCESS_NONE, &error);
 
   g_task_set_source_tag (task, skerry_run_async);
   if (command == NULL)
@@ -332,7 +332,7 @@ skerry_run_async (SkerryPlace *place, const SkerryRunOptions *options, SkerrySec
   Run *run = g_new (Run, 1);
 
   *run = (Run){
-    .place = g_object_ref (place),
+    .executor = g_object_ref (executor),
     .command = command,
     .pumping = g_cancellable_new (),
     .n_awaited = options->errors != NULL ? 3 : 2,
@@ -343,18 +343,18 @@ skerry_run_async (SkerryPlace *place, const SkerryRunOptions *options, SkerrySec
     .end = g_byte_array_new (),
   };
   g_task_set_task_data (task, run, (GDestroyNotify) run_free);
-  skerry_place_hold (place);
+  skerry_executor_hold (executor);
   if (options->time_limit > 0)
     run->timeout = g_timeout_add_once (MIN ((guint) options->time_limit, G_MAXUINT / 1000) * 1000, time_limit_cb, task);
 
-  skerry_command_wait_async (command, exited_cb, g_object_ref (task));
-  pump_start (&run->output, task, skerry_command_get_stdout (command), options->output, secrets);
+  skerry_process_wait_async (command, exited_cb, g_object_ref (task));
+  pump_start (&run->output, task, skerry_process_get_stdout (command), options->output, secrets);
   if (options->errors != NULL)
-    pump_start (&run->errors, task, skerry_command_get_stderr (command), options->errors, secrets);
+    pump_start (&run->errors, task, skerry_process_get_stderr (command), options->errors, secrets);
   if (options->input != NULL)
-    pump_start (&run->input, task, options->input, skerry_command_get_stdin (command), NULL);
+    pump_start (&run->input, task, options->input, skerry_process_get_stdin (command), NULL);
   else
-    skerry_command_close_stdin (command);
+    skerry_process_close_stdin (command);
 }
 
 SkerryRunResult *

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/skerry-errand.h"
-#include "sandboxes/skerry-progress.h"
+#include "base/skerry-progress.h"
+#include "commands/skerry-exec-op.h"
 
 #define SKERRY_STATUS_TIMED_OUT 124
 #define SKERRY_PROFILES_TIME_LIMIT (-1)
@@ -10,8 +10,8 @@
 typedef struct
 {
   const char *profile;
-  const char *project; /* A folder of this computer. On another machine, the server's folder is the project. */
-  SkerryErrand errand; /* To run a command, or to read or write a file. */
+  const char *project;  /* A folder of this computer. On another machine, the server's folder is the project. */
+  SkerryExecOp exec_op; /* To run a command, or to read or write a file. */
   const char *const *argv;
   int time_limit;                   /* In seconds; 0 for none, or SKERRY_PROFILES_TIME_LIMIT. */
   gboolean replace;                 /* An outdated container is replaced even if something runs there. */

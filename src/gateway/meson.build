@@ -1,7 +1,15 @@
-subdir('http')
-subdir('providers')
-
-core_sources += files(
+sources = files(
+  'http/skerry-buffered-stream.c',
+  'http/skerry-http-body.c',
+  'http/skerry-http-flow.c',
+  'http/skerry-http-head.c',
+  'http/skerry-http-pool.c',
+  'http/skerry-http-request.c',
+  'http/skerry-http-server.c',
+  'http/skerry-mask.c',
+  'providers/skerry-account.c',
+  'providers/skerry-key-test.c',
+  'providers/skerry-provider.c',
   'skerry-address.c',
   'skerry-dial.c',
   'skerry-egress.c',

@@ -1,8 +1,8 @@
 #include "gateway/skerry-package-sources.h"
 
 #include "base/skerry-json.h"
-#include "engine/skerry-exec.h"
 #include "gateway/skerry-host-rules.h"
+#include "runtime/docker/skerry-exec.h"
 
 #define PROBE_LABEL "io.github.skerry.probe"
 /* The container ends and removes itself after this long, should Skerry die. */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/skerry-docker.h"
+#include "runtime/docker/skerry-docker.h"
 
 /* Blocks. Asks the package managers of @image where they download from, and returns host patterns. It uses a container
  * of its own, with no network and no project, since an agent could have reconfigured the sandbox's. */

@@ -1,7 +1,8 @@
-core_sources += mux_sources + files(
-  'skerry-command.c',
+sources = files(
   'skerry-forward.c',
   'skerry-link-capture.c',
   'skerry-link-session.c',
   'skerry-link.c',
+  'skerry-process.c',
 )
+sources += mux_sources

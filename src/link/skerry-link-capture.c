@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  SkerryCommand *command;
+  SkerryProcess *command;
   GByteArray *output;
   gsize limit;
   int exit_status;
@@ -33,7 +33,7 @@ exited_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   Capture *capture = g_task_get_task_data (task);
   GError *error = NULL;
 
-  capture->exit_status = skerry_command_wait_finish (SKERRY_COMMAND (source), result, &error);
+  capture->exit_status = skerry_process_wait_finish (SKERRY_PROCESS (source), result, &error);
   if (error != NULL)
     g_task_return_error (task, error);
   else
@@ -58,11 +58,11 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (error != NULL)
     {
-      skerry_command_kill (capture->command);
+      skerry_process_kill (capture->command);
       g_task_return_error (task, error);
     }
   else if (count == 0)
-    skerry_command_wait_async (capture->command, exited_cb, g_steal_pointer (&task));
+    skerry_process_wait_async (capture->command, exited_cb, g_steal_pointer (&task));
   else
     {
       g_byte_array_append (capture->output, capture->chunk, count);
@@ -75,7 +75,7 @@ read_more (GTask *task)
 {
   Capture *capture = g_task_get_task_data (task);
 
-  g_input_stream_read_async (skerry_command_get_stdout (capture->command), capture->chunk, sizeof capture->chunk,
+  g_input_stream_read_async (skerry_process_get_stdout (capture->command), capture->chunk, sizeof capture->chunk,
                              G_PRIORITY_DEFAULT, g_task_get_cancellable (task), read_cb, task);
 }
 
@@ -91,13 +91,13 @@ skerry_link_capture_async (SkerryLink *self, const char *const *argv, gsize limi
   g_task_set_task_data (task, capture, capture_free);
   capture->limit = limit;
   capture->output = g_byte_array_new ();
-  capture->command = skerry_link_run (self, argv, SKERRY_COMMAND_MERGE_STDERR, &error);
+  capture->command = skerry_link_run (self, argv, SKERRY_PROCESS_MERGE_STDERR, &error);
   if (capture->command == NULL)
     {
       g_task_return_error (task, error);
       return;
     }
-  skerry_command_close_stdin (capture->command);
+  skerry_process_close_stdin (capture->command);
   read_more (g_steal_pointer (&task));
 }
 

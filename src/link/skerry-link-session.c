@@ -1,6 +1,6 @@
 #include "link/skerry-link-session.h"
 
-#include "engine/skerry-demux.h"
+#include "runtime/docker/skerry-demux.h"
 
 #include <errno.h>
 #include <glib-unix.h>

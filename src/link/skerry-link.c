@@ -3,9 +3,9 @@
 #include "link/skerry-link.h"
 
 #include "base/skerry-error.h"
-#include "engine/skerry-exec.h"
-#include "link/skerry-command-private.h"
 #include "link/skerry-forward.h"
+#include "link/skerry-process-private.h"
+#include "runtime/docker/skerry-exec.h"
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -31,7 +31,7 @@ struct _SkerryLink
   SkerryLinkSession *session;
   gboolean connected;
   gint64 connected_time;
-  GHashTable *commands; /* SkerryCommand by ID */
+  GHashTable *commands; /* SkerryProcess by ID */
 
   GHashTable *listened; /* Ports */
   guint relisten_source;
@@ -95,7 +95,7 @@ static gboolean
 session_received (const SkerryFrame *frame, gpointer user_data)
 {
   g_autoptr (SkerryLink) self = g_object_ref (user_data);
-  SkerryCommand *command = g_hash_table_lookup (self->commands, GUINT_TO_POINTER (frame->id));
+  SkerryProcess *command = g_hash_table_lookup (self->commands, GUINT_TO_POINTER (frame->id));
 
   switch (frame->type)
     {
@@ -113,7 +113,7 @@ session_received (const SkerryFrame *frame, gpointer user_data)
       return TRUE;
     case SKERRY_FRAME_EXITED:
       if (command != NULL)
-        skerry_command_ended (command, (guint8) frame->value);
+        skerry_process_ended (command, (guint8) frame->value);
       return TRUE;
     default:
       return FALSE;
@@ -130,13 +130,13 @@ static void
 drop_session (SkerryLink *self)
 {
   gboolean was_connected = self->connected;
-  SkerryCommand *command;
+  SkerryProcess *command;
 
   self->connected = FALSE;
   g_clear_handle_id (&self->relisten_source, g_source_remove);
   SkerryLinkSession *session = g_steal_pointer (&self->session);
   while ((command = g_hash_table_find (self->commands, find_any, NULL)) != NULL)
-    skerry_command_ended (command, SKERRY_COMMAND_LOST);
+    skerry_process_ended (command, SKERRY_PROCESS_LOST);
   g_clear_pointer (&session, skerry_link_session_free);
 
   if (was_connected)
@@ -274,14 +274,14 @@ skerry_link_unlisten (SkerryLink *self, guint16 port)
     skerry_link_session_send (self->session, SKERRY_FRAME_UNLISTEN, 0, port);
 }
 
-SkerryCommand *
-skerry_link_run (SkerryLink *self, const char *const *argv, SkerryCommandFlags flags, GError **error)
+SkerryProcess *
+skerry_link_run (SkerryLink *self, const char *const *argv, SkerryProcessFlags flags, GError **error)
 {
   g_return_val_if_fail (argv[0] != NULL, NULL);
 
   if (!check_connected (self, error))
     return NULL;
-  return skerry_command_start (self->session, self->commands, argv, flags, error);
+  return skerry_process_start (self->session, self->commands, argv, flags, error);
 }
 
 static void

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/skerry-paths.h"
-#include "engine/skerry-docker.h"
-#include "link/skerry-command.h"
+#include "link/skerry-process.h"
+#include "runtime/docker/skerry-docker.h"
 
 #define SKERRY_RELAY_PATH SKERRY_SANDBOX_FILES "/relay"
 
@@ -32,7 +32,7 @@ void skerry_link_unlisten (SkerryLink *self, guint16 port);
 GSocketAddress *skerry_link_forward (SkerryLink *self, guint16 port, GError **error);
 
 /* Starts a command inside, in the project folder. */
-SkerryCommand *skerry_link_run (SkerryLink *self, const char *const *argv, SkerryCommandFlags flags, GError **error);
+SkerryProcess *skerry_link_run (SkerryLink *self, const char *const *argv, SkerryProcessFlags flags, GError **error);
 
 /* Runs a command inside, in the project folder, to its end. Gives standard output and standard error as one; more than
  * @limit bytes is SKERRY_ERROR_TOO_LARGE. Cancelling ends the command's process tree. */

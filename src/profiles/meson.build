@@ -1,4 +1,10 @@
-core_sources += files(
+sources = files(
+  'env/skerry-env-file.c',
+  'env/skerry-env-item.c',
+  'env/skerry-env-set-json.c',
+  'env/skerry-env-set.c',
+  'env/skerry-resolved-env.c',
+  'env/skerry-secret-store.c',
   'skerry-amounts.c',
   'skerry-assistants.c',
   'skerry-instruction.c',
@@ -8,15 +14,8 @@ core_sources += files(
   'skerry-profile-snapshot.c',
   'skerry-profile.c',
   'skerry-profiles-change.c',
+  'skerry-profiles-env.c',
   'skerry-profiles-file.c',
-  'skerry-profiles-supplies.c',
   'skerry-profiles.c',
   'skerry-transfer.c',
-  'supplies/skerry-env-file.c',
-  'supplies/skerry-masker.c',
-  'supplies/skerry-provisions.c',
-  'supplies/skerry-safe.c',
-  'supplies/skerry-supplies-json.c',
-  'supplies/skerry-supplies.c',
-  'supplies/skerry-supply.c',
 )

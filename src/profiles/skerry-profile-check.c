@@ -251,7 +251,7 @@ skerry_profile_draft_check_field (SkerryProfileDraft *self, SkerryProfileField f
   if (text != NULL)
     skerry_profile_draft_set (self, field, text);
   if (text != NULL && field == SKERRY_PROFILE_PERSISTENT_PATH)
-    skerry_supplies_check_fit (self->supplies, skerry_profile_draft_get_persistent_path (self), &cause);
+    skerry_env_set_check_fit (self->env_set, skerry_profile_draft_get_persistent_path (self), &cause);
   if (text != NULL && field == SKERRY_PROFILE_INSTRUCTION && *text == '\0' && self->instruction_alone)
     refuse (&cause, _ ("An instruction that stands alone cannot be blank."));
 

@@ -57,7 +57,7 @@ skerry_profile_draft_new (void)
 
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     self->text[field] = g_strdup ("");
-  self->supplies = skerry_supplies_new ();
+  self->env_set = skerry_env_set_new ();
   return self;
 }
 
@@ -68,7 +68,7 @@ skerry_profile_draft_copy (const SkerryProfileDraft *self)
 
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     copy->text[field] = g_strdup (self->text[field]);
-  copy->supplies = skerry_supplies_copy (self->supplies);
+  copy->env_set = skerry_env_set_copy (self->env_set);
   return copy;
 }
 
@@ -77,7 +77,7 @@ skerry_profile_draft_free (SkerryProfileDraft *self)
 {
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     g_free (self->text[field]);
-  g_object_unref (self->supplies);
+  g_object_unref (self->env_set);
   g_free (self);
 }
 
@@ -125,7 +125,7 @@ skerry_profile_draft_get_persistent_path (const SkerryProfileDraft *self)
 }
 
 JsonObject *
-skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerrySuppliesForm form)
+skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerryEnvSetForm form)
 {
   JsonObject *object = json_object_new ();
 
@@ -133,14 +133,14 @@ skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerrySuppliesForm
     {
       g_auto (GStrv) words = fields[field].shape == AS_LIST ? skerry_profile_draft_dup_words (self, field) : NULL;
 
-      if (*self->text[field] != '\0' || form == SKERRY_SUPPLIES_API)
+      if (*self->text[field] != '\0' || form == SKERRY_ENV_SET_API)
         json_object_set_member (object, fields[field].member,
                                 words != NULL ? skerry_json_strv ((const char *const *) words)
                                               : skerry_json_string (self->text[field]));
     }
   json_object_set_boolean_member (object, "persistent", self->persistent);
   json_object_set_boolean_member (object, "instructionAlone", self->instruction_alone);
-  skerry_supplies_write_json (self->supplies, object, form);
+  skerry_env_set_write_json (self->env_set, object, form);
   return object;
 }
 
@@ -190,11 +190,11 @@ check_members (JsonObject *object, GError **first_error)
 }
 
 gboolean
-skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, SkerrySuppliesForm form, GError **error)
+skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, SkerryEnvSetForm form, GError **error)
 {
   GError *first = NULL;
 
-  if (form != SKERRY_SUPPLIES_STORED)
+  if (form != SKERRY_ENV_SET_STORED)
     check_members (object, &first);
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     if (skerry_json_get (object, fields[field].member) != NULL)
@@ -204,13 +204,13 @@ skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, Sk
         skerry_profile_draft_set (self, field, text);
       }
   if (*self->text[SKERRY_PROFILE_NAME] == '\0' &&
-      (form != SKERRY_SUPPLIES_API || skerry_json_get (object, "name") == NULL))
+      (form != SKERRY_ENV_SET_API || skerry_json_get (object, "name") == NULL))
     skerry_profile_draft_set (self, SKERRY_PROFILE_NAME, self->text[SKERRY_PROFILE_ID]);
   self->persistent = skerry_member_get_boolean (object, "persistent", self->persistent, &first);
   self->instruction_alone = skerry_member_get_boolean (object, "instructionAlone", self->instruction_alone, &first);
 
   if (first == NULL)
-    return skerry_supplies_read_json (self->supplies, object, form, error);
+    return skerry_env_set_read_json (self->env_set, object, form, error);
   g_propagate_error (error, first);
   return FALSE;
 }

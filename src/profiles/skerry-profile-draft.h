@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profiles/supplies/skerry-supplies.h"
+#include "profiles/env/skerry-env-set.h"
 
 #define SKERRY_GENERAL_PROFILE "general"
 #define SKERRY_PROFILE_MAX_ID 16
@@ -37,7 +37,7 @@ typedef struct
   char *text[SKERRY_PROFILE_N_FIELDS]; /* Never NULL. A blank one inherits the default. */
   gboolean persistent;                 /* The persistent folder is on. */
   gboolean instruction_alone;          /* The instruction stands alone instead of following the General one. */
-  SkerrySupplies *supplies;            /* The shared variables and files. */
+  SkerryEnvSet *env_set;               /* The shared variables and files. */
 } SkerryProfileDraft;
 
 SkerryProfileDraft *skerry_profile_draft_new (void);
@@ -60,8 +60,8 @@ gboolean skerry_profile_draft_check (SkerryProfileDraft *self, GError **error);
 /* What a blank field stands for, as it would be typed: `node:22-bookworm`, `2`, `2 GiB`, `open`, `30 min`. */
 const char *skerry_profile_field_get_default (SkerryProfileField field);
 
-/* With the variables and files, as skerry_supplies_write_json() gives them. */
-JsonObject *skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerrySuppliesForm form);
+/* With the variables and files, as skerry_env_set_write_json() gives them. */
+JsonObject *skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerryEnvSetForm form);
 /* Takes the members that @object has, and leaves the other fields alone. Null is blank. */
-gboolean skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, SkerrySuppliesForm form,
+gboolean skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, SkerryEnvSetForm form,
                                          GError **error);

@@ -20,7 +20,7 @@ put_member (SkerryProfiles *self, const char *kind, const char *id, const char *
 {
   g_autoptr (JsonObject) record = value != NULL ? skerry_json_new (member, value, NULL) : NULL;
 
-  return skerry_store_put (self->safe.store, kind, id, record, error);
+  return skerry_store_put (self->secret_store.store, kind, id, record, error);
 }
 
 gboolean
@@ -41,7 +41,7 @@ dup_record (SkerryProfiles *self, const char *id)
   if (skerry_profiles_is_locked (self, id))
     return skerry_json_parse_object (g_hash_table_lookup (self->locked, id), -1, NULL);
 
-  JsonObject *record = skerry_store_dup (self->safe.store, SKERRY_RECORD_PROFILE, id);
+  JsonObject *record = skerry_store_dup (self->secret_store.store, SKERRY_RECORD_PROFILE, id);
 
   if (record != NULL || !g_str_equal (id, SKERRY_GENERAL_PROFILE))
     return record;
@@ -60,11 +60,11 @@ skerry_profiles_read_draft (SkerryProfiles *self, const char *id, gboolean with_
 
   SkerryProfileDraft *draft = skerry_profile_draft_new ();
 
-  skerry_profile_draft_read_json (draft, record, SKERRY_SUPPLIES_STORED, NULL);
+  skerry_profile_draft_read_json (draft, record, SKERRY_ENV_SET_STORED, NULL);
   skerry_profile_draft_set (draft, SKERRY_PROFILE_ID, id);
   if (with_picture && !skerry_profiles_is_locked (self, id))
     {
-      g_autoptr (JsonObject) picture = skerry_store_dup (self->safe.store, RECORD_PICTURE, id);
+      g_autoptr (JsonObject) picture = skerry_store_dup (self->secret_store.store, RECORD_PICTURE, id);
 
       skerry_profile_draft_set (draft, SKERRY_PROFILE_PICTURE, skerry_json_get_string (picture, "picture"));
     }
@@ -81,9 +81,9 @@ add_once (GPtrArray *ids, const char *id)
 GStrv
 skerry_profiles_read_ids (SkerryProfiles *self)
 {
-  g_autoptr (JsonObject) record = skerry_store_dup (self->safe.store, RECORD_SETTING, "order");
+  g_autoptr (JsonObject) record = skerry_store_dup (self->secret_store.store, RECORD_SETTING, "order");
   g_auto (GStrv) order = skerry_json_dup_strv (record, "ids");
-  g_auto (GStrv) stored = skerry_store_dup_ids (self->safe.store, SKERRY_RECORD_PROFILE);
+  g_auto (GStrv) stored = skerry_store_dup_ids (self->secret_store.store, SKERRY_RECORD_PROFILE);
   GPtrArray *ids = g_ptr_array_new ();
 
   for (char **id = order; *id != NULL; id++)
@@ -109,7 +109,7 @@ skerry_profiles_write_order (SkerryProfiles *self, GStrv ids, GError **error)
 gboolean
 skerry_profiles_read_enabled (SkerryProfiles *self, const char *id)
 {
-  g_autoptr (JsonObject) record = skerry_store_dup (self->safe.store, RECORD_SWITCH, id);
+  g_autoptr (JsonObject) record = skerry_store_dup (self->secret_store.store, RECORD_SWITCH, id);
 
   if (record == NULL && skerry_profiles_is_locked (self, id))
     record = dup_record (self, id);
@@ -125,7 +125,7 @@ skerry_profiles_write_enabled (SkerryProfiles *self, const char *id, gboolean en
 char *
 skerry_profiles_read_general_instruction (SkerryProfiles *self)
 {
-  g_autoptr (JsonObject) record = skerry_store_dup (self->safe.store, RECORD_SETTING, "instruction");
+  g_autoptr (JsonObject) record = skerry_store_dup (self->secret_store.store, RECORD_SETTING, "instruction");
 
   return g_strdup (skerry_json_get_string (record, "text") ?: skerry_instruction_get_default ());
 }
@@ -156,13 +156,13 @@ write_record (SkerryProfiles *self, const SkerryProfileDraft *draft, const Skerr
 {
   const char *id = draft->text[SKERRY_PROFILE_ID];
   const char *picture = draft->text[SKERRY_PROFILE_PICTURE];
-  g_autoptr (JsonObject) record = skerry_profile_draft_to_json (draft, SKERRY_SUPPLIES_STORED);
+  g_autoptr (JsonObject) record = skerry_profile_draft_to_json (draft, SKERRY_ENV_SET_STORED);
 
   json_object_remove_member (record, "picture");
   if ((before == NULL || !g_str_equal (picture, before->text[SKERRY_PROFILE_PICTURE])) &&
       !put_member (self, RECORD_PICTURE, id, "picture", *picture != '\0' ? skerry_json_string (picture) : NULL, error))
     return FALSE;
-  return skerry_store_put (self->safe.store, SKERRY_RECORD_PROFILE, id, record, error);
+  return skerry_store_put (self->secret_store.store, SKERRY_RECORD_PROFILE, id, record, error);
 }
 
 gboolean
@@ -171,34 +171,34 @@ skerry_profiles_write_draft (SkerryProfiles *self, const SkerryProfileDraft *dra
   const char *id = draft->text[SKERRY_PROFILE_ID];
   g_autoptr (SkerryProfileDraft) before = skerry_profiles_read_draft (self, id, TRUE);
   g_autoptr (SkerryProfileDraft) after = skerry_profile_draft_copy (draft);
-  g_autoptr (SkerrySupplies) stored = before != NULL ? g_object_ref (before->supplies) : skerry_supplies_new ();
+  g_autoptr (SkerryEnvSet) stored = before != NULL ? g_object_ref (before->env_set) : skerry_env_set_new ();
 
   /* A new profile gets all that its draft has, even if that was copied from another. */
   if (before != NULL)
     {
-      skerry_supplies_assign (after->supplies, stored);
-      if (!skerry_supplies_replay (draft->supplies, after->supplies, error))
+      skerry_env_set_assign (after->env_set, stored);
+      if (!skerry_env_set_replay (draft->env_set, after->env_set, error))
         return FALSE;
     }
   if (!skerry_profile_draft_check_field (after, SKERRY_PROFILE_PERSISTENT_PATH, error) ||
       !skerry_profiles_check_own_sides (self, after, error))
     return FALSE;
 
-  gboolean written = skerry_safe_deposit (&self->safe, after->supplies, stored, error) &&
+  gboolean written = skerry_secret_store_store (&self->secret_store, after->env_set, stored, error) &&
                      (before != NULL || make_room (self, id, enabled, error)) &&
                      write_record (self, after, before, error);
 
-  skerry_safe_sweep (&self->safe);
+  skerry_secret_store_sweep (&self->secret_store);
   return written;
 }
 
 gboolean
 skerry_profiles_erase (SkerryProfiles *self, const char *id, GError **error)
 {
-  if (!skerry_store_put (self->safe.store, SKERRY_RECORD_PROFILE, id, NULL, error))
+  if (!skerry_store_put (self->secret_store.store, SKERRY_RECORD_PROFILE, id, NULL, error))
     return FALSE;
-  skerry_store_put (self->safe.store, RECORD_PICTURE, id, NULL, NULL);
-  skerry_store_put (self->safe.store, RECORD_SWITCH, id, NULL, NULL);
-  skerry_safe_sweep (&self->safe);
+  skerry_store_put (self->secret_store.store, RECORD_PICTURE, id, NULL, NULL);
+  skerry_store_put (self->secret_store.store, RECORD_SWITCH, id, NULL, NULL);
+  skerry_secret_store_sweep (&self->secret_store);
   return TRUE;
 }

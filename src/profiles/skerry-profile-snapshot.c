@@ -18,14 +18,14 @@ skerry_profile_network_name (SkerryNetworkMode mode)
 }
 
 static GStrv
-names_new (SkerrySupplies *supplies, SkerrySupplyKind kind)
+names_new (SkerryEnvSet *env_set, SkerryEnvItemKind kind)
 {
-  g_autoptr (GPtrArray) all = skerry_supplies_dup_all (supplies);
+  g_autoptr (GPtrArray) all = skerry_env_set_dup_all (env_set);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
   for (guint i = 0; i < all->len; i++)
-    if (skerry_supply_get_kind (all->pdata[i]) == kind && !skerry_supply_get_needs_value (all->pdata[i]))
-      g_strv_builder_add (names, skerry_supply_get_name (all->pdata[i]));
+    if (skerry_env_item_get_kind (all->pdata[i]) == kind && !skerry_env_item_get_needs_value (all->pdata[i]))
+      g_strv_builder_add (names, skerry_env_item_get_name (all->pdata[i]));
   return g_strv_builder_end (names);
 }
 
@@ -82,8 +82,8 @@ skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *genera
   self->persistent_path = g_strdup (skerry_profile_draft_get_persistent_path (draft));
   self->persistent_volume = volume_name_new (self->id);
   self->instruction = instruction_new (draft, general_instruction);
-  self->variables = names_new (draft->supplies, SKERRY_SUPPLY_VARIABLE);
-  self->files = names_new (draft->supplies, SKERRY_SUPPLY_FILE);
+  self->variables = names_new (draft->env_set, SKERRY_ENV_ITEM_VARIABLE);
+  self->files = names_new (draft->env_set, SKERRY_ENV_ITEM_FILE);
   return self;
 }
 

@@ -123,7 +123,7 @@ skerry_profile_new (void)
 static char *
 digest_new (SkerryProfileDraft *draft, SkerryProfileSnapshot *snapshot, const char *summary)
 {
-  g_autoptr (JsonObject) record = skerry_profile_draft_to_json (draft, SKERRY_SUPPLIES_STORED);
+  g_autoptr (JsonObject) record = skerry_profile_draft_to_json (draft, SKERRY_ENV_SET_STORED);
   g_autofree char *printed = skerry_json_print (record);
   g_autofree char *all = g_strdup_printf ("%d %s\n%s\n%s", snapshot->enabled, printed, summary, snapshot->instruction);
 

@@ -14,7 +14,7 @@ typedef struct
 {
   char *id;
   SkerryProfileDraft *draft;
-  SkerrySupplies *callers_supplies;
+  SkerryEnvSet *callers_env_set;
   JsonObject *settings;
   char *text;
   gboolean enabled;
@@ -26,7 +26,7 @@ change_free (Change *change)
 {
   g_free (change->id);
   g_clear_pointer (&change->draft, skerry_profile_draft_free);
-  g_clear_object (&change->callers_supplies);
+  g_clear_object (&change->callers_env_set);
   g_clear_pointer (&change->settings, json_object_unref);
   g_free (change->text);
   g_free (change);
@@ -167,7 +167,7 @@ prepare_patch (SkerryProfiles *self, gpointer data, GError **error)
   if (!check_editable (self, change, error))
     return FALSE;
   change->draft = skerry_profile_dup_draft (skerry_profiles_find (self, change->id));
-  if (!skerry_profile_draft_read_json (change->draft, change->settings, SKERRY_SUPPLIES_API, error))
+  if (!skerry_profile_draft_read_json (change->draft, change->settings, SKERRY_ENV_SET_API, error))
     return FALSE;
   if (!g_str_equal (change->draft->text[SKERRY_PROFILE_ID], change->id))
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A profile’s ID never changes."));
@@ -188,14 +188,14 @@ rebase_callers_draft (SkerryProfiles *self, gpointer data)
 {
   Change *change = data;
 
-  skerry_supplies_rebase (change->callers_supplies, change->draft->supplies);
+  skerry_env_set_rebase (change->callers_env_set, change->draft->env_set);
 }
 
 static GTask *
 draft_task_new (SkerryProfiles *self, const SkerryProfileDraft *draft, GAsyncReadyCallback callback, gpointer user_data)
 {
   Change change = { g_strdup (draft->text[SKERRY_PROFILE_ID]), skerry_profile_draft_copy (draft),
-                    g_object_ref (draft->supplies) };
+                    g_object_ref (draft->env_set) };
 
   return task_new (self, change, callback, user_data);
 }
@@ -236,17 +236,17 @@ prepare_shared (SkerryProfiles *self, gpointer data, GError **error)
   if (!check_editable (self, change, error))
     return FALSE;
   change->draft = skerry_profile_dup_draft (skerry_profiles_find (self, change->id));
-  g_object_unref (change->draft->supplies);
-  change->draft->supplies = skerry_supplies_copy (change->callers_supplies);
+  g_object_unref (change->draft->env_set);
+  change->draft->env_set = skerry_env_set_copy (change->callers_env_set);
   return TRUE;
 }
 
 void
-skerry_profiles_save_shared_async (SkerryProfiles *self, const char *id, SkerrySupplies *supplies,
+skerry_profiles_save_shared_async (SkerryProfiles *self, const char *id, SkerryEnvSet *env_set,
                                    GAsyncReadyCallback callback, gpointer user_data)
 {
   static const SkerryProfilesSteps steps = { prepare_shared, write_draft, rebase_callers_draft };
-  Change change = { g_strdup (id), .callers_supplies = g_object_ref (supplies) };
+  Change change = { g_strdup (id), .callers_env_set = g_object_ref (env_set) };
 
   skerry_profiles_enqueue (self, task_new (self, change, callback, user_data), &steps);
 }

@@ -49,7 +49,7 @@ knows_server (SkerryProfiles *self, const SkerryProfilesFile *document, const ch
 }
 
 static gboolean
-read_profile (SkerryProfiles *self, SkerryProfilesFile *document, JsonObject *object, SkerrySuppliesForm form,
+read_profile (SkerryProfiles *self, SkerryProfilesFile *document, JsonObject *object, SkerryEnvSetForm form,
               GError **error)
 {
   SkerryProfile *namesake = skerry_profiles_find (self, skerry_json_get_string (object, "id"));
@@ -63,7 +63,7 @@ read_profile (SkerryProfiles *self, SkerryProfilesFile *document, JsonObject *ob
     {
       g_autoptr (SkerryProfileDraft) present = skerry_profile_dup_draft (namesake);
 
-      g_set_object (&draft->supplies, present->supplies);
+      g_set_object (&draft->env_set, present->env_set);
     }
   if (*error != NULL || !skerry_profile_draft_read_json (draft, object, form, error) ||
       !skerry_profile_draft_check (draft, error))
@@ -78,7 +78,7 @@ read_profile (SkerryProfiles *self, SkerryProfilesFile *document, JsonObject *ob
 }
 
 static void
-read_profiles (SkerryProfiles *self, SkerryProfilesFile *document, JsonArray *list, SkerrySuppliesForm form,
+read_profiles (SkerryProfiles *self, SkerryProfilesFile *document, JsonArray *list, SkerryEnvSetForm form,
                GError **first)
 {
   for (guint i = 0; *first == NULL && i < skerry_json_length (list); i++)
@@ -98,7 +98,7 @@ read_profiles (SkerryProfiles *self, SkerryProfilesFile *document, JsonArray *li
 }
 
 gboolean
-skerry_profiles_file_read (SkerryProfilesFile *document, SkerryProfiles *self, GBytes *file, SkerrySuppliesForm form,
+skerry_profiles_file_read (SkerryProfilesFile *document, SkerryProfiles *self, GBytes *file, SkerryEnvSetForm form,
                            GError **error)
 {
   GError *first = NULL;
@@ -138,14 +138,14 @@ adopt_administered (SkerryProfiles *self, const char *path, GError **error)
   g_autoptr (GStrvBuilder) order = g_strv_builder_new ();
   g_auto (SkerryProfilesFile) document = { 0 };
 
-  if (bytes == NULL || !skerry_profiles_file_read (&document, self, bytes, SKERRY_SUPPLIES_PUBLIC, error) ||
+  if (bytes == NULL || !skerry_profiles_file_read (&document, self, bytes, SKERRY_ENV_SET_PUBLIC, error) ||
       !skerry_servers_set_locked (self->servers, document.servers, error))
     return FALSE;
 
   for (guint i = 0; i < document.drafts->len; i++)
     {
       SkerryProfileDraft *draft = document.drafts->pdata[i];
-      g_autoptr (JsonObject) record = skerry_profile_draft_to_json (draft, SKERRY_SUPPLIES_STORED);
+      g_autoptr (JsonObject) record = skerry_profile_draft_to_json (draft, SKERRY_ENV_SET_STORED);
 
       json_object_set_boolean_member (record, "enabled", g_array_index (document.enabled, gboolean, i));
       g_hash_table_insert (self->locked, g_strdup (draft->text[SKERRY_PROFILE_ID]), skerry_json_print (record));

@@ -15,7 +15,7 @@ typedef struct
 
 /* Start with a zeroed @document, and clear it even if this fails. */
 gboolean skerry_profiles_file_read (SkerryProfilesFile *document, SkerryProfiles *self, GBytes *file,
-                                    SkerrySuppliesForm form, GError **error);
+                                    SkerryEnvSetForm form, GError **error);
 void skerry_profiles_file_clear (SkerryProfilesFile *document);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SkerryProfilesFile, skerry_profiles_file_clear)
 

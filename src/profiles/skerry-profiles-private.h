@@ -1,7 +1,7 @@
 #pragma once
 
+#include "profiles/env/skerry-secret-store.h"
 #include "profiles/skerry-profiles.h"
-#include "profiles/supplies/skerry-safe.h"
 #include "servers/skerry-servers.h"
 
 struct _SkerryProfiles
@@ -9,7 +9,7 @@ struct _SkerryProfiles
   GObject parent_instance;
 
   /* For any thread. */
-  SkerrySafe safe;
+  SkerrySecretStore secret_store;
   GHashTable *locked; /* An administrator's profile's ID → its record as text. It never changes. */
   GStrv locked_order;
   GMutex records_lock; /* Held while records are read, changed and written back. */

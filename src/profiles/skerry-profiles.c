@@ -35,8 +35,8 @@ skerry_profiles_finalize (GObject *object)
 
   g_object_unref (self->list);
   g_object_unref (self->servers);
-  g_object_unref (self->safe.store);
-  g_object_unref (self->safe.keyring);
+  g_object_unref (self->secret_store.store);
+  g_object_unref (self->secret_store.keyring);
   g_hash_table_unref (self->locked);
   g_hash_table_unref (self->snapshots);
   g_hash_table_unref (self->switches);
@@ -74,11 +74,11 @@ skerry_profiles_class_init (SkerryProfilesClass *klass)
   g_signal_new ("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("turned-off", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   g_signal_new ("removed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, SKERRY_TYPE_PROFILE);
-  g_signal_new ("supplies-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  g_signal_new ("env-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 
   /* Workers make these too. See skerry_shared_types_prepare(). */
-  g_type_class_unref (g_type_class_ref (SKERRY_TYPE_SUPPLY));
-  g_type_class_unref (g_type_class_ref (SKERRY_TYPE_SUPPLIES));
+  g_type_class_unref (g_type_class_ref (SKERRY_TYPE_ENV_ITEM));
+  g_type_class_unref (g_type_class_ref (SKERRY_TYPE_ENV_SET));
 }
 
 static GHashTable *
@@ -220,7 +220,7 @@ skerry_profiles_new (SkerryStore *store, SkerryKeyring *keyring, SkerryServers *
 {
   SkerryProfiles *self = g_object_new (SKERRY_TYPE_PROFILES, NULL);
 
-  self->safe = (SkerrySafe){ g_object_ref (store), g_object_ref (keyring) };
+  self->secret_store = (SkerrySecretStore){ g_object_ref (store), g_object_ref (keyring) };
   self->servers = g_object_ref (servers);
   skerry_profiles_load_administered (self);
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "profiles/env/skerry-resolved-env.h"
 #include "profiles/skerry-profile.h"
-#include "profiles/supplies/skerry-provisions.h"
 #include "servers/skerry-servers.h"
 #include "store/skerry-keyring.h"
 #include "store/skerry-store.h"
@@ -13,7 +13,7 @@
  *   "changed" (): anything did, such as the order, a switch, a setting or the General instruction.
  *   "turned-off" (const char *id)
  *   "removed" (SkerryProfile *): it has left the list.
- *   "supplies-changed" (const char *owner): the own variables or files of a sandbox or project did. */
+ *   "env-changed" (const char *owner): the own variables or files of a sandbox or project did. */
 #define SKERRY_TYPE_PROFILES (skerry_profiles_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryProfiles, skerry_profiles, SKERRY, PROFILES, GObject)
 
@@ -34,7 +34,7 @@ SkerryProfileSnapshot *skerry_profiles_preview (SkerryProfiles *self, const Sker
                                                 const char *general);
 
 /* Changes take effect in the order of the calls, and the list has been updated when @callback runs. They copy their
- * arguments, and all end with skerry_profiles_finish(). An error is in SKERRY_PROFILE_ERROR, SKERRY_SUPPLY_ERROR or
+ * arguments, and all end with skerry_profiles_finish(). An error is in SKERRY_PROFILE_ERROR, SKERRY_ENV_ITEM_ERROR or
  * SKERRY_ERROR. */
 void skerry_profiles_add_async (SkerryProfiles *self, const SkerryProfileDraft *draft, GAsyncReadyCallback callback,
                                 gpointer user_data);
@@ -44,7 +44,7 @@ void skerry_profiles_save_async (SkerryProfiles *self, const SkerryProfileDraft 
 void skerry_profiles_patch_async (SkerryProfiles *self, const char *id, JsonObject *settings,
                                   GAsyncReadyCallback callback, gpointer user_data);
 /* Changes only the shared variables and files, by what was put and removed in a draft's. */
-void skerry_profiles_save_shared_async (SkerryProfiles *self, const char *id, SkerrySupplies *supplies,
+void skerry_profiles_save_shared_async (SkerryProfiles *self, const char *id, SkerryEnvSet *env_set,
                                         GAsyncReadyCallback callback, gpointer user_data);
 void skerry_profiles_delete_async (SkerryProfiles *self, const char *id, GAsyncReadyCallback callback,
                                    gpointer user_data);
@@ -63,20 +63,20 @@ gboolean skerry_profiles_finish (SkerryProfiles *self, GAsyncResult *result, GEr
  * may be called from any thread. */
 
 /* A draft of what is stored, empty if nothing is. */
-SkerrySupplies *skerry_profiles_load_supplies (SkerryProfiles *self, const char *owner);
+SkerryEnvSet *skerry_profiles_load_env_set (SkerryProfiles *self, const char *owner);
 /* The project folders that have any, in order. */
 GStrv skerry_profiles_list_projects (SkerryProfiles *self);
 /* Blocks. Stores what was put and removed since @supplies was loaded or made, so two editors do not undo each other.
  * It must fit with @profile: the sandbox's, "" for a sandbox without one, or NULL for a project, which meets them all.
  * On failure nothing has changed. */
-gboolean skerry_profiles_save_supplies (SkerryProfiles *self, const char *owner, const char *profile,
-                                        SkerrySupplies *supplies, GError **error);
+gboolean skerry_profiles_save_env_set (SkerryProfiles *self, const char *owner, const char *profile,
+                                       SkerryEnvSet *env_set, GError **error);
 /* Afterwards @supplies counts as freshly loaded, so it can stay on screen and be saved after each edit. */
-void skerry_profiles_save_supplies_async (SkerryProfiles *self, const char *owner, const char *profile,
-                                          SkerrySupplies *supplies, GAsyncReadyCallback callback, gpointer user_data);
+void skerry_profiles_save_env_set_async (SkerryProfiles *self, const char *owner, const char *profile,
+                                         SkerryEnvSet *env_set, GAsyncReadyCallback callback, gpointer user_data);
 /* Both block. The first gives what the second needs to undo later saves, and keeps today's secrets for that. */
-JsonObject *skerry_profiles_mark_supplies (SkerryProfiles *self, const char *owner, GError **error);
-void skerry_profiles_revert_supplies (SkerryProfiles *self, const char *owner, JsonObject *mark);
+JsonObject *skerry_profiles_mark_env_set (SkerryProfiles *self, const char *owner, GError **error);
+void skerry_profiles_revert_env_set (SkerryProfiles *self, const char *owner, JsonObject *mark);
 /* Blocks. For a sandbox that is deleted: removes its own side, and releases it as a holder. */
 gboolean skerry_profiles_forget_owner (SkerryProfiles *self, const char *owner, GError **error);
 
@@ -87,10 +87,10 @@ char *skerry_profiles_dup_fingerprint (SkerryProfiles *self, const char *profile
 /* Blocks, though only the first time waits for the keyring. The shared and the own side as one set; the own wins.
  * A @holder (any ID, such as a sandbox's or a job's, or NULL) keeps the secrets in the keyring until it is released,
  * even if they are changed or removed meanwhile. Holding again adds to what it holds. */
-SkerryProvisions *skerry_profiles_resolve (SkerryProfiles *self, const char *profile, const char *owner,
-                                           const char *holder, GCancellable *cancellable, GError **error);
+SkerryResolvedEnv *skerry_profiles_resolve (SkerryProfiles *self, const char *profile, const char *owner,
+                                            const char *holder, GCancellable *cancellable, GError **error);
 /* Blocks. Every secret that @holder holds, also after a restart. Empty for an unknown one. */
-SkerrySecrets *skerry_profiles_recall (SkerryProfiles *self, const char *holder, GCancellable *cancellable,
-                                       GError **error);
+SkerrySecrets *skerry_profiles_lookup_secrets (SkerryProfiles *self, const char *holder, GCancellable *cancellable,
+                                               GError **error);
 /* Blocks. */
 void skerry_profiles_release (SkerryProfiles *self, const char *holder);

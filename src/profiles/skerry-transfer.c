@@ -36,7 +36,7 @@ skerry_profiles_export (SkerryProfiles *self)
       if (skerry_profile_get_locked (profile))
         continue;
 
-      JsonObject *object = skerry_profile_draft_to_json (draft, SKERRY_SUPPLIES_EXPORT);
+      JsonObject *object = skerry_profile_draft_to_json (draft, SKERRY_ENV_SET_EXPORT);
 
       json_object_set_boolean_member (object, "enabled", skerry_profile_get_enabled (profile));
       json_array_add_object_element (profiles, object);
@@ -86,7 +86,7 @@ admit_server (SkerryProfiles *self, Import *import, JsonObject *settings)
 static char *
 print_draft (const SkerryProfileDraft *draft)
 {
-  g_autoptr (JsonObject) object = skerry_profile_draft_to_json (draft, SKERRY_SUPPLIES_STORED);
+  g_autoptr (JsonObject) object = skerry_profile_draft_to_json (draft, SKERRY_ENV_SET_STORED);
 
   return skerry_json_print (object);
 }
@@ -96,19 +96,19 @@ admit_profile (SkerryProfiles *self, Import *import, SkerryProfileDraft *draft)
 {
   const char *id = draft->text[SKERRY_PROFILE_ID];
   g_autoptr (SkerryProfileDraft) present = skerry_profiles_read_draft (self, id, TRUE);
-  g_autoptr (JsonObject) stored = skerry_store_dup (self->safe.store, SKERRY_RECORD_PROFILE, id);
+  g_autoptr (JsonObject) stored = skerry_store_dup (self->secret_store.store, SKERRY_RECORD_PROFILE, id);
   g_autofree char *before = present != NULL ? print_draft (present) : NULL;
   g_autofree char *after = print_draft (draft);
-  g_autoptr (GPtrArray) supplies = skerry_supplies_dup_all (draft->supplies);
+  g_autoptr (GPtrArray) env_set = skerry_env_set_dup_all (draft->env_set);
   /* A `general` that was never edited has nothing to lose. */
   gboolean may_replace = !skerry_profiles_is_locked (self, id) && (import->replace || stored == NULL);
 
   if (!admit (import, id, present != NULL, g_strcmp0 (before, after) == 0, may_replace))
     return FALSE;
-  for (guint i = 0; i < supplies->len; i++)
-    if (skerry_supply_get_needs_value (supplies->pdata[i]))
+  for (guint i = 0; i < env_set->len; i++)
+    if (skerry_env_item_get_needs_value (env_set->pdata[i]))
       {
-        g_autofree char *entry = g_strdup_printf ("%s: %s", id, skerry_supply_get_name (supplies->pdata[i]));
+        g_autofree char *entry = g_strdup_printf ("%s: %s", id, skerry_env_item_get_name (env_set->pdata[i]));
 
         g_strv_builder_add (import->needs_values, entry);
       }
@@ -121,7 +121,7 @@ prepare_import (SkerryProfiles *self, gpointer data, GError **error)
   Import *import = data;
   SkerryProfilesFile *document = &import->document;
 
-  if (!skerry_profiles_file_read (document, self, import->file, SKERRY_SUPPLIES_EXPORT, error))
+  if (!skerry_profiles_file_read (document, self, import->file, SKERRY_ENV_SET_EXPORT, error))
     return FALSE;
 
   for (guint i = 0; i < document->drafts->len;)
@@ -169,7 +169,7 @@ write_import (SkerryProfiles *self, gpointer data, GError **error)
         return FALSE;
     }
   /* The servers are written behind. */
-  skerry_store_flush (self->safe.store);
+  skerry_store_flush (self->secret_store.store);
   return document->instruction == NULL ||
          skerry_profiles_write_general_instruction (self, document->instruction, error);
 }

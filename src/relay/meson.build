@@ -12,7 +12,7 @@ relay = executable(
   'skerry-relay-keeper.c',
   'skerry-relay-ports.c',
   'skerry-relay-tree.c',
-  include_directories: includes,
+  include_directories: folder_includes['relay'],
   link_args: ['-static', '-s'],
   override_options: ['b_sanitize=none', 'b_pie=false'],
   install: true,

@@ -1,5 +1,5 @@
 /* Errands on files, which an image with nothing but a shell has no programs for. */
-#include "relay/skerry-relay-errands.h"
+#include "relay/skerry-relay-exec-ops.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* A job is a folder in the spool. Its output is in files of SKERRY_SPOOL_KEPT bytes, numbered from 0, of which the
  * last two are kept. The process that watches over it holds a lock on the file "state", which has that process's ID
  * until the outcome replaces it. */
-#include "relay/skerry-relay-errands.h"
+#include "relay/skerry-relay-exec-ops.h"
 #include "relay/skerry-relay-tree.h"
 
 #include <dirent.h>

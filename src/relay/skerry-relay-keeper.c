@@ -1,5 +1,5 @@
 /* Stops a command sandbox that nothing uses, also when Skerry has quit. */
-#include "relay/skerry-relay-errands.h"
+#include "relay/skerry-relay-exec-ops.h"
 
 #include <fcntl.h>
 #include <stdbool.h>

@@ -2,7 +2,7 @@
  * commands, when the input does. Given arguments, it runs one errand instead. */
 
 #include "relay/skerry-relay-commands.h"
-#include "relay/skerry-relay-errands.h"
+#include "relay/skerry-relay-exec-ops.h"
 #include "relay/skerry-relay-ports.h"
 #include "relay/skerry-relay-tree.h"
 
@@ -138,7 +138,7 @@ main (int argc, char **argv)
     const char *name;
     int min_arguments;
     int (*run) (char **arguments);
-  } errands[] = {
+  } exec_ops[] = {
     { SKERRY_RELAY_SUPERVISE, 1, skerry_relay_supervise },
     { "start", 3, skerry_relay_start_job },
     { "follow", 2, skerry_relay_follow_job },
@@ -152,12 +152,12 @@ main (int argc, char **argv)
 
   if (argc < 2)
     return serve ();
-  for (size_t i = 0; i < sizeof errands / sizeof *errands; i++)
-    if (strcmp (argv[1], errands[i].name) == 0 && argc - 2 >= errands[i].min_arguments)
+  for (size_t i = 0; i < sizeof exec_ops / sizeof *exec_ops; i++)
+    if (strcmp (argv[1], exec_ops[i].name) == 0 && argc - 2 >= exec_ops[i].min_arguments)
       {
         /* `pkill relay` and the like should find the link alone. */
-        prctl (PR_SET_NAME, errands[i].name);
-        return errands[i].run (argv + 2);
+        prctl (PR_SET_NAME, exec_ops[i].name);
+        return exec_ops[i].run (argv + 2);
       }
   errno = EINVAL;
   return skerry_relay_fail (argv[1]);

@@ -6,12 +6,12 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
-#include "engine/skerry-exec.h"
-#include "engine/skerry-labels.h"
-#include "sandboxes/skerry-catalog.h"
-#include "sandboxes/skerry-contents.h"
+#include "environment/skerry-catalog.h"
+#include "runtime/docker/skerry-exec.h"
+#include "runtime/skerry-labels.h"
 #include "sandboxes/skerry-parts.h"
 #include "sandboxes/skerry-plan.h"
+#include "sandboxes/skerry-sandbox-files.h"
 
 /* How long the engine waits before it kills. Both normally end at once; a database may have much to write. */
 #define MAIN_STOP_SECONDS 5
@@ -41,7 +41,7 @@ ensure_volume (SkerryDocker *docker, const SkerryRecord *record, const char *nam
 }
 
 gboolean
-skerry_containers_create (SkerryDocker *docker, const SkerryRecord *original, SkerryProvisions *provisions,
+skerry_containers_create (SkerryDocker *docker, const SkerryRecord *original, SkerryResolvedEnv *resolved_env,
                           GError **error)
 {
   g_autoptr (SkerryRecord) record = skerry_record_copy (original);
@@ -58,7 +58,7 @@ skerry_containers_create (SkerryDocker *docker, const SkerryRecord *original, Sk
 
   g_autofree char *main_id = create_container (docker, record, NULL, plan->main, error);
 
-  if (main_id == NULL || !skerry_contents_put (docker, main_id, record, provisions, error))
+  if (main_id == NULL || !skerry_sandbox_files_put (docker, main_id, record, resolved_env, error))
     return FALSE;
 
   g_autofree char *shared_network = g_strconcat ("container:", main_id, NULL);
@@ -192,7 +192,7 @@ skerry_containers_start (SkerryDocker *docker, const SkerryRecord *record, Skerr
 
   skerry_progress_report (progress, _ ("Starting the sandbox"), -1);
   if (!skerry_container_is_up (main_container) && !skerry_record_is_foreign (record) &&
-      !skerry_contents_refresh (docker, main_container->id, record, profiles, error))
+      !skerry_sandbox_files_refresh (docker, main_container->id, record, profiles, error))
     return FALSE;
   return start_container (docker, main_container, error) &&
          bring_up_sidecars (docker, record, group, TRUE, progress, cancellable, error);
@@ -202,8 +202,8 @@ gboolean
 skerry_containers_join (SkerryDocker *docker, const SkerryRecord *record, SkerryProfiles *profiles, GPtrArray *group,
                         GError **error)
 {
-  return skerry_contents_refresh (docker, skerry_group_find (group, record->generation, NULL)->id, record, profiles,
-                                  error) &&
+  return skerry_sandbox_files_refresh (docker, skerry_group_find (group, record->generation, NULL)->id, record,
+                                       profiles, error) &&
          bring_up_sidecars (docker, record, group, FALSE, NULL, NULL, error);
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
+#include "base/skerry-progress.h"
 #include "profiles/skerry-profiles.h"
 #include "sandboxes/skerry-group.h"
-#include "sandboxes/skerry-progress.h"
 #include "sandboxes/skerry-record.h"
 
 /* The engine calls that act on a sandbox's containers as a whole. All of them block. */
 
 /* Makes the volumes and the network that are missing, and the containers of the record's generation. */
-gboolean skerry_containers_create (SkerryDocker *docker, const SkerryRecord *record, SkerryProvisions *provisions,
+gboolean skerry_containers_create (SkerryDocker *docker, const SkerryRecord *record, SkerryResolvedEnv *resolved_env,
                                    GError **error);
 /* Whether the engine still has everything that starting needs. */
 gboolean skerry_containers_are_whole (SkerryDocker *docker, const SkerryRecord *record, GPtrArray *group);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/skerry-docker.h"
+#include "runtime/docker/skerry-docker.h"
 
 G_BEGIN_DECLS
 

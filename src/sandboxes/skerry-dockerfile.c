@@ -1,7 +1,7 @@
 #include "sandboxes/skerry-dockerfile.h"
 
 #include "base/skerry-paths.h"
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 
 /* What the agent itself needs. */
 #define BASE_PACKAGES "bash ca-certificates git less procps ripgrep"

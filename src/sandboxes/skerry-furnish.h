@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/skerry-docker.h"
-#include "engine/skerry-tar.h"
+#include "runtime/docker/skerry-docker.h"
+#include "runtime/skerry-tar.h"
 
 G_BEGIN_DECLS
 

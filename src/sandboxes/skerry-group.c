@@ -1,7 +1,7 @@
 #include "sandboxes/skerry-group.h"
 
 #include "base/skerry-json.h"
-#include "engine/skerry-labels.h"
+#include "runtime/skerry-labels.h"
 
 static void
 container_free (SkerryContainer *self)

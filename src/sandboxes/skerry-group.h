@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/skerry-docker.h"
+#include "runtime/docker/skerry-docker.h"
 #include "sandboxes/skerry-sandbox.h"
 
 typedef struct

@@ -7,7 +7,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
-#include "engine/skerry-tar.h"
+#include "runtime/skerry-tar.h"
 
 typedef struct
 {

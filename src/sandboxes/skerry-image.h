@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/skerry-docker.h"
-#include "sandboxes/skerry-progress.h"
+#include "base/skerry-progress.h"
+#include "runtime/docker/skerry-docker.h"
 
 /* All of these block. The first two do nothing when the engine has the image. */
 gboolean skerry_image_pull (SkerryDocker *docker, const char *name, SkerryProgress *progress, GCancellable *cancellable,

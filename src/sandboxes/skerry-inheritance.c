@@ -64,7 +64,7 @@ skerry_inheritance_is_outdated (SkerryProfiles *profiles, const SkerryRecord *re
   g_autoptr (SkerryProfileSnapshot) profile = find_profile (profiles, record->spec->profile);
   g_autofree char *fingerprint = skerry_profiles_dup_fingerprint (profiles, profile ? profile->id : NULL, record->id);
 
-  if (!g_str_equal (fingerprint, record->provisions))
+  if (!g_str_equal (fingerprint, record->resolved_env))
     return TRUE;
   if (profile == NULL)
     return *record->persistent_path != '\0';
@@ -78,31 +78,31 @@ skerry_inheritance_save_own (SkerryProfiles *profiles, const char *id, const Ske
 {
   g_autoptr (SkerryProfileSnapshot) profile = find_profile (profiles, spec->profile);
 
-  return spec->supplies == NULL ||
-         skerry_profiles_save_supplies (profiles, id, profile != NULL ? profile->id : "", spec->supplies, error);
+  return spec->env_set == NULL ||
+         skerry_profiles_save_env_set (profiles, id, profile != NULL ? profile->id : "", spec->env_set, error);
 }
 
-SkerryProvisions *
+SkerryResolvedEnv *
 skerry_inheritance_resolve (SkerryProfiles *profiles, SkerryRecord *record, GCancellable *cancellable, GError **error)
 {
   g_autoptr (SkerryProfileSnapshot) profile = find_profile (profiles, record->spec->profile);
-  SkerryProvisions *provisions =
+  SkerryResolvedEnv *resolved_env =
       skerry_profiles_resolve (profiles, profile ? profile->id : NULL, record->id, record->id, cancellable, error);
 
-  if (provisions == NULL)
+  if (resolved_env == NULL)
     return NULL;
 
   g_autoptr (GStrvBuilder) home_files = g_strv_builder_new ();
   gsize n_files;
-  const SkerryTarEntry *files = skerry_provisions_get_files (provisions, &n_files);
+  const SkerryTarEntry *files = skerry_resolved_env_get_files (resolved_env, &n_files);
 
   for (gsize i = 0; i < n_files; i++)
     if (skerry_path_is_within (files[i].path, SKERRY_SANDBOX_HOME))
       g_strv_builder_add (home_files, files[i].path);
   g_strfreev (record->home_files);
   record->home_files = g_strv_builder_end (home_files);
-  skerry_take_string (&record->provisions, g_strdup (skerry_provisions_get_fingerprint (provisions)));
-  return provisions;
+  skerry_take_string (&record->resolved_env, g_strdup (skerry_resolved_env_get_fingerprint (resolved_env)));
+  return resolved_env;
 }
 
 GStrv
@@ -111,7 +111,7 @@ skerry_inheritance_wrap_command (const SkerryRecord *record, const char *const *
   g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
 
   /* The agent can make the file unreadable, which must not keep the user out. */
-  if (*record->provisions != '\0')
+  if (*record->resolved_env != '\0')
     g_strv_builder_add_many (command, "/bin/sh", "-c",
                              "[ ! -r " SKERRY_VARIABLES_PATH " ] || . " SKERRY_VARIABLES_PATH "; exec \"$@\"", "sh",
                              NULL);

@@ -22,8 +22,8 @@ gboolean skerry_inheritance_is_outdated (SkerryProfiles *profiles, const SkerryR
 /* These block. The first stores the changes that @spec brings; the second gives the values, and notes in @record which
  * they are. */
 gboolean skerry_inheritance_save_own (SkerryProfiles *profiles, const char *id, const SkerrySpec *spec, GError **error);
-SkerryProvisions *skerry_inheritance_resolve (SkerryProfiles *profiles, SkerryRecord *record, GCancellable *cancellable,
-                                              GError **error);
+SkerryResolvedEnv *skerry_inheritance_resolve (SkerryProfiles *profiles, SkerryRecord *record,
+                                               GCancellable *cancellable, GError **error);
 
 /* @argv, so that it runs with the sandbox's variables. They are in no configuration that the engine could pass on. */
 GStrv skerry_inheritance_wrap_command (const SkerryRecord *record, const char *const *argv);

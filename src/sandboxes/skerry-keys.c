@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 static gboolean
-keep (SkerryJob *job, const char *owner, const SkerryAccount *account, GError **error)
+keep (SkerrySandboxOperation *job, const char *owner, const SkerryAccount *account, GError **error)
 {
   g_autofree char *name = skerry_account_dup_key_name (account);
 
@@ -29,14 +29,15 @@ uses_key (const SkerrySpec *spec, const char *name)
 }
 
 static gboolean
-find_key (SkerryJob *job, SkerryAccount *account, GError **error)
+find_key (SkerrySandboxOperation *job, SkerryAccount *account, GError **error)
 {
   g_autofree char *name = skerry_account_dup_key_name (account);
   g_autoptr (GError) cause = NULL;
   g_autofree char *own = skerry_keyring_lookup (job->keyring, job->record->id, name, job->cancellable, &cause);
 
   /* The saved key must not replace one of the sandbox's own that merely cannot be read now. */
-  if (own == NULL && (cause == NULL || job->run == skerry_job_create || !uses_key (job->record->spec, name)))
+  if (own == NULL &&
+      (cause == NULL || job->run == skerry_sandbox_operation_create || !uses_key (job->record->spec, name)))
     {
       g_clear_error (&cause);
       account->key = skerry_keyring_lookup (job->keyring, SKERRY_KEYRING_SAVED, name, job->cancellable, &cause);
@@ -53,7 +54,7 @@ find_key (SkerryJob *job, SkerryAccount *account, GError **error)
 }
 
 gboolean
-skerry_keys_gather (SkerryJob *job, GError **error)
+skerry_keys_gather (SkerrySandboxOperation *job, GError **error)
 {
   for (guint i = 0; i < job->spec->accounts->len; i++)
     {
@@ -67,7 +68,7 @@ skerry_keys_gather (SkerryJob *job, GError **error)
 }
 
 gboolean
-skerry_keys_assign (SkerryJob *job, GError **error)
+skerry_keys_assign (SkerrySandboxOperation *job, GError **error)
 {
   for (guint i = 0; i < job->spec->accounts->len; i++)
     {
@@ -80,7 +81,7 @@ skerry_keys_assign (SkerryJob *job, GError **error)
 }
 
 void
-skerry_keys_drop_unused (SkerryJob *job, const SkerrySpec *old)
+skerry_keys_drop_unused (SkerrySandboxOperation *job, const SkerrySpec *old)
 {
   for (guint i = 0; i < old->accounts->len; i++)
     {

@@ -9,10 +9,10 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
-#include "engine/skerry-exec.h"
+#include "runtime/docker/skerry-exec.h"
 #include "sandboxes/skerry-group.h"
 #include "sandboxes/skerry-parts.h"
-#include "sandboxes/skerry-survey.h"
+#include "sandboxes/skerry-project-scan.h"
 
 #define MAX_MOUNT_TABLE (1024 * 1024)
 
@@ -97,7 +97,7 @@ add_git (Layout *layout, GError **error)
   gboolean is_pointer = entry->type == G_FILE_TYPE_REGULAR;
   g_autofree char *git_dir = NULL;
   g_autofree char *repository =
-      is_pointer ? skerry_survey_find_repository (layout->disk, protection->project, &git_dir) : NULL;
+      is_pointer ? skerry_project_scan_find_repository (layout->disk, protection->project, &git_dir) : NULL;
 
   if (repository != NULL && g_strcmp0 (repository, protection->repository) == 0)
     {

@@ -2,7 +2,7 @@
 
 #include "agent/skerry-agent-kind.h"
 #include "base/skerry-paths.h"
-#include "engine/skerry-tar.h"
+#include "runtime/skerry-tar.h"
 
 G_BEGIN_DECLS
 

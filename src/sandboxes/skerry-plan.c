@@ -1,8 +1,8 @@
 #include "sandboxes/skerry-plan.h"
 
 #include "base/skerry-json.h"
-#include "engine/skerry-labels.h"
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
+#include "runtime/skerry-labels.h"
 #include "sandboxes/skerry-hardening.h"
 #include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-own-setup.h"

@@ -37,12 +37,12 @@ record_new (JsonObject *object, SkerrySpec *spec)
     .package_sources = skerry_json_dup_strv (object, "packageSources"),
     .persistent_path = dup_member (object, "persistentPath"),
     .persistent_volume = dup_member (object, "persistentVolume"),
-    .provisions = dup_member (object, "provisions"),
+    .resolved_env = dup_member (object, "provisions"),
     .home_files = skerry_json_dup_strv (object, "homeFiles"),
     .follows_memory = skerry_json_get_boolean (object, "followsMemory", FALSE),
     .follows_cpus = skerry_json_get_boolean (object, "followsCpus", FALSE),
     .created = skerry_json_get_int (object, "created", g_get_real_time ()),
-    .doomed = skerry_json_get_boolean (object, "doomed", FALSE),
+    .pending_delete = skerry_json_get_boolean (object, "doomed", FALSE),
   };
   self->updated = skerry_json_get_int (object, "updated", self->created);
   return self;
@@ -54,7 +54,7 @@ skerry_record_new (const char *id, const SkerrySpec *spec, const SkerryDockerInf
   g_autoptr (JsonObject) object = skerry_json_new ("id", skerry_json_string (id), NULL);
   SkerryRecord *self = record_new (object, skerry_spec_copy (spec));
 
-  g_clear_object (&self->spec->supplies);
+  g_clear_object (&self->spec->env_set);
   skerry_record_set_engine (self, engine);
   return self;
 }
@@ -82,7 +82,7 @@ skerry_record_free (SkerryRecord *self)
   g_strfreev (self->package_sources);
   g_free (self->persistent_path);
   g_free (self->persistent_volume);
-  g_free (self->provisions);
+  g_free (self->resolved_env);
   g_strfreev (self->home_files);
   g_free (self);
 }
@@ -119,13 +119,13 @@ skerry_record_to_json (const SkerryRecord *self)
   json_object_set_member (object, "packageSources", skerry_json_strv ((const char *const *) self->package_sources));
   json_object_set_string_member (object, "persistentPath", self->persistent_path);
   json_object_set_string_member (object, "persistentVolume", self->persistent_volume);
-  json_object_set_string_member (object, "provisions", self->provisions);
+  json_object_set_string_member (object, "provisions", self->resolved_env);
   json_object_set_member (object, "homeFiles", skerry_json_strv ((const char *const *) self->home_files));
   json_object_set_boolean_member (object, "followsMemory", self->follows_memory);
   json_object_set_boolean_member (object, "followsCpus", self->follows_cpus);
   json_object_set_int_member (object, "created", self->created);
   json_object_set_int_member (object, "updated", self->updated);
-  json_object_set_boolean_member (object, "doomed", self->doomed);
+  json_object_set_boolean_member (object, "doomed", self->pending_delete);
   return object;
 }
 

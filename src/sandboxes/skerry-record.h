@@ -21,13 +21,13 @@ typedef struct
   GStrv package_sources;
   char *persistent_path; /* These two are "" without a persistent folder. */
   char *persistent_volume;
-  char *provisions;        /* The fingerprint of its variables and files, "" for none. */
+  char *resolved_env;      /* The fingerprint of its variables and files, "" for none. */
   GStrv home_files;        /* Those of the files that lie in the home volume. */
   gboolean follows_memory; /* The limit is its profile's. */
   gboolean follows_cpus;
   gint64 created; /* In microseconds since 1970. */
   gint64 updated;
-  gboolean doomed; /* Half made or half deleted: the next Skerry that finds it so removes what is left. */
+  gboolean pending_delete; /* Half made or half deleted: the next Skerry that finds it so removes what is left. */
 } SkerryRecord;
 
 SkerryRecord *skerry_record_new (const char *id, const SkerrySpec *spec, const SkerryDockerInfo *engine);

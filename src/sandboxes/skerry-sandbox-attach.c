@@ -10,10 +10,10 @@ skerry_sandbox_get_guard (SkerrySandbox *self)
   if (self->guard == NULL && !skerry_record_is_foreign (self->record))
     {
       g_autoptr (SkerryHostRules) rules =
-          skerry_host_rules_new (self->commons.store, self->record->id,
+          skerry_host_rules_new (self->context.store, self->record->id,
                                  (const char *const *) self->record->spec->allowed_hosts);
 
-      self->guard = skerry_guard_new (rules, self->commons.shared_rules);
+      self->guard = skerry_guard_new (rules, self->context.shared_rules);
     }
   return self->guard;
 }
@@ -94,14 +94,14 @@ skerry_sandbox_attach (SkerrySandbox *self)
     {
       self->link = skerry_link_new ();
       self->gateway =
-          skerry_gateway_new (record->id, self->link, self->commons.keyring, skerry_sandbox_get_guard (self));
+          skerry_gateway_new (record->id, self->link, self->context.keyring, skerry_sandbox_get_guard (self));
       g_object_notify (G_OBJECT (self), "link");
     }
   if (self->agent == NULL || skerry_agent_get_kind (self->agent) != record->spec->agent)
     {
       g_clear_object (&self->agent);
       self->agent = skerry_agent_new (record->spec->agent, self->link, skerry_plan_get_agent_password (record));
-      skerry_agent_keep_requests (self->agent, self->commons.store, record->id);
+      skerry_agent_keep_requests (self->agent, self->context.store, record->id);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (turn_changed_cb), self, G_CONNECT_SWAPPED);

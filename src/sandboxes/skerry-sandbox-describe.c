@@ -3,7 +3,7 @@
 
 #include <glib/gi18n.h>
 
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "sandboxes/skerry-plan.h"
 #include "sandboxes/skerry-sandbox-private.h"
 
@@ -34,7 +34,7 @@ diagnose_sidecars (SkerrySandbox *self)
 static char *
 diagnose_server (SkerrySandbox *self)
 {
-  SkerryServer *server = skerry_servers_find (self->commons.servers, self->record->server, NULL);
+  SkerryServer *server = skerry_servers_find (self->context.servers, self->record->server, NULL);
 
   if (server == NULL || skerry_server_get_engine (server) == NULL)
     return g_strdup_printf (_ ("Its server, “%s”, is no longer among the servers."), self->record->server);

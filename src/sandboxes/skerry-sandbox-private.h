@@ -13,16 +13,16 @@ typedef struct
   SkerryHostRules *shared_rules;
   SkerryServers *servers;
   SkerryProfiles *profiles;
-} SkerrySandboxCommons;
+} SkerrySandboxContext;
 
-SkerrySandboxCommons skerry_sandbox_commons_copy (const SkerrySandboxCommons *self);
-void skerry_sandbox_commons_clear (SkerrySandboxCommons *self);
+SkerrySandboxContext skerry_sandbox_context_copy (const SkerrySandboxContext *self);
+void skerry_sandbox_context_clear (SkerrySandboxContext *self);
 
 struct _SkerrySandbox
 {
   GObject parent_instance;
 
-  SkerrySandboxCommons commons;
+  SkerrySandboxContext context;
   SkerryRecord *record;
   GDateTime *created;
   GDateTime *updated;
@@ -50,14 +50,14 @@ struct _SkerrySandbox
   GPtrArray *hidden_monitors;
 
   /* SkerrySandboxes' own. */
-  GQueue jobs;       /* GTask; the first one runs. */
-  gint64 settled_at; /* When its last job ended, on the monotonic clock. */
-  gint64 tend_after; /* Likewise; holds back the next attempt after one that failed. */
+  GQueue jobs;            /* GTask; the first one runs. */
+  gint64 settled_at;      /* When its last job ended, on the monotonic clock. */
+  gint64 reconcile_after; /* Likewise; holds back the next attempt after one that failed. */
   gboolean deleted;
 };
 
 /* Takes @record. Signal "hidden-file-changed": a hidden file may have lost its cover. */
-SkerrySandbox *skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxCommons *commons);
+SkerrySandbox *skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxContext *context);
 void skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record);
 /* What @docker says of it; both are NULL when that is not known. */
 void skerry_sandbox_set_group (SkerrySandbox *self, SkerryDocker *docker, GPtrArray *group);

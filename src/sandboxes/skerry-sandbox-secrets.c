@@ -1,6 +1,6 @@
 /* Keeps a sandbox's sensitive values out of what is shown of it. */
+#include "base/skerry-masker.h"
 #include "base/skerry-thread.h"
-#include "profiles/supplies/skerry-masker.h"
 #include "sandboxes/skerry-sandbox-private.h"
 
 /* One of a log's two streams. Its lines are joined again for the masker, since a secret can span several. */
@@ -50,7 +50,7 @@ filter_prepare (SkerryLogFilter *filter, GCancellable *cancellable, GError **err
 {
   Filter *self = (Filter *) filter;
 
-  self->secrets = skerry_profiles_recall (self->profiles, self->id, cancellable, error);
+  self->secrets = skerry_profiles_lookup_secrets (self->profiles, self->id, cancellable, error);
   for (gsize i = 0; self->secrets != NULL && i < G_N_ELEMENTS (self->streams); i++)
     self->streams[i] = (Stream){ skerry_masker_new (self->secrets), g_string_new (NULL) };
   return self->secrets != NULL;
@@ -101,7 +101,7 @@ skerry_sandbox_new_log_filter (SkerrySandbox *self)
   Filter *filter = g_new (Filter, 1);
 
   *filter = (Filter){ { filter_prepare, filter_apply, filter_free },
-                      g_object_ref (self->commons.profiles),
+                      g_object_ref (self->context.profiles),
                       g_strdup (self->record->id) };
   return &filter->parent;
 }
@@ -110,13 +110,14 @@ static void
 recall_in_thread (GTask *task, gpointer source, gpointer id, GCancellable *cancellable)
 {
   GError *error = NULL;
-  SkerrySecrets *secrets = skerry_profiles_recall (SKERRY_SANDBOX (source)->commons.profiles, id, cancellable, &error);
+  SkerrySecrets *secrets =
+      skerry_profiles_lookup_secrets (SKERRY_SANDBOX (source)->context.profiles, id, cancellable, &error);
 
   skerry_task_return (task, secrets, (GDestroyNotify) skerry_secrets_unref, error);
 }
 
 void
-skerry_sandbox_recall_secrets_async (SkerrySandbox *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+skerry_sandbox_lookup_secrets_async (SkerrySandbox *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                      gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
@@ -126,7 +127,7 @@ skerry_sandbox_recall_secrets_async (SkerrySandbox *self, GCancellable *cancella
 }
 
 SkerrySecrets *
-skerry_sandbox_recall_secrets_finish (SkerrySandbox *self, GAsyncResult *result, GError **error)
+skerry_sandbox_lookup_secrets_finish (SkerrySandbox *self, GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
 }

@@ -27,16 +27,16 @@ static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (SkerrySandbox, skerry_sandbox, G_TYPE_OBJECT)
 
-SkerrySandboxCommons
-skerry_sandbox_commons_copy (const SkerrySandboxCommons *self)
+SkerrySandboxContext
+skerry_sandbox_context_copy (const SkerrySandboxContext *self)
 {
-  return (SkerrySandboxCommons){ g_object_ref (self->store), g_object_ref (self->keyring),
+  return (SkerrySandboxContext){ g_object_ref (self->store), g_object_ref (self->keyring),
                                  g_object_ref (self->shared_rules), g_object_ref (self->servers),
                                  g_object_ref (self->profiles) };
 }
 
 void
-skerry_sandbox_commons_clear (SkerrySandboxCommons *self)
+skerry_sandbox_context_clear (SkerrySandboxContext *self)
 {
   g_object_unref (self->store);
   g_object_unref (self->keyring);
@@ -102,7 +102,7 @@ skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record)
   g_autoptr (SkerryRecord) old = self->record;
 
   self->record = record;
-  self->outdated = skerry_inheritance_is_outdated (self->commons.profiles, record);
+  self->outdated = skerry_inheritance_is_outdated (self->context.profiles, record);
   take_time (&self->created, record->created);
   take_time (&self->updated, record->updated);
   for (guint property = PROP_NAME; property <= PROP_UPDATED; property++)
@@ -158,7 +158,7 @@ skerry_sandbox_finalize (GObject *object)
 {
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
-  skerry_sandbox_commons_clear (&self->commons);
+  skerry_sandbox_context_clear (&self->context);
   skerry_record_free (self->record);
   g_date_time_unref (self->created);
   g_date_time_unref (self->updated);
@@ -268,11 +268,11 @@ skerry_sandbox_init (SkerrySandbox *self)
 }
 
 SkerrySandbox *
-skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxCommons *commons)
+skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxContext *context)
 {
   SkerrySandbox *self = g_object_new (SKERRY_TYPE_SANDBOX, NULL);
 
-  self->commons = skerry_sandbox_commons_copy (commons);
+  self->context = skerry_sandbox_context_copy (context);
   skerry_sandbox_take_record (self, record);
   return self;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "agent/skerry-agent.h"
-#include "engine/logs/skerry-logs.h"
-#include "profiles/supplies/skerry-masker.h"
+#include "base/skerry-masker.h"
+#include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-spec.h"
 
 /* One sandbox, updated in place for as long as it exists. SkerrySandboxes makes it and acts on it.
@@ -93,9 +93,9 @@ gboolean skerry_sandbox_get_connecting (SkerrySandbox *self);
 /* @argv, so that it runs with the sandbox's variables. */
 GStrv skerry_sandbox_wrap_command (SkerrySandbox *self, const char *const *argv);
 /* Every sensitive value that it has had, for masking its output; and the same for its logs. */
-void skerry_sandbox_recall_secrets_async (SkerrySandbox *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+void skerry_sandbox_lookup_secrets_async (SkerrySandbox *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                           gpointer user_data);
-SkerrySecrets *skerry_sandbox_recall_secrets_finish (SkerrySandbox *self, GAsyncResult *result, GError **error);
+SkerrySecrets *skerry_sandbox_lookup_secrets_finish (SkerrySandbox *self, GAsyncResult *result, GError **error);
 SkerryLogFilter *skerry_sandbox_new_log_filter (SkerrySandbox *self);
 
 /* A compose file for the same containers; NULL for a foreign sandbox. */

@@ -8,18 +8,18 @@
 #include "sandboxes/skerry-inheritance.h"
 #include "sandboxes/skerry-sandboxes-private.h"
 
-#define TEND_AGAIN_SECONDS (SKERRY_REFRESH_LATER_SECONDS - 2)
+#define RECONCILE_AGAIN_SECONDS (SKERRY_REFRESH_LATER_SECONDS - 2)
 
 static void begin (GTask *task);
 
 static gboolean
-is_asked_for (const SkerryJob *job)
+is_asked_for (const SkerrySandboxOperation *job)
 {
   return job->sandbox == NULL || job->operation != SKERRY_OPERATION_NONE;
 }
 
 static void
-count_job (SkerrySandboxes *self, const SkerryJob *job, int change)
+count_job (SkerrySandboxes *self, const SkerrySandboxOperation *job, int change)
 {
   if (!is_asked_for (job))
     return;
@@ -35,7 +35,7 @@ get_rules (SkerrySandbox *sandbox)
 }
 
 static void
-show_outcome (SkerrySandboxes *self, SkerryJob *job, const GError *error)
+show_outcome (SkerrySandboxes *self, SkerrySandboxOperation *job, const GError *error)
 {
   SkerrySandbox *sandbox = job->sandbox;
   gboolean same_engine =
@@ -48,19 +48,19 @@ show_outcome (SkerrySandboxes *self, SkerryJob *job, const GError *error)
     skerry_host_rules_edit (get_rules (sandbox), (const char *const *) job->hosts_before,
                             (const char *const *) job->spec->allowed_hosts);
 
-  if (job->run == skerry_job_tend && error != NULL && job->group != NULL)
+  if (job->run == skerry_sandbox_operation_reconcile && error != NULL && job->group != NULL)
     {
       g_free (job->notice);
       job->notice = g_strdup (error->message);
     }
-  if (is_asked_for (job) || job->notice != NULL || sandbox->tend_after != 0)
+  if (is_asked_for (job) || job->notice != NULL || sandbox->reconcile_after != 0)
     {
       g_free (sandbox->notice);
       sandbox->notice = g_steal_pointer (&job->notice);
     }
   sandbox->settled_at = g_get_monotonic_time ();
-  sandbox->tend_after =
-      error != NULL && !is_asked_for (job) ? sandbox->settled_at + TEND_AGAIN_SECONDS * G_USEC_PER_SEC : 0;
+  sandbox->reconcile_after =
+      error != NULL && !is_asked_for (job) ? sandbox->settled_at + RECONCILE_AGAIN_SECONDS * G_USEC_PER_SEC : 0;
   sandbox->out_of_memory &= !is_asked_for (job) || error != NULL;
 
   if (same_engine && job->group != NULL)
@@ -75,11 +75,11 @@ show_outcome (SkerrySandboxes *self, SkerryJob *job, const GError *error)
 static void
 doom_if_recorded (SkerrySandboxes *self, const char *id)
 {
-  g_autoptr (JsonObject) object = skerry_store_dup (self->commons.store, SKERRY_RECORD_KIND, id);
+  g_autoptr (JsonObject) object = skerry_store_dup (self->context.store, SKERRY_RECORD_KIND, id);
   SkerryRecord *record = object != NULL ? skerry_record_from_json (object, NULL) : NULL;
 
   if (record != NULL)
-    g_ptr_array_add (self->doomed, skerry_sandbox_new (record, &self->commons));
+    g_ptr_array_add (self->pending_delete, skerry_sandbox_new (record, &self->context));
 }
 
 /* Events that came during a job were passed over. */
@@ -102,7 +102,7 @@ end (GTask *running, GError *error)
 {
   g_autoptr (GTask) task = running;
   SkerrySandboxes *self = g_task_get_source_object (task);
-  SkerryJob *job = g_task_get_task_data (task);
+  SkerrySandboxOperation *job = g_task_get_task_data (task);
   SkerrySandbox *sandbox = job->sandbox;
   guint claim;
 
@@ -110,15 +110,15 @@ end (GTask *running, GError *error)
     skerry_progress_flush (job->progress);
   if (job->spec != NULL && g_ptr_array_find_with_equal_func (self->claimed_names, job->spec->name, g_str_equal, &claim))
     g_ptr_array_remove_index (self->claimed_names, claim);
-  if (job->run == skerry_job_delete || (job->run == skerry_job_create && error != NULL))
+  if (job->run == skerry_sandbox_operation_delete || (job->run == skerry_sandbox_operation_create && error != NULL))
     self->deleted_at = g_get_monotonic_time ();
 
   if (sandbox != NULL)
     {
       show_outcome (self, job, error);
-      if (job->run == skerry_job_delete && error == NULL && !sandbox->deleted)
+      if (job->run == skerry_sandbox_operation_delete && error == NULL && !sandbox->deleted)
         skerry_sandboxes_remove (self, sandbox);
-      else if (job->operation == SKERRY_OPERATION_DELETE && job->record != NULL && job->record->doomed)
+      else if (job->operation == SKERRY_OPERATION_DELETE && job->record != NULL && job->record->pending_delete)
         {
           doom_if_recorded (self, job->record->id);
           skerry_sandboxes_remove (self, sandbox);
@@ -154,7 +154,7 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer task)
 static void
 run_in_thread (GTask *worker, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  SkerryJob *job = data;
+  SkerrySandboxOperation *job = data;
   GError *error = NULL;
   gboolean done = job->run (job, &error);
 
@@ -167,7 +167,7 @@ run_in_thread (GTask *worker, gpointer source, gpointer data, GCancellable *canc
 }
 
 static gboolean
-choose_engine (SkerryJob *job, GError **error)
+choose_engine (SkerrySandboxOperation *job, GError **error)
 {
   SkerrySandbox *sandbox = job->sandbox;
   g_autoptr (GError) cause = NULL;
@@ -180,7 +180,7 @@ choose_engine (SkerryJob *job, GError **error)
       return TRUE;
     }
   /* Another machine may be gone for good, so the user can give up a sandbox that is out of reach there. */
-  if (sandbox != NULL && job->run == skerry_job_delete &&
+  if (sandbox != NULL && job->run == skerry_sandbox_operation_delete &&
       (docker != NULL || (skerry_sandbox_get_server (sandbox) != NULL && is_asked_for (job))))
     return TRUE;
 
@@ -193,7 +193,7 @@ choose_engine (SkerryJob *job, GError **error)
 }
 
 static gboolean
-prepare (SkerrySandboxes *self, SkerryJob *job, GError **error)
+prepare (SkerrySandboxes *self, SkerrySandboxOperation *job, GError **error)
 {
   if (job->sandbox != NULL && job->sandbox->deleted)
     return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox has been deleted."));
@@ -212,16 +212,16 @@ prepare (SkerrySandboxes *self, SkerryJob *job, GError **error)
       job->record->server = g_strdup (engine->remote ? skerry_server_get_id (job->server) : "");
     }
   job->disk = skerry_disk_new (job->docker);
-  job->store = g_object_ref (self->commons.store);
-  job->keyring = g_object_ref (self->commons.keyring);
-  job->profiles = g_object_ref (self->commons.profiles);
+  job->store = g_object_ref (self->context.store);
+  job->keyring = g_object_ref (self->context.keyring);
+  job->profiles = g_object_ref (self->context.profiles);
   return TRUE;
 }
 
 static void
 start_worker (GTask *task)
 {
-  SkerryJob *job = g_task_get_task_data (task);
+  SkerrySandboxOperation *job = g_task_get_task_data (task);
   g_autoptr (GTask) worker = g_task_new (NULL, NULL, ran_cb, task);
   GError *error = NULL;
 
@@ -233,7 +233,8 @@ start_worker (GTask *task)
 
   if (job->sandbox != NULL)
     skerry_sandbox_set_operation (job->sandbox, job->operation);
-  if (job->run == skerry_job_stop || job->run == skerry_job_restart || job->run == skerry_job_delete)
+  if (job->run == skerry_sandbox_operation_stop || job->run == skerry_sandbox_operation_restart ||
+      job->run == skerry_sandbox_operation_delete)
     skerry_sandbox_detach (job->sandbox);
   g_task_set_task_data (worker, job, NULL);
   skerry_task_run_in_thread (worker, run_in_thread);
@@ -248,7 +249,7 @@ reached_cb (GObject *server, GAsyncResult *result, gpointer task)
 static void
 begin (GTask *task)
 {
-  SkerryJob *job = g_task_get_task_data (task);
+  SkerrySandboxOperation *job = g_task_get_task_data (task);
 
   if (job->server == NULL || skerry_server_get_kind (job->server) == SKERRY_SERVER_LOCAL)
     {
@@ -262,12 +263,12 @@ begin (GTask *task)
 
 /* A sandbox whose server is no longer listed gets none. */
 static gboolean
-choose_server (SkerrySandboxes *self, SkerryJob *job, GError **error)
+choose_server (SkerrySandboxes *self, SkerrySandboxOperation *job, GError **error)
 {
   const SkerryRecord *record = job->sandbox != NULL ? job->sandbox->record : NULL;
   g_autofree char *id =
-      skerry_inheritance_choose_server (self->commons.profiles, job->spec ? job->spec->profile : "", record, error);
-  SkerryServer *server = id != NULL ? skerry_servers_find (self->commons.servers, id, record ? NULL : error) : NULL;
+      skerry_inheritance_choose_server (self->context.profiles, job->spec ? job->spec->profile : "", record, error);
+  SkerryServer *server = id != NULL ? skerry_servers_find (self->context.servers, id, record ? NULL : error) : NULL;
 
   g_set_object (&job->server, server);
   return id != NULL && (server != NULL || record != NULL);
@@ -275,17 +276,17 @@ choose_server (SkerrySandboxes *self, SkerryJob *job, GError **error)
 
 /* The job's pointers are borrowed. */
 static void
-submit (SkerrySandboxes *self, SkerryJob wanted, GAsyncReadyCallback callback, gpointer user_data)
+submit (SkerrySandboxes *self, SkerrySandboxOperation wanted, GAsyncReadyCallback callback, gpointer user_data)
 {
   GTask *task = g_task_new (self, NULL, callback, user_data);
-  SkerryJob *job = g_memdup2 (&wanted, sizeof wanted);
+  SkerrySandboxOperation *job = g_memdup2 (&wanted, sizeof wanted);
   GError *error = NULL;
 
   job->sandbox = wanted.sandbox != NULL ? g_object_ref (wanted.sandbox) : NULL;
   job->progress = wanted.progress != NULL ? g_object_ref (wanted.progress) : NULL;
   job->cancellable = wanted.cancellable != NULL ? g_object_ref (wanted.cancellable) : NULL;
   job->spec = wanted.spec != NULL ? skerry_spec_copy (wanted.spec) : NULL;
-  g_task_set_task_data (task, job, (GDestroyNotify) skerry_job_free);
+  g_task_set_task_data (task, job, (GDestroyNotify) skerry_sandbox_operation_free);
 
   if ((job->spec != NULL && (!skerry_spec_check (job->spec, &error) ||
                              !skerry_sandboxes_check_name (self, job->spec->name, job->sandbox, &error))) ||
@@ -297,7 +298,7 @@ submit (SkerrySandboxes *self, SkerryJob wanted, GAsyncReadyCallback callback, g
     }
   if (job->spec != NULL)
     g_ptr_array_add (self->claimed_names, g_strdup (job->spec->name));
-  if (job->run == skerry_job_edit && skerry_sandbox_get_guard (job->sandbox) != NULL)
+  if (job->run == skerry_sandbox_operation_edit && skerry_sandbox_get_guard (job->sandbox) != NULL)
     job->hosts_before = skerry_host_rules_dup_allowed (get_rules (job->sandbox));
 
   count_job (self, job, 1);
@@ -308,20 +309,20 @@ submit (SkerrySandboxes *self, SkerryJob wanted, GAsyncReadyCallback callback, g
 }
 
 void
-skerry_sandboxes_queue (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerryJobFunc run)
+skerry_sandboxes_queue (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerrySandboxOperationFunc run)
 {
   GTask *last = g_queue_peek_tail (&sandbox->jobs);
 
   /* One that has not begun yet will see whatever this one would. */
-  if (sandbox->jobs.length < 2 || ((SkerryJob *) g_task_get_task_data (last))->run != run)
-    submit (self, (SkerryJob){ run, SKERRY_OPERATION_NONE, sandbox }, NULL, NULL);
+  if (sandbox->jobs.length < 2 || ((SkerrySandboxOperation *) g_task_get_task_data (last))->run != run)
+    submit (self, (SkerrySandboxOperation){ run, SKERRY_OPERATION_NONE, sandbox }, NULL, NULL);
 }
 
 void
-skerry_sandboxes_tend (SkerrySandboxes *self, SkerrySandbox *sandbox)
+skerry_sandboxes_reconcile (SkerrySandboxes *self, SkerrySandbox *sandbox)
 {
   if (!skerry_record_is_foreign (sandbox->record))
-    skerry_sandboxes_queue (self, sandbox, skerry_job_tend);
+    skerry_sandboxes_queue (self, sandbox, skerry_sandbox_operation_reconcile);
 }
 
 void
@@ -330,8 +331,8 @@ skerry_sandboxes_create_async (SkerrySandboxes *self, const SkerrySpec *spec, Sk
                                gpointer user_data)
 {
   submit (self,
-          (SkerryJob){ skerry_job_create, .spec = (SkerrySpec *) spec, .key_storage = key_storage, .progress = progress,
-                       .cancellable = cancellable },
+          (SkerrySandboxOperation){ skerry_sandbox_operation_create, .spec = (SkerrySpec *) spec,
+                                    .key_storage = key_storage, .progress = progress, .cancellable = cancellable },
           callback, user_data);
 }
 
@@ -347,8 +348,9 @@ skerry_sandboxes_edit_async (SkerrySandboxes *self, SkerrySandbox *sandbox, cons
                              GAsyncReadyCallback callback, gpointer user_data)
 {
   submit (self,
-          (SkerryJob){ skerry_job_edit, SKERRY_OPERATION_EDIT, sandbox, .spec = (SkerrySpec *) spec,
-                       .key_storage = key_storage, .progress = progress, .cancellable = cancellable },
+          (SkerrySandboxOperation){ skerry_sandbox_operation_edit, SKERRY_OPERATION_EDIT, sandbox,
+                                    .spec = (SkerrySpec *) spec, .key_storage = key_storage, .progress = progress,
+                                    .cancellable = cancellable },
           callback, user_data);
 }
 
@@ -356,29 +358,34 @@ void
 skerry_sandboxes_start_async (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerryProgress *progress,
                               GAsyncReadyCallback callback, gpointer user_data)
 {
-  submit (self, (SkerryJob){ skerry_job_start, SKERRY_OPERATION_START, sandbox, .progress = progress }, callback,
-          user_data);
+  submit (self,
+          (SkerrySandboxOperation){ skerry_sandbox_operation_start, SKERRY_OPERATION_START, sandbox,
+                                    .progress = progress },
+          callback, user_data);
 }
 
 void
 skerry_sandboxes_stop_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GAsyncReadyCallback callback,
                              gpointer user_data)
 {
-  submit (self, (SkerryJob){ skerry_job_stop, SKERRY_OPERATION_STOP, sandbox }, callback, user_data);
+  submit (self, (SkerrySandboxOperation){ skerry_sandbox_operation_stop, SKERRY_OPERATION_STOP, sandbox }, callback,
+          user_data);
 }
 
 void
 skerry_sandboxes_restart_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GAsyncReadyCallback callback,
                                 gpointer user_data)
 {
-  submit (self, (SkerryJob){ skerry_job_restart, SKERRY_OPERATION_RESTART, sandbox }, callback, user_data);
+  submit (self, (SkerrySandboxOperation){ skerry_sandbox_operation_restart, SKERRY_OPERATION_RESTART, sandbox },
+          callback, user_data);
 }
 
 void
 skerry_sandboxes_delete_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GAsyncReadyCallback callback,
                                gpointer user_data)
 {
-  submit (self, (SkerryJob){ skerry_job_delete, SKERRY_OPERATION_DELETE, sandbox }, callback, user_data);
+  submit (self, (SkerrySandboxOperation){ skerry_sandbox_operation_delete, SKERRY_OPERATION_DELETE, sandbox }, callback,
+          user_data);
 }
 
 gboolean

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandboxes/skerry-job.h"
+#include "sandboxes/skerry-sandbox-operation.h"
 #include "sandboxes/skerry-sandbox-private.h"
 
 struct _SkerrySandboxes
@@ -8,10 +8,10 @@ struct _SkerrySandboxes
   GObject parent_instance;
 
   GHashTable *watchers; /* By the ID of a server that has sandboxes; "" is this computer. */
-  SkerrySandboxCommons commons;
+  SkerrySandboxContext context;
   GPtrArray *list;
-  GPtrArray *doomed;        /* Not in the list: a crash left them half made or half deleted. */
-  GPtrArray *claimed_names; /* Of sandboxes that are being created or renamed. */
+  GPtrArray *pending_delete; /* Not in the list: a crash left them half made or half deleted. */
+  GPtrArray *claimed_names;  /* Of sandboxes that are being created or renamed. */
   gboolean loaded;
   guint n_running;
   guint n_jobs;      /* Those that the user asked for. */
@@ -25,8 +25,8 @@ void skerry_sandboxes_remove (SkerrySandboxes *self, SkerrySandbox *sandbox);
 char *skerry_sandboxes_dup_free_name (SkerrySandboxes *self, const char *wanted);
 
 /* Queues a job that nobody waits for. */
-void skerry_sandboxes_queue (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerryJobFunc run);
-void skerry_sandboxes_tend (SkerrySandboxes *self, SkerrySandbox *sandbox);
+void skerry_sandboxes_queue (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerrySandboxOperationFunc run);
+void skerry_sandboxes_reconcile (SkerrySandboxes *self, SkerrySandbox *sandbox);
 
 #define SKERRY_REFRESH_LATER_SECONDS 5
 

@@ -18,18 +18,18 @@ question_free (Question *question)
 }
 
 static void
-survey_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
+scan_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
 {
   Question *question = data;
   g_autoptr (SkerryDisk) disk = skerry_disk_new (question->docker);
   GError *error = NULL;
-  SkerrySurvey *survey = skerry_survey_new (question->typed_path, disk, &error);
+  SkerryProjectScan *scan = skerry_project_scan_new (question->typed_path, disk, &error);
 
-  skerry_task_return (task, survey, (GDestroyNotify) skerry_survey_free, error);
+  skerry_task_return (task, scan, (GDestroyNotify) skerry_project_scan_free, error);
 }
 
 static void
-survey_on (GTask *task, SkerryServer *server)
+scan_on (GTask *task, SkerryServer *server)
 {
   Question *question = g_task_get_task_data (task);
   GError *error = NULL;
@@ -43,7 +43,7 @@ survey_on (GTask *task, SkerryServer *server)
   if (error != NULL)
     g_task_return_error (task, error);
   else
-    skerry_task_run_in_thread (task, survey_in_thread);
+    skerry_task_run_in_thread (task, scan_in_thread);
 }
 
 static void
@@ -51,42 +51,42 @@ reached_cb (GObject *server, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
 
-  survey_on (task, SKERRY_SERVER (server));
+  scan_on (task, SKERRY_SERVER (server));
 }
 
 void
-skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                               const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
-                               gpointer user_data)
+skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
+                                     const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                     gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   Question *question = g_new0 (Question, 1);
   GError *error = NULL;
   g_autofree char *server_id =
-      skerry_inheritance_choose_server (self->commons.profiles, profile ?: "", edited ? edited->record : NULL, &error);
-  SkerryServer *server = server_id != NULL ? skerry_servers_find (self->commons.servers, server_id, &error) : NULL;
+      skerry_inheritance_choose_server (self->context.profiles, profile ?: "", edited ? edited->record : NULL, &error);
+  SkerryServer *server = server_id != NULL ? skerry_servers_find (self->context.servers, server_id, &error) : NULL;
 
   question->typed_path = g_strdup (typed_path);
-  g_task_set_source_tag (task, skerry_sandboxes_survey_async);
+  g_task_set_source_tag (task, skerry_sandboxes_scan_project_async);
   g_task_set_task_data (task, question, (GDestroyNotify) question_free);
   if (server == NULL)
     g_task_return_error (task, error);
   else if (*server_id == '\0')
-    survey_on (task, server);
+    scan_on (task, server);
   else
     skerry_server_ensure_async (server, cancellable, reached_cb, g_object_ref (task));
 }
 
-SkerrySurvey *
-skerry_sandboxes_survey_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
+SkerryProjectScan *
+skerry_sandboxes_scan_project_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
 {
-  SkerrySurvey *survey = g_task_propagate_pointer (G_TASK (result), error);
+  SkerryProjectScan *scan = g_task_propagate_pointer (G_TASK (result), error);
 
-  if (survey != NULL)
+  if (scan != NULL)
     {
-      g_autofree char *wanted = survey->suggested_name;
+      g_autofree char *wanted = scan->suggested_name;
 
-      survey->suggested_name = skerry_sandboxes_dup_free_name (self, wanted);
+      scan->suggested_name = skerry_sandboxes_dup_free_name (self, wanted);
     }
-  return survey;
+  return scan;
 }

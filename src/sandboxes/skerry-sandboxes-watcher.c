@@ -8,7 +8,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "engine/skerry-labels.h"
+#include "runtime/skerry-labels.h"
 #include "sandboxes/skerry-containers.h"
 #include "sandboxes/skerry-hardening.h"
 #include "sandboxes/skerry-parts.h"
@@ -37,18 +37,18 @@ typedef struct
   GPtrArray *strays; /* A SkerryRecord for each group that the store lacks. */
   gboolean lists_networks;
   JsonNode *networks;
-} Census;
+} ContainerList;
 
 static void
-census_free (Census *census)
+container_list_free (ContainerList *container_list)
 {
-  g_object_unref (census->docker);
-  g_object_unref (census->store);
-  g_free (census->server);
-  g_clear_pointer (&census->groups, g_hash_table_unref);
-  g_ptr_array_unref (census->strays);
-  g_clear_pointer (&census->networks, json_node_unref);
-  g_free (census);
+  g_object_unref (container_list->docker);
+  g_object_unref (container_list->store);
+  g_free (container_list->server);
+  g_clear_pointer (&container_list->groups, g_hash_table_unref);
+  g_ptr_array_unref (container_list->strays);
+  g_clear_pointer (&container_list->networks, json_node_unref);
+  g_free (container_list);
 }
 
 /* Another computer's, another user's, or that of this user's Skerry with other data that still exists. */
@@ -95,33 +95,33 @@ recover_record (const char *id, const SkerryContainer *container, const SkerryDo
 }
 
 static void
-take_census (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+take_container_list (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Census *census = data;
+  ContainerList *container_list = data;
   g_autofree char *path = skerry_groups_dup_path ();
-  g_autoptr (JsonNode) answer = skerry_docker_call (census->docker, "GET", path, NULL, cancellable, NULL);
-  g_auto (GStrv) known = skerry_store_dup_ids (census->store, SKERRY_RECORD_KIND);
+  g_autoptr (JsonNode) answer = skerry_docker_call (container_list->docker, "GET", path, NULL, cancellable, NULL);
+  g_auto (GStrv) known = skerry_store_dup_ids (container_list->store, SKERRY_RECORD_KIND);
   GHashTableIter iter;
   gpointer id, group;
 
-  if (census->lists_networks)
-    census->networks = skerry_part_list (census->docker, "networks", "label", SKERRY_LABEL_GROUP, NULL);
+  if (container_list->lists_networks)
+    container_list->networks = skerry_part_list (container_list->docker, "networks", "label", SKERRY_LABEL_GROUP, NULL);
   if (answer != NULL)
     {
-      census->groups = skerry_groups_parse (answer);
-      for (g_hash_table_iter_init (&iter, census->groups); g_hash_table_iter_next (&iter, &id, &group);)
+      container_list->groups = skerry_groups_parse (answer);
+      for (g_hash_table_iter_init (&iter, container_list->groups); g_hash_table_iter_next (&iter, &id, &group);)
         {
           const SkerryContainer *container = skerry_group_find (group, NULL, NULL);
 
           if (container == NULL || container->status == SKERRY_STATUS_REMOVING ||
               g_strv_contains ((const char *const *) known, id) ||
-              belongs_to_another (container, skerry_docker_get_info (census->docker)))
+              belongs_to_another (container, skerry_docker_get_info (container_list->docker)))
             continue;
 
-          SkerryRecord *record = recover_record (id, container, skerry_docker_get_info (census->docker));
+          SkerryRecord *record = recover_record (id, container, skerry_docker_get_info (container_list->docker));
 
           if (record != NULL)
-            g_ptr_array_add (census->strays, record);
+            g_ptr_array_add (container_list->strays, record);
         }
     }
   g_task_return_boolean (task, TRUE);
@@ -132,7 +132,7 @@ save_in_background (SkerrySandboxes *self, const SkerryRecord *record)
 {
   g_autoptr (JsonObject) object = skerry_record_to_json (record);
 
-  skerry_store_put_async (self->commons.store, SKERRY_RECORD_KIND, record->id, object, NULL, NULL);
+  skerry_store_put_async (self->context.store, SKERRY_RECORD_KIND, record->id, object, NULL, NULL);
 }
 
 static gboolean
@@ -142,32 +142,33 @@ has_id (gconstpointer sandbox, gconstpointer id)
 }
 
 static void
-adopt_strays (SkerrySandboxes *self, Census *census)
+adopt_strays (SkerrySandboxes *self, ContainerList *container_list)
 {
-  for (guint i = 0; i < census->strays->len; i++)
+  for (guint i = 0; i < container_list->strays->len; i++)
     {
-      const SkerryRecord *stray = census->strays->pdata[i];
+      const SkerryRecord *stray = container_list->strays->pdata[i];
 
       if (g_ptr_array_find_with_equal_func (self->list, stray->id, has_id, NULL) ||
-          g_ptr_array_find_with_equal_func (self->doomed, stray->id, has_id, NULL))
+          g_ptr_array_find_with_equal_func (self->pending_delete, stray->id, has_id, NULL))
         continue;
 
       SkerryRecord *record = skerry_record_copy (stray);
 
       g_free (record->server);
-      record->server = g_strdup (census->server);
+      record->server = g_strdup (container_list->server);
       g_free (record->spec->name);
       record->spec->name = skerry_sandboxes_dup_free_name (self, stray->spec->name);
       save_in_background (self, record);
-      skerry_sandboxes_add (self, record, census->docker, g_hash_table_lookup (census->groups, record->id));
+      skerry_sandboxes_add (self, record, container_list->docker,
+                            g_hash_table_lookup (container_list->groups, record->id));
     }
 }
 
 static void
-update_sandbox (SkerrySandboxes *self, SkerrySandbox *sandbox, const Census *census)
+update_sandbox (SkerrySandboxes *self, SkerrySandbox *sandbox, const ContainerList *container_list)
 {
-  const SkerryDockerInfo *engine = skerry_docker_get_info (census->docker);
-  GPtrArray *group = g_hash_table_lookup (census->groups, sandbox->record->id);
+  const SkerryDockerInfo *engine = skerry_docker_get_info (container_list->docker);
+  GPtrArray *group = g_hash_table_lookup (container_list->groups, sandbox->record->id);
   gboolean present = skerry_group_find (group, sandbox->record->generation, NULL) != NULL;
 
   /* An engine that was installed again has a new ID, but is plainly the sandbox's. */
@@ -178,46 +179,48 @@ update_sandbox (SkerrySandboxes *self, SkerrySandbox *sandbox, const Census *cen
     }
 
   sandbox->elsewhere = !g_str_equal (sandbox->record->engine_id, engine->id);
-  skerry_sandbox_set_group (sandbox, sandbox->elsewhere ? NULL : census->docker, sandbox->elsewhere ? NULL : group);
+  skerry_sandbox_set_group (sandbox, sandbox->elsewhere ? NULL : container_list->docker,
+                            sandbox->elsewhere ? NULL : group);
 
   gboolean unattached = sandbox->status == SKERRY_STATUS_RUNNING && sandbox->attached_id == NULL;
 
-  if (present && census->asked_at > sandbox->tend_after &&
+  if (present && container_list->asked_at > sandbox->reconcile_after &&
       (unattached || skerry_group_has_leftovers (group, sandbox->record->generation)))
-    skerry_sandboxes_tend (self, sandbox);
+    skerry_sandboxes_reconcile (self, sandbox);
 }
 
 /* The engine finishes a request of a Skerry that crashed, so a container can still appear after the first clearing. */
 static void
-clear_away (SkerrySandboxes *self, SkerrySandbox *doomed, const Census *census)
+clear_away (SkerrySandboxes *self, SkerrySandbox *pending_delete, const ContainerList *container_list)
 {
-  if (!g_str_equal (doomed->record->server, census->server) || !g_queue_is_empty (&doomed->jobs) ||
-      census->asked_at < MAX (doomed->tend_after, doomed->settled_at) ||
-      !g_str_equal (doomed->record->engine_id, skerry_docker_get_info (census->docker)->id) ||
-      (doomed->deleted && !g_hash_table_contains (census->groups, doomed->record->id)))
+  if (!g_str_equal (pending_delete->record->server, container_list->server) ||
+      !g_queue_is_empty (&pending_delete->jobs) ||
+      container_list->asked_at < MAX (pending_delete->reconcile_after, pending_delete->settled_at) ||
+      !g_str_equal (pending_delete->record->engine_id, skerry_docker_get_info (container_list->docker)->id) ||
+      (pending_delete->deleted && !g_hash_table_contains (container_list->groups, pending_delete->record->id)))
     return;
-  doomed->deleted = FALSE;
-  skerry_sandboxes_queue (self, doomed, skerry_job_delete);
+  pending_delete->deleted = FALSE;
+  skerry_sandboxes_queue (self, pending_delete, skerry_sandbox_operation_delete);
 }
 
 static void
-apply_census (SkerrySandboxes *self, Census *census)
+apply_container_list (SkerrySandboxes *self, ContainerList *container_list)
 {
   /* What was read before a job ended is older than what the job left, and another reading follows each job. */
-  if (census->asked_at > self->deleted_at)
-    adopt_strays (self, census);
+  if (container_list->asked_at > self->deleted_at)
+    adopt_strays (self, container_list);
 
   for (guint i = 0; i < self->list->len; i++)
     {
       SkerrySandbox *sandbox = self->list->pdata[i];
 
-      if (g_str_equal (sandbox->record->server, census->server) && g_queue_is_empty (&sandbox->jobs) &&
-          census->asked_at >= sandbox->settled_at)
-        update_sandbox (self, sandbox, census);
+      if (g_str_equal (sandbox->record->server, container_list->server) && g_queue_is_empty (&sandbox->jobs) &&
+          container_list->asked_at >= sandbox->settled_at)
+        update_sandbox (self, sandbox, container_list);
     }
 
-  for (guint i = 0; i < self->doomed->len; i++)
-    clear_away (self, self->doomed->pdata[i], census);
+  for (guint i = 0; i < self->pending_delete->len; i++)
+    clear_away (self, self->pending_delete->pdata[i], container_list);
 }
 
 static gboolean
@@ -227,11 +230,11 @@ is_watched (SkerryWatcher *self, SkerrySandbox *sandbox)
 }
 
 static void
-drop_stray_networks (SkerryWatcher *self, const Census *census)
+drop_stray_networks (SkerryWatcher *self, const ContainerList *container_list)
 {
-  JsonArray *networks = skerry_json_as_array (census->networks);
+  JsonArray *networks = skerry_json_as_array (container_list->networks);
 
-  self->networks_are_tidy |= census->networks != NULL;
+  self->networks_are_tidy |= container_list->networks != NULL;
   for (guint i = 0; i < skerry_json_length (networks); i++)
     {
       JsonObject *labels = skerry_json_get_object (skerry_json_object_at (networks, i), "Labels");
@@ -242,8 +245,9 @@ drop_stray_networks (SkerryWatcher *self, const Census *census)
           skerry_containers_have_network (sandbox->record))
         continue;
       self->networks_are_tidy = FALSE;
-      if (g_queue_is_empty (&sandbox->jobs) && census->asked_at > MAX (sandbox->tend_after, sandbox->settled_at))
-        skerry_sandboxes_queue (self->sandboxes, sandbox, skerry_job_drop_network);
+      if (g_queue_is_empty (&sandbox->jobs) &&
+          container_list->asked_at > MAX (sandbox->reconcile_after, sandbox->settled_at))
+        skerry_sandboxes_queue (self->sandboxes, sandbox, skerry_sandbox_operation_drop_network);
     }
 }
 
@@ -270,9 +274,9 @@ set_answered (SkerryWatcher *self, gboolean answered)
 }
 
 static void
-census_taken_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+container_list_taken_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  Census *census = g_task_get_task_data (G_TASK (result));
+  ContainerList *container_list = g_task_get_task_data (G_TASK (result));
 
   if (!g_task_propagate_boolean (G_TASK (result), NULL))
     return;
@@ -280,11 +284,11 @@ census_taken_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   SkerryWatcher *self = user_data;
 
   g_clear_object (&self->refreshing);
-  if (census->groups != NULL)
-    apply_census (self->sandboxes, census);
+  if (container_list->groups != NULL)
+    apply_container_list (self->sandboxes, container_list);
   else
     skerry_watcher_refresh_later (self);
-  drop_stray_networks (self, census);
+  drop_stray_networks (self, container_list);
   set_answered (self, TRUE);
   if (self->refresh_again)
     skerry_watcher_refresh (self);
@@ -300,18 +304,18 @@ skerry_watcher_refresh (SkerryWatcher *self)
     return;
   self->refreshing = g_cancellable_new ();
 
-  g_autoptr (GTask) task = g_task_new (NULL, self->refreshing, census_taken_cb, self);
-  Census *census = g_new (Census, 1);
+  g_autoptr (GTask) task = g_task_new (NULL, self->refreshing, container_list_taken_cb, self);
+  ContainerList *container_list = g_new (ContainerList, 1);
 
-  *census = (Census){ g_object_ref (docker),
-                      g_object_ref (self->sandboxes->commons.store),
-                      g_strdup (self->id),
-                      g_get_monotonic_time (),
-                      NULL,
-                      g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_record_free),
-                      .lists_networks = !self->networks_are_tidy };
-  g_task_set_task_data (task, census, (GDestroyNotify) census_free);
-  skerry_task_run_in_thread (task, take_census);
+  *container_list = (ContainerList){ g_object_ref (docker),
+                                     g_object_ref (self->sandboxes->context.store),
+                                     g_strdup (self->id),
+                                     g_get_monotonic_time (),
+                                     NULL,
+                                     g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_record_free),
+                                     .lists_networks = !self->networks_are_tidy };
+  g_task_set_task_data (task, container_list, (GDestroyNotify) container_list_free);
+  skerry_task_run_in_thread (task, take_container_list);
 }
 
 static void
@@ -352,7 +356,7 @@ engine_event_cb (SkerryWatcher *self, JsonObject *event)
       sandbox->out_of_memory |= g_str_equal (action, "oom");
       /* A restart can be over before the list shows it. */
       if (g_str_equal (action, "start") && sandbox->attached_id != NULL)
-        skerry_sandboxes_tend (self->sandboxes, sandbox);
+        skerry_sandboxes_reconcile (self->sandboxes, sandbox);
     }
   skerry_watcher_refresh (self);
 }
@@ -370,7 +374,7 @@ engine_changed_cb (SkerryWatcher *self)
       if (!is_watched (self, sandbox))
         continue;
       sandbox->elsewhere = FALSE;
-      sandbox->tend_after = MIN (sandbox->tend_after, 1);
+      sandbox->reconcile_after = MIN (sandbox->reconcile_after, 1);
       skerry_sandbox_set_group (sandbox, NULL, NULL);
     }
   skerry_watcher_refresh (self);

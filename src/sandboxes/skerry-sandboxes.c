@@ -42,7 +42,7 @@ count_running (SkerrySandboxes *self)
 SkerrySandbox *
 skerry_sandboxes_add (SkerrySandboxes *self, SkerryRecord *record, SkerryDocker *docker, GPtrArray *group)
 {
-  SkerrySandbox *sandbox = skerry_sandbox_new (record, &self->commons);
+  SkerrySandbox *sandbox = skerry_sandbox_new (record, &self->context);
   guint position = self->list->len;
 
   while (position > 0 && ((SkerrySandbox *) self->list->pdata[position - 1])->record->created > record->created)
@@ -50,7 +50,8 @@ skerry_sandboxes_add (SkerrySandboxes *self, SkerryRecord *record, SkerryDocker 
 
   skerry_sandbox_set_group (sandbox, docker, group);
   g_signal_connect_object (sandbox, "notify::status", G_CALLBACK (count_running), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (sandbox, "hidden-file-changed", G_CALLBACK (skerry_sandboxes_tend), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (sandbox, "hidden-file-changed", G_CALLBACK (skerry_sandboxes_reconcile), self,
+                           G_CONNECT_SWAPPED);
   g_ptr_array_insert (self->list, (int) position, sandbox);
   g_list_model_items_changed (G_LIST_MODEL (self), position, 0, 1);
   count_running (self);
@@ -88,10 +89,10 @@ skerry_sandboxes_finalize (GObject *object)
   SkerrySandboxes *self = SKERRY_SANDBOXES (object);
 
   g_ptr_array_unref (self->list);
-  g_ptr_array_unref (self->doomed);
+  g_ptr_array_unref (self->pending_delete);
   g_ptr_array_unref (self->claimed_names);
   g_hash_table_unref (self->watchers);
-  skerry_sandbox_commons_clear (&self->commons);
+  skerry_sandbox_context_clear (&self->context);
 
   G_OBJECT_CLASS (skerry_sandboxes_parent_class)->finalize (object);
 }
@@ -131,7 +132,7 @@ skerry_sandboxes_init (SkerrySandboxes *self)
 {
   self->watchers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) skerry_watcher_free);
   self->list = g_ptr_array_new_with_free_func (g_object_unref);
-  self->doomed = g_ptr_array_new_with_free_func (g_object_unref);
+  self->pending_delete = g_ptr_array_new_with_free_func (g_object_unref);
   self->claimed_names = g_ptr_array_new_with_free_func (g_free);
 }
 
@@ -157,11 +158,11 @@ skerry_sandboxes_update_watchers (SkerrySandboxes *self)
 
   g_hash_table_add (wanted, "");
   g_ptr_array_foreach (self->list, collect_server, wanted);
-  g_ptr_array_foreach (self->doomed, collect_server, wanted);
+  g_ptr_array_foreach (self->pending_delete, collect_server, wanted);
   g_hash_table_foreach_remove (self->watchers, is_unwanted, wanted);
   for (g_hash_table_iter_init (&iter, wanted); g_hash_table_iter_next (&iter, &id, NULL);)
     {
-      SkerryServer *server = skerry_servers_find (self->commons.servers, id, NULL);
+      SkerryServer *server = skerry_servers_find (self->context.servers, id, NULL);
 
       if (server != NULL && skerry_server_get_engine (server) != NULL && !g_hash_table_contains (self->watchers, id))
         g_hash_table_insert (self->watchers, g_strdup (id), skerry_watcher_new (self, server));
@@ -196,10 +197,10 @@ profiles_changed_cb (SkerrySandboxes *self)
     {
       SkerrySandbox *sandbox = self->list->pdata[i];
 
-      sandbox->outdated = skerry_inheritance_is_outdated (self->commons.profiles, sandbox->record);
+      sandbox->outdated = skerry_inheritance_is_outdated (self->context.profiles, sandbox->record);
       skerry_sandbox_update (sandbox);
       if (*sandbox->record->spec->profile != '\0' && sandbox->attached_id != NULL)
-        skerry_sandboxes_tend (self, sandbox);
+        skerry_sandboxes_reconcile (self, sandbox);
     }
 }
 
@@ -210,8 +211,8 @@ skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerrySt
   g_auto (GStrv) ids = skerry_store_dup_ids (store, SKERRY_RECORD_KIND);
   g_autoptr (SkerryHostRules) shared_rules = skerry_host_rules_new (store, SKERRY_HOST_RULES_ALL, NULL);
 
-  self->commons =
-      skerry_sandbox_commons_copy (&(SkerrySandboxCommons){ store, keyring, shared_rules, servers, profiles });
+  self->context =
+      skerry_sandbox_context_copy (&(SkerrySandboxContext){ store, keyring, shared_rules, servers, profiles });
   skerry_stale_keys_sweep_soon (keyring, store);
   for (char **id = ids; *id != NULL; id++)
     {
@@ -221,8 +222,8 @@ skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerrySt
 
       if (record == NULL)
         g_warning ("The record of sandbox %s is left alone: %s", *id, error->message);
-      else if (record->doomed)
-        g_ptr_array_add (self->doomed, skerry_sandbox_new (record, &self->commons));
+      else if (record->pending_delete)
+        g_ptr_array_add (self->pending_delete, skerry_sandbox_new (record, &self->context));
       else
         skerry_sandboxes_add (self, record, NULL, NULL);
     }
@@ -231,7 +232,7 @@ skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerrySt
   g_signal_connect_object (servers, "items-changed", G_CALLBACK (skerry_sandboxes_update_watchers), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (profiles, "changed", G_CALLBACK (profiles_changed_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (profiles, "supplies-changed", G_CALLBACK (profiles_changed_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (profiles, "env-changed", G_CALLBACK (profiles_changed_cb), self, G_CONNECT_SWAPPED);
   skerry_sandboxes_update_watchers (self);
   return self;
 }
@@ -251,7 +252,7 @@ skerry_sandboxes_get_busy (SkerrySandboxes *self)
 SkerryHostRules *
 skerry_sandboxes_get_shared_rules (SkerrySandboxes *self)
 {
-  return self->commons.shared_rules;
+  return self->context.shared_rules;
 }
 
 SkerrySandbox *

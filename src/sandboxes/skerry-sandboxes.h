@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/skerry-progress.h"
 #include "profiles/skerry-profiles.h"
-#include "sandboxes/skerry-progress.h"
+#include "sandboxes/skerry-project-scan.h"
 #include "sandboxes/skerry-sandbox.h"
-#include "sandboxes/skerry-survey.h"
 #include "servers/skerry-servers.h"
 
 /* Every sandbox, as a GListModel from oldest to newest, kept in step with the store and the engine.
@@ -33,12 +33,12 @@ void skerry_sandboxes_refresh (SkerrySandboxes *self);
 
 /* Whether @name is free for a new sandbox, or for @edited. Fails with SKERRY_ERROR_CONFLICT. */
 gboolean skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, SkerrySandbox *edited, GError **error);
-/* skerry_survey_new() off the main loop, on the machine of @profile (NULL or "" for none) or of @edited, with a
+/* skerry_project_scan_new() off the main loop, on the machine of @profile (NULL or "" for none) or of @edited, with a
  * suggested name that is free. */
-void skerry_sandboxes_survey_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                    const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                    gpointer user_data);
-SkerrySurvey *skerry_sandboxes_survey_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
+void skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
+                                          const char *typed_path, GCancellable *cancellable,
+                                          GAsyncReadyCallback callback, gpointer user_data);
+SkerryProjectScan *skerry_sandboxes_scan_project_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
 
 /* Checks @spec, builds its image, and finishes once the sandbox runs and is in the list. Failing or being cancelled
  * leaves nothing behind. Keys in @spec become the sandbox's and the saved ones. @progress may be NULL. */

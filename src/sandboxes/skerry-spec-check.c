@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "sandboxes/skerry-spec.h"
 
 #define MIN_MEMORY (G_GUINT64_CONSTANT (256) << 20)

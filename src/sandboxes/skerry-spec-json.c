@@ -7,8 +7,8 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
+#include "environment/skerry-catalog.h"
 #include "profiles/skerry-profile-snapshot.h"
-#include "sandboxes/skerry-catalog.h"
 
 /* A number above this is bytes, and one below it GiB. */
 #define LARGEST_GIB_COUNT 1048576

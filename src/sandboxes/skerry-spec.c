@@ -1,6 +1,6 @@
 #include "sandboxes/skerry-spec.h"
 
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "sandboxes/skerry-hardening.h"
 
 #define DEFAULT_MEMORY (G_GUINT64_CONSTANT (4) << 30)
@@ -66,7 +66,7 @@ skerry_spec_copy (const SkerrySpec *self)
   copy->name = g_strdup (self->name);
   copy->project = g_strdup (self->project);
   copy->profile = g_strdup (self->profile);
-  copy->supplies = self->supplies != NULL ? skerry_supplies_copy (self->supplies) : NULL;
+  copy->env_set = self->env_set != NULL ? skerry_env_set_copy (self->env_set) : NULL;
   copy->base_image = g_strdup (self->base_image);
   copy->technologies = g_strdupv (self->technologies);
   copy->packages = g_strdupv (self->packages);
@@ -88,7 +88,7 @@ skerry_spec_free (SkerrySpec *self)
   g_free (self->name);
   g_free (self->project);
   g_free (self->profile);
-  g_clear_object (&self->supplies);
+  g_clear_object (&self->env_set);
   g_free (self->base_image);
   g_strfreev (self->technologies);
   g_strfreev (self->packages);

@@ -4,7 +4,7 @@
 #include "base/skerry-values.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
-#include "profiles/supplies/skerry-supplies.h"
+#include "profiles/env/skerry-env-set.h"
 
 #define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
 #define SKERRY_MAX_NAME_LENGTH 64
@@ -15,7 +15,7 @@ typedef struct
   char *name;
   char *project;
   char *profile;            /* The ID of the one that it inherits from, or "". */
-  SkerrySupplies *supplies; /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
+  SkerryEnvSet *env_set;    /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
   gboolean bring_own_setup; /* It gets a copy of the user's own agents, commands and skills. */
   char *base_image;
   const SkerryAgentKind *agent;
@@ -79,7 +79,7 @@ void skerry_spec_set_technology (SkerrySpec *self, const char *id, gboolean want
 GList *skerry_spec_list_hidden (const SkerrySpec *self);
 
 /* Tidies a field as people type it (white space, repeats, order), then checks it. Nothing here touches the disk: the
- * project folder is checked by skerry_sandboxes_survey_async(). */
+ * project folder is checked by skerry_sandboxes_scan_project_async(). */
 gboolean skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error);
 gboolean skerry_spec_check (SkerrySpec *self, GError **error);
 

@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'skerry-engine-search.c',
   'skerry-engine.c',
   'skerry-server-check.c',

@@ -7,7 +7,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "engine/skerry-labels.h"
+#include "runtime/skerry-labels.h"
 #include "servers/skerry-engine-search.h"
 
 #define RETRY_SECONDS 2

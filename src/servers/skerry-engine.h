@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/skerry-docker.h"
+#include "runtime/docker/skerry-docker.h"
 
 /* An engine. This computer's finds itself; another machine's is its server's to find. It follows
  * the engine's events, and is found again when it goes away.

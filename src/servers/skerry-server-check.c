@@ -6,7 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
-#include "engine/skerry-ssh-failure.h"
+#include "net/ssh/skerry-ssh-failure.h"
 #include "servers/skerry-engine-private.h"
 
 #define MAX_RETRY_SECONDS 60

@@ -2,7 +2,7 @@
 
 #include "base/skerry-program.h"
 #include "base/skerry-thread.h"
-#include "changes/skerry-changes.h"
+#include "sandboxes/changes/skerry-changes.h"
 #include "service/api/skerry-api.h"
 #include "service/api/skerry-instance.h"
 #include "service/proxy/skerry-proxy.h"
@@ -24,7 +24,7 @@ struct _SkerryService
   SkerryServers *servers;
   SkerryProfiles *profiles;
   SkerrySandboxes *sandboxes;
-  SkerryCommands *commands;
+  SkerryCommandRunner *commands;
   SkerryChanges *changes;
   SkerryProxy *proxy;
   SkerryApi *api;
@@ -83,8 +83,8 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->servers = skerry_servers_new (self->engine, self->store);
       self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
       self->sandboxes = skerry_sandboxes_new (self->servers, self->profiles, self->store, self->keyring);
-      self->commands = skerry_commands_new (self->profiles, self->servers, self->store, self->keyring,
-                                            skerry_sandboxes_get_shared_rules (self->sandboxes));
+      self->commands = skerry_command_runner_new (self->profiles, self->servers, self->store, self->keyring,
+                                                  skerry_sandboxes_get_shared_rules (self->sandboxes));
       self->changes = skerry_changes_new (self->sandboxes);
       self->proxy = skerry_proxy_new (self->sandboxes, self->settings);
       self->api = skerry_api_new (self, &error);
@@ -147,7 +147,7 @@ skerry_service_close (SkerryService *self)
 {
   skerry_api_close (self->api);
   skerry_proxy_close (self->proxy);
-  skerry_commands_close (self->commands);
+  skerry_command_runner_close (self->commands);
   skerry_servers_close (self->servers);
   skerry_threads_wait (CLOSE_SECONDS);
   skerry_store_flush (self->store);
@@ -207,16 +207,16 @@ skerry_service_get_sandboxes (SkerryService *self)
   return self->sandboxes;
 }
 
-SkerryCommands *
+SkerryCommandRunner *
 skerry_service_get_commands (SkerryService *self)
 {
   return self->commands;
 }
 
-SkerryJobs *
+SkerryJobList *
 skerry_service_get_jobs (SkerryService *self)
 {
-  return skerry_commands_get_jobs (self->commands);
+  return skerry_command_runner_get_jobs (self->commands);
 }
 
 SkerryChanges *

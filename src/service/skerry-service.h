@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/skerry-commands.h"
+#include "commands/skerry-command-runner.h"
 #include "profiles/skerry-profiles.h"
 #include "sandboxes/skerry-sandboxes.h"
 #include "servers/skerry-servers.h"
@@ -35,7 +35,7 @@ SkerryEngine *skerry_service_get_engine (SkerryService *self);
 SkerryServers *skerry_service_get_servers (SkerryService *self);
 SkerryProfiles *skerry_service_get_profiles (SkerryService *self);
 SkerrySandboxes *skerry_service_get_sandboxes (SkerryService *self);
-SkerryCommands *skerry_service_get_commands (SkerryService *self);
-SkerryJobs *skerry_service_get_jobs (SkerryService *self);
+SkerryCommandRunner *skerry_service_get_commands (SkerryService *self);
+SkerryJobList *skerry_service_get_jobs (SkerryService *self);
 SkerryChanges *skerry_service_get_changes (SkerryService *self);
 SkerryProxy *skerry_service_get_proxy (SkerryService *self);

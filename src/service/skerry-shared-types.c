@@ -6,7 +6,7 @@
 #include <libsecret/secret.h>
 #include <libsoup/soup.h>
 
-#include "engine/skerry-docker.h"
+#include "runtime/docker/skerry-docker.h"
 
 void
 skerry_shared_types_prepare (void)

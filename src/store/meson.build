@@ -1,1 +1,6 @@
-core_sources += files('skerry-database.c', 'skerry-keyring.c', 'skerry-stale-keys.c', 'skerry-store.c')
+sources = files(
+  'skerry-database.c',
+  'skerry-keyring.c',
+  'skerry-stale-keys.c',
+  'skerry-store.c',
+)

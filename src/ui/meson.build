@@ -15,17 +15,19 @@ subdir('wizard')
 subdir('preferences')
 subdir('window')
 
+ui_args = '-DG_LOG_DOMAIN="Skerry-ui"'
 ui_libraries = [
   core,
+  declare_dependency(include_directories: folder_includes['ui']),
   dependency('gtk4', version: '>= 4.8'),
   dependency('gtksourceview-5'),
   dependency('libadwaita-1', version: '>= 1.2'),
   dependency('md4c'),
 ]
 ui = declare_dependency(
-  link_with: static_library('ui', ui_sources, dependencies: ui_libraries, c_pch: ui_pch),
+  link_with: static_library('ui', ui_sources, c_args: ui_args, c_pch: ui_pch, dependencies: ui_libraries),
   sources: ui_resources,
   dependencies: ui_libraries,
 )
 
-executable('skerry-window', 'window/main.c', dependencies: ui, install: true, install_dir: pkglibexecdir)
+executable('skerry-window', 'window/main.c', c_args: ui_args, dependencies: ui, install: true, install_dir: pkglibexecdir)

@@ -5,7 +5,7 @@
 #define NOBODY 65534
 
 SkerryScope *scope;
-SkerryVault *vault;
+SkerryCheckpointStore *store;
 static char *root;
 
 static char *
@@ -37,16 +37,16 @@ assert_output (const char *script, const char *expected)
 }
 
 char *
-survey (void)
+scan (void)
 {
   return g_strchomp (
       run (scope->project, "find . -printf '%p %y %m %l\\n' -type f -exec sha1sum {} + | LC_ALL=C sort"));
 }
 
 void
-assert_survey (const char *expected)
+assert_scan (const char *expected)
 {
-  g_autofree char *found = survey ();
+  g_autofree char *found = scan ();
 
   g_assert_cmpstr (found, ==, expected);
 }
@@ -54,12 +54,12 @@ assert_survey (const char *expected)
 void
 reopen (void)
 {
-  g_autofree char *store = g_build_filename (root, "store", NULL);
+  g_autofree char *path = g_build_filename (root, "store", NULL);
   g_autoptr (GError) error = NULL;
 
-  g_clear_pointer (&vault, skerry_vault_free);
-  vault = skerry_vault_new (store);
-  skerry_vault_prepare (vault, scope, &error);
+  g_clear_pointer (&store, skerry_checkpoint_store_free);
+  store = skerry_checkpoint_store_new (path);
+  skerry_checkpoint_store_prepare (store, scope, &error);
   g_assert_no_error (error);
 }
 
@@ -77,7 +77,7 @@ run_test (gconstpointer data)
   reopen ();
   ((void (*) (void)) data) ();
   g_free (run (root, "chmod -R u+rwx . && rm -r \"$PWD\""));
-  g_clear_pointer (&vault, skerry_vault_free);
+  g_clear_pointer (&store, skerry_checkpoint_store_free);
   g_clear_pointer (&scope, skerry_scope_free);
   free (root);
 }
@@ -107,7 +107,7 @@ take (SkerryCheckpointKind kind)
 {
   g_autoptr (GError) error = NULL;
 
-  skerry_vault_take (vault, kind, NULL, &error);
+  skerry_checkpoint_store_take (store, kind, NULL, &error);
   g_assert_no_error (error);
 }
 
@@ -123,7 +123,7 @@ SkerryDiff *
 diff_last_turn (void)
 {
   g_autoptr (GError) error = NULL;
-  SkerryDiff *diff = skerry_vault_diff (vault, SKERRY_LAST_PROMPT, SKERRY_SPAN_TURN, TRUE, NULL, &error);
+  SkerryDiff *diff = skerry_checkpoint_store_diff (store, SKERRY_LAST_PROMPT, SKERRY_SPAN_TURN, TRUE, NULL, &error);
 
   g_assert_no_error (error);
   return diff;
@@ -133,7 +133,7 @@ SkerryOutcome *
 restore (guint checkpoint, SkerrySpan span, const char *path, SkerryConflictPolicy policy)
 {
   g_autoptr (GError) error = NULL;
-  SkerryOutcome *outcome = skerry_vault_restore (vault, checkpoint, span, path, policy, &error);
+  SkerryOutcome *outcome = skerry_checkpoint_store_restore (store, checkpoint, span, path, policy, &error);
 
   g_assert_no_error (error);
   return outcome;

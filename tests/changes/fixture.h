@@ -1,10 +1,10 @@
 #pragma once
 
-#include "changes/vault/skerry-vault.h"
+#include "workspace/checkpoints/skerry-checkpoint-store.h"
 
 /* A project, with the folders "outside" and "store" beside it. */
 extern SkerryScope *scope;
-extern SkerryVault *vault;
+extern SkerryCheckpointStore *store;
 
 void add_test (const char *name, void (*test) (void));
 int run_tests (void);
@@ -13,8 +13,8 @@ int run_tests (void);
 void sh (const char *script);
 void assert_output (const char *script, const char *expected);
 /* Every path in the project with its type, mode and content. */
-char *survey (void);
-void assert_survey (const char *expected);
+char *scan (void);
+void assert_scan (const char *expected);
 
 /* As after a restart. */
 void reopen (void);

@@ -10,7 +10,7 @@ test_patches (void)
 
   g_autoptr (SkerryDiff) diff = diff_last_turn ();
   SkerryChange **changes = (SkerryChange **) diff->changes->pdata;
-  g_autofree char *patch = skerry_vault_patch (vault, diff, changes[3], NULL);
+  g_autofree char *patch = skerry_checkpoint_store_patch (store, diff, changes[3], NULL);
 
   g_assert_cmpstr (changes[0]->note, ==, "Binary file");
   g_assert_cmpstr (changes[1]->patch, ==, "--- a/gone\n+++ /dev/null\n@@ -1 +0,0 @@\n-gone\n");
@@ -75,7 +75,7 @@ test_edited_ignore_rules (void)
   g_autoptr (SkerryDiff) waiting = diff_last_turn ();
 
   g_assert_true (waiting->ignore_rules_wait);
-  g_assert_true (skerry_vault_accept_ignore_rules (vault, NULL));
+  g_assert_true (skerry_checkpoint_store_accept_ignore_rules (store, NULL));
   turn ("echo 4 >later");
 
   g_autoptr (SkerryDiff) accepted = diff_last_turn ();
@@ -96,7 +96,7 @@ test_once_covered (void)
 }
 
 static void
-test_gaps (void)
+test_exclusions (void)
 {
   scope->limits.file_size = 1000;
   g_hash_table_add (scope->hidden, g_strdup (".env"));
@@ -176,7 +176,7 @@ main (int argc, char **argv)
   add_test ("/coverage/ignores-as-git-does", test_ignores_as_git_does);
   add_test ("/coverage/edited-ignore-rules", test_edited_ignore_rules);
   add_test ("/coverage/once-covered", test_once_covered);
-  add_test ("/coverage/gaps", test_gaps);
+  add_test ("/coverage/gaps", test_exclusions);
   add_test ("/coverage/full-project", test_full_project);
   add_test ("/coverage/deep-folders", test_deep_folders);
   add_test ("/coverage/flags", test_flags);

@@ -18,12 +18,12 @@ test_everything_removed (void)
       "for name in ' a b ' -rf '\303\251' 'e\314\201' '\377\376' 'new\nline' 'back\\slash' '*' .GIT 'git~1' ':'; do\n"
       "  echo odd >\"./$name\"; done\n" NESTED);
 
-  g_autofree char *before = survey ();
+  g_autofree char *before = scan ();
 
   turn ("chmod -R u+w .; find . -mindepth 1 -delete");
   reopen ();
   undo_cleanly ();
-  assert_survey (before);
+  assert_scan (before);
   assert_output ("cd lib; git fsck; git status --short; git log --format=%s", "one");
 }
 
@@ -32,21 +32,21 @@ test_types_change (void)
 {
   sh ("mkdir -p a/x b c; echo 1 >a/x/1; echo 2 >b/2; echo d >d; echo e >e; ln -s d f; ln -s d g; echo h >h");
 
-  g_autofree char *before = survey ();
+  g_autofree char *before = scan ();
 
   turn ("rm -r a b d e f g; echo a >a; ln -s c b; chmod 500 c; mkdir -p d/y; echo 1 >d/y/1; ln -s a e; echo f >f\n"
         "ln -s e g; chmod +x h; mkdir -p new/er; echo 1 >new/er/1; chmod 555 new/er");
 
-  g_autofree char *after = survey ();
+  g_autofree char *after = scan ();
   g_autoptr (SkerryOutcome) outcome = undo (SKERRY_CONFLICTS_ASK);
 
   assert_omissions (outcome->left, "");
-  assert_survey (before);
+  assert_scan (before);
 
   g_autoptr (SkerryOutcome) redone = restore (outcome->safety, SKERRY_SPAN_TURN, NULL, SKERRY_CONFLICTS_ASK);
 
   assert_omissions (redone->left, "");
-  assert_survey (after);
+  assert_scan (after);
 }
 
 static void
@@ -82,12 +82,12 @@ test_conflicts (void)
   turn ("for name in a b c e; do echo agent >$name; done; rm d");
   sh ("echo user >b; rm c; echo user >d; echo user >e");
 
-  g_autofree char *edited = survey ();
+  g_autofree char *edited = scan ();
   g_autoptr (SkerryOutcome) asked = undo (SKERRY_CONFLICTS_ASK);
 
   g_assert_true (asked->asks);
   assert_labels (asked->conflicts, "b c d e");
-  assert_survey (edited);
+  assert_scan (edited);
 
   skerry_outcome_free (undo (SKERRY_CONFLICTS_SKIP));
   assert_output ("grep . *", "a:old\nb:user\nd:user\ne:user");
@@ -122,7 +122,8 @@ test_one_file (void)
   skerry_outcome_free (restore (SKERRY_LAST_PROMPT, SKERRY_SPAN_TURN, "src/lib/a", SKERRY_CONFLICTS_ASK));
   assert_output ("grep -r . . ../outside | sort; stat -c %a src", "./b:2\n./src/lib/a:1\n750");
 
-  g_assert_null (skerry_vault_restore (vault, 1, SKERRY_SPAN_TURN, "src/../../outside", SKERRY_CONFLICTS_ASK, &error));
+  g_assert_null (
+      skerry_checkpoint_store_restore (store, 1, SKERRY_SPAN_TURN, "src/../../outside", SKERRY_CONFLICTS_ASK, &error));
   g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND);
 }
 
@@ -179,7 +180,7 @@ test_links_swapped_meanwhile (void)
     {
       skerry_outcome_free (restore (1 + i % 2, SKERRY_SPAN_SINCE, NULL, SKERRY_CONFLICTS_OVERWRITE));
 
-      g_autoptr (SkerryDiff) diff = skerry_vault_diff (vault, 1, SKERRY_SPAN_SINCE, TRUE, NULL, NULL);
+      g_autoptr (SkerryDiff) diff = skerry_checkpoint_store_diff (store, 1, SKERRY_SPAN_SINCE, TRUE, NULL, NULL);
 
       for (guint j = 0; j < diff->changes->len; j++)
         g_assert_null (strstr (((SkerryChange *) diff->changes->pdata[j])->patch ?: "", "secret"));
@@ -206,7 +207,7 @@ test_unheld_files_stay (void)
 }
 
 static void
-test_moved_out_of_gap (void)
+test_moved_out_of_exclusion (void)
 {
   g_hash_table_add (scope->hidden, g_strdup ("config/.env"));
   sh ("printf 'notes\\nbuild/\\n' >.gitignore; echo 1 >notes; mkdir build config; echo 2 >build/out; echo 3 "
@@ -271,7 +272,8 @@ test_no_checkpoint_no_restore (void)
 
   turn ("echo 1 >a");
   sh ("chmod 500 ../store");
-  g_assert_null (skerry_vault_restore (vault, 1, SKERRY_SPAN_TURN, NULL, SKERRY_CONFLICTS_OVERWRITE, &error));
+  g_assert_null (
+      skerry_checkpoint_store_restore (store, 1, SKERRY_SPAN_TURN, NULL, SKERRY_CONFLICTS_OVERWRITE, &error));
   g_assert_nonnull (error);
   assert_output ("cat a", "1");
 }
@@ -291,7 +293,7 @@ main (int argc, char **argv)
   add_test ("/restore/links-are-not-followed", test_links_are_not_followed);
   add_test ("/restore/links-swapped-meanwhile", test_links_swapped_meanwhile);
   add_test ("/restore/unheld-files-stay", test_unheld_files_stay);
-  add_test ("/restore/moved-out-of-gap", test_moved_out_of_gap);
+  add_test ("/restore/moved-out-of-gap", test_moved_out_of_exclusion);
   add_test ("/restore/hidden-files", test_hidden_files);
   add_test ("/restore/own-git-is-never-written", test_own_git_is_never_written);
   add_test ("/restore/nested-repository", test_nested_repository);

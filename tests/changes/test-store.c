@@ -11,7 +11,7 @@ test_bounded_by_size (void)
     turn ("head -c 200000 /dev/urandom >a");
   sh ("test $(find ../store -type f -exec cat {} + | wc -c) -lt 2000000");
 
-  g_autoptr (GPtrArray) list = skerry_vault_list (vault);
+  g_autoptr (GPtrArray) list = skerry_checkpoint_store_list (store);
   g_autoptr (SkerryOutcome) outcome = NULL;
 
   g_assert_cmpuint (list->len, >, 8);
@@ -33,10 +33,10 @@ test_bounded_by_count (void)
   turn ("echo 1 >a.log");
   assert_uncovered ("a.log");
 
-  g_autoptr (GPtrArray) list = skerry_vault_list (vault);
+  g_autoptr (GPtrArray) list = skerry_checkpoint_store_list (store);
 
   g_assert_cmpuint (list->len, <=, 12);
-  g_assert_null (skerry_vault_diff (vault, 1, SKERRY_SPAN_TURN, FALSE, NULL, &error));
+  g_assert_null (skerry_checkpoint_store_diff (store, 1, SKERRY_SPAN_TURN, FALSE, NULL, &error));
   g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND);
 }
 
@@ -70,12 +70,12 @@ test_damaged_object (void)
 static void
 test_damaged_list (void)
 {
-  g_autofree char *store = g_canonicalize_filename ("../store", scope->project);
-  g_autoptr (SkerryVault) other = skerry_vault_new (store);
+  g_autofree char *path = g_canonicalize_filename ("../store", scope->project);
+  g_autoptr (SkerryCheckpointStore) other = skerry_checkpoint_store_new (path);
   g_autoptr (GError) error = NULL;
 
   sh ("echo '{' >../store/checkpoints.json");
-  g_assert_false (skerry_vault_prepare (other, scope, &error));
+  g_assert_false (skerry_checkpoint_store_prepare (other, scope, &error));
   g_assert_nonnull (strstr (error->message, "checkpoints.json"));
 }
 
@@ -94,13 +94,13 @@ test_other_project (void)
 {
   turn ("echo 1 >a");
   g_strlcpy (strrchr (scope->project, '/'), "/outside", sizeof "/outside");
-  g_assert_true (skerry_vault_prepare (vault, scope, NULL));
-  g_assert_null (skerry_vault_restore (vault, 1, SKERRY_SPAN_SINCE, NULL, SKERRY_CONFLICTS_OVERWRITE, NULL));
+  g_assert_true (skerry_checkpoint_store_prepare (store, scope, NULL));
+  g_assert_null (skerry_checkpoint_store_restore (store, 1, SKERRY_SPAN_SINCE, NULL, SKERRY_CONFLICTS_OVERWRITE, NULL));
   reopen ();
-  g_assert_null (skerry_vault_restore (vault, 2, SKERRY_SPAN_SINCE, NULL, SKERRY_CONFLICTS_OVERWRITE, NULL));
+  g_assert_null (skerry_checkpoint_store_restore (store, 2, SKERRY_SPAN_SINCE, NULL, SKERRY_CONFLICTS_OVERWRITE, NULL));
   assert_output ("ls -A", "");
 
-  g_autoptr (GPtrArray) list = skerry_vault_list (vault);
+  g_autoptr (GPtrArray) list = skerry_checkpoint_store_list (store);
 
   g_assert_cmpuint (list->len, ==, 0);
 }
@@ -110,9 +110,9 @@ test_delete (void)
 {
   turn ("echo 1 >a");
   assert_output ("stat -c %a ../store", "700");
-  skerry_vault_delete (vault);
+  skerry_checkpoint_store_delete (store);
   assert_output ("ls .. .", ".:\na\n\n..:\noutside\nproject");
-  g_assert_false (skerry_vault_prepare (vault, scope, NULL));
+  g_assert_false (skerry_checkpoint_store_prepare (store, scope, NULL));
 }
 
 int

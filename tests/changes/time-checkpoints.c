@@ -1,6 +1,6 @@
 /* For tests/bench/checkpoint.py: takes a checkpoint of PROJECT into STORE for each line read, and prints its seconds.
  */
-#include "changes/vault/skerry-vault.h"
+#include "workspace/checkpoints/skerry-checkpoint-store.h"
 
 #include <stdio.h>
 
@@ -8,7 +8,7 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (SkerryScope) scope = skerry_scope_new (argv[1]);
-  g_autoptr (SkerryVault) vault = skerry_vault_new (argv[2]);
+  g_autoptr (SkerryCheckpointStore) store = skerry_checkpoint_store_new (argv[2]);
   g_autoptr (GError) error = NULL;
   char line[16];
 
@@ -16,8 +16,8 @@ main (int argc, char **argv)
     {
       gint64 start = g_get_monotonic_time ();
 
-      if (!skerry_vault_prepare (vault, scope, &error) ||
-          !skerry_vault_take (vault, SKERRY_CHECKPOINT_PROMPT, NULL, &error))
+      if (!skerry_checkpoint_store_prepare (store, scope, &error) ||
+          !skerry_checkpoint_store_take (store, SKERRY_CHECKPOINT_PROMPT, NULL, &error))
         {
           g_printerr ("%s\n", error->message);
           return 1;

@@ -1,13 +1,13 @@
 /* Hiding secrets in output. The input is secrets and then the output, with a bar after each secret. */
+#include "base/skerry-masker.h"
 #include "fuzz.h"
 #include "gateway/http/skerry-mask.h"
-#include "profiles/supplies/skerry-masker.h"
 
 #define MAX_SECRETS 4
 #define LABEL "[secret:S]"
 
 static void
-mask_supplies (GPtrArray *pieces, GString *account, gconstpointer secrets)
+mask_env_set (GPtrArray *pieces, GString *account, gconstpointer secrets)
 {
   g_autoptr (SkerryMasker) masker = skerry_masker_new ((SkerrySecrets *) secrets);
 
@@ -75,7 +75,7 @@ check (const guint8 *data, gsize size)
     }
 
   g_autoptr (GString) output = g_string_new_len ((const char *) data, (gssize) size);
-  g_autoptr (GString) masked = fuzz_read_every_way (data, size, mask_supplies, secrets);
+  g_autoptr (GString) masked = fuzz_read_every_way (data, size, mask_env_set, secrets);
   gboolean could_match = FALSE;
 
   for (guint i = 0; i < values->len; i++)

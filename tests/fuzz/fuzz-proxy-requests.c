@@ -2,7 +2,7 @@
 #include "fuzz.h"
 #include "gateway/http/skerry-http-body.h"
 #include "gateway/skerry-host-pattern.h"
-#include "service/proxy/skerry-proxy-site.h"
+#include "service/proxy/skerry-virtual-host.h"
 
 /* A host has one spelling, or a rule could be dodged with another. */
 static void
@@ -32,13 +32,13 @@ check_host (const char *authority)
 static void
 check_site (const SkerryHttpHead *request)
 {
-  g_auto (SkerryProxySite) site = { 0 };
+  g_auto (SkerryVirtualHost) site = { 0 };
   const char *host = skerry_http_head_get (request, "Host");
   const char *origin = skerry_http_head_get (request, "Origin");
 
   check_host (request->target);
   check_host (host ?: "");
-  if (skerry_proxy_site_parse (&site, request, NULL) && origin != NULL)
+  if (skerry_virtual_host_parse (&site, request, NULL) && origin != NULL)
     g_assert_cmpint (g_ascii_strcasecmp (origin + strlen ("http://"), host), ==, 0);
 }
 

@@ -143,7 +143,7 @@ class Tour(Window):
         self.look("profile-instruction")
         self.click("Variables and Files", "tab")
         self.find("No variables")
-        self.look("profile-supplies")
+        self.look("profile-env")
         self.click("Add File", "button")
         self.look_at_dialog("file", "Path in the Sandbox")
 

@@ -107,13 +107,13 @@ write_text (GOutputStream *output, const char *text)
 }
 
 static int
-wait_for_exit (SkerryCommand *command, GError **error)
+wait_for_exit (SkerryProcess *command, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
 
-  skerry_command_wait_async (command, store_result, &result);
+  skerry_process_wait_async (command, store_result, &result);
   WAIT_FOR (result != NULL);
-  return skerry_command_wait_finish (command, result, error);
+  return skerry_process_wait_finish (command, result, error);
 }
 
 static void
@@ -142,22 +142,22 @@ test_capture (Fixture *fixture, gconstpointer data)
 static void
 test_command (Fixture *fixture, gconstpointer data)
 {
-  g_autoptr (SkerryCommand) echo =
-      skerry_link_run (fixture->link, SHELL ("cat; echo done >&2; exit 7"), SKERRY_COMMAND_NONE, NULL);
-  g_autoptr (SkerryCommand) unread = skerry_link_run (fixture->link, SHELL ("yes"), SKERRY_COMMAND_NONE, NULL);
-  g_autoptr (SkerryCommand) family =
+  g_autoptr (SkerryProcess) echo =
+      skerry_link_run (fixture->link, SHELL ("cat; echo done >&2; exit 7"), SKERRY_PROCESS_NONE, NULL);
+  g_autoptr (SkerryProcess) unread = skerry_link_run (fixture->link, SHELL ("yes"), SKERRY_PROCESS_NONE, NULL);
+  g_autoptr (SkerryProcess) family =
       skerry_link_run (fixture->link, SHELL ("trap '' TERM; (setsid sleep 987 &); sleep 987 & echo up; wait"),
-                       SKERRY_COMMAND_NONE, NULL);
+                       SKERRY_PROCESS_NONE, NULL);
 
-  write_text (skerry_command_get_stdin (echo), "one");
-  assert_reads (skerry_command_get_stdout (echo), "one");
-  skerry_command_close_stdin (echo);
-  assert_reads (skerry_command_get_stderr (echo), "done\n");
-  assert_reads (skerry_command_get_stdout (echo), "");
+  write_text (skerry_process_get_stdin (echo), "one");
+  assert_reads (skerry_process_get_stdout (echo), "one");
+  skerry_process_close_stdin (echo);
+  assert_reads (skerry_process_get_stderr (echo), "done\n");
+  assert_reads (skerry_process_get_stdout (echo), "");
   g_assert_cmpint (wait_for_exit (echo, NULL), ==, 7);
 
-  assert_reads (skerry_command_get_stdout (family), "up\n");
-  skerry_command_kill (family);
+  assert_reads (skerry_process_get_stdout (family), "up\n");
+  skerry_process_kill (family);
   g_assert_cmpint (wait_for_exit (family, NULL), ==, 137);
   g_clear_object (&unread);
   assert_prints (fixture, SHELL ("while grep -qsaE '^(sleep.987|yes)' /proc/*/cmdline; do sleep 0.1; done"), "", 0);
@@ -178,10 +178,10 @@ test_ports (Fixture *fixture, gconstpointer data)
                                  "net.createServer({ allowHalfOpen: true }, s => s.on('end', () => s.end('bye'))"
                                  ".on('data', d => s.write(d))).listen(7000, '127.0.0.1', () => console.log('up'))",
                                  NULL };
-  g_autoptr (SkerryCommand) command = skerry_link_run (fixture->link, server, SKERRY_COMMAND_NONE, NULL);
+  g_autoptr (SkerryProcess) command = skerry_link_run (fixture->link, server, SKERRY_PROCESS_NONE, NULL);
   g_autoptr (GError) error = NULL;
 
-  assert_reads (skerry_command_get_stdout (command), "up\n");
+  assert_reads (skerry_process_get_stdout (command), "up\n");
   g_autoptr (GIOStream) direct = skerry_link_open (fixture->link, 7000, NULL);
   g_autoptr (GSocketAddress) address = skerry_link_forward (fixture->link, 7000, NULL);
   g_autoptr (GSocketClient) client = g_socket_client_new ();
@@ -204,7 +204,7 @@ test_ports (Fixture *fixture, gconstpointer data)
   /* The server has the port at first, and the link gets it afterwards. */
   g_signal_connect (fixture->link, "incoming", G_CALLBACK (answer_cb), NULL);
   skerry_link_listen (fixture->link, 7000);
-  skerry_command_kill (command);
+  skerry_process_kill (command);
   wait_for_exit (command, NULL);
   assert_prints (fixture, SHELL ("exec 2>/dev/null; until cat </dev/tcp/127.0.0.1/7000; do sleep 0.1; done"),
                  "port 7000", 0);
@@ -224,12 +224,12 @@ test_relay_dies (Fixture *fixture, gconstpointer data)
   WAIT_FOR (skerry_link_get_connected (fixture->link));
   assert_prints (fixture, SHELL ("cat </dev/tcp/127.0.0.1/7002"), "port 7002", 0);
 
-  g_autoptr (SkerryCommand) left =
-      skerry_link_run (fixture->link, SHELL ("sleep 987 & echo up; wait"), SKERRY_COMMAND_NONE, NULL);
+  g_autoptr (SkerryProcess) left =
+      skerry_link_run (fixture->link, SHELL ("sleep 987 & echo up; wait"), SKERRY_PROCESS_NONE, NULL);
   g_autofree char *wait_until_gone = g_strdup_printf (
       "docker exec %s sh -c \"while grep -qsaE '^(sleep.987|/opt/skerry)' /proc/*/cmdline; do sleep 0.1; done\"",
       fixture->container);
-  assert_reads (skerry_command_get_stdout (left), "up\n");
+  assert_reads (skerry_process_get_stdout (left), "up\n");
   skerry_link_detach (fixture->link);
   g_assert_cmpint (wait_for_exit (left, NULL), ==, -1);
   g_free (run_on_host (wait_until_gone));

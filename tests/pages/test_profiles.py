@@ -134,7 +134,7 @@ def test_variables_and_files(window):
     window.find("store.bin")
     window.click("Add", "button")
     window.find("Sensitive · Mode 400")
-    window.screenshot("profile-supplies")
+    window.screenshot("profile-env")
     assert window.profile("general")["variables"] == []
     window.save()
     assert window.profile("general")["variables"] == [

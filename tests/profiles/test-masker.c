@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "profiles/supplies/skerry-masker.h"
+#include "base/skerry-masker.h"
 
 #define KEY "-----BEGIN KEY-----\nfifteen-letters\nsixteen--letters\n  éééééééééééééé\n}\n"
 

@@ -33,23 +33,23 @@ done_cb (GObject *source, GAsyncResult *result, gpointer done)
   g_main_context_iteration (NULL, TRUE)
 
 static void
-put (SkerrySupplies *supplies, const char *name, const char *text, gboolean sensitive)
+put (SkerryEnvSet *env_set, const char *name, const char *text, gboolean sensitive)
 {
   g_autoptr (GBytes) value = g_bytes_new (text, strlen (text));
-  SkerrySupplyEdit edit = {
-    *name == '/' ? SKERRY_SUPPLY_FILE : SKERRY_SUPPLY_VARIABLE, name, name, value, 0, sensitive
+  SkerryEnvItemEdit edit = {
+    *name == '/' ? SKERRY_ENV_ITEM_FILE : SKERRY_ENV_ITEM_VARIABLE, name, name, value, 0, sensitive
   };
 
-  g_assert_true (skerry_supplies_put (supplies, &edit, NULL));
+  g_assert_true (skerry_env_set_put (env_set, &edit, NULL));
 }
 
 static void
 put_own (SkerryProfiles *profiles, const char *owner, const char *name, const char *text)
 {
-  g_autoptr (SkerrySupplies) own = skerry_profiles_load_supplies (profiles, owner);
+  g_autoptr (SkerryEnvSet) own = skerry_profiles_load_env_set (profiles, owner);
 
   put (own, name, text, TRUE);
-  g_assert_true (skerry_profiles_save_supplies (profiles, owner, NULL, own, NULL));
+  g_assert_true (skerry_profiles_save_env_set (profiles, owner, NULL, own, NULL));
 }
 
 static void
@@ -78,17 +78,17 @@ test_sides (void)
   g_autoptr (SkerryProfileDraft) draft = skerry_profile_dup_draft (skerry_profiles_find (profiles, "general"));
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
 
-  put (draft->supplies, "BOTH", "shared-secret", TRUE);
-  put (draft->supplies, "AWKWARD", awkward, FALSE);
-  put (draft->supplies, "EMPTY", "", TRUE);
-  put (draft->supplies, "PPID", "1", FALSE);
-  put (draft->supplies, "/home/sandbox/.config/tool/key", "file-secret\n", TRUE);
+  put (draft->env_set, "BOTH", "shared-secret", TRUE);
+  put (draft->env_set, "AWKWARD", awkward, FALSE);
+  put (draft->env_set, "EMPTY", "", TRUE);
+  put (draft->env_set, "PPID", "1", FALSE);
+  put (draft->env_set, "/home/sandbox/.config/tool/key", "file-secret\n", TRUE);
   AWAIT (skerry_profiles_save_async, profiles, draft);
   put_own (profiles, "/project", "BOTH", "own-secret");
 
   g_autoptr (SkerryProfiles) later = start ();
-  g_autoptr (SkerryProvisions) set = skerry_profiles_resolve (later, "general", "/project", NULL, NULL, NULL);
-  g_autofree char *script = g_strconcat ("set -e\n", g_bytes_get_data (skerry_provisions_get_script (set), NULL),
+  g_autoptr (SkerryResolvedEnv) set = skerry_profiles_resolve (later, "general", "/project", NULL, NULL, NULL);
+  g_autofree char *script = g_strconcat ("set -e\n", g_bytes_get_data (skerry_resolved_env_get_script (set), NULL),
                                          "printenv AWKWARD BOTH EMPTY", NULL);
   g_autofree char *expected = g_strconcat (awkward, "\nown-secret\n\n", NULL);
 
@@ -100,12 +100,12 @@ test_sides (void)
       g_spawn_sync (NULL, (char **) command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL, NULL, NULL);
       g_assert_cmpstr (output, ==, expected);
     }
-  assert_masks (skerry_provisions_get_secrets (set), "own-secret file-secret it's",
+  assert_masks (skerry_resolved_env_get_secrets (set), "own-secret file-secret it's",
                 "[secret:BOTH] [secret:/home/sandbox/.config/tool/key] it's");
 
   g_autoptr (GString) listing = g_string_new (NULL);
 
-  skerry_provisions_append_entries (set, entries, 7, 8);
+  skerry_resolved_env_append_entries (set, entries, 7, 8);
   for (SkerryTarEntry *entry = (SkerryTarEntry *) entries->data;
        entry < (SkerryTarEntry *) entries->data + entries->len; entry++)
     g_string_append_printf (listing, "%o %u:%u %s\n", entry->mode, entry->uid, entry->gid, entry->path);
@@ -121,7 +121,7 @@ test_changed_since (void)
 
   put_own (profiles, "/project", "TOKEN", "first");
 
-  g_autoptr (SkerryProvisions) set = skerry_profiles_resolve (profiles, "general", "/project", "job", NULL, NULL);
+  g_autoptr (SkerryResolvedEnv) set = skerry_profiles_resolve (profiles, "general", "/project", "job", NULL, NULL);
 
   put_own (profiles, "/project", "TOKEN", "first");
 
@@ -132,9 +132,9 @@ test_changed_since (void)
 
   g_autofree char *changed = skerry_profiles_dup_fingerprint (profiles, "general", "/project");
   g_autoptr (SkerryProfiles) later = start ();
-  g_autoptr (SkerrySecrets) held = skerry_profiles_recall (later, "job", NULL, NULL);
+  g_autoptr (SkerrySecrets) held = skerry_profiles_lookup_secrets (later, "job", NULL, NULL);
 
-  g_assert_cmpstr (same, ==, skerry_provisions_get_fingerprint (set));
+  g_assert_cmpstr (same, ==, skerry_resolved_env_get_fingerprint (set));
   g_assert_cmpstr (changed, !=, same);
   assert_masks (held, "first", "[secret:TOKEN]");
   g_assert_cmpuint (count_in_keyring (), ==, 2);
@@ -148,18 +148,18 @@ static void
 test_two_editors (void)
 {
   g_autoptr (SkerryProfiles) profiles = start ();
-  g_autoptr (SkerrySupplies) on_screen = skerry_supplies_new ();
+  g_autoptr (SkerryEnvSet) on_screen = skerry_env_set_new ();
 
   put (on_screen, "MINE", "1", TRUE);
   put (on_screen, "SOON_GONE", "2", FALSE);
-  AWAIT (skerry_profiles_save_supplies_async, profiles, "sandbox", "", on_screen);
+  AWAIT (skerry_profiles_save_env_set_async, profiles, "sandbox", "", on_screen);
   put_own (profiles, "sandbox", "THEIRS", "3");
-  skerry_supplies_remove (on_screen, SKERRY_SUPPLY_VARIABLE, "SOON_GONE");
-  AWAIT (skerry_profiles_save_supplies_async, profiles, "sandbox", "", on_screen);
+  skerry_env_set_remove (on_screen, SKERRY_ENV_ITEM_VARIABLE, "SOON_GONE");
+  AWAIT (skerry_profiles_save_env_set_async, profiles, "sandbox", "", on_screen);
 
-  g_autoptr (SkerryProvisions) set = skerry_profiles_resolve (profiles, NULL, "sandbox", NULL, NULL, NULL);
+  g_autoptr (SkerryResolvedEnv) set = skerry_profiles_resolve (profiles, NULL, "sandbox", NULL, NULL, NULL);
 
-  g_assert_cmpstrv (skerry_provisions_get_environment (set), ((const char *[]){ "MINE=1", "THEIRS=3", NULL }));
+  g_assert_cmpstrv (skerry_resolved_env_get_environment (set), ((const char *[]){ "MINE=1", "THEIRS=3", NULL }));
 }
 
 static void

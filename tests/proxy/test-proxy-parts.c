@@ -1,5 +1,5 @@
 #include "service/proxy/skerry-listening-ports.h"
-#include "service/proxy/skerry-proxy-site.h"
+#include "service/proxy/skerry-virtual-host.h"
 
 #include <string.h>
 
@@ -8,11 +8,11 @@ judge (const char *fields)
 {
   g_autofree char *text = g_strconcat ("GET / HTTP/1.1\n", fields, "\n\n", NULL);
   g_autoptr (SkerryHttpHead) head = skerry_http_head_parse_request ((guint8 *) text, strlen (text));
-  g_auto (SkerryProxySite) site = { 0 };
+  g_auto (SkerryVirtualHost) vhost = { 0 };
 
-  if (!skerry_proxy_site_parse (&site, head, NULL))
+  if (!skerry_virtual_host_parse (&vhost, head, NULL))
     return NULL;
-  return g_strdup_printf ("%s %u", site.sandbox_id != NULL ? site.sandbox_id : "-", site.preview_port);
+  return g_strdup_printf ("%s %u", vhost.sandbox_id != NULL ? vhost.sandbox_id : "-", vhost.preview_port);
 }
 
 static void
@@ -45,10 +45,10 @@ test_sites (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autofree char *site = judge (cases[i][0]);
+      g_autofree char *vhost = judge (cases[i][0]);
 
       g_test_message ("%s", cases[i][0]);
-      g_assert_cmpstr (site, ==, cases[i][1]);
+      g_assert_cmpstr (vhost, ==, cases[i][1]);
     }
 }
 

@@ -52,7 +52,7 @@ def narrowed(found, expected):
     return found
 
 
-def test_released_profiles_supplies_servers_and_jobs_are_served(world):
+def test_released_profiles_variables_servers_and_jobs_are_served(world):
     path = install(world, "profiles.db")
     before = execute(path, "SELECT * FROM records")
     with Service(world) as service:

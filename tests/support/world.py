@@ -1,6 +1,7 @@
 """One user's computer for the length of a test: a home, XDG folders, projects, and the engine."""
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -98,5 +99,6 @@ class World:
         log = self.log()
         print(log)
         shutil.rmtree(self.root, ignore_errors=True)
-        for sign in "Sanitizer", "runtime error:", "-CRITICAL", "Skerry-WARNING", "Gtk-WARNING", "GObject-WARNING":
+        for sign in "Sanitizer", "runtime error:", "-CRITICAL", "Gtk-WARNING", "GObject-WARNING":
             assert sign not in log, log
+        assert not re.search(r"Skerry[-\w]*-WARNING", log), log

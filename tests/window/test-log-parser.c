@@ -1,4 +1,4 @@
-#include "engine/logs/skerry-log-parser.h"
+#include "runtime/logs/skerry-log-parser.h"
 
 #include <string.h>
 

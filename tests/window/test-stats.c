@@ -1,5 +1,5 @@
 #include "base/skerry-json.h"
-#include "engine/logs/skerry-stats.h"
+#include "runtime/logs/skerry-stats.h"
 
 static SkerryStats
 parse (const char *text)

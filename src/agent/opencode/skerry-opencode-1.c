@@ -250,24 +250,24 @@ read_event (SkerryChatState *state, JsonObject *event)
 }
 
 static void
-read_permissions_reply (SkerryScript *script, const SkerryReply *reply)
+read_permissions_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  script->permissions = skerry_opencode_read_requests (reply, read_permission);
+  batch->permissions = skerry_opencode_read_requests (reply, read_permission);
 }
 
 static void
-read_questions_reply (SkerryScript *script, const SkerryReply *reply)
+read_questions_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  script->questions = skerry_opencode_read_requests (reply, read_question);
+  batch->questions = skerry_opencode_read_requests (reply, read_question);
 }
 
 static void
-load_activity (SkerryScript *script)
+load_activity (SkerryRequestBatch *batch)
 {
   /* This fails while a request lacks an optional argument; those known from events then stay. */
-  skerry_script_get (script, read_permissions_reply, NULL, "/permission")->optional = TRUE;
-  skerry_script_get (script, read_questions_reply, NULL, "/question");
-  skerry_script_get (script, skerry_opencode_read_running, NULL, "/session/status");
+  skerry_request_batch_get (batch, read_permissions_reply, NULL, "/permission")->optional = TRUE;
+  skerry_request_batch_get (batch, read_questions_reply, NULL, "/question");
+  skerry_request_batch_get (batch, skerry_opencode_read_running, NULL, "/session/status");
 }
 
 static void
@@ -295,39 +295,39 @@ read_provider (SkerryChatCatalog *catalog, JsonObject *provider)
 }
 
 static void
-read_providers_reply (SkerryScript *script, const SkerryReply *reply)
+read_providers_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
   JsonArray *providers = skerry_json_get_array (skerry_json_as_object (reply->data), "providers");
 
   for (guint i = 0; i < skerry_json_length (providers); i++)
-    read_provider (script->catalog, skerry_json_object_at (providers, i));
+    read_provider (batch->catalog, skerry_json_object_at (providers, i));
 }
 
 static void
-read_config_reply (SkerryScript *script, const SkerryReply *reply)
+read_config_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  skerry_chat_catalog_set_default (script->catalog,
+  skerry_chat_catalog_set_default (batch->catalog,
                                    skerry_json_get_string (skerry_json_as_object (reply->data), "model"));
 }
 
 static void
-load_catalog (SkerryScript *script)
+load_catalog (SkerryRequestBatch *batch)
 {
-  skerry_script_get (script, read_providers_reply, NULL, "/config/providers");
-  skerry_script_get (script, read_config_reply, NULL, "/config");
-  skerry_script_get (script, skerry_opencode_read_modes, NULL, "/agent");
+  skerry_request_batch_get (batch, read_providers_reply, NULL, "/config/providers");
+  skerry_request_batch_get (batch, read_config_reply, NULL, "/config");
+  skerry_request_batch_get (batch, skerry_opencode_read_modes, NULL, "/agent");
 }
 
 static void
-read_todos_reply (SkerryScript *script, const SkerryReply *reply)
+read_todos_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
   read_todos (reply->session, skerry_json_as_array (reply->data));
 }
 
 static void
-load_todos (SkerryScript *script, SkerryChatSession *session)
+load_todos (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
-  skerry_script_get (script, read_todos_reply, session, "/session/%s/todo", session->id)->optional = TRUE;
+  skerry_request_batch_get (batch, read_todos_reply, session, "/session/%s/todo", session->id)->optional = TRUE;
 }
 
 static JsonObject *
@@ -338,7 +338,7 @@ describe_file (const char *name, const char *mime, const char *url)
 }
 
 static void
-send_prompt (SkerryScript *script, SkerryChatSession *session, const SkerryChatPrompt *prompt,
+send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
              const SkerryChatModel *model, const char *mode)
 {
   JsonArray *parts = skerry_opencode_list_files (prompt, describe_file);
@@ -346,32 +346,31 @@ send_prompt (SkerryScript *script, SkerryChatSession *session, const SkerryChatP
   if (*prompt->text != '\0')
     json_array_add_object_element (parts, skerry_json_new ("type", skerry_json_string ("text"), "text",
                                                            skerry_json_string (prompt->text), NULL));
-  skerry_script_send (script, "POST",
-                      skerry_json_new ("parts", skerry_json_array (parts), "agent", skerry_json_string (mode), "model",
-                                       skerry_opencode_name_model (model, "modelID"), NULL),
-                      "/session/%s/prompt_async", session->id);
+  skerry_request_batch_send (batch, "POST",
+                             skerry_json_new ("parts", skerry_json_array (parts), "agent", skerry_json_string (mode),
+                                              "model", skerry_opencode_name_model (model, "modelID"), NULL),
+                             "/session/%s/prompt_async", session->id);
 }
 
 static SkerryCall *
-decide (SkerryScript *script, SkerryChatRequest *request, SkerryChatDecision decision)
+decide (SkerryRequestBatch *batch, SkerryChatRequest *request, SkerryChatDecision decision)
 {
   if (request->permission == NULL)
-    return skerry_script_send (script, "POST", NULL, "/question/%s/reject", request->id);
-  return skerry_script_send (script, "POST",
-                             skerry_json_new ("reply", skerry_json_string (skerry_opencode_name_decision (decision)),
-                                              NULL),
-                             "/permission/%s/reply", request->id);
+    return skerry_request_batch_send (batch, "POST", NULL, "/question/%s/reject", request->id);
+  return skerry_request_batch_send (
+      batch, "POST", skerry_json_new ("reply", skerry_json_string (skerry_opencode_name_decision (decision)), NULL),
+      "/permission/%s/reply", request->id);
 }
 
 static void
-answer (SkerryScript *script, SkerryChatRequest *request, GPtrArray *answers)
+answer (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answers)
 {
   JsonArray *all = json_array_new ();
 
   for (guint i = 0; i < answers->len; i++)
     json_array_add_element (all, skerry_json_strv (g_ptr_array_index (answers, i)));
-  skerry_script_send (script, "POST", skerry_json_new ("answers", skerry_json_array (all), NULL), "/question/%s/reply",
-                      request->id);
+  skerry_request_batch_send (batch, "POST", skerry_json_new ("answers", skerry_json_array (all), NULL),
+                             "/question/%s/reply", request->id);
 }
 
 const SkerryProtocol skerry_opencode_1 = {

@@ -289,34 +289,34 @@ read_event (SkerryChatState *state, JsonObject *event)
 }
 
 static void
-read_permissions_reply (SkerryScript *script, const SkerryReply *reply)
+read_permissions_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  script->permissions = skerry_opencode_read_requests (reply, read_permission);
+  batch->permissions = skerry_opencode_read_requests (reply, read_permission);
 }
 
 static void
-read_forms_reply (SkerryScript *script, const SkerryReply *reply)
+read_forms_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  script->questions = skerry_opencode_read_requests (reply, read_form);
+  batch->questions = skerry_opencode_read_requests (reply, read_form);
 }
 
 static void
-read_migration_reply (SkerryScript *script, const SkerryReply *reply)
+read_migration_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  script->unsettled = skerry_opencode_has (skerry_json_as_object (reply->data), "status", "running");
+  batch->unsettled = skerry_opencode_has (skerry_json_as_object (reply->data), "status", "running");
 }
 
 static void
-load_activity (SkerryScript *script)
+load_activity (SkerryRequestBatch *batch)
 {
-  skerry_script_get (script, read_migration_reply, NULL, "/api/experimental/migration/v1")->optional = TRUE;
-  skerry_script_get (script, read_permissions_reply, NULL, "/api/permission/request");
-  skerry_script_get (script, read_forms_reply, NULL, "/api/form");
-  skerry_script_get (script, skerry_opencode_read_running, NULL, "/api/session/active");
+  skerry_request_batch_get (batch, read_migration_reply, NULL, "/api/experimental/migration/v1")->optional = TRUE;
+  skerry_request_batch_get (batch, read_permissions_reply, NULL, "/api/permission/request");
+  skerry_request_batch_get (batch, read_forms_reply, NULL, "/api/form");
+  skerry_request_batch_get (batch, skerry_opencode_read_running, NULL, "/api/session/active");
 }
 
 static void
-read_models_reply (SkerryScript *script, const SkerryReply *reply)
+read_models_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
   JsonArray *models = skerry_json_as_array (reply->data);
 
@@ -325,7 +325,7 @@ read_models_reply (SkerryScript *script, const SkerryReply *reply)
       JsonObject *model = skerry_json_object_at (models, i);
 
       if (skerry_json_get_boolean (skerry_json_get_object (model, "capabilities"), "tools", TRUE))
-        skerry_chat_catalog_add_model (script->catalog, skerry_json_get_string (model, "providerID"), NULL,
+        skerry_chat_catalog_add_model (batch->catalog, skerry_json_get_string (model, "providerID"), NULL,
                                        skerry_json_get_string (model, "id"), skerry_json_get_string (model, "name"),
                                        skerry_opencode_is_signed_in_inside (
                                            skerry_json_get_object (model, "settings")));
@@ -333,21 +333,21 @@ read_models_reply (SkerryScript *script, const SkerryReply *reply)
 }
 
 static void
-read_default_reply (SkerryScript *script, const SkerryReply *reply)
+read_default_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
   JsonObject *model = skerry_json_as_object (reply->data);
   g_autofree char *id =
       g_strconcat (skerry_json_get_string (model, "providerID"), "/", skerry_json_get_string (model, "id"), NULL);
 
-  skerry_chat_catalog_set_default (script->catalog, id);
+  skerry_chat_catalog_set_default (batch->catalog, id);
 }
 
 static void
-load_catalog (SkerryScript *script)
+load_catalog (SkerryRequestBatch *batch)
 {
-  skerry_script_get (script, read_models_reply, NULL, "/api/model");
-  skerry_script_get (script, read_default_reply, NULL, "/api/model/default")->optional = TRUE;
-  skerry_script_get (script, skerry_opencode_read_modes, NULL, "/api/agent");
+  skerry_request_batch_get (batch, read_models_reply, NULL, "/api/model");
+  skerry_request_batch_get (batch, read_default_reply, NULL, "/api/model/default")->optional = TRUE;
+  skerry_request_batch_get (batch, skerry_opencode_read_modes, NULL, "/api/agent");
 }
 
 static JsonObject *
@@ -357,38 +357,38 @@ describe_file (const char *name, const char *mime, const char *url)
 }
 
 static void
-post (SkerryScript *script, SkerryChatSession *session, const char *route, JsonObject *body)
+post (SkerryRequestBatch *batch, SkerryChatSession *session, const char *route, JsonObject *body)
 {
-  skerry_script_send (script, "POST", body, "/api/session/%s/%s", session->id, route);
+  skerry_request_batch_send (batch, "POST", body, "/api/session/%s/%s", session->id, route);
 }
 
 static void
-send_prompt (SkerryScript *script, SkerryChatSession *session, const SkerryChatPrompt *prompt,
+send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
              const SkerryChatModel *model, const char *mode)
 {
   /* The session keeps both, and each switch is recorded in its history. */
   if (session->model_chosen || g_strcmp0 (session->model, model->id) != 0)
-    post (script, session, "model", skerry_json_new ("model", skerry_opencode_name_model (model, "id"), NULL));
+    post (batch, session, "model", skerry_json_new ("model", skerry_opencode_name_model (model, "id"), NULL));
   if (session->mode_chosen && mode != NULL)
-    post (script, session, "agent", skerry_json_new ("agent", skerry_json_string (mode), NULL));
-  post (script, session, "prompt",
+    post (batch, session, "agent", skerry_json_new ("agent", skerry_json_string (mode), NULL));
+  post (batch, session, "prompt",
         skerry_json_new ("text", skerry_json_string (prompt->text), "files",
                          skerry_json_array (skerry_opencode_list_files (prompt, describe_file)), NULL));
 }
 
 static SkerryCall *
-decide (SkerryScript *script, SkerryChatRequest *request, SkerryChatDecision decision)
+decide (SkerryRequestBatch *batch, SkerryChatRequest *request, SkerryChatDecision decision)
 {
   if (request->permission == NULL)
-    return skerry_script_send (script, "DELETE", NULL, "/api/session/%s/form/%s", request->session_id, request->id);
-  return skerry_script_send (script, "POST",
-                             skerry_json_new ("decision", skerry_json_string (skerry_opencode_name_decision (decision)),
-                                              NULL),
-                             "/api/session/%s/permission/%s/reply", request->session_id, request->id);
+    return skerry_request_batch_send (batch, "DELETE", NULL, "/api/session/%s/form/%s", request->session_id,
+                                      request->id);
+  return skerry_request_batch_send (
+      batch, "POST", skerry_json_new ("decision", skerry_json_string (skerry_opencode_name_decision (decision)), NULL),
+      "/api/session/%s/permission/%s/reply", request->session_id, request->id);
 }
 
 static void
-answer (SkerryScript *script, SkerryChatRequest *request, GPtrArray *answers)
+answer (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answers)
 {
   JsonObject *all = json_object_new ();
 
@@ -401,8 +401,8 @@ answer (SkerryScript *script, SkerryChatRequest *request, GPtrArray *answers)
         json_object_set_member (all, question->key,
                                 question->multiple ? skerry_json_strv (values) : skerry_json_string (values[0]));
     }
-  skerry_script_send (script, "POST", skerry_json_new ("answer", skerry_json_object (all), NULL),
-                      "/api/session/%s/form/%s/reply", request->session_id, request->id);
+  skerry_request_batch_send (batch, "POST", skerry_json_new ("answer", skerry_json_object (all), NULL),
+                             "/api/session/%s/form/%s/reply", request->session_id, request->id);
 }
 
 const SkerryProtocol skerry_opencode_2 = {

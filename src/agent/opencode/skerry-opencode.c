@@ -198,18 +198,18 @@ skerry_opencode_read_requests (const SkerryReply *reply, SkerryChatRequest *(*re
 }
 
 void
-skerry_opencode_read_running (SkerryScript *script, const SkerryReply *reply)
+skerry_opencode_read_running (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
   JsonObject *statuses = skerry_json_as_object (reply->data);
   g_autoptr (GList) ids = statuses ? json_object_get_members (statuses) : NULL;
 
   for (GList *id = ids; id != NULL; id = id->next)
     if (!skerry_opencode_has (skerry_json_get_object (statuses, id->data), "type", "idle"))
-      g_hash_table_add (script->running, g_strdup (id->data));
+      g_hash_table_add (batch->running, g_strdup (id->data));
 }
 
 void
-skerry_opencode_read_modes (SkerryScript *script, const SkerryReply *reply)
+skerry_opencode_read_modes (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
   JsonArray *agents = skerry_json_as_array (reply->data);
 
@@ -219,7 +219,7 @@ skerry_opencode_read_modes (SkerryScript *script, const SkerryReply *reply)
       const char *id = skerry_json_get_string (agent, "id");
 
       if (!skerry_opencode_has (agent, "mode", "subagent") && !skerry_json_get_boolean (agent, "hidden", FALSE))
-        skerry_chat_catalog_add_mode (script->catalog, id ? id : skerry_json_get_string (agent, "name"));
+        skerry_chat_catalog_add_mode (batch->catalog, id ? id : skerry_json_get_string (agent, "name"));
     }
 }
 

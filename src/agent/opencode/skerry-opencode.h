@@ -23,8 +23,8 @@ SkerryChatRequest *skerry_opencode_read_permission (JsonObject *info, const char
 void skerry_opencode_read_options (SkerryChatQuestion *question, JsonObject *info);
 GPtrArray *skerry_opencode_read_requests (const SkerryReply *reply, SkerryChatRequest *(*read) (JsonObject *info));
 
-void skerry_opencode_read_running (SkerryScript *script, const SkerryReply *reply);
-void skerry_opencode_read_modes (SkerryScript *script, const SkerryReply *reply);
+void skerry_opencode_read_running (SkerryRequestBatch *batch, const SkerryReply *reply);
+void skerry_opencode_read_modes (SkerryRequestBatch *batch, const SkerryReply *reply);
 /* Whether a provider with these options goes past the gateway. */
 gboolean skerry_opencode_is_signed_in_inside (JsonObject *options);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/opencode/skerry-script.h"
+#include "agent/opencode/skerry-request-batch.h"
 #include "agent/skerry-chat-prompt.h"
 
 /* Messages in a page. */
@@ -26,15 +26,15 @@ struct _SkerryProtocol
   JsonObject *(*export_message) (JsonObject *message);
 
   /* Pending requests, and after them which sessions are running. */
-  void (*load_activity) (SkerryScript *script);
-  void (*load_catalog) (SkerryScript *script);
+  void (*load_activity) (SkerryRequestBatch *batch);
+  void (*load_catalog) (SkerryRequestBatch *batch);
   /* May be NULL. */
-  void (*load_todos) (SkerryScript *script, SkerryChatSession *session);
+  void (*load_todos) (SkerryRequestBatch *batch, SkerryChatSession *session);
 
-  void (*prompt) (SkerryScript *script, SkerryChatSession *session, const SkerryChatPrompt *prompt,
+  void (*prompt) (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
                   const SkerryChatModel *model, const char *mode);
-  SkerryCall *(*decide) (SkerryScript *script, SkerryChatRequest *request, SkerryChatDecision decision);
-  void (*answer) (SkerryScript *script, SkerryChatRequest *request, GPtrArray *answers);
+  SkerryCall *(*decide) (SkerryRequestBatch *batch, SkerryChatRequest *request, SkerryChatDecision decision);
+  void (*answer) (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answers);
 };
 
 extern const SkerryProtocol skerry_opencode_1;
@@ -42,15 +42,15 @@ extern const SkerryProtocol skerry_opencode_2;
 
 /* Calls that are alike in every protocol. */
 
-SkerryCall *skerry_protocol_probe (SkerryScript *script);
-void skerry_protocol_load_sessions (SkerryScript *script);
+SkerryCall *skerry_protocol_probe (SkerryRequestBatch *batch);
+void skerry_protocol_load_sessions (SkerryRequestBatch *batch);
 /* The newest page and the to-do list. */
-void skerry_protocol_load_newest (SkerryScript *script, SkerryChatSession *session);
-void skerry_protocol_load_older (SkerryScript *script, SkerryChatSession *session);
-void skerry_protocol_export (SkerryScript *script, SkerryChatSession *session);
+void skerry_protocol_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_protocol_load_older (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_protocol_export (SkerryRequestBatch *batch, SkerryChatSession *session);
 /* @title and @model may be NULL. */
-void skerry_protocol_create_session (SkerryScript *script, const char *title, const SkerryChatModel *model);
-void skerry_protocol_rename_session (SkerryScript *script, SkerryChatSession *session, const char *title);
-void skerry_protocol_delete_session (SkerryScript *script, SkerryChatSession *session);
-void skerry_protocol_abort (SkerryScript *script, SkerryChatSession *session);
-void skerry_protocol_find_files (SkerryScript *script, const char *query);
+void skerry_protocol_create_session (SkerryRequestBatch *batch, const char *title, const SkerryChatModel *model);
+void skerry_protocol_rename_session (SkerryRequestBatch *batch, SkerryChatSession *session, const char *title);
+void skerry_protocol_delete_session (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_protocol_abort (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_protocol_find_files (SkerryRequestBatch *batch, const char *query);

@@ -402,7 +402,7 @@ read_scope (SkerryCli *cli, SkerryMcpScope *scope, GStrv named, JsonArray *offer
 }
 
 void
-skerry_command_mcp (SkerryCli *cli)
+skerry_subcommand_mcp (SkerryCli *cli)
 {
   g_auto (GStrv) named = NULL;
   const GOptionEntry options[] = {

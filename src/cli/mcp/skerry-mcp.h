@@ -3,4 +3,4 @@
 #include "cli/skerry-cli.h"
 
 /* `skerry mcp`: a Model Context Protocol server on standard input and output. */
-void skerry_command_mcp (SkerryCli *cli);
+void skerry_subcommand_mcp (SkerryCli *cli);

@@ -16,8 +16,8 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-program.h"
-#include "engine/skerry-demux.h"
-#include "engine/skerry-exec.h"
+#include "runtime/docker/skerry-demux.h"
+#include "runtime/docker/skerry-exec.h"
 
 #define EXIT_UNAVAILABLE 5
 #define EXIT_BY_SIGNAL 128

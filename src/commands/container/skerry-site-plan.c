@@ -10,16 +10,16 @@
 #include "sandboxes/skerry-hardening.h"
 #include "sandboxes/skerry-mounts.h"
 #include "sandboxes/skerry-parts.h"
-#include "sandboxes/skerry-survey.h"
+#include "sandboxes/skerry-project-scan.h"
 
 char *
-skerry_site_digest_settings (const SkerryPlaceNeeds *needs)
+skerry_site_digest_settings (const SkerryExecutorNeeds *needs)
 {
   const SkerryProfileSnapshot *profile = needs->profile;
   g_autofree char *image = skerry_profile_image_dup_name (profile);
   g_autofree char *text = g_strdup_printf ("%s\n%d\n%.0f\n%" G_GUINT64_FORMAT "\n%s\n%s", image, profile->network,
                                            profile->cpus * 1000, profile->memory, profile->persistent_path ?: "",
-                                           skerry_provisions_get_fingerprint (needs->provisions));
+                                           skerry_resolved_env_get_fingerprint (needs->resolved_env));
 
   return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
 }
@@ -67,17 +67,17 @@ static gboolean
 plan_protection (const SkerrySite *self, JsonObject *plan, JsonObject *kept, GError **error)
 {
   g_autoptr (SkerryDisk) disk = skerry_disk_new (self->docker);
-  g_autoptr (SkerrySurvey) survey = skerry_survey_new (self->project, disk, error);
+  g_autoptr (SkerryProjectScan) scan = skerry_project_scan_new (self->project, disk, error);
 
-  if (survey == NULL)
+  if (scan == NULL)
     return FALSE;
 
   /* A dependency folder that the sandbox has made since is not the user's, and must not turn empty. */
-  g_auto (GStrv) own = kept != NULL ? skerry_json_dup_strv (kept, "own") : g_strdupv (survey->dependency_folders);
+  g_auto (GStrv) own = kept != NULL ? skerry_json_dup_strv (kept, "own") : g_strdupv (scan->dependency_folders);
 
   json_object_set_member (plan, "own", skerry_json_strv ((const char *const *) own));
-  json_object_set_member (plan, "hidden", skerry_json_strv ((const char *const *) survey->secret_files));
-  json_object_set_boolean_member (plan, "git", survey->has_git);
+  json_object_set_member (plan, "hidden", skerry_json_strv ((const char *const *) scan->secret_files));
+  json_object_set_boolean_member (plan, "git", scan->has_git);
 
   g_autofree char *stamp = dup_stamp (self, plan);
 
@@ -99,7 +99,7 @@ ask_for_sources (const SkerrySite *self, const char *image, GCancellable *cancel
 }
 
 JsonObject *
-skerry_site_plan (const SkerrySite *self, const SkerryPlaceNeeds *needs, JsonObject *kept, GCancellable *cancellable,
+skerry_site_plan (const SkerrySite *self, const SkerryExecutorNeeds *needs, JsonObject *kept, GCancellable *cancellable,
                   GError **error)
 {
   g_autofree char *settings = skerry_site_digest_settings (needs);

@@ -6,8 +6,8 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
-#include "engine/skerry-labels.h"
 #include "link/skerry-link.h"
+#include "runtime/skerry-labels.h"
 #include "sandboxes/skerry-furnish.h"
 #include "sandboxes/skerry-hardening.h"
 #include "sandboxes/skerry-mounts.h"

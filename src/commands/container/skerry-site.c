@@ -7,7 +7,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
-#include "engine/skerry-labels.h"
+#include "runtime/skerry-labels.h"
 #include "sandboxes/skerry-disk.h"
 #include "sandboxes/skerry-furnish.h"
 #include "sandboxes/skerry-hardening.h"
@@ -26,7 +26,7 @@ typedef struct
   JsonArray *mounts;
   gboolean running;
   gboolean paused;
-  gboolean doomed;
+  gboolean pending_delete;
 } Found;
 
 static void
@@ -103,7 +103,7 @@ find (const SkerrySite *self, Found *found, GError **error)
   found->mounts = skerry_json_get_array (container, "Mounts");
   found->paused = g_str_equal (status, "paused");
   found->running = found->paused || g_str_equal (status, "running");
-  found->doomed = g_str_equal (status, "removing") || g_str_equal (status, "dead");
+  found->pending_delete = g_str_equal (status, "removing") || g_str_equal (status, "dead");
   return TRUE;
 }
 
@@ -209,7 +209,7 @@ list_volumes (const Found *found)
 
 /* Done before each start, since a crash may have come between making the container and this. */
 static gboolean
-furnish (const SkerrySite *self, const Found *found, const SkerryPlaceNeeds *needs, GError **error)
+furnish (const SkerrySite *self, const Found *found, const SkerryExecutorNeeds *needs, GError **error)
 {
   const SkerryDockerInfo *engine = skerry_docker_get_info (self->docker);
   guint uid = skerry_hardening_get_uid (engine);
@@ -231,7 +231,7 @@ furnish (const SkerrySite *self, const Found *found, const SkerryPlaceNeeds *nee
   if (!g_path_is_absolute (self->project))
     g_array_append_vals (entries, without_project, G_N_ELEMENTS (without_project));
   if (!found->running)
-    skerry_provisions_append_entries (needs->provisions, entries, uid, gid);
+    skerry_resolved_env_append_entries (needs->resolved_env, entries, uid, gid);
   return skerry_furnish_container (self->docker, found->id, volumes, "/bin/sh", (SkerryTarEntry *) entries->data,
                                    entries->len, error);
 }
@@ -255,11 +255,11 @@ refuse_replacing (gboolean same_settings, GError **error)
 
 /* Afterwards @found is a container that suits @needs. */
 static gboolean
-make_suitable (const SkerrySite *self, const SkerryPlaceNeeds *needs, Found *found, gboolean *removed,
+make_suitable (const SkerrySite *self, const SkerryExecutorNeeds *needs, Found *found, gboolean *removed,
                GCancellable *cancellable, GError **error)
 {
   g_autofree char *settings = skerry_site_digest_settings (needs);
-  gboolean exists = found->id != NULL && !found->doomed;
+  gboolean exists = found->id != NULL && !found->pending_delete;
   gboolean same_settings = exists && g_strcmp0 (settings, skerry_json_get_string (found->plan, "settings")) == 0;
 
   if (same_settings && found->running && skerry_site_is_protected (self, found->plan))
@@ -286,7 +286,7 @@ make_suitable (const SkerrySite *self, const SkerryPlaceNeeds *needs, Found *fou
 }
 
 gboolean
-skerry_site_open (const SkerrySite *self, const SkerryPlaceNeeds *needs, SkerrySiteOutcome *outcome,
+skerry_site_open (const SkerrySite *self, const SkerryExecutorNeeds *needs, SkerrySiteOutcome *outcome,
                   GCancellable *cancellable, GError **error)
 {
   g_auto (Found) found = { 0 };
@@ -294,7 +294,7 @@ skerry_site_open (const SkerrySite *self, const SkerryPlaceNeeds *needs, SkerryS
   if (!find (self, &found, error) ||
       (needs->profile != NULL && !make_suitable (self, needs, &found, &outcome->removed, cancellable, error)))
     return FALSE;
-  if (found.id == NULL || found.plan == NULL || found.doomed || (needs->only_running && !found.running))
+  if (found.id == NULL || found.plan == NULL || found.pending_delete || (needs->only_running && !found.running))
     return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox’s container is gone."));
 
   outcome->container = g_strdup (found.id);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/skerry-place.h"
+#include "commands/skerry-executor.h"
 
 /* What an engine holds for one command sandbox: a container, its volumes and its network. Their names follow from the
  * site and their labels lead back to it, so there is no record that a crash could leave behind or lose.
@@ -36,7 +36,7 @@ typedef struct
 
 /* Leaves a container running that meets @needs, where "replace" alone says whether it may replace one. The image is
  * there. @outcome is filled as far as it got. */
-gboolean skerry_site_open (const SkerrySite *self, const SkerryPlaceNeeds *needs, SkerrySiteOutcome *outcome,
+gboolean skerry_site_open (const SkerrySite *self, const SkerryExecutorNeeds *needs, SkerrySiteOutcome *outcome,
                            GCancellable *cancellable, GError **error);
 gboolean skerry_site_stop (const SkerrySite *self, GError **error);
 /* Everything but the persistent folder. */

@@ -15,9 +15,9 @@
 
 struct _SkerryJobFollower
 {
-  SkerryBackgroundJob *job; /* NULL once freed. */
+  SkerryJob *job; /* NULL once freed. */
   char *id;
-  SkerryPlace *place;
+  SkerryExecutor *executor;
   SkerryProfiles *profiles;
   SkerrySecrets *secrets;
   GCancellable *cancellable;
@@ -31,7 +31,7 @@ struct _SkerryJobFollower
   gboolean restarts; /* What comes next does not follow the job's output so far. */
 
   /* Of one errand. */
-  SkerryCommand *command;
+  SkerryProcess *command;
   GString *first_line; /* NULL once it is whole. */
   gsize count;
   char chunk[32 * 1024];
@@ -46,7 +46,7 @@ clear (gpointer data)
   SkerryJobFollower *self = data;
 
   g_free (self->id);
-  g_object_unref (self->place);
+  g_object_unref (self->executor);
   g_object_unref (self->profiles);
   g_clear_pointer (&self->secrets, skerry_secrets_unref);
   g_object_unref (self->cancellable);
@@ -68,10 +68,10 @@ is_over (SkerryJobFollower *self)
 }
 
 static void
-drop_errand (SkerryJobFollower *self)
+drop_exec_op (SkerryJobFollower *self)
 {
   if (self->command != NULL)
-    skerry_command_kill (self->command);
+    skerry_process_kill (self->command);
   g_clear_object (&self->command);
   if (self->first_line != NULL)
     g_string_free (g_steal_pointer (&self->first_line), TRUE);
@@ -80,7 +80,7 @@ drop_errand (SkerryJobFollower *self)
 static void
 pause_and_retry (SkerryJobFollower *self)
 {
-  drop_errand (self);
+  drop_exec_op (self);
   self->pause_timeout = g_timeout_add_once (self->pause_ms, attempt, self);
   self->pause_ms = MIN (self->pause_ms * 2, LONGEST_PAUSE_MS);
 }
@@ -88,18 +88,18 @@ pause_and_retry (SkerryJobFollower *self)
 static void
 lose (SkerryJobFollower *self)
 {
-  skerry_background_job_end (self->job, SKERRY_JOB_LOST, -1, g_get_real_time ());
+  skerry_job_end (self->job, SKERRY_JOB_LOST, -1, g_get_real_time ());
 }
 
 /* The wait keeps the errand from being killed. */
 static void
-send_errand (SkerryJobFollower *self, SkerryErrand errand)
+send_exec_op (SkerryJobFollower *self, SkerryExecOp exec_op)
 {
-  g_autoptr (SkerryCommand) command =
-      skerry_place_start (self->place, errand, (const char *[]){ self->id, NULL }, SKERRY_COMMAND_NONE, NULL);
+  g_autoptr (SkerryProcess) command =
+      skerry_executor_start (self->executor, exec_op, (const char *[]){ self->id, NULL }, SKERRY_PROCESS_NONE, NULL);
 
   if (command != NULL)
-    skerry_command_wait_async (command, NULL, NULL);
+    skerry_process_wait_async (command, NULL, NULL);
 }
 
 static void
@@ -117,7 +117,7 @@ take_output (SkerryJobFollower *self, const guint8 *data, gsize length, gboolean
   if (self->unsafe > 0)
     return;
   skerry_masker_filter (self->masker, &data, &length, is_last);
-  skerry_background_job_add_output (self->job, data, length);
+  skerry_job_add_output (self->job, data, length);
 }
 
 static void
@@ -158,7 +158,7 @@ take_chunk (SkerryJobFollower *self, const char *data, gsize length)
 
   /* Not sooner, so that a job that turns out to be lost keeps what was stored. */
   if (length > 0 && self->restarts)
-    skerry_background_job_restart_output (self->job, self->offset);
+    skerry_job_restart_output (self->job, self->offset);
   self->restarts &= length == 0;
   take_output (self, (const guint8 *) data, length, FALSE);
   return TRUE;
@@ -191,8 +191,8 @@ take_outcome (SkerryJobFollower *self, char *line)
   gint64 time = (gint64) seconds * G_USEC_PER_SEC;
 
   take_output (self, (const guint8 *) "", 0, TRUE);
-  skerry_background_job_end (self->job, status, status == SKERRY_JOB_CANCELLED ? -1 : (int) code,
-                             now - time < 2 * G_TIME_SPAN_SECOND ? now : time);
+  skerry_job_end (self->job, status, status == SKERRY_JOB_CANCELLED ? -1 : (int) code,
+                  now - time < 2 * G_TIME_SPAN_SECOND ? now : time);
   return TRUE;
 }
 
@@ -224,7 +224,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   self->count += MAX (count, 0);
   if (count == 0)
-    g_input_stream_read_all_async (skerry_command_get_stderr (self->command), self->chunk, sizeof self->chunk - 1,
+    g_input_stream_read_all_async (skerry_process_get_stderr (self->command), self->chunk, sizeof self->chunk - 1,
                                    G_PRIORITY_DEFAULT, self->cancellable, outcome_read_cb, g_rc_box_acquire (self));
   else if (count > 0 && take_chunk (self, self->chunk, count) && self->count < MAX_AT_ONCE)
     read_more (self);
@@ -235,7 +235,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 read_more (SkerryJobFollower *self)
 {
-  g_input_stream_read_async (skerry_command_get_stdout (self->command), self->chunk, sizeof self->chunk,
+  g_input_stream_read_async (skerry_process_get_stdout (self->command), self->chunk, sizeof self->chunk,
                              G_PRIORITY_DEFAULT, self->cancellable, read_cb, g_rc_box_acquire (self));
 }
 
@@ -245,16 +245,16 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (SkerryJobFollower) self = user_data;
   g_autoptr (GError) error = NULL;
   g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, self->offset);
-  gboolean opened = skerry_place_open_finish (self->place, result, &error);
+  gboolean opened = skerry_executor_open_finish (self->executor, result, &error);
 
   if (is_over (self))
     return;
 
   if (opened && self->job->cancelling)
-    send_errand (self, SKERRY_ERRAND_CANCEL_JOB);
+    send_exec_op (self, SKERRY_EXEC_OP_CANCEL_JOB);
   if (opened)
-    self->command = skerry_place_start (self->place, SKERRY_ERRAND_FOLLOW_JOB,
-                                        (const char *[]){ self->id, offset, NULL }, SKERRY_COMMAND_NONE, NULL);
+    self->command = skerry_executor_start (self->executor, SKERRY_EXEC_OP_FOLLOW_JOB,
+                                           (const char *[]){ self->id, offset, NULL }, SKERRY_PROCESS_NONE, NULL);
 
   if (self->command != NULL)
     {
@@ -273,12 +273,12 @@ server_ensured_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryJobFollower) self = user_data;
   gboolean online = skerry_server_check_finish (SKERRY_SERVER (source), result, NULL);
-  SkerryPlaceNeeds needs = { .only_running = self->seen != 0 && g_get_monotonic_time () - self->seen < RECENTLY };
+  SkerryExecutorNeeds needs = { .only_running = self->seen != 0 && g_get_monotonic_time () - self->seen < RECENTLY };
 
   if (is_over (self))
     return;
   if (online)
-    skerry_place_open_async (self->place, &needs, self->cancellable, opened_cb, g_rc_box_acquire (self));
+    skerry_executor_open_async (self->executor, &needs, self->cancellable, opened_cb, g_rc_box_acquire (self));
   else
     pause_and_retry (self);
 }
@@ -287,7 +287,7 @@ static void
 recall_in_thread (GTask *task, gpointer profiles, gpointer id, GCancellable *cancellable)
 {
   GError *error = NULL;
-  SkerrySecrets *secrets = skerry_profiles_recall (profiles, id, cancellable, &error);
+  SkerrySecrets *secrets = skerry_profiles_lookup_secrets (profiles, id, cancellable, &error);
 
   skerry_task_return (task, secrets, (GDestroyNotify) skerry_secrets_unref, error);
 }
@@ -317,14 +317,14 @@ attempt (gpointer data)
 
   self->pause_timeout = 0;
   /* A held server reconnects by itself. Asking again and again with a rejected key could get the user banned. */
-  if (skerry_server_is_broken (skerry_place_get_server (self->place)))
+  if (skerry_server_is_broken (skerry_executor_get_server (self->executor)))
     {
       pause_and_retry (self);
       return;
     }
   if (self->secrets != NULL)
     {
-      skerry_server_ensure_async (skerry_place_get_server (self->place), self->cancellable, server_ensured_cb,
+      skerry_server_ensure_async (skerry_executor_get_server (self->executor), self->cancellable, server_ensured_cb,
                                   g_rc_box_acquire (self));
       return;
     }
@@ -354,25 +354,26 @@ server_changed_cb (SkerryJobFollower *self, GParamSpec *pspec, SkerryServer *ser
 void
 skerry_job_follower_send_cancel (SkerryJobFollower *self)
 {
-  send_errand (self, SKERRY_ERRAND_CANCEL_JOB);
+  send_exec_op (self, SKERRY_EXEC_OP_CANCEL_JOB);
   retry_now (self);
 }
 
 SkerryJobFollower *
-skerry_job_follower_new (SkerryBackgroundJob *job, SkerryPlace *place, SkerryProfiles *profiles, SkerrySecrets *secrets)
+skerry_job_follower_new (SkerryJob *job, SkerryExecutor *executor, SkerryProfiles *profiles, SkerrySecrets *secrets)
 {
   SkerryJobFollower *self = g_rc_box_new0 (SkerryJobFollower);
 
   self->job = job;
   self->id = g_strdup (job->id);
-  self->place = g_object_ref (place);
+  self->executor = g_object_ref (executor);
   self->profiles = g_object_ref (profiles);
   self->secrets = secrets != NULL ? skerry_secrets_ref (secrets) : NULL;
   self->cancellable = g_cancellable_new ();
   self->pause_ms = PAUSE_MS;
-  g_signal_connect_swapped (place, "gone", G_CALLBACK (lose), self);
-  g_signal_connect_swapped (skerry_place_get_server (place), "notify::state", G_CALLBACK (server_changed_cb), self);
-  skerry_place_hold (place);
+  g_signal_connect_swapped (executor, "gone", G_CALLBACK (lose), self);
+  g_signal_connect_swapped (skerry_executor_get_server (executor), "notify::state", G_CALLBACK (server_changed_cb),
+                            self);
+  skerry_executor_hold (executor);
   attempt (self);
   return self;
 }
@@ -386,17 +387,17 @@ skerry_job_follower_stop (SkerryJobFollower *self)
   self->job = NULL;
   g_cancellable_cancel (self->cancellable);
   g_clear_handle_id (&self->pause_timeout, g_source_remove);
-  g_signal_handlers_disconnect_by_data (self->place, self);
-  g_signal_handlers_disconnect_by_data (skerry_place_get_server (self->place), self);
-  drop_errand (self);
-  skerry_place_release (self->place);
+  g_signal_handlers_disconnect_by_data (self->executor, self);
+  g_signal_handlers_disconnect_by_data (skerry_executor_get_server (self->executor), self);
+  drop_exec_op (self);
+  skerry_executor_release (self->executor);
 }
 
 void
 skerry_job_follower_free (SkerryJobFollower *self, gboolean forget)
 {
   if (forget)
-    send_errand (self, SKERRY_ERRAND_FORGET_JOB);
+    send_exec_op (self, SKERRY_EXEC_OP_FORGET_JOB);
   skerry_job_follower_stop (self);
   unref (self);
 }

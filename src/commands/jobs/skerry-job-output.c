@@ -21,7 +21,7 @@ skerry_job_dup_output_path (const char *id)
 }
 
 void
-skerry_background_job_restart_output (SkerryBackgroundJob *self, guint64 offset)
+skerry_job_restart_output (SkerryJob *self, guint64 offset)
 {
   if (self->output != NULL)
     offset = MAX (offset, self->output_start + self->output->len + 1);
@@ -31,7 +31,7 @@ skerry_background_job_restart_output (SkerryBackgroundJob *self, guint64 offset)
 }
 
 static void
-trim (SkerryBackgroundJob *self)
+trim (SkerryJob *self)
 {
   if (self->output->len <= SKERRY_JOB_MAX_OUTPUT)
     return;
@@ -42,7 +42,7 @@ trim (SkerryBackgroundJob *self)
 static void
 tell_of_output_cb (gpointer user_data)
 {
-  SkerryBackgroundJob *self = user_data;
+  SkerryJob *self = user_data;
 
   self->output_timeout = 0;
   g_signal_emit_by_name (self, "changed", FALSE);
@@ -50,7 +50,7 @@ tell_of_output_cb (gpointer user_data)
 }
 
 void
-skerry_background_job_add_output (SkerryBackgroundJob *self, const guint8 *data, gsize length)
+skerry_job_add_output (SkerryJob *self, const guint8 *data, gsize length)
 {
   if (length == 0)
     return;
@@ -63,7 +63,7 @@ skerry_background_job_add_output (SkerryBackgroundJob *self, const guint8 *data,
 }
 
 GBytes *
-skerry_background_job_pack_output (SkerryBackgroundJob *self)
+skerry_job_pack_output (SkerryJob *self)
 {
   if (self->output == NULL)
     return NULL;
@@ -151,14 +151,14 @@ reading_free (Reading *reading)
 }
 
 void
-skerry_background_job_read_async (SkerryBackgroundJob *self, guint64 offset, GCancellable *cancellable,
-                                  GAsyncReadyCallback callback, gpointer user_data)
+skerry_job_read_async (SkerryJob *self, guint64 offset, GCancellable *cancellable, GAsyncReadyCallback callback,
+                       gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   Reading *reading = g_new (Reading, 1);
 
   *reading = (Reading){ skerry_job_dup_output_path (self->id), offset, self->status == SKERRY_JOB_RUNNING };
-  g_task_set_source_tag (task, skerry_background_job_read_async);
+  g_task_set_source_tag (task, skerry_job_read_async);
   g_task_set_task_data (task, reading, (GDestroyNotify) reading_free);
   if (self->output == NULL)
     {
@@ -172,8 +172,7 @@ skerry_background_job_read_async (SkerryBackgroundJob *self, guint64 offset, GCa
 }
 
 char *
-skerry_background_job_read_finish (SkerryBackgroundJob *self, GAsyncResult *result, guint64 *start, guint64 *end,
-                                   GError **error)
+skerry_job_read_finish (SkerryJob *self, GAsyncResult *result, guint64 *start, guint64 *end, GError **error)
 {
   const Reading *reading = g_task_get_task_data (G_TASK (result));
 

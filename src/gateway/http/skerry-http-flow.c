@@ -1,7 +1,7 @@
 #include "gateway/http/skerry-http-flow.h"
 
 static void
-send_content (SkerryHttpFlow *self, SkerryWire *to, const guint8 *data, gsize length, gboolean is_last)
+send_content (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data, gsize length, gboolean is_last)
 {
   if (self->mask != NULL)
     skerry_mask_filter (self->mask, &data, &length, is_last);
@@ -22,15 +22,15 @@ send_content (SkerryHttpFlow *self, SkerryWire *to, const guint8 *data, gsize le
 }
 
 gboolean
-skerry_http_flow_move (SkerryHttpFlow *self, SkerryWire *from, SkerryWire *to)
+skerry_http_flow_move (SkerryHttpFlow *self, SkerryBufferedStream *from, SkerryBufferedStream *to)
 {
   SkerryHttpBody *body = &self->body;
-  const guint8 *input = skerry_wire_peek (from);
+  const guint8 *input = skerry_buffered_stream_peek (from);
   gsize length = from->input.length;
   gsize count;
 
-  if (body->state == SKERRY_HTTP_BODY_DONE || body->state == SKERRY_HTTP_BODY_INVALID || !skerry_wire_has_room (to) ||
-      (length == 0 && !from->input_ended))
+  if (body->state == SKERRY_HTTP_BODY_DONE || body->state == SKERRY_HTTP_BODY_INVALID ||
+      !skerry_buffered_stream_has_room (to) || (length == 0 && !from->input_ended))
     return FALSE;
 
   if (length == 0)
@@ -57,7 +57,7 @@ skerry_http_strip_connection_fields (SkerryHttpHead *head)
 }
 
 void
-skerry_http_send_head (SkerryWire *to, const SkerryHttpHead *head, SkerryMask *mask)
+skerry_http_send_head (SkerryBufferedStream *to, const SkerryHttpHead *head, SkerryMask *mask)
 {
   g_autoptr (GString) text = skerry_http_head_print (head);
 

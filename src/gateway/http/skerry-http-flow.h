@@ -1,8 +1,8 @@
 #pragma once
 
+#include "gateway/http/skerry-buffered-stream.h"
 #include "gateway/http/skerry-http-body.h"
 #include "gateway/http/skerry-mask.h"
-#include "gateway/http/skerry-wire.h"
 
 /* A message's body on its way from one wire to another. */
 typedef struct
@@ -13,9 +13,9 @@ typedef struct
 } SkerryHttpFlow;
 
 /* Passes on what there is and fits. A body that is cut short becomes invalid. Whether anything happened. */
-gboolean skerry_http_flow_move (SkerryHttpFlow *self, SkerryWire *from, SkerryWire *to);
+gboolean skerry_http_flow_move (SkerryHttpFlow *self, SkerryBufferedStream *from, SkerryBufferedStream *to);
 
 /* Removes the fields that concern only the connection that @head came on. Upgrade stays if it is for a WebSocket. */
 void skerry_http_strip_connection_fields (SkerryHttpHead *head);
 /* @mask may be NULL. */
-void skerry_http_send_head (SkerryWire *to, const SkerryHttpHead *head, SkerryMask *mask);
+void skerry_http_send_head (SkerryBufferedStream *to, const SkerryHttpHead *head, SkerryMask *mask);

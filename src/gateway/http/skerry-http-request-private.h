@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gateway/http/skerry-buffered-stream.h"
 #include "gateway/http/skerry-http-request.h"
-#include "gateway/http/skerry-wire.h"
 
 typedef enum
 {
@@ -13,7 +13,7 @@ typedef enum
 } SkerryHttpProgress;
 
 /* Takes @head. The request shares the wake function of @client. */
-SkerryHttpRequest *skerry_http_request_new (SkerryHttpHead *head, SkerryWire *client);
+SkerryHttpRequest *skerry_http_request_new (SkerryHttpHead *head, SkerryBufferedStream *client);
 /* Whether the request's body has a length that can be trusted. */
 gboolean skerry_http_request_is_valid (SkerryHttpRequest *self);
 SkerryHttpProgress skerry_http_request_move (SkerryHttpRequest *self);

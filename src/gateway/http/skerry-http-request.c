@@ -25,8 +25,8 @@ struct _SkerryHttpRequest
 
   Phase phase;
   gboolean keeps_alive;
-  SkerryWire *client;
-  SkerryWire *server;
+  SkerryBufferedStream *client;
+  SkerryBufferedStream *server;
   SkerryHttpFlow upload;
   SkerryHttpFlow download;
   gsize searched;
@@ -78,7 +78,7 @@ is_lasting (const SkerryHttpHead *head)
 }
 
 SkerryHttpRequest *
-skerry_http_request_new (SkerryHttpHead *head, SkerryWire *client)
+skerry_http_request_new (SkerryHttpHead *head, SkerryBufferedStream *client)
 {
   SkerryHttpRequest *self = g_object_new (SKERRY_TYPE_HTTP_REQUEST, NULL);
 
@@ -99,7 +99,7 @@ skerry_http_request_end (SkerryHttpRequest *self)
 {
   self->phase = ABORTED;
   self->client = NULL;
-  g_clear_pointer (&self->server, skerry_wire_free);
+  g_clear_pointer (&self->server, skerry_buffered_stream_free);
   g_clear_handle_id (&self->wake_source, g_source_remove);
   g_cancellable_cancel (self->cancellable);
   g_object_unref (self);
@@ -216,7 +216,7 @@ take_server (SkerryHttpRequest *self, GIOStream *server, Phase phase)
 {
   if (self->phase != DECIDING)
     return FALSE;
-  self->server = skerry_wire_new (server, self->client->wake, self->client->wake_data);
+  self->server = skerry_buffered_stream_new (server, self->client->wake, self->client->wake_data);
   enter (self, phase);
   return TRUE;
 }
@@ -269,14 +269,14 @@ skerry_http_request_forward_inside (SkerryHttpRequest *self, SkerryLink *link, g
 static void
 release_server (SkerryHttpRequest *self)
 {
-  SkerryWire *wire = self->server;
+  SkerryBufferedStream *stream = self->server;
 
   if (self->link == NULL || !self->server_keeps_alive || self->upload.body.state != SKERRY_HTTP_BODY_DONE ||
-      wire->input.length + wire->output.length > 0 || wire->input_ended || wire->output_ended)
+      stream->input.length + stream->output.length > 0 || stream->input_ended || stream->output_ended)
     return;
 
-  g_autoptr (GIOStream) stream = skerry_wire_free_to_stream (g_steal_pointer (&self->server));
-  skerry_http_pool_give (self->link, self->port, stream);
+  g_autoptr (GIOStream) idle = skerry_buffered_stream_free_to_stream (g_steal_pointer (&self->server));
+  skerry_http_pool_give (self->link, self->port, idle);
 }
 
 void
@@ -334,23 +334,23 @@ pass_response (SkerryHttpRequest *self, SkerryHttpHead *response)
 static gboolean
 read_response (SkerryHttpRequest *self)
 {
-  SkerryWire *server = self->server;
+  SkerryBufferedStream *server = self->server;
 
-  if (!skerry_wire_has_room (self->client))
+  if (!skerry_buffered_stream_has_room (self->client))
     return FALSE;
   if (self->reuses_server && server->input_ended && server->bytes_read == 0)
     {
-      g_clear_pointer (&self->server, skerry_wire_free);
+      g_clear_pointer (&self->server, skerry_buffered_stream_free);
       self->phase = DECIDING;
       send_inside (self, FALSE);
       return TRUE;
     }
 
-  gsize length = skerry_http_head_measure (skerry_wire_peek (server), server->input.length, &self->searched);
+  gsize length = skerry_http_head_measure (skerry_buffered_stream_peek (server), server->input.length, &self->searched);
   if (length == 0 && !server->input_ended && server->input.length < SKERRY_HTTP_MAX_HEAD)
     return FALSE;
 
-  g_autoptr (SkerryHttpHead) response = skerry_http_head_parse_response (skerry_wire_peek (server), length);
+  g_autoptr (SkerryHttpHead) response = skerry_http_head_parse_response (skerry_buffered_stream_peek (server), length);
   guint status = response != NULL ? response->status : 0;
 
   skerry_buffer_consume (&server->input, length);
@@ -376,10 +376,10 @@ read_response (SkerryHttpRequest *self)
 static gboolean
 move_server (SkerryHttpRequest *self)
 {
-  SkerryWire *server = self->server;
+  SkerryBufferedStream *server = self->server;
   guint64 bytes_written = server->bytes_written;
   guint64 bytes_read = server->bytes_read;
-  gboolean moved = skerry_wire_move (server);
+  gboolean moved = skerry_buffered_stream_move (server);
 
   if (moved && self->hooks->count != NULL)
     self->hooks->count (server->bytes_written - bytes_written, server->bytes_read - bytes_read, self->user_data);
@@ -389,10 +389,10 @@ move_server (SkerryHttpRequest *self)
 static SkerryHttpProgress
 move_tunnel (SkerryHttpRequest *self)
 {
-  gboolean moved = skerry_wire_splice (self->client, self->server);
+  gboolean moved = skerry_buffered_stream_splice (self->client, self->server);
 
   moved |= move_server (self);
-  moved |= skerry_wire_splice (self->server, self->client);
+  moved |= skerry_buffered_stream_splice (self->server, self->client);
   /* Only the client may half-close: one that ignores the server's end would hold its place for ever. */
   if (self->client->finishing)
     return SKERRY_HTTP_CLOSE;

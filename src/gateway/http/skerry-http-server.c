@@ -27,7 +27,7 @@ typedef struct
 {
   GList place;
   SkerryHttpServer *server;
-  SkerryWire *client;
+  SkerryBufferedStream *client;
   SkerryHttpRequest *request;
   gsize searched;
   gboolean closing;
@@ -44,7 +44,7 @@ connection_free (Connection *connection)
   g_clear_handle_id (&connection->turn_source, g_source_remove);
   g_clear_handle_id (&connection->deadline_source, g_source_remove);
   g_clear_pointer (&connection->request, skerry_http_request_end);
-  skerry_wire_free (connection->client);
+  skerry_buffered_stream_free (connection->client);
   g_free (connection);
 }
 
@@ -64,19 +64,19 @@ static SkerryHttpProgress
 read_request (Connection *connection)
 {
   SkerryHttpServer *server = connection->server;
-  SkerryWire *client = connection->client;
+  SkerryBufferedStream *client = connection->client;
 
   if (client->output_ended)
     return SKERRY_HTTP_ABORT;
-  if (!skerry_wire_has_room (client))
+  if (!skerry_buffered_stream_has_room (client))
     return SKERRY_HTTP_STALLED;
 
-  gsize length = skerry_http_head_measure (skerry_wire_peek (client), MIN (client->input.length, SKERRY_HTTP_MAX_HEAD),
-                                           &connection->searched);
+  gsize length = skerry_http_head_measure (skerry_buffered_stream_peek (client),
+                                           MIN (client->input.length, SKERRY_HTTP_MAX_HEAD), &connection->searched);
   if (length == 0 && client->input.length < SKERRY_HTTP_MAX_HEAD)
     return client->input_ended ? SKERRY_HTTP_CLOSE : SKERRY_HTTP_STALLED;
 
-  SkerryHttpHead *head = skerry_http_head_parse_request (skerry_wire_peek (client), length);
+  SkerryHttpHead *head = skerry_http_head_parse_request (skerry_buffered_stream_peek (client), length);
   skerry_buffer_consume (&client->input, length);
   connection->request = skerry_http_request_new (head, client);
   g_queue_unlink (&server->connections, &connection->place);
@@ -94,7 +94,7 @@ read_request (Connection *connection)
 }
 
 static SkerryHttpProgress
-linger (SkerryWire *client)
+linger (SkerryBufferedStream *client)
 {
   gboolean had_input = client->input.length > 0;
 
@@ -107,7 +107,7 @@ linger (SkerryWire *client)
 static SkerryHttpProgress
 move (Connection *connection)
 {
-  gboolean moved = skerry_wire_move (connection->client);
+  gboolean moved = skerry_buffered_stream_move (connection->client);
   SkerryHttpProgress progress;
 
   if (connection->closing)
@@ -121,7 +121,7 @@ move (Connection *connection)
     {
       connection->closing = connection->client->finishing = progress == SKERRY_HTTP_CLOSE;
       /* The client gets its answer before the work of closing the other side. */
-      skerry_wire_move (connection->client);
+      skerry_buffered_stream_move (connection->client);
       g_clear_pointer (&connection->request, skerry_http_request_end);
       return SKERRY_HTTP_MOVED;
     }
@@ -152,7 +152,7 @@ static void
 advance (gpointer data)
 {
   Connection *connection = data;
-  SkerryWire *client = connection->client;
+  SkerryBufferedStream *client = connection->client;
   SkerryHttpProgress progress = SKERRY_HTTP_MOVED;
 
   g_clear_handle_id (&connection->turn_source, g_source_remove);
@@ -197,7 +197,7 @@ add_connection (SkerryHttpServer *self, GIOStream *client)
   Connection *connection = g_new0 (Connection, 1);
   connection->place.data = connection;
   connection->server = self;
-  connection->client = skerry_wire_new (client, advance, connection);
+  connection->client = skerry_buffered_stream_new (client, advance, connection);
   connection->turn_source = g_idle_add_full (G_PRIORITY_DEFAULT, next_turn_cb, connection, NULL);
   g_queue_push_tail_link (&self->connections, &connection->place);
   return connection;

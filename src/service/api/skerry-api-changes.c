@@ -6,7 +6,7 @@
 
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
-#include "changes/skerry-changes.h"
+#include "sandboxes/changes/skerry-changes.h"
 
 static SkerryHistory *
 get_history (SkerryApiRequest *request)

@@ -62,7 +62,7 @@ recalled_cb (GObject *sandbox, GAsyncResult *result, gpointer user_data)
   Exec *exec = user_data;
   g_autoptr (GError) error = NULL;
 
-  exec->secrets = skerry_sandbox_recall_secrets_finish (SKERRY_SANDBOX (sandbox), result, &error);
+  exec->secrets = skerry_sandbox_lookup_secrets_finish (SKERRY_SANDBOX (sandbox), result, &error);
   if (exec->secrets != NULL)
     {
       skerry_link_capture_async (skerry_sandbox_get_link (SKERRY_SANDBOX (sandbox)), (const char *const *) exec->argv,
@@ -85,7 +85,7 @@ run_command (SkerryApiRequest *request, gboolean output_alone)
   Exec *exec = g_new (Exec, 1);
 
   *exec = (Exec){ g_object_ref (request), output_alone, skerry_sandbox_wrap_command (request->sandbox, argv) };
-  skerry_sandbox_recall_secrets_async (request->sandbox, request->cancellable, recalled_cb, exec);
+  skerry_sandbox_lookup_secrets_async (request->sandbox, request->cancellable, recalled_cb, exec);
 }
 
 void

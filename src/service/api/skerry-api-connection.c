@@ -120,7 +120,7 @@ status_of (const GError *error)
   if (error->domain == SKERRY_ERROR && (gsize) error->code < G_N_ELEMENTS (statuses))
     return statuses[error->code];
   if (error->domain == SKERRY_SPEC_ERROR || error->domain == SKERRY_PROFILE_ERROR ||
-      error->domain == SKERRY_SUPPLY_ERROR)
+      error->domain == SKERRY_ENV_ITEM_ERROR)
     return SKERRY_API_INVALID;
   return SKERRY_API_FAILED;
 }

@@ -13,7 +13,7 @@
 typedef struct
 {
   SkerryApiRequest *request;
-  SkerryBackgroundJob *job;
+  SkerryJob *job;
   guint64 offset;
   guint max_output;
   guint timeout;
@@ -33,20 +33,19 @@ describe_time (gint64 microseconds)
 }
 
 JsonObject *
-skerry_api_describe_job (SkerryBackgroundJob *job)
+skerry_api_describe_job (SkerryJob *job)
 {
   JsonObject *object = json_object_new ();
-  int exit_status = skerry_background_job_get_exit_status (job);
+  int exit_status = skerry_job_get_exit_status (job);
 
-  json_object_set_string_member (object, "id", skerry_background_job_get_id (job));
-  json_object_set_string_member (object, "status",
-                                 skerry_job_status_to_string (skerry_background_job_get_status (job)));
-  json_object_set_string_member (object, "title", skerry_background_job_get_title (job));
-  json_object_set_string_member (object, "command", skerry_background_job_get_command (job));
-  json_object_set_string_member (object, "profile", skerry_background_job_get_profile (job));
-  json_object_set_string_member (object, "project", skerry_background_job_get_project (job));
-  json_object_set_member (object, "startedAt", describe_time (skerry_background_job_get_started (job)));
-  json_object_set_member (object, "endedAt", describe_time (skerry_background_job_get_ended (job)));
+  json_object_set_string_member (object, "id", skerry_job_get_id (job));
+  json_object_set_string_member (object, "status", skerry_job_status_to_string (skerry_job_get_status (job)));
+  json_object_set_string_member (object, "title", skerry_job_get_title (job));
+  json_object_set_string_member (object, "command", skerry_job_get_command (job));
+  json_object_set_string_member (object, "profile", skerry_job_get_profile (job));
+  json_object_set_string_member (object, "project", skerry_job_get_project (job));
+  json_object_set_member (object, "startedAt", describe_time (skerry_job_get_started (job)));
+  json_object_set_member (object, "endedAt", describe_time (skerry_job_get_ended (job)));
   json_object_set_member (object, "exitCode",
                           exit_status >= 0 ? skerry_json_int (exit_status) : json_node_new (JSON_NODE_NULL));
   return object;
@@ -55,7 +54,7 @@ skerry_api_describe_job (SkerryBackgroundJob *job)
 static GListModel *
 choose_list (SkerryApiRequest *request)
 {
-  SkerryJobs *jobs = skerry_service_get_jobs (request->service);
+  SkerryJobList *jobs = skerry_service_get_jobs (request->service);
   const char *status = NULL;
 
   if (!skerry_api_request_read_string (request, "status", &status))
@@ -63,9 +62,9 @@ choose_list (SkerryApiRequest *request)
   if (status == NULL)
     return G_LIST_MODEL (jobs);
   if (g_str_equal (status, "running"))
-    return skerry_jobs_get_running (jobs);
+    return skerry_job_list_get_running (jobs);
   if (g_str_equal (status, "finished"))
-    return skerry_jobs_get_finished (jobs);
+    return skerry_job_list_get_finished (jobs);
   skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“status” must be “running” or “finished”"));
   return NULL;
 }
@@ -88,10 +87,10 @@ skerry_api_list_jobs (SkerryApiRequest *request)
 
   for (guint i = 0; i < g_list_model_get_n_items (list); i++)
     {
-      g_autoptr (SkerryBackgroundJob) job = g_list_model_get_item (list, i);
+      g_autoptr (SkerryJob) job = g_list_model_get_item (list, i);
 
-      if ((profile != NULL && !g_str_equal (profile, skerry_background_job_get_profile (job))) ||
-          (project != NULL && !g_str_equal (project, skerry_background_job_get_project (job))))
+      if ((profile != NULL && !g_str_equal (profile, skerry_job_get_profile (job))) ||
+          (project != NULL && !g_str_equal (project, skerry_job_get_project (job))))
         continue;
       if (page == 0 || total / SKERRY_JOBS_PAGE_SIZE == page - 1)
         json_array_add_object_element (jobs, skerry_api_describe_job (job));
@@ -124,7 +123,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   Watch *watch = g_object_get_data (G_OBJECT (request), "watch");
   g_autoptr (GError) error = NULL;
   guint64 start;
-  g_autofree char *text = skerry_background_job_read_finish (watch->job, result, &start, &watch->offset, &error);
+  g_autofree char *text = skerry_job_read_finish (watch->job, result, &start, &watch->offset, &error);
 
   if (text == NULL)
     {
@@ -160,7 +159,7 @@ static void
 update (SkerryApiRequest *request)
 {
   Watch *watch = g_object_get_data (G_OBJECT (request), "watch");
-  gboolean is_last = !watch->waiting || skerry_background_job_get_status (watch->job) != SKERRY_JOB_RUNNING;
+  gboolean is_last = !watch->waiting || skerry_job_get_status (watch->job) != SKERRY_JOB_RUNNING;
 
   watch->has_news = watch->reading;
   if (watch->reading || skerry_api_request_is_answered (request) || (!is_last && !request->streams))
@@ -168,7 +167,7 @@ update (SkerryApiRequest *request)
 
   watch->reading = TRUE;
   watch->reply = is_last ? skerry_api_describe_job (watch->job) : NULL;
-  skerry_background_job_read_async (watch->job, watch->offset, request->cancellable, read_cb, g_object_ref (request));
+  skerry_job_read_async (watch->job, watch->offset, request->cancellable, read_cb, g_object_ref (request));
 }
 
 static void
@@ -195,11 +194,11 @@ read_offset (SkerryApiRequest *request, guint64 *offset)
 }
 
 /* Answers with the job and its output when it has ended, or after @seconds unless the request names others. */
-static SkerryBackgroundJob *
+static SkerryJob *
 watch_job (SkerryApiRequest *request, guint seconds)
 {
   const char *id = skerry_json_get_string (request->body, "job");
-  SkerryBackgroundJob *job = skerry_jobs_find (skerry_service_get_jobs (request->service), id);
+  SkerryJob *job = skerry_job_list_find (skerry_service_get_jobs (request->service), id);
   Watch given = { request, .max_output = SKERRY_JOB_MAX_OUTPUT };
 
   if (job == NULL)
@@ -232,17 +231,17 @@ skerry_api_show_job (SkerryApiRequest *request)
 void
 skerry_api_cancel_job (SkerryApiRequest *request)
 {
-  SkerryBackgroundJob *job = watch_job (request, CANCEL_WAIT_SECONDS);
+  SkerryJob *job = watch_job (request, CANCEL_WAIT_SECONDS);
 
   request->stake = SKERRY_API_STAKE_ANSWER;
   if (job != NULL)
-    skerry_background_job_cancel (job);
+    skerry_job_cancel (job);
 }
 
 void
 skerry_api_purge_jobs (SkerryApiRequest *request)
 {
-  guint count = skerry_jobs_purge (skerry_service_get_jobs (request->service));
+  guint count = skerry_job_list_purge (skerry_service_get_jobs (request->service));
 
   skerry_api_request_reply (request, SKERRY_API_OK,
                             skerry_json_object (skerry_json_new ("purged", skerry_json_int (count), NULL)));

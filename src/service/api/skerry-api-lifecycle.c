@@ -77,15 +77,15 @@ take_options (SkerryApiRequest *request, SkerryKeyStorage *key_storage)
 }
 
 static gboolean
-read_supplies (SkerryApiRequest *request, SkerrySpec *spec, GError **error)
+read_env_set (SkerryApiRequest *request, SkerrySpec *spec, GError **error)
 {
   if (skerry_json_get (request->body, "variables") == NULL && skerry_json_get (request->body, "files") == NULL)
     return TRUE;
-  spec->supplies = request->sandbox == NULL
-                       ? skerry_supplies_new ()
-                       : skerry_profiles_load_supplies (skerry_service_get_profiles (request->service),
-                                                        skerry_sandbox_get_id (request->sandbox));
-  return skerry_supplies_read_json (spec->supplies, request->body, SKERRY_SUPPLIES_API, error);
+  spec->env_set = request->sandbox == NULL
+                      ? skerry_env_set_new ()
+                      : skerry_profiles_load_env_set (skerry_service_get_profiles (request->service),
+                                                      skerry_sandbox_get_id (request->sandbox));
+  return skerry_env_set_read_json (spec->env_set, request->body, SKERRY_ENV_SET_API, error);
 }
 
 static JsonNode *
@@ -123,7 +123,7 @@ skerry_api_create (SkerryApiRequest *request)
   g_autoptr (SkerrySpec) spec = skerry_spec_from_request (request->body, &error);
 
   request->stake = SKERRY_API_STAKE_WORK;
-  if (spec == NULL || !read_supplies (request, spec, &error))
+  if (spec == NULL || !read_env_set (request, spec, &error))
     skerry_api_request_fail (request, error);
   else
     skerry_sandboxes_create_async (skerry_service_get_sandboxes (request->service), spec, key_storage,
@@ -207,7 +207,7 @@ skerry_api_edit (SkerryApiRequest *request)
   g_autoptr (SkerrySpec) spec = edit_spec (request->sandbox, request->body, &error);
 
   request->stake = SKERRY_API_STAKE_WORK;
-  if (spec == NULL || !read_supplies (request, spec, &error))
+  if (spec == NULL || !read_env_set (request, spec, &error))
     skerry_api_request_fail (request, error);
   else
     skerry_sandboxes_edit_async (skerry_service_get_sandboxes (request->service), request->sandbox, spec, key_storage,

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
-#include "engine/logs/skerry-logs.h"
+#include "runtime/logs/skerry-logs.h"
 
 #define DEFAULT_TAIL 100
 

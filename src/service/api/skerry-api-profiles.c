@@ -51,7 +51,7 @@ describe_profile (SkerryProfile *profile)
   g_autoptr (SkerryProfileDraft) draft = skerry_profile_dup_draft (profile);
   SkerryProfileSnapshot *snapshot = skerry_profile_get_snapshot (profile);
   g_autofree char *summary = skerry_profile_snapshot_summarize (snapshot);
-  JsonObject *object = skerry_profile_draft_to_json (draft, SKERRY_SUPPLIES_API);
+  JsonObject *object = skerry_profile_draft_to_json (draft, SKERRY_ENV_SET_API);
 
   json_object_set_boolean_member (object, "enabled", snapshot->enabled);
   json_object_set_boolean_member (object, "locked", snapshot->locked);
@@ -206,7 +206,7 @@ skerry_api_add_profile (SkerryApiRequest *request)
   g_autoptr (GError) error = NULL;
 
   skerry_member_get_boolean (request->body, "enabled", TRUE, &error);
-  if (error != NULL || !skerry_profile_draft_read_json (draft, request->body, SKERRY_SUPPLIES_API, &error) ||
+  if (error != NULL || !skerry_profile_draft_read_json (draft, request->body, SKERRY_ENV_SET_API, &error) ||
       !skerry_profile_draft_check (draft, &error))
     {
       skerry_api_request_fail (request, error);

@@ -7,7 +7,7 @@
 
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "sandboxes/skerry-dockerfile.h"
 #include "sandboxes/skerry-spec-json.h"
 #include "service/proxy/skerry-proxy.h"
@@ -258,24 +258,24 @@ skerry_api_by_mount (SkerryApiRequest *request)
 }
 
 static JsonNode *
-list_technologies (const SkerrySurvey *survey, SkerryTechnologyKind kind)
+list_technologies (const SkerryProjectScan *scan, SkerryTechnologyKind kind)
 {
   JsonArray *ids = json_array_new ();
 
-  for (char **id = survey->technologies; *id != NULL; id++)
+  for (char **id = scan->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->kind == kind)
       json_array_add_string_element (ids, *id);
   return skerry_json_array (ids);
 }
 
 static void
-surveyed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryApiRequest) request = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (SkerrySurvey) survey = skerry_sandboxes_survey_finish (SKERRY_SANDBOXES (source), result, &error);
+  g_autoptr (SkerryProjectScan) scan = skerry_sandboxes_scan_project_finish (SKERRY_SANDBOXES (source), result, &error);
 
-  if (survey == NULL)
+  if (scan == NULL)
     {
       skerry_api_request_fail (request, error);
       return;
@@ -283,14 +283,14 @@ surveyed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   JsonObject *found = json_object_new ();
 
-  json_object_set_string_member (found, "projectMount", survey->path);
-  json_object_set_string_member (found, "name", survey->suggested_name);
-  json_object_set_member (found, "runtimes", list_technologies (survey, SKERRY_TECHNOLOGY_RUNTIME));
-  json_object_set_member (found, "tools", list_technologies (survey, SKERRY_TECHNOLOGY_TOOL));
-  json_object_set_member (found, "services", list_technologies (survey, SKERRY_TECHNOLOGY_SERVICE));
-  json_object_set_member (found, "secretFiles", skerry_json_strv ((const char *const *) survey->secret_files));
-  json_object_set_member (found, "agentFiles", skerry_json_strv ((const char *const *) survey->agent_files));
-  json_object_set_string_member (found, "repository", survey->linked_repository);
+  json_object_set_string_member (found, "projectMount", scan->path);
+  json_object_set_string_member (found, "name", scan->suggested_name);
+  json_object_set_member (found, "runtimes", list_technologies (scan, SKERRY_TECHNOLOGY_RUNTIME));
+  json_object_set_member (found, "tools", list_technologies (scan, SKERRY_TECHNOLOGY_TOOL));
+  json_object_set_member (found, "services", list_technologies (scan, SKERRY_TECHNOLOGY_SERVICE));
+  json_object_set_member (found, "secretFiles", skerry_json_strv ((const char *const *) scan->secret_files));
+  json_object_set_member (found, "agentFiles", skerry_json_strv ((const char *const *) scan->agent_files));
+  json_object_set_string_member (found, "repository", scan->linked_repository);
   reply_with (request, found);
 }
 
@@ -302,6 +302,6 @@ skerry_api_survey (SkerryApiRequest *request)
 
   if (skerry_api_request_require_string (request, "projectMount", &path) &&
       skerry_api_request_read_string (request, "profile", &profile))
-    skerry_sandboxes_survey_async (skerry_service_get_sandboxes (request->service), profile, NULL, path,
-                                   request->cancellable, surveyed_cb, g_object_ref (request));
+    skerry_sandboxes_scan_project_async (skerry_service_get_sandboxes (request->service), profile, NULL, path,
+                                         request->cancellable, scanned_cb, g_object_ref (request));
 }

@@ -21,7 +21,7 @@ typedef struct
 } Route;
 
 /* clang-format off */
-#define SUPPLY_ROUTES(owner, needs) \
+#define ENV_ITEM_ROUTES(owner, needs) \
   { "GET", owner "/variables", needs, skerry_api_list_variables }, \
   { "PUT", owner "/variables", needs, skerry_api_put_variable }, \
   { "DELETE", owner "/variables", needs, skerry_api_delete_variable }, \
@@ -79,9 +79,9 @@ static const Route routes[] = {
   { "POST", "/profiles-import", SKERRY_API_NEEDS_NOTHING, skerry_api_import_profiles },
   { "GET", "/tools", SKERRY_API_NEEDS_NOTHING, skerry_api_list_tools },
   { "GET", "/projects", SKERRY_API_NEEDS_NOTHING, skerry_api_list_projects },
-  SUPPLY_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
-  SUPPLY_ROUTES ("/projects", SKERRY_API_NEEDS_NOTHING),
-  SUPPLY_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
+  ENV_ITEM_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
+  ENV_ITEM_ROUTES ("/projects", SKERRY_API_NEEDS_NOTHING),
+  ENV_ITEM_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
 
   { "POST", "/run", SKERRY_API_NEEDS_NOTHING, skerry_api_run },
   { "POST", "/read-file", SKERRY_API_NEEDS_NOTHING, skerry_api_read_file },

@@ -101,7 +101,8 @@ read_order (SkerryApiRequest *request)
   if (!request->streams)
     return order;
 
-  SkerryGuard *guard = skerry_commands_get_guard (skerry_service_get_commands (request->service), options->profile);
+  SkerryGuard *guard =
+      skerry_command_runner_get_guard (skerry_service_get_commands (request->service), options->profile);
 
   options->progress = skerry_progress_new ();
   options->on_start = starting_cb;
@@ -140,7 +141,7 @@ read_command (SkerryApiRequest *request, Order *order)
 }
 
 static gboolean
-read_path (SkerryApiRequest *request, Order *order, SkerryErrand errand)
+read_path (SkerryApiRequest *request, Order *order, SkerryExecOp exec_op)
 {
   const char *path = NULL;
 
@@ -148,7 +149,7 @@ read_path (SkerryApiRequest *request, Order *order, SkerryErrand errand)
     return FALSE;
   order->argv = g_strdupv ((char *[]){ (char *) path, NULL });
   order->options.argv = (const char *const *) order->argv;
-  order->options.errand = errand;
+  order->options.exec_op = exec_op;
   return TRUE;
 }
 
@@ -212,7 +213,8 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (SkerryApiRequest) request = user_data;
   Order *order = g_object_get_data (G_OBJECT (request), "order");
   g_autoptr (GError) error = NULL;
-  g_autoptr (SkerryRunResult) outcome = skerry_commands_run_finish (SKERRY_COMMANDS (source), result, &error);
+  g_autoptr (SkerryRunResult) outcome =
+      skerry_command_runner_run_finish (SKERRY_COMMAND_RUNNER (source), result, &error);
 
   close_streams (order);
   if (outcome == NULL)
@@ -224,7 +226,7 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autofree char *text = skerry_run_result_dup_text (outcome);
   g_autoptr (JsonObject) body = skerry_json_new ("omitted", skerry_json_int ((gint64) outcome->omitted), NULL);
 
-  if (order->options.errand == SKERRY_ERRAND_RUN)
+  if (order->options.exec_op == SKERRY_EXEC_OP_RUN)
     {
       json_object_set_int_member (body, "exitCode", outcome->exit_status);
       json_object_set_boolean_member (body, "timedOut", outcome->timed_out);
@@ -235,7 +237,7 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
                                order->argv[0]);
   else if (outcome->exit_status != 0)
     skerry_api_request_refuse (request, SKERRY_API_INVALID, "%s", g_strstrip (text));
-  else if (order->options.errand == SKERRY_ERRAND_READ_FILE)
+  else if (order->options.exec_op == SKERRY_EXEC_OP_READ_FILE)
     json_object_set_string_member (body, "content", text);
   else
     skerry_api_request_succeed (request);
@@ -245,8 +247,8 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 run (SkerryApiRequest *request, const Order *order)
 {
-  skerry_commands_run_async (skerry_service_get_commands (request->service), &order->options, request->cancellable,
-                             ran_cb, g_object_ref (request));
+  skerry_command_runner_run_async (skerry_service_get_commands (request->service), &order->options,
+                                   request->cancellable, ran_cb, g_object_ref (request));
 }
 
 void
@@ -265,7 +267,7 @@ skerry_api_read_file (SkerryApiRequest *request)
 {
   Order *order = read_order (request);
 
-  if (order != NULL && read_path (request, order, SKERRY_ERRAND_READ_FILE))
+  if (order != NULL && read_path (request, order, SKERRY_EXEC_OP_READ_FILE))
     run (request, order);
 }
 
@@ -274,7 +276,8 @@ skerry_api_write_file (SkerryApiRequest *request)
 {
   Order *order = read_order (request);
 
-  if (order == NULL || !read_path (request, order, SKERRY_ERRAND_WRITE_FILE) || !read_input (request, order, "content"))
+  if (order == NULL || !read_path (request, order, SKERRY_EXEC_OP_WRITE_FILE) ||
+      !read_input (request, order, "content"))
     return;
   if (order->options.input == NULL)
     skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“%s” must be a string"), "content");
@@ -287,7 +290,7 @@ job_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryApiRequest) request = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (SkerryBackgroundJob) job = skerry_commands_start_job_finish (SKERRY_COMMANDS (source), result, &error);
+  g_autoptr (SkerryJob) job = skerry_command_runner_start_job_finish (SKERRY_COMMAND_RUNNER (source), result, &error);
 
   if (job == NULL)
     skerry_api_request_fail (request, error);
@@ -301,6 +304,6 @@ skerry_api_start_job (SkerryApiRequest *request)
   Order *order = read_order (request);
 
   if (order != NULL && read_command (request, order))
-    skerry_commands_start_job_async (skerry_service_get_commands (request->service), &order->options,
-                                     request->cancellable, job_started_cb, g_object_ref (request));
+    skerry_command_runner_start_job_async (skerry_service_get_commands (request->service), &order->options,
+                                           request->cancellable, job_started_cb, g_object_ref (request));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/skerry-commands.h"
+#include "commands/skerry-command-runner.h"
 #include "service/api/skerry-api-request.h"
 
 /* skerry-api-run.c */
@@ -14,7 +14,7 @@ void skerry_api_list_jobs (SkerryApiRequest *request);
 void skerry_api_show_job (SkerryApiRequest *request);
 void skerry_api_cancel_job (SkerryApiRequest *request);
 void skerry_api_purge_jobs (SkerryApiRequest *request);
-JsonObject *skerry_api_describe_job (SkerryBackgroundJob *job);
+JsonObject *skerry_api_describe_job (SkerryJob *job);
 
 /* skerry-api-upkeep.c */
 void skerry_api_show_image (SkerryApiRequest *request);

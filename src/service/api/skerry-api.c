@@ -6,9 +6,9 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-thread.h"
-#include "service/api/skerry-api-door.h"
 #include "service/api/skerry-api-router.h"
 #include "service/api/skerry-api-routes.h"
+#include "service/api/skerry-api-socket.h"
 #include "service/api/skerry-instance.h"
 
 #define LEGACY_SOCKET "/tmp/paratoolz-arcypelabox.sock"
@@ -23,8 +23,8 @@ struct _SkerryApi
 
   SkerryService *service;
   GSocketService *listener;
-  SkerryApiDoor *door;
-  SkerryApiDoor *legacy_door;
+  SkerryApiSocket *socket;
+  SkerryApiSocket *legacy_socket;
   GPtrArray *connections;
   GPtrArray *requests;
 
@@ -175,8 +175,8 @@ skerry_api_close (SkerryApi *self)
   if (default_api == self)
     default_api = NULL;
 
-  g_clear_pointer (&self->door, skerry_api_door_close);
-  g_clear_pointer (&self->legacy_door, skerry_api_door_close);
+  g_clear_pointer (&self->socket, skerry_api_socket_close);
+  g_clear_pointer (&self->legacy_socket, skerry_api_socket_close);
   if (self->listener != NULL)
     {
       g_signal_handlers_disconnect_by_data (self->listener, self);
@@ -245,11 +245,11 @@ skerry_api_new (SkerryService *service, GError **error)
   g_autoptr (GSocketAddress) legacy_address = g_unix_socket_address_new (LEGACY_SOCKET);
   GSocketListener *listener = G_SOCKET_LISTENER (self->listener);
 
-  if (address == NULL || (self->door = skerry_api_door_open (listener, address, error)) == NULL)
+  if (address == NULL || (self->socket = skerry_api_socket_open (listener, address, error)) == NULL)
     return NULL;
 
   /* Arcypelabox itself, or another user's Skerry, may well have this name. */
-  self->legacy_door = skerry_api_door_open (listener, legacy_address, NULL);
+  self->legacy_socket = skerry_api_socket_open (listener, legacy_address, NULL);
   self->service = service;
   g_signal_connect_object (skerry_service_get_sandboxes (service), "notify::busy", G_CALLBACK (queue_handover_check),
                            self, G_CONNECT_SWAPPED);

@@ -2,7 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-list-model.h"
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "service/proxy/skerry-listening-ports.h"
 
 #define LOOK_SECONDS 2

@@ -4,7 +4,7 @@
 
 #include "base/skerry-json.h"
 #include "gateway/skerry-host-pattern.h"
-#include "service/proxy/skerry-proxy-site.h"
+#include "service/proxy/skerry-virtual-host.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>
@@ -218,34 +218,34 @@ route_by_prefix (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpReque
 }
 
 static void
-route_by_host (SkerrySandboxes *sandboxes, const SkerryProxySite *site, SkerryHttpRequest *request)
+route_by_host (SkerrySandboxes *sandboxes, const SkerryVirtualHost *vhost, SkerryHttpRequest *request)
 {
-  SkerrySandbox *sandbox = skerry_sandboxes_find (sandboxes, site->sandbox_id);
+  SkerrySandbox *sandbox = skerry_sandboxes_find (sandboxes, vhost->sandbox_id);
 
   /* Not by name: a name passes to another sandbox, which would inherit what the browser keeps for the origin. */
-  if (sandbox == NULL || !g_str_equal (skerry_sandbox_get_id (sandbox), site->sandbox_id))
+  if (sandbox == NULL || !g_str_equal (skerry_sandbox_get_id (sandbox), vhost->sandbox_id))
     refuse_unknown (request);
-  else if (site->preview_port == 0)
+  else if (vhost->preview_port == 0)
     forward_to_agent_when_ready (request, sandbox);
-  else if (site->preview_port == SKERRY_AGENT_PORT || site->preview_port == SKERRY_GATEWAY_PORT)
+  else if (vhost->preview_port == SKERRY_AGENT_PORT || vhost->preview_port == SKERRY_GATEWAY_PORT)
     skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, _ ("That port is Skerry’s own, and has no preview."));
   else if (!is_running (sandbox))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("“%s” is not running."),
                                 skerry_sandbox_get_name (sandbox));
   else
-    forward_to_port (request, sandbox, site->preview_port);
+    forward_to_port (request, sandbox, vhost->preview_port);
 }
 
 void
 skerry_proxy_route (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
 {
-  g_auto (SkerryProxySite) site = { 0 };
+  g_auto (SkerryVirtualHost) vhost = { 0 };
   g_autoptr (GError) error = NULL;
 
-  if (!skerry_proxy_site_parse (&site, skerry_http_request_get_head (request), &error))
+  if (!skerry_virtual_host_parse (&vhost, skerry_http_request_get_head (request), &error))
     skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, "%s", error->message);
-  else if (site.sandbox_id == NULL)
+  else if (vhost.sandbox_id == NULL)
     route_by_prefix (proxy, sandboxes, request);
   else
-    route_by_host (sandboxes, &site, request);
+    route_by_host (sandboxes, &vhost, request);
 }

@@ -5,7 +5,7 @@
 #include "gateway/http/skerry-http-server.h"
 #include "service/proxy/skerry-peer.h"
 #include "service/proxy/skerry-proxy-routes.h"
-#include "service/proxy/skerry-proxy-site.h"
+#include "service/proxy/skerry-virtual-host.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>

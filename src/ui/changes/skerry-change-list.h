@@ -1,6 +1,6 @@
 #pragma once
 
-#include "changes/skerry-diff.h"
+#include "workspace/checkpoints/skerry-diff.h"
 
 #include <adwaita.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "changes/skerry-history.h"
+#include "sandboxes/changes/skerry-history.h"
 
 #include <adwaita.h>
 

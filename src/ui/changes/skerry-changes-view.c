@@ -3,8 +3,7 @@
 #include "ui/changes/skerry-changes-view.h"
 
 #include "base/skerry-error.h"
-#include "changes/skerry-changes.h"
-#include "changes/vault/skerry-sidecar-data.h"
+#include "sandboxes/changes/skerry-changes.h"
 #include "service/skerry-service.h"
 #include "ui/changes/skerry-change-list.h"
 #include "ui/changes/skerry-change-pane.h"
@@ -15,6 +14,7 @@
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-breakpoint.h"
 #include "ui/compat/skerry-dialogs.h"
+#include "workspace/checkpoints/skerry-sidecar-data.h"
 
 #include <glib/gi18n.h>
 

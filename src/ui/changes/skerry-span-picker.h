@@ -1,6 +1,6 @@
 #pragma once
 
-#include "changes/skerry-checkpoint.h"
+#include "workspace/checkpoints/skerry-checkpoint.h"
 
 #include <adwaita.h>
 

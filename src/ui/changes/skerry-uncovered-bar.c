@@ -2,10 +2,10 @@
 
 #include "ui/changes/skerry-uncovered-bar.h"
 
-#include "changes/skerry-diff.h"
-#include "changes/vault/skerry-scope.h"
 #include "ui/changes/skerry-omission-list.h"
 #include "ui/compat/skerry-dialogs.h"
+#include "workspace/checkpoints/skerry-diff.h"
+#include "workspace/checkpoints/skerry-scope.h"
 
 #include <glib/gi18n.h>
 

@@ -16,13 +16,13 @@ skerry_get_servers (void)
   return skerry_service_get_servers (skerry_service_get_default ());
 }
 
-static inline SkerryCommands *
+static inline SkerryCommandRunner *
 skerry_get_commands (void)
 {
   return skerry_service_get_commands (skerry_service_get_default ());
 }
 
-static inline SkerryJobs *
+static inline SkerryJobList *
 skerry_get_jobs (void)
 {
   return skerry_service_get_jobs (skerry_service_get_default ());

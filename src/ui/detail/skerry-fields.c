@@ -1,6 +1,6 @@
 #include "ui/detail/skerry-fields.h"
 
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "service/proxy/skerry-proxy.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-sandbox-text.h"
@@ -100,24 +100,23 @@ describe_server (SkerrySandbox *sandbox)
 }
 
 static char *
-list_supplies (SkerrySandbox *sandbox, SkerrySupplyKind kind)
+list_env_set (SkerrySandbox *sandbox, SkerryEnvItemKind kind)
 {
-  g_autoptr (SkerrySupplies) own =
-      skerry_profiles_load_supplies (skerry_get_profiles (), skerry_sandbox_get_id (sandbox));
+  g_autoptr (SkerryEnvSet) own = skerry_profiles_load_env_set (skerry_get_profiles (), skerry_sandbox_get_id (sandbox));
 
-  return skerry_word_supplies (own, kind);
+  return skerry_word_env_set (own, kind);
 }
 
 static char *
 describe_variables (SkerrySandbox *sandbox)
 {
-  return list_supplies (sandbox, SKERRY_SUPPLY_VARIABLE);
+  return list_env_set (sandbox, SKERRY_ENV_ITEM_VARIABLE);
 }
 
 static char *
 describe_files (SkerrySandbox *sandbox)
 {
-  return list_supplies (sandbox, SKERRY_SUPPLY_FILE);
+  return list_env_set (sandbox, SKERRY_ENV_ITEM_FILE);
 }
 
 static char *

@@ -1,7 +1,7 @@
 #include "ui/detail/skerry-usage.h"
 
 #include "base/skerry-error.h"
-#include "engine/logs/skerry-stats.h"
+#include "runtime/logs/skerry-stats.h"
 #include "ui/common/skerry-visibility.h"
 #include "ui/detail/skerry-graph.h"
 

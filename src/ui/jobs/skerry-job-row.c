@@ -13,7 +13,7 @@ struct _SkerryJobRow
   GtkLabel *status_label;
   GtkWidget *cancel_button;
 
-  SkerryBackgroundJob *job;
+  SkerryJob *job;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryJobRow, skerry_job_row, GTK_TYPE_LIST_BOX_ROW)
@@ -28,7 +28,7 @@ update (SkerryJobRow *self)
   gtk_label_set_text (self->facts_label, facts);
   description = g_strjoin (" · ", gtk_label_get_text (self->status_label), facts, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
-  gtk_widget_set_visible (self->cancel_button, skerry_background_job_get_status (self->job) == SKERRY_JOB_RUNNING);
+  gtk_widget_set_visible (self->cancel_button, skerry_job_get_status (self->job) == SKERRY_JOB_RUNNING);
 }
 
 static void
@@ -66,10 +66,10 @@ skerry_job_row_init (SkerryJobRow *self)
 }
 
 GtkWidget *
-skerry_job_row_new (SkerryBackgroundJob *job)
+skerry_job_row_new (SkerryJob *job)
 {
   SkerryJobRow *self = g_object_new (SKERRY_TYPE_JOB_ROW, NULL);
-  const char *title = skerry_background_job_get_title (job);
+  const char *title = skerry_job_get_title (job);
 
   self->job = g_object_ref (job);
   gtk_label_set_text (self->title_label, title);
@@ -80,7 +80,7 @@ skerry_job_row_new (SkerryBackgroundJob *job)
   return GTK_WIDGET (self);
 }
 
-SkerryBackgroundJob *
+SkerryJob *
 skerry_job_row_get_job (SkerryJobRow *self)
 {
   return self->job;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/skerry-background-job.h"
+#include "commands/jobs/skerry-job.h"
 
 #include <adwaita.h>
 
@@ -8,5 +8,5 @@
 #define SKERRY_TYPE_JOB_ROW (skerry_job_row_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryJobRow, skerry_job_row, SKERRY, JOB_ROW, GtkListBoxRow)
 
-GtkWidget *skerry_job_row_new (SkerryBackgroundJob *job);
-SkerryBackgroundJob *skerry_job_row_get_job (SkerryJobRow *self);
+GtkWidget *skerry_job_row_new (SkerryJob *job);
+SkerryJob *skerry_job_row_get_job (SkerryJobRow *self);

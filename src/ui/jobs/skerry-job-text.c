@@ -7,43 +7,41 @@
 #include <glib/gi18n.h>
 
 void
-skerry_show_job_status (GtkLabel *label, SkerryBackgroundJob *job)
+skerry_show_job_status (GtkLabel *label, SkerryJob *job)
 {
   static const char *const styles[] = {
     [SKERRY_JOB_RUNNING] = "accent",    [SKERRY_JOB_SUCCEEDED] = "success", [SKERRY_JOB_FAILED] = "error",
     [SKERRY_JOB_TIMED_OUT] = "warning", [SKERRY_JOB_CANCELLED] = NULL,      [SKERRY_JOB_LOST] = "warning",
   };
-  SkerryJobStatus status = skerry_background_job_get_status (job);
+  SkerryJobStatus status = skerry_job_get_status (job);
 
   skerry_show_badge (label, skerry_job_status_get_label (status), styles[status]);
 }
 
 char *
-skerry_job_describe (SkerryBackgroundJob *job)
+skerry_job_describe (SkerryJob *job)
 {
-  const char *profile_id = skerry_background_job_get_profile (job);
+  const char *profile_id = skerry_job_get_profile (job);
   SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), profile_id);
-  g_autoptr (GDateTime) start =
-      g_date_time_new_from_unix_local (skerry_background_job_get_started (job) / G_USEC_PER_SEC);
+  g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (skerry_job_get_started (job) / G_USEC_PER_SEC);
   /* Translators: When a job started, in the format of g_date_time_format(). */
   g_autofree char *time = g_date_time_format (start, _ ("%-d %b, %H:%M:%S"));
 
   return g_strjoin (" · ", profile != NULL ? skerry_profile_get_name (profile) : profile_id, time,
-                    skerry_background_job_get_id (job), NULL);
+                    skerry_job_get_id (job), NULL);
 }
 
 static void
 answered_cb (GObject *parent, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (SkerryBackgroundJob) job = user_data;
+  g_autoptr (SkerryJob) job = user_data;
 
-  if (g_str_equal (skerry_alert_finish (result), "cancel-job") &&
-      skerry_background_job_get_status (job) == SKERRY_JOB_RUNNING)
-    skerry_background_job_cancel (job);
+  if (g_str_equal (skerry_alert_finish (result), "cancel-job") && skerry_job_get_status (job) == SKERRY_JOB_RUNNING)
+    skerry_job_cancel (job);
 }
 
 void
-skerry_job_ask_to_cancel (GtkWidget *parent, SkerryBackgroundJob *job)
+skerry_job_ask_to_cancel (GtkWidget *parent, SkerryJob *job)
 {
   const SkerryResponse responses[] = {
     { "keep", _ ("_Keep Running") },

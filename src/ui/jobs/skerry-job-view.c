@@ -1,7 +1,7 @@
 #include "ui/jobs/skerry-job-view.h"
 
 #include "base/skerry-error.h"
-#include "engine/logs/skerry-log-line.h"
+#include "runtime/logs/skerry-log-line.h"
 #include "ui/common/skerry-console.h"
 #include "ui/common/skerry-page.h"
 #include "ui/common/skerry-toast.h"
@@ -25,7 +25,7 @@ struct _SkerryJobView
   SkerryConsole *console;
   GtkWidget *empty_label;
 
-  SkerryBackgroundJob *job;
+  SkerryJob *job;
   GCancellable *cancellable;
   guint64 offset;
   GString *unread;
@@ -67,7 +67,7 @@ read_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   guint64 start = 0, end = 0;
   g_autofree char *plain = NULL;
-  g_autofree char *text = skerry_background_job_read_finish (SKERRY_BACKGROUND_JOB (job), result, &start, &end, &error);
+  g_autofree char *text = skerry_job_read_finish (SKERRY_JOB (job), result, &start, &end, &error);
 
   if (skerry_is_cancelled (error))
     return;
@@ -84,8 +84,8 @@ read_cb (GObject *job, GAsyncResult *result, gpointer user_data)
       g_string_truncate (self->unread, 0);
     }
   self->offset = end;
-  plain = take_plain_text (g_string_append (self->unread, text),
-                           skerry_background_job_get_status (self->job) != SKERRY_JOB_RUNNING);
+  plain =
+      take_plain_text (g_string_append (self->unread, text), skerry_job_get_status (self->job) != SKERRY_JOB_RUNNING);
   skerry_console_append (self->console, plain);
   gtk_widget_set_visible (self->empty_label, end == 0);
   if (self->outdated)
@@ -99,25 +99,24 @@ read_more (SkerryJobView *self)
   if (self->reading || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
   self->reading = TRUE;
-  skerry_background_job_read_async (self->job, self->offset, self->cancellable, read_cb, self);
+  skerry_job_read_async (self->job, self->offset, self->cancellable, read_cb, self);
 }
 
 static char *
-describe_outcome (SkerryBackgroundJob *job)
+describe_outcome (SkerryJob *job)
 {
-  g_autofree char *project = skerry_dup_display_path (skerry_background_job_get_project (job));
+  g_autofree char *project = skerry_dup_display_path (skerry_job_get_project (job));
   GString *text = g_string_new (project);
-  gint64 seconds = (skerry_background_job_get_ended (job) - skerry_background_job_get_started (job)) / G_USEC_PER_SEC;
+  gint64 seconds = (skerry_job_get_ended (job) - skerry_job_get_started (job)) / G_USEC_PER_SEC;
 
-  if (skerry_background_job_get_status (job) == SKERRY_JOB_LOST)
+  if (skerry_job_get_status (job) == SKERRY_JOB_LOST)
     g_string_append_printf (text, " · %s", _ ("Its sandbox went away before it ended"));
-  else if (skerry_background_job_get_status (job) != SKERRY_JOB_RUNNING)
+  else if (skerry_job_get_status (job) != SKERRY_JOB_RUNNING)
     /* Translators: Hours, minutes and seconds. */
     g_string_append_printf (g_string_append (text, " · "), _ ("Ran for %d:%02d:%02d"), (int) (seconds / 3600),
                             (int) (seconds / 60 % 60), (int) (seconds % 60));
-  if (skerry_background_job_get_exit_status (job) >= 0)
-    g_string_append_printf (g_string_append (text, " · "), _ ("Exit code %d"),
-                            skerry_background_job_get_exit_status (job));
+  if (skerry_job_get_exit_status (job) >= 0)
+    g_string_append_printf (g_string_append (text, " · "), _ ("Exit code %d"), skerry_job_get_exit_status (job));
   return g_string_free (text, FALSE);
 }
 
@@ -128,7 +127,7 @@ update (SkerryJobView *self)
 
   skerry_show_job_status (self->status_label, self->job);
   gtk_label_set_text (self->outcome_label, outcome);
-  gtk_widget_set_visible (self->cancel_button, skerry_background_job_get_status (self->job) == SKERRY_JOB_RUNNING);
+  gtk_widget_set_visible (self->cancel_button, skerry_job_get_status (self->job) == SKERRY_JOB_RUNNING);
   read_more (self);
 }
 
@@ -137,7 +136,7 @@ read_all_cb (GObject *job, GAsyncResult *result, gpointer self)
 {
   g_autoptr (GError) error = NULL;
   guint64 start, end;
-  g_autofree char *text = skerry_background_job_read_finish (SKERRY_BACKGROUND_JOB (job), result, &start, &end, &error);
+  g_autofree char *text = skerry_job_read_finish (SKERRY_JOB (job), result, &start, &end, &error);
   g_autoptr (GString) all = g_string_new (text);
   g_autofree char *plain = take_plain_text (all, TRUE);
 
@@ -153,7 +152,7 @@ copy_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   SkerryJobView *self = SKERRY_JOB_VIEW (widget);
 
-  skerry_background_job_read_async (self->job, 0, self->cancellable, read_all_cb, self);
+  skerry_job_read_async (self->job, 0, self->cancellable, read_all_cb, self);
 }
 
 static void
@@ -218,17 +217,17 @@ skerry_job_view_init (SkerryJobView *self)
 }
 
 GtkWidget *
-skerry_job_view_new (SkerryBackgroundJob *job)
+skerry_job_view_new (SkerryJob *job)
 {
   SkerryJobView *self = g_object_new (SKERRY_TYPE_JOB_VIEW, NULL);
-  const char *command = skerry_background_job_get_command (job);
+  const char *command = skerry_job_get_command (job);
   gboolean is_long = g_utf8_strlen (command, -1) > MAX_COMMAND_LENGTH;
   g_autofree char *start = is_long ? g_utf8_substring (command, 0, MAX_COMMAND_LENGTH) : NULL;
   g_autofree char *shown = g_strconcat ("$ ", is_long ? start : command, is_long ? "…" : NULL, NULL);
   g_autofree char *facts = skerry_job_describe (job);
 
   self->job = g_object_ref (job);
-  g_object_set (self->bar, "title", skerry_background_job_get_title (job), "subtitle", facts, NULL);
+  g_object_set (self->bar, "title", skerry_job_get_title (job), "subtitle", facts, NULL);
   gtk_label_set_text (self->command_label, shown);
   g_signal_connect_object (job, "output", G_CALLBACK (read_more), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (job, "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/skerry-background-job.h"
+#include "commands/jobs/skerry-job.h"
 
 #include <adwaita.h>
 
@@ -8,4 +8,4 @@
 #define SKERRY_TYPE_JOB_VIEW (skerry_job_view_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryJobView, skerry_job_view, SKERRY, JOB_VIEW, GtkBox)
 
-GtkWidget *skerry_job_view_new (SkerryBackgroundJob *job);
+GtkWidget *skerry_job_view_new (SkerryJob *job);

@@ -18,7 +18,7 @@ struct _SkerryJobsPage
   GtkLabel *page_label;
   GtkSliceListModel *slice;
 
-  SkerryJobs *jobs;
+  SkerryJobList *jobs;
   guint page; /* From 0. */
 };
 
@@ -27,7 +27,7 @@ G_DEFINE_FINAL_TYPE (SkerryJobsPage, skerry_jobs_page, SKERRY_TYPE_PAGE)
 static guint
 count_finished (SkerryJobsPage *self)
 {
-  return g_list_model_get_n_items (skerry_jobs_get_finished (self->jobs));
+  return g_list_model_get_n_items (skerry_job_list_get_finished (self->jobs));
 }
 
 static void
@@ -75,7 +75,7 @@ static void
 purge_answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   if (skerry_confirm_finish (result))
-    skerry_jobs_purge (SKERRY_JOBS_PAGE (source)->jobs);
+    skerry_job_list_purge (SKERRY_JOBS_PAGE (source)->jobs);
 }
 
 static void
@@ -116,10 +116,10 @@ skerry_jobs_page_init (SkerryJobsPage *self)
   GListModel *finished;
 
   self->jobs = skerry_get_jobs ();
-  finished = skerry_jobs_get_finished (self->jobs);
+  finished = skerry_job_list_get_finished (self->jobs);
   gtk_widget_init_template (GTK_WIDGET (self));
   g_object_set (self->slice, "size", SKERRY_JOBS_PAGE_SIZE, "model", finished, NULL);
-  gtk_list_box_bind_model (self->running_list, skerry_jobs_get_running (self->jobs), create_row, NULL, NULL);
+  gtk_list_box_bind_model (self->running_list, skerry_job_list_get_running (self->jobs), create_row, NULL, NULL);
   gtk_list_box_bind_model (self->finished_list, G_LIST_MODEL (self->slice), create_row, NULL, NULL);
   g_signal_connect_object (self->jobs, "items-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (finished, "items-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);

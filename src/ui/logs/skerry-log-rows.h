@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/logs/skerry-log-line.h"
+#include "runtime/logs/skerry-log-line.h"
 
 #include <gtk/gtk.h>
 

@@ -1,8 +1,8 @@
 #include "ui/logs/skerry-logs-view.h"
 
 #include "base/skerry-error.h"
-#include "engine/logs/skerry-logs.h"
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
+#include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-sandbox.h"
 #include "ui/common/skerry-focus.h"
 #include "ui/common/skerry-follower.h"

@@ -36,7 +36,7 @@ set_profile (SkerryGuardBin *self, SkerryProfile *profile)
 
   g_set_object (&priv->profile, profile);
   g_set_object (&priv->profile_guard,
-                skerry_commands_get_guard (skerry_get_commands (), skerry_profile_get_id (profile)));
+                skerry_command_runner_get_guard (skerry_get_commands (), skerry_profile_get_id (profile)));
   changed_cb (self);
 }
 

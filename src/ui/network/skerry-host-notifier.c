@@ -53,7 +53,7 @@ for_each_asker (SkerryHostNotifier *self, AskerFunc function, gpointer data)
       g_autofree char *id = g_strconcat (PROFILE_PREFIX, skerry_profile_get_id (profile), NULL);
 
       function (self, id, skerry_profile_get_name (profile),
-                skerry_commands_get_guard (skerry_get_commands (), skerry_profile_get_id (profile)), data);
+                skerry_command_runner_get_guard (skerry_get_commands (), skerry_profile_get_id (profile)), data);
     }
 }
 

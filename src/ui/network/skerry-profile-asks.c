@@ -28,8 +28,8 @@ update (SkerryProfileAsks *self)
   for (guint i = 0; i < g_list_model_get_n_items (profiles); i++)
     {
       g_autoptr (SkerryProfile) profile = g_list_model_get_item (profiles, i);
-      GListModel *asks =
-          skerry_guard_get_asks (skerry_commands_get_guard (skerry_get_commands (), skerry_profile_get_id (profile)));
+      GListModel *asks = skerry_guard_get_asks (
+          skerry_command_runner_get_guard (skerry_get_commands (), skerry_profile_get_id (profile)));
 
       if (g_signal_handler_find (asks, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, self) == 0)
         g_signal_connect_object (asks, "items-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);

@@ -10,9 +10,9 @@
     <file alias="ui/skerry-instruction-form.ui">skerry-instruction-form.ui</file>
     <file alias="ui/skerry-profile-card.ui">skerry-profile-card.ui</file>
     <file alias="ui/skerry-profiles-page.ui">skerry-profiles-page.ui</file>
-    <file alias="ui/skerry-project-list.ui">supplies/skerry-project-list.ui</file>
-    <file alias="ui/skerry-project-page.ui">supplies/skerry-project-page.ui</file>
-    <file alias="ui/skerry-supplies-editor.ui">supplies/skerry-supplies-editor.ui</file>
-    <file alias="ui/skerry-supply-form.ui">supplies/skerry-supply-form.ui</file>
+    <file alias="ui/skerry-project-list.ui">env/skerry-project-list.ui</file>
+    <file alias="ui/skerry-project-page.ui">env/skerry-project-page.ui</file>
+    <file alias="ui/skerry-env-set-editor.ui">env/skerry-env-set-editor.ui</file>
+    <file alias="ui/skerry-env-item-form.ui">env/skerry-env-item-form.ui</file>
   </gresource>
 </gresources>

@@ -11,9 +11,9 @@ ui_sources += files(
   'skerry-profile-card.c',
   'skerry-profiles-page.c',
   'skerry-transfer-flow.c',
-  'supplies/skerry-project-list.c',
-  'supplies/skerry-project-page.c',
-  'supplies/skerry-supplies-editor.c',
-  'supplies/skerry-supply-form.c',
+  'env/skerry-project-list.c',
+  'env/skerry-project-page.c',
+  'env/skerry-env-set-editor.c',
+  'env/skerry-env-item-form.c',
 )
 ui_resources += gnome.compile_resources('profiles-resources', 'gresource.xml', c_name: 'skerry_profiles_page')

@@ -135,7 +135,7 @@ static void
 toggled_cb (SkerryProfileCard *self)
 {
   gboolean wanted = gtk_switch_get_active (self->toggle);
-  guint n_jobs = wanted ? 0 : skerry_jobs_count_running (skerry_get_jobs (), get_id (self));
+  guint n_jobs = wanted ? 0 : skerry_job_list_count_running (skerry_get_jobs (), get_id (self));
   g_autofree char *heading = g_strdup_printf (_ ("Turn Off “%s”?"), skerry_profile_get_name (self->profile));
   g_autofree char *body =
       g_strdup_printf (ngettext ("%u running job will be stopped.", "%u running jobs will be stopped.", n_jobs),
@@ -219,7 +219,7 @@ static void
 delete_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   SkerryProfileCard *self = SKERRY_PROFILE_CARD (widget);
-  guint n_jobs = skerry_jobs_count_running (skerry_get_jobs (), get_id (self));
+  guint n_jobs = skerry_job_list_count_running (skerry_get_jobs (), get_id (self));
   g_autofree char *heading = g_strdup_printf (_ ("Delete “%s”?"), skerry_profile_get_name (self->profile));
   g_autoptr (GString) body =
       g_string_new (_ ("Its instruction, variables, files and command containers go for good. Its "
@@ -285,7 +285,7 @@ skerry_profile_card_new (SkerryProfile *profile)
   SkerryProfileCard *self = g_object_new (SKERRY_TYPE_PROFILE_CARD, NULL);
 
   self->profile = g_object_ref (profile);
-  self->image = g_object_ref (skerry_commands_get_image (skerry_get_commands (), get_id (self)));
+  self->image = g_object_ref (skerry_command_runner_get_image (skerry_get_commands (), get_id (self)));
   g_signal_connect_object (profile, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->image, "notify::state", G_CALLBACK (update_badges), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_get_profiles (), "items-changed", G_CALLBACK (update_actions), self,

@@ -6,11 +6,11 @@
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-dialogs.h"
 #include "ui/profiles/editor/skerry-profile-editor.h"
+#include "ui/profiles/env/skerry-project-list.h"
 #include "ui/profiles/skerry-assistant-group.h"
 #include "ui/profiles/skerry-instruction-form.h"
 #include "ui/profiles/skerry-profile-card.h"
 #include "ui/profiles/skerry-transfer-flow.h"
-#include "ui/profiles/supplies/skerry-project-list.h"
 
 #include <glib/gi18n.h>
 
@@ -79,7 +79,7 @@ containers_removed_cb (GObject *commands, GAsyncResult *result, gpointer user_da
   g_autoptr (GError) error = NULL;
 
   gtk_widget_action_set_enabled (self, "profiles.remove-containers", TRUE);
-  if (skerry_commands_finish (SKERRY_COMMANDS (commands), result, &error))
+  if (skerry_command_runner_finish (SKERRY_COMMAND_RUNNER (commands), result, &error))
     skerry_toast (self, _ ("Command containers removed"));
   else
     skerry_show_failure (self, _ ("Could Not Remove the Containers"), error->message);
@@ -91,7 +91,7 @@ remove_answered_cb (GObject *self, GAsyncResult *result, gpointer user_data)
   if (!skerry_confirm_finish (result))
     return;
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "profiles.remove-containers", FALSE);
-  skerry_commands_remove_containers_async (skerry_get_commands (), containers_removed_cb, g_object_ref (self));
+  skerry_command_runner_remove_containers_async (skerry_get_commands (), containers_removed_cb, g_object_ref (self));
 }
 
 static void

@@ -32,7 +32,7 @@ G_DEFINE_FINAL_TYPE (SkerryPageList, skerry_page_list, GTK_TYPE_BOX)
 static void
 update_badge (SkerryPageList *self)
 {
-  guint count = skerry_jobs_count_running (skerry_get_jobs (), NULL);
+  guint count = skerry_job_list_count_running (skerry_get_jobs (), NULL);
   g_autofree char *text = count > 0 ? g_strdup_printf (ngettext ("%u running", "%u running", count), count) : NULL;
 
   skerry_show_badge (self->jobs_badge, text, "accent");

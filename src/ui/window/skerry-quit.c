@@ -47,7 +47,7 @@ static gboolean
 is_needed (SkerryQuit *self)
 {
   return count_dependants (self, SKERRY_STATUS_RUNNING) > 0 || skerry_sandboxes_get_busy (self->sandboxes) ||
-         skerry_commands_get_busy (skerry_get_commands ());
+         skerry_command_runner_get_busy (skerry_get_commands ());
 }
 
 static gboolean
@@ -89,7 +89,7 @@ tell_of_background (SkerryQuit *self)
 
   g_notification_set_body (notification,
                            count_dependants (self, SKERRY_STATUS_RUNNING) == 0 &&
-                                   skerry_commands_get_busy (skerry_get_commands ())
+                                   skerry_command_runner_get_busy (skerry_get_commands ())
                                ? _ ("Commands run through it. It ends when they have finished.")
                                : _ ("Agents reach their models through it. It ends when the last sandbox stops."));
   g_notification_add_button (notification, _ ("Quit"), "app.quit");
@@ -183,7 +183,7 @@ describe_consequences (SkerryQuit *self)
   if (skerry_sandboxes_get_busy (self->sandboxes))
     g_string_append_printf (text, "%s%s", running > 0 ? "\n\n" : "",
                             _ ("A sandbox is being built or changed. Quitting cancels its build."));
-  if (skerry_commands_get_busy (skerry_get_commands ()))
+  if (skerry_command_runner_get_busy (skerry_get_commands ()))
     g_string_append_printf (text, "%s%s", text->len > 0 ? "\n\n" : "",
                             _ ("Quitting ends the commands that are running. Background jobs go on, but guarded ones "
                                "reach no host until you open Skerry again."));

@@ -9,7 +9,7 @@ ui_sources += files(
   'sections/skerry-profile-section.c',
   'sections/skerry-project-section.c',
   'sections/skerry-review-section.c',
-  'sections/skerry-supplies-section.c',
+  'sections/skerry-env-set-section.c',
   'sections/skerry-technology-section.c',
   'skerry-build-page.c',
   'skerry-section.c',

@@ -33,10 +33,10 @@ skerry_section_load (SkerrySection *self, const SkerrySpec *spec, SkerrySandbox 
 }
 
 void
-skerry_section_survey (SkerrySection *self, const SkerrySurvey *survey, gboolean moved)
+skerry_section_apply_scan (SkerrySection *self, const SkerryProjectScan *scan, gboolean moved)
 {
-  if (SKERRY_SECTION_GET_CLASS (self)->survey != NULL)
-    SKERRY_SECTION_GET_CLASS (self)->survey (self, survey, moved);
+  if (SKERRY_SECTION_GET_CLASS (self)->scan != NULL)
+    SKERRY_SECTION_GET_CLASS (self)->scan (self, scan, moved);
 }
 
 void

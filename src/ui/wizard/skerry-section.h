@@ -1,8 +1,8 @@
 #pragma once
 
 #include "profiles/skerry-profile-snapshot.h"
+#include "sandboxes/skerry-project-scan.h"
 #include "sandboxes/skerry-sandbox.h"
-#include "sandboxes/skerry-survey.h"
 #include "ui/common/skerry-field.h"
 
 /* A part of the wizard's form. It shows some fields of a spec, and keeps them as they were typed. */
@@ -16,7 +16,7 @@ struct _SkerrySectionClass
   /* @edited is NULL for a new sandbox. */
   void (*load) (SkerrySection *self, const SkerrySpec *spec, SkerrySandbox *edited);
   /* Optional. @moved says that the form was for another folder until now. */
-  void (*survey) (SkerrySection *self, const SkerrySurvey *survey, gboolean moved);
+  void (*scan) (SkerrySection *self, const SkerryProjectScan *scan, gboolean moved);
   /* Optional. The user chose @profile, or none. */
   void (*inherit) (SkerrySection *self, const SkerryProfileSnapshot *profile);
   /* Returns FALSE after showing an error for text that cannot be put into @spec. */
@@ -27,7 +27,7 @@ struct _SkerrySectionClass
 void skerry_section_own_field (SkerrySection *self, SkerrySpecField field, gpointer row);
 
 void skerry_section_load (SkerrySection *self, const SkerrySpec *spec, SkerrySandbox *edited);
-void skerry_section_survey (SkerrySection *self, const SkerrySurvey *survey, gboolean moved);
+void skerry_section_apply_scan (SkerrySection *self, const SkerryProjectScan *scan, gboolean moved);
 void skerry_section_inherit (SkerrySection *self, const SkerryProfileSnapshot *profile);
 /* Writes its fields into @spec and has the core check them. Returns FALSE if it then shows an error. */
 gboolean skerry_section_save (SkerrySection *self, SkerrySpec *spec);

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/wizard/sections/skerry-accounts-section.h"
+#include "ui/wizard/sections/skerry-env-set-section.h"
 #include "ui/wizard/sections/skerry-git-section.h"
 #include "ui/wizard/sections/skerry-hidden-section.h"
 #include "ui/wizard/sections/skerry-limits-section.h"
@@ -13,7 +14,6 @@
 #include "ui/wizard/sections/skerry-profile-section.h"
 #include "ui/wizard/sections/skerry-project-section.h"
 #include "ui/wizard/sections/skerry-review-section.h"
-#include "ui/wizard/sections/skerry-supplies-section.h"
 #include "ui/wizard/sections/skerry-technology-section.h"
 
 #define PAGE_WIDTH 720
@@ -29,7 +29,7 @@ static const struct
   { 1, skerry_technology_section_get_type },  { 2, skerry_accounts_section_get_type },
   { 2, skerry_permissions_section_get_type }, { 2, skerry_hidden_section_get_type },
   { 2, skerry_network_section_get_type },     { 2, skerry_git_section_get_type },
-  { 2, skerry_limits_section_get_type },      { 2, skerry_supplies_section_get_type },
+  { 2, skerry_limits_section_get_type },      { 2, skerry_env_set_section_get_type },
   { 3, skerry_review_section_get_type },
 };
 
@@ -192,10 +192,10 @@ skerry_steps_load (SkerrySteps *self, const SkerrySpec *spec, SkerrySandbox *edi
 }
 
 void
-skerry_steps_survey (SkerrySteps *self, const SkerrySurvey *survey, gboolean moved)
+skerry_steps_apply_scan (SkerrySteps *self, const SkerryProjectScan *scan, gboolean moved)
 {
   for (gsize i = 0; i < N_SECTIONS; i++)
-    skerry_section_survey (self->sections[i], survey, moved);
+    skerry_section_apply_scan (self->sections[i], scan, moved);
 }
 
 gboolean

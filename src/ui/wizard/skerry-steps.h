@@ -18,7 +18,7 @@ gpointer skerry_steps_get_section (SkerrySteps *self, GType type);
 gboolean skerry_steps_focus_error (SkerrySteps *self);
 
 void skerry_steps_load (SkerrySteps *self, const SkerrySpec *spec, SkerrySandbox *edited);
-void skerry_steps_survey (SkerrySteps *self, const SkerrySurvey *survey, gboolean moved);
+void skerry_steps_apply_scan (SkerrySteps *self, const SkerryProjectScan *scan, gboolean moved);
 gboolean skerry_steps_save (SkerrySteps *self, guint step, SkerrySpec *spec);
 /* The step that now shows @error, or -1 if it is about no field. */
 int skerry_steps_show_error (SkerrySteps *self, const GError *error);

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "ui/common/skerry-core.h"
 #include "ui/network/skerry-network-mode.h"
 
@@ -42,16 +42,16 @@ skerry_word_memory (guint64 bytes)
 }
 
 char *
-skerry_word_supplies (SkerrySupplies *supplies, SkerrySupplyKind kind)
+skerry_word_env_set (SkerryEnvSet *env_set, SkerryEnvItemKind kind)
 {
-  GListModel *items = skerry_supplies_get_list (supplies, kind);
+  GListModel *items = skerry_env_set_get_list (env_set, kind);
   GString *list = g_string_new (NULL);
 
   for (guint i = 0; i < g_list_model_get_n_items (items); i++)
     {
-      g_autoptr (SkerrySupply) supply = g_list_model_get_item (items, i);
+      g_autoptr (SkerryEnvItem) env_item = g_list_model_get_item (items, i);
 
-      add_item (list, "%s", skerry_supply_get_name (supply));
+      add_item (list, "%s", skerry_env_item_get_name (env_item));
     }
   return g_string_free (list, list->len == 0);
 }
@@ -131,9 +131,9 @@ list_limits (GString *list, const SkerrySpec *spec)
 }
 
 static void
-list_supplies (GString *list, const SkerrySpec *spec, SkerrySupplyKind kind)
+list_env_set (GString *list, const SkerrySpec *spec, SkerryEnvItemKind kind)
 {
-  g_autofree char *names = spec->supplies != NULL ? skerry_word_supplies (spec->supplies, kind) : NULL;
+  g_autofree char *names = spec->env_set != NULL ? skerry_word_env_set (spec->env_set, kind) : NULL;
 
   if (names != NULL)
     add_item (list, "%s", names);
@@ -197,9 +197,9 @@ skerry_word_summary (const SkerrySpec *spec)
   add_line (lines, _ ("Network"), list);
   list_limits (list, spec);
   add_line (lines, _ ("Limits"), list);
-  list_supplies (list, spec, SKERRY_SUPPLY_VARIABLE);
+  list_env_set (list, spec, SKERRY_ENV_ITEM_VARIABLE);
   add_line (lines, _ ("Own Variables"), list);
-  list_supplies (list, spec, SKERRY_SUPPLY_FILE);
+  list_env_set (list, spec, SKERRY_ENV_ITEM_FILE);
   add_line (lines, _ ("Own Files"), list);
   return g_strv_builder_end (lines);
 }

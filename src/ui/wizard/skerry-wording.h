@@ -6,6 +6,6 @@
 char *skerry_word_memory (guint64 bytes);
 char *skerry_word_permissions (GHashTable *permissions);
 /* Their names, or NULL for none. */
-char *skerry_word_supplies (SkerrySupplies *supplies, SkerrySupplyKind kind);
+char *skerry_word_env_set (SkerryEnvSet *env_set, SkerryEnvItemKind kind);
 /* Titles and values, alternating. */
 GStrv skerry_word_summary (const SkerrySpec *spec);

@@ -120,7 +120,7 @@ saved_cb (GObject *profiles, GAsyncResult *result, gpointer user_data)
     }
 
   if (self->loses_jobs)
-    skerry_commands_allow_replacing (skerry_get_commands (), id);
+    skerry_command_runner_allow_replacing (skerry_get_commands (), id);
   set_profile (self, skerry_profiles_find (SKERRY_PROFILES (profiles), id));
   go_on (self);
 }
@@ -157,7 +157,7 @@ replaces_containers (SkerryProfileEditor *self)
          !g_strv_equal ((const char *const *) old->packages, (const char *const *) new->packages) ||
          old->network != new->network || old->cpus != new->cpus || old->memory != new->memory ||
          g_strcmp0 (old->persistent_path, new->persistent_path) != 0 ||
-         skerry_profile_fields_get_supplies_changed (self->fields);
+         skerry_profile_fields_get_env_set_changed (self->fields);
 }
 
 static void
@@ -173,7 +173,7 @@ save (SkerryProfileEditor *self, Sequel sequel)
     go_on (self);
   else if ((self->saving = skerry_profile_fields_check (self->fields)) != NULL)
     {
-      n_jobs = skerry_jobs_count_running (skerry_get_jobs (), self->saving->text[SKERRY_PROFILE_ID]);
+      n_jobs = skerry_job_list_count_running (skerry_get_jobs (), self->saving->text[SKERRY_PROFILE_ID]);
       body = g_strdup_printf (ngettext ("These changes replace the container when it is next used. %u job is running, "
                                         "and is lost unless it has finished by then.",
                                         "These changes replace the container when it is next used. %u jobs are "
@@ -231,7 +231,7 @@ emptied_cb (GObject *commands, GAsyncResult *result, gpointer user_data)
   g_autoptr (GtkWidget) page = user_data;
   g_autoptr (GError) error = NULL;
 
-  if (skerry_commands_finish (SKERRY_COMMANDS (commands), result, &error))
+  if (skerry_command_runner_finish (SKERRY_COMMAND_RUNNER (commands), result, &error))
     skerry_toast (page, _ ("The persistent folder is empty"));
   else
     skerry_show_failure (page, _ ("Could Not Empty the Folder"), error->message);
@@ -243,8 +243,9 @@ empty_answered_cb (GObject *self, GAsyncResult *result, gpointer user_data)
   GtkWidget *page = gtk_widget_get_parent (GTK_WIDGET (self));
 
   if (skerry_confirm_finish (result) && page != NULL)
-    skerry_commands_empty_async (skerry_get_commands (), skerry_profile_get_id (SKERRY_PROFILE_EDITOR (self)->profile),
-                                 emptied_cb, g_object_ref (page));
+    skerry_command_runner_empty_async (skerry_get_commands (),
+                                       skerry_profile_get_id (SKERRY_PROFILE_EDITOR (self)->profile), emptied_cb,
+                                       g_object_ref (page));
 }
 
 static void

@@ -9,8 +9,8 @@
 #include "ui/common/skerry-widgets.h"
 #include "ui/network/skerry-network-mode.h"
 #include "ui/profiles/editor/skerry-avatar-row.h"
+#include "ui/profiles/env/skerry-env-set-editor.h"
 #include "ui/profiles/skerry-instruction-view.h"
-#include "ui/profiles/supplies/skerry-supplies-editor.h"
 
 #include <glib/gi18n.h>
 
@@ -28,12 +28,12 @@ struct _SkerryProfileFields
   SkerryToggleRow *persistent_row;
   GtkWidget *empty_row;
   SkerryToggleRow *alone_row;
-  SkerrySuppliesEditor *supplies_editor;
+  SkerryEnvSetEditor *env_set_editor;
 
   GtkWidget *rows[SKERRY_PROFILE_N_FIELDS];
   SkerryProfileDraft *draft; /* NULL while loading. */
   gboolean is_new;
-  gboolean supplies_changed;
+  gboolean env_set_changed;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryProfileFields, skerry_profile_fields, GTK_TYPE_BOX)
@@ -143,8 +143,8 @@ update (SkerryProfileFields *self)
   skerry_combo_row_explain (self->server_row, server_notes[skerry_server_get_kind (get_server (self))]);
   skerry_combo_row_explain (self->network_row, skerry_network_mode_describe_for_commands (get_network (self)));
   g_object_set (self->rows[SKERRY_PROFILE_ID], "placeholder", self->draft->text[SKERRY_PROFILE_ID], NULL);
-  skerry_supplies_editor_set_persistent_path (self->supplies_editor,
-                                              skerry_profile_draft_get_persistent_path (self->draft));
+  skerry_env_set_editor_set_persistent_path (self->env_set_editor,
+                                             skerry_profile_draft_get_persistent_path (self->draft));
 }
 
 static void
@@ -163,9 +163,9 @@ name_changed_cb (SkerryProfileFields *self, GtkEditable *row)
 }
 
 static void
-supplies_changed_cb (SkerryProfileFields *self)
+env_set_changed_cb (SkerryProfileFields *self)
 {
-  self->supplies_changed = TRUE;
+  self->env_set_changed = TRUE;
   changed_cb (self);
 }
 
@@ -222,7 +222,7 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
 
   gtk_widget_class_install_action (widget_class, "fields.turn-tab", "i", turn_tab_activated);
   g_type_ensure (SKERRY_TYPE_AVATAR_ROW);
-  g_type_ensure (SKERRY_TYPE_SUPPLIES_EDITOR);
+  g_type_ensure (SKERRY_TYPE_ENV_SET_EDITOR);
   g_type_ensure (SKERRY_TYPE_TEXT_ROW);
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);
   g_type_ensure (SKERRY_TYPE_TRIAL_GROUP);
@@ -239,10 +239,10 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, persistent_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, empty_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, alone_row);
-  gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, supplies_editor);
+  gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, env_set_editor);
   gtk_widget_class_bind_template_callback (widget_class, changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, name_changed_cb);
-  gtk_widget_class_bind_template_callback (widget_class, supplies_changed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, env_set_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, view_clicked_cb);
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     if (typed_rows[field] != NULL)
@@ -334,11 +334,11 @@ skerry_profile_fields_load (SkerryProfileFields *self, SkerryProfile *profile)
   adw_combo_row_set_selected (self->network_row, *network != '\0' ? find_network (network) + 1 : 0);
   skerry_toggle_row_set_active (self->persistent_row, draft->persistent);
   skerry_toggle_row_set_active (self->alone_row, draft->instruction_alone);
-  skerry_supplies_editor_set_supplies (self->supplies_editor, draft->supplies, editable);
+  skerry_env_set_editor_set_supplies (self->env_set_editor, draft->env_set, editable);
 
   self->draft = draft;
   self->is_new = profile == NULL;
-  self->supplies_changed = FALSE;
+  self->env_set_changed = FALSE;
   update (self);
 }
 
@@ -374,9 +374,9 @@ skerry_profile_fields_show_error (SkerryProfileFields *self, const GError *error
 }
 
 gboolean
-skerry_profile_fields_get_supplies_changed (SkerryProfileFields *self)
+skerry_profile_fields_get_env_set_changed (SkerryProfileFields *self)
 {
-  return self->supplies_changed;
+  return self->env_set_changed;
 }
 
 gboolean

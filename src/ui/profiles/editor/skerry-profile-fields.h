@@ -13,7 +13,7 @@ SkerryProfileDraft *skerry_profile_fields_check (SkerryProfileFields *self);
 /* FALSE if @error is about no field on show. */
 gboolean skerry_profile_fields_show_error (SkerryProfileFields *self, const GError *error);
 
-gboolean skerry_profile_fields_get_supplies_changed (SkerryProfileFields *self);
+gboolean skerry_profile_fields_get_env_set_changed (SkerryProfileFields *self);
 /* FALSE on a plain SSH host. */
 gboolean skerry_profile_fields_get_has_container (SkerryProfileFields *self);
 SkerryTrialGroup *skerry_profile_fields_get_trial_group (SkerryProfileFields *self);

@@ -60,8 +60,8 @@ prepared_cb (GObject *commands, GAsyncResult *result, gpointer user_data)
   g_autoptr (SkerryTrialGroup) self = user_data;
   g_autoptr (GError) error = NULL;
 
-  if (!skerry_commands_finish (SKERRY_COMMANDS (commands), result, &error) && !skerry_is_cancelled (error) &&
-      skerry_profile_image_get_state (self->image) != SKERRY_IMAGE_FAILED)
+  if (!skerry_command_runner_finish (SKERRY_COMMAND_RUNNER (commands), result, &error) &&
+      !skerry_is_cancelled (error) && skerry_profile_image_get_state (self->image) != SKERRY_IMAGE_FAILED)
     show_result (self, error->message, "error");
 }
 
@@ -70,7 +70,7 @@ tested_cb (GObject *commands, GAsyncResult *result, gpointer user_data)
 {
   SkerryTrialGroup *self = user_data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *output = skerry_commands_test_finish (SKERRY_COMMANDS (commands), result, &error);
+  g_autofree char *output = skerry_command_runner_test_finish (SKERRY_COMMAND_RUNNER (commands), result, &error);
 
   if (skerry_is_cancelled (error))
     return;
@@ -120,7 +120,8 @@ skerry_trial_group_update (SkerryTrialGroup *self, SkerryProfile *profile, gbool
 {
   if (g_set_object (&self->profile, profile))
     {
-      g_set_object (&self->image, skerry_commands_get_image (skerry_get_commands (), skerry_profile_get_id (profile)));
+      g_set_object (&self->image,
+                    skerry_command_runner_get_image (skerry_get_commands (), skerry_profile_get_id (profile)));
       g_signal_connect_object (self->image, "notify", G_CALLBACK (update_image), self, G_CONNECT_SWAPPED);
     }
   gtk_button_set_label (self->prepare_button, unsaved ? _ ("Save and _Prepare") : _ ("_Prepare"));
@@ -133,8 +134,8 @@ void
 skerry_trial_group_prepare (SkerryTrialGroup *self)
 {
   gtk_widget_set_visible (self->result_row, FALSE);
-  skerry_commands_prepare_async (skerry_get_commands (), skerry_profile_get_id (self->profile), prepared_cb,
-                                 g_object_ref (self));
+  skerry_command_runner_prepare_async (skerry_get_commands (), skerry_profile_get_id (self->profile), prepared_cb,
+                                       g_object_ref (self));
 }
 
 void
@@ -145,6 +146,6 @@ skerry_trial_group_test (SkerryTrialGroup *self)
   self->cancellable = g_cancellable_new ();
   gtk_widget_set_visible (self->spinner, TRUE);
   gtk_widget_set_visible (self->result_row, FALSE);
-  skerry_commands_test_async (skerry_get_commands (), skerry_profile_get_id (self->profile), self->cancellable,
-                              tested_cb, self);
+  skerry_command_runner_test_async (skerry_get_commands (), skerry_profile_get_id (self->profile), self->cancellable,
+                                    tested_cb, self);
 }

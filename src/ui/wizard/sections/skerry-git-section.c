@@ -96,10 +96,10 @@ skerry_git_section_load (SkerrySection *section, const SkerrySpec *spec, SkerryS
 }
 
 static void
-skerry_git_section_survey (SkerrySection *section, const SkerrySurvey *survey, gboolean moved)
+skerry_git_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
 {
   SkerryGitSection *self = SKERRY_GIT_SECTION (section);
-  const char *repository = survey->linked_repository != NULL ? survey->linked_repository : "";
+  const char *repository = scan->linked_repository != NULL ? scan->linked_repository : "";
   g_autofree char *shown = g_filename_display_name (repository);
   g_autofree char *subtitle = g_strdup_printf (
       _ ("This is a linked worktree or a submodule. For git to work, the agent must see %s, with all its branches."),
@@ -147,7 +147,7 @@ skerry_git_section_class_init (SkerryGitSectionClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = skerry_git_section_dispose;
   SKERRY_SECTION_CLASS (klass)->load = skerry_git_section_load;
-  SKERRY_SECTION_CLASS (klass)->survey = skerry_git_section_survey;
+  SKERRY_SECTION_CLASS (klass)->scan = skerry_git_section_apply_scan;
   SKERRY_SECTION_CLASS (klass)->save = skerry_git_section_save;
 
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);

@@ -114,15 +114,15 @@ skerry_hidden_section_load (SkerrySection *section, const SkerrySpec *spec, Sker
 }
 
 static void
-skerry_hidden_section_survey (SkerrySection *section, const SkerrySurvey *survey, gboolean moved)
+skerry_hidden_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
 {
   SkerryHiddenSection *self = SKERRY_HIDDEN_SECTION (section);
-  g_autofree char *folders = g_strjoinv (", ", survey->dependency_folders);
+  g_autofree char *folders = g_strjoinv (", ", scan->dependency_folders);
   g_autofree char *shown = g_filename_display_name (folders);
   g_autofree char *note = g_strdup_printf (
       ngettext ("%s gets an empty volume of its own inside, so the agent’s installs do not break yours.",
                 "%s each get an empty volume of their own inside, so the agent’s installs do not break yours.",
-                g_strv_length (survey->dependency_folders)),
+                g_strv_length (scan->dependency_folders)),
       shown);
 
   if (moved)
@@ -130,7 +130,7 @@ skerry_hidden_section_survey (SkerrySection *section, const SkerrySurvey *survey
       self->ticks_new_files = TRUE;
       g_hash_table_foreach_remove (self->files, remove_rows, self->list);
     }
-  for (char **path = survey->secret_files; *path != NULL; path++)
+  for (char **path = scan->secret_files; *path != NULL; path++)
     if (!g_hash_table_contains (self->files, *path))
       add_file (self, *path, self->ticks_new_files, "");
 
@@ -175,7 +175,7 @@ skerry_hidden_section_class_init (SkerryHiddenSectionClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = skerry_hidden_section_finalize;
   SKERRY_SECTION_CLASS (klass)->load = skerry_hidden_section_load;
-  SKERRY_SECTION_CLASS (klass)->survey = skerry_hidden_section_survey;
+  SKERRY_SECTION_CLASS (klass)->scan = skerry_hidden_section_apply_scan;
   SKERRY_SECTION_CLASS (klass)->save = skerry_hidden_section_save;
 
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-hidden-section.ui");

@@ -65,10 +65,10 @@ skerry_permissions_section_load (SkerrySection *section, const SkerrySpec *spec,
 }
 
 static void
-skerry_permissions_section_survey (SkerrySection *section, const SkerrySurvey *survey, gboolean moved)
+skerry_permissions_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
 {
   SkerryPermissionsSection *self = SKERRY_PERMISSIONS_SECTION (section);
-  g_autofree char *files = g_strjoinv (", ", survey->agent_files);
+  g_autofree char *files = g_strjoinv (", ", scan->agent_files);
   g_autofree char *subtitle = g_strdup_printf (
       _ ("If trusted, it can loosen these permissions and start programs in the sandbox. AGENTS.md is read either "
          "way. Found: %s"),
@@ -106,7 +106,7 @@ skerry_permissions_section_class_init (SkerryPermissionsSectionClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = skerry_permissions_section_finalize;
   SKERRY_SECTION_CLASS (klass)->load = skerry_permissions_section_load;
-  SKERRY_SECTION_CLASS (klass)->survey = skerry_permissions_section_survey;
+  SKERRY_SECTION_CLASS (klass)->scan = skerry_permissions_section_apply_scan;
   SKERRY_SECTION_CLASS (klass)->save = skerry_permissions_section_save;
 
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);

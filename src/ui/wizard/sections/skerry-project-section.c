@@ -41,7 +41,7 @@ struct _SkerryProjectSection
 
 enum
 {
-  SURVEYED,
+  SCANNED,
   CHECKED,
   N_SIGNALS
 };
@@ -69,34 +69,34 @@ suggest_name (SkerryProjectSection *self, const char *name)
 }
 
 static void
-surveyed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (SkerrySurvey) survey = skerry_sandboxes_survey_finish (SKERRY_SANDBOXES (source), result, &error);
+  g_autoptr (SkerryProjectScan) scan = skerry_sandboxes_scan_project_finish (SKERRY_SANDBOXES (source), result, &error);
   SkerryProjectSection *self = user_data;
 
   if (skerry_is_cancelled (error))
     return;
 
-  if (survey != NULL)
+  if (scan != NULL)
     {
-      gboolean moved = g_strcmp0 (self->path, survey->path) != 0;
+      gboolean moved = g_strcmp0 (self->path, scan->path) != 0;
 
       g_free (self->path);
-      self->path = g_strdup (survey->path);
+      self->path = g_strdup (scan->path);
       /* A suggestion must not land in the middle of what is being typed. */
       if (self->purpose != PURPOSE_TYPING || gtk_widget_get_focus_child (self->name_row) == NULL)
-        suggest_name (self, survey->suggested_name);
-      g_signal_emit (self, signals[SURVEYED], 0, survey, moved);
+        suggest_name (self, scan->suggested_name);
+      g_signal_emit (self, signals[SCANNED], 0, scan, moved);
     }
   if (self->purpose != PURPOSE_TYPING)
     skerry_field_report (self->folder_row, error);
   if (self->purpose == PURPOSE_CHECK)
-    g_signal_emit (self, signals[CHECKED], 0, survey != NULL);
+    g_signal_emit (self, signals[CHECKED], 0, scan != NULL);
 }
 
 static void
-stop_survey (SkerryProjectSection *self)
+stop_scan (SkerryProjectSection *self)
 {
   g_clear_handle_id (&self->pause, g_source_remove);
   g_cancellable_cancel (self->cancellable);
@@ -104,14 +104,14 @@ stop_survey (SkerryProjectSection *self)
 }
 
 static void
-start_survey (SkerryProjectSection *self, Purpose purpose)
+start_scan (SkerryProjectSection *self, Purpose purpose)
 {
-  stop_survey (self);
+  stop_scan (self);
   self->cancellable = g_cancellable_new ();
   self->purpose = purpose;
-  skerry_sandboxes_survey_async (get_sandboxes (), self->profile, self->edited,
-                                 gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), self->cancellable,
-                                 surveyed_cb, self);
+  skerry_sandboxes_scan_project_async (get_sandboxes (), self->profile, self->edited,
+                                       gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), self->cancellable,
+                                       scanned_cb, self);
 }
 
 static void
@@ -120,13 +120,13 @@ paused_cb (gpointer data)
   SkerryProjectSection *self = data;
 
   self->pause = 0;
-  start_survey (self, PURPOSE_TYPING);
+  start_scan (self, PURPOSE_TYPING);
 }
 
 static void
 folder_changed_cb (SkerryProjectSection *self)
 {
-  stop_survey (self);
+  stop_scan (self);
   self->pause = g_timeout_add_once (TYPING_PAUSE_MS, paused_cb, self);
 }
 
@@ -221,7 +221,7 @@ skerry_project_section_dispose (GObject *object)
 {
   SkerryProjectSection *self = SKERRY_PROJECT_SECTION (object);
 
-  stop_survey (self);
+  stop_scan (self);
   g_clear_object (&self->edited);
   g_clear_pointer (&self->path, g_free);
   g_clear_pointer (&self->profile, g_free);
@@ -240,8 +240,8 @@ skerry_project_section_class_init (SkerryProjectSectionClass *klass)
   SKERRY_SECTION_CLASS (klass)->inherit = skerry_project_section_inherit;
   SKERRY_SECTION_CLASS (klass)->save = skerry_project_section_save;
 
-  signals[SURVEYED] = g_signal_new ("surveyed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                    G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_BOOLEAN);
+  signals[SCANNED] = g_signal_new ("surveyed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                   G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_BOOLEAN);
   signals[CHECKED] = g_signal_new ("checked", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                    G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
 
@@ -267,11 +267,11 @@ void
 skerry_project_section_set_folder (SkerryProjectSection *self, const char *path)
 {
   gtk_editable_set_text (GTK_EDITABLE (self->folder_row), path);
-  start_survey (self, PURPOSE_CHOSEN);
+  start_scan (self, PURPOSE_CHOSEN);
 }
 
 void
 skerry_project_section_check (SkerryProjectSection *self)
 {
-  start_survey (self, PURPOSE_CHECK);
+  start_scan (self, PURPOSE_CHECK);
 }

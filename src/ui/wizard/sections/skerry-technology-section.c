@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "sandboxes/skerry-catalog.h"
+#include "environment/skerry-catalog.h"
 #include "ui/wizard/skerry-tiles.h"
 
 #define N_KINDS (SKERRY_TECHNOLOGY_SERVICE + 1)
@@ -118,7 +118,7 @@ skerry_technology_section_load (SkerrySection *section, const SkerrySpec *spec, 
 }
 
 static void
-skerry_technology_section_survey (SkerrySection *section, const SkerrySurvey *survey, gboolean moved)
+skerry_technology_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
 {
   SkerryTechnologySection *self = SKERRY_TECHNOLOGY_SECTION (section);
   g_autoptr (GString) found = g_string_new (NULL);
@@ -132,7 +132,7 @@ skerry_technology_section_survey (SkerrySection *section, const SkerrySurvey *su
       Tile *tile = &g_array_index (self->tiles, Tile, i);
       gboolean chosen = gtk_check_button_get_active (tile->check) && !tile->preselected;
 
-      tile->preselected = !chosen && g_strv_contains ((const char *const *) survey->technologies, tile->technology->id);
+      tile->preselected = !chosen && g_strv_contains ((const char *const *) scan->technologies, tile->technology->id);
       gtk_check_button_set_active (tile->check, chosen || tile->preselected);
       if (tile->preselected)
         g_string_append_printf (found, "%s%s", found->len > 0 ? ", " : "", tile->technology->title);
@@ -174,7 +174,7 @@ skerry_technology_section_class_init (SkerryTechnologySectionClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = skerry_technology_section_finalize;
   SKERRY_SECTION_CLASS (klass)->load = skerry_technology_section_load;
-  SKERRY_SECTION_CLASS (klass)->survey = skerry_technology_section_survey;
+  SKERRY_SECTION_CLASS (klass)->scan = skerry_technology_section_apply_scan;
   SKERRY_SECTION_CLASS (klass)->save = skerry_technology_section_save;
 
   gtk_widget_class_set_template_from_resource (widget_class,

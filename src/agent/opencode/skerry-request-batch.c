@@ -1,0 +1,171 @@
+#include "config.h"
+
+#include "agent/opencode/skerry-request-batch.h"
+
+#include <glib/gi18n.h>
+
+#include "base/skerry-error.h"
+#include "base/skerry-json.h"
+
+#define CALL_SECONDS 60
+#define MAX_RECEIVED (128 * 1024 * 1024)
+
+static void
+call_free (gpointer data)
+{
+  SkerryCall *call = data;
+
+  g_free (call->path);
+  g_clear_pointer (&call->body, json_object_unref);
+  g_clear_object (&call->session);
+  g_free (call);
+}
+
+SkerryRequestBatch *
+skerry_request_batch_new (const SkerryProtocol *protocol, SkerryChatState *state)
+{
+  SkerryRequestBatch *self = g_rc_box_new0 (SkerryRequestBatch);
+
+  self->protocol = protocol;
+  self->state = g_object_ref (state);
+  self->listed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->running = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->catalog = skerry_chat_catalog_new ();
+  self->exported = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
+  self->files = g_strv_builder_new ();
+  return self;
+}
+
+SkerryRequestBatch *
+skerry_request_batch_ref (SkerryRequestBatch *self)
+{
+  return g_rc_box_acquire (self);
+}
+
+static void
+batch_clear (gpointer data)
+{
+  SkerryRequestBatch *self = data;
+
+  g_object_unref (self->state);
+  g_queue_clear_full (&self->calls, call_free);
+  g_free (self->version);
+  g_hash_table_unref (self->listed);
+  g_hash_table_unref (self->running);
+  g_clear_pointer (&self->permissions, g_ptr_array_unref);
+  g_clear_pointer (&self->questions, g_ptr_array_unref);
+  g_clear_pointer (&self->catalog, skerry_chat_catalog_free);
+  g_clear_object (&self->created);
+  g_ptr_array_unref (self->exported);
+  g_strv_builder_unref (self->files);
+}
+
+void
+skerry_request_batch_unref (SkerryRequestBatch *self)
+{
+  g_rc_box_release_full (self, batch_clear);
+}
+
+G_GNUC_PRINTF (3, 0)
+static SkerryCall *
+add_call (SkerryRequestBatch *self, const char *method, const char *format, va_list arguments)
+{
+  SkerryCall *call = g_new (SkerryCall, 1);
+
+  *call = (SkerryCall){ .method = method, .path = g_strdup_vprintf (format, arguments), .seconds = CALL_SECONDS };
+  g_queue_push_tail (&self->calls, call);
+  return call;
+}
+
+SkerryCall *
+skerry_request_batch_get (SkerryRequestBatch *self, SkerryReadFunc read, SkerryChatSession *session, const char *format,
+                          ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  SkerryCall *call = add_call (self, "GET", format, arguments);
+  va_end (arguments);
+
+  call->read = read;
+  g_set_object (&call->session, session);
+  return call;
+}
+
+SkerryCall *
+skerry_request_batch_send (SkerryRequestBatch *self, const char *method, JsonObject *body, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  SkerryCall *call = add_call (self, method, format, arguments);
+  va_end (arguments);
+
+  call->body = body;
+  return call;
+}
+
+/* Version 2 wraps most replies, cursor and all; version 1 has no member of either name. */
+static void
+read_reply (SkerryRequestBatch *self, SkerryCall *call, JsonNode *body, const char *header_cursor)
+{
+  JsonObject *envelope = skerry_json_as_object (body);
+  JsonNode *data = skerry_json_get (envelope, "data");
+  const char *cursor = skerry_json_get_string (skerry_json_get_object (envelope, "cursor"), "next");
+
+  call->read (self, &(SkerryReply){ data ? data : body, cursor ? cursor : header_cursor, call->session });
+}
+
+static void run_next (GTask *task);
+
+static void
+called_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  SkerryRequestBatch *self = g_task_get_task_data (task);
+  SkerryCall *call = g_queue_pop_head (&self->calls);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *cursor = NULL;
+  g_autoptr (JsonNode) body =
+      skerry_agent_http_call_finish (SKERRY_AGENT_HTTP (source), result, &cursor, &self->received, &error);
+  gboolean refused = error != NULL && error->domain == SKERRY_ERROR && error->code != SKERRY_ERROR_UNAVAILABLE;
+
+  if (body != NULL && call->read != NULL)
+    read_reply (self, call, body, cursor);
+  if (body != NULL || (refused && call->optional))
+    run_next (task);
+  else
+    g_task_return_error (task, g_steal_pointer (&error));
+  call_free (call);
+}
+
+static void
+run_next (GTask *task)
+{
+  SkerryRequestBatch *self = g_task_get_task_data (task);
+  SkerryCall *call = g_queue_peek_head (&self->calls);
+
+  if (call == NULL)
+    g_task_return_pointer (task, self, NULL);
+  else if (self->received > MAX_RECEIVED)
+    g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_TOO_LARGE, _ ("OpenCode’s reply is too large to show"));
+  else
+    skerry_agent_http_call_async (g_task_get_source_object (task), call->method, call->path, call->body, call->seconds,
+                                  g_task_get_cancellable (task), called_cb, g_object_ref (task));
+}
+
+void
+skerry_request_batch_run_async (SkerryRequestBatch *self, SkerryAgentHttp *http, GCancellable *cancellable,
+                                GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (http, cancellable, callback, user_data);
+
+  g_task_set_task_data (task, skerry_request_batch_ref (self), (GDestroyNotify) skerry_request_batch_unref);
+  run_next (task);
+}
+
+SkerryRequestBatch *
+skerry_request_batch_run_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}

@@ -1,0 +1,166 @@
+#include "base/skerry-progress.h"
+
+#define BATCH_MILLISECONDS 50
+#define MAX_BATCH (256 * 1024)
+
+struct _SkerryProgress
+{
+  GObject parent_instance;
+
+  char *stage;
+  double fraction;
+
+  GMutex lock;
+  char *next_stage;
+  double next_fraction;
+  GString *next_output;
+  gboolean scheduled;
+};
+
+enum
+{
+  PROP_0,
+  PROP_STAGE,
+  PROP_FRACTION,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+static guint output_signal;
+
+G_DEFINE_FINAL_TYPE (SkerryProgress, skerry_progress, G_TYPE_OBJECT)
+
+void
+skerry_progress_flush (SkerryProgress *self)
+{
+  g_mutex_lock (&self->lock);
+  g_autofree char *stage = g_steal_pointer (&self->next_stage);
+  g_autofree char *output = g_utf8_make_valid (self->next_output->str, (gssize) self->next_output->len);
+  double fraction = self->next_fraction;
+  g_string_truncate (self->next_output, 0);
+  self->scheduled = FALSE;
+  g_mutex_unlock (&self->lock);
+
+  if (*output != '\0')
+    g_signal_emit (self, output_signal, 0, output);
+  if (stage != NULL && !g_str_equal (stage, self->stage))
+    {
+      g_free (self->stage);
+      self->stage = g_steal_pointer (&stage);
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STAGE]);
+    }
+  if (fraction != self->fraction)
+    {
+      self->fraction = fraction;
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_FRACTION]);
+    }
+}
+
+static gboolean
+flush_cb (gpointer self)
+{
+  skerry_progress_flush (self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+schedule (SkerryProgress *self)
+{
+  if (!self->scheduled)
+    g_timeout_add_full (G_PRIORITY_DEFAULT, BATCH_MILLISECONDS, flush_cb, g_object_ref (self), g_object_unref);
+  self->scheduled = TRUE;
+}
+
+void
+skerry_progress_report (SkerryProgress *self, const char *stage, double fraction)
+{
+  if (self == NULL)
+    return;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  g_free (self->next_stage);
+  self->next_stage = g_strdup (stage);
+  self->next_fraction = fraction;
+  schedule (self);
+}
+
+void
+skerry_progress_log (SkerryProgress *self, const char *text)
+{
+  if (self == NULL)
+    return;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  g_string_append (self->next_output, text);
+  if (self->next_output->len > MAX_BATCH)
+    g_string_erase (self->next_output, 0, (gssize) self->next_output->len - MAX_BATCH / 2);
+  schedule (self);
+}
+
+static void
+skerry_progress_finalize (GObject *object)
+{
+  SkerryProgress *self = SKERRY_PROGRESS (object);
+
+  g_free (self->stage);
+  g_free (self->next_stage);
+  g_string_free (self->next_output, TRUE);
+  g_mutex_clear (&self->lock);
+
+  G_OBJECT_CLASS (skerry_progress_parent_class)->finalize (object);
+}
+
+static void
+skerry_progress_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id == PROP_STAGE)
+    g_value_set_string (value, SKERRY_PROGRESS (object)->stage);
+  else
+    g_value_set_double (value, SKERRY_PROGRESS (object)->fraction);
+}
+
+static void
+skerry_progress_class_init (SkerryProgressClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->finalize = skerry_progress_finalize;
+  object_class->get_property = skerry_progress_get_property;
+
+  properties[PROP_STAGE] = g_param_spec_string ("stage", NULL, NULL, "", flags);
+  properties[PROP_FRACTION] = g_param_spec_double ("fraction", NULL, NULL, -1, 1, -1, flags);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  output_signal = g_signal_new ("output", SKERRY_TYPE_PROGRESS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                                G_TYPE_STRING);
+}
+
+static void
+skerry_progress_init (SkerryProgress *self)
+{
+  g_mutex_init (&self->lock);
+  self->stage = g_strdup ("");
+  self->fraction = self->next_fraction = -1;
+  self->next_output = g_string_new (NULL);
+}
+
+SkerryProgress *
+skerry_progress_new (void)
+{
+  return g_object_new (SKERRY_TYPE_PROGRESS, NULL);
+}
+
+const char *
+skerry_progress_get_stage (SkerryProgress *self)
+{
+  return self->stage;
+}
+
+double
+skerry_progress_get_fraction (SkerryProgress *self)
+{
+  return self->fraction;
+}

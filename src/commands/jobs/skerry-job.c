@@ -1,0 +1,308 @@
+#include "config.h"
+
+#include "commands/jobs/skerry-jobs-private.h"
+
+#include <glib/gi18n.h>
+
+#include "base/skerry-json.h"
+
+#define ID_LENGTH 12
+#define MAX_COMMAND_CHARACTERS 8192
+#define MAX_TITLE_CHARACTERS 200
+#define UNQUOTED G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:=@%+,"
+
+enum
+{
+  PROP_ID = 1,
+  PROP_TITLE,
+  PROP_PROFILE,
+  PROP_PROJECT,
+  PROP_STARTED,
+  PROP_STATUS,
+  PROP_ENDED,
+  PROP_EXIT_STATUS,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+
+static const struct
+{
+  const char *word;
+  const char *label;
+} statuses[] = {
+  [SKERRY_JOB_RUNNING] = { "running", NC_ ("job", "Running") },
+  [SKERRY_JOB_SUCCEEDED] = { "succeeded", NC_ ("job", "Succeeded") },
+  [SKERRY_JOB_FAILED] = { "failed", NC_ ("job", "Failed") },
+  [SKERRY_JOB_TIMED_OUT] = { "timed_out", NC_ ("job", "Timed Out") },
+  [SKERRY_JOB_CANCELLED] = { "cancelled", NC_ ("job", "Cancelled") },
+  [SKERRY_JOB_LOST] = { "lost", NC_ ("job", "Lost") },
+};
+
+G_DEFINE_ENUM_TYPE (SkerryJobStatus, skerry_job_status, G_DEFINE_ENUM_VALUE (SKERRY_JOB_RUNNING, "running"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_JOB_SUCCEEDED, "succeeded"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_JOB_FAILED, "failed"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_JOB_TIMED_OUT, "timed-out"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_JOB_CANCELLED, "cancelled"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_JOB_LOST, "lost"))
+G_DEFINE_FINAL_TYPE (SkerryJob, skerry_job, G_TYPE_OBJECT)
+
+const char *
+skerry_job_status_to_string (SkerryJobStatus status)
+{
+  return statuses[status].word;
+}
+
+const char *
+skerry_job_status_get_label (SkerryJobStatus status)
+{
+  return g_dpgettext2 (GETTEXT_PACKAGE, "job", statuses[status].label);
+}
+
+char *
+skerry_job_id_new (void)
+{
+  g_autofree char *uuid = g_uuid_string_random ();
+
+  return g_strdup (uuid + strlen (uuid) - ID_LENGTH);
+}
+
+static char *
+dup_shortened (const char *text, gsize length, glong max_characters)
+{
+  if (g_utf8_strlen (text, (gssize) length) <= max_characters)
+    return g_strndup (text, length);
+
+  g_autofree char *start = g_utf8_substring (text, 0, max_characters);
+
+  return g_strconcat (start, "…", NULL);
+}
+
+static void
+set_command (SkerryJob *self, const char *command)
+{
+  const char *line = command + strspn (command, " \t\r\n");
+
+  self->command = dup_shortened (command, strlen (command), MAX_COMMAND_CHARACTERS);
+  self->title = dup_shortened (line, strcspn (line, "\r\n"), MAX_TITLE_CHARACTERS);
+}
+
+/* Each word is masked first, since quoting would disguise a secret. */
+static char *
+dup_as_typed (const char *const *argv, SkerrySecrets *secrets)
+{
+  if (g_strv_length ((char **) argv) == 3 && g_str_equal (argv[0], "sh") && g_str_equal (argv[1], "-c"))
+    return skerry_secrets_mask_text (secrets, argv[2]);
+
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (; *argv != NULL; argv++)
+    {
+      g_autofree char *word = skerry_secrets_mask_text (secrets, *argv);
+      g_autofree char *quoted = *word == '\0' || word[strspn (word, UNQUOTED)] != '\0' ? g_shell_quote (word) : NULL;
+
+      g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "", quoted ?: word);
+    }
+  return skerry_secrets_mask_text (secrets, text->str);
+}
+
+SkerryJob *
+skerry_job_new (const char *id, SkerryExecutor *executor, const char *const *argv, SkerrySecrets *secrets)
+{
+  SkerryJob *self = g_object_new (SKERRY_TYPE_JOB, NULL);
+  g_autofree char *typed = dup_as_typed (argv, secrets);
+  g_autofree char *command = g_utf8_make_valid (typed, -1);
+
+  self->id = g_strdup (id);
+  set_command (self, command);
+  self->profile = g_strdup (skerry_executor_get_profile (executor));
+  self->project = g_strdup (skerry_executor_get_project (executor));
+  self->server = g_strdup (skerry_server_get_id (skerry_executor_get_server (executor)));
+  self->started = g_get_real_time ();
+  self->exit_status = -1;
+  return self;
+}
+
+SkerryJob *
+skerry_job_from_json (const char *id, JsonObject *record)
+{
+  SkerryJob *self = g_object_new (SKERRY_TYPE_JOB, NULL);
+
+  self->id = g_strdup (id);
+  set_command (self, skerry_json_get_string (record, "command") ?: "");
+  self->profile = g_strdup (skerry_json_get_string (record, "profile") ?: "");
+  self->project = g_strdup (skerry_json_get_string (record, "project") ?: "");
+  self->server = g_strdup (skerry_json_get_string (record, "server") ?: "");
+  self->started = skerry_json_get_int (record, "started", 0);
+  self->ended = skerry_json_get_int (record, "ended", 0);
+  self->exit_status = (int) skerry_json_get_int (record, "exitStatus", -1);
+  self->cancelling = skerry_json_get_boolean (record, "cancelling", FALSE);
+  while (self->status < SKERRY_JOB_LOST &&
+         g_strcmp0 (statuses[self->status].word, skerry_json_get_string (record, "status")) != 0)
+    self->status++;
+  return self;
+}
+
+JsonObject *
+skerry_job_to_json (SkerryJob *self)
+{
+  JsonObject *record = json_object_new ();
+
+  json_object_set_string_member (record, "command", self->command);
+  json_object_set_string_member (record, "profile", self->profile);
+  json_object_set_string_member (record, "project", self->project);
+  json_object_set_string_member (record, "server", self->server);
+  json_object_set_string_member (record, "status", statuses[self->status].word);
+  json_object_set_int_member (record, "started", self->started);
+  json_object_set_int_member (record, "ended", self->ended);
+  json_object_set_int_member (record, "exitStatus", self->exit_status);
+  json_object_set_boolean_member (record, "cancelling", self->cancelling);
+  return record;
+}
+
+void
+skerry_job_end (SkerryJob *self, SkerryJobStatus status, int exit_status, gint64 time)
+{
+  if (self->status != SKERRY_JOB_RUNNING)
+    return;
+
+  self->status = status;
+  self->exit_status = exit_status;
+  self->ended = MAX (time, self->started);
+  g_signal_emit_by_name (self, "changed", TRUE);
+  g_clear_handle_id (&self->output_timeout, g_source_remove);
+  g_signal_emit_by_name (self, "output");
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_EXIT_STATUS]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ENDED]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STATUS]);
+}
+
+void
+skerry_job_cancel (SkerryJob *self)
+{
+  if (self->status != SKERRY_JOB_RUNNING || self->follower == NULL)
+    return;
+
+  self->cancelling = TRUE;
+  g_signal_emit_by_name (self, "changed", TRUE);
+  skerry_job_follower_send_cancel (self->follower);
+}
+
+const char *
+skerry_job_get_id (SkerryJob *self)
+{
+  return self->id;
+}
+
+const char *
+skerry_job_get_command (SkerryJob *self)
+{
+  return self->command;
+}
+
+const char *
+skerry_job_get_title (SkerryJob *self)
+{
+  return self->title;
+}
+
+const char *
+skerry_job_get_profile (SkerryJob *self)
+{
+  return self->profile;
+}
+
+const char *
+skerry_job_get_project (SkerryJob *self)
+{
+  return self->project;
+}
+
+SkerryJobStatus
+skerry_job_get_status (SkerryJob *self)
+{
+  return self->status;
+}
+
+gint64
+skerry_job_get_started (SkerryJob *self)
+{
+  return self->started;
+}
+
+gint64
+skerry_job_get_ended (SkerryJob *self)
+{
+  return self->ended;
+}
+
+int
+skerry_job_get_exit_status (SkerryJob *self)
+{
+  return self->exit_status;
+}
+
+static void
+skerry_job_finalize (GObject *object)
+{
+  SkerryJob *self = SKERRY_JOB (object);
+
+  if (self->follower != NULL)
+    skerry_job_follower_free (self->follower, FALSE);
+  g_clear_handle_id (&self->output_timeout, g_source_remove);
+  g_clear_pointer (&self->output, g_byte_array_unref);
+  g_free (self->id);
+  g_free (self->command);
+  g_free (self->title);
+  g_free (self->profile);
+  g_free (self->project);
+  g_free (self->server);
+  G_OBJECT_CLASS (skerry_job_parent_class)->finalize (object);
+}
+
+static void
+skerry_job_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  SkerryJob *self = SKERRY_JOB (object);
+  const char *texts[] = {
+    [PROP_ID] = self->id, [PROP_TITLE] = self->title, [PROP_PROFILE] = self->profile, [PROP_PROJECT] = self->project
+  };
+
+  if (id < G_N_ELEMENTS (texts))
+    g_value_set_string (value, texts[id]);
+  else if (id == PROP_STATUS)
+    g_value_set_enum (value, self->status);
+  else if (id == PROP_EXIT_STATUS)
+    g_value_set_int (value, self->exit_status);
+  else
+    g_value_set_int64 (value, id == PROP_STARTED ? self->started : self->ended);
+}
+
+static void
+skerry_job_class_init (SkerryJobClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GType type = G_TYPE_FROM_CLASS (klass);
+  GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->finalize = skerry_job_finalize;
+  object_class->get_property = skerry_job_get_property;
+
+  properties[PROP_ID] = g_param_spec_string ("id", NULL, NULL, NULL, flags);
+  properties[PROP_TITLE] = g_param_spec_string ("title", NULL, NULL, NULL, flags);
+  properties[PROP_PROFILE] = g_param_spec_string ("profile", NULL, NULL, NULL, flags);
+  properties[PROP_PROJECT] = g_param_spec_string ("project", NULL, NULL, NULL, flags);
+  properties[PROP_STARTED] = g_param_spec_int64 ("started", NULL, NULL, G_MININT64, G_MAXINT64, 0, flags);
+  properties[PROP_STATUS] = g_param_spec_enum ("status", NULL, NULL, SKERRY_TYPE_JOB_STATUS, 0, flags);
+  properties[PROP_ENDED] = g_param_spec_int64 ("ended", NULL, NULL, G_MININT64, G_MAXINT64, 0, flags);
+  properties[PROP_EXIT_STATUS] = g_param_spec_int ("exit-status", NULL, NULL, G_MININT, G_MAXINT, -1, flags);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  g_signal_new ("output", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+}
+
+static void
+skerry_job_init (SkerryJob *self)
+{
+}

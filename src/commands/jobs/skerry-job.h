@@ -1,0 +1,51 @@
+#pragma once
+
+#include <gio/gio.h>
+
+/* A command that runs in its sandbox by itself, also while Skerry does not.
+ *
+ * Properties: "id", "title" (the command's first line), "profile" (its ID), "project" and "started", and, with
+ * notification, "status", "ended" and "exit-status". Signal "output": there is more, at most ten times a second. */
+#define SKERRY_TYPE_JOB (skerry_job_get_type ())
+G_DECLARE_FINAL_TYPE (SkerryJob, skerry_job, SKERRY, JOB, GObject)
+
+/* The end of the output is what is stored. */
+#define SKERRY_JOB_MAX_OUTPUT ((gsize) 1024 * 1024)
+
+typedef enum
+{
+  SKERRY_JOB_RUNNING,
+  SKERRY_JOB_SUCCEEDED,
+  SKERRY_JOB_FAILED,
+  SKERRY_JOB_TIMED_OUT,
+  SKERRY_JOB_CANCELLED,
+  SKERRY_JOB_LOST, /* The sandbox went away first. */
+} SkerryJobStatus;
+
+#define SKERRY_TYPE_JOB_STATUS (skerry_job_status_get_type ())
+GType skerry_job_status_get_type (void);
+/* As the API spells it ("timed_out"), and translated ("Timed Out"). */
+const char *skerry_job_status_to_string (SkerryJobStatus status);
+const char *skerry_job_status_get_label (SkerryJobStatus status);
+
+const char *skerry_job_get_id (SkerryJob *self);
+/* As one would type it, masked. */
+const char *skerry_job_get_command (SkerryJob *self);
+const char *skerry_job_get_title (SkerryJob *self);
+const char *skerry_job_get_profile (SkerryJob *self);
+const char *skerry_job_get_project (SkerryJob *self);
+SkerryJobStatus skerry_job_get_status (SkerryJob *self);
+/* In microseconds since 1970. The second is 0 while it runs. */
+gint64 skerry_job_get_started (SkerryJob *self);
+gint64 skerry_job_get_ended (SkerryJob *self);
+/* -1 while it runs, and if it was cancelled or lost. */
+int skerry_job_get_exit_status (SkerryJob *self);
+
+/* Gives the masked output from @offset on, as valid UTF-8. @start receives the text's own offset, and @end the offset
+ * to go on from. If @start is not @offset, earlier output was dropped, and the text replaces what was read before. */
+void skerry_job_read_async (SkerryJob *self, guint64 offset, GCancellable *cancellable, GAsyncReadyCallback callback,
+                            gpointer user_data);
+char *skerry_job_read_finish (SkerryJob *self, GAsyncResult *result, guint64 *start, guint64 *end, GError **error);
+
+/* Ends its process tree as soon as its server can be reached, and keeps the output. The status follows. */
+void skerry_job_cancel (SkerryJob *self);

@@ -1,0 +1,150 @@
+#include "commands/skerry-executor.h"
+
+typedef struct
+{
+  SkerryServer *server;
+  char *profile;
+  char *project;
+  guint n_holds;
+} SkerryExecutorPrivate;
+
+enum
+{
+  PROP_SERVER = 1,
+  PROP_PROFILE,
+  PROP_PROJECT,
+  PROP_HELD,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (SkerryExecutor, skerry_executor, G_TYPE_OBJECT)
+
+static SkerryExecutorPrivate *
+get_private (gpointer self)
+{
+  return skerry_executor_get_instance_private (self);
+}
+
+static void
+skerry_executor_finalize (GObject *object)
+{
+  SkerryExecutorPrivate *priv = get_private (object);
+
+  g_object_unref (priv->server);
+  g_free (priv->profile);
+  g_free (priv->project);
+  G_OBJECT_CLASS (skerry_executor_parent_class)->finalize (object);
+}
+
+static void
+skerry_executor_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_boolean (value, get_private (object)->n_holds > 0);
+}
+
+static void
+skerry_executor_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  SkerryExecutorPrivate *priv = get_private (object);
+
+  if (id == PROP_SERVER)
+    priv->server = g_value_dup_object (value);
+  else if (id == PROP_PROFILE)
+    priv->profile = g_value_dup_string (value);
+  else
+    priv->project = g_value_dup_string (value);
+}
+
+static void
+skerry_executor_class_init (SkerryExecutorClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamFlags given = G_PARAM_WRITABLE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
+
+  object_class->finalize = skerry_executor_finalize;
+  object_class->get_property = skerry_executor_get_property;
+  object_class->set_property = skerry_executor_set_property;
+
+  properties[PROP_SERVER] = g_param_spec_object ("server", NULL, NULL, SKERRY_TYPE_SERVER, given);
+  properties[PROP_PROFILE] = g_param_spec_string ("profile", NULL, NULL, NULL, given);
+  properties[PROP_PROJECT] = g_param_spec_string ("project", NULL, NULL, NULL, given);
+  properties[PROP_HELD] = g_param_spec_boolean ("held", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+  g_signal_new ("gone", SKERRY_TYPE_EXECUTOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+skerry_executor_init (SkerryExecutor *self)
+{
+}
+
+SkerryServer *
+skerry_executor_get_server (SkerryExecutor *self)
+{
+  return get_private (self)->server;
+}
+
+const char *
+skerry_executor_get_profile (SkerryExecutor *self)
+{
+  return get_private (self)->profile;
+}
+
+const char *
+skerry_executor_get_project (SkerryExecutor *self)
+{
+  return get_private (self)->project;
+}
+
+void
+skerry_executor_open_async (SkerryExecutor *self, const SkerryExecutorNeeds *needs, GCancellable *cancellable,
+                            GAsyncReadyCallback callback, gpointer user_data)
+{
+  GTask *task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, skerry_executor_open_async);
+  SKERRY_EXECUTOR_GET_CLASS (self)->open (self, needs, task);
+}
+
+gboolean
+skerry_executor_open_finish (SkerryExecutor *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+SkerryProcess *
+skerry_executor_start (SkerryExecutor *self, SkerryExecOp exec_op, const char *const *arguments,
+                       SkerryProcessFlags flags, GError **error)
+{
+  return SKERRY_EXECUTOR_GET_CLASS (self)->start (self, exec_op, arguments, flags, error);
+}
+
+void
+skerry_executor_hold (SkerryExecutor *self)
+{
+  SkerryExecutorPrivate *priv = get_private (self);
+
+  if (priv->n_holds++ > 0)
+    return;
+  skerry_server_hold (priv->server);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HELD]);
+}
+
+void
+skerry_executor_release (SkerryExecutor *self)
+{
+  SkerryExecutorPrivate *priv = get_private (self);
+
+  if (--priv->n_holds > 0)
+    return;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HELD]);
+  skerry_server_release (priv->server);
+}
+
+guint
+skerry_executor_count_holds (SkerryExecutor *self)
+{
+  return get_private (self)->n_holds;
+}

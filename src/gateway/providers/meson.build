@@ -1,1 +1,0 @@
-core_sources += files('skerry-account.c', 'skerry-key-test.c', 'skerry-provider.c')

@@ -1,0 +1,81 @@
+#include "config.h"
+
+#include "service/proxy/skerry-virtual-host.h"
+
+#include "base/skerry-error.h"
+#include "gateway/skerry-address.h"
+#include "gateway/skerry-host-pattern.h"
+
+#include <glib/gi18n.h>
+
+void
+skerry_virtual_host_clear (SkerryVirtualHost *self)
+{
+  g_clear_pointer (&self->sandbox_id, g_free);
+}
+
+static gboolean
+has_field (const SkerryHttpHead *request, const char *name, const char *value)
+{
+  return g_strcmp0 (skerry_http_head_get (request, name), value) == 0;
+}
+
+gboolean
+skerry_proxy_is_navigation (const SkerryHttpHead *request)
+{
+  const char *accepted = skerry_http_head_get (request, "Accept");
+
+  if (!g_str_equal (request->method, "GET"))
+    return FALSE;
+  if (skerry_http_head_get (request, "Sec-Fetch-Dest") != NULL)
+    return has_field (request, "Sec-Fetch-Dest", "document");
+  return accepted != NULL && g_str_has_prefix (accepted, "text/html");
+}
+
+static gboolean
+parse_host (SkerryVirtualHost *self, const char *authority)
+{
+  /* The port is not compared: a tunnel of the user's may change it, and only a name can be rebound. */
+  g_autofree char *host = skerry_host_parse (authority, &(guint16){ 0 });
+
+  if (host == NULL || !skerry_host_is_loopback (host))
+    return FALSE;
+  if (!g_str_has_suffix (host, "." SKERRY_PROXY_DOMAIN))
+    return TRUE;
+
+  g_auto (GStrv) labels = g_strsplit (host, ".", -1);
+  guint count = g_strv_length (labels);
+  guint64 port = 0;
+
+  if (count > 3 || (count == 3 && !g_ascii_string_to_unsigned (labels[0], 10, 1, G_MAXUINT16, &port, NULL)))
+    return FALSE;
+  *self = (SkerryVirtualHost){ g_strdup (labels[count - 2]), port };
+  return TRUE;
+}
+
+static gboolean
+is_from_own_origin (const SkerryHttpHead *request, const char *authority)
+{
+  g_autofree char *own = g_strconcat ("http://", authority, NULL);
+  const char *origin = skerry_http_head_get (request, "Origin");
+
+  if (origin != NULL)
+    return skerry_http_head_count (request, "Origin") == 1 && g_ascii_strcasecmp (origin, own) == 0;
+
+  /* Images, scripts and frames are fetched without an Origin. A link from elsewhere may still open the page. */
+  return (!has_field (request, "Sec-Fetch-Site", "cross-site") &&
+          !has_field (request, "Sec-Fetch-Site", "same-site")) ||
+         skerry_proxy_is_navigation (request);
+}
+
+gboolean
+skerry_virtual_host_parse (SkerryVirtualHost *self, const SkerryHttpHead *request, GError **error)
+{
+  const char *authority = skerry_http_head_get (request, "Host");
+
+  if (skerry_http_head_count (request, "Host") != 1 || request->target[0] != '/' || !parse_host (self, authority))
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Skerry’s proxy answers only for localhost."));
+  if (!is_from_own_origin (request, authority))
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Skerry’s proxy takes no requests from other web pages."));
+  return TRUE;
+}

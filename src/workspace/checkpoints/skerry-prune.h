@@ -1,0 +1,10 @@
+#pragma once
+
+#include "workspace/checkpoints/skerry-checkpoint-index.h"
+#include "workspace/checkpoints/skerry-node.h"
+#include "workspace/checkpoints/skerry-scope.h"
+
+/* Once the store is past a limit, drops the oldest checkpoints from @journal until it is well within, and returns the
+ * objects that are still needed. Else returns NULL. @latest and @rules stay whole, as do the last few checkpoints. */
+GHashTable *skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const SkerryLimits *limits,
+                          SkerryNode *latest, SkerryNode *rules);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/docker/skerry-docker.h"
+
+#define SKERRY_MAX_FILE_SIZE (50 * 1000 * 1000)
+
+typedef struct
+{
+  gsize file_size; /* Also of a sidecar's data. */
+  guint64 project_size;
+  guint files;
+  guint64 store_size;
+  guint checkpoints;
+} SkerryLimits;
+
+/* What a sandbox's checkpoints are of, copied from it so that a thread can have it. */
+typedef struct
+{
+  char *project;
+  char *repository;     /* A git folder outside the project that the agent has too, or NULL. */
+  GHashTable *hidden;   /* A set of paths in the project. */
+  SkerryDocker *docker; /* May be NULL. */
+  GHashTable *sidecars; /* A service's ID to its container, or to NULL while that does not run. */
+  SkerryLimits limits;
+} SkerryScope;
+
+SkerryScope *skerry_scope_new (const char *project);
+void skerry_scope_free (SkerryScope *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryScope, skerry_scope_free)
