@@ -6,6 +6,7 @@ sources = files(
   'skerry-paths.c',
   'skerry-program.c',
   'skerry-progress.c',
+  'skerry-task-queue.c',
   'skerry-thread.c',
   'skerry-values.c',
 )

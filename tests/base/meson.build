@@ -1,1 +1,2 @@
 executable('test-json', 'test-json.c', dependencies: base)
+executable('test-task-queue', 'test-task-queue.c', dependencies: base)
