@@ -30,7 +30,7 @@ mark (Marks *marks, SkerryNode *node)
 }
 
 GHashTable *
-skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const SkerryLimits *limits, SkerryNode *latest,
+skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const SkerryCheckpointLimits *limits, SkerryNode *latest,
               SkerryNode *rules)
 {
   GPtrArray *entries = index->entries;

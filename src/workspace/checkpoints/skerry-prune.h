@@ -6,5 +6,5 @@
 
 /* Once the store is past a limit, drops the oldest checkpoints from @journal until it is well within, and returns the
  * objects that are still needed. Else returns NULL. @latest and @rules stay whole, as do the last few checkpoints. */
-GHashTable *skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const SkerryLimits *limits,
+GHashTable *skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const SkerryCheckpointLimits *limits,
                           SkerryNode *latest, SkerryNode *rules);

@@ -10,7 +10,7 @@ skerry_scope_new (const char *project)
   self->project = g_strdup (project);
   self->hidden = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->sidecars = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->limits = (SkerryLimits){
+  self->limits = (SkerryCheckpointLimits){
     .file_size = SKERRY_MAX_FILE_SIZE,
     .project_size = G_GUINT64_CONSTANT (2000000000),
     .files = 500000,

@@ -11,7 +11,7 @@ typedef struct
   guint files;
   guint64 store_size;
   guint checkpoints;
-} SkerryLimits;
+} SkerryCheckpointLimits;
 
 /* What a sandbox's checkpoints are of, copied from it so that a thread can have it. */
 typedef struct
@@ -21,7 +21,7 @@ typedef struct
   GHashTable *hidden;   /* A set of paths in the project. */
   SkerryDocker *docker; /* May be NULL. */
   GHashTable *sidecars; /* A service's ID to its container, or to NULL while that does not run. */
-  SkerryLimits limits;
+  SkerryCheckpointLimits limits;
 } SkerryScope;
 
 SkerryScope *skerry_scope_new (const char *project);
