@@ -144,8 +144,7 @@ ready_to_remove_cb (GObject *source, GAsyncResult *result, gpointer task)
   GError *error = NULL;
 
   /* Another machine may well be off. */
-  if (skerry_server_check_finish (server, result,
-                                  skerry_server_get_kind (server) == SKERRY_SERVER_LOCAL ? &error : NULL))
+  if (skerry_server_check_finish (server, result, !skerry_server_is_remote (server) ? &error : NULL))
     list_sites (g_task_get_source_object (task), server, task);
   count_done (task, error);
 }

@@ -254,14 +254,13 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static gboolean
 choose_project (Request *request, GError **error)
 {
-  SkerryServerKind kind = skerry_server_get_kind (request->server);
+  const SkerryServerKind *kind = skerry_server_get_kind (request->server);
 
-  if (kind != SKERRY_SERVER_LOCAL || request->is_test)
+  if (kind->is_remote || request->is_test)
     {
       g_free (request->project);
-      request->project =
-          g_strdup (request->is_test && kind != SKERRY_SERVER_SSH ? SKERRY_PROJECT_FOR_TEST
-                                                                  : skerry_server_get_path (request->server));
+      request->project = g_strdup (request->is_test && kind->has_containers ? SKERRY_PROJECT_FOR_TEST
+                                                                            : skerry_server_get_path (request->server));
       return TRUE;
     }
 

@@ -137,7 +137,7 @@ skerry_command_runner_get_place (SkerryCommandRunner *self, SkerryServer *server
         return executor;
     }
 
-  if (skerry_server_get_kind (server) == SKERRY_SERVER_SSH)
+  if (!skerry_server_has_containers (server))
     executor = g_object_new (SKERRY_TYPE_SSH_EXECUTOR, "server", server, "profile", profile, "project", project, NULL);
   else
     executor = skerry_container_executor_new (server, profile, project, self->keyring);

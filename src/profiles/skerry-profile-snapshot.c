@@ -65,7 +65,7 @@ skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *genera
   self->server = g_strdup (text[SKERRY_PROFILE_SERVER]);
   self->server_name = g_strdup (server != NULL ? skerry_server_get_name (server) : self->server);
   self->remote = !g_str_equal (self->server, SKERRY_SERVER_LOCAL_ID);
-  if (server != NULL && skerry_server_get_kind (server) == SKERRY_SERVER_SSH)
+  if (server != NULL && !skerry_server_has_containers (server))
     self->host_folder = g_strdup (skerry_server_get_folder (server));
 
   self->image = g_strdup (text[SKERRY_PROFILE_IMAGE]);

@@ -147,7 +147,7 @@ prepare_add (SkerryProfiles *self, gpointer data, GError **error)
 
   SkerryServer *server = skerry_servers_find (self->servers, change->draft->text[SKERRY_PROFILE_SERVER], NULL);
 
-  change->enabled = skerry_server_get_kind (server) == SKERRY_SERVER_LOCAL || !skerry_server_is_broken (server);
+  change->enabled = !skerry_server_is_remote (server) || !skerry_server_is_broken (server);
   return TRUE;
 }
 

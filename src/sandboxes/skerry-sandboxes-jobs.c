@@ -251,7 +251,7 @@ begin (GTask *task)
 {
   SkerrySandboxOperation *job = g_task_get_task_data (task);
 
-  if (job->server == NULL || skerry_server_get_kind (job->server) == SKERRY_SERVER_LOCAL)
+  if (job->server == NULL || !skerry_server_is_remote (job->server))
     {
       start_worker (task);
       return;

@@ -35,7 +35,7 @@ scan_on (GTask *task, SkerryServer *server)
   GError *error = NULL;
 
   /* This computer's folders can be looked at without an engine. */
-  if (skerry_server_get_kind (server) == SKERRY_SERVER_LOCAL)
+  if (!skerry_server_is_remote (server))
     g_set_object (&question->docker, skerry_engine_get_docker (skerry_server_get_engine (server)));
   else
     question->docker = skerry_watcher_dup_docker (server, &error);

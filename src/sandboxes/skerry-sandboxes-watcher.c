@@ -392,7 +392,7 @@ SkerryWatcher *
 skerry_watcher_new (SkerrySandboxes *sandboxes, SkerryServer *server)
 {
   SkerryWatcher *self = g_new (SkerryWatcher, 1);
-  gboolean local = skerry_server_get_kind (server) == SKERRY_SERVER_LOCAL;
+  gboolean local = !skerry_server_is_remote (server);
 
   *self = (SkerryWatcher){ sandboxes, g_object_ref (server), skerry_server_get_engine (server),
                            local ? "" : skerry_server_get_id (server) };
@@ -427,7 +427,7 @@ skerry_watcher_dup_docker (SkerryServer *server, GError **error)
 
   if (engine != NULL && skerry_engine_get_docker (engine) != NULL)
     return g_object_ref (skerry_engine_get_docker (engine));
-  if (skerry_server_get_kind (server) != SKERRY_SERVER_LOCAL && skerry_server_get_detail (server) != NULL)
+  if (skerry_server_is_remote (server) && skerry_server_get_detail (server) != NULL)
     skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, "%s", skerry_server_get_detail (server));
   else
     skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine at %s is not available. Start it first."),

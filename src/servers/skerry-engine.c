@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "servers/skerry-engine-private.h"
+#include "servers/skerry-engine.h"
 
 #include <glib/gi18n.h>
 

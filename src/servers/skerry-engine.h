@@ -26,6 +26,11 @@ GType skerry_engine_state_get_type (void);
 
 /* Follows the "engine" key of @settings. */
 SkerryEngine *skerry_engine_new (GSettings *settings);
+/* Another machine's. It never searches by itself: skerry_engine_retry() emits the signal "wanted", and its server
+ * reports the outcome with the second function. With neither @docker nor @detail, the engine is still connecting. */
+SkerryEngine *skerry_engine_new_remote (void);
+void skerry_engine_set_remote (SkerryEngine *self, const char *address, SkerryDocker *docker, const char *detail);
+
 SkerryEngineState skerry_engine_get_state (SkerryEngine *self);
 SkerryDocker *skerry_engine_get_docker (SkerryEngine *self);
 const char *skerry_engine_get_address (SkerryEngine *self);

@@ -6,18 +6,14 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
+#include "net/ssh/skerry-ssh.h"
 
 #define MAX_NAME 64
 #define MAX_FOLDER 1024
 
 static const char *const fields[] = { "id", "kind", "name", "address", "folder", NULL };
-/* What a description has besides, so that one can be sent back as it came. */
+/* The read-only members of skerry_server_describe(). They are ignored, so that a client can send back what it got. */
 static const char *const reports[] = { "locked", "state", "detail", "command", "path", NULL };
-static const char *const kinds[] = {
-  [SKERRY_SERVER_LOCAL] = "local",
-  [SKERRY_SERVER_DOCKER] = "docker",
-  [SKERRY_SERVER_SSH] = "ssh",
-};
 
 static gboolean
 take (char **field, char *value)
@@ -46,13 +42,12 @@ set_id (SkerryServerSettings *self, const char *text, GError **error)
 static gboolean
 set_kind (SkerryServerSettings *self, const char *text, GError **error)
 {
-  for (SkerryServerKind kind = SKERRY_SERVER_DOCKER; kind < G_N_ELEMENTS (kinds); kind++)
-    if (g_ascii_strcasecmp (text, kinds[kind]) == 0)
-      {
-        self->kind = kind;
-        return TRUE;
-      }
-  return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A server’s kind is “docker” or “ssh”."));
+  const SkerryServerKind *kind = skerry_server_kind_find (text);
+
+  if (kind == NULL)
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A server’s kind is “docker” or “ssh”."));
+  self->kind = kind;
+  return TRUE;
 }
 
 static gboolean
@@ -70,7 +65,7 @@ set_address (SkerryServerSettings *self, const char *text, GError **error)
 
   if (address == NULL)
     return FALSE;
-  if (address->socket != NULL && self->kind == SKERRY_SERVER_SSH)
+  if (address->socket != NULL && !self->kind->has_containers)
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Give the folder “%s” apart from the address."),
                         address->socket);
   return take (&self->address, skerry_ssh_address_to_uri (address));
@@ -152,7 +147,8 @@ read_members (SkerryServerSettings *self, JsonObject *object, GError **error)
 SkerryServerSettings *
 skerry_server_settings_read (JsonObject *object, const SkerryServerSettings *base, GError **error)
 {
-  const SkerryServerSettings defaults = { .kind = SKERRY_SERVER_DOCKER, .folder = SKERRY_SERVER_DEFAULT_FOLDER };
+  const SkerryServerSettings defaults = { .kind = skerry_server_kind_get_default (),
+                                          .folder = SKERRY_SERVER_DEFAULT_FOLDER };
   g_autoptr (SkerryServerSettings) self = skerry_server_settings_copy (base ?: &defaults);
 
   if (object == NULL)
@@ -205,8 +201,8 @@ JsonObject *
 skerry_server_settings_to_json (const SkerryServerSettings *self)
 {
   return skerry_json_new ("id", skerry_json_string (self->id), "name", skerry_json_string (self->name), "kind",
-                          skerry_json_string (kinds[self->kind]), "address", skerry_json_string (self->address),
-                          "folder", skerry_json_string (self->folder), NULL);
+                          skerry_json_string (self->kind->id), "address", skerry_json_string (self->address), "folder",
+                          skerry_json_string (self->folder), NULL);
 }
 
 SkerryServerSettings *

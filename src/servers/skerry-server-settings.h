@@ -1,14 +1,18 @@
 #pragma once
 
-#include "servers/skerry-server.h"
+#include <json-glib/json-glib.h>
 
+#include "servers/skerry-server-kind.h"
+
+#define SKERRY_SERVER_LOCAL_ID "local"
+#define SKERRY_SERVER_DEFAULT_FOLDER "~/skerry"
 #define SKERRY_SERVER_MAX_ID 32
 
-/* What the user says of a server, checked and in one spelling. */
+/* A server's settings, validated and normalised. It is a plain value that belongs to whoever read or copied it. */
 typedef struct
 {
   char *id;
-  SkerryServerKind kind;
+  const SkerryServerKind *kind;
   char *name;
   char *address;
   char *folder;

@@ -1,23 +1,16 @@
 #pragma once
 
 #include "servers/skerry-engine.h"
+#include "servers/skerry-server-settings.h"
 
-/* A place where profiles run. For the main thread; workers take its SkerryDocker or SkerrySsh.
+/* A machine on which sandboxes and commands run: this computer, or another one. It keeps the connection, and knows
+ * whether the machine answers. SkerryServers owns it. It is for the main thread; a worker is handed its engine's client
+ * or its SkerrySsh instead.
  *
- * Properties: "id", "kind", "locked", "name", "address", "folder", "state", "state-label", "detail", "command" and
+ * Properties: "id", "locked", "name", "address", "folder", "state", "state-label", "detail", "command" and
  * "checking". */
 #define SKERRY_TYPE_SERVER (skerry_server_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryServer, skerry_server, SKERRY, SERVER, GObject)
-
-#define SKERRY_SERVER_LOCAL_ID "local"
-#define SKERRY_SERVER_DEFAULT_FOLDER "~/skerry"
-
-typedef enum
-{
-  SKERRY_SERVER_LOCAL,  /* "local": this computer's engine */
-  SKERRY_SERVER_DOCKER, /* "docker": an engine on another machine */
-  SKERRY_SERVER_SSH,    /* "ssh": a plain host, without containers */
-} SkerryServerKind;
 
 typedef enum
 {
@@ -28,13 +21,23 @@ typedef enum
   SKERRY_SERVER_KEY_REJECTED,
 } SkerryServerState;
 
-#define SKERRY_TYPE_SERVER_KIND (skerry_server_kind_get_type ())
-GType skerry_server_kind_get_type (void);
 #define SKERRY_TYPE_SERVER_STATE (skerry_server_state_get_type ())
 GType skerry_server_state_get_type (void);
 
+/* For SkerryServers, which checks and stores the settings. Everyone else changes a server through that list. */
+SkerryServer *skerry_server_new_local (SkerryEngine *engine);
+SkerryServer *skerry_server_new (const SkerryServerSettings *settings, gboolean locked);
+const SkerryServerSettings *skerry_server_get_settings (SkerryServer *self);
+void skerry_server_set_settings (SkerryServer *self, const SkerryServerSettings *settings);
+/* Closes the connection for good. The second form first fails all who wait, saying that the server was removed. */
+void skerry_server_disconnect (SkerryServer *self);
+void skerry_server_retire (SkerryServer *self);
+
 const char *skerry_server_get_id (SkerryServer *self);
-SkerryServerKind skerry_server_get_kind (SkerryServer *self);
+const SkerryServerKind *skerry_server_get_kind (SkerryServer *self);
+/* Both are short for the member of its kind. */
+gboolean skerry_server_is_remote (SkerryServer *self);
+gboolean skerry_server_has_containers (SkerryServer *self);
 /* This computer, and the administrator's servers: they cannot be edited or removed. */
 gboolean skerry_server_get_locked (SkerryServer *self);
 const char *skerry_server_get_name (SkerryServer *self);

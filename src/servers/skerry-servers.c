@@ -7,7 +7,6 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-list-model.h"
-#include "servers/skerry-server-private.h"
 
 /* One record, so that an import is stored whole or not at all. */
 #define RECORD_KIND "servers"
@@ -224,9 +223,11 @@ check_is_own (SkerryServers *self, SkerryServer *server, GError **error)
 static gboolean
 check_can_become (SkerryServer *server, const SkerryServerSettings *settings, GError **error)
 {
-  return (settings->kind == server->settings->kind && g_str_equal (settings->id, server->settings->id)) ||
+  const SkerryServerSettings *now = skerry_server_get_settings (server);
+
+  return (settings->kind == now->kind && g_str_equal (settings->id, now->id)) ||
          skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The ID and the kind of the server “%s” cannot change."),
-                      server->settings->name);
+                      now->name);
 }
 
 gboolean
@@ -235,7 +236,7 @@ skerry_servers_check_field (SkerryServers *self, SkerryServer *edited, const cha
 {
   g_autoptr (SkerryServerSettings) read = g_new0 (SkerryServerSettings, 1);
 
-  read->kind = edited != NULL ? skerry_server_get_kind (edited) : SKERRY_SERVER_DOCKER;
+  read->kind = edited != NULL ? skerry_server_get_kind (edited) : skerry_server_kind_get_default ();
   return skerry_server_settings_set (read, field, typed, error) &&
          (read->name == NULL || check_name_is_free (self, edited, read->name, error)) &&
          (read->id == NULL || edited != NULL || check_id_is_free (self, read->id, error));
@@ -279,7 +280,8 @@ skerry_servers_edit (SkerryServers *self, SkerryServer *server, JsonObject *obje
   if (!check_is_own (self, server, error))
     return FALSE;
 
-  g_autoptr (SkerryServerSettings) settings = skerry_server_settings_read (object, server->settings, error);
+  g_autoptr (SkerryServerSettings) settings =
+      skerry_server_settings_read (object, skerry_server_get_settings (server), error);
 
   if (settings == NULL || !check_can_become (server, settings, error) ||
       !check_name_is_free (self, server, settings->name, error))

@@ -1,7 +1,6 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "servers/skerry-engine-private.h"
 #include "servers/skerry-server-settings.h"
 #include "servers/skerry-servers.h"
 

@@ -248,6 +248,6 @@ skerry_ssh_executor_init (SkerrySshExecutor *self)
 void
 skerry_ssh_executor_clear (SkerryServer *server, const char *profile)
 {
-  if (skerry_server_get_kind (server) == SKERRY_SERVER_SSH)
+  if (!skerry_server_has_containers (server))
     furnish_async (furnishing_new (server, profile, NULL), NULL, NULL);
 }

@@ -106,7 +106,7 @@ skerry_api_list_servers (SkerryApiRequest *request)
     {
       g_autoptr (SkerryServer) server = g_list_model_get_item (servers, i);
 
-      if (check || skerry_server_get_kind (server) == SKERRY_SERVER_LOCAL)
+      if (check || !skerry_server_is_remote (server))
         skerry_server_check_async (server, NULL, checked_cb, g_rc_box_acquire (reply));
     }
 }

@@ -20,19 +20,32 @@ struct _SkerryServerForm
 
 G_DEFINE_FINAL_TYPE (SkerryServerForm, skerry_server_form, SKERRY_TYPE_FORM)
 
-static gboolean
-is_plain_host (SkerryServerForm *self)
+/* The combo row lists the addable kinds in their order. */
+static const SkerryServerKind *
+get_selected_kind (SkerryServerForm *self)
 {
-  return adw_combo_row_get_selected (self->kind_row) == 1;
+  guint n_kinds;
+  const SkerryServerKind *kinds = skerry_server_kinds_get_addable (&n_kinds);
+  guint selected = adw_combo_row_get_selected (self->kind_row);
+
+  return selected < n_kinds ? &kinds[selected] : skerry_server_kind_get_default ();
+}
+
+static void
+select_kind (SkerryServerForm *self, const SkerryServerKind *kind)
+{
+  guint n_kinds;
+  const SkerryServerKind *kinds = skerry_server_kinds_get_addable (&n_kinds);
+
+  for (guint i = 0; i < n_kinds; i++)
+    if (&kinds[i] == kind)
+      adw_combo_row_set_selected (self->kind_row, i);
 }
 
 static void
 kind_changed_cb (SkerryServerForm *self)
 {
-  skerry_combo_row_explain (self->kind_row,
-                            is_plain_host (self)
-                                ? _ ("Commands run directly in your account there, with no container around them")
-                                : _ ("Commands and agents run in containers there"));
+  skerry_combo_row_explain (self->kind_row, skerry_server_kind_get_description (get_selected_kind (self)));
 }
 
 static void
@@ -56,7 +69,7 @@ skerry_server_form_submit (SkerryForm *form)
       json_object_set_string_member (settings, members[i], text);
     }
 
-  json_object_set_string_member (settings, "kind", is_plain_host (self) ? "ssh" : "docker");
+  json_object_set_string_member (settings, "kind", get_selected_kind (self)->id);
   if (self->edited != NULL ? skerry_servers_edit (skerry_get_servers (), self->edited, settings, &error)
                            : skerry_servers_add (skerry_get_servers (), settings, &error) != NULL)
     skerry_save_servers (GTK_WIDGET (self));
@@ -90,9 +103,12 @@ skerry_server_form_class_init (SkerryServerFormClass *klass)
 static void
 skerry_server_form_init (SkerryServerForm *self)
 {
+  guint n_kinds;
+  const SkerryServerKind *kinds = skerry_server_kinds_get_addable (&n_kinds);
+
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_string_list_append (self->kinds, skerry_server_kind_get_title (SKERRY_SERVER_DOCKER));
-  gtk_string_list_append (self->kinds, skerry_server_kind_get_title (SKERRY_SERVER_SSH));
+  for (guint i = 0; i < n_kinds; i++)
+    gtk_string_list_append (self->kinds, skerry_server_kind_get_title (&kinds[i]));
   g_object_set (self->folder_row, "placeholder", SKERRY_SERVER_DEFAULT_FOLDER, NULL);
   kind_changed_cb (self);
 }
@@ -107,17 +123,11 @@ skerry_server_form_present (GtkWidget *parent, SkerryServer *edited)
       skerry_field_set_text (self->address_row, skerry_server_get_address (edited));
       skerry_field_set_text (self->name_row, skerry_server_get_name (edited));
       skerry_field_set_text (self->folder_row, skerry_server_get_folder (edited));
-      adw_combo_row_set_selected (self->kind_row, skerry_server_get_kind (edited) == SKERRY_SERVER_SSH);
+      select_kind (self, skerry_server_get_kind (edited));
       gtk_widget_set_sensitive (GTK_WIDGET (self->kind_row), FALSE);
     }
   skerry_form_present (self, parent, edited != NULL ? _ ("Edit Server") : _ ("Add Server"),
                        edited != NULL ? _ ("_Save") : _ ("_Add"));
-}
-
-const char *
-skerry_server_kind_get_title (SkerryServerKind kind)
-{
-  return kind == SKERRY_SERVER_SSH ? _ ("Plain SSH Host") : _ ("Docker over SSH");
 }
 
 static void

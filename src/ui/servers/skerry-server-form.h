@@ -10,7 +10,5 @@ G_DECLARE_FINAL_TYPE (SkerryServerForm, skerry_server_form, SKERRY, SERVER_FORM,
 /* @edited is NULL for a new one. */
 void skerry_server_form_present (GtkWidget *parent, SkerryServer *edited);
 
-/* Of a server on another machine. */
-const char *skerry_server_kind_get_title (SkerryServerKind kind);
 /* Tells the user, in the window of @widget, if the change just made does not reach the disk. */
 void skerry_save_servers (GtkWidget *widget);

@@ -29,9 +29,9 @@ G_DEFINE_FINAL_TYPE (SkerryServerRow, skerry_server_row, GTK_TYPE_LIST_BOX_ROW)
 static char *
 describe_place (SkerryServer *server)
 {
-  SkerryServerKind kind = skerry_server_get_kind (server);
+  const SkerryServerKind *kind = skerry_server_get_kind (server);
 
-  if (kind == SKERRY_SERVER_LOCAL)
+  if (!kind->is_remote)
     return g_strdup (skerry_server_get_address (server));
   return g_strjoin (" · ", skerry_server_kind_get_title (kind), skerry_server_get_address (server),
                     skerry_server_get_folder (server),
@@ -148,9 +148,8 @@ skerry_server_row_new (SkerryServer *server)
   SkerryServerRow *self = g_object_new (SKERRY_TYPE_SERVER_ROW, NULL);
 
   self->server = g_object_ref (server);
-  gtk_image_set_from_icon_name (self->icon, skerry_server_get_kind (server) == SKERRY_SERVER_LOCAL
-                                                ? "computer-symbolic"
-                                                : "network-server-symbolic");
+  gtk_image_set_from_icon_name (self->icon,
+                                skerry_server_is_remote (server) ? "network-server-symbolic" : "computer-symbolic");
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "server.edit", !skerry_server_get_locked (server));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "server.remove", !skerry_server_get_locked (server));
   g_signal_connect_object (server, "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);

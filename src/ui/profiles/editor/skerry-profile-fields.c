@@ -118,19 +118,24 @@ show_row (SkerryProfileFields *self, SkerryProfileField field, gboolean shown)
   gtk_widget_set_visible (self->rows[field], shown);
 }
 
+static char *
+describe_server (SkerryServer *server)
+{
+  if (!skerry_server_is_remote (server))
+    return g_strdup ("");
+  if (skerry_server_has_containers (server))
+    return skerry_describe_remote_project (skerry_server_get_name (server));
+  return g_strdup (
+      _ ("Commands run in a folder there, with no container around them. This computer’s files are not available."));
+}
+
 /* Shows the fields that mean something with the others as they are. */
 static void
 update (SkerryProfileFields *self)
 {
   static const SkerryProfileField of_container[] = { SKERRY_PROFILE_IMAGE, SKERRY_PROFILE_PACKAGES, SKERRY_PROFILE_CPUS,
                                                      SKERRY_PROFILE_MEMORY, SKERRY_PROFILE_LIFETIME };
-  g_autofree char *remote = skerry_describe_remote_project (skerry_server_get_name (get_server (self)));
-  const char *const server_notes[] = {
-    [SKERRY_SERVER_LOCAL] = "",
-    [SKERRY_SERVER_DOCKER] = remote,
-    [SKERRY_SERVER_SSH] =
-        _ ("Commands run in a folder there, with no container around them. This computer’s files are not available."),
-  };
+  g_autofree char *server_note = describe_server (get_server (self));
   gboolean has_container = skerry_profile_fields_get_has_container (self);
 
   read_draft (self);
@@ -140,7 +145,7 @@ update (SkerryProfileFields *self)
   gtk_widget_set_visible (self->persistent_group, has_container);
   show_row (self, SKERRY_PROFILE_ALLOWED_HOSTS, get_network (self) == SKERRY_NETWORK_GUARDED);
   show_row (self, SKERRY_PROFILE_PERSISTENT_PATH, self->draft->persistent);
-  skerry_combo_row_explain (self->server_row, server_notes[skerry_server_get_kind (get_server (self))]);
+  skerry_combo_row_explain (self->server_row, server_note);
   skerry_combo_row_explain (self->network_row, skerry_network_mode_describe_for_commands (get_network (self)));
   g_object_set (self->rows[SKERRY_PROFILE_ID], "placeholder", self->draft->text[SKERRY_PROFILE_ID], NULL);
   skerry_env_set_editor_set_persistent_path (self->env_set_editor,
@@ -382,7 +387,7 @@ skerry_profile_fields_get_env_set_changed (SkerryProfileFields *self)
 gboolean
 skerry_profile_fields_get_has_container (SkerryProfileFields *self)
 {
-  return skerry_server_get_kind (get_server (self)) != SKERRY_SERVER_SSH;
+  return skerry_server_has_containers (get_server (self));
 }
 
 SkerryTrialGroup *
