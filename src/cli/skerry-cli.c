@@ -7,8 +7,8 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
+#include "cli/io/skerry-output.h"
 #include "cli/skerry-launch.h"
-#include "cli/skerry-output.h"
 
 gboolean
 skerry_cli_fail (SkerryCli *self, SkerryExit status, const char *format, ...)

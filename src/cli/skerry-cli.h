@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
-#include "service/api/skerry-api-client.h"
+#include "service/socket/skerry-api-client.h"
 
 /* What every command has: its arguments, the way to the core, and an exit status. */
 

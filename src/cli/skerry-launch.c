@@ -9,7 +9,7 @@
 
 #include "base/skerry-paths.h"
 #include "cli/serve/skerry-serve.h"
-#include "service/api/skerry-instance.h"
+#include "service/socket/skerry-instance.h"
 
 #define PATIENCE (90 * G_TIME_SPAN_SECOND)
 /* How long no core may run between a window that quits and the `skerry serve` that waited for it. */

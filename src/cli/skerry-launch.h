@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/api/skerry-api-client.h"
+#include "service/socket/skerry-api-client.h"
 
 /* Connects to the core, waiting for one that is starting. With @may_start, starts a headless one if none runs. */
 SkerryApiClient *skerry_launch_connect (gboolean may_start, GError **error);

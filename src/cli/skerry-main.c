@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/skerry-program.h"
+#include "cli/io/skerry-output.h"
 #include "cli/mcp/skerry-mcp.h"
-#include "cli/skerry-output.h"
-#include "cli/skerry-subcommands.h"
+#include "cli/subcommands/skerry-subcommands.h"
 
 static const SkerryProcess commands[] = {
   { "list", NULL, N_ ("List the sandboxes"), NULL, skerry_subcommand_list },

@@ -3,7 +3,7 @@
 #include "commands/jobs/skerry-job-list.h"
 #include "commands/skerry-profile-image.h"
 #include "commands/skerry-run.h"
-#include "gateway/skerry-guard.h"
+#include "gateway/guard/skerry-guard.h"
 #include "profiles/skerry-profiles.h"
 #include "servers/skerry-servers.h"
 

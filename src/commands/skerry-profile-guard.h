@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/skerry-guard.h"
+#include "gateway/guard/skerry-guard.h"
 #include "profiles/skerry-profile-snapshot.h"
 
 /* A guard whose own rules are the profile's allowed hosts, and the answers that the user gave since. */

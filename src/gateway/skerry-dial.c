@@ -3,8 +3,8 @@
 #include "gateway/skerry-dial.h"
 
 #include "base/skerry-error.h"
-#include "gateway/skerry-address.h"
-#include "gateway/skerry-host-pattern.h"
+#include "gateway/guard/skerry-address.h"
+#include "gateway/guard/skerry-host-pattern.h"
 
 #include <glib/gi18n.h>
 

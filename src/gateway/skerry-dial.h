@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/http/skerry-http-head.h"
+#include "net/http/skerry-http-head.h"
 
 #include <gio/gio.h>
 

@@ -2,10 +2,10 @@
 
 #include "gateway/skerry-gateway.h"
 
-#include "gateway/http/skerry-http-server.h"
-#include "gateway/skerry-address.h"
+#include "gateway/guard/skerry-address.h"
 #include "gateway/skerry-egress.h"
 #include "gateway/skerry-model-route.h"
+#include "net/http/skerry-http-server.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/skerry-guard.h"
+#include "gateway/guard/skerry-guard.h"
 #include "link/skerry-link.h"
 #include "store/skerry-keyring.h"
 

@@ -3,8 +3,8 @@
 #include "gateway/skerry-model-route.h"
 
 #include "base/skerry-json.h"
+#include "gateway/guard/skerry-host-pattern.h"
 #include "gateway/skerry-dial.h"
-#include "gateway/skerry-host-pattern.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>

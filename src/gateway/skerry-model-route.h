@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gateway/http/skerry-http-request.h"
 #include "gateway/providers/skerry-account.h"
+#include "net/http/skerry-http-request.h"
 #include "store/skerry-keyring.h"
 
 /* Sends @request to the provider that @path ("ID/rest") names among @accounts, with the key that @owner has for it. */

@@ -1,7 +1,7 @@
 #include "gateway/skerry-package-sources.h"
 
 #include "base/skerry-json.h"
-#include "gateway/skerry-host-rules.h"
+#include "gateway/guard/skerry-host-rules.h"
 #include "runtime/docker/skerry-exec.h"
 
 #define PROBE_LABEL "io.github.skerry.probe"

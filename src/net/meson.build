@@ -1,4 +1,12 @@
 sources = files(
+  'http/skerry-buffered-stream.c',
+  'http/skerry-http-body.c',
+  'http/skerry-http-flow.c',
+  'http/skerry-http-head.c',
+  'http/skerry-http-pool.c',
+  'http/skerry-http-request.c',
+  'http/skerry-http-server.c',
+  'http/skerry-mask.c',
   'ssh/skerry-ssh-address.c',
   'ssh/skerry-ssh-failure.c',
   'ssh/skerry-ssh-process.c',

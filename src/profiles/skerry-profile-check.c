@@ -4,7 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-values.h"
-#include "gateway/skerry-host-pattern.h"
+#include "gateway/guard/skerry-host-pattern.h"
 #include "profiles/skerry-amounts.h"
 #include "profiles/skerry-instruction.h"
 #include "profiles/skerry-profiles-private.h"

@@ -4,9 +4,9 @@
 #include "base/skerry-thread.h"
 #include "sandboxes/changes/skerry-changes.h"
 #include "service/api/skerry-api.h"
-#include "service/api/skerry-instance.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-shared-types.h"
+#include "service/socket/skerry-instance.h"
 
 /* Enough for a checkpoint or a start to end. A build is given up, and cleared away at the next start. */
 #define CLOSE_SECONDS 10

@@ -1,6 +1,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
-#include "service/api/skerry-api-wire.h"
+#include "service/socket/skerry-api-protocol.h"
+#include "service/socket/skerry-line-framer.h"
 
 #define SEED 20260101
 
@@ -9,7 +10,7 @@ static GPtrArray *
 feed (const GString *stream, GRand *random, gsize max_piece)
 {
   GPtrArray *outcomes = g_ptr_array_new_with_free_func (g_free);
-  SkerryApiFramer framer = { 0 };
+  SkerryLineFramer framer = { 0 };
 
   for (gsize offset = 0; offset < stream->len;)
     {
@@ -23,9 +24,9 @@ feed (const GString *stream, GRand *random, gsize max_piece)
       while (length > 0)
         {
           g_autoptr (GError) error = NULL;
-          g_autoptr (JsonObject) object = skerry_api_framer_next (&framer, &input, &length, &error);
+          g_autoptr (JsonObject) object = skerry_line_framer_next (&framer, &input, &length, &error);
 
-          g_assert_true (framer.line == NULL || framer.line->len <= SKERRY_API_MAX_LINE);
+          g_assert_true (framer.line == NULL || framer.line->len <= SKERRY_LINE_MAX_LENGTH);
           if (object != NULL)
             {
               g_assert_no_error (error);
@@ -35,7 +36,7 @@ feed (const GString *stream, GRand *random, gsize max_piece)
             g_ptr_array_add (outcomes, g_strdup (error->code == SKERRY_ERROR_TOO_LARGE ? "too large" : "invalid"));
         }
     }
-  skerry_api_framer_clear (&framer);
+  skerry_line_framer_clear (&framer);
   return outcomes;
 }
 
@@ -156,11 +157,11 @@ test_length_limit (void)
 {
   g_autoptr (GString) stream = g_string_new (NULL);
 
-  g_string_printf (stream, "%*s\n", SKERRY_API_MAX_LINE, "{}");
+  g_string_printf (stream, "%*s\n", SKERRY_LINE_MAX_LENGTH, "{}");
   assert_outcome (stream, "{}");
-  g_string_printf (stream, "%*s", SKERRY_API_MAX_LINE + 1, "{}");
+  g_string_printf (stream, "%*s", SKERRY_LINE_MAX_LENGTH + 1, "{}");
   assert_outcome (stream, "too large");
-  g_string_printf (stream, "%*s\n", 3 * SKERRY_API_MAX_LINE, "{}");
+  g_string_printf (stream, "%*s\n", 3 * SKERRY_LINE_MAX_LENGTH, "{}");
   assert_outcome (stream, "too large");
 }
 

@@ -1,7 +1,7 @@
 /* Hiding secrets in output. The input is secrets and then the output, with a bar after each secret. */
 #include "base/skerry-masker.h"
 #include "fuzz.h"
-#include "gateway/http/skerry-mask.h"
+#include "net/http/skerry-mask.h"
 
 #define MAX_SECRETS 4
 #define LABEL "[secret:S]"

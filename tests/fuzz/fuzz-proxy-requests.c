@@ -1,7 +1,7 @@
 /* HTTP as the proxy reads it from a browser, and the gateway from a sandbox. */
 #include "fuzz.h"
-#include "gateway/http/skerry-http-body.h"
-#include "gateway/skerry-host-pattern.h"
+#include "gateway/guard/skerry-host-pattern.h"
+#include "net/http/skerry-http-body.h"
 #include "service/proxy/skerry-virtual-host.h"
 
 /* A host has one spelling, or a rule could be dodged with another. */

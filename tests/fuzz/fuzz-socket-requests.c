@@ -2,7 +2,8 @@
 #include "base/skerry-json.h"
 #include "fuzz.h"
 #include "sandboxes/skerry-spec-json.h"
-#include "service/api/skerry-api-wire.h"
+#include "service/socket/skerry-api-protocol.h"
+#include "service/socket/skerry-line-framer.h"
 
 #include <sqlite3.h>
 
@@ -72,7 +73,7 @@ echo (JsonObject *request, GString *account)
 static void
 read_requests (GPtrArray *pieces, GString *account, gconstpointer unused)
 {
-  SkerryApiFramer framer = { 0 };
+  SkerryLineFramer framer = { 0 };
 
   for (guint i = 0; i < pieces->len; i++)
     {
@@ -82,7 +83,7 @@ read_requests (GPtrArray *pieces, GString *account, gconstpointer unused)
       while (length > 0)
         {
           g_autoptr (GError) error = NULL;
-          g_autoptr (JsonObject) request = skerry_api_framer_next (&framer, &input, &length, &error);
+          g_autoptr (JsonObject) request = skerry_line_framer_next (&framer, &input, &length, &error);
 
           g_assert_true (request == NULL || error == NULL);
           if (error != NULL)
@@ -93,7 +94,7 @@ read_requests (GPtrArray *pieces, GString *account, gconstpointer unused)
             check_spec (skerry_json_get_object (request, "body"));
         }
     }
-  skerry_api_framer_clear (&framer);
+  skerry_line_framer_clear (&framer);
 }
 
 static gboolean

@@ -1,6 +1,6 @@
 /* The guard's decisions. Nothing here opens a connection. */
 
-#include "gateway/skerry-guard.h"
+#include "gateway/guard/skerry-guard.h"
 
 #define LIST(...) ((const char *[]){ __VA_ARGS__, NULL })
 

@@ -1,9 +1,9 @@
 /* Patterns and addresses, as pure functions: nothing here opens a connection. */
 
 #include "base/skerry-error.h"
-#include "gateway/skerry-address.h"
-#include "gateway/skerry-host-pattern.h"
-#include "gateway/skerry-host-sets.h"
+#include "gateway/guard/skerry-address.h"
+#include "gateway/guard/skerry-host-pattern.h"
+#include "gateway/guard/skerry-host-sets.h"
 #include "gateway/skerry-package-sources.h"
 
 static void

@@ -1,7 +1,7 @@
 /* The HTTP parsers and the mask, on seeded random input. */
 
-#include "gateway/http/skerry-http-body.h"
-#include "gateway/http/skerry-mask.h"
+#include "net/http/skerry-http-body.h"
+#include "net/http/skerry-mask.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* databases/ holds what released versions wrote, with paths and hosts replaced by neutral ones. Those files never
  * change: whatever reads records must go on reading these. */
 #include "base/skerry-json.h"
-#include "gateway/skerry-host-rules.h"
+#include "gateway/guard/skerry-host-rules.h"
 #include "sandboxes/skerry-record.h"
 #include "sandboxes/skerry-spec-json.h"
 

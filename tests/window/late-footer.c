@@ -1,6 +1,6 @@
 /* A window of two buttons, which prints the one that is clicked. A click on the footer hides it for a moment; once it
  * is shown again, and before it is laid out, the main loop stalls until a line is read. */
-#include "ui/common/skerry-pointer-guard.h"
+#include "ui/common/focus/skerry-pointer-guard.h"
 
 #include <gtk/gtk.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/api/skerry-api-client.h"
+#include "service/socket/skerry-api-client.h"
 
 /* The tools of `skerry mcp`, and the requests to the core that stand behind them. */
 

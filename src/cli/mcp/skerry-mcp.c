@@ -9,6 +9,7 @@
 
 #include "base/skerry-thread.h"
 #include "cli/mcp/skerry-mcp-tools.h"
+#include "service/socket/skerry-line-framer.h"
 
 #define MAX_REQUESTS 64
 #define PROGRESS_SECONDS 2
@@ -31,7 +32,7 @@ static const char *const versions[] = { "2025-11-25", "2025-06-18", "2025-03-26"
 typedef struct
 {
   SkerryMcpScope scope;
-  SkerryApiFramer framer;
+  SkerryLineFramer framer;
   GPtrArray *requests;
   char *known_tools; /* As the client has them, or would have if it asked. */
   gboolean initialized;
@@ -324,7 +325,7 @@ take_input (Server *server, const char *input, gsize length)
   while (length > 0)
     {
       g_autoptr (GError) error = NULL;
-      g_autoptr (JsonObject) message = skerry_api_framer_next (&server->framer, &input, &length, &error);
+      g_autoptr (JsonObject) message = skerry_line_framer_next (&server->framer, &input, &length, &error);
 
       if (message != NULL)
         receive (server, message);
@@ -429,7 +430,7 @@ skerry_subcommand_mcp (SkerryCli *cli)
       serve (&server);
     }
 
-  skerry_api_framer_clear (&server.framer);
+  skerry_line_framer_clear (&server.framer);
   g_ptr_array_unref (server.requests);
   g_object_unref (server.leaving);
   g_free (server.known_tools);

@@ -10,8 +10,8 @@
 #include "base/skerry-paths.h"
 #include "base/skerry-program.h"
 #include "service/api/skerry-api.h"
-#include "service/api/skerry-instance.h"
 #include "service/proxy/skerry-proxy.h"
+#include "service/socket/skerry-instance.h"
 
 /* The core without a window. */
 typedef struct

@@ -2,7 +2,7 @@
 
 #include "commands/skerry-executor.h"
 #include "commands/skerry-profile-image.h"
-#include "gateway/skerry-guard.h"
+#include "gateway/guard/skerry-guard.h"
 
 /* A place in a container. It stays linked from its first use until the profile's lifetime has passed unheld. */
 #define SKERRY_TYPE_CONTAINER_EXECUTOR (skerry_container_executor_get_type ())

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
-#include "gateway/skerry-address.h"
+#include "gateway/guard/skerry-address.h"
 
 #define MAX_ADDRESS_LENGTH 2048
 #define MAX_KEY_LENGTH 8192

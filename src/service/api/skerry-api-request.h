@@ -1,7 +1,7 @@
 #pragma once
 
-#include "service/api/skerry-api-connection.h"
 #include "service/skerry-service.h"
+#include "service/socket/skerry-api-connection.h"
 
 /* One request, from its line to its reply. Signal "answered". */
 #define SKERRY_TYPE_API_REQUEST (skerry_api_request_get_type ())

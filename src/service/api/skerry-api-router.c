@@ -5,10 +5,10 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
+#include "service/api/routes/skerry-api-profiles.h"
+#include "service/api/routes/skerry-api-routes.h"
+#include "service/api/routes/skerry-api-run.h"
 #include "service/api/skerry-api-needs.h"
-#include "service/api/skerry-api-profiles.h"
-#include "service/api/skerry-api-routes.h"
-#include "service/api/skerry-api-run.h"
 
 #define MAX_PATH_LENGTH 8192
 

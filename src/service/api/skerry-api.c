@@ -6,10 +6,10 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-thread.h"
+#include "service/api/routes/skerry-api-routes.h"
 #include "service/api/skerry-api-router.h"
-#include "service/api/skerry-api-routes.h"
-#include "service/api/skerry-api-socket.h"
-#include "service/api/skerry-instance.h"
+#include "service/socket/skerry-api-socket.h"
+#include "service/socket/skerry-instance.h"
 
 #define LEGACY_SOCKET "/tmp/paratoolz-arcypelabox.sock"
 #define MAX_UNANSWERED 1024

@@ -3,7 +3,7 @@
 #include "service/proxy/skerry-proxy-routes.h"
 
 #include "base/skerry-json.h"
-#include "gateway/skerry-host-pattern.h"
+#include "gateway/guard/skerry-host-pattern.h"
 #include "service/proxy/skerry-virtual-host.h"
 
 #include <glib/gi18n.h>
@@ -53,6 +53,12 @@ confine_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer
   skerry_http_head_set (response, "X-Content-Type-Options", "nosniff");
 }
 
+static GIOStream *
+open_in_sandbox (GObject *link, guint16 port, GError **error)
+{
+  return skerry_link_open (SKERRY_LINK (link), port, error);
+}
+
 static void
 forward_to_port (SkerryHttpRequest *request, SkerrySandbox *sandbox, guint16 port)
 {
@@ -61,7 +67,7 @@ forward_to_port (SkerryHttpRequest *request, SkerrySandbox *sandbox, guint16 por
   g_autofree char *silence = g_strdup_printf (_ ("Nothing answers on port %u in “%s”."), port, name);
 
   if (link != NULL)
-    skerry_http_request_forward_inside (request, link, port, silence);
+    skerry_http_request_forward_pooled (request, open_in_sandbox, G_OBJECT (link), port, silence);
   else
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("“%s” is not running."), name);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/http/skerry-http-request.h"
+#include "net/http/skerry-http-request.h"
 #include "service/proxy/skerry-proxy.h"
 
 /* Answers a request of the user's own. */

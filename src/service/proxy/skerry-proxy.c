@@ -2,7 +2,7 @@
 
 #include "service/proxy/skerry-proxy.h"
 
-#include "gateway/http/skerry-http-server.h"
+#include "net/http/skerry-http-server.h"
 #include "service/proxy/skerry-peer.h"
 #include "service/proxy/skerry-proxy-routes.h"
 #include "service/proxy/skerry-virtual-host.h"

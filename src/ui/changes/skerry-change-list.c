@@ -3,7 +3,7 @@
 #include "ui/changes/skerry-change-list.h"
 
 #include "ui/changes/skerry-row-factory.h"
-#include "ui/common/skerry-tab-stop.h"
+#include "ui/common/focus/skerry-tab-stop.h"
 
 #include <glib/gi18n.h>
 

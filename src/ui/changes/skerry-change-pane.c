@@ -4,7 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "ui/changes/skerry-change-list.h"
-#include "ui/common/skerry-code-view.h"
+#include "ui/common/text/skerry-code-view.h"
 #include "ui/compat/skerry-banner.h"
 
 #include <glib/gi18n.h>

@@ -4,7 +4,7 @@
 
 #include "ui/changes/skerry-change-list.h"
 #include "ui/changes/skerry-row-factory.h"
-#include "ui/common/skerry-tab-stop.h"
+#include "ui/common/focus/skerry-tab-stop.h"
 
 static GtkWidget *
 build_row (const char *text, GtkListItem *item, gpointer user_data)

@@ -12,7 +12,7 @@
 #include "ui/chat/skerry-chat-notices.h"
 #include "ui/chat/skerry-todo-list.h"
 #include "ui/chat/transcript/skerry-transcript.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-split-view.h"

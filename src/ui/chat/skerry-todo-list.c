@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 
 struct _SkerryTodoList
 {

@@ -3,7 +3,7 @@
 #include "service/skerry-service.h"
 #include "ui/changes/skerry-changes-view.h"
 #include "ui/chat/skerry-chat-view.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/detail/skerry-fields.h"

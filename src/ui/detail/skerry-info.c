@@ -4,9 +4,9 @@
 #include "service/proxy/skerry-previews.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
-#include "ui/common/skerry-code-view.h"
-#include "ui/common/skerry-field-row.h"
+#include "ui/common/rows/skerry-field-row.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/text/skerry-code-view.h"
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-usage.h"
 

@@ -1,7 +1,7 @@
 #include "ui/detail/skerry-lazy-tab.h"
 
 #include "sandboxes/skerry-sandbox.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 
 struct _SkerryLazyTab
 {

@@ -1,7 +1,7 @@
 #include "ui/detail/skerry-sandbox-actions.h"
 
 #include "service/skerry-service.h"
-#include "ui/common/skerry-control-row.h"
+#include "ui/common/rows/skerry-control-row.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/common/skerry-toast.h"

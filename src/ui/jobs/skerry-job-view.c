@@ -2,10 +2,10 @@
 
 #include "base/skerry-error.h"
 #include "runtime/logs/skerry-log-line.h"
-#include "ui/common/skerry-console.h"
-#include "ui/common/skerry-page.h"
+#include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/skerry-widgets.h"
+#include "ui/common/text/skerry-console.h"
 #include "ui/jobs/skerry-job-text.h"
 
 #include <glib/gi18n.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/skerry-page.h"
+#include "ui/common/pages/skerry-page.h"
 
 /* The background jobs that run, and those that have finished, a page at a time. */
 #define SKERRY_TYPE_JOBS_PAGE (skerry_jobs_page_get_type ())

@@ -1,6 +1,6 @@
 #include "ui/logs/skerry-log-rows.h"
 
-#include "ui/common/skerry-console.h"
+#include "ui/common/text/skerry-console.h"
 #include "ui/compat/skerry-desktop.h"
 #include "ui/compat/skerry-dialogs.h"
 #include "ui/logs/skerry-log-model.h"

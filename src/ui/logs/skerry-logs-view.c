@@ -4,10 +4,10 @@
 #include "environment/skerry-catalog.h"
 #include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-sandbox.h"
-#include "ui/common/skerry-focus.h"
-#include "ui/common/skerry-follower.h"
+#include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/skerry-widgets.h"
+#include "ui/common/text/skerry-follower.h"
 #include "ui/logs/skerry-log-model.h"
 #include "ui/logs/skerry-log-rows.h"
 

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/common/skerry-content-row.h"
+#include "ui/common/rows/skerry-content-row.h"
 #include "ui/network/skerry-host-answers.h"
 
 /* Answers apply to the ticked hosts, and only a host that comes alone is ticked for the user. So a host that slips in

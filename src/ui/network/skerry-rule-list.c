@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/common/skerry-field.h"
+#include "ui/common/forms/skerry-field.h"
 
 struct _SkerryRuleList
 {

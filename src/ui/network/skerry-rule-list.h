@@ -2,7 +2,7 @@
 
 #include <adwaita.h>
 
-#include "gateway/skerry-host-rules.h"
+#include "gateway/guard/skerry-host-rules.h"
 
 /* Lists, adds and removes the rules of one scope. */
 #define SKERRY_TYPE_RULE_LIST (skerry_rule_list_get_type ())

@@ -2,7 +2,7 @@
 
 #include <adwaita.h>
 
-#include "gateway/skerry-guard.h"
+#include "gateway/guard/skerry-guard.h"
 
 /* One host that a sandbox tried to reach: when, how much, the verdict, and a menu to change that. */
 #define SKERRY_TYPE_VISIT_ROW (skerry_visit_row_get_type ())

@@ -2,7 +2,7 @@
 
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
-#include "ui/common/skerry-field-row.h"
+#include "ui/common/rows/skerry-field-row.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/compat/skerry-dialogs.h"
 #include "ui/preferences/skerry-saved-keys.h"

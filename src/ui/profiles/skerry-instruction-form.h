@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/skerry-form.h"
+#include "ui/common/forms/skerry-form.h"
 
 /* Edits the General instruction. */
 #define SKERRY_TYPE_INSTRUCTION_FORM (skerry_instruction_form_get_type ())

@@ -1,9 +1,9 @@
 #include "ui/profiles/skerry-instruction-view.h"
 
 #include "profiles/skerry-instruction.h"
+#include "ui/common/forms/skerry-field.h"
+#include "ui/common/rows/skerry-text-row.h"
 #include "ui/common/skerry-core.h"
-#include "ui/common/skerry-field.h"
-#include "ui/common/skerry-text-row.h"
 #include "ui/compat/skerry-dialogs.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,7 @@
 #include "ui/profiles/skerry-profile-card.h"
 
+#include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-core.h"
-#include "ui/common/skerry-page.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-dialogs.h"
 #include "ui/network/skerry-network-view.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/skerry-page.h"
+#include "ui/common/pages/skerry-page.h"
 
 /* The cards, and what is common to all profiles. */
 #define SKERRY_TYPE_PROFILES_PAGE (skerry_profiles_page_get_type ())

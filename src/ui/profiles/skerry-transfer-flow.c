@@ -1,8 +1,8 @@
 #include "ui/profiles/skerry-transfer-flow.h"
 
 #include "profiles/skerry-transfer.h"
+#include "ui/common/forms/skerry-file-picker.h"
 #include "ui/common/skerry-core.h"
-#include "ui/common/skerry-file-picker.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-desktop.h"

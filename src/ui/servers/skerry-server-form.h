@@ -1,7 +1,7 @@
 #pragma once
 
 #include "servers/skerry-servers.h"
-#include "ui/common/skerry-form.h"
+#include "ui/common/forms/skerry-form.h"
 
 /* Adds or edits a server. */
 #define SKERRY_TYPE_SERVER_FORM (skerry_server_form_get_type ())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/skerry-page.h"
+#include "ui/common/pages/skerry-page.h"
 
 /* Where profiles can run. It checks every server each time it is shown. */
 #define SKERRY_TYPE_SERVERS_PAGE (skerry_servers_page_get_type ())

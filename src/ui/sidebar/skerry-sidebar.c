@@ -1,7 +1,7 @@
 #include "ui/sidebar/skerry-sidebar.h"
 
 #include "service/skerry-service.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-visibility.h"
 #include "ui/sidebar/skerry-card.h"

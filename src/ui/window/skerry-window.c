@@ -3,7 +3,7 @@
 #include "base/skerry-paths.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-breakpoint.h"

@@ -6,8 +6,8 @@
 
 #include "base/skerry-error.h"
 #include "service/skerry-service.h"
-#include "ui/common/skerry-console.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/text/skerry-console.h"
 
 #define PULSE_MS 120
 

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/wizard/sections/skerry-project-section.h"
 #include "ui/wizard/sections/skerry-review-section.h"

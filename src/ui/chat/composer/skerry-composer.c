@@ -8,7 +8,7 @@
 #include "ui/chat/composer/skerry-chat-draft.h"
 #include "ui/chat/composer/skerry-file-completion.h"
 #include "ui/chat/composer/skerry-model-choice.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-desktop.h"
 

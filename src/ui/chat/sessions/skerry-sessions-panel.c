@@ -6,7 +6,7 @@
 
 #include "ui/chat/sessions/skerry-session-row.h"
 #include "ui/chat/transcript/skerry-step-row.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 
 #define ROWS_AT_A_TIME 50
 

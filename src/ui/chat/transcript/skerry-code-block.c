@@ -5,8 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "ui/chat/skerry-chat-pane.h"
-#include "ui/common/skerry-code-view.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/text/skerry-code-view.h"
 
 /* Laying out a longer line, or more text, would stall the window. Copy still gives all of it. */
 #define MAX_LINE 2000

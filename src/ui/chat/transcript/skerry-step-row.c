@@ -6,7 +6,7 @@
 
 #include "ui/chat/transcript/skerry-code-block.h"
 #include "ui/chat/transcript/skerry-markdown-view.h"
-#include "ui/common/skerry-focus.h"
+#include "ui/common/focus/skerry-focus.h"
 
 struct _SkerryStepRow
 {

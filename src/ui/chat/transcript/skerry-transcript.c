@@ -8,7 +8,7 @@
 #include "ui/chat/transcript/skerry-message-row.h"
 #include "ui/chat/transcript/skerry-render-crop.h"
 #include "ui/chat/transcript/skerry-step-row.h"
-#include "ui/common/skerry-follower.h"
+#include "ui/common/text/skerry-follower.h"
 
 /* How many messages show while the reader is at the end, and how many more each request brings. */
 #define WINDOW 40

@@ -1,7 +1,7 @@
 #include "ui/profiles/editor/skerry-avatar-row.h"
 
 #include "base/skerry-thread.h"
-#include "ui/common/skerry-field.h"
+#include "ui/common/forms/skerry-field.h"
 #include "ui/compat/skerry-desktop.h"
 #include "ui/profiles/skerry-avatar.h"
 

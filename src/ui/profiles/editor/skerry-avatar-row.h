@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profiles/skerry-profile-draft.h"
-#include "ui/common/skerry-control-row.h"
+#include "ui/common/rows/skerry-control-row.h"
 
 /* Chooses a profile's emoji or picture. Signal "changed": the user did. */
 #define SKERRY_TYPE_AVATAR_ROW (skerry_avatar_row_get_type ())

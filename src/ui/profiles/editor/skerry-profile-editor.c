@@ -1,7 +1,7 @@
 #include "ui/profiles/editor/skerry-profile-editor.h"
 
+#include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-core.h"
-#include "ui/common/skerry-page.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-dialogs.h"

@@ -1,9 +1,9 @@
 #include "ui/profiles/editor/skerry-trial-group.h"
 
 #include "base/skerry-error.h"
-#include "ui/common/skerry-console.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-widgets.h"
+#include "ui/common/text/skerry-console.h"
 #include "ui/profiles/skerry-image-status.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,7 @@
 #include "ui/profiles/env/skerry-env-item-form.h"
 
-#include "ui/common/skerry-file-picker.h"
-#include "ui/common/skerry-toggle-row.h"
+#include "ui/common/forms/skerry-file-picker.h"
+#include "ui/common/rows/skerry-toggle-row.h"
 
 #include <glib/gi18n.h>
 

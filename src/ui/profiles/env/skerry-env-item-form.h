@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/skerry-form.h"
+#include "ui/common/forms/skerry-form.h"
 #include "ui/profiles/env/skerry-env-set-editor.h"
 
 /* Adds or edits one variable or file. */

@@ -1,7 +1,7 @@
 #include "ui/profiles/env/skerry-project-page.h"
 
+#include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-core.h"
-#include "ui/common/skerry-page.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/profiles/env/skerry-env-set-editor.h"

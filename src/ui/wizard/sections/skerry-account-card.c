@@ -6,7 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "gateway/providers/skerry-key-test.h"
-#include "ui/common/skerry-field.h"
+#include "ui/common/forms/skerry-field.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-spinner.h"
 #include "ui/wizard/skerry-stored-key.h"

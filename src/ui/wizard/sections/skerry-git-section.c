@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/common/skerry-toggle-row.h"
+#include "ui/common/rows/skerry-toggle-row.h"
 
 /* In the order of the template's list. */
 static const char *const autocrlf_values[] = { "false", "input", "true" };

@@ -4,8 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/common/skerry-content-row.h"
-#include "ui/common/skerry-toggle-row.h"
+#include "ui/common/rows/skerry-content-row.h"
+#include "ui/common/rows/skerry-toggle-row.h"
 
 typedef struct
 {

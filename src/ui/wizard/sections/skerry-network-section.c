@@ -4,8 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#include "gateway/skerry-host-sets.h"
-#include "ui/common/skerry-toggle-row.h"
+#include "gateway/guard/skerry-host-sets.h"
+#include "ui/common/rows/skerry-toggle-row.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/network/skerry-network-mode.h"
 

@@ -1,7 +1,7 @@
 #include "ui/wizard/sections/skerry-profile-section.h"
 
+#include "ui/common/rows/skerry-toggle-row.h"
 #include "ui/common/skerry-core.h"
-#include "ui/common/skerry-toggle-row.h"
 #include "ui/common/skerry-widgets.h"
 
 #include <glib/gi18n.h>

@@ -5,8 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "sandboxes/skerry-dockerfile.h"
-#include "ui/common/skerry-code-view.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/text/skerry-code-view.h"
 #include "ui/wizard/skerry-wording.h"
 
 struct _SkerryReviewSection

@@ -1,0 +1,260 @@
+#include "config.h"
+
+#include "cli/subcommands/skerry-spec-options.h"
+
+#include "base/skerry-error.h"
+#include "cli/io/skerry-input.h"
+
+#define MAX_KEY_SIZE (16 * 1024)
+
+typedef gboolean (*Setter) (JsonObject *target, const char *field, const char *value, GError **error);
+
+typedef enum
+{
+  OF_SANDBOX,
+  OF_GIT,
+  OF_PROVIDER, /* The last one named. */
+} Owner;
+
+typedef struct
+{
+  const char *name;
+  Owner owner;
+  const char *field;
+  Setter set;
+  const char *placeholder; /* NULL for a switch. */
+  const char *help;
+} Option;
+
+static JsonObject *
+ensure_object (JsonObject *parent, const char *member)
+{
+  if (skerry_json_get_object (parent, member) == NULL)
+    json_object_set_object_member (parent, member, json_object_new ());
+  return skerry_json_get_object (parent, member);
+}
+
+static JsonArray *
+ensure_array (JsonObject *parent, const char *member)
+{
+  if (skerry_json_get_array (parent, member) == NULL)
+    json_object_set_array_member (parent, member, json_array_new ());
+  return skerry_json_get_array (parent, member);
+}
+
+static gboolean
+set_text (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  json_object_set_string_member (target, field, value);
+  return TRUE;
+}
+
+static gboolean
+turn_on (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  json_object_set_boolean_member (target, field, TRUE);
+  return TRUE;
+}
+
+static gboolean
+turn_off (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  json_object_set_boolean_member (target, field, FALSE);
+  return TRUE;
+}
+
+static gboolean
+set_number (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  g_autofree char *text = g_strdelimit (g_strstrip (g_strdup (value)), ",", '.');
+  char *end = NULL;
+  double number = g_ascii_strtod (text, &end);
+
+  if (end == text || *end != '\0' || !(number >= 0 && number <= G_MAXINT))
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a number that --%s can be"), value, field);
+
+  json_object_set_member (target, field,
+                          number == (int) number ? skerry_json_int (number) : skerry_json_double (number));
+  return TRUE;
+}
+
+static gboolean
+add_items (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  g_auto (GStrv) items = g_strsplit_set (value, ", ", -1);
+
+  for (char **item = items; *item != NULL; item++)
+    if (**item != '\0')
+      json_array_add_string_element (ensure_array (target, field), *item);
+  return TRUE;
+}
+
+static gboolean
+add_provider (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  json_array_add_object_element (ensure_array (target, field),
+                                 skerry_json_new ("id", skerry_json_string (value), NULL));
+  return TRUE;
+}
+
+static gboolean
+add_permission (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  g_auto (GStrv) sides = g_strsplit (value, "=", 2);
+
+  if (g_strv_length (sides) != 2)
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Expected a permission such as bash=ask, not “%s”"), value);
+  return set_text (ensure_object (target, field), g_strstrip (sides[0]), g_strstrip (sides[1]), error);
+}
+
+static gboolean
+hide_file (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  return set_text (ensure_object (target, field), value, "", error);
+}
+
+static gboolean
+read_key_variable (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  const char *key = g_getenv (value);
+
+  /* The value is not repeated: it may well be the key itself, given by mistake. */
+  if (key == NULL || *key == '\0')
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("--key-env needs the name of a variable that is set"));
+  return set_text (target, field, key, error);
+}
+
+static gboolean
+read_key_file (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  gboolean typed = g_str_equal (value, "-") && skerry_input_is_person ();
+  g_autofree char *prompt = g_strdup_printf (_ ("API key for %s:"), skerry_json_get_string (target, "id"));
+  g_autofree char *key = typed ? skerry_input_ask_secret (prompt) : skerry_input_read (value, MAX_KEY_SIZE, error);
+
+  if (key == NULL && !typed)
+    return FALSE;
+  if (key == NULL || *g_strstrip (key) == '\0')
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The key is empty"));
+  return set_text (target, field, key, error);
+}
+
+static const Option options[] = {
+  { "name", OF_SANDBOX, "name", set_text, N_ ("NAME"), N_ ("The sandbox’s name") },
+  { "profile", OF_SANDBOX, "profile", set_text, N_ ("ID"),
+    N_ ("The profile whose limits, variables and server it gets") },
+  { "bring-setup", OF_SANDBOX, "bringOwnSetup", turn_on, NULL,
+    N_ ("Copy in your own OpenCode agents, commands and skills") },
+  { "no-bring-setup", OF_SANDBOX, "bringOwnSetup", turn_off, NULL, N_ ("Leave those out (the default)") },
+  { "provider", OF_SANDBOX, "providers", add_provider, N_ ("ID"), N_ ("A model provider, such as anthropic") },
+  { "key-env", OF_PROVIDER, "apiKey", read_key_variable, N_ ("VARIABLE"), N_ ("Take its key from this variable") },
+  { "key-file", OF_PROVIDER, "apiKey", read_key_file, N_ ("FILE"), N_ ("Take its key from a file; “-” asks for it") },
+  { "base-url", OF_PROVIDER, "baseUrl", set_text, N_ ("URL"), N_ ("Its address, if it is OpenAI-compatible") },
+  { "model", OF_PROVIDER, "models", add_items, N_ ("ID,…"), N_ ("Its models; the first is the default") },
+  { "hold-keys", OF_SANDBOX, "holdKeys", turn_on, NULL, N_ ("Keep keys until Skerry quits, not in the keyring") },
+  { "runtime", OF_SANDBOX, "runtimes", add_items, N_ ("ID,…"), N_ ("python, dotnet, go, java, ruby, php, rust, zig") },
+  { "tool", OF_SANDBOX, "tools", add_items, N_ ("ID,…"), N_ ("Tools, such as curl, jq or build-essential") },
+  { "service", OF_SANDBOX, "services", add_items, N_ ("ID,…"), N_ ("postgres or redis") },
+  { "package", OF_SANDBOX, "packages", add_items, N_ ("NAME,…"), N_ ("Further Debian packages") },
+  { "image", OF_SANDBOX, "image", set_text, N_ ("IMAGE"), N_ ("The base image") },
+  { "agent", OF_SANDBOX, "agent", set_text, N_ ("ID"), N_ ("opencode-1 or opencode-2") },
+  { "permission", OF_SANDBOX, "permissions", add_permission, N_ ("ID=VALUE"),
+    N_ ("allow, ask or deny, as in bash=ask") },
+  { "network", OF_SANDBOX, "network", set_text, N_ ("MODE"), N_ ("guarded, open or offline") },
+  { "allow-host", OF_SANDBOX, "allowedHosts", add_items, N_ ("HOST,…"), N_ ("Hosts that a guarded sandbox reaches") },
+  { "hide", OF_SANDBOX, "hiddenFiles", hide_file, N_ ("PATH"), N_ ("A file in the project that reads as empty") },
+  { "trust-project", OF_SANDBOX, "trustProject", turn_on, NULL, N_ ("Obey the project’s OpenCode configuration") },
+  { "no-trust-project", OF_SANDBOX, "trustProject", turn_off, NULL, N_ ("Ignore that configuration (the default)") },
+  { "git-writable", OF_SANDBOX, "gitWritable", turn_on, NULL, N_ ("Let the agent commit, and so change git’s hooks") },
+  { "no-git-writable", OF_SANDBOX, "gitWritable", turn_off, NULL, N_ ("Keep .git read-only (the default)") },
+  { "git-name", OF_GIT, "userName", set_text, N_ ("NAME"), N_ ("The author of the agent’s commits") },
+  { "git-email", OF_GIT, "userEmail", set_text, N_ ("ADDRESS"), N_ ("That author’s email address") },
+  { "git-autocrlf", OF_GIT, "autocrlf", set_text, N_ ("VALUE"), N_ ("true, false or input") },
+  { "memory", OF_SANDBOX, "memory", set_text, N_ ("SIZE"), N_ ("The memory limit, such as 8g") },
+  { "cpus", OF_SANDBOX, "cpus", set_number, N_ ("COUNT"), N_ ("The limit on CPUs; 0 for all") },
+  { "processes", OF_SANDBOX, "processes", set_number, N_ ("COUNT"), N_ ("The limit on processes") },
+};
+
+static gboolean
+option_cb (const char *name, const char *value, gpointer data, GError **error)
+{
+  JsonObject *target = ((SkerrySpecOptions *) data)->fields;
+  JsonArray *providers = skerry_json_get_array (target, "providers");
+  const Option *option = options;
+
+  while (!g_str_equal (option->name, name + strlen ("--")))
+    option++;
+
+  if (option->owner == OF_GIT)
+    target = ensure_object (target, "gitConfig");
+  else if (option->owner == OF_PROVIDER && providers == NULL)
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("%s must come after a --provider"), name);
+  else if (option->owner == OF_PROVIDER)
+    target = skerry_json_object_at (providers, skerry_json_length (providers) - 1);
+  return option->set (target, option->field, value, error);
+}
+
+gboolean
+skerry_spec_options_parse (SkerrySpecOptions *self, SkerryCli *cli, const GOptionEntry *own_options)
+{
+  g_autoptr (GArray) entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
+  GOptionEntry verbose = { "verbose", 'v', 0, G_OPTION_ARG_NONE, &self->verbose, N_ ("Print the build’s log") };
+
+  for (const Option *option = options; option < options + G_N_ELEMENTS (options); option++)
+    {
+      int flags = option->placeholder != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG;
+      GOptionEntry entry = {
+        option->name, 0, flags, G_OPTION_ARG_CALLBACK, option_cb, option->help, option->placeholder
+      };
+
+      g_array_append_val (entries, entry);
+    }
+  for (; own_options->long_name != NULL; own_options++)
+    g_array_append_val (entries, *own_options);
+  g_array_append_val (entries, verbose);
+
+  self->fields = json_object_new ();
+  return skerry_cli_parse (cli, (GOptionEntry *) entries->data, self, 0, 1);
+}
+
+void
+skerry_spec_options_clear (SkerrySpecOptions *self)
+{
+  g_clear_pointer (&self->fields, json_object_unref);
+}
+
+static void
+set_member (JsonObject *source, const char *member, JsonNode *value, gpointer target)
+{
+  json_object_set_member (target, member, json_node_copy (value));
+}
+
+static void
+add_element (JsonArray *source, guint index, JsonNode *element, gpointer target)
+{
+  const char *id = skerry_json_get_string (skerry_json_as_object (element), "id");
+
+  for (guint i = 0; id != NULL && i < skerry_json_length (target); i++)
+    if (g_strcmp0 (skerry_json_get_string (skerry_json_object_at (target, i), "id"), id) == 0)
+      {
+        json_object_foreach_member (json_node_get_object (element), set_member, skerry_json_object_at (target, i));
+        return;
+      }
+  json_array_add_element (target, json_node_copy (element));
+}
+
+static void
+apply_field (JsonObject *fields, const char *field, JsonNode *value, gpointer base)
+{
+  if (JSON_NODE_HOLDS_ARRAY (value))
+    json_array_foreach_element (json_node_get_array (value), add_element, ensure_array (base, field));
+  else if (JSON_NODE_HOLDS_OBJECT (value))
+    json_object_foreach_member (json_node_get_object (value), set_member, ensure_object (base, field));
+  else
+    set_member (fields, field, value, base);
+}
+
+void
+skerry_spec_options_apply (SkerrySpecOptions *self, JsonObject *base)
+{
+  json_object_foreach_member (self->fields, apply_field, base);
+}

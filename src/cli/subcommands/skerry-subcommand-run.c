@@ -1,0 +1,207 @@
+#include "config.h"
+
+#include <signal.h>
+
+#include "cli/io/skerry-attachment.h"
+#include "cli/io/skerry-input.h"
+#include "cli/io/skerry-output.h"
+#include "cli/skerry-launch.h"
+#include "cli/subcommands/skerry-subcommands.h"
+
+/* As in env and timeout: no status that commands use themselves. */
+#define STATUS_NOT_RUN 125
+#define STATUS_SIGNAL_BASE 128
+
+typedef struct
+{
+  SkerryCli *cli;
+  JsonObject *body;
+  gboolean background;
+  SkerryAttachment *attachment;
+  gboolean started;
+  int stop_signal;
+} Run;
+
+static void
+event_cb (JsonObject *event, gpointer user_data)
+{
+  Run *run = user_data;
+  const char *type = skerry_json_get_string (event, "type") ?: "";
+
+  if (g_str_equal (type, "started"))
+    {
+      run->started = TRUE;
+      if (run->attachment != NULL)
+        skerry_attachment_start (run->attachment);
+    }
+  else if (g_str_equal (type, "progress") && !run->started && skerry_is_terminal (stderr))
+    skerry_print_styled (stderr, SKERRY_STYLE_DIM, "%s…\n", skerry_json_get_string (event, "stage"));
+  else if (g_str_equal (type, "asking") && !run->cli->json)
+    skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
+                         _ ("skerry: The sandbox asks for %s. Answer in the window, or add it to the profile’s "
+                            "allowed hosts.\n"),
+                         skerry_json_get_string (event, "host"));
+}
+
+static gboolean
+attach (Run *run, GError **error)
+{
+  SkerryCli *cli = run->cli;
+  g_autoptr (GUnixFDList) far_ends = NULL;
+
+  if (cli->client == NULL && (cli->client = skerry_launch_connect (!cli->no_start, error)) == NULL)
+    return FALSE;
+  run->attachment = skerry_attachment_new (&far_ends, error);
+  json_object_set_boolean_member (run->body, "attach", TRUE);
+  return run->attachment != NULL && skerry_api_client_pass (cli->client, far_ends, error);
+}
+
+static JsonNode *
+attempt (Run *run, GError **error)
+{
+  g_autoptr (JsonNode) reply = NULL;
+
+  if (run->background || run->cli->json || attach (run, error))
+    reply = skerry_cli_stream (run->cli, "POST", run->background ? "/jobs" : "/run", json_object_ref (run->body),
+                               event_cb, run, error);
+  if (run->attachment != NULL &&
+      !skerry_attachment_finish (g_steal_pointer (&run->attachment), &run->stop_signal, reply != NULL ? error : NULL))
+    return NULL;
+  return g_steal_pointer (&reply);
+}
+
+static gboolean
+is_turned_on (Run *run)
+{
+  g_autofree char *id = g_uri_escape_string (skerry_json_get_string (run->body, "profile") ?: "general", NULL, FALSE);
+  g_autofree char *route = g_strconcat ("/profiles/", id, NULL);
+  g_autoptr (JsonNode) profile = skerry_cli_stream (run->cli, "GET", route, NULL, NULL, NULL, NULL);
+
+  return skerry_json_get_boolean (skerry_json_as_object (profile), "enabled", FALSE);
+}
+
+/* Whether *@error was the warning that work would be lost, and the user takes that. */
+static gboolean
+agrees_to_replace (Run *run, GError **error)
+{
+  if (!g_error_matches (*error, SKERRY_API_ERROR, SKERRY_API_CONFLICT) || run->cli->json ||
+      skerry_json_get_boolean (run->body, "replace", FALSE) || !is_turned_on (run))
+    return FALSE;
+
+  if (!skerry_input_is_person ())
+    {
+      g_autofree char *warning = g_steal_pointer (&(*error)->message);
+
+      (*error)->message = g_strdup_printf (_ ("%s\n“skerry run --replace” goes ahead all the same."), warning);
+      return FALSE;
+    }
+
+  skerry_print (stderr, "%s\n", (*error)->message);
+  if (!skerry_input_confirm (_ ("Replace it now?")))
+    return FALSE;
+  json_object_set_boolean_member (run->body, "replace", TRUE);
+  g_clear_error (error);
+  return TRUE;
+}
+
+static void
+carry_out (Run *run)
+{
+  SkerryCli *cli = run->cli;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonNode) reply = NULL;
+
+  do
+    reply = attempt (run, &error);
+  while (reply == NULL && !run->started && (skerry_cli_reconnect (cli, &error) || agrees_to_replace (run, &error)));
+
+  JsonObject *outcome = skerry_json_as_object (reply);
+
+  if (reply == NULL)
+    {
+      skerry_cli_report (cli, error);
+      if (!run->background && cli->status != SKERRY_EXIT_USAGE)
+        cli->status = STATUS_NOT_RUN;
+      return;
+    }
+
+  if (!skerry_cli_print_json (cli, reply) && run->background)
+    skerry_print (stdout, "%s\n", skerry_json_get_string (outcome, "id"));
+  if (!cli->json && skerry_json_get_boolean (outcome, "timedOut", FALSE))
+    skerry_print (stderr, "skerry: %s\n", _ ("The command reached its time limit"));
+  if (!run->background)
+    cli->status =
+        run->stop_signal != 0 ? STATUS_SIGNAL_BASE + run->stop_signal : skerry_json_get_int (outcome, "exitCode", 0);
+}
+
+void
+skerry_subcommand_run (SkerryCli *cli)
+{
+  g_autofree char *profile = NULL;
+  g_autofree char *project = NULL;
+  g_autofree char *timeout = NULL;
+  gboolean replace = FALSE;
+  Run run = { cli };
+  const GOptionEntry options[] = {
+    { "profile", 'p', 0, G_OPTION_ARG_FILENAME, &profile, N_ ("The profile, instead of general"), N_ ("ID") },
+    { "project", 'C', 0, G_OPTION_ARG_FILENAME, &project, N_ ("The project, instead of this folder"), N_ ("FOLDER") },
+    { "timeout", 't', 0, G_OPTION_ARG_FILENAME, &timeout, N_ ("The time limit, instead of the profile’s; 0 for none"),
+      N_ ("SECONDS") },
+    { "background", 'b', 0, G_OPTION_ARG_NONE, &run.background, N_ ("Start it as a job, and print the job’s ID") },
+    { "replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_ ("Replace an outdated sandbox even if jobs run there") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  cli->options_end_early = TRUE;
+  if (!skerry_cli_parse (cli, options, NULL, 0, G_MAXUINT))
+    return;
+  if (cli->arguments[0] == NULL)
+    {
+      skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("The command is missing; see “skerry run --help”"));
+      return;
+    }
+
+  g_autofree char *folder = skerry_cli_dup_folder (project);
+  g_autoptr (JsonObject) body =
+      skerry_json_new ("argv", skerry_json_strv ((const char *const *) cli->arguments), "project",
+                       skerry_json_string (folder), "profile", skerry_json_string (profile), "timeout",
+                       skerry_json_string (timeout), "replace", skerry_json_boolean (replace), NULL);
+
+  run.body = body;
+  carry_out (&run);
+}
+
+void
+skerry_subcommand_profiles (SkerryCli *cli)
+{
+  gboolean quiet = FALSE;
+  const GOptionEntry options[] = {
+    { "quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, N_ ("Print only the IDs") },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (JsonNode) reply =
+      skerry_cli_parse (cli, options, NULL, 0, 0) ? skerry_cli_call (cli, "GET", "/profiles", NULL) : NULL;
+  JsonArray *profiles = skerry_json_get_array (skerry_json_as_object (reply), "profiles");
+
+  if (reply == NULL || skerry_cli_print_json (cli, reply))
+    return;
+
+  SkerryTable *table = skerry_table_new (quiet ? 1 : 4);
+
+  if (!quiet)
+    skerry_table_add_headings (table, _ ("ID"), _ ("NAME"), _ ("STATUS"), _ ("SETTINGS"), NULL);
+  for (guint i = 0; i < skerry_json_length (profiles); i++)
+    {
+      JsonObject *profile = skerry_json_object_at (profiles, i);
+      gboolean enabled = skerry_json_get_boolean (profile, "enabled", FALSE);
+
+      skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (profile, "id"));
+      if (quiet)
+        continue;
+      skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (profile, "name"));
+      skerry_table_add (table, enabled ? SKERRY_STYLE_GREEN : SKERRY_STYLE_DIM,
+                        enabled ? C_ ("profile", "on") : C_ ("profile", "off"));
+      skerry_table_add (table, SKERRY_STYLE_DIM, skerry_json_get_string (profile, "summary"));
+    }
+  skerry_table_print (table);
+}

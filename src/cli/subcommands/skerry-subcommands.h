@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cli/skerry-cli.h"
+
+/* The commands, by file. */
+
+/* skerry-subcommand-show.c */
+void skerry_subcommand_list (SkerryCli *cli);
+void skerry_subcommand_info (SkerryCli *cli);
+
+/* skerry-subcommand-create.c */
+void skerry_subcommand_create (SkerryCli *cli);
+void skerry_subcommand_edit (SkerryCli *cli);
+
+/* skerry-subcommand-control.c */
+void skerry_subcommand_start (SkerryCli *cli);
+void skerry_subcommand_stop (SkerryCli *cli);
+void skerry_subcommand_restart (SkerryCli *cli);
+void skerry_subcommand_delete (SkerryCli *cli);
+
+/* skerry-subcommand-logs.c */
+void skerry_subcommand_logs (SkerryCli *cli);
+
+/* skerry-subcommand-chat.c */
+void skerry_subcommand_chat (SkerryCli *cli);
+void skerry_subcommand_sessions (SkerryCli *cli);
+
+/* skerry-subcommand-changes.c */
+void skerry_subcommand_diff (SkerryCli *cli);
+void skerry_subcommand_undo (SkerryCli *cli);
+void skerry_subcommand_checkpoints (SkerryCli *cli);
+
+/* skerry-subcommand-run.c */
+void skerry_subcommand_run (SkerryCli *cli);
+void skerry_subcommand_profiles (SkerryCli *cli);
+
+/* skerry-subcommand-jobs.c */
+void skerry_subcommand_jobs (SkerryCli *cli);
+
+/* skerry-subcommand-programs.c */
+void skerry_subcommand_attach (SkerryCli *cli);
+void skerry_subcommand_shell (SkerryCli *cli);
+void skerry_subcommand_serve (SkerryCli *cli);

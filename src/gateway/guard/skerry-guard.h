@@ -1,0 +1,57 @@
+#pragma once
+
+#include "gateway/guard/skerry-host-rules.h"
+#include "gateway/guard/skerry-host-visit.h"
+
+/* Decides which hosts one guarded sandbox reaches, asks the user about the others, and remembers what happened.
+ * The sandbox's own rules come first, then the shared ones, then the package sources.
+ *
+ * Signal "changed": a rule or a package source did. */
+#define SKERRY_TYPE_GUARD (skerry_guard_get_type ())
+G_DECLARE_FINAL_TYPE (SkerryGuard, skerry_guard, SKERRY, GUARD, GObject)
+
+#define SKERRY_GUARD_MAX_ASKS 20
+#define SKERRY_GUARD_MAX_VISITS 300
+
+typedef enum
+{
+  SKERRY_ANSWER_ALLOW_ONCE, /* For a minute from its first use, since one command often connects several times. */
+  SKERRY_ANSWER_ALLOW_HERE,
+  SKERRY_ANSWER_ALLOW_EVERYWHERE,
+  SKERRY_ANSWER_DENY,    /* Becomes one of the sandbox's rules. */
+  SKERRY_ANSWER_DISMISS, /* Refuses what waits now, and asks again next time. */
+} SkerryHostAnswer;
+
+SkerryGuard *skerry_guard_new (SkerryHostRules *own_rules, SkerryHostRules *shared_rules);
+SkerryHostRules *skerry_guard_get_own_rules (SkerryGuard *self);
+SkerryHostRules *skerry_guard_get_shared_rules (SkerryGuard *self);
+/* Patterns from skerry_package_sources_ask(), allowed unless a rule denies them. */
+void skerry_guard_set_package_sources (SkerryGuard *self, const char *const *patterns);
+/* The same as a list of SkerryHostRule. */
+GListModel *skerry_guard_get_package_sources (SkerryGuard *self);
+
+/* Every SkerryHostVisit since Skerry started, the newest host first. Past the limit, the least recent is forgotten. */
+GListModel *skerry_guard_get_visits (SkerryGuard *self);
+void skerry_guard_clear_visits (SkerryGuard *self);
+/* The visits that need an answer, oldest first. One stays after its connections gave up, until it is answered or a
+ * rule covers it. */
+GListModel *skerry_guard_get_asks (SkerryGuard *self);
+/* Takes any visit, asking or not. */
+void skerry_guard_answer (SkerryGuard *self, SkerryHostVisit *visit, SkerryHostAnswer answer);
+
+/* The rest is for the gateway. */
+
+/* Notes an attempt. */
+SkerryHostVisit *skerry_guard_visit (SkerryGuard *self, const char *host, guint16 port);
+/* Gives a verdict on the name, after waiting for the user if need be. */
+void skerry_guard_admit_async (SkerryGuard *self, SkerryHostVisit *visit, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer user_data);
+SkerryVerdict skerry_guard_admit_finish (SkerryGuard *self, GAsyncResult *result);
+/* The rule that decides, or NULL. */
+SkerryHostRule *skerry_guard_match (SkerryGuard *self, const char *host, guint16 port);
+/* Whether @address is public, or the user allowed that very address and port. */
+gboolean skerry_guard_allows_address (SkerryGuard *self, GInetAddress *address, guint16 port);
+/* The host to connect to for each lent port of this computer, by GUINT_TO_POINTER (port). */
+GHashTable *skerry_guard_dup_lent_ports (SkerryGuard *self);
+/* How long a connection waits for an answer. */
+void skerry_guard_set_patience (SkerryGuard *self, guint milliseconds);

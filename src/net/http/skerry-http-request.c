@@ -1,0 +1,451 @@
+#include "net/http/skerry-http-request.h"
+
+#include <libsoup/soup.h>
+
+#include "net/http/skerry-http-flow.h"
+#include "net/http/skerry-http-pool.h"
+
+typedef enum
+{
+  DECIDING,
+  AWAITING_RESPONSE,
+  RESPONDING,
+  TUNNELLING,
+  ANSWERED,
+  ABORTED,
+} Phase;
+
+struct _SkerryHttpRequest
+{
+  GObject parent_instance;
+
+  SkerryHttpHead *head;
+  GCancellable *cancellable;
+  const SkerryHttpHooks *hooks;
+  gpointer user_data;
+
+  Phase phase;
+  gboolean keeps_alive;
+  SkerryBufferedStream *client;
+  SkerryBufferedStream *server;
+  SkerryHttpFlow upload;
+  SkerryHttpFlow download;
+  gsize searched;
+  char *silence;
+  guint wake_source;
+
+  GObject *host; /* NULL unless connections are pooled. */
+  SkerryHttpOpenFunc open;
+  guint16 port;
+  gboolean reuses_server;
+  gboolean server_keeps_alive;
+};
+
+G_DEFINE_FINAL_TYPE (SkerryHttpRequest, skerry_http_request, G_TYPE_OBJECT)
+
+static void
+skerry_http_request_finalize (GObject *object)
+{
+  SkerryHttpRequest *self = SKERRY_HTTP_REQUEST (object);
+
+  if (self->hooks->destroy != NULL)
+    self->hooks->destroy (self->user_data);
+  g_clear_pointer (&self->head, skerry_http_head_free);
+  g_clear_pointer (&self->download.mask, skerry_mask_free);
+  g_object_unref (self->cancellable);
+  g_clear_object (&self->host);
+  g_free (self->silence);
+  G_OBJECT_CLASS (skerry_http_request_parent_class)->finalize (object);
+}
+
+static void
+skerry_http_request_class_init (SkerryHttpRequestClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = skerry_http_request_finalize;
+}
+
+static void
+skerry_http_request_init (SkerryHttpRequest *self)
+{
+  static const SkerryHttpHooks no_hooks = { 0 };
+
+  self->hooks = &no_hooks;
+  self->cancellable = g_cancellable_new ();
+}
+
+static gboolean
+is_lasting (const SkerryHttpHead *head)
+{
+  return !head->is_http_1_0 && !skerry_http_head_lists (head, "Connection", "close");
+}
+
+SkerryHttpRequest *
+skerry_http_request_new (SkerryHttpHead *head, SkerryBufferedStream *client)
+{
+  SkerryHttpRequest *self = g_object_new (SKERRY_TYPE_HTTP_REQUEST, NULL);
+
+  self->head = head;
+  self->client = client;
+  if (head != NULL)
+    {
+      self->upload.body = skerry_http_body_for (head);
+      self->upload.sends_chunks = self->upload.body.chunked;
+      self->keeps_alive = is_lasting (head) && !g_str_equal (head->method, "CONNECT");
+      skerry_http_strip_connection_fields (head);
+    }
+  return self;
+}
+
+void
+skerry_http_request_end (SkerryHttpRequest *self)
+{
+  self->phase = ABORTED;
+  self->client = NULL;
+  g_clear_pointer (&self->server, skerry_buffered_stream_free);
+  g_clear_handle_id (&self->wake_source, g_source_remove);
+  g_cancellable_cancel (self->cancellable);
+  g_object_unref (self);
+}
+
+gboolean
+skerry_http_request_is_valid (SkerryHttpRequest *self)
+{
+  return self->upload.body.state != SKERRY_HTTP_BODY_INVALID;
+}
+
+void
+skerry_http_request_set_hooks (SkerryHttpRequest *self, const SkerryHttpHooks *hooks, gpointer user_data)
+{
+  self->hooks = hooks;
+  self->user_data = user_data;
+}
+
+gpointer
+skerry_http_request_get_user_data (SkerryHttpRequest *self)
+{
+  return self->user_data;
+}
+
+SkerryHttpHead *
+skerry_http_request_get_head (SkerryHttpRequest *self)
+{
+  return self->head;
+}
+
+GCancellable *
+skerry_http_request_get_cancellable (SkerryHttpRequest *self)
+{
+  return self->cancellable;
+}
+
+static gboolean
+wake_cb (gpointer user_data)
+{
+  SkerryHttpRequest *self = user_data;
+
+  self->wake_source = 0;
+  self->client->wake (self->client->wake_data);
+  return G_SOURCE_REMOVE;
+}
+
+/* The move comes from the main loop, so that whoever answers never finds the request or its server gone. */
+static void
+enter (SkerryHttpRequest *self, Phase phase)
+{
+  self->phase = phase;
+  if (self->wake_source == 0)
+    self->wake_source = g_idle_add_full (G_PRIORITY_DEFAULT, wake_cb, self, NULL);
+}
+
+static gboolean
+is_method (SkerryHttpRequest *self, const char *method)
+{
+  return g_str_equal (self->head->method, method);
+}
+
+static void
+send_final_head (SkerryHttpRequest *self, SkerryHttpHead *response)
+{
+  /* The rest of an unread body would pass for the next request. */
+  self->keeps_alive &= self->upload.body.state == SKERRY_HTTP_BODY_DONE;
+  if (!self->keeps_alive)
+    skerry_http_head_add (response, "Connection", "close");
+  skerry_http_send_head (self->client, response, self->download.mask);
+}
+
+void
+skerry_http_request_reply (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type,
+                           const char *body)
+{
+  g_autofree char *length = g_strdup_printf ("%zu", strlen (body));
+
+  if (self->phase > AWAITING_RESPONSE)
+    return;
+  enter (self, ANSWERED);
+  if (self->head == NULL)
+    return;
+
+  skerry_http_head_set (response, "Content-Type", content_type);
+  skerry_http_head_set (response, "Content-Length", length);
+  skerry_http_head_set (response, "X-Content-Type-Options", "nosniff");
+  send_final_head (self, response);
+  if (!is_method (self, "HEAD"))
+    skerry_buffer_append (&self->client->output, body, strlen (body));
+}
+
+void
+skerry_http_request_refuse (SkerryHttpRequest *self, guint status, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  if (self->hooks->refuse != NULL)
+    self->hooks->refuse (self, status, message, self->user_data);
+  else
+    {
+      g_autoptr (SkerryHttpHead) response = skerry_http_head_new_response (status);
+      g_autofree char *line = g_strconcat (message, "\n", NULL);
+
+      skerry_http_request_reply (self, response, "text/plain; charset=utf-8", line);
+    }
+}
+
+static gboolean
+take_server (SkerryHttpRequest *self, GIOStream *server, Phase phase)
+{
+  if (self->phase != DECIDING)
+    return FALSE;
+  self->server = skerry_buffered_stream_new (server, self->client->wake, self->client->wake_data);
+  enter (self, phase);
+  return TRUE;
+}
+
+static void
+send_request (SkerryHttpRequest *self, GIOStream *server)
+{
+  const char *lasting = self->host != NULL ? "keep-alive" : "close";
+
+  if (!take_server (self, server, AWAITING_RESPONSE))
+    return;
+  if (self->upload.sends_chunks)
+    skerry_http_head_add (self->head, "Transfer-Encoding", "chunked");
+  skerry_http_head_set (self->head, "Connection", skerry_http_head_get (self->head, "Upgrade") ? "Upgrade" : lasting);
+  skerry_http_send_head (self->server, self->head, NULL);
+}
+
+void
+skerry_http_request_forward (SkerryHttpRequest *self, GIOStream *server, const char *silence)
+{
+  self->silence = g_strdup (silence);
+  send_request (self, server);
+}
+
+static void
+send_pooled (SkerryHttpRequest *self, gboolean may_reuse)
+{
+  g_autoptr (GIOStream) server = may_reuse ? skerry_http_pool_take (self->host, self->port) : NULL;
+  g_autoptr (GError) error = NULL;
+
+  self->reuses_server = server != NULL;
+  if (server == NULL)
+    server = self->open (self->host, self->port, &error);
+  if (server != NULL)
+    send_request (self, server);
+  else
+    skerry_http_request_refuse (self, SOUP_STATUS_BAD_GATEWAY, "%s", error->message);
+}
+
+void
+skerry_http_request_forward_pooled (SkerryHttpRequest *self, SkerryHttpOpenFunc open, GObject *host, guint16 port,
+                                    const char *silence)
+{
+  self->host = g_object_ref (host);
+  self->open = open;
+  self->port = port;
+  self->silence = g_strdup (silence);
+  /* Only what is safe to send twice. */
+  send_pooled (self, is_method (self, "GET") && self->upload.body.state == SKERRY_HTTP_BODY_DONE);
+}
+
+static void
+release_server (SkerryHttpRequest *self)
+{
+  SkerryBufferedStream *stream = self->server;
+
+  if (self->host == NULL || !self->server_keeps_alive || self->upload.body.state != SKERRY_HTTP_BODY_DONE ||
+      stream->input.length + stream->output.length > 0 || stream->input_ended || stream->output_ended)
+    return;
+
+  g_autoptr (GIOStream) idle = skerry_buffered_stream_free_to_stream (g_steal_pointer (&self->server));
+  skerry_http_pool_give (self->host, self->port, idle);
+}
+
+void
+skerry_http_request_tunnel (SkerryHttpRequest *self, GIOStream *server)
+{
+  g_autoptr (SkerryHttpHead) response = skerry_http_head_new_response (SOUP_STATUS_OK);
+
+  if (take_server (self, server, TUNNELLING) && self->head != NULL)
+    skerry_http_send_head (self->client, response, NULL);
+}
+
+void
+skerry_http_request_mask (SkerryHttpRequest *self, const char *secret)
+{
+  if (self->download.mask == NULL)
+    self->download.mask = skerry_mask_new (secret);
+}
+
+void
+skerry_http_request_abort (SkerryHttpRequest *self)
+{
+  if (self->phase != ABORTED)
+    enter (self, ABORTED);
+}
+
+static void
+pass_response (SkerryHttpRequest *self, SkerryHttpHead *response)
+{
+  SkerryHttpBody *body = &self->download.body;
+
+  if (response->status == SOUP_STATUS_SWITCHING_PROTOCOLS)
+    {
+      skerry_http_head_add (response, "Connection", "Upgrade");
+      skerry_http_send_head (self->client, response, NULL);
+      self->phase = TUNNELLING;
+    }
+  else if (response->status >= SOUP_STATUS_OK)
+    {
+      gboolean unknown_length = body->chunked || body->state == SKERRY_HTTP_BODY_UNTIL_CLOSE;
+
+      self->download.sends_chunks = unknown_length && !self->head->is_http_1_0;
+      if (self->download.sends_chunks)
+        skerry_http_head_add (response, "Transfer-Encoding", "chunked");
+      send_final_head (self, response);
+      self->phase = RESPONDING;
+    }
+  else if (response->status == SOUP_STATUS_CONTINUE && !self->head->is_http_1_0)
+    {
+      g_autoptr (SkerryHttpHead) bare = skerry_http_head_new_response (SOUP_STATUS_CONTINUE);
+
+      skerry_http_send_head (self->client, bare, NULL);
+    }
+}
+
+static gboolean
+read_response (SkerryHttpRequest *self)
+{
+  SkerryBufferedStream *server = self->server;
+
+  if (!skerry_buffered_stream_has_room (self->client))
+    return FALSE;
+  if (self->reuses_server && server->input_ended && server->bytes_read == 0)
+    {
+      g_clear_pointer (&self->server, skerry_buffered_stream_free);
+      self->phase = DECIDING;
+      send_pooled (self, FALSE);
+      return TRUE;
+    }
+
+  gsize length = skerry_http_head_measure (skerry_buffered_stream_peek (server), server->input.length, &self->searched);
+  if (length == 0 && !server->input_ended && server->input.length < SKERRY_HTTP_MAX_HEAD)
+    return FALSE;
+
+  g_autoptr (SkerryHttpHead) response = skerry_http_head_parse_response (skerry_buffered_stream_peek (server), length);
+  guint status = response != NULL ? response->status : 0;
+
+  skerry_buffer_consume (&server->input, length);
+  if (status >= SOUP_STATUS_OK && status != SOUP_STATUS_NO_CONTENT && status != SOUP_STATUS_NOT_MODIFIED &&
+      !is_method (self, "HEAD"))
+    self->download.body = skerry_http_body_for (response);
+  if (response == NULL || self->download.body.state == SKERRY_HTTP_BODY_INVALID ||
+      (status == SOUP_STATUS_SWITCHING_PROTOCOLS && skerry_http_head_get (self->head, "Upgrade") == NULL))
+    {
+      skerry_http_request_refuse (self, SOUP_STATUS_BAD_GATEWAY, "%s", self->silence);
+      return TRUE;
+    }
+
+  self->server_keeps_alive = is_lasting (response);
+  skerry_http_strip_connection_fields (response);
+  if (self->hooks->respond != NULL && status >= SOUP_STATUS_OK)
+    self->hooks->respond (self, response, self->user_data);
+  if (self->phase == AWAITING_RESPONSE)
+    pass_response (self, response);
+  return TRUE;
+}
+
+static gboolean
+move_server (SkerryHttpRequest *self)
+{
+  SkerryBufferedStream *server = self->server;
+  guint64 bytes_written = server->bytes_written;
+  guint64 bytes_read = server->bytes_read;
+  gboolean moved = skerry_buffered_stream_move (server);
+
+  if (moved && self->hooks->count != NULL)
+    self->hooks->count (server->bytes_written - bytes_written, server->bytes_read - bytes_read, self->user_data);
+  return moved;
+}
+
+static SkerryHttpProgress
+move_tunnel (SkerryHttpRequest *self)
+{
+  gboolean moved = skerry_buffered_stream_splice (self->client, self->server);
+
+  moved |= move_server (self);
+  moved |= skerry_buffered_stream_splice (self->server, self->client);
+  /* Only the client may half-close: one that ignores the server's end would hold its place for ever. */
+  if (self->client->finishing)
+    return SKERRY_HTTP_CLOSE;
+  if (self->client->output_ended)
+    return SKERRY_HTTP_ABORT;
+  return moved ? SKERRY_HTTP_MOVED : SKERRY_HTTP_STALLED;
+}
+
+static SkerryHttpProgress
+move_exchange (SkerryHttpRequest *self)
+{
+  gboolean moved = skerry_http_flow_move (&self->upload, self->client, self->server);
+
+  moved |= move_server (self);
+  if (self->phase == AWAITING_RESPONSE)
+    moved |= read_response (self);
+  if (self->phase == RESPONDING)
+    {
+      moved |= skerry_http_flow_move (&self->download, self->server, self->client);
+      if (self->download.body.state == SKERRY_HTTP_BODY_DONE)
+        {
+          self->phase = ANSWERED;
+          release_server (self);
+        }
+    }
+
+  if (self->phase == ANSWERED)
+    return SKERRY_HTTP_MOVED;
+  if (!skerry_http_request_is_valid (self) || self->download.body.state == SKERRY_HTTP_BODY_INVALID)
+    return SKERRY_HTTP_CLOSE;
+  return moved ? SKERRY_HTTP_MOVED : SKERRY_HTTP_STALLED;
+}
+
+SkerryHttpProgress
+skerry_http_request_move (SkerryHttpRequest *self)
+{
+  g_clear_handle_id (&self->wake_source, g_source_remove);
+  switch (self->phase)
+    {
+    case ABORTED:
+      return SKERRY_HTTP_ABORT;
+    case ANSWERED:
+      return self->keeps_alive ? SKERRY_HTTP_NEXT : SKERRY_HTTP_CLOSE;
+    case TUNNELLING:
+      return move_tunnel (self);
+    default:
+      /* In HTTP, a client that ends its side has left. */
+      if (self->head != NULL && (self->client->input_ended || self->client->output_ended))
+        return SKERRY_HTTP_ABORT;
+      return self->phase == DECIDING ? SKERRY_HTTP_STALLED : move_exchange (self);
+    }
+}

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "net/http/skerry-buffered-stream.h"
+#include "net/http/skerry-http-head.h"
+
+/* A request that a SkerryHttpServer has read up to its body. It waits for one of the answers below, which do
+ * nothing once the client has left. Bodies are passed on as they come, with back-pressure. */
+#define SKERRY_TYPE_HTTP_REQUEST (skerry_http_request_get_type ())
+G_DECLARE_FINAL_TYPE (SkerryHttpRequest, skerry_http_request, SKERRY, HTTP_REQUEST, GObject)
+
+/* All may be NULL. */
+typedef struct
+{
+  /* Answers with an error in the client's own format, rather than in plain text. */
+  void (*refuse) (SkerryHttpRequest *request, guint status, const char *message, gpointer user_data);
+  /* Sees the response before it is passed on, and may change it or refuse the request after all. */
+  void (*respond) (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer user_data);
+  /* Bytes went to the server and came from it. */
+  void (*count) (gsize sent, gsize received, gpointer user_data);
+  GDestroyNotify destroy;
+} SkerryHttpHooks;
+
+void skerry_http_request_set_hooks (SkerryHttpRequest *self, const SkerryHttpHooks *hooks, gpointer user_data);
+gpointer skerry_http_request_get_user_data (SkerryHttpRequest *self);
+
+/* May be changed before forwarding. NULL for a connection that does not speak HTTP. */
+SkerryHttpHead *skerry_http_request_get_head (SkerryHttpRequest *self);
+/* Cancelled when the request is over, whatever the reason. */
+GCancellable *skerry_http_request_get_cancellable (SkerryHttpRequest *self);
+
+void skerry_http_request_reply (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type,
+                                const char *body);
+void skerry_http_request_refuse (SkerryHttpRequest *self, guint status, const char *format, ...) G_GNUC_PRINTF (3, 4);
+/* Sends the request to @server, a GSocketConnection that serves it alone, and the response back; an accepted WebSocket
+ * becomes a tunnel. Without a response it refuses with 502 and @silence. */
+void skerry_http_request_forward (SkerryHttpRequest *self, GIOStream *server, const char *silence);
+/* Opens a GSocketConnection to a port of @host, without blocking. */
+typedef GIOStream *(*SkerryHttpOpenFunc) (GObject *host, guint16 port, GError **error);
+/* Like skerry_http_request_forward(), on a connection from @open that may serve other requests before and after. */
+void skerry_http_request_forward_pooled (SkerryHttpRequest *self, SkerryHttpOpenFunc open, GObject *host, guint16 port,
+                                         const char *silence);
+/* Accepts a CONNECT, and joins the client to @server. */
+void skerry_http_request_tunnel (SkerryHttpRequest *self, GIOStream *server);
+
+/* Keeps @secret out of the response. Call it from the respond hook. */
+void skerry_http_request_mask (SkerryHttpRequest *self, const char *secret);
+/* Drops the client's connection at once. */
+void skerry_http_request_abort (SkerryHttpRequest *self);
+
+/* The rest is for SkerryHttpServer. */
+
+typedef enum
+{
+  SKERRY_HTTP_STALLED,
+  SKERRY_HTTP_MOVED,
+  SKERRY_HTTP_NEXT,  /* It is over, and the connection can take another. */
+  SKERRY_HTTP_CLOSE, /* It is over, and so is the connection once its output is written. */
+  SKERRY_HTTP_ABORT,
+} SkerryHttpProgress;
+
+/* Takes @head. The request shares the wake function of @client. */
+SkerryHttpRequest *skerry_http_request_new (SkerryHttpHead *head, SkerryBufferedStream *client);
+/* Whether the request's body has a length that can be trusted. */
+gboolean skerry_http_request_is_valid (SkerryHttpRequest *self);
+SkerryHttpProgress skerry_http_request_move (SkerryHttpRequest *self);
+/* Lets go of both wires, and of the caller's reference. */
+void skerry_http_request_end (SkerryHttpRequest *self);

@@ -1,0 +1,258 @@
+#include "config.h"
+
+#include "service/api/routes/skerry-api-routes.h"
+
+#include <glib/gi18n.h>
+
+#include "base/skerry-json.h"
+#include "service/api/routes/skerry-api-sessions.h"
+
+/* A turn that a request waits for. It lives as long as the request. */
+typedef struct
+{
+  SkerryAgent *agent;
+  SkerryChatSession *session;
+  GHashTable *announced; /* The IDs of the agent's requests that the client has heard of. */
+  gboolean exporting;
+} Turn;
+
+static void
+turn_free (gpointer data)
+{
+  Turn *turn = data;
+
+  g_object_unref (turn->agent);
+  g_object_unref (turn->session);
+  g_hash_table_unref (turn->announced);
+  g_free (turn);
+}
+
+static Turn *
+get_turn (SkerryApiRequest *request)
+{
+  return g_object_get_data (G_OBJECT (request), "turn");
+}
+
+static JsonNode *
+describe_questions (const SkerryChatRequest *asked)
+{
+  if (asked->permission != NULL)
+    return NULL;
+
+  JsonArray *questions = json_array_new ();
+
+  for (guint i = 0; i < asked->questions->len; i++)
+    {
+      const SkerryChatQuestion *question = &g_array_index (asked->questions, SkerryChatQuestion, i);
+      JsonArray *options = json_array_new ();
+      JsonObject *object =
+          skerry_json_new ("header", skerry_json_string (question->header), "text", skerry_json_string (question->text),
+                           "options", skerry_json_array (options), NULL);
+
+      for (guint j = 0; j < question->options->len; j++)
+        {
+          const SkerryChatOption *option = &g_array_index (question->options, SkerryChatOption, j);
+
+          json_array_add_object_element (options,
+                                         skerry_json_new ("label", skerry_json_string (option->label), "description",
+                                                          skerry_json_string (option->description), "value",
+                                                          skerry_json_string (option->value), NULL));
+        }
+      json_object_set_boolean_member (object, "multiple", question->multiple);
+      json_object_set_boolean_member (object, "freeAnswer", question->free_answer);
+      json_array_add_object_element (questions, object);
+    }
+  return skerry_json_array (questions);
+}
+
+static void
+announce_requests (SkerryApiRequest *request)
+{
+  Turn *turn = get_turn (request);
+  SkerryChatState *state = skerry_agent_get_state (turn->agent);
+  GListModel *pending = skerry_chat_state_get_requests (state);
+  GHashTable *announced = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < g_list_model_get_n_items (pending); i++)
+    {
+      g_autoptr (SkerryChatRequest) asked = g_list_model_get_item (pending, i);
+
+      if (skerry_chat_state_find_root (state, asked->session_id) != turn->session)
+        continue;
+
+      g_hash_table_add (announced, g_strdup (asked->id));
+      if (!g_hash_table_contains (turn->announced, asked->id))
+        skerry_api_request_emit (request,
+                                 skerry_json_new ("type", skerry_json_string ("request"), "requestId",
+                                                  skerry_json_string (asked->id), "title",
+                                                  skerry_json_string (skerry_chat_request_get_title (asked)),
+                                                  "permission", skerry_json_string (asked->permission), "patterns",
+                                                  skerry_json_strv ((const char *const *) asked->patterns), "always",
+                                                  skerry_json_strv ((const char *const *) asked->always_patterns),
+                                                  "questions", describe_questions (asked), NULL));
+    }
+
+  g_hash_table_unref (turn->announced);
+  turn->announced = announced;
+  /* The window that is opening is where this gets answered. */
+  request->stake = g_hash_table_size (announced) > 0 ? SKERRY_API_STAKE_NONE : SKERRY_API_STAKE_ANSWER;
+}
+
+static void
+sandbox_changed_cb (SkerryApiRequest *request)
+{
+  SkerrySandbox *sandbox = request->sandbox;
+
+  if (skerry_sandbox_get_status (sandbox) != SKERRY_STATUS_RUNNING ||
+      skerry_sandbox_get_agent (sandbox) != get_turn (request)->agent)
+    skerry_api_request_refuse (request, SKERRY_API_CONFLICT, _ ("“%s” stopped before its agent had finished"),
+                               skerry_sandbox_get_name (sandbox));
+}
+
+static void
+follow_turn (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
+{
+  Turn *turn = g_new0 (Turn, 1);
+
+  turn->agent = g_object_ref (agent);
+  turn->session = g_object_ref (session);
+  turn->announced = g_hash_table_new (g_str_hash, g_str_equal);
+  g_object_set_data_full (G_OBJECT (request), "turn", turn, turn_free);
+
+  skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("session"), "sessionId",
+                                                     skerry_json_string (skerry_chat_session_get_id (session)), NULL));
+  g_signal_connect_object (request->sandbox, "notify", G_CALLBACK (sandbox_changed_cb), request, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_agent_get_state (agent), "changed", G_CALLBACK (announce_requests), request,
+                           G_CONNECT_SWAPPED);
+  announce_requests (request);
+}
+
+static void
+reply_with_text (SkerryApiRequest *request, const char *text, const char *prompt)
+{
+  const char *id = skerry_chat_session_get_id (get_turn (request)->session);
+  JsonObject *reply = skerry_json_new ("sessionId", skerry_json_string (id), "text", skerry_json_string (text),
+                                       "message", skerry_json_string (prompt), NULL);
+
+  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (reply));
+}
+
+static void
+delta_cb (const char *delta, gpointer request)
+{
+  skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("delta"), "text",
+                                                     skerry_json_string (delta), NULL));
+}
+
+static void
+chatted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = skerry_agent_chat_finish (SKERRY_AGENT (source), result, &error);
+
+  if (text == NULL)
+    skerry_api_request_fail (request, error);
+  else
+    reply_with_text (request, text, NULL);
+}
+
+static void
+send_message (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
+{
+  follow_turn (request, agent, session);
+  skerry_agent_chat_async (agent, session, skerry_json_get_string (request->body, "message"),
+                           request->streams ? delta_cb : NULL, request->cancellable, chatted_cb,
+                           g_object_ref (request));
+}
+
+void
+skerry_api_chat (SkerryApiRequest *request)
+{
+  const char *message = NULL;
+  const char *session_id = NULL;
+
+  if (!skerry_api_request_require_string (request, "message", &message) ||
+      !skerry_api_request_read_string (request, "sessionId", &session_id))
+    return;
+
+  if (session_id != NULL)
+    skerry_api_with_session (request, send_message);
+  else
+    skerry_api_with_new_session (request, send_message);
+}
+
+static void
+append_text (GString *text, JsonObject *message)
+{
+  JsonArray *parts = skerry_json_get_array (message, "parts");
+
+  for (guint i = 0; i < skerry_json_length (parts); i++)
+    {
+      JsonObject *part = skerry_json_object_at (parts, i);
+      const char *piece = skerry_json_get_string (part, "text");
+
+      if (g_strcmp0 (skerry_json_get_string (part, "type"), "text") == 0 && piece != NULL && *piece != '\0' &&
+          !skerry_json_get_boolean (part, "synthetic", FALSE))
+        g_string_append_printf (text, "%s%s", text->len > 0 ? "\n\n" : "", piece);
+    }
+}
+
+static void
+last_turn_exported_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonArray) messages = skerry_agent_export_finish (SKERRY_AGENT (source), result, &error);
+  const SkerryChatNotice *notice = skerry_chat_session_get_notice (get_turn (request)->session);
+  g_autoptr (GString) prompt = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < skerry_json_length (messages); i++)
+    {
+      JsonObject *message = skerry_json_object_at (messages, i);
+
+      if (g_strcmp0 (skerry_json_get_string (skerry_json_get_object (message, "info"), "role"), "user") == 0)
+        {
+          append_text (g_string_truncate (prompt, 0), message);
+          g_string_truncate (text, 0);
+        }
+      else
+        append_text (text, message);
+    }
+
+  if (messages == NULL)
+    skerry_api_request_fail (request, error);
+  else if (notice != NULL && !notice->retrying)
+    skerry_api_request_refuse (request, SKERRY_API_FAILED, "%s", notice->text);
+  else
+    reply_with_text (request, text->str, prompt->str);
+}
+
+static void
+export_when_idle (SkerryApiRequest *request)
+{
+  Turn *turn = get_turn (request);
+
+  if (turn->exporting || skerry_chat_session_get_busy (turn->session))
+    return;
+
+  turn->exporting = TRUE;
+  skerry_agent_export_async (turn->agent, turn->session, request->cancellable, last_turn_exported_cb,
+                             g_object_ref (request));
+}
+
+static void
+await_reply (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
+{
+  request->ends_with_client = TRUE;
+  follow_turn (request, agent, session);
+  g_signal_connect_object (session, "notify::busy", G_CALLBACK (export_when_idle), request, G_CONNECT_SWAPPED);
+  export_when_idle (request);
+}
+
+void
+skerry_api_last_reply (SkerryApiRequest *request)
+{
+  skerry_api_with_session (request, await_reply);
+}

@@ -1,0 +1,154 @@
+#include "config.h"
+
+#include "service/api/routes/skerry-api-routes.h"
+
+#include <glib/gi18n.h>
+
+#include "base/skerry-json.h"
+#include "service/api/routes/skerry-api-sessions.h"
+
+#define MAX_OUTPUT (4 * 1024 * 1024)
+
+typedef struct
+{
+  SkerryApiRequest *request;
+  gboolean output_alone; /* As Arcypelabox replies. */
+  GStrv argv;
+  SkerrySecrets *secrets;
+} Exec;
+
+static void
+exec_free (Exec *exec)
+{
+  g_object_unref (exec->request);
+  g_strfreev (exec->argv);
+  g_clear_pointer (&exec->secrets, skerry_secrets_unref);
+  g_free (exec);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Exec, exec_free)
+
+static void
+captured_cb (GObject *link, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (Exec) exec = user_data;
+  g_autoptr (GError) error = NULL;
+  int exit_status = 0;
+  g_autoptr (GBytes) output = skerry_link_capture_finish (SKERRY_LINK (link), result, &exit_status, &error);
+
+  if (output == NULL)
+    {
+      skerry_api_request_fail (exec->request, error);
+      return;
+    }
+
+  g_autoptr (SkerryMasker) masker = skerry_masker_new (exec->secrets);
+  gsize size = 0;
+  const guint8 *data = g_bytes_get_data (output, &size);
+
+  skerry_masker_filter (masker, &data, &size, TRUE);
+
+  g_autofree char *text = g_utf8_make_valid (size > 0 ? (const char *) data : "", (gssize) size);
+  JsonNode *reply = skerry_json_string (text);
+
+  if (!exec->output_alone)
+    reply = skerry_json_object (skerry_json_new ("output", reply, "exitCode", skerry_json_int (exit_status), NULL));
+  skerry_api_request_reply (exec->request, SKERRY_API_OK, reply);
+}
+
+static void
+recalled_cb (GObject *sandbox, GAsyncResult *result, gpointer user_data)
+{
+  Exec *exec = user_data;
+  g_autoptr (GError) error = NULL;
+
+  exec->secrets = skerry_sandbox_lookup_secrets_finish (SKERRY_SANDBOX (sandbox), result, &error);
+  if (exec->secrets != NULL)
+    {
+      skerry_link_capture_async (skerry_sandbox_get_link (SKERRY_SANDBOX (sandbox)), (const char *const *) exec->argv,
+                                 MAX_OUTPUT, exec->request->cancellable, captured_cb, exec);
+      return;
+    }
+  skerry_api_request_fail (exec->request, error);
+  exec_free (exec);
+}
+
+static void
+run_command (SkerryApiRequest *request, gboolean output_alone)
+{
+  const char *argv[] = { "/bin/sh", "-c", NULL, NULL };
+
+  request->ends_with_client = TRUE;
+  if (!skerry_api_request_require_string (request, "command", &argv[2]))
+    return;
+
+  Exec *exec = g_new (Exec, 1);
+
+  *exec = (Exec){ g_object_ref (request), output_alone, skerry_sandbox_wrap_command (request->sandbox, argv) };
+  skerry_sandbox_lookup_secrets_async (request->sandbox, request->cancellable, recalled_cb, exec);
+}
+
+void
+skerry_api_exec (SkerryApiRequest *request)
+{
+  run_command (request, FALSE);
+}
+
+void
+skerry_api_exec_for_output (SkerryApiRequest *request)
+{
+  run_command (request, TRUE);
+}
+
+/* A terminal talks to the engine by itself, so that it outlives this core. */
+static void
+reply_with_terminal (SkerryApiRequest *request, const char *const *argv)
+{
+  SkerryDocker *docker = skerry_sandbox_get_docker (request->sandbox);
+
+  if (docker == NULL)
+    {
+      skerry_api_request_refuse (request, SKERRY_API_UNREACHABLE, _ ("The container engine does not answer"));
+      return;
+    }
+
+  const SkerryDockerInfo *engine = skerry_docker_get_info (docker);
+  g_auto (GStrv) command = skerry_sandbox_wrap_command (request->sandbox, argv);
+  JsonObject *terminal = skerry_json_new ("engine", skerry_json_string (engine->address), "containerId",
+                                          skerry_json_string (skerry_sandbox_get_container_id (request->sandbox)),
+                                          "command", skerry_json_strv ((const char *const *) command), NULL);
+
+  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (terminal));
+}
+
+void
+skerry_api_shell (SkerryApiRequest *request)
+{
+  static const char *const argv[] = { "/bin/sh", "-c", "command -v bash >/dev/null && exec bash; exec sh", NULL };
+
+  reply_with_terminal (request, argv);
+}
+
+static void
+attach_to (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
+{
+  g_auto (GStrv) argv =
+      skerry_agent_kind_dup_terminal_command (skerry_agent_get_kind (agent),
+                                              session != NULL ? skerry_chat_session_get_id (session) : NULL);
+
+  reply_with_terminal (request, (const char *const *) argv);
+}
+
+void
+skerry_api_attach (SkerryApiRequest *request)
+{
+  const char *session_id = NULL;
+
+  if (!skerry_api_request_read_string (request, "sessionId", &session_id))
+    return;
+
+  if (session_id != NULL)
+    skerry_api_with_session (request, attach_to);
+  else
+    attach_to (request, skerry_sandbox_get_agent (request->sandbox), NULL);
+}

@@ -1,0 +1,307 @@
+#include "config.h"
+
+#include "service/api/routes/skerry-api-routes.h"
+
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+#include "base/skerry-json.h"
+#include "base/skerry-thread.h"
+#include "environment/skerry-catalog.h"
+#include "sandboxes/skerry-dockerfile.h"
+#include "sandboxes/skerry-spec-json.h"
+#include "service/proxy/skerry-proxy.h"
+
+static void
+reply_with (SkerryApiRequest *request, JsonObject *body)
+{
+  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (body));
+}
+
+/* Takes @text. NULL becomes null. */
+static void
+take_string (JsonObject *object, const char *member, char *text)
+{
+  json_object_set_string_member (object, member, text);
+  g_free (text);
+}
+
+static char *
+format_time (GDateTime *time)
+{
+  g_autoptr (GDateTime) utc = time != NULL ? g_date_time_to_utc (time) : NULL;
+
+  return utc != NULL ? g_date_time_format_iso8601 (utc) : NULL;
+}
+
+static const char *
+nick_of (GType type, int value)
+{
+  g_autoptr (GEnumClass) values = g_type_class_ref (type);
+
+  return g_enum_get_value (values, value)->value_nick;
+}
+
+void
+skerry_api_ping (SkerryApiRequest *request)
+{
+  reply_with (request, skerry_json_new ("pong", skerry_json_boolean (TRUE), NULL));
+}
+
+void
+skerry_api_service (SkerryApiRequest *request)
+{
+  SkerryEngine *engine = skerry_service_get_engine (request->service);
+  SkerryProxy *proxy = skerry_service_get_proxy (request->service);
+  gboolean headless = skerry_service_get_role (request->service) == SKERRY_SERVICE_HEADLESS;
+  JsonObject *service = json_object_new ();
+  JsonObject *engine_info = json_object_new ();
+  JsonObject *proxy_info = json_object_new ();
+
+  json_object_set_string_member (engine_info, "state",
+                                 nick_of (SKERRY_TYPE_ENGINE_STATE, skerry_engine_get_state (engine)));
+  json_object_set_string_member (engine_info, "address", skerry_engine_get_address (engine));
+  json_object_set_string_member (engine_info, "problem", skerry_engine_get_detail (engine));
+  json_object_set_int_member (proxy_info, "port", skerry_proxy_get_port (proxy));
+  json_object_set_string_member (proxy_info, "problem", skerry_proxy_get_problem (proxy));
+  json_object_set_int_member (proxy_info, "freePort", skerry_proxy_get_free_port (proxy));
+
+  json_object_set_string_member (service, "version", SKERRY_VERSION);
+  json_object_set_string_member (service, "role", headless ? "headless" : "window");
+  json_object_set_int_member (service, "pid", getpid ());
+  json_object_set_object_member (service, "engine", engine_info);
+  json_object_set_object_member (service, "proxy", proxy_info);
+  reply_with (request, service);
+}
+
+static JsonObject *
+describe_agent (SkerryAgent *agent)
+{
+  JsonObject *info = json_object_new ();
+
+  json_object_set_boolean_member (info, "ready", skerry_agent_get_ready (agent));
+  json_object_set_string_member (info, "activity",
+                                 nick_of (SKERRY_TYPE_AGENT_ACTIVITY, skerry_agent_get_activity (agent)));
+  json_object_set_string_member (info, "problem", skerry_agent_get_problem (agent));
+  return info;
+}
+
+static JsonObject *
+describe_sidecars (SkerrySandbox *sandbox)
+{
+  JsonObject *sidecars = json_object_new ();
+
+  for (char **id = skerry_sandbox_get_spec (sandbox)->technologies; *id != NULL; id++)
+    if (skerry_sandbox_get_sidecar_id (sandbox, *id) != NULL)
+      json_object_set_string_member (sidecars, *id, skerry_sandbox_get_sidecar_id (sandbox, *id));
+  return sidecars;
+}
+
+JsonObject *
+skerry_api_describe_spec (SkerrySandbox *sandbox)
+{
+  JsonObject *spec = skerry_spec_to_json (skerry_sandbox_get_spec (sandbox));
+  SkerryGuard *guard = skerry_sandbox_get_guard (sandbox);
+  g_auto (GStrv) hosts = guard != NULL ? skerry_host_rules_dup_allowed (skerry_guard_get_own_rules (guard)) : NULL;
+
+  if (hosts != NULL)
+    json_object_set_member (spec, "allowedHosts", skerry_json_strv ((const char *const *) hosts));
+  return spec;
+}
+
+static JsonObject *
+describe (SkerryApiRequest *request, SkerrySandbox *sandbox, gboolean details)
+{
+  SkerryProxy *proxy = skerry_service_get_proxy (request->service);
+  SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
+  JsonObject *info = json_object_new ();
+
+  json_object_set_string_member (info, "id", skerry_sandbox_get_container_id (sandbox));
+  json_object_set_string_member (info, "sandboxId", skerry_sandbox_get_id (sandbox));
+  json_object_set_string_member (info, "name", skerry_sandbox_get_name (sandbox));
+  json_object_set_string_member (info, "image", skerry_sandbox_get_image (sandbox));
+  json_object_set_string_member (info, "status", skerry_status_to_string (skerry_sandbox_get_status (sandbox)));
+  json_object_set_string_member (info, "projectMount", skerry_sandbox_get_project (sandbox));
+  if (skerry_sandbox_get_server (sandbox) != NULL)
+    json_object_set_string_member (info, "server", skerry_sandbox_get_server (sandbox));
+  take_string (info, "createdAt", format_time (skerry_sandbox_get_created (sandbox)));
+  take_string (info, "proxyUrl", skerry_proxy_dup_sdk_url (proxy, sandbox));
+  if (!details)
+    return info;
+
+  take_string (info, "updatedAt", format_time (skerry_sandbox_get_updated (sandbox)));
+  take_string (info, "webUrl", skerry_proxy_dup_web_url (proxy, sandbox));
+  json_object_set_string_member (info, "operation",
+                                 nick_of (SKERRY_TYPE_OPERATION, skerry_sandbox_get_operation (sandbox)));
+  json_object_set_string_member (info, "problem", skerry_sandbox_get_problem (sandbox));
+  json_object_set_string_member (info, "remedy", nick_of (SKERRY_TYPE_REMEDY, skerry_sandbox_get_remedy (sandbox)));
+  json_object_set_boolean_member (info, "foreign", skerry_sandbox_get_foreign (sandbox));
+  json_object_set_object_member (info, "agent", agent != NULL ? describe_agent (agent) : NULL);
+  json_object_set_object_member (info, "sidecars", describe_sidecars (sandbox));
+  json_object_set_object_member (info, "spec", skerry_api_describe_spec (sandbox));
+  return info;
+}
+
+void
+skerry_api_list (SkerryApiRequest *request)
+{
+  GListModel *sandboxes = G_LIST_MODEL (skerry_service_get_sandboxes (request->service));
+  gboolean details = FALSE;
+
+  if (!skerry_api_request_read_boolean (request, "details", &details))
+    return;
+
+  JsonArray *list = json_array_new ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (sandboxes); i++)
+    {
+      g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (sandboxes, i);
+
+      json_array_add_object_element (list, describe (request, sandbox, details));
+    }
+  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_array (list));
+}
+
+void
+skerry_api_info (SkerryApiRequest *request)
+{
+  SkerrySandbox *sandbox = request->sandbox;
+  gboolean details = FALSE;
+
+  if (!skerry_api_request_read_boolean (request, "details", &details))
+    return;
+
+  JsonObject *info = describe (request, sandbox, details);
+
+  if (details)
+    {
+      g_auto (GStrv) parts = skerry_sandbox_describe_parts (sandbox);
+      gboolean foreign = skerry_sandbox_get_foreign (sandbox);
+
+      json_object_set_member (info, "parts", skerry_json_strv ((const char *const *) parts));
+      take_string (info, "dockerfile", foreign ? NULL : skerry_dockerfile_render (skerry_sandbox_get_spec (sandbox)));
+      take_string (info, "compose", skerry_sandbox_dup_compose (sandbox));
+    }
+  reply_with (request, info);
+}
+
+void
+skerry_api_status (SkerryApiRequest *request)
+{
+  const char *status = skerry_status_to_string (skerry_sandbox_get_status (request->sandbox));
+
+  reply_with (request, skerry_json_new ("status", skerry_json_string (status), NULL));
+}
+
+/* The path tidied, and then with its links resolved if it exists. */
+static void
+resolve_in_thread (GTask *task, gpointer source, gpointer path, GCancellable *cancellable)
+{
+  GStrv spellings = g_new0 (char *, 3);
+
+  spellings[0] = g_canonicalize_filename (path, "/");
+  spellings[1] = realpath (path, NULL);
+  g_task_return_pointer (task, spellings, (GDestroyNotify) g_strfreev);
+}
+
+static void
+mount_resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryApiRequest *request = SKERRY_API_REQUEST (source);
+  g_auto (GStrv) spellings = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  if (skerry_api_request_is_answered (request))
+    return;
+
+  GListModel *sandboxes = G_LIST_MODEL (skerry_service_get_sandboxes (request->service));
+  SkerryProxy *proxy = skerry_service_get_proxy (request->service);
+  JsonArray *list = json_array_new ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (sandboxes); i++)
+    {
+      g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (sandboxes, i);
+
+      if (skerry_sandbox_get_server (sandbox) != NULL ||
+          !g_strv_contains ((const char *const *) spellings, skerry_sandbox_get_project (sandbox)))
+        continue;
+
+      JsonObject *match = json_object_new ();
+
+      json_object_set_string_member (match, "id", skerry_sandbox_get_id (sandbox));
+      json_object_set_string_member (match, "name", skerry_sandbox_get_name (sandbox));
+      take_string (match, "proxyUrl", skerry_proxy_dup_sdk_url (proxy, sandbox));
+      json_array_add_object_element (list, match);
+    }
+  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_array (list));
+}
+
+void
+skerry_api_by_mount (SkerryApiRequest *request)
+{
+  const char *path = NULL;
+
+  if (!skerry_api_request_require_string (request, "mountPath", &path))
+    return;
+
+  gboolean in_home = path[0] == '~' && (path[1] == '/' || path[1] == '\0');
+
+  if (!in_home && !g_path_is_absolute (path))
+    {
+      skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“mountPath” must be an absolute path"));
+      return;
+    }
+
+  g_autoptr (GTask) task = g_task_new (request, NULL, mount_resolved_cb, NULL);
+
+  g_task_set_task_data (task, in_home ? g_strconcat (g_get_home_dir (), path + 1, NULL) : g_strdup (path), g_free);
+  skerry_task_run_in_thread (task, resolve_in_thread);
+}
+
+static JsonNode *
+list_technologies (const SkerryProjectScan *scan, SkerryTechnologyKind kind)
+{
+  JsonArray *ids = json_array_new ();
+
+  for (char **id = scan->technologies; *id != NULL; id++)
+    if (skerry_catalog_find (*id)->kind == kind)
+      json_array_add_string_element (ids, *id);
+  return skerry_json_array (ids);
+}
+
+static void
+scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SkerryProjectScan) scan = skerry_sandboxes_scan_project_finish (SKERRY_SANDBOXES (source), result, &error);
+
+  if (scan == NULL)
+    {
+      skerry_api_request_fail (request, error);
+      return;
+    }
+
+  JsonObject *found = json_object_new ();
+
+  json_object_set_string_member (found, "projectMount", scan->path);
+  json_object_set_string_member (found, "name", scan->suggested_name);
+  json_object_set_member (found, "runtimes", list_technologies (scan, SKERRY_TECHNOLOGY_RUNTIME));
+  json_object_set_member (found, "tools", list_technologies (scan, SKERRY_TECHNOLOGY_TOOL));
+  json_object_set_member (found, "services", list_technologies (scan, SKERRY_TECHNOLOGY_SERVICE));
+  json_object_set_member (found, "secretFiles", skerry_json_strv ((const char *const *) scan->secret_files));
+  json_object_set_member (found, "agentFiles", skerry_json_strv ((const char *const *) scan->agent_files));
+  json_object_set_string_member (found, "repository", scan->linked_repository);
+  reply_with (request, found);
+}
+
+void
+skerry_api_survey (SkerryApiRequest *request)
+{
+  const char *profile = NULL;
+  const char *path = NULL;
+
+  if (skerry_api_request_require_string (request, "projectMount", &path) &&
+      skerry_api_request_read_string (request, "profile", &profile))
+    skerry_sandboxes_scan_project_async (skerry_service_get_sandboxes (request->service), profile, NULL, path,
+                                         request->cancellable, scanned_cb, g_object_ref (request));
+}
