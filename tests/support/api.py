@@ -149,14 +149,15 @@ class Api:
 class Service:
     """A running `skerry serve`. It also ends with its world."""
 
-    def __init__(self, world, env=None):
+    def __init__(self, world, env=None, program=SKERRY):
         self.world = world
         self.env = env
+        self.program = program
         self.api = Api(world)
         self.start()
 
     def start(self):
-        self.process = self.world.spawn(SKERRY, "serve", env=self.env)
+        self.process = self.world.spawn(self.program, "serve", env=self.env)
         wait_for(lambda: self.process.poll() is not None or self.api.role(), "skerry serve to answer")
         assert self.process.poll() is None, self.world.log()
 
