@@ -237,7 +237,11 @@ start_worker (GTask *task)
       job->run == skerry_sandbox_operation_delete)
     skerry_sandbox_detach (job->sandbox);
   g_task_set_task_data (worker, job, NULL);
-  skerry_task_run_in_thread (worker, run_in_thread);
+  /* The other operations may build an image. */
+  if (job->operation == SKERRY_OPERATION_STOP || job->operation == SKERRY_OPERATION_DELETE)
+    skerry_task_run_in_thread (worker, run_in_thread);
+  else
+    skerry_task_run_long_in_thread (worker, run_in_thread);
 }
 
 static void

@@ -256,7 +256,7 @@ start_request (Server *server, JsonObject *message, GTaskThreadFunc work)
     request->progress_timer = g_timeout_add_seconds (PROGRESS_SECONDS, report_progress, request);
   g_ptr_array_add (server->requests, request);
   g_task_set_task_data (task, request, NULL);
-  skerry_task_run_in_thread (task, work);
+  skerry_task_run_long_in_thread (task, work);
 }
 
 /* A NULL @id cancels all. */

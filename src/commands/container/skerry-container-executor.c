@@ -231,7 +231,10 @@ work (SkerryContainerExecutor *self, Chore *chore)
 
   chore->needs.replace |= !is_held (self);
   g_task_set_task_data (task, chore, NULL);
-  skerry_task_run_in_thread (task, work_in_thread);
+  if (chore->kind == SKERRY_CHORE_OPEN)
+    skerry_task_run_long_in_thread (task, work_in_thread);
+  else
+    skerry_task_run_in_thread (task, work_in_thread);
 }
 
 static void

@@ -156,7 +156,10 @@ start_reading (GTask *task, const char *container, guint tail, SkerryLogFilter *
   };
   g_mutex_init (&reader->lock);
   g_task_set_task_data (task, reader, reader_free);
-  skerry_task_run_in_thread (task, read_thread);
+  if (lines_func != NULL)
+    skerry_task_run_long_in_thread (task, read_thread);
+  else
+    skerry_task_run_in_thread (task, read_thread);
 }
 
 void
