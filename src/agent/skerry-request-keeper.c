@@ -2,8 +2,9 @@
 
 #include "agent/opencode/skerry-opencode.h"
 #include "base/skerry-json.h"
+#include "store/skerry-sandbox-kinds.h"
 
-#define KIND "requests"
+#define KIND SKERRY_REQUESTS_KIND
 #define MAX_KEPT_SIZE (16 * 1024)
 /* However fast an agent asks, the disk is written no more often. */
 #define PAUSE_MS 200

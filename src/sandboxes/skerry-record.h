@@ -2,9 +2,8 @@
 
 #include "sandboxes/skerry-mounts.h"
 #include "sandboxes/skerry-spec.h"
+#include "store/skerry-sandbox-kinds.h"
 #include "store/skerry-store.h"
-
-#define SKERRY_RECORD_KIND "sandbox"
 
 /* What Skerry knows of a sandbox besides what the engine says. A sandbox's record is replaced, never changed. */
 typedef struct

@@ -245,7 +245,7 @@ remove_everything (SkerrySandboxOperation *job, GError **error)
   skerry_remove_tree (checkpoints);
   skerry_disk_remove_own_folder (job->disk, record->id);
   return skerry_profiles_forget_owner (job->profiles, record->id, error) &&
-         skerry_store_forget (job->store, record->id, error);
+         skerry_store_delete (job->store, SKERRY_SANDBOX_KINDS, record->id, error);
 }
 
 gboolean

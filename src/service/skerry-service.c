@@ -48,6 +48,10 @@ skerry_service_dispose (GObject *object)
   g_clear_object (&self->servers);
   g_clear_object (&self->engine);
   g_clear_object (&self->keyring);
+  /* Before the instance's lock goes, since the next core then opens the database, and workers may still hold the store.
+   */
+  if (self->store != NULL)
+    skerry_store_close (self->store);
   g_clear_object (&self->store);
   g_clear_object (&self->settings);
   g_clear_object (&self->instance);

@@ -3,13 +3,29 @@
 #include "store/skerry-database.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <sqlite3.h>
+#include <sys/file.h>
 
 #include "base/skerry-error.h"
 
+#define DAMAGED_INFIX ".damaged-"
+
+/* The kernel releases a dying process's locks one by one, so this one may outlast the others by a moment. */
+#define LOCK_PATIENCE G_TIME_SPAN_SECOND
+#define LOCK_PAUSE (20 * G_TIME_SPAN_MILLISECOND)
+
 #define IS_SOUND "kind NOT NULL AND id NOT NULL AND body NOT NULL AND body LIKE '{%' AND json_valid (body)"
 #define SOUND_RECORDS "SELECT kind, id, body FROM records NOT INDEXED WHERE " IS_SOUND
+
+struct _SkerryDatabase
+{
+  char *path;
+  int lock_fd;
+  sqlite3 *sqlite;
+};
 
 /* Step N takes a database from user_version N to N + 1. A released step is never changed. */
 static const char *const migrations[] = {
@@ -41,7 +57,7 @@ migrate (sqlite3 *database, gsize version)
   return status;
 }
 
-/* SQLite checks its own structures, but has no checksum for what they hold. */
+/* SQLite checks its own structures but has no checksum for the data in them, so check that each record is JSON. */
 static int
 check_records (sqlite3 *database)
 {
@@ -85,79 +101,19 @@ prepare (const char *path, sqlite3 **database, gboolean *too_new)
 static char *
 move_aside (const char *path)
 {
-  g_autofree char *aside = g_strdup_printf ("%s.damaged-%" G_GINT64_FORMAT, path, g_get_real_time ());
+  g_autofree char *aside = g_strdup_printf ("%s" DAMAGED_INFIX "%" G_GINT64_FORMAT, path, g_get_real_time ());
 
   return g_rename (path, aside) == 0 ? g_steal_pointer (&aside) : NULL;
 }
 
-static int
-copy_record (void *database, int n_columns, char **values, char **names)
-{
-  skerry_database_run (database, NULL, "REPLACE INTO records VALUES (?, ?, ?)", values[0], values[1], values[2], NULL);
-  return SQLITE_OK;
-}
+/* Runs one statement with the texts up to NULL as its parameters. */
+static gboolean run (SkerryDatabase *self, GError **error, const char *sql, ...) G_GNUC_NULL_TERMINATED;
 
-/* Containers can only bring sandboxes back, so whatever is readable is worth having. A scan ends at the first damaged
- * page, hence one from each end. */
-static void
-salvage (const char *damaged_path, sqlite3 *database)
-{
-  sqlite3 *damaged = NULL;
-
-  if (sqlite3_open_v2 (damaged_path, &damaged, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
-    {
-      sqlite3_exec (database, "BEGIN", NULL, NULL, NULL);
-      sqlite3_exec (damaged, SOUND_RECORDS " ORDER BY rowid", copy_record, database, NULL);
-      sqlite3_exec (damaged, SOUND_RECORDS " ORDER BY rowid DESC", copy_record, database, NULL);
-      if (sqlite3_exec (database, "COMMIT", NULL, NULL, NULL) != SQLITE_OK)
-        sqlite3_exec (database, "ROLLBACK", NULL, NULL, NULL);
-    }
-  sqlite3_close (damaged);
-}
-
-sqlite3 *
-skerry_database_open (const char *path, char **set_aside, GError **error)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-  sqlite3 *database = NULL;
-  gboolean too_new = FALSE;
-
-  if (g_mkdir_with_parents (folder, 0700) != 0)
-    {
-      skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not make the folder %s: %s"), folder, g_strerror (errno));
-      return NULL;
-    }
-
-  int status = prepare (path, &database, &too_new);
-
-  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
-    {
-      g_clear_pointer (&database, sqlite3_close);
-      *set_aside = move_aside (path);
-      if (*set_aside != NULL)
-        {
-          g_message (_ ("Skerry’s database was damaged, and has been kept as %s"), *set_aside);
-          status = prepare (path, &database, &too_new);
-        }
-      if (status == SQLITE_OK)
-        salvage (*set_aside, database);
-    }
-  if (status == SQLITE_OK)
-    return database;
-
-  if (too_new)
-    skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s was written by a newer Skerry. Update Skerry to open it."), path);
-  else
-    skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open %s: %s"), path, sqlite3_errstr (status));
-  sqlite3_close (database);
-  return NULL;
-}
-
-gboolean
-skerry_database_run (sqlite3 *database, GError **error, const char *sql, ...)
+static gboolean
+run (SkerryDatabase *self, GError **error, const char *sql, ...)
 {
   sqlite3_stmt *statement = NULL;
-  int status = sqlite3_prepare_v2 (database, sql, -1, &statement, NULL);
+  int status = sqlite3_prepare_v2 (self->sqlite, sql, -1, &statement, NULL);
   const char *text;
   va_list texts;
 
@@ -170,6 +126,200 @@ skerry_database_run (sqlite3 *database, GError **error, const char *sql, ...)
     status = sqlite3_step (statement);
   sqlite3_finalize (statement);
 
-  return status == SQLITE_DONE || skerry_fail (error, SKERRY_ERROR_FAILED,
-                                               _ ("Could not write to Skerry’s database: %s"), sqlite3_errstr (status));
+  if (status != SQLITE_DONE)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not write to Skerry’s database: %s"),
+                        sqlite3_errstr (status));
+  return TRUE;
+}
+
+gboolean
+skerry_database_begin (SkerryDatabase *self, GError **error)
+{
+  return run (self, error, "BEGIN IMMEDIATE", NULL);
+}
+
+gboolean
+skerry_database_put (SkerryDatabase *self, const char *kind, const char *id, const char *body, GError **error)
+{
+  if (body == NULL)
+    return run (self, error, "DELETE FROM records WHERE kind = ? AND id = ?", kind, id, NULL);
+  return run (self, error, "REPLACE INTO records VALUES (?, ?, ?)", kind, id, body, NULL);
+}
+
+void
+skerry_database_roll_back (SkerryDatabase *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  /* After some errors, such as a full disk, SQLite has rolled back already. */
+  if (sqlite3_get_autocommit (self->sqlite))
+    return;
+  if (!run (self, &error, "ROLLBACK", NULL))
+    g_message ("Could not roll back: %s", error->message);
+}
+
+gboolean
+skerry_database_commit (SkerryDatabase *self, GError **error)
+{
+  if (run (self, error, "COMMIT", NULL))
+    return TRUE;
+  skerry_database_roll_back (self);
+  return FALSE;
+}
+
+static int
+copy_record (void *self, int n_columns, char **values, char **names)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!skerry_database_put (self, values[0], values[1], values[2], &error))
+    g_message ("Could not salvage a record of the kind %s: %s", values[0], error->message);
+  return SQLITE_OK;
+}
+
+/* Copies the readable records of a damaged file. Sandboxes can be recovered from their containers, but nothing else
+ * can. A scan ends at the first damaged page, so there is one from each end. */
+static gboolean
+salvage (SkerryDatabase *self, const char *damaged_path, GError **error)
+{
+  sqlite3 *damaged = NULL;
+
+  if (!skerry_database_begin (self, error))
+    return FALSE;
+  if (sqlite3_open_v2 (damaged_path, &damaged, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
+    {
+      sqlite3_exec (damaged, SOUND_RECORDS " ORDER BY rowid", copy_record, self, NULL);
+      sqlite3_exec (damaged, SOUND_RECORDS " ORDER BY rowid DESC", copy_record, self, NULL);
+    }
+  sqlite3_close (damaged);
+  return skerry_database_commit (self, error);
+}
+
+/* The lock is on a file of its own, skerry.lock for skerry.db, because a damaged database is renamed. Programs that
+ * Skerry starts do not inherit it, and the kernel releases it however the process ends. */
+static gboolean
+take_lock (SkerryDatabase *self, GError **error)
+{
+  gsize stem_length = strlen (self->path) - (g_str_has_suffix (self->path, ".db") ? strlen (".db") : 0);
+  g_autofree char *lock_path = g_strdup_printf ("%.*s.lock", (int) stem_length, self->path);
+  gint64 deadline = g_get_monotonic_time () + LOCK_PATIENCE;
+
+  self->lock_fd = open (lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (self->lock_fd < 0)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open %s: %s"), lock_path, g_strerror (errno));
+
+  while (flock (self->lock_fd, LOCK_EX | LOCK_NB) != 0)
+    {
+      if (errno != EWOULDBLOCK)
+        return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not lock “%s”: %s"), lock_path, g_strerror (errno));
+      if (g_get_monotonic_time () > deadline)
+        return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                            _ ("Skerry is already running and has %s open. Quit that one, then try again."),
+                            self->path);
+      g_usleep (LOCK_PAUSE);
+    }
+  return TRUE;
+}
+
+static gboolean
+open_or_repair (SkerryDatabase *self, char **set_aside, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  gboolean too_new = FALSE;
+  int status = prepare (self->path, &self->sqlite, &too_new);
+
+  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
+    {
+      g_clear_pointer (&self->sqlite, sqlite3_close);
+      *set_aside = move_aside (self->path);
+      if (*set_aside != NULL)
+        {
+          g_message (_ ("Skerry’s database was damaged, and has been kept as %s"), *set_aside);
+          status = prepare (self->path, &self->sqlite, &too_new);
+        }
+      if (status == SQLITE_OK && !salvage (self, *set_aside, &cause))
+        g_message ("Could not salvage the records of %s: %s", *set_aside, cause->message);
+    }
+
+  if (too_new)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s was written by a newer Skerry. Update Skerry to open it."),
+                        self->path);
+  if (status != SQLITE_OK)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open %s: %s"), self->path, sqlite3_errstr (status));
+  return TRUE;
+}
+
+SkerryDatabase *
+skerry_database_open (const char *path, char **set_aside, GError **error)
+{
+  g_autoptr (SkerryDatabase) self = g_new (SkerryDatabase, 1);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  *self = (SkerryDatabase){ .path = g_strdup (path), .lock_fd = -1 };
+  if (g_mkdir_with_parents (folder, 0700) != 0)
+    {
+      skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not make the folder %s: %s"), folder, g_strerror (errno));
+      return NULL;
+    }
+  if (!take_lock (self, error))
+    return NULL;
+  if (!open_or_repair (self, set_aside, error))
+    return NULL;
+
+  g_debug ("Opened %s", path);
+  return g_steal_pointer (&self);
+}
+
+void
+skerry_database_close (SkerryDatabase *self)
+{
+  sqlite3_close (self->sqlite);
+  if (self->lock_fd >= 0)
+    close (self->lock_fd);
+  g_free (self->path);
+  g_free (self);
+}
+
+GStrv
+skerry_database_list_damaged (SkerryDatabase *self, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (self->path);
+  g_autofree char *own_name = g_path_get_basename (self->path);
+  g_autofree char *prefix = g_strconcat (own_name, DAMAGED_INFIX, NULL);
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, error);
+  const char *name;
+
+  if (dir == NULL)
+    return NULL;
+  while ((name = g_dir_read_name (dir)) != NULL)
+    if (g_str_has_prefix (name, prefix))
+      g_strv_builder_add (names, name);
+  return g_strv_builder_end (names);
+}
+
+typedef struct
+{
+  SkerryDatabaseRecordFunc func;
+  gpointer user_data;
+} Reader;
+
+static int
+read_record (void *data, int n_columns, char **values, char **names)
+{
+  const Reader *reader = data;
+
+  reader->func (values[0], values[1], values[2], reader->user_data);
+  return SQLITE_OK;
+}
+
+gboolean
+skerry_database_read_all (SkerryDatabase *self, SkerryDatabaseRecordFunc func, gpointer user_data, GError **error)
+{
+  Reader reader = { func, user_data };
+
+  if (sqlite3_exec (self->sqlite, "SELECT kind, id, body FROM records", read_record, &reader, NULL) != SQLITE_OK)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open %s: %s"), self->path,
+                        sqlite3_errmsg (self->sqlite));
+  return TRUE;
 }

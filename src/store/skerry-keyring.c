@@ -59,8 +59,8 @@ says_locked (const GError *cause)
   return g_error_matches (cause, SECRET_ERROR, SECRET_ERROR_IS_LOCKED) || strstr (cause->message, "locked") != NULL;
 }
 
-/* libsecret keeps its session with a keyring that has ended, and the next one refuses it. Gives TRUE once, after
- * dropping the session and @cause. */
+/* When the keyring daemon is restarted, libsecret keeps its old session, which the new daemon refuses. So after the
+ * first failure, this drops the session, clears @cause and returns TRUE. */
 static gboolean
 should_try_again (GError **cause, guint *tries)
 {
@@ -71,7 +71,7 @@ should_try_again (GError **cause, guint *tries)
   return TRUE;
 }
 
-/* A search, because to libsecret's other calls a keyring that stayed locked looks like one without the secret. */
+/* Blocks. Only a search can tell a locked keyring from one without the secret: a lookup returns NULL for both. */
 static GList *
 search (GHashTable *attributes, SecretSearchFlags flags, GCancellable *cancellable, GError **cause)
 {

@@ -5,6 +5,27 @@
 
 #define RECORD_KIND "stale-keys"
 
+/* Blocks. */
+static gboolean
+remove_keys (SkerryKeyring *keyring, const char *owner)
+{
+  g_autoptr (GError) error = NULL;
+
+  /* An adopted container takes its ID from a label, which can spell one of these. Their secrets are not the sandbox's.
+   */
+  if (g_str_equal (owner, SKERRY_KEYRING_SAVED) || g_str_equal (owner, SKERRY_KEYRING_ENV))
+    return TRUE;
+
+  if (!skerry_keyring_forget (keyring, owner, NULL, &error))
+    {
+      g_message ("The keys of the deleted sandbox %s stay in the keyring for now: %s", owner, error->message);
+      return FALSE;
+    }
+  g_debug ("Removed the keys of the deleted sandbox %s", owner);
+  return TRUE;
+}
+
+/* Blocks. */
 static void
 sweep (SkerryKeyring *keyring, SkerryStore *store)
 {
@@ -14,22 +35,26 @@ sweep (SkerryKeyring *keyring, SkerryStore *store)
     {
       g_autoptr (JsonObject) record = skerry_store_dup (store, RECORD_KIND, *id);
       const char *owner = skerry_json_get_string (record, "owner");
+      g_autoptr (GError) error = NULL;
 
-      if (owner != NULL && skerry_keyring_forget (keyring, owner, NULL, NULL))
-        skerry_store_put (store, RECORD_KIND, *id, NULL, NULL);
+      if (owner == NULL || !remove_keys (keyring, owner))
+        continue;
+      if (!skerry_store_put (store, RECORD_KIND, *id, NULL, &error))
+        g_message ("Could not note that the keys of %s are removed: %s", owner, error->message);
     }
 }
 
 gboolean
 skerry_stale_keys_add (SkerryKeyring *keyring, SkerryStore *store, const char *owner, GError **error)
 {
-  if (skerry_keyring_forget (keyring, owner, NULL, NULL))
+  g_return_val_if_fail (owner != NULL, FALSE);
+
+  if (remove_keys (keyring, owner))
     {
       sweep (keyring, store);
       return TRUE;
     }
 
-  /* Not under the owner's own ID, all of whose records are about to go. */
   g_autofree char *id = g_strconcat ("of-", owner, NULL);
   g_autoptr (JsonObject) record = skerry_json_new ("owner", skerry_json_string (owner), NULL);
 

@@ -3,9 +3,12 @@
 #include "store/skerry-keyring.h"
 #include "store/skerry-store.h"
 
-/* Secrets whose owner is gone. A locked keyring must not hold up a deletion, nor keep them for ever. */
+/* Removes the API keys of deleted sandboxes from the keyring. A locked keyring must not hold up a deletion, so what
+ * cannot be removed at once is noted in the store and tried again later. Only such a note leads to a removal: a sandbox
+ * that is merely missing from the store keeps its keys. */
 
-/* Blocks. Forgets all of @owner's secrets now, or else at the next such call or start. Fails only for the store. */
+/* Blocks. Removes all secrets of the sandbox @owner now, or else at the next such call or start. Fails only if the
+ * store does. */
 gboolean skerry_stale_keys_add (SkerryKeyring *keyring, SkerryStore *store, const char *owner, GError **error);
-/* Tries again, on a thread, if any are left. */
+/* Tries again, on a worker, if any are left. */
 void skerry_stale_keys_sweep_soon (SkerryKeyring *keyring, SkerryStore *store);

@@ -1,4 +1,4 @@
-#include "store/skerry-keyring.h"
+#include "store/skerry-stale-keys.h"
 
 static void
 assert_secret (const char *owner, const char *name, const char *expected)
@@ -31,10 +31,28 @@ test_owners (void)
   g_assert_true (skerry_keyring_forget (keyring, "two", "a", NULL));
 }
 
+static void
+test_deleted_sandbox (void)
+{
+  const char *owners[] = { "box", SKERRY_KEYRING_ENV, SKERRY_KEYRING_SAVED };
+  g_autoptr (SkerryKeyring) keyring = skerry_keyring_new ();
+  g_autoptr (SkerryStore) store = skerry_store_open ("stale.db", NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (owners); i++)
+    {
+      g_assert_true (skerry_keyring_save (keyring, owners[i], "a", "secret", NULL, NULL));
+      g_assert_true (skerry_stale_keys_add (keyring, store, owners[i], NULL));
+    }
+  assert_secret ("box", "a", NULL);
+  assert_secret (SKERRY_KEYRING_ENV, "a", "secret");
+  assert_secret (SKERRY_KEYRING_SAVED, "a", "secret");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/keyring/owners", test_owners);
+  g_test_add_func ("/keyring/deleted-sandbox", test_deleted_sandbox);
   return g_test_run ();
 }

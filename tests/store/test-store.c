@@ -1,8 +1,10 @@
 #include <sqlite3.h>
 #include <sys/resource.h>
 
+#include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
+#include "store/skerry-sandbox-kinds.h"
 #include "store/skerry-store.h"
 
 static char *
@@ -27,7 +29,7 @@ test_order (void)
       skerry_store_put_async (store, "kept", id, record, NULL, NULL);
       skerry_store_put_async (store, "kept", "forgotten", record, NULL, NULL);
     }
-  g_assert_true (skerry_store_forget (store, "forgotten", NULL));
+  g_assert_true (skerry_store_delete (store, (const char *[]){ "kept", NULL }, "forgotten", NULL));
   g_object_add_weak_pointer (G_OBJECT (store), (gpointer *) &store);
   g_object_unref (store);
   while (store != NULL)
@@ -58,13 +60,24 @@ flush (SkerryStore *store)
   return outcome;
 }
 
+/* With SQLite itself, since the store has the database locked against other stores. */
 static gint64
 read_from_disk (const char *path, const char *id)
 {
-  g_autoptr (SkerryStore) store = skerry_store_open (path, NULL);
-  g_autoptr (JsonObject) record = skerry_store_dup (store, "kept", id);
+  const char *sql = "SELECT json_extract (body, '$.n') FROM records WHERE kind = 'kept' AND id = ?";
+  sqlite3 *database;
+  sqlite3_stmt *statement;
 
-  return skerry_json_get_int (record, "n", 0);
+  sqlite3_open (path, &database);
+  sqlite3_busy_timeout (database, 60000);
+  g_assert_cmpint (sqlite3_prepare_v2 (database, sql, -1, &statement, NULL), ==, SQLITE_OK);
+  sqlite3_bind_text (statement, 1, id, -1, SQLITE_STATIC);
+
+  gint64 n = sqlite3_step (statement) == SQLITE_ROW ? sqlite3_column_int64 (statement, 0) : 0;
+
+  sqlite3_finalize (statement);
+  sqlite3_close (database);
+  return n;
 }
 
 static void
@@ -124,6 +137,87 @@ test_newer (void)
   g_assert_cmpmem (before, before_length, after, after_length);
 }
 
+static void
+test_sandbox_kinds (void)
+{
+  const char *owned[] = { "sandbox", "host-rules", "requests", "draft", "draft-files" };
+  const char *others[] = { "profile", "profile-picture", "profile-switch", "profiles-setting", "servers",
+                           "job",     "wizard" };
+  g_autoptr (SkerryStore) store = skerry_store_open ("kinds.db", NULL);
+  g_autoptr (JsonObject) record = json_object_new ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (owned); i++)
+    g_assert_true (skerry_store_put (store, owned[i], "same", record, NULL));
+  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
+    g_assert_true (skerry_store_put (store, others[i], "same", record, NULL));
+  g_assert_true (skerry_store_delete (store, SKERRY_SANDBOX_KINDS, "same", NULL));
+  skerry_store_close (store);
+
+  g_autoptr (SkerryStore) reopened = skerry_store_open ("kinds.db", NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (owned); i++)
+    g_assert_false (skerry_store_contains (reopened, owned[i], "same"));
+  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
+    g_assert_true (skerry_store_contains (reopened, others[i], "same"));
+}
+
+static void
+test_second_store_is_refused (void)
+{
+  const char *garbage = "This was a database once, and is long enough to be taken for one.";
+  g_autoptr (SkerryStore) first = skerry_store_open ("taken.db", NULL);
+  g_autoptr (GError) error = NULL;
+
+  /* It must not even repair the file. */
+  g_assert_true (g_file_set_contents ("taken.db", garbage, -1, NULL));
+  g_assert_null (skerry_store_open ("taken.db", &error));
+  g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_CONFLICT);
+
+  g_autofree char *left = read_file ("taken.db", NULL);
+
+  g_assert_cmpstr (left, ==, garbage);
+}
+
+static void
+test_close_hands_over (void)
+{
+  g_autoptr (SkerryStore) first = skerry_store_open ("handed.db", NULL);
+  g_autoptr (JsonObject) record = json_object_new ();
+  g_autoptr (GSubprocess) child =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_INHERIT_FDS | G_SUBPROCESS_FLAGS_STDIN_PIPE, NULL, "cat", NULL);
+
+  skerry_store_put_async (first, "kept", "early", record, NULL, NULL);
+  skerry_store_close (first);
+  g_assert_false (skerry_store_put (first, "kept", "late", record, NULL));
+
+  g_autoptr (SkerryStore) second = skerry_store_open ("handed.db", NULL);
+
+  g_assert_nonnull (second);
+  g_assert_true (skerry_store_contains (second, "kept", "early"));
+  g_assert_false (skerry_store_contains (second, "kept", "late"));
+  g_assert_true (g_output_stream_close (g_subprocess_get_stdin_pipe (child), NULL, NULL));
+  g_assert_true (g_subprocess_wait (child, NULL, NULL));
+  while (g_main_context_iteration (NULL, FALSE))
+    continue;
+}
+
+static void
+test_killed_process_leaves_no_lock (void)
+{
+  if (g_test_subprocess ())
+    {
+      g_assert_nonnull (skerry_store_open ("killed.db", NULL));
+      g_assert_cmpint (raise (SIGKILL), ==, 0);
+    }
+  g_test_trap_subprocess (NULL, 0, 0);
+  g_test_trap_assert_failed ();
+  g_assert_true (g_file_test ("killed.db", G_FILE_TEST_EXISTS));
+
+  g_autoptr (SkerryStore) store = skerry_store_open ("killed.db", NULL);
+
+  g_assert_nonnull (store);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -132,5 +226,9 @@ main (int argc, char **argv)
   g_test_add_func ("/store/full-disk", test_full_disk);
   g_test_add_func ("/store/damaged", test_damaged);
   g_test_add_func ("/store/newer", test_newer);
+  g_test_add_func ("/store/sandbox-kinds", test_sandbox_kinds);
+  g_test_add_func ("/store/second-store-is-refused", test_second_store_is_refused);
+  g_test_add_func ("/store/close-hands-over", test_close_hands_over);
+  g_test_add_func ("/store/killed-process-leaves-no-lock", test_killed_process_leaves_no_lock);
   return g_test_run ();
 }

@@ -2,6 +2,7 @@
 
 #include "gateway/guard/skerry-host-pattern.h"
 #include "gateway/guard/skerry-host-rule.h"
+#include "store/skerry-sandbox-kinds.h"
 #include "store/skerry-store.h"
 
 /* Which hosts are allowed or denied, for one sandbox or for all, kept in the store: a GListModel of SkerryHostRule,
@@ -9,7 +10,6 @@
 #define SKERRY_TYPE_HOST_RULES (skerry_host_rules_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryHostRules, skerry_host_rules, SKERRY, HOST_RULES, GObject)
 
-#define SKERRY_HOST_RULES_KIND "host-rules"
 #define SKERRY_HOST_RULES_ALL "all"
 
 /* @scope is a sandbox's ID or SKERRY_HOST_RULES_ALL, and is the ID of the record. The patterns in @initial (or NULL)

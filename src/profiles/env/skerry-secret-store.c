@@ -7,7 +7,6 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 
-#define KEYRING_OWNER "supplies"
 /* One for each key, written before the keyring's item, so that none is ever lost track of. */
 #define RECORD_KEY "secret"
 #define RECORD_HOLDER "held-secrets"
@@ -18,7 +17,7 @@
 static GBytes *
 look_up (const SkerrySecretStore *self, const char *name, const char *key, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *text = skerry_keyring_lookup (self->keyring, KEYRING_OWNER, key, cancellable, error);
+  g_autofree char *text = skerry_keyring_lookup (self->keyring, SKERRY_KEYRING_ENV, key, cancellable, error);
 
   if (text == NULL)
     return NULL;
@@ -39,7 +38,7 @@ save (const SkerrySecretStore *self, SkerryEnvItem *env_item, GError **error)
 
   if (!skerry_store_put (self->store, RECORD_KEY, key, record, error))
     return NULL;
-  if (skerry_keyring_save (self->keyring, KEYRING_OWNER, key, text, NULL, error))
+  if (skerry_keyring_save (self->keyring, SKERRY_KEYRING_ENV, key, text, NULL, error))
     return g_steal_pointer (&key);
   skerry_store_put (self->store, RECORD_KEY, key, NULL, NULL);
   return NULL;
@@ -117,12 +116,12 @@ erase (const SkerrySecretStore *self, const char *key)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!skerry_keyring_forget (self->keyring, KEYRING_OWNER, key, NULL))
+  if (!skerry_keyring_forget (self->keyring, SKERRY_KEYRING_ENV, key, NULL))
     return FALSE;
 
-  g_autofree char *left = skerry_keyring_lookup (self->keyring, KEYRING_OWNER, key, NULL, &error);
+  g_autofree char *left = skerry_keyring_lookup (self->keyring, SKERRY_KEYRING_ENV, key, NULL, &error);
 
-  return error == NULL && (left == NULL || skerry_keyring_forget (self->keyring, KEYRING_OWNER, key, NULL));
+  return error == NULL && (left == NULL || skerry_keyring_forget (self->keyring, SKERRY_KEYRING_ENV, key, NULL));
 }
 
 void

@@ -2,10 +2,11 @@
 
 #include "base/skerry-json.h"
 #include "service/skerry-service.h"
+#include "store/skerry-sandbox-kinds.h"
 
-#define TEXT_KIND "draft"
+#define TEXT_KIND SKERRY_DRAFT_KIND
 /* Apart, so that typing does not write megabytes. */
-#define FILES_KIND "draft-files"
+#define FILES_KIND SKERRY_DRAFT_FILES_KIND
 #define DELAY_SECONDS 2
 
 struct _SkerryDraftKeeper

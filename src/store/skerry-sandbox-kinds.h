@@ -1,0 +1,16 @@
+#pragma once
+
+/* The kinds of record that belong to a sandbox and have its ID. Deleting the sandbox deletes these and no others: an
+ * adopted container takes its ID from a label, so a profile or a job can have the same one. SkerryProfiles deletes the
+ * sandbox's variables and files itself, because their secrets are in the keyring. */
+
+#define SKERRY_RECORD_KIND "sandbox"
+#define SKERRY_HOST_RULES_KIND "host-rules"
+#define SKERRY_REQUESTS_KIND "requests"
+#define SKERRY_DRAFT_KIND "draft"
+#define SKERRY_DRAFT_FILES_KIND "draft-files"
+
+/* For skerry_store_delete(). */
+#define SKERRY_SANDBOX_KINDS                                                                                   \
+  ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND, \
+                          SKERRY_DRAFT_FILES_KIND, NULL })
