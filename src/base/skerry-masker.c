@@ -26,6 +26,7 @@ struct _SkerryMasker
   SkerrySecrets *secrets;
   GByteArray *held; /* Input that is not decided yet. */
   GString *output;
+  gboolean same_length; /* Then matches must not overlap, since each one adds a whole label. */
 
   /* Positions in the stream. */
   guint64 held_start;
@@ -166,7 +167,8 @@ compare_patterns (gconstpointer a, gconstpointer b)
   return compare_bytes (a, b) ?: (rank_a > rank_b) - (rank_a < rank_b);
 }
 
-/* In order and without repeats, the patterns are a trie that takes no memory of its own. */
+/* Sorted and without repeats, the patterns that share a prefix are neighbours, so match() can search them like a trie.
+ */
 static void
 sort_patterns (SkerrySecrets *self)
 {
@@ -240,6 +242,24 @@ skerry_masker_new (SkerrySecrets *secrets)
   return self;
 }
 
+SkerryMasker *
+skerry_masker_new_same_length (const char *secret)
+{
+  g_return_val_if_fail (secret != NULL && *secret != '\0', NULL);
+
+  g_autoptr (SkerrySecrets) secrets = skerry_secrets_new ();
+  gsize length = strlen (secret);
+  g_autofree char *asterisks = g_strnfill (length, '*');
+  const char *text = g_string_chunk_insert (secrets->texts, secret);
+
+  add_pattern (secrets, g_string_chunk_insert (secrets->texts, asterisks), text, text + length, FALSE);
+
+  SkerryMasker *self = skerry_masker_new (secrets);
+
+  self->same_length = TRUE;
+  return self;
+}
+
 void
 skerry_masker_free (SkerryMasker *self)
 {
@@ -302,6 +322,8 @@ skerry_masker_filter (SkerryMasker *self, const guint8 **data, gsize *length, gb
           pass (self, passed, position);
           hide (self, found, self->held_start + position);
           passed = position;
+          if (self->same_length)
+            position += found->length - 1;
         }
     }
   pass (self, passed, position);

@@ -16,10 +16,15 @@ gboolean skerry_secrets_is_empty (SkerrySecrets *self);
 /* A whole text at once. */
 char *skerry_secrets_mask_text (SkerrySecrets *self, const char *text);
 
-/* Hides the secrets in one stream. The result does not depend on how the stream is cut. */
+/* Hides secrets in one stream. The result does not depend on how the stream is cut. It belongs to whoever reads the
+ * stream, and is used on one thread at a time. */
 typedef struct _SkerryMasker SkerryMasker;
 
+/* Replaces each of @secrets with its label. */
 SkerryMasker *skerry_masker_new (SkerrySecrets *secrets);
+/* Overwrites exactly @secret, which is not empty, with as many asterisks, so that an HTTP Content-Length stays right.
+ */
+SkerryMasker *skerry_masker_new_same_length (const char *secret);
 void skerry_masker_free (SkerryMasker *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryMasker, skerry_masker_free)
 

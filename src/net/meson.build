@@ -6,7 +6,6 @@ sources = files(
   'http/skerry-http-pool.c',
   'http/skerry-http-request.c',
   'http/skerry-http-server.c',
-  'http/skerry-mask.c',
   'ssh/skerry-ssh-address.c',
   'ssh/skerry-ssh-failure.c',
   'ssh/skerry-ssh-process.c',

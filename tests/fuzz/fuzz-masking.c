@@ -1,7 +1,6 @@
 /* Hiding secrets in output. The input is secrets and then the output, with a bar after each secret. */
 #include "base/skerry-masker.h"
 #include "fuzz.h"
-#include "net/http/skerry-mask.h"
 
 #define MAX_SECRETS 4
 #define LABEL "[secret:S]"
@@ -24,14 +23,14 @@ mask_env_set (GPtrArray *pieces, GString *account, gconstpointer secrets)
 static void
 mask_key (GPtrArray *pieces, GString *account, gconstpointer key)
 {
-  g_autoptr (SkerryMask) mask = skerry_mask_new (key);
+  g_autoptr (SkerryMasker) mask = skerry_masker_new_same_length (key);
 
   for (guint i = 0; i < pieces->len; i++)
     {
       gsize length;
       const guint8 *data = g_bytes_get_data (pieces->pdata[i], &length);
 
-      skerry_mask_filter (mask, &data, &length, i + 1 == pieces->len);
+      skerry_masker_filter (mask, &data, &length, i + 1 == pieces->len);
       g_string_append_len (account, (const char *) data, (gssize) length);
     }
 }

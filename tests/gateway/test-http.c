@@ -1,7 +1,7 @@
 /* The HTTP parsers and the mask, on seeded random input. */
 
+#include "base/skerry-masker.h"
 #include "net/http/skerry-http-body.h"
-#include "net/http/skerry-mask.h"
 
 #include <string.h>
 
@@ -156,7 +156,7 @@ test_mask (void)
       g_autoptr (GString) secret = random_text (random, "ab", 5);
       g_autoptr (GString) text = random_text (random, "aabbc", 60);
       g_autoptr (GString) masked = g_string_new (NULL);
-      g_autoptr (SkerryMask) mask = skerry_mask_new (secret->str);
+      g_autoptr (SkerryMasker) mask = skerry_masker_new_same_length (secret->str);
       g_autofree char *stars = g_strnfill (secret->len, '*');
 
       for (gsize offset = 0; offset < text->len;)
@@ -166,7 +166,7 @@ test_mask (void)
 
           length = MIN (length, text->len - offset);
           offset += length;
-          skerry_mask_filter (mask, &data, &length, offset == text->len);
+          skerry_masker_filter (mask, &data, &length, offset == text->len);
           g_string_append_len (masked, (const char *) data, (gssize) length);
           if (text->str[offset - 1] == 'c')
             g_assert_cmpuint (masked->len, ==, offset);

@@ -1,3 +1,2 @@
 executable('test-env-file', 'test-env-file.c', dependencies: core)
-executable('test-masker', 'test-masker.c', dependencies: core)
 executable('test-resolve', 'test-resolve.c', dependencies: core)

@@ -4,7 +4,7 @@ static void
 send_content (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data, gsize length, gboolean is_last)
 {
   if (self->mask != NULL)
-    skerry_mask_filter (self->mask, &data, &length, is_last);
+    skerry_masker_filter (self->mask, &data, &length, is_last);
 
   if (self->sends_chunks && length > 0)
     {
@@ -57,7 +57,7 @@ skerry_http_strip_connection_fields (SkerryHttpHead *head)
 }
 
 void
-skerry_http_send_head (SkerryBufferedStream *to, const SkerryHttpHead *head, SkerryMask *mask)
+skerry_http_send_head (SkerryBufferedStream *to, const SkerryHttpHead *head, SkerryMasker *mask)
 {
   g_autoptr (GString) text = skerry_http_head_print (head);
 

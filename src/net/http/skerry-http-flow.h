@@ -1,15 +1,15 @@
 #pragma once
 
+#include "base/skerry-masker.h"
 #include "net/http/skerry-buffered-stream.h"
 #include "net/http/skerry-http-body.h"
-#include "net/http/skerry-mask.h"
 
 /* A message's body on its way from one wire to another. */
 typedef struct
 {
   SkerryHttpBody body;
   gboolean sends_chunks;
-  SkerryMask *mask; /* Not owned, and may be NULL. */
+  SkerryMasker *mask; /* Not owned, and may be NULL. */
 } SkerryHttpFlow;
 
 /* Passes on what there is and fits. A body that is cut short becomes invalid. Whether anything happened. */
@@ -18,4 +18,4 @@ gboolean skerry_http_flow_move (SkerryHttpFlow *self, SkerryBufferedStream *from
 /* Removes the fields that concern only the connection that @head came on. Upgrade stays if it is for a WebSocket. */
 void skerry_http_strip_connection_fields (SkerryHttpHead *head);
 /* @mask may be NULL. */
-void skerry_http_send_head (SkerryBufferedStream *to, const SkerryHttpHead *head, SkerryMask *mask);
+void skerry_http_send_head (SkerryBufferedStream *to, const SkerryHttpHead *head, SkerryMasker *mask);

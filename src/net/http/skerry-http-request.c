@@ -51,7 +51,7 @@ skerry_http_request_finalize (GObject *object)
   if (self->hooks->destroy != NULL)
     self->hooks->destroy (self->user_data);
   g_clear_pointer (&self->head, skerry_http_head_free);
-  g_clear_pointer (&self->download.mask, skerry_mask_free);
+  g_clear_pointer (&self->download.mask, skerry_masker_free);
   g_object_unref (self->cancellable);
   g_clear_object (&self->host);
   g_free (self->silence);
@@ -296,7 +296,7 @@ void
 skerry_http_request_mask (SkerryHttpRequest *self, const char *secret)
 {
   if (self->download.mask == NULL)
-    self->download.mask = skerry_mask_new (secret);
+    self->download.mask = skerry_masker_new_same_length (secret);
 }
 
 void

@@ -93,6 +93,22 @@ test_holds_back_little (void)
   g_assert_cmpmem (data, length, "[secret:/binary]", 16);
 }
 
+static void
+test_same_length (void)
+{
+  g_autoptr (SkerryMasker) masker = skerry_masker_new_same_length (" a ");
+  const guint8 *data = (const guint8 *) "a| a a | a";
+  gsize length = 10;
+
+  /* White space counts, and matches do not overlap. */
+  skerry_masker_filter (masker, &data, &length, FALSE);
+  g_assert_cmpmem (data, length, "a|***a |", 8);
+  data = (const guint8 *) " ";
+  length = 1;
+  skerry_masker_filter (masker, &data, &length, TRUE);
+  g_assert_cmpmem (data, length, "***", 3);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -101,5 +117,6 @@ main (int argc, char **argv)
   g_test_add_func ("/masker/overlaps", test_overlaps);
   g_test_add_func ("/masker/files", test_files);
   g_test_add_func ("/masker/holds-back-little", test_holds_back_little);
+  g_test_add_func ("/masker/same-length", test_same_length);
   return g_test_run ();
 }
