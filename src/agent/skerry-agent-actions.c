@@ -71,7 +71,7 @@ skerry_agent_load_older_async (SkerryAgent *self, SkerryChatSession *session, GC
 {
   SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_load_older (batch, session);
+  skerry_opencode_queue_load_older (batch, session);
   skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
@@ -105,7 +105,7 @@ skerry_agent_create_session_async (SkerryAgent *self, const char *title, const c
 
   SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_create_session (batch, *tidy != '\0' ? tidy : NULL, chosen);
+  skerry_opencode_queue_create_session (batch, *tidy != '\0' ? tidy : NULL, chosen);
   skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
@@ -136,7 +136,7 @@ skerry_agent_rename_session_async (SkerryAgent *self, SkerryChatSession *session
 
   SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_rename_session (batch, session, tidy);
+  skerry_opencode_queue_rename_session (batch, session, tidy);
   skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
@@ -146,7 +146,7 @@ skerry_agent_delete_session_async (SkerryAgent *self, SkerryChatSession *session
 {
   SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_delete_session (batch, session);
+  skerry_opencode_queue_delete_session (batch, session);
   skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
@@ -159,7 +159,7 @@ skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GCancel
   /* No event ends a turn that has not begun. */
   if (session->prompt != SKERRY_CHAT_PROMPT_NONE)
     skerry_chat_session_set_notice (session, skerry_chat_notice_new_aborted ());
-  skerry_protocol_abort (batch, session);
+  skerry_opencode_queue_abort (batch, session);
   skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
@@ -191,7 +191,7 @@ skerry_agent_export_async (SkerryAgent *self, SkerryChatSession *session, GCance
 {
   SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_export (batch, session);
+  skerry_opencode_queue_export (batch, session);
   skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 
@@ -216,7 +216,7 @@ skerry_agent_find_files_async (SkerryAgent *self, const char *query, GCancellabl
 {
   SkerryRequestBatch *batch = skerry_agent_new_request_batch (self);
 
-  skerry_protocol_find_files (batch, query);
+  skerry_opencode_queue_find_files (batch, query);
   skerry_agent_run_async (self, batch, cancellable, callback, user_data);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/skerry-agent-sync.h"
+#include "agent/opencode/skerry-opencode-sync.h"
 #include "agent/skerry-agent.h"
 
 struct _SkerryAgent
@@ -8,12 +8,12 @@ struct _SkerryAgent
   GObject parent_instance;
 
   const SkerryAgentKind *kind;
-  const SkerryProtocol *protocol;
+  const SkerryOpencodeProtocol *protocol;
   SkerryLink *link;
   char *authorization;
-  SkerryAgentHttp *http;
+  SkerryOpencodeHttp *http;
   SkerryChatState *state;
-  SkerryAgentSync *sync;
+  SkerryOpencodeSync *sync;
   SkerryPromptHook hook;
   gpointer hook_data;
 

@@ -58,7 +58,7 @@ update_activity (SkerryAgent *self)
 static void
 sync_changed_cb (SkerryAgent *self)
 {
-  if (self->ready != skerry_agent_sync_get_ready (self->sync))
+  if (self->ready != skerry_opencode_sync_get_ready (self->sync))
     {
       self->ready = !self->ready;
       g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_READY]);
@@ -160,8 +160,8 @@ skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *pas
   self->protocol = kind->line == 1 ? &skerry_opencode_1 : &skerry_opencode_2;
   self->link = g_object_ref (link);
   self->authorization = g_strconcat ("Basic ", encoded, NULL);
-  self->http = skerry_agent_http_new (link, self->authorization);
-  self->sync = skerry_agent_sync_new (kind, self->protocol, link, self->http, self->state);
+  self->http = skerry_opencode_http_new (link, self->authorization);
+  self->sync = skerry_opencode_sync_new (kind, self->protocol, link, self->http, self->state);
   g_signal_connect_object (self->http, "wedged", G_CALLBACK (wedged_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->sync, "changed", G_CALLBACK (sync_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (link, "notify::connected", G_CALLBACK (update_activity), self, G_CONNECT_SWAPPED);
@@ -172,7 +172,7 @@ void
 skerry_agent_keep_requests (SkerryAgent *self, SkerryStore *store, const char *sandbox_id)
 {
   if (self->protocol->may_withhold_permissions)
-    skerry_agent_sync_set_keeper (self->sync, skerry_request_keeper_new (self->state, store, sandbox_id));
+    skerry_opencode_sync_set_keeper (self->sync, skerry_request_keeper_new (self->state, store, sandbox_id));
 }
 
 const SkerryAgentKind *
@@ -208,7 +208,7 @@ skerry_agent_get_authorization (SkerryAgent *self)
 const char *
 skerry_agent_get_problem (SkerryAgent *self)
 {
-  return skerry_agent_sync_get_problem (self->sync);
+  return skerry_opencode_sync_get_problem (self->sync);
 }
 
 const char *
@@ -251,7 +251,7 @@ void
 skerry_agent_refresh_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                             gpointer user_data)
 {
-  skerry_agent_sync_refresh (self->sync, g_task_new (self, cancellable, callback, user_data));
+  skerry_opencode_sync_refresh (self->sync, g_task_new (self, cancellable, callback, user_data));
 }
 
 gboolean

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "agent/chat/skerry-chat-prompt.h"
+#include "agent/chat/skerry-chat-state.h"
 #include "agent/skerry-agent-kind.h"
-#include "agent/skerry-chat-prompt.h"
-#include "agent/skerry-chat-state.h"
 #include "link/skerry-link.h"
 #include "store/skerry-store.h"
 

@@ -2,7 +2,7 @@
 
 /* How the agent's protocols write to the chat models. IDs and text are untrusted, and may be NULL. */
 
-#include "agent/skerry-chat-state.h"
+#include "agent/chat/skerry-chat-state.h"
 
 /* For titles, labels and error messages. */
 #define SKERRY_CHAT_MAX_LABEL 2000

@@ -1,11 +1,11 @@
 /* What the real servers will not produce on demand: gaps at an exact point, and events that are broken or unknown. */
 
-#include "agent/opencode/skerry-protocol.h"
+#include "agent/opencode/skerry-opencode-protocol.h"
 #include "base/skerry-json.h"
 
 typedef struct
 {
-  const SkerryProtocol *protocol;
+  const SkerryOpencodeProtocol *protocol;
   /* With ' for ". A reply streams in, from its session's creation to the turn's end. */
   const char *turn[10];
   const char *others[6];

@@ -34,7 +34,7 @@ skerry_event_stream_finalize (GObject *object)
 {
   SkerryEventStream *self = SKERRY_EVENT_STREAM (object);
 
-  g_clear_pointer (&self->body, skerry_agent_http_abandon);
+  g_clear_pointer (&self->body, skerry_opencode_http_abandon);
   g_source_unref (self->silence);
   g_object_unref (self->closed);
   skerry_event_parser_free (self->parser);
@@ -135,7 +135,7 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryEventStream) self = user_data;
 
-  self->body = skerry_agent_http_open_finish (SKERRY_AGENT_HTTP (source), result, NULL);
+  self->body = skerry_opencode_http_open_finish (SKERRY_OPENCODE_HTTP (source), result, NULL);
   if (self->body != NULL)
     work (self);
   else
@@ -143,12 +143,12 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 SkerryEventStream *
-skerry_event_stream_open (SkerryAgentHttp *http, const char *path, guint silence_seconds)
+skerry_event_stream_open (SkerryOpencodeHttp *http, const char *path, guint silence_seconds)
 {
   SkerryEventStream *self = g_object_new (SKERRY_TYPE_EVENT_STREAM, NULL);
 
   self->silence_seconds = silence_seconds;
-  skerry_agent_http_open_async (http, path, self->closed, opened_cb, g_object_ref (self));
+  skerry_opencode_http_open_async (http, path, self->closed, opened_cb, g_object_ref (self));
   return self;
 }
 

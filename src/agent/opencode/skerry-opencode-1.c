@@ -1,4 +1,4 @@
-#include "agent/opencode/skerry-opencode.h"
+#include "agent/opencode/skerry-opencode-json.h"
 #include "base/skerry-json.h"
 
 static gboolean
@@ -373,7 +373,7 @@ answer (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answer
                              "/question/%s/reply", request->id);
 }
 
-const SkerryProtocol skerry_opencode_1 = {
+const SkerryOpencodeProtocol skerry_opencode_1 = {
   .health_path = "/global/health",
   .events_path = "/event",
   .sessions_path = "/session",

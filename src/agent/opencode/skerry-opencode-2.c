@@ -1,4 +1,4 @@
-#include "agent/opencode/skerry-opencode.h"
+#include "agent/opencode/skerry-opencode-json.h"
 #include "base/skerry-json.h"
 
 /* Text has no ID of its own, only its place among the message's parts of that kind. */
@@ -405,7 +405,7 @@ answer (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answer
                              "/api/session/%s/form/%s/reply", request->session_id, request->id);
 }
 
-const SkerryProtocol skerry_opencode_2 = {
+const SkerryOpencodeProtocol skerry_opencode_2 = {
   .health_path = "/api/info",
   .events_path = "/api/event",
   .sessions_path = "/api/session",

@@ -22,7 +22,7 @@ call_free (gpointer data)
 }
 
 SkerryRequestBatch *
-skerry_request_batch_new (const SkerryProtocol *protocol, SkerryChatState *state)
+skerry_request_batch_new (const SkerryOpencodeProtocol *protocol, SkerryChatState *state)
 {
   SkerryRequestBatch *self = g_rc_box_new0 (SkerryRequestBatch);
 
@@ -127,7 +127,7 @@ called_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   g_autofree char *cursor = NULL;
   g_autoptr (JsonNode) body =
-      skerry_agent_http_call_finish (SKERRY_AGENT_HTTP (source), result, &cursor, &self->received, &error);
+      skerry_opencode_http_call_finish (SKERRY_OPENCODE_HTTP (source), result, &cursor, &self->received, &error);
   gboolean refused = error != NULL && error->domain == SKERRY_ERROR && error->code != SKERRY_ERROR_UNAVAILABLE;
 
   if (body != NULL && call->read != NULL)
@@ -150,12 +150,12 @@ run_next (GTask *task)
   else if (self->received > MAX_RECEIVED)
     g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_TOO_LARGE, _ ("OpenCode’s reply is too large to show"));
   else
-    skerry_agent_http_call_async (g_task_get_source_object (task), call->method, call->path, call->body, call->seconds,
-                                  g_task_get_cancellable (task), called_cb, g_object_ref (task));
+    skerry_opencode_http_call_async (g_task_get_source_object (task), call->method, call->path, call->body,
+                                     call->seconds, g_task_get_cancellable (task), called_cb, g_object_ref (task));
 }
 
 void
-skerry_request_batch_run_async (SkerryRequestBatch *self, SkerryAgentHttp *http, GCancellable *cancellable,
+skerry_request_batch_run_async (SkerryRequestBatch *self, SkerryOpencodeHttp *http, GCancellable *cancellable,
                                 GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (http, cancellable, callback, user_data);

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "agent/opencode/skerry-agent-http.h"
+#include "agent/opencode/skerry-opencode-http.h"
 #include "agent/skerry-chat-private.h"
 
-typedef struct _SkerryProtocol SkerryProtocol;
+typedef struct _SkerryOpencodeProtocol SkerryOpencodeProtocol;
 
 /* Calls to the agent's server, made one after the other, and what their replies have given so far. */
 typedef struct
 {
-  const SkerryProtocol *protocol;
+  const SkerryOpencodeProtocol *protocol;
   SkerryChatState *state;
   GQueue calls;
   gsize received; /* Bytes in all replies; past a limit the script fails. */
@@ -47,7 +47,7 @@ typedef struct
 } SkerryCall;
 
 /* Reference counted. */
-SkerryRequestBatch *skerry_request_batch_new (const SkerryProtocol *protocol, SkerryChatState *state);
+SkerryRequestBatch *skerry_request_batch_new (const SkerryOpencodeProtocol *protocol, SkerryChatState *state);
 SkerryRequestBatch *skerry_request_batch_ref (SkerryRequestBatch *self);
 void skerry_request_batch_unref (SkerryRequestBatch *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryRequestBatch, skerry_request_batch_unref)
@@ -59,7 +59,7 @@ SkerryCall *skerry_request_batch_get (SkerryRequestBatch *self, SkerryReadFunc r
 SkerryCall *skerry_request_batch_send (SkerryRequestBatch *self, const char *method, JsonObject *body,
                                        const char *format, ...) G_GNUC_PRINTF (4, 5);
 
-void skerry_request_batch_run_async (SkerryRequestBatch *self, SkerryAgentHttp *http, GCancellable *cancellable,
+void skerry_request_batch_run_async (SkerryRequestBatch *self, SkerryOpencodeHttp *http, GCancellable *cancellable,
                                      GAsyncReadyCallback callback, gpointer user_data);
 /* The script, which lives as long as @result. */
 SkerryRequestBatch *skerry_request_batch_run_finish (GAsyncResult *result, GError **error);

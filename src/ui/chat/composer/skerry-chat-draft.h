@@ -2,7 +2,7 @@
 
 #include <gtk/gtk.h>
 
-#include "agent/skerry-chat-prompt.h"
+#include "agent/chat/skerry-chat-prompt.h"
 
 /* A prompt being written. Signal "changed". */
 #define SKERRY_TYPE_CHAT_DRAFT (skerry_chat_draft_get_type ())

@@ -2,7 +2,7 @@
 
 #include <gtk/gtk.h>
 
-#include "agent/skerry-chat-part.h"
+#include "agent/chat/skerry-chat-part.h"
 
 /* Text as a column of blocks, of which only those that changed are made again. */
 #define SKERRY_TYPE_MARKDOWN_VIEW (skerry_markdown_view_get_type ())

@@ -2,7 +2,7 @@
 
 #include <json-glib/json-glib.h>
 
-#include "agent/skerry-chat-message.h"
+#include "agent/chat/skerry-chat-message.h"
 
 /* A conversation. Properties: "title" and "busy". Signal "changed", for anything but its messages. */
 #define SKERRY_TYPE_CHAT_SESSION (skerry_chat_session_get_type ())

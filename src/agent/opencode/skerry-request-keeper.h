@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/skerry-chat-state.h"
+#include "agent/chat/skerry-chat-state.h"
 #include "store/skerry-store.h"
 
 /* Keeps the pending permission requests of a chat in the store. OpenCode 1 refuses to list any while one of them lacks

@@ -1,4 +1,4 @@
-#include "agent/opencode/skerry-opencode.h"
+#include "agent/opencode/skerry-opencode-json.h"
 
 #include "base/skerry-json.h"
 #include "gateway/skerry-gateway.h"

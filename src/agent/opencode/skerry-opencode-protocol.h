@@ -1,13 +1,13 @@
 #pragma once
 
+#include "agent/chat/skerry-chat-prompt.h"
 #include "agent/opencode/skerry-request-batch.h"
-#include "agent/skerry-chat-prompt.h"
 
 /* Messages in a page. */
-#define SKERRY_PROTOCOL_PAGE 40
+#define SKERRY_OPENCODE_PAGE 40
 
 /* The agent interface: what differs between servers. Functions that take a script add calls to it. */
-struct _SkerryProtocol
+struct _SkerryOpencodeProtocol
 {
   const char *health_path;
   const char *events_path;
@@ -37,20 +37,20 @@ struct _SkerryProtocol
   void (*answer) (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answers);
 };
 
-extern const SkerryProtocol skerry_opencode_1;
-extern const SkerryProtocol skerry_opencode_2;
+extern const SkerryOpencodeProtocol skerry_opencode_1;
+extern const SkerryOpencodeProtocol skerry_opencode_2;
 
 /* Calls that are alike in every protocol. */
 
-SkerryCall *skerry_protocol_probe (SkerryRequestBatch *batch);
-void skerry_protocol_load_sessions (SkerryRequestBatch *batch);
+SkerryCall *skerry_opencode_queue_probe (SkerryRequestBatch *batch);
+void skerry_opencode_queue_load_sessions (SkerryRequestBatch *batch);
 /* The newest page and the to-do list. */
-void skerry_protocol_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session);
-void skerry_protocol_load_older (SkerryRequestBatch *batch, SkerryChatSession *session);
-void skerry_protocol_export (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_opencode_queue_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_opencode_queue_load_older (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_opencode_queue_export (SkerryRequestBatch *batch, SkerryChatSession *session);
 /* @title and @model may be NULL. */
-void skerry_protocol_create_session (SkerryRequestBatch *batch, const char *title, const SkerryChatModel *model);
-void skerry_protocol_rename_session (SkerryRequestBatch *batch, SkerryChatSession *session, const char *title);
-void skerry_protocol_delete_session (SkerryRequestBatch *batch, SkerryChatSession *session);
-void skerry_protocol_abort (SkerryRequestBatch *batch, SkerryChatSession *session);
-void skerry_protocol_find_files (SkerryRequestBatch *batch, const char *query);
+void skerry_opencode_queue_create_session (SkerryRequestBatch *batch, const char *title, const SkerryChatModel *model);
+void skerry_opencode_queue_rename_session (SkerryRequestBatch *batch, SkerryChatSession *session, const char *title);
+void skerry_opencode_queue_delete_session (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_opencode_queue_abort (SkerryRequestBatch *batch, SkerryChatSession *session);
+void skerry_opencode_queue_find_files (SkerryRequestBatch *batch, const char *query);

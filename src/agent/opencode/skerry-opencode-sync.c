@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "agent/skerry-agent-sync.h"
+#include "agent/opencode/skerry-opencode-sync.h"
 
 #include <glib/gi18n.h>
 
@@ -26,14 +26,14 @@ typedef enum
   LOAD_ALL = LOAD_MESSAGES | LOAD_CATALOG | LOAD_SESSIONS,
 } Load;
 
-struct _SkerryAgentSync
+struct _SkerryOpencodeSync
 {
   GObject parent_instance;
 
   const SkerryAgentKind *kind;
-  const SkerryProtocol *protocol;
+  const SkerryOpencodeProtocol *protocol;
   SkerryLink *link;
-  SkerryAgentHttp *http;
+  SkerryOpencodeHttp *http;
   SkerryChatState *state;
   SkerryRequestKeeper *keeper;
 
@@ -58,15 +58,15 @@ struct _SkerryAgentSync
   char *problem;
 };
 
-G_DEFINE_FINAL_TYPE (SkerryAgentSync, skerry_agent_sync, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (SkerryOpencodeSync, skerry_opencode_sync, G_TYPE_OBJECT)
 
 static guint changed_signal;
 
 static void probe (gpointer data);
-static void load (SkerryAgentSync *self, Load what);
+static void load (SkerryOpencodeSync *self, Load what);
 
 static void
-set_status (SkerryAgentSync *self, gboolean ready, const char *problem)
+set_status (SkerryOpencodeSync *self, gboolean ready, const char *problem)
 {
   if (self->ready == ready && g_strcmp0 (self->problem, problem) == 0)
     return;
@@ -77,7 +77,7 @@ set_status (SkerryAgentSync *self, gboolean ready, const char *problem)
 }
 
 static void
-end_refreshes (SkerryAgentSync *self, guint count, gboolean done)
+end_refreshes (SkerryOpencodeSync *self, guint count, gboolean done)
 {
   for (guint i = 0; i < count && self->refreshes->len > 0; i++)
     {
@@ -91,7 +91,7 @@ end_refreshes (SkerryAgentSync *self, guint count, gboolean done)
 }
 
 static void
-close_stream (SkerryAgentSync *self)
+close_stream (SkerryOpencodeSync *self)
 {
   if (self->stream != NULL)
     skerry_event_stream_close (self->stream);
@@ -100,7 +100,7 @@ close_stream (SkerryAgentSync *self)
 }
 
 static void
-stop_probing (SkerryAgentSync *self)
+stop_probing (SkerryOpencodeSync *self)
 {
   g_clear_handle_id (&self->timer, g_source_remove);
   g_cancellable_cancel (self->probes);
@@ -108,7 +108,7 @@ stop_probing (SkerryAgentSync *self)
 }
 
 static void
-stop (SkerryAgentSync *self)
+stop (SkerryOpencodeSync *self)
 {
   close_stream (self);
   stop_probing (self);
@@ -118,7 +118,7 @@ stop (SkerryAgentSync *self)
 }
 
 static void
-poll_later (SkerryAgentSync *self)
+poll_later (SkerryOpencodeSync *self)
 {
   gboolean starting = self->answered_at == self->linked_at && g_get_monotonic_time () < self->linked_at + STARTING_TIME;
 
@@ -128,9 +128,9 @@ poll_later (SkerryAgentSync *self)
 
 /* Gives up on the connection, and tries again if there is a link. */
 static void
-drop (SkerryAgentSync *self, const char *problem)
+drop (SkerryOpencodeSync *self, const char *problem)
 {
-  g_autoptr (SkerryAgentSync) kept = g_object_ref (self);
+  g_autoptr (SkerryOpencodeSync) kept = g_object_ref (self);
 
   stop (self);
   self->attempt = g_cancellable_new ();
@@ -141,7 +141,7 @@ drop (SkerryAgentSync *self, const char *problem)
 }
 
 static void
-apply_sessions (SkerryAgentSync *self, SkerryRequestBatch *batch, Load loaded)
+apply_sessions (SkerryOpencodeSync *self, SkerryRequestBatch *batch, Load loaded)
 {
   g_autoptr (GPtrArray) recalled =
       self->keeper && !self->sessions_loaded ? skerry_request_keeper_recall (self->keeper) : NULL;
@@ -166,7 +166,7 @@ apply_sessions (SkerryAgentSync *self, SkerryRequestBatch *batch, Load loaded)
 }
 
 static void
-report_unloaded (SkerryAgentSync *self)
+report_unloaded (SkerryOpencodeSync *self)
 {
   for (guint i = 0; i < self->known->len; i++)
     {
@@ -180,7 +180,7 @@ report_unloaded (SkerryAgentSync *self)
 static void
 load_sessions_cb (gpointer data)
 {
-  SkerryAgentSync *self = data;
+  SkerryOpencodeSync *self = data;
 
   self->timer = 0;
   load (self, LOAD_SESSIONS);
@@ -195,7 +195,7 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (skerry_is_cancelled (error))
     return;
 
-  g_autoptr (SkerryAgentSync) self = g_object_ref (user_data);
+  g_autoptr (SkerryOpencodeSync) self = g_object_ref (user_data);
 
   if (batch == NULL)
     {
@@ -226,7 +226,7 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
 /* Events wait while a load runs, and are then read on top of it, so that the newer always wins. */
 static void
-load (SkerryAgentSync *self, Load what)
+load (SkerryOpencodeSync *self, Load what)
 {
   self->wanted |= what;
   if (self->loading != 0)
@@ -247,7 +247,7 @@ load (SkerryAgentSync *self, Load what)
   if (self->loading & LOAD_SESSIONS)
     {
       self->protocol->load_activity (batch);
-      skerry_protocol_load_sessions (batch);
+      skerry_opencode_queue_load_sessions (batch);
     }
   /* Last, so that a turn found to have ended has all its messages. */
   for (guint i = 0; i < self->known->len; i++)
@@ -259,14 +259,14 @@ load (SkerryAgentSync *self, Load what)
       /* Only its last message tells whether a turn that ended unseen was finished or cut off. */
       if ((session->holds > 0 && (session->stale || self->loading & LOAD_SESSIONS)) ||
           (session->busy && self->loading & LOAD_TURNS))
-        skerry_protocol_load_newest (batch, session);
+        skerry_opencode_queue_load_newest (batch, session);
       session->stale = FALSE;
     }
   skerry_request_batch_run_async (batch, self->http, self->attempt, loaded_cb, self);
 }
 
 static void
-stale_cb (SkerryAgentSync *self, SkerryChatSession *session)
+stale_cb (SkerryOpencodeSync *self, SkerryChatSession *session)
 {
   if ((self->ready || self->loading != 0) && (session == NULL || session->holds > 0))
     load (self, session ? LOAD_MESSAGES : LOAD_CATALOG);
@@ -274,7 +274,7 @@ stale_cb (SkerryAgentSync *self, SkerryChatSession *session)
 
 /* However much the agent sends, what is kept of it stays bounded: past the limit only the newest pages return. */
 static void
-limit_memory (SkerryAgentSync *self)
+limit_memory (SkerryOpencodeSync *self)
 {
   g_autoptr (GPtrArray) all = skerry_chat_state_dup_all_sessions (self->state);
   gsize size = 0;
@@ -292,7 +292,7 @@ limit_memory (SkerryAgentSync *self)
 }
 
 static void
-event_cb (SkerryAgentSync *self, JsonObject *event, guint size)
+event_cb (SkerryOpencodeSync *self, JsonObject *event, guint size)
 {
   if (!self->flowing)
     {
@@ -309,7 +309,7 @@ event_cb (SkerryAgentSync *self, JsonObject *event, guint size)
 }
 
 static void
-stream_ended_cb (SkerryAgentSync *self)
+stream_ended_cb (SkerryOpencodeSync *self)
 {
   if (self->flowing)
     {
@@ -326,7 +326,7 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
   SkerryRequestBatch *batch = skerry_request_batch_run_finish (result, &error);
-  SkerryAgentSync *self = user_data;
+  SkerryOpencodeSync *self = user_data;
 
   if (skerry_is_cancelled (error))
     return;
@@ -357,7 +357,7 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 probe (gpointer data)
 {
-  SkerryAgentSync *self = data;
+  SkerryOpencodeSync *self = data;
   g_autoptr (SkerryRequestBatch) batch = skerry_request_batch_new (self->protocol, self->state);
 
   self->timer = 0;
@@ -371,21 +371,21 @@ probe (gpointer data)
   self->timer = g_timeout_add_once (self->probe_gap_ms, probe, self);
   if (self->probes == NULL)
     self->probes = g_cancellable_new ();
-  skerry_protocol_probe (batch)->seconds = PROBE_SECONDS;
+  skerry_opencode_queue_probe (batch)->seconds = PROBE_SECONDS;
   skerry_request_batch_run_async (batch, self->http, self->probes, probed_cb, self);
 }
 
 static void
-link_changed_cb (SkerryAgentSync *self)
+link_changed_cb (SkerryOpencodeSync *self)
 {
   self->linked_at = self->answered_at = g_get_monotonic_time ();
   drop (self, NULL);
 }
 
 static void
-skerry_agent_sync_finalize (GObject *object)
+skerry_opencode_sync_finalize (GObject *object)
 {
-  SkerryAgentSync *self = SKERRY_AGENT_SYNC (object);
+  SkerryOpencodeSync *self = SKERRY_OPENCODE_SYNC (object);
 
   stop (self);
   g_object_unref (self->link);
@@ -395,28 +395,28 @@ skerry_agent_sync_finalize (GObject *object)
   g_clear_pointer (&self->known, g_ptr_array_unref);
   g_ptr_array_unref (self->refreshes);
   g_free (self->problem);
-  G_OBJECT_CLASS (skerry_agent_sync_parent_class)->finalize (object);
+  G_OBJECT_CLASS (skerry_opencode_sync_parent_class)->finalize (object);
 }
 
 static void
-skerry_agent_sync_class_init (SkerryAgentSyncClass *klass)
+skerry_opencode_sync_class_init (SkerryOpencodeSyncClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = skerry_agent_sync_finalize;
+  G_OBJECT_CLASS (klass)->finalize = skerry_opencode_sync_finalize;
   changed_signal =
       g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-skerry_agent_sync_init (SkerryAgentSync *self)
+skerry_opencode_sync_init (SkerryOpencodeSync *self)
 {
   self->refreshes = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
-SkerryAgentSync *
-skerry_agent_sync_new (const SkerryAgentKind *kind, const SkerryProtocol *protocol, SkerryLink *link,
-                       SkerryAgentHttp *http, SkerryChatState *state)
+SkerryOpencodeSync *
+skerry_opencode_sync_new (const SkerryAgentKind *kind, const SkerryOpencodeProtocol *protocol, SkerryLink *link,
+                          SkerryOpencodeHttp *http, SkerryChatState *state)
 {
-  SkerryAgentSync *self = g_object_new (SKERRY_TYPE_AGENT_SYNC, NULL);
+  SkerryOpencodeSync *self = g_object_new (SKERRY_TYPE_OPENCODE_SYNC, NULL);
 
   self->kind = kind;
   self->protocol = protocol;
@@ -430,25 +430,25 @@ skerry_agent_sync_new (const SkerryAgentKind *kind, const SkerryProtocol *protoc
 }
 
 void
-skerry_agent_sync_set_keeper (SkerryAgentSync *self, SkerryRequestKeeper *keeper)
+skerry_opencode_sync_set_keeper (SkerryOpencodeSync *self, SkerryRequestKeeper *keeper)
 {
   self->keeper = keeper;
 }
 
 gboolean
-skerry_agent_sync_get_ready (SkerryAgentSync *self)
+skerry_opencode_sync_get_ready (SkerryOpencodeSync *self)
 {
   return self->ready;
 }
 
 const char *
-skerry_agent_sync_get_problem (SkerryAgentSync *self)
+skerry_opencode_sync_get_problem (SkerryOpencodeSync *self)
 {
   return self->problem;
 }
 
 void
-skerry_agent_sync_refresh (SkerryAgentSync *self, GTask *task)
+skerry_opencode_sync_refresh (SkerryOpencodeSync *self, GTask *task)
 {
   g_ptr_array_add (self->refreshes, task);
   if (self->ready)

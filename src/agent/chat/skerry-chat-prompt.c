@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "agent/skerry-chat-prompt.h"
+#include "agent/chat/skerry-chat-prompt.h"
 
 #include <glib/gi18n.h>
 

@@ -2,7 +2,7 @@
 
 /* The shapes that both OpenCode lines share. Every JSON argument is untrusted and may be NULL. */
 
-#include "agent/opencode/skerry-protocol.h"
+#include "agent/opencode/skerry-opencode-protocol.h"
 
 gboolean skerry_opencode_has (JsonObject *object, const char *member, const char *value);
 

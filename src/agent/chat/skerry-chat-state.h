@@ -1,8 +1,8 @@
 #pragma once
 
-#include "agent/skerry-chat-catalog.h"
-#include "agent/skerry-chat-request.h"
-#include "agent/skerry-chat-session.h"
+#include "agent/chat/skerry-chat-catalog.h"
+#include "agent/chat/skerry-chat-request.h"
+#include "agent/chat/skerry-chat-session.h"
 
 /* What is known of one agent's conversations. Signals: "changed", when any session or request has, and
  * "catalog-changed". */

@@ -1,6 +1,6 @@
-#include "agent/skerry-request-keeper.h"
+#include "agent/opencode/skerry-request-keeper.h"
 
-#include "agent/opencode/skerry-opencode.h"
+#include "agent/opencode/skerry-opencode-json.h"
 #include "base/skerry-json.h"
 #include "store/skerry-sandbox-kinds.h"
 

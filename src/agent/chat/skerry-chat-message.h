@@ -2,7 +2,7 @@
 
 #include <gio/gio.h>
 
-#include "agent/skerry-chat-part.h"
+#include "agent/chat/skerry-chat-part.h"
 
 /* A prompt, or one step of the agent's reply. Signal "changed", also when one of its parts does. */
 #define SKERRY_TYPE_CHAT_MESSAGE (skerry_chat_message_get_type ())

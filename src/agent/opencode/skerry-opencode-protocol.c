@@ -1,6 +1,6 @@
-#include "agent/opencode/skerry-protocol.h"
+#include "agent/opencode/skerry-opencode-protocol.h"
 
-#include "agent/opencode/skerry-opencode.h"
+#include "agent/opencode/skerry-opencode-json.h"
 #include "base/skerry-json.h"
 
 #define MAX_FILES 20
@@ -12,7 +12,7 @@ read_health (SkerryRequestBatch *batch, const SkerryReply *reply)
 }
 
 SkerryCall *
-skerry_protocol_probe (SkerryRequestBatch *batch)
+skerry_opencode_queue_probe (SkerryRequestBatch *batch)
 {
   return skerry_request_batch_get (batch, read_health, NULL, "%s", batch->protocol->health_path);
 }
@@ -32,7 +32,7 @@ read_sessions (SkerryRequestBatch *batch, const SkerryReply *reply)
 }
 
 void
-skerry_protocol_load_sessions (SkerryRequestBatch *batch)
+skerry_opencode_queue_load_sessions (SkerryRequestBatch *batch)
 {
   skerry_request_batch_get (batch, read_sessions, NULL, "%s?limit=%d", batch->protocol->sessions_path,
                             SKERRY_CHAT_MAX_SESSIONS);
@@ -41,19 +41,19 @@ skerry_protocol_load_sessions (SkerryRequestBatch *batch)
 static SkerryCall *
 get_page (SkerryRequestBatch *batch, SkerryReadFunc read, SkerryChatSession *session, const char *cursor)
 {
-  const SkerryProtocol *protocol = batch->protocol;
+  const SkerryOpencodeProtocol *protocol = batch->protocol;
   g_autofree char *escaped = g_uri_escape_string (cursor ? cursor : "", NULL, FALSE);
   g_autofree char *from = cursor ? g_strconcat ("&", protocol->cursor_field, "=", escaped, NULL) : g_strdup ("");
 
   return skerry_request_batch_get (batch, read, session, "%s/%s/message?limit=%d%s", protocol->sessions_path,
-                                   session->id, SKERRY_PROTOCOL_PAGE, from);
+                                   session->id, SKERRY_OPENCODE_PAGE, from);
 }
 
 /* Version 2 gives a cursor even with the last page. */
 static const char *
 next_cursor (const SkerryReply *reply)
 {
-  return skerry_json_length (skerry_json_as_array (reply->data)) >= SKERRY_PROTOCOL_PAGE ? reply->cursor : NULL;
+  return skerry_json_length (skerry_json_as_array (reply->data)) >= SKERRY_OPENCODE_PAGE ? reply->cursor : NULL;
 }
 
 static void
@@ -62,7 +62,7 @@ read_page (SkerryRequestBatch *batch, const SkerryReply *reply, gboolean newest)
   JsonArray *page = skerry_json_as_array (reply->data);
 
   skerry_chat_history_begin_page (reply->session->history);
-  for (guint i = 0; i < MIN (skerry_json_length (page), SKERRY_PROTOCOL_PAGE); i++)
+  for (guint i = 0; i < MIN (skerry_json_length (page), SKERRY_OPENCODE_PAGE); i++)
     batch->protocol->read_message (reply->session, skerry_json_object_at (page, i));
   skerry_chat_history_end_page (reply->session->history, newest, next_cursor (reply));
   skerry_chat_session_changed (reply->session);
@@ -83,7 +83,7 @@ read_older_page (SkerryRequestBatch *batch, const SkerryReply *reply)
 }
 
 void
-skerry_protocol_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session)
+skerry_opencode_queue_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
   get_page (batch, read_newest_page, session, NULL)->optional = TRUE;
   if (batch->protocol->load_todos != NULL)
@@ -91,7 +91,7 @@ skerry_protocol_load_newest (SkerryRequestBatch *batch, SkerryChatSession *sessi
 }
 
 void
-skerry_protocol_load_older (SkerryRequestBatch *batch, SkerryChatSession *session)
+skerry_opencode_queue_load_older (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
   if (skerry_chat_session_has_older (session))
     get_page (batch, read_older_page, session, skerry_chat_history_get_cursor (session->history));
@@ -116,7 +116,7 @@ read_exported_page (SkerryRequestBatch *batch, const SkerryReply *reply)
 }
 
 void
-skerry_protocol_export (SkerryRequestBatch *batch, SkerryChatSession *session)
+skerry_opencode_queue_export (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
   get_page (batch, read_exported_page, session, NULL);
 }
@@ -128,7 +128,7 @@ read_created (SkerryRequestBatch *batch, const SkerryReply *reply)
 }
 
 void
-skerry_protocol_create_session (SkerryRequestBatch *batch, const char *title, const SkerryChatModel *model)
+skerry_opencode_queue_create_session (SkerryRequestBatch *batch, const char *title, const SkerryChatModel *model)
 {
   JsonObject *body = skerry_json_new ("title", skerry_json_string (title), "model",
                                       model ? skerry_opencode_name_model (model, "id") : NULL, NULL);
@@ -137,7 +137,7 @@ skerry_protocol_create_session (SkerryRequestBatch *batch, const char *title, co
 }
 
 void
-skerry_protocol_rename_session (SkerryRequestBatch *batch, SkerryChatSession *session, const char *title)
+skerry_opencode_queue_rename_session (SkerryRequestBatch *batch, SkerryChatSession *session, const char *title)
 {
   skerry_request_batch_send (batch, "PATCH", skerry_json_new ("title", skerry_json_string (title), NULL), "%s/%s",
                              batch->protocol->sessions_path, session->id);
@@ -150,10 +150,10 @@ read_deleted (SkerryRequestBatch *batch, const SkerryReply *reply)
 }
 
 void
-skerry_protocol_delete_session (SkerryRequestBatch *batch, SkerryChatSession *session)
+skerry_opencode_queue_delete_session (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
   if (session->busy)
-    skerry_protocol_abort (batch, session);
+    skerry_opencode_queue_abort (batch, session);
 
   SkerryCall *call =
       skerry_request_batch_send (batch, "DELETE", NULL, "%s/%s", batch->protocol->sessions_path, session->id);
@@ -163,9 +163,9 @@ skerry_protocol_delete_session (SkerryRequestBatch *batch, SkerryChatSession *se
 }
 
 void
-skerry_protocol_abort (SkerryRequestBatch *batch, SkerryChatSession *session)
+skerry_opencode_queue_abort (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
-  const SkerryProtocol *protocol = batch->protocol;
+  const SkerryOpencodeProtocol *protocol = batch->protocol;
   GListModel *requests = skerry_chat_state_get_requests (batch->state);
 
   skerry_request_batch_send (batch, "POST", NULL, "%s/%s/%s", protocol->sessions_path, session->id,
@@ -197,7 +197,7 @@ read_files (SkerryRequestBatch *batch, const SkerryReply *reply)
 }
 
 void
-skerry_protocol_find_files (SkerryRequestBatch *batch, const char *query)
+skerry_opencode_queue_find_files (SkerryRequestBatch *batch, const char *query)
 {
   g_autofree char *escaped = g_uri_escape_string (query, NULL, FALSE);
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "agent/opencode/skerry-agent-http.h"
+#include "agent/opencode/skerry-opencode-http.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>
@@ -16,7 +16,7 @@
 #define READ_SIZE (64 * 1024)
 #define STATUS_INTERRUPTED 499
 
-struct _SkerryAgentHttp
+struct _SkerryOpencodeHttp
 {
   GObject parent_instance;
 
@@ -26,7 +26,7 @@ struct _SkerryAgentHttp
   char *interrupted_route; /* The last that was, unless it has answered since. */
 };
 
-G_DEFINE_FINAL_TYPE (SkerryAgentHttp, skerry_agent_http, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (SkerryOpencodeHttp, skerry_opencode_http, G_TYPE_OBJECT)
 
 static guint wedged_signal;
 
@@ -42,34 +42,34 @@ typedef struct
 } Call;
 
 static void
-skerry_agent_http_finalize (GObject *object)
+skerry_opencode_http_finalize (GObject *object)
 {
-  SkerryAgentHttp *self = SKERRY_AGENT_HTTP (object);
+  SkerryOpencodeHttp *self = SKERRY_OPENCODE_HTTP (object);
 
   g_clear_object (&self->session);
   g_object_unref (self->link);
   g_free (self->authorization);
   g_free (self->interrupted_route);
-  G_OBJECT_CLASS (skerry_agent_http_parent_class)->finalize (object);
+  G_OBJECT_CLASS (skerry_opencode_http_parent_class)->finalize (object);
 }
 
 static void
-skerry_agent_http_class_init (SkerryAgentHttpClass *klass)
+skerry_opencode_http_class_init (SkerryOpencodeHttpClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = skerry_agent_http_finalize;
+  G_OBJECT_CLASS (klass)->finalize = skerry_opencode_http_finalize;
   wedged_signal =
       g_signal_new ("wedged", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-skerry_agent_http_init (SkerryAgentHttp *self)
+skerry_opencode_http_init (SkerryOpencodeHttp *self)
 {
 }
 
-SkerryAgentHttp *
-skerry_agent_http_new (SkerryLink *link, const char *authorization)
+SkerryOpencodeHttp *
+skerry_opencode_http_new (SkerryLink *link, const char *authorization)
 {
-  SkerryAgentHttp *self = g_object_new (SKERRY_TYPE_AGENT_HTTP, NULL);
+  SkerryOpencodeHttp *self = g_object_new (SKERRY_TYPE_OPENCODE_HTTP, NULL);
 
   self->link = g_object_ref (link);
   self->authorization = g_strdup (authorization);
@@ -77,7 +77,7 @@ skerry_agent_http_new (SkerryLink *link, const char *authorization)
 }
 
 static gboolean
-ensure_session (SkerryAgentHttp *self, GError **error)
+ensure_session (SkerryOpencodeHttp *self, GError **error)
 {
   if (self->session != NULL)
     return TRUE;
@@ -94,7 +94,7 @@ ensure_session (SkerryAgentHttp *self, GError **error)
 }
 
 static SoupMessage *
-new_message (SkerryAgentHttp *self, const char *method, const char *path)
+new_message (SkerryOpencodeHttp *self, const char *method, const char *path)
 {
   g_autofree char *url = g_strconcat ("http://localhost:" G_STRINGIFY (SKERRY_AGENT_PORT), path, NULL);
   SoupMessage *message = soup_message_new (method, url);
@@ -117,15 +117,15 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   GInputStream *body = soup_session_send_finish (SOUP_SESSION (source), result, NULL);
 
   if (body != NULL && soup_message_get_status (g_task_get_task_data (task)) == SOUP_STATUS_OK)
-    g_task_return_pointer (task, g_steal_pointer (&body), (GDestroyNotify) skerry_agent_http_abandon);
+    g_task_return_pointer (task, g_steal_pointer (&body), (GDestroyNotify) skerry_opencode_http_abandon);
   else
     return_unreachable (task);
-  g_clear_pointer (&body, skerry_agent_http_abandon);
+  g_clear_pointer (&body, skerry_opencode_http_abandon);
 }
 
 void
-skerry_agent_http_open_async (SkerryAgentHttp *self, const char *path, GCancellable *cancellable,
-                              GAsyncReadyCallback callback, gpointer user_data)
+skerry_opencode_http_open_async (SkerryOpencodeHttp *self, const char *path, GCancellable *cancellable,
+                                 GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   SoupMessage *message = new_message (self, "GET", path);
@@ -139,13 +139,13 @@ skerry_agent_http_open_async (SkerryAgentHttp *self, const char *path, GCancella
 }
 
 GInputStream *
-skerry_agent_http_open_finish (SkerryAgentHttp *self, GAsyncResult *result, GError **error)
+skerry_opencode_http_open_finish (SkerryOpencodeHttp *self, GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 void
-skerry_agent_http_abandon (GInputStream *body)
+skerry_opencode_http_abandon (GInputStream *body)
 {
   g_autoptr (GCancellable) at_once = g_cancellable_new ();
 
@@ -162,7 +162,7 @@ call_free (gpointer data)
   g_cancellable_disconnect (call->caller, call->caller_handler);
   g_clear_object (&call->caller);
   g_clear_handle_id (&call->deadline, g_source_remove);
-  g_clear_pointer (&call->body, skerry_agent_http_abandon);
+  g_clear_pointer (&call->body, skerry_opencode_http_abandon);
   g_object_unref (call->stop);
   g_object_unref (call->message);
   g_byte_array_unref (call->received);
@@ -242,7 +242,7 @@ read_more (GTask *task)
 
 /* When a client hangs up while OpenCode 1 sets a part of itself up, that part answers "interrupted" for good. */
 static void
-watch_for_wedging (SkerryAgentHttp *self, SoupMessage *message)
+watch_for_wedging (SkerryOpencodeHttp *self, SoupMessage *message)
 {
   const char *route = g_uri_get_path (soup_message_get_uri (message));
   gboolean interrupted = soup_message_get_status (message) == STATUS_INTERRUPTED;
@@ -286,9 +286,9 @@ caller_cancelled_cb (GCancellable *caller, gpointer stop)
 }
 
 void
-skerry_agent_http_call_async (SkerryAgentHttp *self, const char *method, const char *path, JsonObject *body,
-                              guint seconds, GCancellable *cancellable, GAsyncReadyCallback callback,
-                              gpointer user_data)
+skerry_opencode_http_call_async (SkerryOpencodeHttp *self, const char *method, const char *path, JsonObject *body,
+                                 guint seconds, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                 gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   GError *error = NULL;
@@ -320,7 +320,8 @@ skerry_agent_http_call_async (SkerryAgentHttp *self, const char *method, const c
 }
 
 JsonNode *
-skerry_agent_http_call_finish (SkerryAgentHttp *self, GAsyncResult *result, char **cursor, gsize *size, GError **error)
+skerry_opencode_http_call_finish (SkerryOpencodeHttp *self, GAsyncResult *result, char **cursor, gsize *size,
+                                  GError **error)
 {
   JsonNode *reply = g_task_propagate_pointer (G_TASK (result), error);
   Call *call = g_task_get_task_data (G_TASK (result));
