@@ -1,41 +1,39 @@
-#include "config.h"
-
 #include "agent/skerry-agent-kind.h"
 
-#include <glib/gi18n.h>
-
-#include "base/skerry-json.h"
-#include "base/skerry-paths.h"
-#include "gateway/providers/skerry-account.h"
-#include "gateway/skerry-gateway.h"
-
-#define PORT G_STRINGIFY (SKERRY_AGENT_PORT)
-#define SERVER_URL "http://127.0.0.1:" PORT
-#define PID_FILE "/tmp/.opencode-server.pid"
-
-/* Shell code that asks the process $server to end, and insists after a second. */
-#define END_SERVER "kill $server; (sleep 1; kill -KILL $server) 2>/dev/null &"
+#include "agent/opencode/skerry-opencode-agent.h"
+#include "agent/opencode/skerry-opencode-kind.h"
 
 static const SkerryAgentKind kinds[] = {
-  { "opencode-1", "OpenCode 1", "1.19.5", 1, "opencode" },
-  { "opencode-2", "OpenCode 2", "2.2.5", 2, "@opencode/cli" },
-};
-
-static const SkerryAgentPermission permissions[] = {
-  { "read", N_ ("Read Files"), N_ ("Open files in the project"), "allow" },
-  { "edit", N_ ("Edit Files"), N_ ("Create, change and patch files"), "allow" },
-  { "glob", N_ ("Find Files"), N_ ("List files whose names match a pattern"), "allow" },
-  { "grep", N_ ("Search in Files"), N_ ("Look for text in the project"), "allow" },
-  { "bash", N_ ("Run Commands"), N_ ("Use the shell inside the sandbox"), "allow" },
-  { "task", N_ ("Start Sub-Agents"), N_ ("Hand part of the work to another agent"), "allow" },
-  { "skill", N_ ("Use Skills"), N_ ("Load instructions for a kind of task"), "allow" },
-  { "question", N_ ("Ask Questions"), N_ ("Stop to ask you how to go on"), "allow" },
-  { "todowrite", N_ ("Keep a To-Do List"), N_ ("Plan and track its work"), "allow" },
-  { "webfetch", N_ ("Fetch Web Pages"), N_ ("Read an address, if the network mode allows it"), "allow" },
-  { "websearch", N_ ("Search the Web"), N_ ("Use a search engine, if the network mode allows it"), "allow" },
-  { "lsp", N_ ("Use Language Servers"), N_ ("Look up definitions and references"), "allow" },
-  { "external_directory", N_ ("Use Other Folders"), N_ ("Work outside the project, within the sandbox"), "allow" },
-  { "doom_loop", N_ ("Repeat Itself"), N_ ("Make the same call over and over"), "deny" },
+  {
+      .id = "opencode-1",
+      .title = "OpenCode 1",
+      .name = "OpenCode",
+      .version = "1.19.5",
+      .package = "opencode",
+      .capabilities = SKERRY_OPENCODE_CAPABILITIES,
+      .permissions = skerry_opencode_permissions,
+      .project_files = skerry_opencode_project_files,
+      .plugin_folders = skerry_opencode_plugin_folders,
+      .setup_folders = skerry_opencode_setup_folders,
+      .funcs = &skerry_opencode_funcs,
+      .new_agent = skerry_opencode_agent_new,
+      .data = &skerry_opencode_1,
+  },
+  {
+      .id = "opencode-2",
+      .title = "OpenCode 2",
+      .name = "OpenCode",
+      .version = "2.2.5",
+      .package = "@opencode/cli",
+      .capabilities = SKERRY_OPENCODE_CAPABILITIES,
+      .permissions = skerry_opencode_permissions,
+      .project_files = skerry_opencode_project_files,
+      .plugin_folders = skerry_opencode_plugin_folders,
+      .setup_folders = skerry_opencode_setup_folders,
+      .funcs = &skerry_opencode_funcs,
+      .new_agent = skerry_opencode_agent_new,
+      .data = &skerry_opencode_2,
+  },
 };
 
 const SkerryAgentKind *
@@ -55,180 +53,88 @@ skerry_agent_kind_find (const char *id)
   return NULL;
 }
 
+static gpointer
+gather_permissions (gpointer data)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (SkerryAgentPermission));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+    for (const SkerryAgentPermission *permission = kinds[i].permissions; permission->id != NULL; permission++)
+      if (g_hash_table_add (seen, (char *) permission->id))
+        g_array_append_vals (all, permission, 1);
+  return all;
+}
+
 const SkerryAgentPermission *
 skerry_agent_permission_list (gsize *count)
 {
-  *count = G_N_ELEMENTS (permissions);
-  return permissions;
+  static GOnce once = G_ONCE_INIT;
+  GArray *all = g_once (&once, gather_permissions, NULL);
+
+  *count = all->len;
+  return &g_array_index (all, SkerryAgentPermission, 0);
+}
+
+GStrv
+skerry_agent_kinds_dup_project_files (void)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GStrvBuilder) all = g_strv_builder_new ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+    for (const char *const *name = kinds[i].project_files; *name != NULL; name++)
+      if (g_hash_table_add (seen, (char *) *name))
+        g_strv_builder_add (all, *name);
+  return g_strv_builder_end (all);
 }
 
 char *
 skerry_agent_kind_dup_install_command (const SkerryAgentKind *self)
 {
-  return g_strdup_printf ("mkdir /tmp/opencode && cd /tmp/opencode"
-                          " && npm pack --loglevel=warn --cache ./cache \"%s-linux-$(node -p process.arch)@%s\""
-                          " && tar -xzf ./*.tgz --no-same-owner package/bin/opencode"
-                          " && install -m 755 package/bin/opencode /usr/local/bin/opencode"
-                          " && cd / && rm -rf /tmp/opencode /tmp/node-compile-cache",
-                          self->package, self->version);
-}
-
-static JsonObject *
-describe_account (const SkerryAccount *account)
-{
-  g_autofree char *url = g_strconcat (SKERRY_GATEWAY_MODELS_URL, account->id, NULL);
-  JsonObject *options = skerry_json_new ("baseURL", skerry_json_string (url), "apiKey",
-                                         skerry_json_string ("kept-outside-the-sandbox"), NULL);
-  JsonObject *models = json_object_new ();
-  JsonObject *provider =
-      skerry_json_new ("options", skerry_json_object (options), "models", skerry_json_object (models), NULL);
-
-  /* Naming a model keeps what the catalogue knows of it, and adds one that the catalogue lacks. */
-  json_object_set_object_member (models, skerry_account_get_default_model (account), json_object_new ());
-  for (char **model = account->models; *model != NULL; model++)
-    json_object_set_object_member (models, *model, json_object_new ());
-
-  if (skerry_provider_find (account->id) == NULL)
-    {
-      json_object_set_string_member (provider, "npm", "@ai-sdk/openai-compatible");
-      json_object_set_string_member (provider, "name", skerry_account_get_title (account));
-    }
-  return provider;
-}
-
-static JsonObject *
-describe_permissions (GHashTable *chosen)
-{
-  JsonObject *rules = json_object_new ();
-
-  for (gsize i = 0; i < G_N_ELEMENTS (permissions); i++)
-    {
-      const char *value = g_hash_table_lookup (chosen, permissions[i].id);
-
-      json_object_set_string_member (rules, permissions[i].id, value ? value : permissions[i].default_value);
-    }
-  return rules;
-}
-
-/* Version 2 translates version 1's configuration, so one serves both. */
-static char *
-print_configuration (const SkerryAgentConfig *config)
-{
-  /* A rule for edits would otherwise lift the plan agent's ban on them. */
-  g_autoptr (JsonObject) root =
-      skerry_json_parse_object ("{\"share\":\"disabled\",\"agent\":{\"plan\":{\"permission\":{\"edit\":\"deny\"}}}}",
-                                -1, NULL);
-  const char *instructions[] = { SKERRY_WORKSPACE "/AGENTS.md", config->instructions_path, NULL };
-  JsonObject *providers = json_object_new ();
-
-  for (guint i = 0; i < config->accounts->len; i++)
-    {
-      const SkerryAccount *account = g_ptr_array_index (config->accounts, i);
-      g_autofree char *model = g_strconcat (account->id, "/", skerry_account_get_default_model (account), NULL);
-
-      json_object_set_object_member (providers, account->id, describe_account (account));
-      if (i == 0)
-        json_object_set_string_member (root, "model", model);
-    }
-  json_object_set_object_member (root, "provider", providers);
-  json_object_set_object_member (root, "permission", describe_permissions (config->permissions));
-  /* Turning the project's configuration off drops its AGENTS.md too, unless that is named. */
-  json_object_set_member (root, "instructions", skerry_json_strv (instructions + (config->trust_project ? 1 : 0)));
-
-  g_autofree char *printed = skerry_json_print (root);
-  GString *text = g_string_new (printed);
-
-  /* OpenCode expands these anywhere in the text, a model's name included. */
-  g_string_replace (text, "{env:", "\\u007benv:", 0);
-  g_string_replace (text, "{file:", "\\u007bfile:", 0);
-  return g_string_free (text, FALSE);
+  return self->funcs->dup_install_command (self);
 }
 
 GStrv
 skerry_agent_kind_dup_environment (const SkerryAgentKind *self, const SkerryAgentConfig *config)
 {
-  g_autoptr (GStrvBuilder) variables = g_strv_builder_new ();
-  g_autofree char *configuration = print_configuration (config);
-  g_autofree char *content = g_strconcat ("OPENCODE_CONFIG_CONTENT=", configuration, NULL);
-  g_autofree char *password = g_strconcat ("OPENCODE_SERVER_PASSWORD=", config->password, NULL);
-
-  g_strv_builder_add_many (variables, content, password, "OPENCODE_DISABLE_AUTOUPDATE=1",
-                           "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-                           "OPENCODE_DISABLE_FREE_MODELS=1", NULL);
-  /* OpenCode fetches its plugin library at the start; without a network, retries stall it for a minute. */
-  g_strv_builder_add (variables, "npm_config_fetch_retries=0");
-  if (config->setup_path != NULL)
-    {
-      g_autofree char *setup = g_strconcat ("OPENCODE_CONFIG_DIR=", config->setup_path, NULL);
-
-      g_strv_builder_add (variables, setup);
-    }
-  if (!config->trust_project)
-    g_strv_builder_add (variables, "OPENCODE_DISABLE_PROJECT_CONFIG=1");
-  return g_strv_builder_end (variables);
-}
-
-static GStrv
-shell_command (const char *batch)
-{
-  return g_strdupv ((char *[]){ "bash", "-c", (char *) batch, NULL });
+  return self->funcs->dup_environment (self, config);
 }
 
 GStrv
 skerry_agent_kind_dup_command (const SkerryAgentKind *self)
 {
-  return shell_command ("trap 'if [ -n \"$server\" ]; then " END_SERVER " wait $server; fi; exit 0' TERM INT; "
-                        "while true; do "
-                        "opencode serve --hostname 127.0.0.1 --port " PORT " & server=$!; "
-                        "echo $server >" PID_FILE "; wait $server; "
-                        "echo \"OpenCode ended with status $?; starting it again\" >&2; "
-                        "server=; rm -f " PID_FILE "; sleep 1 & wait $!; "
-                        "done");
-}
-
-GStrv
-skerry_agent_kind_dup_restart_command (const SkerryAgentKind *self)
-{
-  return shell_command ("read -r server <" PID_FILE " || exit 0; " END_SERVER " wait");
+  return self->funcs->dup_command (self);
 }
 
 GStrv
 skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const char *session_id)
 {
-  g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
+  g_return_val_if_fail (skerry_agent_kind_can (self, SKERRY_AGENT_CAN_OPEN_TERMINAL), NULL);
 
-  g_strv_builder_add_many (argv, "opencode", self->line == 1 ? "attach" : "--server", SERVER_URL, NULL);
-  if (session_id != NULL)
-    g_strv_builder_add_many (argv, "--session", session_id, NULL);
-  return g_strv_builder_end (argv);
+  return self->funcs->dup_terminal_command (self, session_id);
 }
 
 const char *const *
 skerry_agent_kind_get_project_files (const SkerryAgentKind *self)
 {
-  static const char *const files[] = { "opencode.json", "opencode.jsonc", ".opencode", NULL };
-
-  return files;
+  return self->project_files;
 }
 
 const char *const *
 skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self)
 {
-  static const char *const folders[] = { ".opencode/plugin", ".opencode/plugins", NULL };
-
-  return folders;
+  return self->plugin_folders;
 }
 
 char *
 skerry_agent_kind_dup_setup_source (const SkerryAgentKind *self)
 {
-  return g_build_filename (g_get_user_config_dir (), "opencode", NULL);
+  return self->funcs->dup_setup_source (self);
 }
 
 const char *const *
 skerry_agent_kind_get_setup_folders (const SkerryAgentKind *self)
 {
-  static const char *const folders[] = { "agent", "agents", "command", "commands", "skill", "skills", NULL };
-
-  return folders;
+  return self->setup_folders;
 }

@@ -1,19 +1,23 @@
 #pragma once
 
-#include <glib.h>
+/* A kind of agent that Skerry can put in a sandbox: what it can do, and how it is installed, configured and run. Kinds
+ * are constant rows of a table in skerry-agent-kind.c, so any thread may use them. */
 
-/* Where the agent's server listens, on the container's loopback. */
-#define SKERRY_AGENT_PORT 4096
+#include "link/skerry-link.h"
 
-/* An agent that Skerry can put in a sandbox: how it is installed, configured and run. */
-typedef struct
+typedef struct _SkerryAgent SkerryAgent;
+typedef struct _SkerryAgentKind SkerryAgentKind;
+
+/* What only some agents can do. Ask before offering it; the call that each names fails without it. */
+typedef enum
 {
-  const char *id; /* "opencode-1" or "opencode-2" */
-  const char *title;
-  const char *version;
-  int line;            /* The major version, which decides the protocol. */
-  const char *package; /* In npm, without the platform. */
-} SkerryAgentKind;
+  SKERRY_AGENT_CAN_SERVE_HTTP = 1 << 0,     /* skerry_agent_get_server(), which the proxy forwards to. */
+  SKERRY_AGENT_CAN_OPEN_TERMINAL = 1 << 1,  /* skerry_agent_kind_dup_terminal_command() */
+  SKERRY_AGENT_CAN_SIGN_IN = 1 << 2,        /* The user can sign in to a provider in that terminal. */
+  SKERRY_AGENT_CAN_RENAME_SESSION = 1 << 3, /* skerry_agent_rename_session_async() */
+  SKERRY_AGENT_CAN_DELETE_SESSION = 1 << 4, /* skerry_agent_delete_session_async() */
+  SKERRY_AGENT_CAN_FIND_FILES = 1 << 5,     /* skerry_agent_find_files_async() */
+} SkerryAgentCapabilities;
 
 /* Something that an agent can be allowed ("allow"), made to ask for ("ask") or denied ("deny"). */
 typedef struct
@@ -24,9 +28,10 @@ typedef struct
   const char *default_value;
 } SkerryAgentPermission;
 
+/* What a sandbox wants of its agent. */
 typedef struct
 {
-  const char *password;
+  const char *password;    /* For an agent that runs a server to require of its clients. */
   GPtrArray *accounts;     /* SkerryAccount, reached through the gateway. The first has the default model. */
   GHashTable *permissions; /* A value for every permission's ID. */
   gboolean trust_project;  /* Whether the project's own configuration of the agent applies. */
@@ -34,25 +39,63 @@ typedef struct
   const char *setup_path; /* Where the copy of the user's own agents, commands and skills is, or NULL. */
 } SkerryAgentConfig;
 
-/* The first is the default. */
+/* The code behind a kind, which several rows may share. Each is described at the function of the same name below. */
+typedef struct
+{
+  char *(*dup_install_command) (const SkerryAgentKind *kind);
+  GStrv (*dup_environment) (const SkerryAgentKind *kind, const SkerryAgentConfig *config);
+  GStrv (*dup_command) (const SkerryAgentKind *kind);
+  GStrv (*dup_terminal_command) (const SkerryAgentKind *kind, const char *session_id);
+  char *(*dup_setup_source) (const SkerryAgentKind *kind);
+} SkerryAgentKindFuncs;
+
+/* Its lists end with NULL, and the permissions with a NULL ID. */
+struct _SkerryAgentKind
+{
+  const char *id;    /* In specs and the API, such as "opencode-1". */
+  const char *title; /* Tells it from the other kinds, such as "OpenCode 1". */
+  const char *name;  /* Of the program, such as "OpenCode". */
+  const char *version;
+  const char *package; /* In npm. */
+  SkerryAgentCapabilities capabilities;
+
+  const SkerryAgentPermission *permissions;
+  const char *const *project_files; /* Files and folders at the top of a project that would configure the agent. */
+  const char *const *plugin_folders;
+  const char *const *setup_folders;
+
+  const SkerryAgentKindFuncs *funcs;
+  SkerryAgent *(*new_agent) (const SkerryAgentKind *kind, SkerryLink *link, const char *password);
+  gconstpointer data; /* For those functions. */
+};
+
+/* The first is the default. @count may be NULL. */
 const SkerryAgentKind *skerry_agent_kind_list (gsize *count);
 const SkerryAgentKind *skerry_agent_kind_find (const char *id);
+/* The permissions of all kinds, each once. A spec has a value for each, so that they outlast a change of agent. */
 const SkerryAgentPermission *skerry_agent_permission_list (gsize *count);
+/* The project files of all kinds, each once. */
+GStrv skerry_agent_kinds_dup_project_files (void);
+
+/* Whether it has all of @capabilities. */
+static inline gboolean
+skerry_agent_kind_can (const SkerryAgentKind *self, SkerryAgentCapabilities capabilities)
+{
+  return (self->capabilities & capabilities) == capabilities;
+}
 
 /* The shell command of the RUN step that installs it, in an image that has npm. */
 char *skerry_agent_kind_dup_install_command (const SkerryAgentKind *self);
 /* NAME=value for the container. */
 GStrv skerry_agent_kind_dup_environment (const SkerryAgentKind *self, const SkerryAgentConfig *config);
-/* The container's main process. It starts the server again when that dies, and ends at once, with 0, on SIGTERM. */
+/* The container's main process. It outlives a crash of the agent, and ends at once, with 0, on SIGTERM. */
 GStrv skerry_agent_kind_dup_command (const SkerryAgentKind *self);
-/* Run inside, this ends the server, which the command above then starts again. */
-GStrv skerry_agent_kind_dup_restart_command (const SkerryAgentKind *self);
-/* The agent's own terminal interface, run inside, on @session_id unless that is NULL. */
+/* The agent's own terminal interface, run inside, on @session_id unless that is NULL. Needs
+ * SKERRY_AGENT_CAN_OPEN_TERMINAL. */
 GStrv skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const char *session_id);
-/* Files and folders at the top of a project that would configure the agent, up to NULL. */
 const char *const *skerry_agent_kind_get_project_files (const SkerryAgentKind *self);
-/* Folders of a project whose code the agent may run even when its configuration is ignored, up to NULL. */
+/* Folders of a project whose code the agent may run even when its configuration is ignored. */
 const char *const *skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self);
-/* The agent's configuration folder on this computer, and its folders of agents, commands and skills, up to NULL. */
+/* The agent's configuration folder on this computer, and its folders of agents, commands and skills. */
 char *skerry_agent_kind_dup_setup_source (const SkerryAgentKind *self);
 const char *const *skerry_agent_kind_get_setup_folders (const SkerryAgentKind *self);

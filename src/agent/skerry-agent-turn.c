@@ -1,12 +1,14 @@
 #include "config.h"
 
+#include "agent/skerry-agent-turn.h"
+
 #include <glib/gi18n.h>
 
-#include "agent/skerry-agent-private.h"
 #include "base/skerry-error.h"
 
 /* How long a turn waits for a lost link; longer than it takes to start the relay again. */
-#define UNLINKED_TIME (15 * G_TIME_SPAN_SECOND)
+#define DISCONNECTED_TIME (15 * G_TIME_SPAN_SECOND)
+#define QUEUE_KEY "skerry-agent-turns"
 
 typedef enum
 {
@@ -27,8 +29,22 @@ typedef struct
   char *previous_id; /* Of the session's last message before this turn. */
   GSignalGroup *last_message;
   GString *streamed;
-  gint64 unlinked_at;
+  gint64 disconnected_at;
 } Turn;
+
+/* The tasks of @session's turns, in the order asked for. Only the first may send its prompt. */
+static GQueue *
+get_queue (SkerryChatSession *session)
+{
+  GQueue *queue = g_object_get_data (G_OBJECT (session), QUEUE_KEY);
+
+  if (queue == NULL)
+    {
+      queue = g_queue_new ();
+      g_object_set_data_full (G_OBJECT (session), QUEUE_KEY, queue, (GDestroyNotify) g_queue_free);
+    }
+  return queue;
+}
 
 static void
 turn_free (gpointer data)
@@ -45,7 +61,7 @@ turn_free (gpointer data)
   g_free (turn);
 }
 
-/* Looking later gathers a burst of events into one delta. */
+/* The turn advances from the main loop rather than at once, so that a burst of events becomes one delta. */
 static void
 wake (GTask *task)
 {
@@ -59,7 +75,8 @@ static GString *
 dup_reply (Turn *turn)
 {
   GListModel *messages = skerry_chat_session_get_messages (turn->session);
-  SkerryChatMessage *previous = skerry_chat_history_find (turn->session->history, turn->previous_id);
+  SkerryChatMessage *previous =
+      skerry_chat_history_find (skerry_chat_session_get_history (turn->session), turn->previous_id);
   GString *reply = g_string_new (NULL);
   guint start = 0;
 
@@ -81,7 +98,8 @@ stream_reply (Turn *turn)
   g_autoptr (GString) reply = dup_reply (turn);
   gsize seen = turn->streamed->len;
 
-  g_signal_group_set_target (turn->last_message, skerry_chat_history_get_last (turn->session->history));
+  g_signal_group_set_target (turn->last_message,
+                             skerry_chat_history_get_last (skerry_chat_session_get_history (turn->session)));
   if (reply->len > seen && g_str_has_prefix (reply->str, turn->streamed->str))
     {
       g_string_append (turn->streamed, reply->str + seen);
@@ -104,7 +122,7 @@ static void
 send_text (SkerryAgent *self, GTask *task)
 {
   Turn *turn = g_task_get_task_data (task);
-  SkerryChatMessage *last = skerry_chat_history_get_last (turn->session->history);
+  SkerryChatMessage *last = skerry_chat_history_get_last (skerry_chat_session_get_history (turn->session));
 
   turn->phase = TURN_SENDING;
   turn->previous_id = last ? g_strdup (skerry_chat_message_get_id (last)) : NULL;
@@ -115,8 +133,8 @@ send_text (SkerryAgent *self, GTask *task)
 static void
 read_outcome (Turn *turn)
 {
-  const SkerryChatNotice *notice = turn->session->notice;
-  SkerryChatMessage *last = skerry_chat_history_get_last (turn->session->history);
+  const SkerryChatNotice *notice = skerry_chat_session_get_notice (turn->session);
+  SkerryChatMessage *last = skerry_chat_history_get_last (skerry_chat_session_get_history (turn->session));
 
   if (notice != NULL && notice->detail != NULL)
     skerry_fail (&turn->error, SKERRY_ERROR_FAILED, "%s (%s)", notice->text, notice->detail);
@@ -129,21 +147,21 @@ read_outcome (Turn *turn)
 static gboolean
 check_agent (SkerryAgent *self, Turn *turn)
 {
-  if (turn->session->deleted)
+  if (skerry_chat_session_get_deleted (turn->session))
     return skerry_fail (&turn->error, SKERRY_ERROR_NOT_FOUND, _ ("The session was deleted"));
   if (skerry_agent_get_problem (self) != NULL)
     return skerry_fail (&turn->error, SKERRY_ERROR_UNAVAILABLE, "%s", skerry_agent_get_problem (self));
-  if (skerry_link_get_connected (self->link))
+  if (skerry_agent_get_connected (self))
     {
-      turn->unlinked_at = 0;
+      turn->disconnected_at = 0;
       return TRUE;
     }
 
-  if (turn->unlinked_at == 0)
-    turn->unlinked_at = g_get_monotonic_time ();
-  if (g_get_monotonic_time () >= turn->unlinked_at + UNLINKED_TIME)
+  if (turn->disconnected_at == 0)
+    turn->disconnected_at = g_get_monotonic_time ();
+  if (g_get_monotonic_time () >= turn->disconnected_at + DISCONNECTED_TIME)
     return skerry_fail (&turn->error, SKERRY_ERROR_UNAVAILABLE, _ ("The sandbox stopped before the agent finished"));
-  g_source_set_ready_time (turn->wake, turn->unlinked_at + UNLINKED_TIME);
+  g_source_set_ready_time (turn->wake, turn->disconnected_at + DISCONNECTED_TIME);
   return TRUE;
 }
 
@@ -158,15 +176,15 @@ advance (SkerryAgent *self, GTask *task)
 
   if (turn->phase == TURN_QUEUED)
     {
-      if (self->ready && skerry_chat_session_get_loaded (turn->session) && !turn->session->busy &&
-          turn->session->turns->data == task)
+      if (skerry_agent_get_ready (self) && skerry_chat_session_get_loaded (turn->session) &&
+          !skerry_chat_session_get_busy (turn->session) && g_queue_peek_head (get_queue (turn->session)) == task)
         send_text (self, task);
       return TRUE;
     }
 
   if (turn->on_delta != NULL)
     stream_reply (turn);
-  if (turn->phase == TURN_SENDING || turn->session->busy)
+  if (turn->phase == TURN_SENDING || skerry_chat_session_get_busy (turn->session))
     return TRUE;
   read_outcome (turn);
   return FALSE;
@@ -183,10 +201,11 @@ woken_cb (GCancellable *cancellable, gpointer data)
     return G_SOURCE_CONTINUE;
 
   g_autoptr (GString) reply = dup_reply (turn);
+  GQueue *queue = get_queue (turn->session);
 
-  turn->session->turns = g_list_remove (turn->session->turns, task);
-  if (turn->session->turns != NULL)
-    wake (turn->session->turns->data);
+  g_queue_remove (queue, task);
+  if (!g_queue_is_empty (queue))
+    wake (g_queue_peek_head (queue));
   skerry_agent_release_session (self, turn->session);
   if (turn->error != NULL)
     g_task_return_error (task, g_error_copy (turn->error));
@@ -200,6 +219,9 @@ void
 skerry_agent_chat_async (SkerryAgent *self, SkerryChatSession *session, const char *text, SkerryDeltaFunc on_delta,
                          GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+  g_return_if_fail (text != NULL);
+
   GTask *task = g_task_new (self, cancellable, callback, user_data);
   Turn *turn = g_new (Turn, 1);
 
@@ -220,9 +242,8 @@ skerry_agent_chat_async (SkerryAgent *self, SkerryChatSession *session, const ch
   g_signal_connect_object (skerry_chat_session_get_messages (session), "items-changed", G_CALLBACK (wake), task,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self, "notify", G_CALLBACK (wake), task, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->link, "notify::connected", G_CALLBACK (wake), task, G_CONNECT_SWAPPED);
 
-  session->turns = g_list_append (session->turns, task);
+  g_queue_push_tail (get_queue (session), task);
   skerry_agent_hold_session (self, session);
   wake (task);
 }

@@ -1,6 +1,34 @@
-#include "agent/skerry-agent-private.h"
+#include "config.h"
 
-G_DEFINE_FINAL_TYPE (SkerryAgent, skerry_agent, G_TYPE_OBJECT)
+#include "agent/skerry-agent.h"
+
+#include <glib/gi18n.h>
+
+#include "base/skerry-error.h"
+#include "base/skerry-values.h"
+
+#define MAX_TITLE_LENGTH 100
+#define DEFAULT_TIME_LIMIT_MS (60 * 1000)
+/* A request that reads whole histories gets this many times as long. */
+#define BULK_FACTOR 5
+
+typedef struct
+{
+  const SkerryAgentKind *kind;
+  SkerryChatState *state;
+  guint time_limit_ms;
+  SkerryPromptHook hook;
+  gpointer hook_data;
+
+  gboolean connected;
+  gboolean ready;
+  char *problem;
+  gboolean busy;
+  SkerryAgentActivity activity;
+  char *last_prompt;
+} SkerryAgentPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (SkerryAgent, skerry_agent, G_TYPE_OBJECT)
 
 G_DEFINE_ENUM_TYPE (SkerryAgentActivity, skerry_agent_activity, G_DEFINE_ENUM_VALUE (SKERRY_AGENT_IDLE, "idle"),
                     G_DEFINE_ENUM_VALUE (SKERRY_AGENT_WORKING, "working"),
@@ -9,7 +37,10 @@ G_DEFINE_ENUM_TYPE (SkerryAgentActivity, skerry_agent_activity, G_DEFINE_ENUM_VA
 
 enum
 {
-  PROP_READY = 1,
+  PROP_KIND = 1,
+  PROP_TIME_LIMIT,
+  PROP_CONNECTED,
+  PROP_READY,
   PROP_ACTIVITY,
   PROP_BUSY,
   PROP_PROBLEM,
@@ -19,12 +50,18 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 
+static SkerryAgentPrivate *
+get_private (SkerryAgent *self)
+{
+  return skerry_agent_get_instance_private (self);
+}
+
 static void
 update_activity (SkerryAgent *self)
 {
-  GListModel *sessions = skerry_chat_state_get_sessions (self->state);
-  gboolean linked = skerry_link_get_connected (self->link);
-  gboolean waiting = g_list_model_get_n_items (skerry_chat_state_get_requests (self->state)) > 0;
+  SkerryAgentPrivate *priv = get_private (self);
+  GListModel *sessions = skerry_chat_state_get_sessions (priv->state);
+  gboolean waiting = g_list_model_get_n_items (skerry_chat_state_get_requests (priv->state)) > 0;
   gboolean busy = FALSE;
   gboolean unread = FALSE;
 
@@ -32,77 +69,85 @@ update_activity (SkerryAgent *self)
     {
       g_autoptr (SkerryChatSession) session = g_list_model_get_item (sessions, i);
 
-      /* A prompt that the hook still holds back has not begun a turn. */
-      busy |= session->running || session->prompt == SKERRY_CHAT_PROMPT_ACCEPTED;
-      unread |= session->unread;
+      /* Not the session's "busy": a prompt that the hook still holds back has not begun a turn. */
+      busy |= skerry_chat_session_get_in_turn (session);
+      unread |= skerry_chat_session_get_unread (session);
     }
 
-  SkerryAgentActivity activity = !linked   ? SKERRY_AGENT_IDLE
-                                 : waiting ? SKERRY_AGENT_WAITING
-                                 : busy    ? SKERRY_AGENT_WORKING
-                                 : unread  ? SKERRY_AGENT_UNREAD
-                                           : SKERRY_AGENT_IDLE;
+  SkerryAgentActivity activity = !priv->connected ? SKERRY_AGENT_IDLE
+                                 : waiting        ? SKERRY_AGENT_WAITING
+                                 : busy           ? SKERRY_AGENT_WORKING
+                                 : unread         ? SKERRY_AGENT_UNREAD
+                                                  : SKERRY_AGENT_IDLE;
 
-  if (self->busy != (busy && linked))
+  if (priv->busy != (busy && priv->connected))
     {
-      self->busy = !self->busy;
+      priv->busy = !priv->busy;
       g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
     }
-  if (self->activity != activity)
+  if (priv->activity != activity)
     {
-      self->activity = activity;
+      priv->activity = activity;
       g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ACTIVITY]);
     }
 }
 
 static void
-sync_changed_cb (SkerryAgent *self)
-{
-  if (self->ready != skerry_opencode_sync_get_ready (self->sync))
-    {
-      self->ready = !self->ready;
-      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_READY]);
-    }
-  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROBLEM]);
-}
-
-/* A turn that goes on all the same is worth more than the part that is stuck. */
-static void
-wedged_cb (SkerryAgent *self)
-{
-  if (!self->ready || !self->busy)
-    skerry_agent_restart_async (self, NULL, NULL, NULL);
-}
-
-static void
 prompted_cb (SkerryAgent *self, const char *text)
 {
-  g_free (self->last_prompt);
-  self->last_prompt = skerry_chat_clip (text, SKERRY_CHAT_MAX_LABEL);
+  skerry_take_string (&get_private (self)->last_prompt, skerry_chat_clip (text, SKERRY_CHAT_MAX_LABEL));
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LAST_PROMPT]);
+}
+
+static void
+stale_cb (SkerryAgent *self, SkerryChatSession *session)
+{
+  if (session == NULL || skerry_chat_session_get_held (session))
+    SKERRY_AGENT_GET_CLASS (self)->reload (self, session);
 }
 
 static void
 skerry_agent_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  SkerryAgent *self = SKERRY_AGENT (object);
+  SkerryAgentPrivate *priv = get_private (SKERRY_AGENT (object));
 
   switch (id)
     {
+    case PROP_CONNECTED:
+      g_value_set_boolean (value, priv->connected);
+      break;
     case PROP_READY:
-      g_value_set_boolean (value, self->ready);
+      g_value_set_boolean (value, priv->ready);
       break;
     case PROP_ACTIVITY:
-      g_value_set_enum (value, self->activity);
+      g_value_set_enum (value, priv->activity);
       break;
     case PROP_BUSY:
-      g_value_set_boolean (value, self->busy);
+      g_value_set_boolean (value, priv->busy);
       break;
     case PROP_PROBLEM:
-      g_value_set_string (value, skerry_agent_get_problem (self));
+      g_value_set_string (value, priv->problem);
       break;
     case PROP_LAST_PROMPT:
-      g_value_set_string (value, self->last_prompt);
+      g_value_set_string (value, priv->last_prompt);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+skerry_agent_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  SkerryAgentPrivate *priv = get_private (SKERRY_AGENT (object));
+
+  switch (id)
+    {
+    case PROP_KIND:
+      priv->kind = g_value_get_pointer (value);
+      break;
+    case PROP_TIME_LIMIT:
+      priv->time_limit_ms = g_value_get_uint (value);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -112,14 +157,11 @@ skerry_agent_get_property (GObject *object, guint id, GValue *value, GParamSpec 
 static void
 skerry_agent_finalize (GObject *object)
 {
-  SkerryAgent *self = SKERRY_AGENT (object);
+  SkerryAgentPrivate *priv = get_private (SKERRY_AGENT (object));
 
-  g_object_unref (self->sync);
-  g_object_unref (self->state);
-  g_object_unref (self->http);
-  g_object_unref (self->link);
-  g_free (self->authorization);
-  g_free (self->last_prompt);
+  g_object_unref (priv->state);
+  g_free (priv->problem);
+  g_free (priv->last_prompt);
   G_OBJECT_CLASS (skerry_agent_parent_class)->finalize (object);
 }
 
@@ -127,135 +169,602 @@ static void
 skerry_agent_class_init (SkerryAgentClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GParamFlags writable = G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS;
 
   object_class->get_property = skerry_agent_get_property;
+  object_class->set_property = skerry_agent_set_property;
   object_class->finalize = skerry_agent_finalize;
 
-  properties[PROP_READY] = g_param_spec_boolean ("ready", NULL, NULL, FALSE, flags);
+  properties[PROP_KIND] = g_param_spec_pointer ("kind", NULL, NULL, writable | G_PARAM_CONSTRUCT_ONLY);
+  properties[PROP_TIME_LIMIT] = g_param_spec_uint ("time-limit", NULL, NULL, 1, G_MAXUINT / BULK_FACTOR,
+                                                   DEFAULT_TIME_LIMIT_MS, writable | G_PARAM_CONSTRUCT);
+  properties[PROP_CONNECTED] = g_param_spec_boolean ("connected", NULL, NULL, FALSE, readable);
+  properties[PROP_READY] = g_param_spec_boolean ("ready", NULL, NULL, FALSE, readable);
   properties[PROP_ACTIVITY] =
-      g_param_spec_enum ("activity", NULL, NULL, SKERRY_TYPE_AGENT_ACTIVITY, SKERRY_AGENT_IDLE, flags);
-  properties[PROP_BUSY] = g_param_spec_boolean ("busy", NULL, NULL, FALSE, flags);
-  properties[PROP_PROBLEM] = g_param_spec_string ("problem", NULL, NULL, NULL, flags);
-  properties[PROP_LAST_PROMPT] = g_param_spec_string ("last-prompt", NULL, NULL, NULL, flags);
+      g_param_spec_enum ("activity", NULL, NULL, SKERRY_TYPE_AGENT_ACTIVITY, SKERRY_AGENT_IDLE, readable);
+  properties[PROP_BUSY] = g_param_spec_boolean ("busy", NULL, NULL, FALSE, readable);
+  properties[PROP_PROBLEM] = g_param_spec_string ("problem", NULL, NULL, NULL, readable);
+  properties[PROP_LAST_PROMPT] = g_param_spec_string ("last-prompt", NULL, NULL, NULL, readable);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
 static void
 skerry_agent_init (SkerryAgent *self)
 {
-  self->state = skerry_chat_state_new ();
-  g_signal_connect_object (self->state, "changed", G_CALLBACK (update_activity), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->state, "prompted", G_CALLBACK (prompted_cb), self, G_CONNECT_SWAPPED);
+  SkerryAgentPrivate *priv = get_private (self);
+
+  priv->state = skerry_chat_state_new ();
+  g_signal_connect_object (priv->state, "changed", G_CALLBACK (update_activity), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (priv->state, "prompted", G_CALLBACK (prompted_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (priv->state, "stale", G_CALLBACK (stale_cb), self, G_CONNECT_SWAPPED);
 }
 
 SkerryAgent *
 skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password)
 {
-  SkerryAgent *self = g_object_new (SKERRY_TYPE_AGENT, NULL);
-  g_autofree char *credentials = g_strconcat ("opencode:", password, NULL);
-  g_autofree char *encoded = g_base64_encode ((const guchar *) credentials, strlen (credentials));
+  g_return_val_if_fail (kind != NULL, NULL);
 
-  self->kind = kind;
-  self->protocol = kind->line == 1 ? &skerry_opencode_1 : &skerry_opencode_2;
-  self->link = g_object_ref (link);
-  self->authorization = g_strconcat ("Basic ", encoded, NULL);
-  self->http = skerry_opencode_http_new (link, self->authorization);
-  self->sync = skerry_opencode_sync_new (kind, self->protocol, link, self->http, self->state);
-  g_signal_connect_object (self->http, "wedged", G_CALLBACK (wedged_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->sync, "changed", G_CALLBACK (sync_changed_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (link, "notify::connected", G_CALLBACK (update_activity), self, G_CONNECT_SWAPPED);
-  return self;
+  return kind->new_agent (kind, link, password);
 }
 
 void
 skerry_agent_keep_requests (SkerryAgent *self, SkerryStore *store, const char *sandbox_id)
 {
-  if (self->protocol->may_withhold_permissions)
-    skerry_opencode_sync_set_keeper (self->sync, skerry_request_keeper_new (self->state, store, sandbox_id));
+  SkerryAgentClass *klass = SKERRY_AGENT_GET_CLASS (self);
+
+  if (klass->keep_requests != NULL)
+    klass->keep_requests (self, store, sandbox_id);
 }
 
 const SkerryAgentKind *
 skerry_agent_get_kind (SkerryAgent *self)
 {
-  return self->kind;
+  return get_private (self)->kind;
+}
+
+gboolean
+skerry_agent_can (SkerryAgent *self, SkerryAgentCapabilities capabilities)
+{
+  return skerry_agent_kind_can (get_private (self)->kind, capabilities);
+}
+
+gboolean
+skerry_agent_get_connected (SkerryAgent *self)
+{
+  return get_private (self)->connected;
+}
+
+void
+skerry_agent_set_connected (SkerryAgent *self, gboolean connected)
+{
+  SkerryAgentPrivate *priv = get_private (self);
+
+  if (priv->connected == connected)
+    return;
+  priv->connected = connected;
+  update_activity (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_CONNECTED]);
 }
 
 gboolean
 skerry_agent_get_ready (SkerryAgent *self)
 {
-  return self->ready;
-}
-
-gboolean
-skerry_agent_get_busy (SkerryAgent *self)
-{
-  return self->busy;
-}
-
-SkerryAgentActivity
-skerry_agent_get_activity (SkerryAgent *self)
-{
-  return self->activity;
-}
-
-const char *
-skerry_agent_get_authorization (SkerryAgent *self)
-{
-  return self->authorization;
+  return get_private (self)->ready;
 }
 
 const char *
 skerry_agent_get_problem (SkerryAgent *self)
 {
-  return skerry_opencode_sync_get_problem (self->sync);
+  return get_private (self)->problem;
+}
+
+void
+skerry_agent_set_status (SkerryAgent *self, gboolean ready, const char *problem)
+{
+  SkerryAgentPrivate *priv = get_private (self);
+  gboolean ready_changed = priv->ready != ready;
+  gboolean problem_changed = g_strcmp0 (priv->problem, problem) != 0;
+
+  priv->ready = ready;
+  if (problem_changed)
+    skerry_take_string (&priv->problem, g_strdup (problem));
+
+  if (ready_changed)
+    {
+      g_debug ("%s is %s", priv->kind->title, ready ? "ready" : "no longer ready");
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_READY]);
+    }
+  if (problem_changed)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROBLEM]);
+}
+
+gboolean
+skerry_agent_get_busy (SkerryAgent *self)
+{
+  return get_private (self)->busy;
+}
+
+SkerryAgentActivity
+skerry_agent_get_activity (SkerryAgent *self)
+{
+  return get_private (self)->activity;
 }
 
 const char *
 skerry_agent_get_last_prompt (SkerryAgent *self)
 {
-  return self->last_prompt;
+  return get_private (self)->last_prompt;
 }
 
 SkerryChatState *
 skerry_agent_get_state (SkerryAgent *self)
 {
-  return self->state;
+  return get_private (self)->state;
+}
+
+SkerryAgentServer
+skerry_agent_get_server (SkerryAgent *self)
+{
+  g_return_val_if_fail (skerry_agent_can (self, SKERRY_AGENT_CAN_SERVE_HTTP), (SkerryAgentServer){ 0 });
+
+  return SKERRY_AGENT_GET_CLASS (self)->get_server (self);
 }
 
 void
 skerry_agent_set_prompt_hook (SkerryAgent *self, SkerryPromptHook hook, gpointer user_data)
 {
-  self->hook = hook;
-  self->hook_data = user_data;
+  SkerryAgentPrivate *priv = get_private (self);
+
+  priv->hook = hook;
+  priv->hook_data = user_data;
 }
 
 void
 skerry_agent_hold_session (SkerryAgent *self, SkerryChatSession *session)
 {
-  if (session->holds++ == 0)
-    {
-      skerry_chat_history_unload (session->history, session->busy);
-      skerry_chat_state_mark_stale (self->state, session);
-    }
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  if (skerry_chat_session_hold (session))
+    skerry_chat_state_mark_stale (get_private (self)->state, session);
 }
 
 void
 skerry_agent_release_session (SkerryAgent *self, SkerryChatSession *session)
 {
-  if (--session->holds == 0)
-    skerry_chat_history_unload (session->history, session->busy);
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  skerry_chat_session_release (session);
 }
 
-void
-skerry_agent_refresh_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
-                            gpointer user_data)
+/* Each request has two tasks: the caller's, and the one that the subclass returns on. The caller's ends at the deadline
+ * or on cancellation whatever the subclass does, so an agent that hangs cannot hold anybody up. */
+
+typedef struct
 {
-  skerry_opencode_sync_refresh (self->sync, g_task_new (self, cancellable, callback, user_data));
+  const char *name;           /* For the log. */
+  GDestroyNotify free_result; /* NULL if the result is a boolean. */
+  gboolean bulk;
+} RequestType;
+
+typedef struct
+{
+  const RequestType *type;
+  GTask *caller;      /* NULL once it has been returned. */
+  GCancellable *stop; /* Of the subclass's task. */
+  GSource *deadline;
+} Request;
+
+static gboolean
+give_up_cb (gpointer data)
+{
+  Request *request = data;
+  g_autoptr (GTask) caller = g_steal_pointer (&request->caller);
+  g_autoptr (GCancellable) stop = g_object_ref (request->stop);
+  const SkerryAgentKind *kind = skerry_agent_get_kind (g_task_get_source_object (caller));
+  const char *name = request->type->name;
+
+  /* The subclass may return at once, which frees @request. */
+  g_cancellable_cancel (stop);
+  if (!g_task_return_error_if_cancelled (caller))
+    {
+      g_debug ("%s did not answer in time: %s", kind->title, name);
+      g_task_return_new_error (caller, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE, _ ("%s is not answering"), kind->name);
+    }
+  return G_SOURCE_REMOVE;
+}
+
+static void
+pass_result (GTask *task, const RequestType *type, GTask *caller)
+{
+  GError *error = NULL;
+  gpointer result = NULL;
+
+  if (type->free_result != NULL)
+    result = g_task_propagate_pointer (task, &error);
+  else
+    g_task_propagate_boolean (task, &error);
+
+  if (error != NULL)
+    {
+      /* Not the message, in which the agent may quote a prompt. */
+      g_debug ("Request failed with %s %d: %s", g_quark_to_string (error->domain), error->code, type->name);
+      g_task_return_error (caller, error);
+    }
+  else if (type->free_result != NULL)
+    g_task_return_pointer (caller, result, type->free_result);
+  else
+    g_task_return_boolean (caller, TRUE);
+}
+
+static void
+request_returned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Request *request = user_data;
+  g_autoptr (GTask) caller = request->caller;
+
+  g_source_destroy (request->deadline);
+  g_source_unref (request->deadline);
+  g_object_unref (request->stop);
+  if (caller != NULL)
+    pass_result (G_TASK (result), request->type, caller);
+}
+
+/* Returns the task for the subclass. */
+static GTask *
+begin_request (SkerryAgent *self, const RequestType *type, GCancellable *cancellable, GAsyncReadyCallback callback,
+               gpointer user_data)
+{
+  SkerryAgentPrivate *priv = get_private (self);
+  g_autoptr (GSource) cancelled = g_cancellable_source_new (cancellable);
+  Request *request = g_new (Request, 1);
+
+  *request = (Request){
+    .type = type,
+    .caller = g_task_new (self, cancellable, callback, user_data),
+    .stop = g_cancellable_new (),
+    .deadline = g_timeout_source_new (priv->time_limit_ms * (type->bulk ? BULK_FACTOR : 1)),
+  };
+  g_source_set_dummy_callback (cancelled);
+  g_source_add_child_source (request->deadline, cancelled);
+  g_source_set_callback (request->deadline, give_up_cb, request, NULL);
+  g_source_attach (request->deadline, NULL);
+  if (g_cancellable_is_cancelled (cancellable))
+    g_cancellable_cancel (request->stop);
+
+  g_debug ("Asking %s: %s", priv->kind->title, type->name);
+  return g_task_new (self, request->stop, request_returned_cb, request);
 }
 
 gboolean
 skerry_agent_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
 {
   return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+/* Fails @task unless the agent has @capability. */
+static gboolean
+require (SkerryAgent *self, SkerryAgentCapabilities capability, GTask *task)
+{
+  if (skerry_agent_can (self, capability))
+    return TRUE;
+  g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_INVALID, _ ("%s cannot do that"),
+                           skerry_agent_get_kind (self)->name);
+  return FALSE;
+}
+
+void
+skerry_agent_refresh_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  static const RequestType type = { .name = "refresh", .bulk = TRUE };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  SKERRY_AGENT_GET_CLASS (self)->refresh (self, task);
+}
+
+void
+skerry_agent_restart_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  static const RequestType type = { .name = "restart" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  SKERRY_AGENT_GET_CLASS (self)->restart (self, task);
+}
+
+void
+skerry_agent_load_older_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  static const RequestType type = { .name = "load older messages" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (skerry_chat_session_has_older (session))
+    SKERRY_AGENT_GET_CLASS (self)->load_older (self, session, task);
+  else
+    g_task_return_boolean (task, TRUE);
+}
+
+/* One trimmed line, which may be empty. */
+static char *
+tidy_title (const char *title, GError **error)
+{
+  g_autofree char *tidy = g_strstrip (g_strdelimit (g_strdup (title ? title : ""), "\r\n\t", ' '));
+
+  if (g_utf8_strlen (tidy, -1) <= MAX_TITLE_LENGTH)
+    return g_steal_pointer (&tidy);
+  skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A session’s title can have at most %d characters"), MAX_TITLE_LENGTH);
+  return NULL;
+}
+
+void
+skerry_agent_create_session_async (SkerryAgent *self, const char *title, const char *provider, const char *model,
+                                   GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  static const RequestType type = { .name = "create a session", .free_result = g_object_unref };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+  SkerryChatCatalog *catalog = skerry_chat_state_get_catalog (get_private (self)->state);
+  GError *error = NULL;
+  g_autofree char *tidy = tidy_title (title, &error);
+  const SkerryChatModel *chosen = NULL;
+
+  if (tidy != NULL && (provider != NULL || model != NULL))
+    chosen = skerry_chat_catalog_resolve_model (catalog, provider, model, &error);
+  if (tidy == NULL || error != NULL)
+    g_task_return_error (task, error);
+  else
+    SKERRY_AGENT_GET_CLASS (self)->create_session (self, *tidy != '\0' ? tidy : NULL, chosen, task);
+}
+
+SkerryChatSession *
+skerry_agent_create_session_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
+skerry_agent_rename_session_async (SkerryAgent *self, SkerryChatSession *session, const char *title,
+                                   GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  static const RequestType type = { .name = "rename a session" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (!require (self, SKERRY_AGENT_CAN_RENAME_SESSION, task))
+    return;
+
+  GError *error = NULL;
+  g_autofree char *tidy = tidy_title (title, &error);
+
+  if (tidy == NULL)
+    g_task_return_error (task, error);
+  else if (*tidy == '\0')
+    g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_INVALID, _ ("A session’s title cannot be empty"));
+  else
+    SKERRY_AGENT_GET_CLASS (self)->rename_session (self, session, tidy, task);
+}
+
+void
+skerry_agent_delete_session_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
+                                   GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  static const RequestType type = { .name = "delete a session" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (require (self, SKERRY_AGENT_CAN_DELETE_SESSION, task))
+    SKERRY_AGENT_GET_CLASS (self)->delete_session (self, session, task);
+}
+
+void
+skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
+                          GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  static const RequestType type = { .name = "abort" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  /* The agent will not report the end of a turn that it has not begun, so end it here. */
+  if (skerry_chat_session_get_prompt_phase (session) != SKERRY_CHAT_PROMPT_NONE)
+    skerry_chat_session_set_notice (session, skerry_chat_notice_new_aborted ());
+  SKERRY_AGENT_GET_CLASS (self)->abort (self, session, task);
+}
+
+void
+skerry_agent_decide_async (SkerryAgent *self, SkerryChatRequest *request, SkerryChatDecision decision,
+                           GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_REQUEST (request));
+
+  static const RequestType type = { .name = "decide a request" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  SKERRY_AGENT_GET_CLASS (self)->decide (self, request, decision, task);
+}
+
+void
+skerry_agent_answer_async (SkerryAgent *self, SkerryChatRequest *request, GPtrArray *answers, GCancellable *cancellable,
+                           GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_REQUEST (request) && request->permission == NULL);
+  g_return_if_fail (answers->len == request->questions->len);
+
+  static const RequestType type = { .name = "answer questions" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  SKERRY_AGENT_GET_CLASS (self)->answer (self, request, answers, task);
+}
+
+void
+skerry_agent_export_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
+                           GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  static const RequestType type = { .name = "export", .free_result = (GDestroyNotify) json_array_unref, .bulk = TRUE };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  SKERRY_AGENT_GET_CLASS (self)->export_session (self, session, task);
+}
+
+JsonArray *
+skerry_agent_export_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
+skerry_agent_find_files_async (SkerryAgent *self, const char *query, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (query != NULL);
+
+  static const RequestType type = { .name = "find files", .free_result = (GDestroyNotify) g_strfreev };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (require (self, SKERRY_AGENT_CAN_FIND_FILES, task))
+    SKERRY_AGENT_GET_CLASS (self)->find_files (self, query, task);
+}
+
+GStrv
+skerry_agent_find_files_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+/* A prompt on its way. It keeps the model and mode that the session had when it was sent, by name, because the catalog
+ * can be replaced while the hook runs. */
+typedef struct
+{
+  SkerryChatSession *session;
+  SkerryChatPrompt *prompt;
+  char *model_id;
+  char *mode;
+} Sending;
+
+static void
+sending_free (gpointer data)
+{
+  Sending *sending = data;
+
+  g_object_unref (sending->session);
+  skerry_chat_prompt_free (sending->prompt);
+  g_free (sending->model_id);
+  g_free (sending->mode);
+  g_free (sending);
+}
+
+static void
+fail_sending (GTask *task, GError *error)
+{
+  Sending *sending = g_task_get_task_data (task);
+
+  skerry_chat_session_set_prompt_phase (sending->session, SKERRY_CHAT_PROMPT_NONE);
+  g_task_return_error (task, error);
+}
+
+static void
+sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  Sending *sending = g_task_get_task_data (task);
+  GError *error = NULL;
+
+  if (!skerry_agent_finish (SKERRY_AGENT (source), result, &error))
+    {
+      fail_sending (task, error);
+      return;
+    }
+  if (skerry_chat_session_get_prompt_phase (sending->session) == SKERRY_CHAT_PROMPT_SENDING)
+    skerry_chat_session_set_prompt_phase (sending->session, SKERRY_CHAT_PROMPT_ACCEPTED);
+  g_task_return_boolean (task, TRUE);
+}
+
+/* The model @id if the agent offers it, else the default. */
+static const SkerryChatModel *
+pick_model (SkerryAgent *self, const char *id, GError **error)
+{
+  SkerryChatCatalog *catalog = skerry_chat_state_get_catalog (get_private (self)->state);
+  const SkerryChatModel *model = skerry_chat_catalog_find_model (catalog, id);
+
+  return model ? model : skerry_chat_catalog_resolve_model (catalog, NULL, NULL, error);
+}
+
+/* @mode if the agent offers it, else NULL. */
+static const char *
+pick_mode (SkerryAgent *self, const char *mode)
+{
+  SkerryChatCatalog *catalog = skerry_chat_state_get_catalog (get_private (self)->state);
+
+  return mode != NULL && g_strv_contains (skerry_chat_catalog_get_modes (catalog), mode) ? mode : NULL;
+}
+
+static void
+hook_returned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  static const RequestType type = { .name = "send a prompt" };
+  SkerryAgent *self = SKERRY_AGENT (source);
+  g_autoptr (GTask) task = user_data;
+  Sending *sending = g_task_get_task_data (task);
+  const SkerryChatNotice *notice = skerry_chat_session_get_notice (sending->session);
+  const SkerryChatModel *model = NULL;
+  GError *error = NULL;
+
+  g_task_propagate_boolean (G_TASK (result), &error);
+  if (error == NULL && notice != NULL && notice->aborted)
+    skerry_fail (&error, SKERRY_ERROR_FAILED, "%s", notice->text);
+  if (error == NULL)
+    model = pick_model (self, sending->model_id, &error);
+  if (model == NULL)
+    {
+      fail_sending (task, error);
+      return;
+    }
+
+  g_autoptr (GTask) request = begin_request (self, &type, g_task_get_cancellable (task), sent_cb, g_object_ref (task));
+
+  SKERRY_AGENT_GET_CLASS (self)->send (self, sending->session, sending->prompt, model, pick_mode (self, sending->mode),
+                                       request);
+}
+
+void
+skerry_agent_send_async (SkerryAgent *self, SkerryChatSession *session, const SkerryChatPrompt *prompt,
+                         GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+  g_return_if_fail (prompt != NULL && prompt->text != NULL);
+
+  SkerryAgentPrivate *priv = get_private (self);
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+  GError *error = NULL;
+  const SkerryChatModel *model = pick_model (self, skerry_chat_session_get_model (session), &error);
+
+  if (model == NULL)
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+
+  Sending *sending = g_new (Sending, 1);
+  g_autoptr (GTask) hook_task = g_task_new (self, cancellable, hook_returned_cb, g_object_ref (task));
+
+  *sending = (Sending){
+    .session = g_object_ref (session),
+    .prompt = skerry_chat_prompt_copy (prompt),
+    .model_id = g_strdup (model->id),
+    .mode = g_strdup (skerry_chat_session_get_mode (session)),
+  };
+  g_task_set_task_data (task, sending, sending_free);
+  skerry_chat_session_set_prompt_phase (session, SKERRY_CHAT_PROMPT_SENDING);
+
+  if (priv->hook != NULL)
+    priv->hook (self, sending->prompt->text, g_steal_pointer (&hook_task), priv->hook_data);
+  else
+    g_task_return_boolean (hook_task, TRUE);
 }

@@ -3,13 +3,16 @@
 #include "agent/chat/skerry-chat-prompt.h"
 #include "agent/chat/skerry-chat-state.h"
 #include "agent/skerry-agent-kind.h"
-#include "link/skerry-link.h"
 #include "store/skerry-store.h"
 
-/* The agent of one sandbox. It is in step with its server whenever the link is connected.
- * Properties: "ready", "activity", "busy" (any session is in a turn), "problem" and "last-prompt". */
+/* The coding agent of one sandbox, whatever protocol it speaks. This abstract type checks requests, puts a time limit
+ * on each, and owns the chat models; a subclass talks to the agent and keeps those models up to date. The sandbox owns
+ * its agent, which is used on the main thread only.
+ *
+ * Properties to read: "connected", "ready", "problem", "activity", "busy" (any session is in a turn) and "last-prompt".
+ * Properties for a subclass to set: "kind", and "time-limit" (milliseconds for a request). */
 #define SKERRY_TYPE_AGENT (skerry_agent_get_type ())
-G_DECLARE_FINAL_TYPE (SkerryAgent, skerry_agent, SKERRY, AGENT, GObject)
+G_DECLARE_DERIVABLE_TYPE (SkerryAgent, skerry_agent, SKERRY, AGENT, GObject)
 
 typedef enum
 {
@@ -22,15 +25,68 @@ typedef enum
 #define SKERRY_TYPE_AGENT_ACTIVITY (skerry_agent_activity_get_type ())
 GType skerry_agent_activity_get_type (void);
 
+/* An agent's own HTTP server. */
+typedef struct
+{
+  guint16 port;              /* On the container's loopback. */
+  const char *authorization; /* The value of the Authorization header that it wants. */
+} SkerryAgentServer;
+
+/* A method with a task serves the public function of the same name, whose arguments have been checked. It borrows them
+ * all, so it must reference the task to return on it later, with TRUE unless a result is named here. The task is
+ * cancelled when the caller has given up or the time is over, and must be returned on even then.
+ *
+ * When the agent asks the user something, add a request to the state. The answer comes to decide() or answer(), at any
+ * later time, and the subclass then removes the request. */
+struct _SkerryAgentClass
+{
+  GObjectClass parent_class;
+
+  /* Loads the newest page of a held session's messages or, for NULL, the catalog. If the agent is not ready, the
+   * subclass does this once it is. */
+  void (*reload) (SkerryAgent *self, SkerryChatSession *session);
+  void (*refresh) (SkerryAgent *self, GTask *task);
+  void (*restart) (SkerryAgent *self, GTask *task);
+  /* Returns a reference to the SkerryChatSession. @title and @model may be NULL. */
+  void (*create_session) (SkerryAgent *self, const char *title, const SkerryChatModel *model, GTask *task);
+  /* Returns a JsonArray. */
+  void (*export_session) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
+  /* Returns once the prompt is delivered, and reports the turn with skerry_chat_session_set_running(). @mode may be
+   * NULL. */
+  void (*send) (SkerryAgent *self, SkerryChatSession *session, const SkerryChatPrompt *prompt,
+                const SkerryChatModel *model, const char *mode, GTask *task);
+  void (*abort) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
+  void (*decide) (SkerryAgent *self, SkerryChatRequest *request, SkerryChatDecision decision, GTask *task);
+
+  /* Only for an agent that asks questions. */
+  void (*answer) (SkerryAgent *self, SkerryChatRequest *request, GPtrArray *answers, GTask *task);
+  /* Only for an agent that gives a cursor with a page of messages. */
+  void (*load_older) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
+  /* Only for an agent that cannot tell a new Skerry which requests are pending. */
+  void (*keep_requests) (SkerryAgent *self, SkerryStore *store, const char *sandbox_id);
+
+  /* Only for an agent with the capability. find_files() returns a GStrv. */
+  void (*rename_session) (SkerryAgent *self, SkerryChatSession *session, const char *title, GTask *task);
+  void (*delete_session) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
+  void (*find_files) (SkerryAgent *self, const char *query, GTask *task);
+  SkerryAgentServer (*get_server) (SkerryAgent *self);
+};
+
+/* Makes the subclass that @kind names. @password is the one in the container's SkerryAgentConfig. */
 SkerryAgent *skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password);
 /* Call this once, on a new agent, so that pending permission requests outlast Skerry. */
 void skerry_agent_keep_requests (SkerryAgent *self, SkerryStore *store, const char *sandbox_id);
 const SkerryAgentKind *skerry_agent_get_kind (SkerryAgent *self);
+/* Whether it has all of @capabilities. */
+gboolean skerry_agent_can (SkerryAgent *self, SkerryAgentCapabilities capabilities);
+/* Whether there is a way into its container. */
+gboolean skerry_agent_get_connected (SkerryAgent *self);
+/* Whether it answers, and its sessions and models have been loaded. */
 gboolean skerry_agent_get_ready (SkerryAgent *self);
 gboolean skerry_agent_get_busy (SkerryAgent *self);
 SkerryAgentActivity skerry_agent_get_activity (SkerryAgent *self);
-/* The value of the Authorization header that the agent's server wants. */
-const char *skerry_agent_get_authorization (SkerryAgent *self);
+/* Needs SKERRY_AGENT_CAN_SERVE_HTTP. */
+SkerryAgentServer skerry_agent_get_server (SkerryAgent *self);
 
 /* Runs before each prompt that Skerry sends. The prompt waits until the hook has returned a boolean on @task, which the
  * hook owns. */
@@ -48,12 +104,14 @@ SkerryChatState *skerry_agent_get_state (SkerryAgent *self);
 void skerry_agent_hold_session (SkerryAgent *self, SkerryChatSession *session);
 void skerry_agent_release_session (SkerryAgent *self, SkerryChatSession *session);
 
-/* Everything from here to skerry_agent_finish() ends with that function. */
+/* A request fails with SKERRY_ERROR_UNAVAILABLE if the agent has not answered within the time limit, and with
+ * SKERRY_ERROR_INVALID if it needs a capability that the agent lacks. One without a finish function of its own ends
+ * with skerry_agent_finish(). */
 
 /* Reads sessions, requests, models and the held sessions' messages again. */
 void skerry_agent_refresh_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                  gpointer user_data);
-/* Ends the agent's server, which starts again with its history. */
+/* Ends the agent's process, which starts again with its history. */
 void skerry_agent_restart_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                  gpointer user_data);
 /* Puts one more page before a held session's messages. */
@@ -91,10 +149,7 @@ void skerry_agent_find_files_async (SkerryAgent *self, const char *query, GCance
                                     GAsyncReadyCallback callback, gpointer user_data);
 GStrv skerry_agent_find_files_finish (SkerryAgent *self, GAsyncResult *result, GError **error);
 
-/* A whole turn: waits until the session is free, sends @text, and finishes with the reply once the agent is done.
- * @on_delta, unless NULL, gets the reply piece by piece with @user_data, never after @callback. A provider's error or
- * an abort is SKERRY_ERROR_FAILED. Cancelling only stops the waiting. */
-typedef void (*SkerryDeltaFunc) (const char *delta, gpointer user_data);
-void skerry_agent_chat_async (SkerryAgent *self, SkerryChatSession *session, const char *text, SkerryDeltaFunc on_delta,
-                              GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
-char *skerry_agent_chat_finish (SkerryAgent *self, GAsyncResult *result, GError **error);
+/* For subclasses. When the connection is lost, unset "ready" first: a turn counts as finished if "busy" ends while the
+ * agent is ready. @problem may be NULL. */
+void skerry_agent_set_connected (SkerryAgent *self, gboolean connected);
+void skerry_agent_set_status (SkerryAgent *self, gboolean ready, const char *problem);

@@ -82,7 +82,7 @@ assert_reply (SkerryChatSession *session, const char *expected)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  skerry_chat_message_append_text (skerry_chat_history_find (session->history, "m"), text);
+  skerry_chat_message_append_text (skerry_chat_history_find (skerry_chat_session_get_history (session), "m"), text);
   g_assert_cmpstr (text->str, ==, expected);
 }
 
@@ -93,7 +93,7 @@ test_gap (gconstpointer data)
   g_autoptr (SkerryChatState) state = skerry_chat_state_new ();
   SkerryChatSession *session = begin_reply (line, state);
 
-  skerry_chat_history_interrupt (session->history);
+  skerry_chat_history_interrupt (skerry_chat_session_get_history (session));
   feed (line, state, line->turn[THIRD_DELTA]);
   assert_reply (session, "a");
   feed (line, state, line->turn[WHOLE_TEXT]);

@@ -1,8 +1,9 @@
 #include "config.h"
 
+#include "agent/chat/skerry-chat-catalog.h"
+
 #include <glib/gi18n.h>
 
-#include "agent/skerry-chat-private.h"
 #include "base/skerry-error.h"
 #include "gateway/providers/skerry-provider.h"
 

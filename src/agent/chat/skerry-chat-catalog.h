@@ -1,8 +1,10 @@
 #pragma once
 
+/* The models and modes that an agent offers. The agent fills a new catalog on the main thread and hands it to its
+ * SkerryChatState, which frees the previous one, so do not keep a pointer to a catalog or to one of its models. */
+
 #include <glib.h>
 
-/* The models and modes that an agent offers. */
 typedef struct _SkerryChatCatalog SkerryChatCatalog;
 
 typedef struct
@@ -22,5 +24,13 @@ const SkerryChatModel *skerry_chat_catalog_find_model (SkerryChatCatalog *self, 
  * SKERRY_ERROR_INVALID. */
 const SkerryChatModel *skerry_chat_catalog_resolve_model (SkerryChatCatalog *self, const char *provider,
                                                           const char *model, GError **error);
-/* The agents that a prompt can go to, such as "build" and "plan". The first is the default. */
+/* The modes that a prompt can be sent in, such as "build" and "plan". The first is the default. */
 const char *const *skerry_chat_catalog_get_modes (SkerryChatCatalog *self);
+
+/* For the agent. Its names are untrusted: a model or mode with a missing or overlong name is left out. */
+SkerryChatCatalog *skerry_chat_catalog_new (void);
+void skerry_chat_catalog_free (SkerryChatCatalog *self);
+void skerry_chat_catalog_add_model (SkerryChatCatalog *self, const char *provider, const char *provider_title,
+                                    const char *model, const char *title, gboolean signed_in_inside);
+void skerry_chat_catalog_add_mode (SkerryChatCatalog *self, const char *mode);
+void skerry_chat_catalog_set_default (SkerryChatCatalog *self, const char *id);

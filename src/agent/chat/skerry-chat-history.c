@@ -1,13 +1,14 @@
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-history.h"
 
-/* Of a session that nobody has open: enough to have all of a reply that is streaming when somebody does. */
+/* How many are kept of a busy session that nobody has open, so that whoever opens it sees all of the reply that is
+ * streaming. */
 #define UNLOADED_MESSAGES 4
 
 struct _SkerryChatHistory
 {
   GListStore *messages;
   GHashTable *by_id;
-  GHashTable *page; /* While one is read: its messages, each to whether it was known before. */
+  GHashTable *page; /* The messages of the page being read; the value is whether each was known before. */
   char *cursor;
   gboolean loaded;
 };

@@ -1,4 +1,4 @@
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-message.h"
 
 #define MAX_PARTS 200
 #define EMPTY_SIZE 1024

@@ -4,13 +4,18 @@
 
 #include "agent/chat/skerry-chat-part.h"
 
-/* A prompt, or one step of the agent's reply. Signal "changed", also when one of its parts does. */
+/* A prompt, or one step of the agent's reply. A session's history owns it, and it is used on the main thread.
+ * Signal "changed", also when one of its parts does. */
 #define SKERRY_TYPE_CHAT_MESSAGE (skerry_chat_message_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryChatMessage, skerry_chat_message, SKERRY, CHAT_MESSAGE, GObject)
 
 SkerryChatMessage *skerry_chat_message_new (const char *id, gboolean from_user, gint64 created);
 const char *skerry_chat_message_get_id (SkerryChatMessage *self);
 gboolean skerry_chat_message_get_from_user (SkerryChatMessage *self);
+gint64 skerry_chat_message_get_created (SkerryChatMessage *self);
+/* Whether the agent ended the message, and meant to write no other after it. */
+gboolean skerry_chat_message_get_complete (SkerryChatMessage *self);
+void skerry_chat_message_set_complete (SkerryChatMessage *self);
 /* Of SkerryChatPart. */
 GListModel *skerry_chat_message_get_parts (SkerryChatMessage *self);
 /* Why it ended early, in a sentence, or NULL. */
@@ -22,6 +27,6 @@ void skerry_chat_message_append_text (SkerryChatMessage *self, GString *text);
 gsize skerry_chat_message_get_size (SkerryChatMessage *self);
 
 SkerryChatPart *skerry_chat_message_find_part (SkerryChatMessage *self, const char *id);
-/* NULL if @id is, or the message is full. */
+/* Finds or adds a part. NULL if @id is NULL or the message is full. */
 SkerryChatPart *skerry_chat_message_ensure_part (SkerryChatMessage *self, const char *id, SkerryChatPartKind kind);
 void skerry_chat_message_remove_part (SkerryChatMessage *self, const char *id);

@@ -1,8 +1,10 @@
 #include "config.h"
 
+#include "agent/chat/skerry-chat-notice.h"
+
 #include <glib/gi18n.h>
 
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-text.h"
 
 static SkerryChatNotice *
 notice_new (const char *text, const char *detail, SkerryChatRemedy remedy)

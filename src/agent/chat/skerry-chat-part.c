@@ -1,4 +1,4 @@
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-part.h"
 
 /* What a part costs with no text, so that a flood of empty ones counts too. */
 #define EMPTY_SIZE 512

@@ -2,10 +2,10 @@
 
 #include <glib-object.h>
 
-/* Text past this many bytes is cut off. */
-#define SKERRY_CHAT_MAX_TEXT (1024 * 1024)
+#include "agent/chat/skerry-chat-text.h"
 
-/* A piece of a message. Signal "changed". */
+/* A piece of a message: text, reasoning, a tool call or an attached file. Its message owns it, and it is used on the
+ * main thread. Text past SKERRY_CHAT_MAX_TEXT is cut off. Signal "changed". */
 #define SKERRY_TYPE_CHAT_PART (skerry_chat_part_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryChatPart, skerry_chat_part, SKERRY, CHAT_PART, GObject)
 
@@ -41,11 +41,12 @@ const char *skerry_chat_part_get_text (SkerryChatPart *self);
 SkerryChatTool skerry_chat_part_get_tool (SkerryChatPart *self);
 gsize skerry_chat_part_get_size (SkerryChatPart *self);
 
-/* Snapshots and events overtake each other, so a part that has ended never runs again, and an empty or NULL @text
- * keeps what has streamed. */
+/* An old event can arrive after a newer snapshot. So a part that has ended ignores SKERRY_CHAT_PART_RUNNING, and an
+ * empty or NULL @text keeps what has streamed. */
 void skerry_chat_part_update (SkerryChatPart *self, SkerryChatPartStatus status, const char *text);
 /* NULL members keep their value. */
 void skerry_chat_part_set_tool (SkerryChatPart *self, const SkerryChatTool *tool);
-/* Deltas count only while the part is followed, from its start; after a gap it waits for its whole text. */
+/* Set this when the part starts to stream, and unset it when deltas were missed. Only a followed part takes deltas;
+ * any other waits for its whole text. */
 void skerry_chat_part_set_followed (SkerryChatPart *self, gboolean followed);
 void skerry_chat_part_append (SkerryChatPart *self, const char *delta);

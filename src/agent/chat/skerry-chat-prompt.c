@@ -49,3 +49,34 @@ skerry_chat_attachment_dup_url (const SkerryChatAttachment *self)
 
   return g_strconcat ("data:", self->mime, ";base64,", encoded, NULL);
 }
+
+static SkerryChatAttachment *
+copy_attachment (const SkerryChatAttachment *self)
+{
+  SkerryChatAttachment *copy = g_new (SkerryChatAttachment, 1);
+
+  *copy = (SkerryChatAttachment){ g_strdup (self->name), g_strdup (self->mime), g_bytes_ref (self->content) };
+  return copy;
+}
+
+SkerryChatPrompt *
+skerry_chat_prompt_copy (const SkerryChatPrompt *self)
+{
+  SkerryChatPrompt *copy = g_new (SkerryChatPrompt, 1);
+
+  copy->text = g_strdup (self->text);
+  copy->mentions = (const char *const *) g_strdupv ((char **) self->mentions);
+  copy->attachments = g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_chat_attachment_free);
+  for (guint i = 0; self->attachments != NULL && i < self->attachments->len; i++)
+    g_ptr_array_add (copy->attachments, copy_attachment (g_ptr_array_index (self->attachments, i)));
+  return copy;
+}
+
+void
+skerry_chat_prompt_free (SkerryChatPrompt *self)
+{
+  g_free ((char *) self->text);
+  g_strfreev ((char **) self->mentions);
+  g_ptr_array_unref (self->attachments);
+  g_free (self);
+}

@@ -1,5 +1,7 @@
 #pragma once
 
+/* What the user sends to the agent. These are plain values, owned by whoever makes them. */
+
 #include <glib.h>
 
 /* The most that the files of one prompt may weigh together. */
@@ -24,3 +26,7 @@ typedef struct
   GPtrArray *attachments;      /* SkerryChatAttachment, or NULL. */
   const char *const *mentions; /* Paths in the project that the agent should read with it, or NULL. */
 } SkerryChatPrompt;
+
+/* A deep copy, to be released with skerry_chat_prompt_free(). */
+SkerryChatPrompt *skerry_chat_prompt_copy (const SkerryChatPrompt *self);
+void skerry_chat_prompt_free (SkerryChatPrompt *self);

@@ -1,12 +1,15 @@
 #include "config.h"
 
+#include "agent/chat/skerry-chat-request.h"
+
 #include <glib/gi18n.h>
 
-#include "agent/skerry-agent-kind.h"
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-text.h"
 
 #define MAX_QUESTIONS 20
 #define MAX_OPTIONS 30
+#define MAX_PATTERNS 50
+#define MAX_PATTERN (16 * 1024)
 
 G_DEFINE_FINAL_TYPE (SkerryChatRequest, skerry_chat_request, G_TYPE_OBJECT)
 
@@ -15,9 +18,9 @@ clear_option (gpointer data)
 {
   SkerryChatOption *option = data;
 
-  g_free (option->label);
-  g_free (option->description);
-  g_free (option->value);
+  g_free ((char *) option->label);
+  g_free ((char *) option->description);
+  g_free ((char *) option->value);
 }
 
 static void
@@ -25,9 +28,9 @@ clear_question (gpointer data)
 {
   SkerryChatQuestion *question = data;
 
-  g_free (question->key);
-  g_free (question->header);
-  g_free (question->text);
+  g_free ((char *) question->key);
+  g_free ((char *) question->header);
+  g_free ((char *) question->text);
   g_array_unref (question->options);
 }
 
@@ -39,6 +42,7 @@ skerry_chat_request_finalize (GObject *object)
   g_free (self->id);
   g_free (self->session_id);
   g_free (self->permission);
+  g_free (self->permission_title);
   g_strfreev (self->patterns);
   g_strfreev (self->always_patterns);
   g_free (self->diff);
@@ -59,8 +63,8 @@ skerry_chat_request_init (SkerryChatRequest *self)
   g_array_set_clear_func (self->questions, clear_question);
 }
 
-SkerryChatRequest *
-skerry_chat_request_new (const char *id, const char *session_id)
+static SkerryChatRequest *
+request_new (const char *id, const char *session_id)
 {
   if (!skerry_chat_id_is_valid (id) || !skerry_chat_id_is_valid (session_id))
     return NULL;
@@ -72,51 +76,89 @@ skerry_chat_request_new (const char *id, const char *session_id)
   return self;
 }
 
-SkerryChatQuestion *
-skerry_chat_request_add_question (SkerryChatRequest *self, const char *key, const char *header, const char *text)
+/* A list that was cut ends with an ellipsis, so that the user sees that the request covers more. */
+static GStrv
+clip_patterns (const char *const *patterns)
 {
-  if (self->questions->len >= MAX_QUESTIONS)
-    return NULL;
+  GPtrArray *kept = g_ptr_array_new ();
 
-  const char *title = header ? header : _ ("Question");
-  SkerryChatQuestion question = {
-    .key = skerry_chat_clip (key ? key : "", SKERRY_CHAT_MAX_LABEL),
-    .header = skerry_chat_clip (title, SKERRY_CHAT_MAX_LABEL),
-    .text = skerry_chat_clip (text ? text : title, SKERRY_CHAT_MAX_LABEL),
-    .options = g_array_new (FALSE, FALSE, sizeof (SkerryChatOption)),
-  };
-
-  g_array_set_clear_func (question.options, clear_option);
-  g_array_append_val (self->questions, question);
-  return &g_array_index (self->questions, SkerryChatQuestion, self->questions->len - 1);
+  for (guint i = 0; patterns != NULL && patterns[i] != NULL && i <= MAX_PATTERNS; i++)
+    g_ptr_array_add (kept, skerry_chat_clip (i < MAX_PATTERNS ? patterns[i] : "…", MAX_PATTERN));
+  g_ptr_array_add (kept, NULL);
+  return (GStrv) g_ptr_array_free (kept, FALSE);
 }
 
-void
-skerry_chat_question_add_option (SkerryChatQuestion *self, const char *label, const char *description,
-                                 const char *value)
+SkerryChatRequest *
+skerry_chat_request_new_permission (const char *id, const char *session_id, const SkerryChatPermission *permission)
 {
-  if (label == NULL || self->options->len >= MAX_OPTIONS)
-    return;
+  SkerryChatRequest *self = permission->name != NULL ? request_new (id, session_id) : NULL;
 
-  SkerryChatOption option = {
-    .label = skerry_chat_clip (label, SKERRY_CHAT_MAX_LABEL),
-    .description = skerry_chat_clip (description, SKERRY_CHAT_MAX_LABEL),
-    .value = skerry_chat_clip (value ? value : label, SKERRY_CHAT_MAX_LABEL),
+  if (self == NULL)
+    return NULL;
+
+  self->permission = skerry_chat_clip (permission->name, SKERRY_CHAT_MAX_LABEL);
+  self->permission_title =
+      skerry_chat_clip (permission->title ? permission->title : permission->name, SKERRY_CHAT_MAX_LABEL);
+  self->patterns = clip_patterns (permission->patterns);
+  self->always_patterns = clip_patterns (permission->always_patterns);
+  self->always_stored = permission->always_stored;
+  self->diff = skerry_chat_clip (permission->diff, SKERRY_CHAT_MAX_TEXT);
+  return self;
+}
+
+SkerryChatRequest *
+skerry_chat_request_new_questions (const char *id, const char *session_id)
+{
+  return request_new (id, session_id);
+}
+
+static GArray *
+clip_options (GArray *options)
+{
+  GArray *kept = g_array_new (FALSE, FALSE, sizeof (SkerryChatOption));
+
+  g_array_set_clear_func (kept, clear_option);
+  for (guint i = 0; i < MIN (options->len, MAX_OPTIONS); i++)
+    {
+      const SkerryChatOption *option = &g_array_index (options, SkerryChatOption, i);
+      SkerryChatOption copy = {
+        .label = skerry_chat_clip (option->label, SKERRY_CHAT_MAX_LABEL),
+        .description = skerry_chat_clip (option->description, SKERRY_CHAT_MAX_LABEL),
+        .value = skerry_chat_clip (option->value ? option->value : option->label, SKERRY_CHAT_MAX_LABEL),
+      };
+
+      g_array_append_val (kept, copy);
+    }
+  return kept;
+}
+
+gboolean
+skerry_chat_request_add_question (SkerryChatRequest *self, const SkerryChatQuestion *question)
+{
+  g_return_val_if_fail (self->permission == NULL, FALSE);
+  g_return_val_if_fail (question->options != NULL, FALSE);
+
+  if (self->questions->len >= MAX_QUESTIONS)
+    return FALSE;
+
+  const char *header = question->header ? question->header : _ ("Question");
+  SkerryChatQuestion copy = {
+    .key = skerry_chat_clip (question->key ? question->key : "", SKERRY_CHAT_MAX_LABEL),
+    .header = skerry_chat_clip (header, SKERRY_CHAT_MAX_LABEL),
+    .text = skerry_chat_clip (question->text ? question->text : header, SKERRY_CHAT_MAX_LABEL),
+    .options = clip_options (question->options),
+    .multiple = question->multiple,
+    .free_answer = question->free_answer,
   };
 
-  g_array_append_val (self->options, option);
+  g_array_append_val (self->questions, copy);
+  return TRUE;
 }
 
 const char *
 skerry_chat_request_get_title (SkerryChatRequest *self)
 {
-  gsize count;
-  const SkerryAgentPermission *known = skerry_agent_permission_list (&count);
-
-  if (self->permission == NULL)
-    return self->questions->len > 0 ? g_array_index (self->questions, SkerryChatQuestion, 0).text : _ ("Question");
-  for (gsize i = 0; i < count; i++)
-    if (g_str_equal (known[i].id, self->permission))
-      return _ (known[i].title);
-  return self->permission;
+  if (self->permission != NULL)
+    return self->permission_title;
+  return self->questions->len > 0 ? g_array_index (self->questions, SkerryChatQuestion, 0).text : _ ("Question");
 }

@@ -1,12 +1,41 @@
 #include "config.h"
 
+#include "agent/chat/skerry-chat-session.h"
+
 #include <glib/gi18n.h>
 
-#include "agent/skerry-chat-private.h"
 #include "base/skerry-json.h"
 
 #define MAX_TODOS 100
 #define MAX_TITLE 400
+#define MAX_USAGE 1e15
+
+struct _SkerryChatSession
+{
+  GObject parent_instance;
+
+  char *id;
+  char *parent_id;
+  char *title;
+  char *model;
+  char *mode;
+  gint64 created;
+  gint64 updated;
+  SkerryChatUsage usage;
+  SkerryChatNotice *notice;
+  GArray *todos;
+  SkerryChatHistory *history;
+  SkerryChatPromptPhase prompt;
+  guint holds;
+  gboolean model_chosen;
+  gboolean mode_chosen;
+  gboolean running;
+  gboolean busy;
+  gboolean stale;
+  gboolean deleted;
+  gboolean unread;
+  gboolean watched;
+};
 
 G_DEFINE_FINAL_TYPE (SkerryChatSession, skerry_chat_session, G_TYPE_OBJECT)
 
@@ -65,7 +94,7 @@ skerry_chat_session_class_init (SkerryChatSessionClass *klass)
 static void
 clear_todo (gpointer data)
 {
-  g_free (((SkerryChatTodo *) data)->text);
+  g_free ((char *) ((SkerryChatTodo *) data)->text);
 }
 
 static void
@@ -77,22 +106,36 @@ skerry_chat_session_init (SkerryChatSession *self)
 }
 
 SkerryChatSession *
-skerry_chat_session_new (const char *id)
+skerry_chat_session_new (const char *id, const char *parent_id, gint64 created)
 {
   SkerryChatSession *self = g_object_new (SKERRY_TYPE_CHAT_SESSION, NULL);
 
   self->id = g_strdup (id);
+  self->parent_id = g_strdup (parent_id);
+  self->created = created;
+  self->updated = created;
   return self;
 }
 
-void
-skerry_chat_session_changed (SkerryChatSession *self)
+static void
+end_turn (SkerryChatSession *self)
+{
+  if (self->holds == 0)
+    skerry_chat_history_unload (self->history, FALSE);
+  if (self->parent_id == NULL)
+    self->unread = !self->watched;
+}
+
+static void
+emit_changed (SkerryChatSession *self)
 {
   gboolean busy = self->running || self->prompt != SKERRY_CHAT_PROMPT_NONE;
 
   if (busy != self->busy)
     {
       self->busy = busy;
+      if (!busy)
+        end_turn (self);
       g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
     }
   g_signal_emit (self, changed_signal, 0);
@@ -124,13 +167,60 @@ skerry_chat_session_set_title (SkerryChatSession *self, const char *title)
   g_free (self->title);
   self->title = skerry_chat_clip (title, MAX_TITLE);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TITLE]);
-  skerry_chat_session_changed (self);
+  emit_changed (self);
+}
+
+gint64
+skerry_chat_session_get_created (SkerryChatSession *self)
+{
+  return self->created;
 }
 
 gint64
 skerry_chat_session_get_updated (SkerryChatSession *self)
 {
   return self->updated;
+}
+
+void
+skerry_chat_session_set_updated (SkerryChatSession *self, gint64 updated)
+{
+  self->updated = MAX (self->updated, updated);
+}
+
+SkerryChatUsage
+skerry_chat_session_get_usage (SkerryChatSession *self)
+{
+  return self->usage;
+}
+
+void
+skerry_chat_session_set_usage (SkerryChatSession *self, SkerryChatUsage usage)
+{
+  /* Written so that NaN fails too. */
+  if (!(usage.tokens >= 0 && usage.tokens < MAX_USAGE && usage.cost >= 0 && usage.cost < MAX_USAGE))
+    return;
+  self->usage = usage;
+  emit_changed (self);
+}
+
+gboolean
+skerry_chat_session_get_deleted (SkerryChatSession *self)
+{
+  return self->deleted;
+}
+
+void
+skerry_chat_session_set_deleted (SkerryChatSession *self)
+{
+  self->deleted = TRUE;
+  emit_changed (self);
+}
+
+gboolean
+skerry_chat_session_get_in_turn (SkerryChatSession *self)
+{
+  return self->running || self->prompt == SKERRY_CHAT_PROMPT_ACCEPTED;
 }
 
 gboolean
@@ -151,7 +241,37 @@ skerry_chat_session_set_running (SkerryChatSession *self, gboolean running)
   if (running)
     self->prompt = SKERRY_CHAT_PROMPT_NONE;
   self->running = running;
-  skerry_chat_session_changed (self);
+  emit_changed (self);
+}
+
+static void
+explain_ending (SkerryChatSession *self)
+{
+  SkerryChatMessage *last = skerry_chat_history_get_last (self->history);
+
+  if (last == NULL || !skerry_chat_message_get_complete (last))
+    skerry_chat_session_set_notice (self, skerry_chat_notice_new_cut_off ());
+  else if (skerry_chat_message_get_error (last) != NULL)
+    skerry_chat_session_set_notice (self, skerry_chat_notice_new_failure (0, skerry_chat_message_get_error (last)));
+}
+
+void
+skerry_chat_session_reconcile_running (SkerryChatSession *self, gboolean running)
+{
+  gboolean ended = !running && skerry_chat_session_get_in_turn (self);
+
+  if (ended && skerry_chat_session_get_loaded (self))
+    explain_ending (self);
+  if (ended)
+    skerry_chat_session_set_prompt_phase (self, SKERRY_CHAT_PROMPT_NONE);
+  if (running != self->running)
+    skerry_chat_session_set_running (self, running);
+}
+
+SkerryChatPromptPhase
+skerry_chat_session_get_prompt_phase (SkerryChatSession *self)
+{
+  return self->prompt;
 }
 
 void
@@ -160,7 +280,7 @@ skerry_chat_session_set_prompt_phase (SkerryChatSession *self, SkerryChatPromptP
   if (phase == SKERRY_CHAT_PROMPT_SENDING)
     g_clear_pointer (&self->notice, skerry_chat_notice_free);
   self->prompt = phase;
-  skerry_chat_session_changed (self);
+  emit_changed (self);
 }
 
 const SkerryChatNotice *
@@ -181,7 +301,7 @@ skerry_chat_session_set_notice (SkerryChatSession *self, SkerryChatNotice *notic
   self->notice = notice;
   /* A prompt can fail before its turn begins, and then nothing else says that it is over. */
   self->prompt = SKERRY_CHAT_PROMPT_NONE;
-  skerry_chat_session_changed (self);
+  emit_changed (self);
 }
 
 void
@@ -199,14 +319,18 @@ skerry_chat_session_get_todos (SkerryChatSession *self)
 }
 
 void
-skerry_chat_session_add_todo (SkerryChatSession *self, const char *text, SkerryChatTodoStatus status)
+skerry_chat_session_set_todos (SkerryChatSession *self, GArray *todos)
 {
-  if (text == NULL || self->todos->len >= MAX_TODOS)
-    return;
+  g_array_set_size (self->todos, 0);
+  for (guint i = 0; i < todos->len && self->todos->len < MAX_TODOS; i++)
+    {
+      const SkerryChatTodo *todo = &g_array_index (todos, SkerryChatTodo, i);
+      SkerryChatTodo copy = { skerry_chat_clip (todo->text, MAX_TITLE), todo->status };
 
-  SkerryChatTodo todo = { skerry_chat_clip (text, MAX_TITLE), status };
-
-  g_array_append_val (self->todos, todo);
+      if (copy.text != NULL)
+        g_array_append_val (self->todos, copy);
+    }
+  emit_changed (self);
 }
 
 JsonObject *
@@ -236,6 +360,18 @@ skerry_chat_session_get_mode (SkerryChatSession *self)
   return self->mode;
 }
 
+gboolean
+skerry_chat_session_get_model_chosen (SkerryChatSession *self)
+{
+  return self->model_chosen;
+}
+
+gboolean
+skerry_chat_session_get_mode_chosen (SkerryChatSession *self)
+{
+  return self->mode_chosen;
+}
+
 static void
 replace_choice (char **member, const char *value)
 {
@@ -252,7 +388,7 @@ skerry_chat_session_choose (SkerryChatSession *self, const char *model, const ch
   self->mode_chosen |= mode != NULL;
   replace_choice (&self->model, model);
   replace_choice (&self->mode, mode);
-  skerry_chat_session_changed (self);
+  emit_changed (self);
 }
 
 void
@@ -263,7 +399,7 @@ skerry_chat_session_report_choice (SkerryChatSession *self, const char *model, c
   self->mode_chosen &= g_strcmp0 (mode, self->mode) != 0;
   replace_choice (&self->model, self->model_chosen ? NULL : model);
   replace_choice (&self->mode, self->mode_chosen ? NULL : mode);
-  skerry_chat_session_changed (self);
+  emit_changed (self);
 }
 
 gboolean
@@ -285,7 +421,7 @@ skerry_chat_session_set_watched (SkerryChatSession *self, gboolean watched)
     return;
   self->watched = watched;
   self->unread = FALSE;
-  skerry_chat_session_changed (self);
+  emit_changed (self);
 }
 
 GListModel *
@@ -304,4 +440,61 @@ gboolean
 skerry_chat_session_has_older (SkerryChatSession *self)
 {
   return skerry_chat_history_get_cursor (self->history) != NULL;
+}
+
+SkerryChatHistory *
+skerry_chat_session_get_history (SkerryChatSession *self)
+{
+  return self->history;
+}
+
+gboolean
+skerry_chat_session_hold (SkerryChatSession *self)
+{
+  self->holds++;
+  if (self->holds > 1)
+    return FALSE;
+  skerry_chat_history_unload (self->history, self->busy);
+  return TRUE;
+}
+
+void
+skerry_chat_session_release (SkerryChatSession *self)
+{
+  g_return_if_fail (self->holds > 0);
+
+  self->holds--;
+  if (self->holds == 0)
+    skerry_chat_history_unload (self->history, self->busy);
+}
+
+gboolean
+skerry_chat_session_get_held (SkerryChatSession *self)
+{
+  return self->holds > 0;
+}
+
+gboolean
+skerry_chat_session_get_stale (SkerryChatSession *self)
+{
+  return self->stale;
+}
+
+void
+skerry_chat_session_set_stale (SkerryChatSession *self, gboolean stale)
+{
+  self->stale = stale;
+}
+
+void
+skerry_chat_session_begin_page (SkerryChatSession *self)
+{
+  skerry_chat_history_begin_page (self->history);
+}
+
+void
+skerry_chat_session_end_page (SkerryChatSession *self, gboolean newest, const char *cursor)
+{
+  skerry_chat_history_end_page (self->history, newest, cursor);
+  emit_changed (self);
 }

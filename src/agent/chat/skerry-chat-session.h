@@ -2,9 +2,11 @@
 
 #include <json-glib/json-glib.h>
 
-#include "agent/chat/skerry-chat-message.h"
+#include "agent/chat/skerry-chat-history.h"
+#include "agent/chat/skerry-chat-notice.h"
 
-/* A conversation. Properties: "title" and "busy". Signal "changed", for anything but its messages. */
+/* One conversation with an agent. The agent's SkerryChatState makes and owns it, and it is used on the main thread.
+ * Properties: "title" and "busy". Signal "changed", for anything but its messages. */
 #define SKERRY_TYPE_CHAT_SESSION (skerry_chat_session_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryChatSession, skerry_chat_session, SKERRY, CHAT_SESSION, GObject)
 
@@ -14,24 +16,13 @@ typedef struct
   double cost; /* In US dollars. */
 } SkerryChatUsage;
 
-/* What the user can do about a notice. */
+/* How far the latest prompt has come, until its turn begins. */
 typedef enum
 {
-  SKERRY_CHAT_REMEDY_NONE,
-  SKERRY_CHAT_REMEDY_KEY,
-  SKERRY_CHAT_REMEDY_MODEL,
-  SKERRY_CHAT_REMEDY_RESEND,
-} SkerryChatRemedy;
-
-/* Why a turn failed, or is being tried again. */
-typedef struct
-{
-  char *text;
-  char *detail; /* The provider's own words. */
-  SkerryChatRemedy remedy;
-  gboolean retrying;
-  gboolean aborted;
-} SkerryChatNotice;
+  SKERRY_CHAT_PROMPT_NONE,
+  SKERRY_CHAT_PROMPT_SENDING,
+  SKERRY_CHAT_PROMPT_ACCEPTED,
+} SkerryChatPromptPhase;
 
 typedef enum
 {
@@ -43,7 +34,7 @@ typedef enum
 
 typedef struct
 {
-  char *text;
+  const char *text;
   SkerryChatTodoStatus status;
 } SkerryChatTodo;
 
@@ -52,9 +43,15 @@ const char *skerry_chat_session_get_id (SkerryChatSession *self);
 const char *skerry_chat_session_get_parent_id (SkerryChatSession *self);
 const char *skerry_chat_session_get_title (SkerryChatSession *self);
 /* In milliseconds since the epoch. */
+gint64 skerry_chat_session_get_created (SkerryChatSession *self);
 gint64 skerry_chat_session_get_updated (SkerryChatSession *self);
+/* Without that of its sub-agents. */
+SkerryChatUsage skerry_chat_session_get_usage (SkerryChatSession *self);
+gboolean skerry_chat_session_get_deleted (SkerryChatSession *self);
 /* From the moment that a prompt is on its way until the turn ends. */
 gboolean skerry_chat_session_get_busy (SkerryChatSession *self);
+/* Like busy, but not before the agent has taken the prompt. */
+gboolean skerry_chat_session_get_in_turn (SkerryChatSession *self);
 /* NULL while all is well. */
 const SkerryChatNotice *skerry_chat_session_get_notice (SkerryChatSession *self);
 /* Of SkerryChatTodo. */
@@ -62,13 +59,13 @@ GArray *skerry_chat_session_get_todos (SkerryChatSession *self);
 /* {"id", "title", "time": {"created", "updated"}, "cost", "tokens", "busy", "provider", "model"} */
 JsonObject *skerry_chat_session_to_json (SkerryChatSession *self);
 
-/* "provider/model" and "build" or "plan" for the next prompt; NULL for the agent's default. */
+/* The model ("provider/model") and the mode for the next prompt; NULL for the agent's default. */
 const char *skerry_chat_session_get_model (SkerryChatSession *self);
 const char *skerry_chat_session_get_mode (SkerryChatSession *self);
 /* A NULL argument keeps its value. */
 void skerry_chat_session_choose (SkerryChatSession *self, const char *model, const char *mode);
 
-/* A turn has ended that nobody saw. While somebody watches, none is. */
+/* Whether a turn ended while the session was not watched. Watching it clears this. */
 gboolean skerry_chat_session_get_unread (SkerryChatSession *self);
 gboolean skerry_chat_session_get_watched (SkerryChatSession *self);
 void skerry_chat_session_set_watched (SkerryChatSession *self, gboolean watched);
@@ -77,3 +74,46 @@ void skerry_chat_session_set_watched (SkerryChatSession *self, gboolean watched)
 GListModel *skerry_chat_session_get_messages (SkerryChatSession *self);
 gboolean skerry_chat_session_get_loaded (SkerryChatSession *self);
 gboolean skerry_chat_session_has_older (SkerryChatSession *self);
+
+/* For SkerryChatState and SkerryAgent. */
+
+SkerryChatSession *skerry_chat_session_new (const char *id, const char *parent_id, gint64 created);
+void skerry_chat_session_set_deleted (SkerryChatSession *self);
+SkerryChatPromptPhase skerry_chat_session_get_prompt_phase (SkerryChatSession *self);
+void skerry_chat_session_set_prompt_phase (SkerryChatSession *self, SkerryChatPromptPhase phase);
+/* Returns whether this is the first hold, after which the messages must be loaded. */
+gboolean skerry_chat_session_hold (SkerryChatSession *self);
+void skerry_chat_session_release (SkerryChatSession *self);
+
+/* For an agent's class, to report what the agent says. Text is untrusted, and may be NULL. */
+
+SkerryChatHistory *skerry_chat_session_get_history (SkerryChatSession *self);
+/* Whether somebody wants its messages loaded. */
+gboolean skerry_chat_session_get_held (SkerryChatSession *self);
+/* Whether its messages must be loaded again. */
+gboolean skerry_chat_session_get_stale (SkerryChatSession *self);
+void skerry_chat_session_set_stale (SkerryChatSession *self, gboolean stale);
+/* See skerry_chat_history_begin_page(). */
+void skerry_chat_session_begin_page (SkerryChatSession *self);
+void skerry_chat_session_end_page (SkerryChatSession *self, gboolean newest, const char *cursor);
+/* Counts the session as loaded without its earlier messages, and sets a notice that says so. */
+void skerry_chat_session_fail_to_load (SkerryChatSession *self);
+
+void skerry_chat_session_set_title (SkerryChatSession *self, const char *title);
+/* Ignores an earlier time than it has. It emits nothing, since the time changes only along with something else. */
+void skerry_chat_session_set_updated (SkerryChatSession *self, gint64 updated);
+void skerry_chat_session_set_usage (SkerryChatSession *self, SkerryChatUsage usage);
+/* Copies @todos, which holds SkerryChatTodo. */
+void skerry_chat_session_set_todos (SkerryChatSession *self, GArray *todos);
+/* Whether the user has made a choice that the agent has not yet confirmed. */
+gboolean skerry_chat_session_get_model_chosen (SkerryChatSession *self);
+gboolean skerry_chat_session_get_mode_chosen (SkerryChatSession *self);
+/* What the agent says that the session uses. It does not override an unconfirmed choice. */
+void skerry_chat_session_report_choice (SkerryChatSession *self, const char *model, const char *mode);
+
+/* A turn has begun or ended. */
+void skerry_chat_session_set_running (SkerryChatSession *self, gboolean running);
+/* The same, after events were missed. If a turn ended meanwhile, its last message tells whether it was cut off. */
+void skerry_chat_session_reconcile_running (SkerryChatSession *self, gboolean running);
+/* Takes @notice. A turn's first failure stays until the next turn. */
+void skerry_chat_session_set_notice (SkerryChatSession *self, SkerryChatNotice *notice);

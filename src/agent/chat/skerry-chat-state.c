@@ -1,7 +1,9 @@
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-state.h"
 
 #define MAX_REQUESTS 50
 #define MAX_NESTING 16
+#define MAX_HISTORY_SIZE (128 * 1024 * 1024)
+#define BYTES_BETWEEN_CHECKS (4 * 1024 * 1024)
 
 struct _SkerryChatState
 {
@@ -11,6 +13,7 @@ struct _SkerryChatState
   GListStore *sessions;
   GListStore *requests;
   SkerryChatCatalog *catalog;
+  gsize unchecked_bytes; /* Received since the histories were last measured. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChatState, skerry_chat_state, G_TYPE_OBJECT)
@@ -217,9 +220,9 @@ skerry_chat_state_find_root (SkerryChatState *self, const char *id)
     {
       SkerryChatSession *session = skerry_chat_state_find_session (self, id);
 
-      if (session == NULL || session->parent_id == NULL)
+      if (session == NULL || skerry_chat_session_get_parent_id (session) == NULL)
         return session;
-      id = session->parent_id;
+      id = skerry_chat_session_get_parent_id (session);
     }
   return NULL;
 }
@@ -234,10 +237,11 @@ skerry_chat_state_get_usage (SkerryChatState *self, SkerryChatSession *session)
   g_hash_table_iter_init (&iter, self->by_id);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &each))
     if (session == NULL || each == session ||
-        (each->parent_id != NULL && skerry_chat_state_find_root (self, each->parent_id) == session))
+        (skerry_chat_session_get_parent_id (each) != NULL &&
+         skerry_chat_state_find_root (self, skerry_chat_session_get_parent_id (each)) == session))
       {
-        total.tokens += each->usage.tokens;
-        total.cost += each->usage.cost;
+        total.tokens += skerry_chat_session_get_usage (each).tokens;
+        total.cost += skerry_chat_session_get_usage (each).cost;
       }
   return total;
 }
@@ -245,24 +249,18 @@ skerry_chat_state_get_usage (SkerryChatState *self, SkerryChatSession *session)
 static void
 session_busy_changed_cb (SkerryChatState *self, GParamSpec *pspec, SkerryChatSession *session)
 {
-  if (session->busy)
-    return;
-
-  /* Neither version says so when an abort voids a request. */
-  remove_requests (self, is_from_session, session->id);
-  if (session->holds == 0)
-    skerry_chat_history_unload (session->history, FALSE);
-  if (session->parent_id == NULL)
-    session->unread = !session->watched;
+  /* An abort voids the turn's requests, and agents do not report that. */
+  if (!skerry_chat_session_get_busy (session))
+    remove_requests (self, is_from_session, skerry_chat_session_get_id (session));
 }
 
 static int
 compare_newest_first (gconstpointer a, gconstpointer b, gpointer user_data)
 {
-  const SkerryChatSession *first = a;
-  const SkerryChatSession *second = b;
+  gint64 first = skerry_chat_session_get_created ((SkerryChatSession *) a);
+  gint64 second = skerry_chat_session_get_created ((SkerryChatSession *) b);
 
-  return (first->created < second->created) - (first->created > second->created);
+  return (first < second) - (first > second);
 }
 
 SkerryChatSession *
@@ -273,13 +271,11 @@ skerry_chat_state_ensure_session (SkerryChatState *self, const char *id, const c
   if (session != NULL || !skerry_chat_id_is_valid (id) || g_hash_table_size (self->by_id) >= SKERRY_CHAT_MAX_SESSIONS)
     return session;
 
-  session = skerry_chat_session_new (id);
-  session->parent_id = skerry_chat_id_is_valid (parent_id) ? g_strdup (parent_id) : NULL;
-  session->created = session->updated = created;
+  session = skerry_chat_session_new (id, skerry_chat_id_is_valid (parent_id) ? parent_id : NULL, created);
   g_signal_connect_object (session, "notify::busy", G_CALLBACK (session_busy_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
-  g_hash_table_insert (self->by_id, session->id, session);
-  if (session->parent_id == NULL)
+  g_hash_table_insert (self->by_id, (char *) skerry_chat_session_get_id (session), session);
+  if (skerry_chat_session_get_parent_id (session) == NULL)
     g_list_store_insert_sorted (self->sessions, session, compare_newest_first, NULL);
   return session;
 }
@@ -294,9 +290,8 @@ skerry_chat_state_remove_session (SkerryChatState *self, const char *id)
     return;
 
   g_signal_handlers_disconnect_by_data (session, self);
-  session->deleted = TRUE;
-  skerry_chat_session_changed (session);
-  remove_requests (self, is_from_session, session->id);
+  skerry_chat_session_set_deleted (session);
+  remove_requests (self, is_from_session, skerry_chat_session_get_id (session));
   if (g_list_store_find (self->sessions, session, &position))
     g_list_store_remove (self->sessions, position);
   emit_changed (self);
@@ -317,18 +312,6 @@ skerry_chat_state_replace_requests (SkerryChatState *self, gboolean questions, G
   skerry_chat_state_add_requests (self, requests, running);
 }
 
-/* For a turn that ended while no events came. */
-static void
-explain_ending (SkerryChatSession *session)
-{
-  SkerryChatMessage *last = skerry_chat_history_get_last (session->history);
-
-  if (last == NULL || !skerry_chat_message_get_complete (last))
-    skerry_chat_session_set_notice (session, skerry_chat_notice_new_cut_off ());
-  else if (skerry_chat_message_get_error (last) != NULL)
-    skerry_chat_session_set_notice (session, skerry_chat_notice_new_failure (0, skerry_chat_message_get_error (last)));
-}
-
 void
 skerry_chat_state_apply_running (SkerryChatState *self, GHashTable *running)
 {
@@ -337,22 +320,16 @@ skerry_chat_state_apply_running (SkerryChatState *self, GHashTable *running)
   for (guint i = 0; i < all->len; i++)
     {
       SkerryChatSession *session = g_ptr_array_index (all, i);
-      gboolean now = g_hash_table_contains (running, session->id);
-      gboolean over = !now && (session->running || session->prompt == SKERRY_CHAT_PROMPT_ACCEPTED);
 
-      if (over && skerry_chat_session_get_loaded (session))
-        explain_ending (session);
-      if (over)
-        skerry_chat_session_set_prompt_phase (session, SKERRY_CHAT_PROMPT_NONE);
-      if (now != session->running)
-        skerry_chat_session_set_running (session, now);
+      skerry_chat_session_reconcile_running (session,
+                                             g_hash_table_contains (running, skerry_chat_session_get_id (session)));
     }
 }
 
 void
 skerry_chat_state_prompted (SkerryChatState *self, SkerryChatSession *session, const char *text)
 {
-  if (text != NULL && session->parent_id == NULL)
+  if (text != NULL && skerry_chat_session_get_parent_id (session) == NULL)
     g_signal_emit (self, signals[PROMPTED], 0, text);
 }
 
@@ -360,8 +337,34 @@ void
 skerry_chat_state_mark_stale (SkerryChatState *self, SkerryChatSession *session)
 {
   if (session != NULL)
-    session->stale = TRUE;
+    skerry_chat_session_set_stale (session, TRUE);
   g_signal_emit (self, signals[STALE], 0, session);
+}
+
+void
+skerry_chat_state_count_received (SkerryChatState *self, gsize size)
+{
+  self->unchecked_bytes += size;
+  if (self->unchecked_bytes <= BYTES_BETWEEN_CHECKS)
+    return;
+
+  g_autoptr (GPtrArray) all = skerry_chat_state_dup_all_sessions (self);
+  gsize total = 0;
+
+  self->unchecked_bytes = 0;
+  for (guint i = 0; i < all->len; i++)
+    total += skerry_chat_history_get_size (skerry_chat_session_get_history (g_ptr_array_index (all, i)));
+  if (total <= MAX_HISTORY_SIZE)
+    return;
+
+  g_debug ("Dropping %" G_GSIZE_FORMAT " bytes of messages, which is past the limit", total);
+  for (guint i = 0; i < all->len; i++)
+    {
+      SkerryChatSession *session = g_ptr_array_index (all, i);
+
+      skerry_chat_history_unload (skerry_chat_session_get_history (session), FALSE);
+      skerry_chat_state_mark_stale (self, session);
+    }
 }
 
 SkerryChatCatalog *

@@ -1,4 +1,4 @@
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-text.h"
 
 #define MAX_ID 128
 

@@ -2,7 +2,8 @@
 
 #include <glib.h>
 
-/* Splits a text/event-stream into the data of its events, however its bytes arrive. */
+/* Splits a text/event-stream into the data of its events, however its bytes arrive. It does no I/O, and belongs to
+ * whoever reads the stream. */
 typedef struct _SkerryEventParser SkerryEventParser;
 
 /* An event with a line or data longer than @limit bytes is skipped. */

@@ -19,9 +19,10 @@ static SkerryChatMessage *
 read_info (SkerryChatSession *session, JsonObject *info)
 {
   JsonObject *error = skerry_json_get_object (info, "error");
-  SkerryChatMessage *message = skerry_chat_history_ensure (session->history, skerry_json_get_string (info, "id"),
-                                                           skerry_opencode_has (info, "role", "user"),
-                                                           skerry_opencode_get_time (info, "created"));
+  SkerryChatMessage *message =
+      skerry_chat_history_ensure (skerry_chat_session_get_history (session), skerry_json_get_string (info, "id"),
+                                  skerry_opencode_has (info, "role", "user"),
+                                  skerry_opencode_get_time (info, "created"));
 
   if (message != NULL && error != NULL && !is_abort (error))
     skerry_chat_message_set_error (message, error_words (error));
@@ -119,48 +120,60 @@ read_message (SkerryChatSession *session, JsonObject *whole)
     read_part (message, skerry_json_object_at (parts, i), FALSE);
 }
 
-static void
-read_todos (SkerryChatSession *session, JsonArray *todos)
+static SkerryChatTodoStatus
+get_todo_status (JsonObject *todo)
 {
-  g_array_set_size (session->todos, 0);
-  for (guint i = 0; i < skerry_json_length (todos); i++)
-    {
-      JsonObject *todo = skerry_json_object_at (todos, i);
+  if (skerry_opencode_has (todo, "status", "completed"))
+    return SKERRY_CHAT_TODO_DONE;
+  if (skerry_opencode_has (todo, "status", "in_progress"))
+    return SKERRY_CHAT_TODO_ACTIVE;
+  return skerry_opencode_has (todo, "status", "cancelled") ? SKERRY_CHAT_TODO_CANCELLED : SKERRY_CHAT_TODO_PENDING;
+}
 
-      skerry_chat_session_add_todo (session, skerry_json_get_string (todo, "content"),
-                                    skerry_opencode_has (todo, "status", "completed")     ? SKERRY_CHAT_TODO_DONE
-                                    : skerry_opencode_has (todo, "status", "in_progress") ? SKERRY_CHAT_TODO_ACTIVE
-                                    : skerry_opencode_has (todo, "status", "cancelled")   ? SKERRY_CHAT_TODO_CANCELLED
-                                                                                          : SKERRY_CHAT_TODO_PENDING);
+static void
+read_todos (SkerryChatSession *session, JsonArray *list)
+{
+  g_autoptr (GArray) todos = g_array_new (FALSE, FALSE, sizeof (SkerryChatTodo));
+
+  for (guint i = 0; i < skerry_json_length (list); i++)
+    {
+      JsonObject *each = skerry_json_object_at (list, i);
+      SkerryChatTodo todo = { skerry_json_get_string (each, "content"), get_todo_status (each) };
+
+      g_array_append_val (todos, todo);
     }
-  skerry_chat_session_changed (session);
+  skerry_chat_session_set_todos (session, todos);
 }
 
 static SkerryChatRequest *
 read_permission (JsonObject *info)
 {
-  return skerry_opencode_read_permission (info, "permission", "patterns", "always");
+  static const SkerryOpencodePermissionFormat format = { "permission", "patterns", "always", .always_stored = FALSE };
+
+  return skerry_opencode_read_permission (info, &format);
 }
 
 static SkerryChatRequest *
 read_question (JsonObject *info)
 {
   JsonArray *questions = skerry_json_get_array (info, "questions");
-  SkerryChatRequest *request =
-      skerry_chat_request_new (skerry_json_get_string (info, "id"), skerry_json_get_string (info, "sessionID"));
+  SkerryChatRequest *request = skerry_chat_request_new_questions (skerry_json_get_string (info, "id"),
+                                                                  skerry_json_get_string (info, "sessionID"));
 
   for (guint i = 0; request != NULL && i < skerry_json_length (questions); i++)
     {
       JsonObject *each = skerry_json_object_at (questions, i);
-      SkerryChatQuestion *question =
-          skerry_chat_request_add_question (request, NULL, skerry_json_get_string (each, "header"),
-                                            skerry_json_get_string (each, "question"));
+      g_autoptr (GArray) options = skerry_opencode_read_options (each);
+      SkerryChatQuestion question = {
+        .header = skerry_json_get_string (each, "header"),
+        .text = skerry_json_get_string (each, "question"),
+        .options = options,
+        .multiple = skerry_json_get_boolean (each, "multiple", FALSE),
+        .free_answer = skerry_json_get_boolean (each, "custom", TRUE),
+      };
 
-      if (question == NULL)
+      if (!skerry_chat_request_add_question (request, &question))
         break;
-      question->multiple = skerry_json_get_boolean (each, "multiple", FALSE);
-      question->free_answer = skerry_json_get_boolean (each, "custom", TRUE);
-      skerry_opencode_read_options (question, each);
     }
   return request;
 }
@@ -191,7 +204,8 @@ read_error (SkerryChatSession *session, JsonObject *error)
 static void
 read_part_event (SkerryChatState *state, SkerryChatSession *session, JsonObject *info)
 {
-  SkerryChatMessage *message = skerry_chat_history_find (session->history, skerry_json_get_string (info, "messageID"));
+  SkerryChatMessage *message =
+      skerry_chat_history_find (skerry_chat_session_get_history (session), skerry_json_get_string (info, "messageID"));
   SkerryChatPart *part = read_part (message, info, TRUE);
 
   if (part != NULL && skerry_chat_part_get_kind (part) == SKERRY_CHAT_PART_TEXT &&
@@ -204,7 +218,7 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
 {
   const char *message_id = skerry_json_get_string (data, "messageID");
   const char *part_id = skerry_json_get_string (data, "partID");
-  SkerryChatMessage *message = skerry_chat_history_find (session->history, message_id);
+  SkerryChatMessage *message = skerry_chat_history_find (skerry_chat_session_get_history (session), message_id);
   SkerryChatPart *part = message ? skerry_chat_message_find_part (message, part_id) : NULL;
 
   if (g_str_equal (type, "message.part.delta") && part != NULL && skerry_opencode_has (data, "field", "text"))
@@ -216,7 +230,7 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
   else if (g_str_equal (type, "message.updated"))
     read_info (session, skerry_json_get_object (data, "info"));
   else if (g_str_equal (type, "message.removed"))
-    skerry_chat_history_remove (session->history, message_id);
+    skerry_chat_history_remove (skerry_chat_session_get_history (session), message_id);
   else if (g_str_equal (type, "session.status"))
     read_status (session, skerry_json_get_object (data, "status"));
   else if (g_str_equal (type, "session.error"))
@@ -252,20 +266,20 @@ read_event (SkerryChatState *state, JsonObject *event)
 static void
 read_permissions_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  batch->permissions = skerry_opencode_read_requests (reply, read_permission);
+  reply->results->permissions = skerry_opencode_read_requests (reply, read_permission);
 }
 
 static void
 read_questions_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  batch->questions = skerry_opencode_read_requests (reply, read_question);
+  reply->results->questions = skerry_opencode_read_requests (reply, read_question);
 }
 
 static void
 load_activity (SkerryRequestBatch *batch)
 {
   /* This fails while a request lacks an optional argument; those known from events then stay. */
-  skerry_request_batch_get (batch, read_permissions_reply, NULL, "/permission")->optional = TRUE;
+  skerry_call_set_optional (skerry_request_batch_get (batch, read_permissions_reply, NULL, "/permission"));
   skerry_request_batch_get (batch, read_questions_reply, NULL, "/question");
   skerry_request_batch_get (batch, skerry_opencode_read_running, NULL, "/session/status");
 }
@@ -300,13 +314,13 @@ read_providers_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
   JsonArray *providers = skerry_json_get_array (skerry_json_as_object (reply->data), "providers");
 
   for (guint i = 0; i < skerry_json_length (providers); i++)
-    read_provider (batch->catalog, skerry_json_object_at (providers, i));
+    read_provider (reply->results->catalog, skerry_json_object_at (providers, i));
 }
 
 static void
 read_config_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  skerry_chat_catalog_set_default (batch->catalog,
+  skerry_chat_catalog_set_default (reply->results->catalog,
                                    skerry_json_get_string (skerry_json_as_object (reply->data), "model"));
 }
 
@@ -327,7 +341,8 @@ read_todos_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 static void
 load_todos (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
-  skerry_request_batch_get (batch, read_todos_reply, session, "/session/%s/todo", session->id)->optional = TRUE;
+  skerry_call_set_optional (skerry_request_batch_get (batch, read_todos_reply, session, "/session/%s/todo",
+                                                      skerry_chat_session_get_id (session)));
 }
 
 static JsonObject *
@@ -349,7 +364,7 @@ send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const Skerry
   skerry_request_batch_send (batch, "POST",
                              skerry_json_new ("parts", skerry_json_array (parts), "agent", skerry_json_string (mode),
                                               "model", skerry_opencode_name_model (model, "modelID"), NULL),
-                             "/session/%s/prompt_async", session->id);
+                             "/session/%s/prompt_async", skerry_chat_session_get_id (session));
 }
 
 static SkerryCall *
@@ -374,6 +389,8 @@ answer (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answer
 }
 
 const SkerryOpencodeProtocol skerry_opencode_1 = {
+  .major_version = 1,
+  .attach_argument = "attach",
   .health_path = "/global/health",
   .events_path = "/event",
   .sessions_path = "/session",

@@ -23,7 +23,8 @@ put_numbered_part (SkerryChatMessage *message, SkerryChatPartKind kind, gint64 o
 static void
 read_prompt (SkerryChatSession *session, const char *id, gint64 created, JsonObject *prompt)
 {
-  SkerryChatMessage *message = skerry_chat_history_ensure (session->history, id, TRUE, created);
+  SkerryChatMessage *message =
+      skerry_chat_history_ensure (skerry_chat_session_get_history (session), id, TRUE, created);
   JsonArray *files = skerry_json_get_array (prompt, "files");
 
   if (message == NULL)
@@ -104,7 +105,8 @@ read_message (SkerryChatSession *session, JsonObject *info)
     read_prompt (session, id, created, info);
   else if (skerry_opencode_has (info, "type", "assistant"))
     {
-      SkerryChatMessage *message = skerry_chat_history_ensure (session->history, id, FALSE, created);
+      SkerryChatMessage *message =
+          skerry_chat_history_ensure (skerry_chat_session_get_history (session), id, FALSE, created);
 
       if (message != NULL)
         read_step (message, info);
@@ -135,32 +137,33 @@ export_message (JsonObject *info)
 static SkerryChatRequest *
 read_permission (JsonObject *info)
 {
-  SkerryChatRequest *request = skerry_opencode_read_permission (info, "action", "resources", "save");
+  static const SkerryOpencodePermissionFormat format = { "action", "resources", "save", .always_stored = TRUE };
 
-  if (request != NULL)
-    request->always_stored = TRUE;
-  return request;
+  return skerry_opencode_read_permission (info, &format);
 }
 
 static SkerryChatRequest *
 read_form (JsonObject *info)
 {
   JsonArray *fields = skerry_json_get_array (info, "fields");
-  SkerryChatRequest *request =
-      skerry_chat_request_new (skerry_json_get_string (info, "id"), skerry_json_get_string (info, "sessionID"));
+  SkerryChatRequest *request = skerry_chat_request_new_questions (skerry_json_get_string (info, "id"),
+                                                                  skerry_json_get_string (info, "sessionID"));
 
   for (guint i = 0; request != NULL && i < skerry_json_length (fields); i++)
     {
       JsonObject *field = skerry_json_object_at (fields, i);
-      SkerryChatQuestion *question = skerry_chat_request_add_question (request, skerry_json_get_string (field, "key"),
-                                                                       skerry_json_get_string (field, "title"),
-                                                                       skerry_json_get_string (field, "description"));
+      g_autoptr (GArray) options = skerry_opencode_read_options (field);
+      SkerryChatQuestion question = {
+        .key = skerry_json_get_string (field, "key"),
+        .header = skerry_json_get_string (field, "title"),
+        .text = skerry_json_get_string (field, "description"),
+        .options = options,
+        .multiple = skerry_opencode_has (field, "type", "multiselect"),
+        .free_answer = skerry_json_get_boolean (field, "custom", options->len == 0),
+      };
 
-      if (question == NULL)
+      if (!skerry_chat_request_add_question (request, &question))
         break;
-      skerry_opencode_read_options (question, field);
-      question->multiple = skerry_opencode_has (field, "type", "multiselect");
-      question->free_answer = skerry_json_get_boolean (field, "custom", question->options->len == 0);
     }
   return request;
 }
@@ -220,13 +223,13 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
 {
   const char *step_id = skerry_json_get_string (data, "assistantMessageID");
   const char *prompt_id = skerry_json_get_string (data, "inboxID");
-  SkerryChatMessage *step = skerry_chat_history_find (session->history, step_id);
+  SkerryChatMessage *step = skerry_chat_history_find (skerry_chat_session_get_history (session), step_id);
   JsonObject *item = skerry_json_get_object (data, "item");
 
   if (g_str_equal (type, "session.step.started"))
     {
-      skerry_chat_history_ensure (session->history, step_id, FALSE, time);
-      session->updated = time;
+      skerry_chat_history_ensure (skerry_chat_session_get_history (session), step_id, FALSE, time);
+      skerry_chat_session_set_updated (session, time);
       skerry_chat_session_set_running (session, TRUE);
       skerry_opencode_read_choice (session, data);
     }
@@ -247,7 +250,8 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
       skerry_chat_state_prompted (state, session, skerry_json_get_string (prompt, "text"));
     }
   else if (g_str_has_prefix (type, "session.revert.") ||
-           (g_str_equal (type, "session.inbox.delivered") && !skerry_chat_history_find (session->history, prompt_id)))
+           (g_str_equal (type, "session.inbox.delivered") &&
+            !skerry_chat_history_find (skerry_chat_session_get_history (session), prompt_id)))
     skerry_chat_state_mark_stale (state, session);
   else if (g_str_equal (type, "session.usage.updated"))
     skerry_opencode_read_usage (session, data);
@@ -291,25 +295,26 @@ read_event (SkerryChatState *state, JsonObject *event)
 static void
 read_permissions_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  batch->permissions = skerry_opencode_read_requests (reply, read_permission);
+  reply->results->permissions = skerry_opencode_read_requests (reply, read_permission);
 }
 
 static void
 read_forms_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  batch->questions = skerry_opencode_read_requests (reply, read_form);
+  reply->results->questions = skerry_opencode_read_requests (reply, read_form);
 }
 
 static void
 read_migration_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  batch->unsettled = skerry_opencode_has (skerry_json_as_object (reply->data), "status", "running");
+  reply->results->migrating = skerry_opencode_has (skerry_json_as_object (reply->data), "status", "running");
 }
 
 static void
 load_activity (SkerryRequestBatch *batch)
 {
-  skerry_request_batch_get (batch, read_migration_reply, NULL, "/api/experimental/migration/v1")->optional = TRUE;
+  skerry_call_set_optional (
+      skerry_request_batch_get (batch, read_migration_reply, NULL, "/api/experimental/migration/v1"));
   skerry_request_batch_get (batch, read_permissions_reply, NULL, "/api/permission/request");
   skerry_request_batch_get (batch, read_forms_reply, NULL, "/api/form");
   skerry_request_batch_get (batch, skerry_opencode_read_running, NULL, "/api/session/active");
@@ -325,7 +330,7 @@ read_models_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
       JsonObject *model = skerry_json_object_at (models, i);
 
       if (skerry_json_get_boolean (skerry_json_get_object (model, "capabilities"), "tools", TRUE))
-        skerry_chat_catalog_add_model (batch->catalog, skerry_json_get_string (model, "providerID"), NULL,
+        skerry_chat_catalog_add_model (reply->results->catalog, skerry_json_get_string (model, "providerID"), NULL,
                                        skerry_json_get_string (model, "id"), skerry_json_get_string (model, "name"),
                                        skerry_opencode_is_signed_in_inside (
                                            skerry_json_get_object (model, "settings")));
@@ -339,14 +344,14 @@ read_default_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
   g_autofree char *id =
       g_strconcat (skerry_json_get_string (model, "providerID"), "/", skerry_json_get_string (model, "id"), NULL);
 
-  skerry_chat_catalog_set_default (batch->catalog, id);
+  skerry_chat_catalog_set_default (reply->results->catalog, id);
 }
 
 static void
 load_catalog (SkerryRequestBatch *batch)
 {
   skerry_request_batch_get (batch, read_models_reply, NULL, "/api/model");
-  skerry_request_batch_get (batch, read_default_reply, NULL, "/api/model/default")->optional = TRUE;
+  skerry_call_set_optional (skerry_request_batch_get (batch, read_default_reply, NULL, "/api/model/default"));
   skerry_request_batch_get (batch, skerry_opencode_read_modes, NULL, "/api/agent");
 }
 
@@ -359,17 +364,18 @@ describe_file (const char *name, const char *mime, const char *url)
 static void
 post (SkerryRequestBatch *batch, SkerryChatSession *session, const char *route, JsonObject *body)
 {
-  skerry_request_batch_send (batch, "POST", body, "/api/session/%s/%s", session->id, route);
+  skerry_request_batch_send (batch, "POST", body, "/api/session/%s/%s", skerry_chat_session_get_id (session), route);
 }
 
 static void
 send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
              const SkerryChatModel *model, const char *mode)
 {
-  /* The session keeps both, and each switch is recorded in its history. */
-  if (session->model_chosen || g_strcmp0 (session->model, model->id) != 0)
+  /* The session remembers its model and mode, and records each switch in its history, so send them only on a change. */
+  if (skerry_chat_session_get_model_chosen (session) ||
+      g_strcmp0 (skerry_chat_session_get_model (session), model->id) != 0)
     post (batch, session, "model", skerry_json_new ("model", skerry_opencode_name_model (model, "id"), NULL));
-  if (session->mode_chosen && mode != NULL)
+  if (skerry_chat_session_get_mode_chosen (session) && mode != NULL)
     post (batch, session, "agent", skerry_json_new ("agent", skerry_json_string (mode), NULL));
   post (batch, session, "prompt",
         skerry_json_new ("text", skerry_json_string (prompt->text), "files",
@@ -406,6 +412,8 @@ answer (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answer
 }
 
 const SkerryOpencodeProtocol skerry_opencode_2 = {
+  .major_version = 2,
+  .attach_argument = "--server",
   .health_path = "/api/info",
   .events_path = "/api/event",
   .sessions_path = "/api/session",

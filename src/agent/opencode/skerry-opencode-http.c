@@ -5,12 +5,12 @@
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>
 
-#include "agent/skerry-agent-kind.h"
-#include "agent/skerry-chat-private.h"
+#include "agent/chat/skerry-chat-text.h"
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
 #include "base/skerry-values.h"
+#include "gateway/skerry-gateway.h"
 
 #define MAX_REPLY (64 * 1024 * 1024)
 #define READ_SIZE (64 * 1024)
@@ -23,7 +23,7 @@ struct _SkerryOpencodeHttp
   SkerryLink *link;
   char *authorization;
   SoupSession *session;
-  char *interrupted_route; /* The last that was, unless it has answered since. */
+  char *interrupted_route; /* The last route that answered "interrupted", until it answers again. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryOpencodeHttp, skerry_opencode_http, G_TYPE_OBJECT)
@@ -82,7 +82,7 @@ ensure_session (SkerryOpencodeHttp *self, GError **error)
   if (self->session != NULL)
     return TRUE;
 
-  g_autoptr (GSocketAddress) address = skerry_link_forward (self->link, SKERRY_AGENT_PORT, error);
+  g_autoptr (GSocketAddress) address = skerry_link_forward (self->link, SKERRY_GATEWAY_AGENT_PORT, error);
 
   if (address == NULL)
     return FALSE;
@@ -96,7 +96,7 @@ ensure_session (SkerryOpencodeHttp *self, GError **error)
 static SoupMessage *
 new_message (SkerryOpencodeHttp *self, const char *method, const char *path)
 {
-  g_autofree char *url = g_strconcat ("http://localhost:" G_STRINGIFY (SKERRY_AGENT_PORT), path, NULL);
+  g_autofree char *url = g_strconcat ("http://localhost:" G_STRINGIFY (SKERRY_GATEWAY_AGENT_PORT), path, NULL);
   SoupMessage *message = soup_message_new (method, url);
 
   soup_message_add_flags (message, SOUP_MESSAGE_NO_REDIRECT);
@@ -240,7 +240,8 @@ read_more (GTask *task)
   g_input_stream_read_bytes_async (call->body, READ_SIZE, G_PRIORITY_DEFAULT, call->stop, read_cb, g_object_ref (task));
 }
 
-/* When a client hangs up while OpenCode 1 sets a part of itself up, that part answers "interrupted" for good. */
+/* If a client hangs up while OpenCode 1 is initialising one of its services, that service's routes answer
+ * "interrupted" from then on. Two such answers in a row from one route are taken as that. */
 static void
 watch_for_wedging (SkerryOpencodeHttp *self, SoupMessage *message)
 {
@@ -275,6 +276,8 @@ deadline_cb (gpointer data)
 {
   Call *call = data;
 
+  g_debug ("OpenCode did not answer %s %s in time", soup_message_get_method (call->message),
+           g_uri_get_path (soup_message_get_uri (call->message)));
   call->deadline = 0;
   g_cancellable_cancel (call->stop);
 }

@@ -4,19 +4,20 @@
 
 #include "link/skerry-link.h"
 
-/* Requests to the agent's server, over the link.
+/* Makes HTTP requests to OpenCode's server, over the link. The SkerryOpencodeAgent owns it and uses it on the main
+ * thread; replies are parsed on a worker.
  *
- * Signal "wedged": OpenCode refuses a route in a way that only restarting it mends. */
+ * Signal "wedged": OpenCode will refuse a route until it is restarted. */
 #define SKERRY_TYPE_OPENCODE_HTTP (skerry_opencode_http_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryOpencodeHttp, skerry_opencode_http, SKERRY, OPENCODE_HTTP, GObject)
 
 SkerryOpencodeHttp *skerry_opencode_http_new (SkerryLink *link, const char *authorization);
 
-/* The body of a GET, with no limit of time or size. */
+/* The body of a GET, as a stream. The caller limits its time and size. */
 void skerry_opencode_http_open_async (SkerryOpencodeHttp *self, const char *path, GCancellable *cancellable,
                                       GAsyncReadyCallback callback, gpointer user_data);
 GInputStream *skerry_opencode_http_open_finish (SkerryOpencodeHttp *self, GAsyncResult *result, GError **error);
-/* Releases @body without reading on to its end, as merely unreferencing it would, blocking. */
+/* Releases @body. Merely unreferencing it would block while libsoup reads it to its end. */
 void skerry_opencode_http_abandon (GInputStream *body);
 
 /* @body may be NULL. Fails with SKERRY_ERROR_UNAVAILABLE unless the whole reply has come within @seconds. An empty

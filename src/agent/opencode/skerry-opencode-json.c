@@ -1,11 +1,8 @@
 #include "agent/opencode/skerry-opencode-json.h"
 
+#include "agent/opencode/skerry-opencode-kind.h"
 #include "base/skerry-json.h"
 #include "gateway/skerry-gateway.h"
-
-#define MAX_PATTERNS 50
-#define MAX_PATTERN (16 * 1024)
-#define MAX_USAGE 1e15
 
 gboolean
 skerry_opencode_has (JsonObject *object, const char *member, const char *value)
@@ -29,10 +26,8 @@ skerry_opencode_read_usage (SkerryChatSession *session, JsonObject *info)
                  skerry_json_get_double (cache, "write", 0);
   double cost = skerry_json_get_double (info, "cost", 0);
 
-  if (tokens == NULL || !(count >= 0 && count < MAX_USAGE && cost >= 0 && cost < MAX_USAGE))
-    return;
-  session->usage = (SkerryChatUsage){ count, cost };
-  skerry_chat_session_changed (session);
+  if (tokens != NULL)
+    skerry_chat_session_set_usage (session, (SkerryChatUsage){ count, cost });
 }
 
 void
@@ -60,7 +55,7 @@ skerry_opencode_read_session (SkerryChatState *state, JsonObject *info)
   /* Version 1 names an untitled session after the time. */
   if (title != NULL && !g_pattern_match_simple ("New session - *T*Z", title))
     skerry_chat_session_set_title (session, title);
-  session->updated = MAX (session->updated, skerry_opencode_get_time (info, "updated"));
+  skerry_chat_session_set_updated (session, skerry_opencode_get_time (info, "updated"));
   skerry_opencode_read_usage (session, info);
   skerry_opencode_read_choice (session, info);
   return session;
@@ -131,54 +126,52 @@ skerry_opencode_get_tool_status (JsonObject *state)
   return skerry_opencode_has (state, "status", "error") ? SKERRY_CHAT_PART_FAILED : SKERRY_CHAT_PART_RUNNING;
 }
 
-static GStrv
-dup_patterns (JsonObject *info, const char *member)
-{
-  g_auto (GStrv) all = skerry_json_dup_strv (info, member);
-  GPtrArray *kept = g_ptr_array_new ();
-
-  for (guint i = 0; all[i] != NULL && i <= MAX_PATTERNS; i++)
-    g_ptr_array_add (kept, skerry_chat_clip (i < MAX_PATTERNS ? all[i] : "…", MAX_PATTERN));
-  g_ptr_array_add (kept, NULL);
-  return (GStrv) g_ptr_array_free (kept, FALSE);
-}
-
 SkerryChatRequest *
-skerry_opencode_read_permission (JsonObject *info, const char *permission, const char *patterns, const char *always)
+skerry_opencode_read_permission (JsonObject *info, const SkerryOpencodePermissionFormat *format)
 {
-  const char *name = skerry_json_get_string (info, permission);
-  SkerryChatRequest *request =
-      name ? skerry_chat_request_new (skerry_json_get_string (info, "id"), skerry_json_get_string (info, "sessionID"))
-           : NULL;
-
-  if (request == NULL)
-    return NULL;
+  const char *name = skerry_json_get_string (info, format->name);
+  g_auto (GStrv) patterns = skerry_json_dup_strv (info, format->patterns);
+  g_auto (GStrv) always_patterns = skerry_json_dup_strv (info, format->always_patterns);
+  g_autofree char *diff = dup_diff (skerry_json_get_object (info, "metadata"));
 
   /* Version 2 has other names for two of the permissions that the user chose. */
-  if (g_str_equal (name, "shell"))
+  if (g_strcmp0 (name, "shell") == 0)
     name = "bash";
-  else if (g_str_equal (name, "subagent"))
+  else if (g_strcmp0 (name, "subagent") == 0)
     name = "task";
-  request->permission = skerry_chat_clip (name, SKERRY_CHAT_MAX_LABEL);
-  request->patterns = dup_patterns (info, patterns);
-  request->always_patterns = dup_patterns (info, always);
-  request->diff = dup_diff (skerry_json_get_object (info, "metadata"));
-  return request;
+
+  SkerryChatPermission permission = {
+    .name = name,
+    .title = skerry_opencode_get_permission_title (name),
+    .patterns = (const char *const *) patterns,
+    .always_patterns = (const char *const *) always_patterns,
+    .always_stored = format->always_stored,
+    .diff = diff,
+  };
+
+  return skerry_chat_request_new_permission (skerry_json_get_string (info, "id"),
+                                             skerry_json_get_string (info, "sessionID"), &permission);
 }
 
-void
-skerry_opencode_read_options (SkerryChatQuestion *question, JsonObject *info)
+GArray *
+skerry_opencode_read_options (JsonObject *info)
 {
-  JsonArray *options = skerry_json_get_array (info, "options");
+  JsonArray *list = skerry_json_get_array (info, "options");
+  GArray *options = g_array_new (FALSE, FALSE, sizeof (SkerryChatOption));
 
-  for (guint i = 0; i < skerry_json_length (options); i++)
+  for (guint i = 0; i < skerry_json_length (list); i++)
     {
-      JsonObject *option = skerry_json_object_at (options, i);
+      JsonObject *each = skerry_json_object_at (list, i);
+      SkerryChatOption option = {
+        .label = skerry_json_get_string (each, "label"),
+        .description = skerry_json_get_string (each, "description"),
+        .value = skerry_json_get_string (each, "value"),
+      };
 
-      skerry_chat_question_add_option (question, skerry_json_get_string (option, "label"),
-                                       skerry_json_get_string (option, "description"),
-                                       skerry_json_get_string (option, "value"));
+      if (option.label != NULL)
+        g_array_append_val (options, option);
     }
+  return options;
 }
 
 GPtrArray *
@@ -205,7 +198,7 @@ skerry_opencode_read_running (SkerryRequestBatch *batch, const SkerryReply *repl
 
   for (GList *id = ids; id != NULL; id = id->next)
     if (!skerry_opencode_has (skerry_json_get_object (statuses, id->data), "type", "idle"))
-      g_hash_table_add (batch->running, g_strdup (id->data));
+      g_hash_table_add (reply->results->running, g_strdup (id->data));
 }
 
 void
@@ -219,7 +212,7 @@ skerry_opencode_read_modes (SkerryRequestBatch *batch, const SkerryReply *reply)
       const char *id = skerry_json_get_string (agent, "id");
 
       if (!skerry_opencode_has (agent, "mode", "subagent") && !skerry_json_get_boolean (agent, "hidden", FALSE))
-        skerry_chat_catalog_add_mode (batch->catalog, id ? id : skerry_json_get_string (agent, "name"));
+        skerry_chat_catalog_add_mode (reply->results->catalog, id ? id : skerry_json_get_string (agent, "name"));
     }
 }
 

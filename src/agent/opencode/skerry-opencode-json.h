@@ -1,6 +1,7 @@
 #pragma once
 
-/* The shapes that both OpenCode lines share. Every JSON argument is untrusted and may be NULL. */
+/* Reads and writes the JSON that OpenCode 1 and 2 have in common, on the main thread. Every JSON argument is untrusted
+ * and may be NULL. */
 
 #include "agent/opencode/skerry-opencode-protocol.h"
 
@@ -17,10 +18,18 @@ gint64 skerry_opencode_get_time (JsonObject *info, const char *moment);
 void skerry_opencode_read_tool (SkerryChatPart *part, const char *name, JsonObject *input, JsonObject *metadata);
 SkerryChatPartStatus skerry_opencode_get_tool_status (JsonObject *state);
 
-/* The last three are the names of @info's members. */
-SkerryChatRequest *skerry_opencode_read_permission (JsonObject *info, const char *permission, const char *patterns,
-                                                    const char *always);
-void skerry_opencode_read_options (SkerryChatQuestion *question, JsonObject *info);
+/* How one version describes a permission request: the names of three members, and whether Always Allow is stored. */
+typedef struct
+{
+  const char *name;
+  const char *patterns;
+  const char *always_patterns;
+  gboolean always_stored;
+} SkerryOpencodePermissionFormat;
+
+SkerryChatRequest *skerry_opencode_read_permission (JsonObject *info, const SkerryOpencodePermissionFormat *format);
+/* An array of SkerryChatOption, whose strings belong to @info. */
+GArray *skerry_opencode_read_options (JsonObject *info);
 GPtrArray *skerry_opencode_read_requests (const SkerryReply *reply, SkerryChatRequest *(*read) (JsonObject *info));
 
 void skerry_opencode_read_running (SkerryRequestBatch *batch, const SkerryReply *reply);

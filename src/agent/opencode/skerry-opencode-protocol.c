@@ -8,13 +8,16 @@
 static void
 read_health (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  batch->version = skerry_chat_clip (skerry_json_get_string (skerry_json_as_object (reply->data), "version"), 40);
+  reply->results->version =
+      skerry_chat_clip (skerry_json_get_string (skerry_json_as_object (reply->data), "version"), 40);
 }
 
 SkerryCall *
 skerry_opencode_queue_probe (SkerryRequestBatch *batch)
 {
-  return skerry_request_batch_get (batch, read_health, NULL, "%s", batch->protocol->health_path);
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
+
+  return skerry_request_batch_get (batch, read_health, NULL, "%s", protocol->health_path);
 }
 
 static void
@@ -24,29 +27,32 @@ read_sessions (SkerryRequestBatch *batch, const SkerryReply *reply)
 
   for (guint i = 0; i < skerry_json_length (list); i++)
     {
-      SkerryChatSession *session = skerry_opencode_read_session (batch->state, skerry_json_object_at (list, i));
+      SkerryChatSession *session =
+          skerry_opencode_read_session (skerry_request_batch_get_state (batch), skerry_json_object_at (list, i));
 
       if (session != NULL)
-        g_hash_table_add (batch->listed, g_strdup (session->id));
+        g_hash_table_add (reply->results->listed, g_strdup (skerry_chat_session_get_id (session)));
     }
 }
 
 void
 skerry_opencode_queue_load_sessions (SkerryRequestBatch *batch)
 {
-  skerry_request_batch_get (batch, read_sessions, NULL, "%s?limit=%d", batch->protocol->sessions_path,
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
+
+  skerry_request_batch_get (batch, read_sessions, NULL, "%s?limit=%d", protocol->sessions_path,
                             SKERRY_CHAT_MAX_SESSIONS);
 }
 
 static SkerryCall *
 get_page (SkerryRequestBatch *batch, SkerryReadFunc read, SkerryChatSession *session, const char *cursor)
 {
-  const SkerryOpencodeProtocol *protocol = batch->protocol;
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
   g_autofree char *escaped = g_uri_escape_string (cursor ? cursor : "", NULL, FALSE);
   g_autofree char *from = cursor ? g_strconcat ("&", protocol->cursor_field, "=", escaped, NULL) : g_strdup ("");
 
   return skerry_request_batch_get (batch, read, session, "%s/%s/message?limit=%d%s", protocol->sessions_path,
-                                   session->id, SKERRY_OPENCODE_PAGE, from);
+                                   skerry_chat_session_get_id (session), SKERRY_OPENCODE_PAGE, from);
 }
 
 /* Version 2 gives a cursor even with the last page. */
@@ -59,13 +65,13 @@ next_cursor (const SkerryReply *reply)
 static void
 read_page (SkerryRequestBatch *batch, const SkerryReply *reply, gboolean newest)
 {
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
   JsonArray *page = skerry_json_as_array (reply->data);
 
-  skerry_chat_history_begin_page (reply->session->history);
+  skerry_chat_session_begin_page (reply->session);
   for (guint i = 0; i < MIN (skerry_json_length (page), SKERRY_OPENCODE_PAGE); i++)
-    batch->protocol->read_message (reply->session, skerry_json_object_at (page, i));
-  skerry_chat_history_end_page (reply->session->history, newest, next_cursor (reply));
-  skerry_chat_session_changed (reply->session);
+    protocol->read_message (reply->session, skerry_json_object_at (page, i));
+  skerry_chat_session_end_page (reply->session, newest, next_cursor (reply));
 }
 
 static void
@@ -85,31 +91,34 @@ read_older_page (SkerryRequestBatch *batch, const SkerryReply *reply)
 void
 skerry_opencode_queue_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
-  get_page (batch, read_newest_page, session, NULL)->optional = TRUE;
-  if (batch->protocol->load_todos != NULL)
-    batch->protocol->load_todos (batch, session);
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
+
+  skerry_call_set_optional (get_page (batch, read_newest_page, session, NULL));
+  if (protocol->load_todos != NULL)
+    protocol->load_todos (batch, session);
 }
 
 void
 skerry_opencode_queue_load_older (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
-  if (skerry_chat_session_has_older (session))
-    get_page (batch, read_older_page, session, skerry_chat_history_get_cursor (session->history));
+  get_page (batch, read_older_page, session,
+            skerry_chat_history_get_cursor (skerry_chat_session_get_history (session)));
 }
 
 static void
 read_exported_page (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
   JsonArray *page = skerry_json_as_array (reply->data);
   guint length = skerry_json_length (page);
 
   for (guint i = 0; i < length; i++)
     {
-      JsonObject *message = skerry_json_object_at (page, batch->protocol->newest_first ? i : length - 1 - i);
-      JsonObject *exported = message ? batch->protocol->export_message (message) : NULL;
+      JsonObject *message = skerry_json_object_at (page, protocol->newest_first ? i : length - 1 - i);
+      JsonObject *exported = message ? protocol->export_message (message) : NULL;
 
       if (exported != NULL)
-        g_ptr_array_add (batch->exported, exported);
+        g_ptr_array_add (reply->results->exported, exported);
     }
   if (next_cursor (reply) != NULL)
     get_page (batch, read_exported_page, reply->session, reply->cursor);
@@ -124,59 +133,66 @@ skerry_opencode_queue_export (SkerryRequestBatch *batch, SkerryChatSession *sess
 static void
 read_created (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  g_set_object (&batch->created, skerry_opencode_read_session (batch->state, skerry_json_as_object (reply->data)));
+  g_set_object (&reply->results->created, skerry_opencode_read_session (skerry_request_batch_get_state (batch),
+                                                                        skerry_json_as_object (reply->data)));
 }
 
 void
 skerry_opencode_queue_create_session (SkerryRequestBatch *batch, const char *title, const SkerryChatModel *model)
 {
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
   JsonObject *body = skerry_json_new ("title", skerry_json_string (title), "model",
                                       model ? skerry_opencode_name_model (model, "id") : NULL, NULL);
+  SkerryCall *call = skerry_request_batch_send (batch, "POST", body, "%s", protocol->sessions_path);
 
-  skerry_request_batch_send (batch, "POST", body, "%s", batch->protocol->sessions_path)->read = read_created;
+  skerry_call_set_reader (call, read_created, NULL);
 }
 
 void
 skerry_opencode_queue_rename_session (SkerryRequestBatch *batch, SkerryChatSession *session, const char *title)
 {
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
+
   skerry_request_batch_send (batch, "PATCH", skerry_json_new ("title", skerry_json_string (title), NULL), "%s/%s",
-                             batch->protocol->sessions_path, session->id);
+                             protocol->sessions_path, skerry_chat_session_get_id (session));
 }
 
 static void
 read_deleted (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
-  skerry_chat_state_remove_session (batch->state, reply->session->id);
+  skerry_chat_state_remove_session (skerry_request_batch_get_state (batch),
+                                    skerry_chat_session_get_id (reply->session));
 }
 
 void
 skerry_opencode_queue_delete_session (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
-  if (session->busy)
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
+
+  if (skerry_chat_session_get_busy (session))
     skerry_opencode_queue_abort (batch, session);
 
-  SkerryCall *call =
-      skerry_request_batch_send (batch, "DELETE", NULL, "%s/%s", batch->protocol->sessions_path, session->id);
+  SkerryCall *call = skerry_request_batch_send (batch, "DELETE", NULL, "%s/%s", protocol->sessions_path,
+                                                skerry_chat_session_get_id (session));
 
-  call->read = read_deleted;
-  call->session = g_object_ref (session);
+  skerry_call_set_reader (call, read_deleted, session);
 }
 
 void
 skerry_opencode_queue_abort (SkerryRequestBatch *batch, SkerryChatSession *session)
 {
-  const SkerryOpencodeProtocol *protocol = batch->protocol;
-  GListModel *requests = skerry_chat_state_get_requests (batch->state);
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
+  GListModel *requests = skerry_chat_state_get_requests (skerry_request_batch_get_state (batch));
 
-  skerry_request_batch_send (batch, "POST", NULL, "%s/%s/%s", protocol->sessions_path, session->id,
-                             protocol->abort_route);
-  /* Version 1 would go on listing them. */
+  skerry_request_batch_send (batch, "POST", NULL, "%s/%s/%s", protocol->sessions_path,
+                             skerry_chat_session_get_id (session), protocol->abort_route);
+  /* Reject the turn's pending requests too, or version 1 would go on listing them. */
   for (guint i = 0; i < g_list_model_get_n_items (requests); i++)
     {
       g_autoptr (SkerryChatRequest) request = g_list_model_get_item (requests, i);
 
-      if (skerry_chat_state_find_root (batch->state, request->session_id) == session)
-        protocol->decide (batch, request, SKERRY_CHAT_REJECT)->optional = TRUE;
+      if (skerry_chat_state_find_root (skerry_request_batch_get_state (batch), request->session_id) == session)
+        skerry_call_set_optional (protocol->decide (batch, request, SKERRY_CHAT_REJECT));
     }
 }
 
@@ -192,15 +208,16 @@ read_files (SkerryRequestBatch *batch, const SkerryReply *reply)
           entry ? skerry_json_get_string (entry, "path") : skerry_json_as_string (json_array_get_element (list, i));
 
       if (path != NULL && strlen (path) < SKERRY_CHAT_MAX_LABEL)
-        g_strv_builder_add (batch->files, path);
+        g_strv_builder_add (reply->results->files, path);
     }
 }
 
 void
 skerry_opencode_queue_find_files (SkerryRequestBatch *batch, const char *query)
 {
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
   g_autofree char *escaped = g_uri_escape_string (query, NULL, FALSE);
 
-  skerry_request_batch_get (batch, read_files, NULL, "%s?type=file&limit=%d&query=%s", batch->protocol->find_files_path,
+  skerry_request_batch_get (batch, read_files, NULL, "%s?type=file&limit=%d&query=%s", protocol->find_files_path,
                             MAX_FILES, escaped);
 }

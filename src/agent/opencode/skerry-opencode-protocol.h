@@ -6,9 +6,12 @@
 /* Messages in a page. */
 #define SKERRY_OPENCODE_PAGE 40
 
-/* The agent interface: what differs between servers. Functions that take a script add calls to it. */
+/* What differs between the HTTP APIs of OpenCode 1 and 2. There is one constant table for each, whose functions run on
+ * the main thread. Those that take a batch queue calls on it. */
 struct _SkerryOpencodeProtocol
 {
+  int major_version;
+  const char *attach_argument; /* Connects the terminal interface to a running server. */
   const char *health_path;
   const char *events_path;
   const char *sessions_path;
@@ -40,12 +43,13 @@ struct _SkerryOpencodeProtocol
 extern const SkerryOpencodeProtocol skerry_opencode_1;
 extern const SkerryOpencodeProtocol skerry_opencode_2;
 
-/* Calls that are alike in every protocol. */
+/* These queue the calls that are alike in both versions. */
 
 SkerryCall *skerry_opencode_queue_probe (SkerryRequestBatch *batch);
 void skerry_opencode_queue_load_sessions (SkerryRequestBatch *batch);
 /* The newest page and the to-do list. */
 void skerry_opencode_queue_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session);
+/* @session must have older messages. */
 void skerry_opencode_queue_load_older (SkerryRequestBatch *batch, SkerryChatSession *session);
 void skerry_opencode_queue_export (SkerryRequestBatch *batch, SkerryChatSession *session);
 /* @title and @model may be NULL. */

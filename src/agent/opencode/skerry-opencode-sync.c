@@ -14,15 +14,13 @@
 #define SILENT_TIME (30 * G_TIME_SPAN_SECOND)
 #define PROBE_SECONDS 5
 #define FIRST_PROBE_GAP_MS 200
-#define MAX_HISTORY_SIZE (128 * 1024 * 1024)
-#define BYTES_BETWEEN_CHECKS (4 * 1024 * 1024)
 
 typedef enum
 {
   LOAD_MESSAGES = 1 << 0, /* Of held sessions that are stale. */
   LOAD_CATALOG = 1 << 1,
   LOAD_SESSIONS = 1 << 2, /* With their requests. */
-  LOAD_TURNS = 1 << 3,    /* After a gap; otherwise events say which sessions run, and why they stop. */
+  LOAD_TURNS = 1 << 3,    /* Which sessions run. Only after a gap in the events, which otherwise say so. */
   LOAD_ALL = LOAD_MESSAGES | LOAD_CATALOG | LOAD_SESSIONS,
 } Load;
 
@@ -37,22 +35,21 @@ struct _SkerryOpencodeSync
   SkerryChatState *state;
   SkerryRequestKeeper *keeper;
 
-  GCancellable *attempt; /* Everything begun since the last drop. */
+  GCancellable *attempt; /* Cancels what was begun since the last drop(). */
   SkerryEventStream *stream;
   gboolean flowing;
   guint timer;
-  GCancellable *probes; /* Those under way, of which the first to end counts. */
+  GCancellable *probes; /* Cancels the health checks under way; the first that ends counts. */
   guint probe_gap_ms;
   gint64 linked_at;
   gint64 answered_at;
-  gsize unchecked_bytes;
 
   Load wanted;
   Load loading;
   GPtrArray *known;     /* The sessions there were when the load began. */
   GPtrArray *refreshes; /* GTask; the first n_served end with this load. */
   guint n_served;
-  gboolean sessions_loaded; /* Ever. */
+  gboolean sessions_loaded; /* At least once. */
 
   gboolean ready;
   char *problem;
@@ -141,7 +138,7 @@ drop (SkerryOpencodeSync *self, const char *problem)
 }
 
 static void
-apply_sessions (SkerryOpencodeSync *self, SkerryRequestBatch *batch, Load loaded)
+apply_sessions (SkerryOpencodeSync *self, SkerryOpencodeResults *results, Load loaded)
 {
   g_autoptr (GPtrArray) recalled =
       self->keeper && !self->sessions_loaded ? skerry_request_keeper_recall (self->keeper) : NULL;
@@ -150,16 +147,16 @@ apply_sessions (SkerryOpencodeSync *self, SkerryRequestBatch *batch, Load loaded
     {
       SkerryChatSession *session = g_ptr_array_index (self->known, i);
 
-      if (!g_hash_table_contains (batch->listed, session->id))
-        skerry_chat_state_remove_session (self->state, session->id);
+      if (!g_hash_table_contains (results->listed, skerry_chat_session_get_id (session)))
+        skerry_chat_state_remove_session (self->state, skerry_chat_session_get_id (session));
     }
   if (loaded & LOAD_TURNS)
-    skerry_chat_state_apply_running (self->state, batch->running);
-  if (batch->permissions != NULL)
-    skerry_chat_state_replace_requests (self->state, FALSE, batch->permissions, batch->running);
+    skerry_chat_state_apply_running (self->state, results->running);
+  if (results->permissions != NULL)
+    skerry_chat_state_replace_requests (self->state, FALSE, results->permissions, results->running);
   else if (recalled != NULL)
-    skerry_chat_state_add_requests (self->state, recalled, batch->running);
-  skerry_chat_state_replace_requests (self->state, TRUE, batch->questions, batch->running);
+    skerry_chat_state_add_requests (self->state, recalled, results->running);
+  skerry_chat_state_replace_requests (self->state, TRUE, results->questions, results->running);
   if (recalled != NULL)
     skerry_request_keeper_save (self->keeper);
   self->sessions_loaded = TRUE;
@@ -172,7 +169,8 @@ report_unloaded (SkerryOpencodeSync *self)
     {
       SkerryChatSession *session = g_ptr_array_index (self->known, i);
 
-      if (session->holds > 0 && !session->stale && !skerry_chat_session_get_loaded (session))
+      if (skerry_chat_session_get_held (session) && !skerry_chat_session_get_stale (session) &&
+          !skerry_chat_session_get_loaded (session))
         skerry_chat_session_fail_to_load (session);
     }
 }
@@ -190,23 +188,24 @@ static void
 loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  SkerryRequestBatch *batch = skerry_request_batch_run_finish (result, &error);
+  SkerryOpencodeResults *results = skerry_request_batch_run_finish (result, &error);
 
   if (skerry_is_cancelled (error))
     return;
 
   g_autoptr (SkerryOpencodeSync) self = g_object_ref (user_data);
 
-  if (batch == NULL)
+  if (results == NULL)
     {
+      g_debug ("Cannot load OpenCode's sessions and models: error %d", error->code);
       drop (self, error->code == SKERRY_ERROR_UNAVAILABLE ? NULL : error->message);
       return;
     }
 
   if (self->loading & LOAD_CATALOG)
-    skerry_chat_state_set_catalog (self->state, g_steal_pointer (&batch->catalog));
+    skerry_chat_state_set_catalog (self->state, g_steal_pointer (&results->catalog));
   if (self->loading & LOAD_SESSIONS)
-    apply_sessions (self, batch, self->loading);
+    apply_sessions (self, results, self->loading);
   report_unloaded (self);
   end_refreshes (self, self->n_served, TRUE);
   if (self->loading & LOAD_TURNS)
@@ -215,7 +214,7 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (self->stream == NULL)
     poll_later (self);
-  else if (batch->unsettled && self->timer == 0)
+  else if (results->migrating && self->timer == 0)
     self->timer = g_timeout_add_once (POLL_MS, load_sessions_cb, self);
 
   if (self->wanted != 0)
@@ -224,7 +223,8 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     skerry_event_stream_set_paused (self->stream, FALSE);
 }
 
-/* Events wait while a load runs, and are then read on top of it, so that the newer always wins. */
+/* Events are paused while a load runs and applied after it, so that the load cannot overwrite what a newer event said.
+ */
 static void
 load (SkerryOpencodeSync *self, Load what)
 {
@@ -249,46 +249,29 @@ load (SkerryOpencodeSync *self, Load what)
       self->protocol->load_activity (batch);
       skerry_opencode_queue_load_sessions (batch);
     }
-  /* Last, so that a turn found to have ended has all its messages. */
+  /* Messages are read after the list of running sessions, so that a turn that has ended has all of them. */
   for (guint i = 0; i < self->known->len; i++)
     {
       SkerryChatSession *session = g_ptr_array_index (self->known, i);
 
       if (self->loading & LOAD_TURNS)
-        skerry_chat_history_interrupt (session->history);
+        skerry_chat_history_interrupt (skerry_chat_session_get_history (session));
       /* Only its last message tells whether a turn that ended unseen was finished or cut off. */
-      if ((session->holds > 0 && (session->stale || self->loading & LOAD_SESSIONS)) ||
-          (session->busy && self->loading & LOAD_TURNS))
+      if ((skerry_chat_session_get_held (session) &&
+           (skerry_chat_session_get_stale (session) || self->loading & LOAD_SESSIONS)) ||
+          (skerry_chat_session_get_busy (session) && self->loading & LOAD_TURNS))
         skerry_opencode_queue_load_newest (batch, session);
-      session->stale = FALSE;
+      skerry_chat_session_set_stale (session, FALSE);
     }
   skerry_request_batch_run_async (batch, self->http, self->attempt, loaded_cb, self);
 }
 
-static void
-stale_cb (SkerryOpencodeSync *self, SkerryChatSession *session)
+void
+skerry_opencode_sync_reload (SkerryOpencodeSync *self, SkerryChatSession *session)
 {
-  if ((self->ready || self->loading != 0) && (session == NULL || session->holds > 0))
+  /* Otherwise the load that makes it ready reads everything. */
+  if (self->ready || self->loading != 0)
     load (self, session ? LOAD_MESSAGES : LOAD_CATALOG);
-}
-
-/* However much the agent sends, what is kept of it stays bounded: past the limit only the newest pages return. */
-static void
-limit_memory (SkerryOpencodeSync *self)
-{
-  g_autoptr (GPtrArray) all = skerry_chat_state_dup_all_sessions (self->state);
-  gsize size = 0;
-
-  self->unchecked_bytes = 0;
-  for (guint i = 0; i < all->len; i++)
-    size += skerry_chat_history_get_size (SKERRY_CHAT_SESSION (g_ptr_array_index (all, i))->history);
-  for (guint i = 0; size > MAX_HISTORY_SIZE && i < all->len; i++)
-    {
-      SkerryChatSession *session = g_ptr_array_index (all, i);
-
-      skerry_chat_history_unload (session->history, FALSE);
-      skerry_chat_state_mark_stale (self->state, session);
-    }
 }
 
 static void
@@ -303,9 +286,7 @@ event_cb (SkerryOpencodeSync *self, JsonObject *event, guint size)
     }
 
   self->protocol->read_event (self->state, event);
-  self->unchecked_bytes += size;
-  if (self->unchecked_bytes > BYTES_BETWEEN_CHECKS)
-    limit_memory (self);
+  skerry_chat_state_count_received (self->state, size);
 }
 
 static void
@@ -313,10 +294,12 @@ stream_ended_cb (SkerryOpencodeSync *self)
 {
   if (self->flowing)
     {
+      g_debug ("OpenCode's event stream ended; reconnecting");
       self->answered_at = g_get_monotonic_time ();
       drop (self, NULL);
       return;
     }
+  g_debug ("Cannot open OpenCode's event stream; polling instead");
   close_stream (self);
   load (self, (self->ready ? LOAD_SESSIONS : LOAD_ALL) | LOAD_TURNS);
 }
@@ -325,7 +308,7 @@ static void
 probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  SkerryRequestBatch *batch = skerry_request_batch_run_finish (result, &error);
+  SkerryOpencodeResults *results = skerry_request_batch_run_finish (result, &error);
   SkerryOpencodeSync *self = user_data;
 
   if (skerry_is_cancelled (error))
@@ -336,7 +319,8 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     drop (self, g_get_monotonic_time () > self->answered_at + SILENT_TIME ? error->message : NULL);
   else if (error != NULL && error->code != SKERRY_ERROR_INVALID)
     drop (self, error->message);
-  else if (batch == NULL || batch->version == NULL || g_ascii_strtoll (batch->version, NULL, 10) != self->kind->line)
+  else if (results == NULL || results->version == NULL ||
+           g_ascii_strtoll (results->version, NULL, 10) != self->protocol->major_version)
     {
       g_autofree char *problem = g_strdup_printf (_ ("The server in this sandbox is not %s, so Skerry cannot talk to "
                                                      "it. If restarting it does not help, edit the sandbox."),
@@ -361,7 +345,7 @@ probe (gpointer data)
   g_autoptr (SkerryRequestBatch) batch = skerry_request_batch_new (self->protocol, self->state);
 
   self->timer = 0;
-  /* A load under way ends by asking again. */
+  /* A load that is under way schedules the next probe when it ends. */
   if (self->loading != 0 || self->stream != NULL)
     return;
 
@@ -371,7 +355,7 @@ probe (gpointer data)
   self->timer = g_timeout_add_once (self->probe_gap_ms, probe, self);
   if (self->probes == NULL)
     self->probes = g_cancellable_new ();
-  skerry_opencode_queue_probe (batch)->seconds = PROBE_SECONDS;
+  skerry_call_set_time_limit (skerry_opencode_queue_probe (batch), PROBE_SECONDS);
   skerry_request_batch_run_async (batch, self->http, self->probes, probed_cb, self);
 }
 
@@ -424,7 +408,6 @@ skerry_opencode_sync_new (const SkerryAgentKind *kind, const SkerryOpencodeProto
   self->http = g_object_ref (http);
   self->state = g_object_ref (state);
   g_signal_connect_object (link, "notify::connected", G_CALLBACK (link_changed_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (state, "stale", G_CALLBACK (stale_cb), self, G_CONNECT_SWAPPED);
   link_changed_cb (self);
   return self;
 }
@@ -450,7 +433,7 @@ skerry_opencode_sync_get_problem (SkerryOpencodeSync *self)
 void
 skerry_opencode_sync_refresh (SkerryOpencodeSync *self, GTask *task)
 {
-  g_ptr_array_add (self->refreshes, task);
+  g_ptr_array_add (self->refreshes, g_object_ref (task));
   if (self->ready)
     load (self, LOAD_ALL);
   else

@@ -10,6 +10,26 @@
 #define CALL_SECONDS 60
 #define MAX_RECEIVED (128 * 1024 * 1024)
 
+struct _SkerryCall
+{
+  const char *method;
+  char *path;
+  JsonObject *body;
+  SkerryReadFunc read;
+  SkerryChatSession *session;
+  guint seconds;
+  gboolean optional;
+};
+
+struct _SkerryRequestBatch
+{
+  const SkerryOpencodeProtocol *protocol;
+  SkerryChatState *state;
+  GQueue calls;
+  gsize received; /* Bytes in all replies; past a limit the batch fails. */
+  SkerryOpencodeResults results;
+};
+
 static void
 call_free (gpointer data)
 {
@@ -28,18 +48,12 @@ skerry_request_batch_new (const SkerryOpencodeProtocol *protocol, SkerryChatStat
 
   self->protocol = protocol;
   self->state = g_object_ref (state);
-  self->listed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->running = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->catalog = skerry_chat_catalog_new ();
-  self->exported = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
-  self->files = g_strv_builder_new ();
+  self->results.listed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->results.running = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->results.catalog = skerry_chat_catalog_new ();
+  self->results.exported = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
+  self->results.files = g_strv_builder_new ();
   return self;
-}
-
-SkerryRequestBatch *
-skerry_request_batch_ref (SkerryRequestBatch *self)
-{
-  return g_rc_box_acquire (self);
 }
 
 static void
@@ -49,21 +63,52 @@ batch_clear (gpointer data)
 
   g_object_unref (self->state);
   g_queue_clear_full (&self->calls, call_free);
-  g_free (self->version);
-  g_hash_table_unref (self->listed);
-  g_hash_table_unref (self->running);
-  g_clear_pointer (&self->permissions, g_ptr_array_unref);
-  g_clear_pointer (&self->questions, g_ptr_array_unref);
-  g_clear_pointer (&self->catalog, skerry_chat_catalog_free);
-  g_clear_object (&self->created);
-  g_ptr_array_unref (self->exported);
-  g_strv_builder_unref (self->files);
+  g_free (self->results.version);
+  g_hash_table_unref (self->results.listed);
+  g_hash_table_unref (self->results.running);
+  g_clear_pointer (&self->results.permissions, g_ptr_array_unref);
+  g_clear_pointer (&self->results.questions, g_ptr_array_unref);
+  g_clear_pointer (&self->results.catalog, skerry_chat_catalog_free);
+  g_clear_object (&self->results.created);
+  g_ptr_array_unref (self->results.exported);
+  g_strv_builder_unref (self->results.files);
 }
 
 void
 skerry_request_batch_unref (SkerryRequestBatch *self)
 {
   g_rc_box_release_full (self, batch_clear);
+}
+
+const SkerryOpencodeProtocol *
+skerry_request_batch_get_protocol (SkerryRequestBatch *self)
+{
+  return self->protocol;
+}
+
+SkerryChatState *
+skerry_request_batch_get_state (SkerryRequestBatch *self)
+{
+  return self->state;
+}
+
+void
+skerry_call_set_reader (SkerryCall *call, SkerryReadFunc read, SkerryChatSession *session)
+{
+  call->read = read;
+  g_set_object (&call->session, session);
+}
+
+void
+skerry_call_set_optional (SkerryCall *call)
+{
+  call->optional = TRUE;
+}
+
+void
+skerry_call_set_time_limit (SkerryCall *call, guint seconds)
+{
+  call->seconds = seconds;
 }
 
 G_GNUC_PRINTF (3, 0)
@@ -87,8 +132,7 @@ skerry_request_batch_get (SkerryRequestBatch *self, SkerryReadFunc read, SkerryC
   SkerryCall *call = add_call (self, "GET", format, arguments);
   va_end (arguments);
 
-  call->read = read;
-  g_set_object (&call->session, session);
+  skerry_call_set_reader (call, read, session);
   return call;
 }
 
@@ -105,7 +149,8 @@ skerry_request_batch_send (SkerryRequestBatch *self, const char *method, JsonObj
   return call;
 }
 
-/* Version 2 wraps most replies, cursor and all; version 1 has no member of either name. */
+/* Version 2 wraps most replies in {"data", "cursor"}. Version 1 has neither member, and gives the cursor in a header.
+ */
 static void
 read_reply (SkerryRequestBatch *self, SkerryCall *call, JsonNode *body, const char *header_cursor)
 {
@@ -113,7 +158,8 @@ read_reply (SkerryRequestBatch *self, SkerryCall *call, JsonNode *body, const ch
   JsonNode *data = skerry_json_get (envelope, "data");
   const char *cursor = skerry_json_get_string (skerry_json_get_object (envelope, "cursor"), "next");
 
-  call->read (self, &(SkerryReply){ data ? data : body, cursor ? cursor : header_cursor, call->session });
+  call->read (self,
+              &(SkerryReply){ data ? data : body, cursor ? cursor : header_cursor, call->session, &self->results });
 }
 
 static void run_next (GTask *task);
@@ -132,6 +178,8 @@ called_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (body != NULL && call->read != NULL)
     read_reply (self, call, body, cursor);
+  if (refused && call->optional)
+    g_debug ("OpenCode refused an optional %s, with error %d", call->method, error->code);
   if (body != NULL || (refused && call->optional))
     run_next (task);
   else
@@ -146,7 +194,7 @@ run_next (GTask *task)
   SkerryCall *call = g_queue_peek_head (&self->calls);
 
   if (call == NULL)
-    g_task_return_pointer (task, self, NULL);
+    g_task_return_pointer (task, &self->results, NULL);
   else if (self->received > MAX_RECEIVED)
     g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_TOO_LARGE, _ ("OpenCode’s reply is too large to show"));
   else
@@ -160,11 +208,11 @@ skerry_request_batch_run_async (SkerryRequestBatch *self, SkerryOpencodeHttp *ht
 {
   g_autoptr (GTask) task = g_task_new (http, cancellable, callback, user_data);
 
-  g_task_set_task_data (task, skerry_request_batch_ref (self), (GDestroyNotify) skerry_request_batch_unref);
+  g_task_set_task_data (task, g_rc_box_acquire (self), (GDestroyNotify) skerry_request_batch_unref);
   run_next (task);
 }
 
-SkerryRequestBatch *
+SkerryOpencodeResults *
 skerry_request_batch_run_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);

@@ -6,8 +6,11 @@
 
 #define KIND SKERRY_REQUESTS_KIND
 #define MAX_KEPT_SIZE (16 * 1024)
-/* However fast an agent asks, the disk is written no more often. */
+/* The least time between two writes, so that an agent cannot keep the disk busy by asking quickly. */
 #define PAUSE_MS 200
+
+static const SkerryOpencodePermissionFormat stored_format = { "permission", "patterns", "always",
+                                                              .always_stored = FALSE };
 
 struct _SkerryRequestKeeper
 {
@@ -31,8 +34,7 @@ skerry_request_keeper_recall (SkerryRequestKeeper *self)
 
   for (guint i = 0; i < skerry_json_length (list); i++)
     {
-      SkerryChatRequest *request =
-          skerry_opencode_read_permission (skerry_json_object_at (list, i), "permission", "patterns", "always");
+      SkerryChatRequest *request = skerry_opencode_read_permission (skerry_json_object_at (list, i), &stored_format);
 
       if (request != NULL)
         g_ptr_array_add (requests, request);

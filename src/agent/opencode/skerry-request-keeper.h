@@ -4,7 +4,8 @@
 #include "store/skerry-store.h"
 
 /* Keeps the pending permission requests of a chat in the store. OpenCode 1 refuses to list any while one of them lacks
- * an optional argument, and announces each only once, so the next Skerry could not learn of them otherwise. */
+ * an optional argument, and announces each only once, so the next Skerry could not learn of them otherwise.
+ * The SkerryOpencodeSync owns it, on the main thread. */
 #define SKERRY_TYPE_REQUEST_KEEPER (skerry_request_keeper_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryRequestKeeper, skerry_request_keeper, SKERRY, REQUEST_KEEPER, GObject)
 

@@ -68,7 +68,7 @@ is_skerrys_port (SkerrySandbox *sandbox, guint port)
   for (char **id = spec->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL && skerry_catalog_find (*id)->sidecar->port == port)
       return TRUE;
-  return port == SKERRY_AGENT_PORT || port == SKERRY_GATEWAY_PORT ||
+  return port == SKERRY_GATEWAY_AGENT_PORT || port == SKERRY_GATEWAY_PORT ||
          (spec->network == SKERRY_NETWORK_GUARDED && g_hash_table_contains (lent, GUINT_TO_POINTER (port)));
 }
 

@@ -86,6 +86,22 @@ has_ready_agent (SkerrySandbox *sandbox)
   return agent != NULL && skerry_agent_get_ready (agent);
 }
 
+/* While a sandbox runs, ask its agent: the spec may already name another that has not been started yet. */
+static const SkerryAgentKind *
+get_agent_kind (SkerrySandbox *sandbox)
+{
+  SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
+
+  return agent != NULL && is_running (sandbox) ? skerry_agent_get_kind (agent)
+                                               : skerry_sandbox_get_spec (sandbox)->agent;
+}
+
+static gboolean
+serves_http (SkerrySandbox *sandbox)
+{
+  return skerry_agent_kind_can (get_agent_kind (sandbox), SKERRY_AGENT_CAN_SERVE_HTTP);
+}
+
 static gboolean
 is_agent_starting (SkerrySandbox *sandbox)
 {
@@ -97,15 +113,19 @@ forward_to_agent (SkerryHttpRequest *request, SkerrySandbox *sandbox)
 {
   const char *name = skerry_sandbox_get_name (sandbox);
 
-  if (!is_running (sandbox))
+  if (!serves_http (sandbox))
+    skerry_http_request_refuse (request, SOUP_STATUS_NOT_FOUND, _ ("“%s” runs %s, which has no web page or HTTP API."),
+                                name, get_agent_kind (sandbox)->name);
+  else if (!is_running (sandbox))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("“%s” is not running."), name);
   else if (!has_ready_agent (sandbox))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("The agent in “%s” does not answer."), name);
   else
     {
-      skerry_http_head_set (skerry_http_request_get_head (request), "Authorization",
-                            skerry_agent_get_authorization (skerry_sandbox_get_agent (sandbox)));
-      forward_to_port (request, sandbox, SKERRY_AGENT_PORT);
+      SkerryAgentServer server = skerry_agent_get_server (skerry_sandbox_get_agent (sandbox));
+
+      skerry_http_head_set (skerry_http_request_get_head (request), "Authorization", server.authorization);
+      forward_to_port (request, sandbox, server.port);
     }
 }
 
@@ -136,7 +156,7 @@ review_wait (Wait *wait)
 static void
 forward_to_agent_when_ready (SkerryHttpRequest *request, SkerrySandbox *sandbox)
 {
-  if (!is_agent_starting (sandbox))
+  if (!serves_http (sandbox) || !is_agent_starting (sandbox))
     {
       forward_to_agent (request, sandbox);
       return;
@@ -233,7 +253,7 @@ route_by_host (SkerrySandboxes *sandboxes, const SkerryVirtualHost *vhost, Skerr
     refuse_unknown (request);
   else if (vhost->preview_port == 0)
     forward_to_agent_when_ready (request, sandbox);
-  else if (vhost->preview_port == SKERRY_AGENT_PORT || vhost->preview_port == SKERRY_GATEWAY_PORT)
+  else if (vhost->preview_port == SKERRY_GATEWAY_AGENT_PORT || vhost->preview_port == SKERRY_GATEWAY_PORT)
     skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, _ ("That port is Skerry’s own, and has no preview."));
   else if (!is_running (sandbox))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("“%s” is not running."),

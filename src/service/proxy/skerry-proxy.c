@@ -327,12 +327,16 @@ skerry_proxy_get_free_port (SkerryProxy *self)
 char *
 skerry_proxy_dup_sdk_url (SkerryProxy *self, SkerrySandbox *sandbox)
 {
+  if (!skerry_agent_kind_can (skerry_sandbox_get_spec (sandbox)->agent, SKERRY_AGENT_CAN_SERVE_HTTP))
+    return NULL;
   return g_strdup_printf ("http://" SKERRY_PROXY_DOMAIN ":%u/%s", self->port, skerry_sandbox_get_id (sandbox));
 }
 
 char *
 skerry_proxy_dup_web_url (SkerryProxy *self, SkerrySandbox *sandbox)
 {
+  if (!skerry_agent_kind_can (skerry_sandbox_get_spec (sandbox)->agent, SKERRY_AGENT_CAN_SERVE_HTTP))
+    return NULL;
   return g_strdup_printf ("http://%s." SKERRY_PROXY_DOMAIN ":%u/", skerry_sandbox_get_id (sandbox), self->port);
 }
 

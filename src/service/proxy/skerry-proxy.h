@@ -21,7 +21,7 @@ guint skerry_proxy_get_free_port (SkerryProxy *self);
 /* Accepts the offer, and saves it as the preference. */
 void skerry_proxy_use_free_port (SkerryProxy *self);
 
-/* These change with "port". */
+/* These change with "port". The SDK's and the web page's are NULL for an agent that serves no HTTP. */
 char *skerry_proxy_dup_sdk_url (SkerryProxy *self, SkerrySandbox *sandbox);
 char *skerry_proxy_dup_web_url (SkerryProxy *self, SkerrySandbox *sandbox);
 char *skerry_proxy_dup_preview_url (SkerryProxy *self, SkerrySandbox *sandbox, guint port);

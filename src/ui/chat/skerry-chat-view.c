@@ -35,11 +35,22 @@ G_DEFINE_FINAL_TYPE (SkerryChatView, skerry_chat_view, SKERRY_TYPE_CHAT_PANE)
 static void
 skerry_chat_view_update (SkerryChatPane *pane, SkerryConversation *conversation)
 {
-  static const char *const when_ready[] = { "chat.new-session", "chat.refresh",  "chat.rename",
-                                            "chat.delete",      "chat.terminal", "chat.sign-in" };
+  static const struct
+  {
+    const char *name;
+    SkerryAgentCapabilities needs;
+  } when_ready[] = {
+    { "chat.new-session", 0 },
+    { "chat.refresh", 0 },
+    { "chat.rename", SKERRY_AGENT_CAN_RENAME_SESSION },
+    { "chat.delete", SKERRY_AGENT_CAN_DELETE_SESSION },
+    { "chat.terminal", SKERRY_AGENT_CAN_OPEN_TERMINAL },
+    { "chat.sign-in", SKERRY_AGENT_CAN_SIGN_IN },
+  };
   SkerryChatView *self = SKERRY_CHAT_VIEW (pane);
   GtkWidget *widget = GTK_WIDGET (self);
   SkerryChatSession *session = skerry_conversation_get_session (conversation);
+  SkerryAgent *agent = skerry_conversation_get_agent (conversation);
   gboolean ready = skerry_conversation_get_ready (conversation);
 
   skerry_chat_label_show (self->title, session ? skerry_chat_session_get_title (session) : NULL);
@@ -47,7 +58,7 @@ skerry_chat_view_update (SkerryChatPane *pane, SkerryConversation *conversation)
   (ready ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (self->dot, "connected");
 
   for (gsize i = 0; i < G_N_ELEMENTS (when_ready); i++)
-    gtk_widget_action_set_enabled (widget, when_ready[i], ready);
+    gtk_widget_action_set_enabled (widget, when_ready[i].name, ready && skerry_agent_can (agent, when_ready[i].needs));
   gtk_widget_action_set_enabled (widget, "chat.abort", skerry_conversation_get_busy (conversation));
   gtk_widget_action_set_enabled (widget, "chat.resend", skerry_conversation_can_send (conversation));
 }

@@ -137,12 +137,11 @@ static char *
 list_permissions (SkerrySandbox *sandbox, const char *value)
 {
   GString *list = g_string_new (NULL);
-  gsize count;
-  const SkerryAgentPermission *permissions = skerry_agent_permission_list (&count);
+  const SkerrySpec *spec = skerry_sandbox_get_spec (sandbox);
 
-  for (gsize i = 0; i < count; i++)
-    if (g_strcmp0 (g_hash_table_lookup (skerry_sandbox_get_spec (sandbox)->permissions, permissions[i].id), value) == 0)
-      add_item (list, ", ", permissions[i].id);
+  for (const SkerryAgentPermission *permission = spec->agent->permissions; permission->id != NULL; permission++)
+    if (g_strcmp0 (g_hash_table_lookup (spec->permissions, permission->id), value) == 0)
+      add_item (list, ", ", permission->id);
   return g_string_free (list, list->len == 0);
 }
 

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "agent/skerry-agent-turn.h"
 #include "base/skerry-json.h"
 #include "service/api/routes/skerry-api-sessions.h"
 

@@ -132,9 +132,16 @@ skerry_api_shell (SkerryApiRequest *request)
 static void
 attach_to (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
 {
+  const SkerryAgentKind *kind = skerry_agent_get_kind (agent);
+
+  if (!skerry_agent_kind_can (kind, SKERRY_AGENT_CAN_OPEN_TERMINAL))
+    {
+      skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("%s has no terminal interface"), kind->name);
+      return;
+    }
+
   g_auto (GStrv) argv =
-      skerry_agent_kind_dup_terminal_command (skerry_agent_get_kind (agent),
-                                              session != NULL ? skerry_chat_session_get_id (session) : NULL);
+      skerry_agent_kind_dup_terminal_command (kind, session != NULL ? skerry_chat_session_get_id (session) : NULL);
 
   reply_with_terminal (request, (const char *const *) argv);
 }

@@ -82,6 +82,13 @@ found_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
   gtk_widget_set_visible (GTK_WIDGET (self), row != NULL);
 }
 
+static gboolean
+can_search (SkerryConversation *conversation)
+{
+  return conversation != NULL && skerry_conversation_get_ready (conversation) &&
+         skerry_agent_can (skerry_conversation_get_agent (conversation), SKERRY_AGENT_CAN_FIND_FILES);
+}
+
 static void
 cursor_moved_cb (SkerryFileCompletion *self, GParamSpec *pspec, GtkTextBuffer *buffer)
 {
@@ -89,7 +96,7 @@ cursor_moved_cb (SkerryFileCompletion *self, GParamSpec *pspec, GtkTextBuffer *b
   GtkTextIter start;
   GtkTextIter end;
 
-  if (conversation == NULL || !skerry_conversation_get_ready (conversation) || !find_word (buffer, &start, &end))
+  if (!can_search (conversation) || !find_word (buffer, &start, &end))
     {
       dismiss (self);
       return;

@@ -78,7 +78,8 @@ update_debug (SkerrySessionsPanel *self, SkerryConversation *conversation, Skerr
   g_autoptr (SkerryChatMessage) last =
       messages ? g_list_model_get_item (messages, g_list_model_get_n_items (messages) - 1) : NULL;
   g_autofree char *step = tool ? skerry_describe_tool (tool) : NULL;
-  g_autofree char *version = agent ? g_strconcat ("OpenCode ", skerry_agent_get_kind (agent)->version, NULL) : NULL;
+  const SkerryAgentKind *kind = agent ? skerry_agent_get_kind (agent) : NULL;
+  g_autofree char *version = kind ? g_strconcat (kind->name, " ", kind->version, NULL) : NULL;
   const char *error = agent ? skerry_agent_get_problem (agent) : NULL;
 
   if (error == NULL && notice != NULL)

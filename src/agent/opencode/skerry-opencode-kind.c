@@ -1,0 +1,207 @@
+#include "config.h"
+
+#include "agent/opencode/skerry-opencode-kind.h"
+
+#include <glib/gi18n.h>
+
+#include "agent/opencode/skerry-opencode-protocol.h"
+#include "base/skerry-json.h"
+#include "base/skerry-paths.h"
+#include "gateway/providers/skerry-account.h"
+#include "gateway/skerry-gateway.h"
+
+#define PORT G_STRINGIFY (SKERRY_GATEWAY_AGENT_PORT)
+#define SERVER_URL "http://127.0.0.1:" PORT
+#define PID_FILE "/tmp/.opencode-server.pid"
+
+/* Shell code that asks the process $server to end, and insists after a second. */
+#define END_SERVER "kill $server; (sleep 1; kill -KILL $server) 2>/dev/null &"
+
+const char *const skerry_opencode_project_files[] = { "opencode.json", "opencode.jsonc", ".opencode", NULL };
+const char *const skerry_opencode_plugin_folders[] = { ".opencode/plugin", ".opencode/plugins", NULL };
+const char *const skerry_opencode_setup_folders[] = {
+  "agent", "agents", "command", "commands", "skill", "skills", NULL
+};
+
+const SkerryAgentPermission skerry_opencode_permissions[] = {
+  { "read", N_ ("Read Files"), N_ ("Open files in the project"), "allow" },
+  { "edit", N_ ("Edit Files"), N_ ("Create, change and patch files"), "allow" },
+  { "glob", N_ ("Find Files"), N_ ("List files whose names match a pattern"), "allow" },
+  { "grep", N_ ("Search in Files"), N_ ("Look for text in the project"), "allow" },
+  { "bash", N_ ("Run Commands"), N_ ("Use the shell inside the sandbox"), "allow" },
+  { "task", N_ ("Start Sub-Agents"), N_ ("Hand part of the work to another agent"), "allow" },
+  { "skill", N_ ("Use Skills"), N_ ("Load instructions for a kind of task"), "allow" },
+  { "question", N_ ("Ask Questions"), N_ ("Stop to ask you how to go on"), "allow" },
+  { "todowrite", N_ ("Keep a To-Do List"), N_ ("Plan and track its work"), "allow" },
+  { "webfetch", N_ ("Fetch Web Pages"), N_ ("Read an address, if the network mode allows it"), "allow" },
+  { "websearch", N_ ("Search the Web"), N_ ("Use a search engine, if the network mode allows it"), "allow" },
+  { "lsp", N_ ("Use Language Servers"), N_ ("Look up definitions and references"), "allow" },
+  { "external_directory", N_ ("Use Other Folders"), N_ ("Work outside the project, within the sandbox"), "allow" },
+  { "doom_loop", N_ ("Repeat Itself"), N_ ("Make the same call over and over"), "deny" },
+  { NULL },
+};
+
+const char *
+skerry_opencode_get_permission_title (const char *id)
+{
+  for (const SkerryAgentPermission *permission = skerry_opencode_permissions; permission->id != NULL; permission++)
+    if (g_strcmp0 (permission->id, id) == 0)
+      return _ (permission->title);
+  return NULL;
+}
+
+static char *
+dup_install_command (const SkerryAgentKind *kind)
+{
+  return g_strdup_printf ("mkdir /tmp/opencode && cd /tmp/opencode"
+                          " && npm pack --loglevel=warn --cache ./cache \"%s-linux-$(node -p process.arch)@%s\""
+                          " && tar -xzf ./*.tgz --no-same-owner package/bin/opencode"
+                          " && install -m 755 package/bin/opencode /usr/local/bin/opencode"
+                          " && cd / && rm -rf /tmp/opencode /tmp/node-compile-cache",
+                          kind->package, kind->version);
+}
+
+static JsonObject *
+describe_account (const SkerryAccount *account)
+{
+  g_autofree char *url = g_strconcat (SKERRY_GATEWAY_MODELS_URL, account->id, NULL);
+  JsonObject *options = skerry_json_new ("baseURL", skerry_json_string (url), "apiKey",
+                                         skerry_json_string ("kept-outside-the-sandbox"), NULL);
+  JsonObject *models = json_object_new ();
+  JsonObject *provider =
+      skerry_json_new ("options", skerry_json_object (options), "models", skerry_json_object (models), NULL);
+
+  /* Naming a model keeps what the catalogue knows of it, and adds one that the catalogue lacks. */
+  json_object_set_object_member (models, skerry_account_get_default_model (account), json_object_new ());
+  for (char **model = account->models; *model != NULL; model++)
+    json_object_set_object_member (models, *model, json_object_new ());
+
+  if (skerry_provider_find (account->id) == NULL)
+    {
+      json_object_set_string_member (provider, "npm", "@ai-sdk/openai-compatible");
+      json_object_set_string_member (provider, "name", skerry_account_get_title (account));
+    }
+  return provider;
+}
+
+static JsonObject *
+describe_permissions (GHashTable *chosen)
+{
+  JsonObject *rules = json_object_new ();
+
+  for (const SkerryAgentPermission *permission = skerry_opencode_permissions; permission->id != NULL; permission++)
+    {
+      const char *value = g_hash_table_lookup (chosen, permission->id);
+
+      json_object_set_string_member (rules, permission->id, value ? value : permission->default_value);
+    }
+  return rules;
+}
+
+/* Version 2 translates version 1's configuration, so one serves both. */
+static char *
+print_configuration (const SkerryAgentConfig *config)
+{
+  /* A rule for edits would otherwise lift the plan agent's ban on them. */
+  g_autoptr (JsonObject) root =
+      skerry_json_parse_object ("{\"share\":\"disabled\",\"agent\":{\"plan\":{\"permission\":{\"edit\":\"deny\"}}}}",
+                                -1, NULL);
+  const char *instructions[] = { SKERRY_WORKSPACE "/AGENTS.md", config->instructions_path, NULL };
+  JsonObject *providers = json_object_new ();
+
+  for (guint i = 0; i < config->accounts->len; i++)
+    {
+      const SkerryAccount *account = g_ptr_array_index (config->accounts, i);
+      g_autofree char *model = g_strconcat (account->id, "/", skerry_account_get_default_model (account), NULL);
+
+      json_object_set_object_member (providers, account->id, describe_account (account));
+      if (i == 0)
+        json_object_set_string_member (root, "model", model);
+    }
+  json_object_set_object_member (root, "provider", providers);
+  json_object_set_object_member (root, "permission", describe_permissions (config->permissions));
+  /* Turning the project's configuration off drops its AGENTS.md too, unless that is named. */
+  json_object_set_member (root, "instructions", skerry_json_strv (instructions + (config->trust_project ? 1 : 0)));
+
+  g_autofree char *printed = skerry_json_print (root);
+  GString *text = g_string_new (printed);
+
+  /* OpenCode expands these anywhere in the text, a model's name included. */
+  g_string_replace (text, "{env:", "\\u007benv:", 0);
+  g_string_replace (text, "{file:", "\\u007bfile:", 0);
+  return g_string_free (text, FALSE);
+}
+
+static GStrv
+dup_environment (const SkerryAgentKind *kind, const SkerryAgentConfig *config)
+{
+  g_autoptr (GStrvBuilder) variables = g_strv_builder_new ();
+  g_autofree char *configuration = print_configuration (config);
+  g_autofree char *content = g_strconcat ("OPENCODE_CONFIG_CONTENT=", configuration, NULL);
+  g_autofree char *password = g_strconcat ("OPENCODE_SERVER_PASSWORD=", config->password, NULL);
+
+  g_strv_builder_add_many (variables, content, password, "OPENCODE_DISABLE_AUTOUPDATE=1",
+                           "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+                           "OPENCODE_DISABLE_FREE_MODELS=1", NULL);
+  /* OpenCode fetches its plugin library at the start; without a network, retries stall it for a minute. */
+  g_strv_builder_add (variables, "npm_config_fetch_retries=0");
+  if (config->setup_path != NULL)
+    {
+      g_autofree char *setup = g_strconcat ("OPENCODE_CONFIG_DIR=", config->setup_path, NULL);
+
+      g_strv_builder_add (variables, setup);
+    }
+  if (!config->trust_project)
+    g_strv_builder_add (variables, "OPENCODE_DISABLE_PROJECT_CONFIG=1");
+  return g_strv_builder_end (variables);
+}
+
+static GStrv
+shell_command (const char *script)
+{
+  return g_strdupv ((char *[]){ "bash", "-c", (char *) script, NULL });
+}
+
+static GStrv
+dup_command (const SkerryAgentKind *kind)
+{
+  return shell_command ("trap 'if [ -n \"$server\" ]; then " END_SERVER " wait $server; fi; exit 0' TERM INT; "
+                        "while true; do "
+                        "opencode serve --hostname 127.0.0.1 --port " PORT " & server=$!; "
+                        "echo $server >" PID_FILE "; wait $server; "
+                        "echo \"OpenCode ended with status $?; starting it again\" >&2; "
+                        "server=; rm -f " PID_FILE "; sleep 1 & wait $!; "
+                        "done");
+}
+
+GStrv
+skerry_opencode_dup_restart_command (void)
+{
+  return shell_command ("read -r server <" PID_FILE " || exit 0; " END_SERVER " wait");
+}
+
+static GStrv
+dup_terminal_command (const SkerryAgentKind *kind, const char *session_id)
+{
+  const SkerryOpencodeProtocol *protocol = kind->data;
+  g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
+
+  g_strv_builder_add_many (argv, "opencode", protocol->attach_argument, SERVER_URL, NULL);
+  if (session_id != NULL)
+    g_strv_builder_add_many (argv, "--session", session_id, NULL);
+  return g_strv_builder_end (argv);
+}
+
+static char *
+dup_setup_source (const SkerryAgentKind *kind)
+{
+  return g_build_filename (g_get_user_config_dir (), "opencode", NULL);
+}
+
+const SkerryAgentKindFuncs skerry_opencode_funcs = {
+  .dup_install_command = dup_install_command,
+  .dup_environment = dup_environment,
+  .dup_command = dup_command,
+  .dup_terminal_command = dup_terminal_command,
+  .dup_setup_source = dup_setup_source,
+};
