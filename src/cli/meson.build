@@ -12,6 +12,7 @@ executable(
   'io/skerry-input.c',
   'io/skerry-output.c',
   'io/skerry-questions.c',
+  'serve/skerry-serve-log.c',
   'skerry-cli.c',
   'skerry-launch.c',
   'skerry-main.c',
@@ -32,7 +33,14 @@ executable(
 )
 
 executable('skerry-terminal', 'terminal/skerry-terminal.c', dependencies: [cli, core], install: true, install_dir: pkglibexecdir)
-executable('skerry-serve', 'serve/skerry-serve.c', dependencies: [cli, core], install: true, install_dir: pkglibexecdir)
+executable(
+  'skerry-serve',
+  'serve/skerry-serve-log.c',
+  'serve/skerry-serve.c',
+  dependencies: [cli, core],
+  install: true,
+  install_dir: pkglibexecdir,
+)
 
 install_man('skerry.1')
 install_data('skerry.bash', rename: 'skerry', install_dir: datadir / 'bash-completion' / 'completions')

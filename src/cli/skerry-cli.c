@@ -86,7 +86,7 @@ drop_leftovers (SkerryCli *self)
 gboolean
 skerry_cli_parse (SkerryCli *self, const GOptionEntry *options, gpointer data, guint min_arguments, guint max_arguments)
 {
-  const SkerryProcess *command = self->command;
+  const SkerrySubcommand *command = self->command;
   const GOptionEntry shared[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_ ("Print JSON instead of text") },
     { "no-start", 0, 0, G_OPTION_ARG_NONE, &self->no_start,

@@ -28,11 +28,11 @@ typedef struct
   const char *details; /* May be NULL. */
   void (*run) (SkerryCli *cli);
   gboolean interactive; /* It has no --json. */
-} SkerryProcess;
+} SkerrySubcommand;
 
 struct _SkerryCli
 {
-  const SkerryProcess *command;
+  const SkerrySubcommand *command;
   GStrv arguments; /* After parsing, without the command and the options. */
   gboolean json;
   gboolean no_start;

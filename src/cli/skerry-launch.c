@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/skerry-paths.h"
+#include "cli/serve/skerry-serve-log.h"
 #include "cli/serve/skerry-serve.h"
 #include "service/socket/skerry-instance.h"
 
@@ -28,13 +29,17 @@ leave_session (gpointer user_data)
   setsid ();
 }
 
+/* @log_start receives the offset at which this core's messages begin. */
 static gboolean
-spawn_core (const char *log_path, GPid *pid, GError **error)
+spawn_core (GPid *pid, gsize *log_start, GError **error)
 {
   g_autofree char *program = skerry_program_path ("cli", "skerry-serve");
   g_autofree char *absolute = g_canonicalize_filename (program, NULL);
   const char *argv[] = { absolute, SKERRY_SERVE_ON_DEMAND, NULL };
-  int log = open (log_path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+  int log = skerry_serve_log_open ();
+
+  *log_start = log >= 0 ? lseek (log, 0, SEEK_END) : 0;
+
   gboolean spawned = g_spawn_async_with_fds ("/", (char **) argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, leave_session, NULL,
                                              pid, -1, log, log, error);
 
@@ -44,20 +49,22 @@ spawn_core (const char *log_path, GPid *pid, GError **error)
 }
 
 static SkerryApiClient *
-fail_to_start (const char *log_path, GError **error)
+fail_to_start (gsize log_start, GError **error)
 {
+  g_autofree char *path = skerry_serve_log_dup_path ();
   g_autofree char *log = NULL;
+  gsize length = 0;
 
-  g_file_get_contents (log_path, &log, NULL, NULL);
+  g_file_get_contents (path, &log, &length, NULL);
   g_set_error (error, SKERRY_API_ERROR, SKERRY_API_TRY_AGAIN, _ ("Skerry’s service did not start:\n%s"),
-               log != NULL ? g_strstrip (log) : log_path);
+               length > log_start ? g_strstrip (log + log_start) : path);
   return NULL;
 }
 
 SkerryApiClient *
 skerry_launch_connect (gboolean may_start, GError **error)
 {
-  g_autofree char *log_path = skerry_runtime_path ("serve.log", NULL);
+  gsize log_start = 0;
   gint64 deadline = g_get_monotonic_time () + PATIENCE;
   GPid child = 0;
 
@@ -81,7 +88,7 @@ skerry_launch_connect (gboolean may_start, GError **error)
         {
           /* Another command may have started one at the same moment. */
           if (!WIFEXITED (status) || WEXITSTATUS (status) != SKERRY_SERVE_EXIT_CONFLICT)
-            return fail_to_start (log_path, error);
+            return fail_to_start (log_start, error);
           child = 0;
         }
 
@@ -92,7 +99,7 @@ skerry_launch_connect (gboolean may_start, GError **error)
           g_set_error_literal (error, SKERRY_API_ERROR, SKERRY_API_TRY_AGAIN, _ ("Skerry is not running"));
           return NULL;
         }
-      if (!spawn_core (log_path, &child, error))
+      if (!spawn_core (&child, &log_start, error))
         return NULL;
     }
 

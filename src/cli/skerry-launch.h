@@ -2,9 +2,10 @@
 
 #include "service/socket/skerry-api-client.h"
 
-/* Connects to the core, waiting for one that is starting. With @may_start, starts a headless one if none runs. */
+/* Blocks. Connects to the core, waiting for one that is starting. With @may_start, starts a headless one if none runs.
+ */
 SkerryApiClient *skerry_launch_connect (gboolean may_start, GError **error);
-/* Connects to the core that follows one that just left. NULL if none does. */
+/* Blocks. Connects to the core that follows one that just left. NULL if none does. */
 SkerryApiClient *skerry_launch_await_successor (void);
-/* Waits until no headless core runs. */
+/* Blocks until no headless core runs. */
 gboolean skerry_launch_await_end (GError **error);

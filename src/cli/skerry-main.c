@@ -8,8 +8,9 @@
 #include "cli/io/skerry-output.h"
 #include "cli/mcp/skerry-mcp.h"
 #include "cli/subcommands/skerry-subcommands.h"
+#include "service/socket/skerry-session.h"
 
-static const SkerryProcess commands[] = {
+static const SkerrySubcommand commands[] = {
   { "list", NULL, N_ ("List the sandboxes"), NULL, skerry_subcommand_list },
   { "info", N_ ("[NAME]"), N_ ("Show a sandbox’s state, addresses and settings"), NULL, skerry_subcommand_info },
   { "create", N_ ("[FOLDER]"), N_ ("Make a sandbox for a project folder and start it"),
@@ -81,7 +82,7 @@ print_help (void)
            "Exit status: 0 done, 1 failed, 2 bad input, 3 not found, 4 conflict, 5 unavailable."));
 }
 
-static const SkerryProcess *
+static const SkerrySubcommand *
 find_command (const char *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
@@ -91,7 +92,7 @@ find_command (const char *name)
 }
 
 static void
-run_command (SkerryCli *cli, const SkerryProcess *command, char **arguments)
+run_command (SkerryCli *cli, const SkerrySubcommand *command, char **arguments)
 {
   for (char **argument = arguments; *argument != NULL; argument++)
     if (!g_utf8_validate (*argument, -1, NULL))
@@ -170,7 +171,10 @@ main (int argc, char **argv)
   SkerryCli cli = { 0 };
 
   occupy_standard_streams ();
+  skerry_session_restore ();
   skerry_program_init ();
+  /* GLib prints debug messages on standard output, which is the protocol of `skerry mcp`. */
+  g_log_writer_default_set_use_stderr (TRUE);
   g_set_print_handler (print_unconverted);
   /* GSocket starts by ignoring SIGPIPE, which would keep `skerry logs --follow | head` running. */
   g_type_class_unref (g_type_class_ref (G_TYPE_SOCKET));

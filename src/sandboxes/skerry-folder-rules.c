@@ -17,8 +17,8 @@ static const char *const system_trees[] = { "/bin",   "/boot",   "/dev", "/etc",
                                             "/snap",  "/sys",    "/usr", "/var",  NULL };
 /* In the home folder: credentials, and programs that the desktop runs. */
 static const char *const private_folders[] = {
-  ".aws",  ".config/autostart", ".config/systemd",       ".docker", ".gnupg",
-  ".kube", ".local/bin",        ".local/share/keyrings", ".ssh",    NULL
+  ".aws",       ".config/autostart",     ".config/systemd",     ".docker", ".gnupg", ".kube",
+  ".local/bin", ".local/share/keyrings", ".local/state/skerry", ".ssh",    NULL
 };
 
 static gboolean

@@ -34,5 +34,6 @@ api_client_sources = files(
   'socket/skerry-api-protocol.c',
   'socket/skerry-instance.c',
   'socket/skerry-line-framer.c',
+  'socket/skerry-session.c',
 )
 sources += api_client_sources

@@ -1,5 +1,10 @@
+#include "config.h"
+
 #include "service/skerry-service.h"
 
+#include <glib/gi18n.h>
+
+#include "base/skerry-error.h"
 #include "base/skerry-program.h"
 #include "base/skerry-thread.h"
 #include "sandboxes/changes/skerry-changes.h"
@@ -7,6 +12,7 @@
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-shared-types.h"
 #include "service/socket/skerry-instance.h"
+#include "service/socket/skerry-session.h"
 
 /* Enough for a checkpoint or a start to end. A build is given up, and cleared away at the next start. */
 #define CLOSE_SECONDS 10
@@ -103,6 +109,16 @@ open_store_in_thread (GTask *task, gpointer source, gpointer data, GCancellable 
   GError *error = NULL;
   SkerryStore *store = skerry_store_open (path, &error);
 
+  /* This process has the SkerryInstance, so the other core has lost its socket and locks. A conflict would tell the
+   * caller that there is a core to connect to. */
+  if (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_CONFLICT))
+    {
+      g_clear_error (&error);
+      skerry_fail (&error, SKERRY_ERROR_FAILED,
+                   _ ("Another Skerry has %s open, and cannot be reached. End its process, then try again."), path);
+    }
+  if (store != NULL)
+    skerry_session_save ();
   skerry_task_return (task, store, g_object_unref, error);
 }
 

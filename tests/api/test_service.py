@@ -157,3 +157,18 @@ def test_the_command_loads_no_toolkit():
     libraries = subprocess.run(["ldd", SKERRY], capture_output=True, text=True, check=True).stdout
     assert "libgio" in libraries
     assert not any(name in libraries for name in ("libgtk", "libadwaita", "libsoup", "libgit2"))
+
+
+def test_the_log_of_a_background_core_is_kept_and_bounded(on_demand):
+    log = on_demand.runtime / "skerry/serve.log"
+    debug = {"G_MESSAGES_DEBUG": "Skerry-service"}
+    assert skerry(on_demand, "profiles").returncode == skerry(on_demand, "serve", "--stop").returncode == 0
+    assert skerry(on_demand, "profiles", env=debug).returncode == 0
+    assert log.read_text().count("Serving on") == 2 and "GET /profiles" in log.read_text()
+
+    with log.open("a") as filler:
+        filler.write("filler\n" * 150_000)
+    Api(on_demand).call("GET", "/jobs?word=private")
+    assert "GET /jobs" in log.read_text() and log.stat().st_size < 100_000
+    assert "private" not in log.read_text()
+    assert "filler" in log.with_suffix(".log.1").read_text()

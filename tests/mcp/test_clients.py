@@ -1,61 +1,16 @@
 """`skerry mcp` with the official SDK's client and with OpenCode, on the real engine."""
-import itertools
 import json
-import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from support.api import Service
+from support.mcp import MODULES, Client
 from support.sshd import Sshd
 from support.world import SKERRY, wait_for
 
-MODULES = Path(os.environ.get("LAB_DIR", "/var/tmp/skerry-lab")) / "npm/node_modules"
 COMPANIONS = ["start_job", "get_job_result", "cancel_job", "read_file", "write_file"]
-
-
-class Client:
-    def __init__(self, world, folder, *options):
-        self.process = world.spawn("node", Path(__file__).with_name("sdk-client.mjs"), MODULES, SKERRY, "mcp", *options,
-                                   cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.ids = itertools.count(1)
-        self.heard = []
-
-    def send(self, **request):
-        number = next(self.ids)
-        print(json.dumps({"id": number, **request}), file=self.process.stdin, flush=True)
-        return number
-
-    def take(self, key, value):
-        while not (found := [message for message in self.heard if message.get(key) == value]):
-            self.heard.append(json.loads(self.process.stdout.readline()))
-            assert self.heard[-1].get("event") != "error", self.heard[-1]
-        self.heard.remove(found[0])
-        return found[0]
-
-    def tools(self):
-        return {tool["name"]: tool for tool in self.take("id", self.send())["result"]["tools"]}
-
-    def text(self, number, fails=False):
-        result = self.take("id", number)["result"]
-        assert result["isError"] == fails, result
-        return result["content"][0]["text"]
-
-    def call(self, name, fails=False, **arguments):
-        return self.text(self.send(name=name, arguments=arguments), fails)
-
-    def start_job(self, command, **arguments):
-        return re.search(r"job (\S+)\.", self.call("start_job", command=command, **arguments))[1]
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.stdin.close()
-        self.process.wait(60)
-        self.process.stdout.close()
 
 
 @pytest.fixture(scope="module")

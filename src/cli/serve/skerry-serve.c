@@ -9,9 +9,11 @@
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
 #include "base/skerry-program.h"
+#include "cli/serve/skerry-serve-log.h"
 #include "service/api/skerry-api.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/socket/skerry-instance.h"
+#include "service/socket/skerry-session.h"
 
 /* The core without a window. */
 typedef struct
@@ -119,9 +121,13 @@ main (int argc, char **argv)
   gboolean on_demand = argc > 1 && g_str_equal (argv[1], SKERRY_SERVE_ON_DEMAND);
   Server server = { 0 };
 
+  skerry_session_restore ();
   skerry_program_init ();
   signal (SIGPIPE, SIG_IGN);
-  if (!on_demand)
+  g_log_writer_default_set_use_stderr (TRUE);
+  if (on_demand)
+    skerry_serve_log_install ();
+  else
     stand_by ();
 
   g_unix_signal_add (SIGINT, signalled_cb, &server);

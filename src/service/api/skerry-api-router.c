@@ -178,6 +178,8 @@ dispatch (SkerryApiRequest *request, const char *method, const char *target)
       if (!matches (pattern, segments))
         continue;
 
+      /* The pattern, since the path and the query may hold what must not be logged. */
+      g_debug ("Request %s %s", route->method, route->pattern);
       if (add_parameters (request->body, pattern, segments, query != NULL ? query + 1 : ""))
         skerry_api_run_when_ready (request, route->needs, route->handler);
       else

@@ -24,6 +24,7 @@ struct _SkerryApi
   SkerryService *service;
   GSocketService *listener;
   SkerryApiSocket *socket;
+  SkerryApiSocket *data_socket; /* These two may be NULL. */
   SkerryApiSocket *legacy_socket;
   GPtrArray *connections;
   GPtrArray *requests;
@@ -176,6 +177,7 @@ skerry_api_close (SkerryApi *self)
     default_api = NULL;
 
   g_clear_pointer (&self->socket, skerry_api_socket_close);
+  g_clear_pointer (&self->data_socket, skerry_api_socket_close);
   g_clear_pointer (&self->legacy_socket, skerry_api_socket_close);
   if (self->listener != NULL)
     {
@@ -237,19 +239,31 @@ skerry_api_init (SkerryApi *self)
   g_signal_connect_swapped (self->listener, "incoming", G_CALLBACK (incoming_cb), self);
 }
 
+static SkerryApiSocket *
+listen_in (SkerryApi *self, SkerryCoreFolder folder, GError **error)
+{
+  g_autoptr (GSocketAddress) address = skerry_api_address_new (folder, error);
+
+  return address != NULL ? skerry_api_socket_open (G_SOCKET_LISTENER (self->listener), address, error) : NULL;
+}
+
 SkerryApi *
 skerry_api_new (SkerryService *service, GError **error)
 {
   g_autoptr (SkerryApi) self = g_object_new (SKERRY_TYPE_API, NULL);
-  g_autoptr (GSocketAddress) address = skerry_api_address_new (error);
   g_autoptr (GSocketAddress) legacy_address = g_unix_socket_address_new (LEGACY_SOCKET);
-  GSocketListener *listener = G_SOCKET_LISTENER (self->listener);
+  g_autoptr (GError) data_error = NULL;
 
-  if (address == NULL || (self->socket = skerry_api_socket_open (listener, address, error)) == NULL)
+  self->socket = listen_in (self, SKERRY_CORE_FOLDER_RUNTIME, error);
+  if (self->socket == NULL)
     return NULL;
 
+  self->data_socket = listen_in (self, SKERRY_CORE_FOLDER_DATA, &data_error);
+  if (self->data_socket == NULL)
+    g_message ("Programs with another XDG_RUNTIME_DIR will not find this Skerry: %s", data_error->message);
+
   /* Arcypelabox itself, or another user's Skerry, may well have this name. */
-  self->legacy_socket = skerry_api_socket_open (listener, legacy_address, NULL);
+  self->legacy_socket = skerry_api_socket_open (G_SOCKET_LISTENER (self->listener), legacy_address, NULL);
   self->service = service;
   g_signal_connect_object (skerry_service_get_sandboxes (service), "notify::busy", G_CALLBACK (queue_handover_check),
                            self, G_CONNECT_SWAPPED);

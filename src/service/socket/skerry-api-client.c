@@ -14,15 +14,34 @@ struct _SkerryApiClient
   GDataInputStream *input;
 };
 
-SkerryApiClient *
-skerry_api_client_connect (GError **error)
+static GSocket *
+connect_in (SkerryCoreFolder folder, GError **error)
 {
-  g_autoptr (GSocketAddress) address = skerry_api_address_new (error);
-  g_autoptr (GSocket) socket =
-      address != NULL ? g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, error) : NULL;
+  g_autoptr (GSocketAddress) address = skerry_api_address_new (folder, error);
+
+  if (address == NULL)
+    return NULL;
+
+  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, error);
 
   if (socket == NULL || !g_socket_connect (socket, address, NULL, error))
     return NULL;
+  return g_steal_pointer (&socket);
+}
+
+SkerryApiClient *
+skerry_api_client_connect (GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GSocket) socket = connect_in (SKERRY_CORE_FOLDER_RUNTIME, &cause);
+
+  if (socket == NULL)
+    socket = connect_in (SKERRY_CORE_FOLDER_DATA, NULL);
+  if (socket == NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return NULL;
+    }
 
   g_autoptr (GSocketConnection) connection = g_socket_connection_factory_create_connection (socket);
 

@@ -12,18 +12,28 @@
 
 G_DEFINE_QUARK (SkerryApiError, skerry_api_error)
 
-GSocketAddress *
-skerry_api_address_new (GError **error)
+char *
+skerry_core_path (SkerryCoreFolder folder, const char *name)
 {
-  g_autofree char *path = skerry_runtime_path ("api.sock", NULL);
+  if (folder == SKERRY_CORE_FOLDER_RUNTIME)
+    return skerry_runtime_path (name, NULL);
+  return skerry_data_path ("run", name, NULL);
+}
 
-  /* GIO would cut it short without a word. */
-  if (strlen (path) >= sizeof ((struct sockaddr_un){ 0 }).sun_path)
-    {
-      skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is too long for a socket; shorten XDG_RUNTIME_DIR"), path);
-      return NULL;
-    }
-  return g_unix_socket_address_new (path);
+GSocketAddress *
+skerry_api_address_new (SkerryCoreFolder folder, GError **error)
+{
+  g_autofree char *path = skerry_core_path (folder, "api.sock");
+
+  /* GIO would truncate the path silently. */
+  if (strlen (path) < sizeof ((struct sockaddr_un){ 0 }).sun_path)
+    return g_unix_socket_address_new (path);
+
+  if (folder == SKERRY_CORE_FOLDER_RUNTIME)
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is too long for a socket; shorten XDG_RUNTIME_DIR"), path);
+  else
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is too long for a socket"), path);
+  return NULL;
 }
 
 gboolean

@@ -23,7 +23,18 @@ typedef enum
   SKERRY_API_NO_KEYRING = 507,
 } SkerryApiStatus;
 
-GSocketAddress *skerry_api_address_new (GError **error);
+/* A core has its socket and its locks in each of two folders. The second leads to it from a program with another
+ * XDG_RUNTIME_DIR, and after a logout has removed the first. */
+typedef enum
+{
+  SKERRY_CORE_FOLDER_RUNTIME, /* $XDG_RUNTIME_DIR/skerry */
+  SKERRY_CORE_FOLDER_DATA,    /* $XDG_DATA_HOME/skerry/run, beside the database. */
+  SKERRY_N_CORE_FOLDERS,
+} SkerryCoreFolder;
+
+/* A NULL @name gives the folder itself. */
+char *skerry_core_path (SkerryCoreFolder folder, const char *name);
+GSocketAddress *skerry_api_address_new (SkerryCoreFolder folder, GError **error);
 /* Whether the other end of @connection belongs to this process's user. */
 gboolean skerry_api_peer_is_user (GSocketConnection *connection);
 

@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "base/skerry-error.h"
-#include "base/skerry-paths.h"
 #include "base/skerry-thread.h"
 #include "service/socket/skerry-api-client.h"
 
-/* The core holds the first. A window takes the second before it asks for the first, so that no headless core slips in
- * while the first is free. Whoever only wants to know whether a lock is held shares it for a moment. */
+/* The core holds CORE_LOCK. A window takes WINDOW_LOCK before it asks for CORE_LOCK, so that no headless core starts in
+ * the moment when CORE_LOCK is free. Each lock is a file in every SkerryCoreFolder. To test one, a program takes it in
+ * shared mode for a moment. */
 #define CORE_LOCK "core.lock"
 #define WINDOW_LOCK "window.lock"
 
@@ -25,8 +25,7 @@ struct _SkerryInstance
 {
   GObject parent_instance;
 
-  int core_fd;
-  int window_fd;
+  GArray *locks; /* The descriptors of the files that it has locked. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryInstance, skerry_instance, G_TYPE_OBJECT)
@@ -36,10 +35,9 @@ skerry_instance_finalize (GObject *object)
 {
   SkerryInstance *self = SKERRY_INSTANCE (object);
 
-  if (self->core_fd >= 0)
-    close (self->core_fd);
-  if (self->window_fd >= 0)
-    close (self->window_fd);
+  for (guint i = self->locks->len; i > 0; i--)
+    close (g_array_index (self->locks, int, i - 1));
+  g_array_unref (self->locks);
 
   G_OBJECT_CLASS (skerry_instance_parent_class)->finalize (object);
 }
@@ -53,16 +51,15 @@ skerry_instance_class_init (SkerryInstanceClass *klass)
 static void
 skerry_instance_init (SkerryInstance *self)
 {
-  self->core_fd = -1;
-  self->window_fd = -1;
+  self->locks = g_array_new (FALSE, FALSE, sizeof (int));
 }
 
 static int
-open_lock (const char *name, GError **error)
+open_lock (SkerryCoreFolder folder, const char *lock, GError **error)
 {
-  g_autofree char *folder = skerry_runtime_path (NULL);
-  g_autofree char *path = skerry_runtime_path (name, NULL);
-  int fd = g_mkdir_with_parents (folder, 0700) == 0 ? open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+  g_autofree char *parent = skerry_core_path (folder, NULL);
+  g_autofree char *path = skerry_core_path (folder, lock);
+  int fd = g_mkdir_with_parents (parent, 0700) == 0 ? open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
 
   if (fd < 0)
     {
@@ -74,9 +71,11 @@ open_lock (const char *name, GError **error)
 }
 
 static gboolean
-is_held (const char *lock, int flags)
+is_held_in (SkerryCoreFolder folder, const char *lock, int flags)
 {
-  int fd = open_lock (lock, NULL);
+  g_autofree char *path = skerry_core_path (folder, lock);
+  /* Asking must not make the data folder. */
+  int fd = folder == SKERRY_CORE_FOLDER_DATA ? open (path, O_RDONLY | O_CLOEXEC) : open_lock (folder, lock, NULL);
 
   if (fd < 0)
     return FALSE;
@@ -85,6 +84,15 @@ is_held (const char *lock, int flags)
 
   close (fd);
   return held;
+}
+
+static gboolean
+is_held (const char *lock, int flags)
+{
+  for (SkerryCoreFolder folder = 0; folder < SKERRY_N_CORE_FOLDERS; folder++)
+    if (is_held_in (folder, lock, flags))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -112,20 +120,60 @@ fail_as_second (GError **error)
 }
 
 static gboolean
-take_lock (int fd, const char *name, GError **error)
+lock_file (int fd, SkerryCoreFolder folder, const char *lock, GError **error)
 {
   while (flock (fd, LOCK_EX | LOCK_NB) != 0)
     {
       if (errno != EWOULDBLOCK)
-        return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not lock “%s”: %s"), name, g_strerror (errno));
-      if (is_held (name, LOCK_NB))
+        return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not lock “%s”: %s"), lock, g_strerror (errno));
+      if (is_held_in (folder, lock, LOCK_NB))
         return fail_as_second (error);
+      /* Another program is only testing the lock. */
       g_usleep (RETRY_MICROSECONDS);
     }
   return TRUE;
 }
 
-/* Returns once the other core leaves. FALSE if it is not listening, as when it has only just started. */
+static gboolean
+take_lock_in (SkerryInstance *self, SkerryCoreFolder folder, const char *lock, GError **error)
+{
+  int fd = open_lock (folder, lock, error);
+
+  if (fd < 0)
+    return FALSE;
+  if (!lock_file (fd, folder, lock, error))
+    {
+      close (fd);
+      return FALSE;
+    }
+  g_array_append_val (self->locks, fd);
+  return TRUE;
+}
+
+/* Takes @lock in both folders, or in neither. */
+static gboolean
+take_lock (SkerryInstance *self, const char *lock, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (!take_lock_in (self, SKERRY_CORE_FOLDER_RUNTIME, lock, error))
+    return FALSE;
+  if (take_lock_in (self, SKERRY_CORE_FOLDER_DATA, lock, &cause))
+    return TRUE;
+
+  /* A full disk must not keep Skerry from starting, and the store's own lock still keeps a second core out. */
+  if (!g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_CONFLICT))
+    {
+      g_message ("%s", cause->message);
+      return TRUE;
+    }
+
+  close (g_array_index (self->locks, int, self->locks->len - 1));
+  g_array_set_size (self->locks, self->locks->len - 1);
+  return fail_as_second (error);
+}
+
+/* Blocks. Returns once the other core leaves. FALSE if it is not listening, as when it has only just started. */
 static gboolean
 ask_for_handover (void)
 {
@@ -142,12 +190,20 @@ claim_for_window (SkerryInstance *self, GError **error)
 {
   gint64 deadline = g_get_monotonic_time () + SILENCE_LIMIT;
 
-  self->window_fd = open_lock (WINDOW_LOCK, error);
-  if (self->window_fd < 0 || !take_lock (self->window_fd, WINDOW_LOCK, error))
+  if (!take_lock (self, WINDOW_LOCK, error))
     return FALSE;
 
-  while (flock (self->core_fd, LOCK_EX | LOCK_NB) != 0)
+  while (TRUE)
     {
+      g_autoptr (GError) cause = NULL;
+
+      if (take_lock (self, CORE_LOCK, &cause))
+        return TRUE;
+      if (!g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_CONFLICT))
+        {
+          g_propagate_error (error, g_steal_pointer (&cause));
+          return FALSE;
+        }
       if (g_get_monotonic_time () > deadline)
         return skerry_fail (error, SKERRY_ERROR_CONFLICT,
                             _ ("“skerry serve” is running but does not answer. End it, then try again."));
@@ -155,13 +211,12 @@ claim_for_window (SkerryInstance *self, GError **error)
         deadline = g_get_monotonic_time () + SILENCE_LIMIT;
       g_usleep (RETRY_MICROSECONDS);
     }
-  return TRUE;
 }
 
 static gboolean
 claim_headless (SkerryInstance *self, GError **error)
 {
-  return skerry_instance_window_runs () ? fail_as_second (error) : take_lock (self->core_fd, CORE_LOCK, error);
+  return skerry_instance_window_runs () ? fail_as_second (error) : take_lock (self, CORE_LOCK, error);
 }
 
 static void
@@ -170,8 +225,7 @@ claim_in_thread (GTask *task, gpointer source, gpointer take_over, GCancellable 
   g_autoptr (SkerryInstance) self = g_object_new (SKERRY_TYPE_INSTANCE, NULL);
   GError *error = NULL;
 
-  self->core_fd = open_lock (CORE_LOCK, &error);
-  if (self->core_fd >= 0 && (take_over ? claim_for_window (self, &error) : claim_headless (self, &error)))
+  if (take_over ? claim_for_window (self, &error) : claim_headless (self, &error))
     g_task_return_pointer (task, g_steal_pointer (&self), g_object_unref);
   else
     g_task_return_error (task, error);

@@ -2,7 +2,8 @@
 
 #include <gio/gio.h>
 
-/* The right to be this user's one core, held until the object is finalized or the process ends. */
+/* The right to be this user's one core, held until the object is finalized or the process ends. SkerryService
+ * claims it before it opens the database, and owns it. */
 #define SKERRY_TYPE_INSTANCE (skerry_instance_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryInstance, skerry_instance, SKERRY, INSTANCE, GObject)
 
@@ -12,6 +13,7 @@ void skerry_instance_claim_async (gboolean take_over, GAsyncReadyCallback callba
 SkerryInstance *skerry_instance_claim_finish (GAsyncResult *result, GError **error);
 
 gboolean skerry_instance_core_runs (void);
-/* Whether a window is the core or is about to be. The second blocks until none is. */
+/* Whether a window is the core or is about to be. */
 gboolean skerry_instance_window_runs (void);
+/* Blocks until no window runs. */
 void skerry_instance_outlast_window (void);
