@@ -9,6 +9,7 @@
 
 /* Runs commands in one sandbox for each profile and project folder. Profiles are named by their IDs. It follows the
  * profiles by itself: turning one off cancels its jobs, and deleting one removes its containers and loses its jobs.
+ * SkerryService owns it, and it is for the main thread.
  *
  * Property "busy": a command, or a job that needs the network guard, would suffer if Skerry quit.
  * Signal "guard-added" (const char *profile, SkerryGuard). */
@@ -18,7 +19,7 @@ G_DECLARE_FINAL_TYPE (SkerryCommandRunner, skerry_command_runner, SKERRY, COMMAN
 /* @shared_rules are the host rules of all sandboxes. */
 SkerryCommandRunner *skerry_command_runner_new (SkerryProfiles *profiles, SkerryServers *servers, SkerryStore *store,
                                                 SkerryKeyring *keyring, SkerryHostRules *shared_rules);
-/* Before Skerry quits: gives up preparing images, and saves what the jobs have printed. Jobs go on. */
+/* Blocks. Before Skerry quits: gives up preparing images, and saves what the jobs have printed. Jobs go on. */
 void skerry_command_runner_close (SkerryCommandRunner *self);
 
 SkerryJobList *skerry_command_runner_get_jobs (SkerryCommandRunner *self);

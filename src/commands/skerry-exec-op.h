@@ -2,8 +2,9 @@
 
 #include "relay/skerry-relay-exec-ops.h"
 
-/* What a place can be asked to do. Each is a process there, whose exit status is 0 if it did its work. Its arguments
- * follow the name. Commands start in the project folder with the profile's variables, and so do relative paths. */
+/* What an executor can be asked to do. Each is a process there, whose exit status is 0 if it did its work. Its
+ * arguments follow the name. Commands start in the project folder with the profile's variables, and so do relative
+ * paths. */
 typedef enum
 {
   SKERRY_EXEC_OP_RUN,        /* ARGUMENT… */

@@ -6,6 +6,7 @@ typedef struct
   char *profile;
   char *project;
   guint n_holds;
+  gboolean replaceable;
 } SkerryExecutorPrivate;
 
 enum
@@ -99,6 +100,15 @@ skerry_executor_get_project (SkerryExecutor *self)
 }
 
 void
+skerry_executor_set_profile (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, guint lifetime)
+{
+  SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
+
+  if (klass->set_profile != NULL)
+    klass->set_profile (self, image, guard, lifetime);
+}
+
+void
 skerry_executor_open_async (SkerryExecutor *self, const SkerryExecutorNeeds *needs, GCancellable *cancellable,
                             GAsyncReadyCallback callback, gpointer user_data)
 {
@@ -121,6 +131,88 @@ skerry_executor_start (SkerryExecutor *self, SkerryExecOp exec_op, const char *c
   return SKERRY_EXECUTOR_GET_CLASS (self)->start (self, exec_op, arguments, flags, error);
 }
 
+static void
+log_failure_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryExecutorPrivate *priv = get_private (source);
+  g_autoptr (GError) error = NULL;
+
+  if (!g_task_propagate_boolean (G_TASK (result), &error))
+    g_message ("Could not %s of profile %s on server %s: %s", g_task_get_name (G_TASK (result)), priv->profile,
+               skerry_server_get_id (priv->server), error->message);
+}
+
+/* @action is for the log. */
+static GTask *
+new_task (SkerryExecutor *self, const char *action, GAsyncReadyCallback callback, gpointer user_data)
+{
+  SkerryExecutorPrivate *priv = get_private (self);
+  GTask *task = g_task_new (self, NULL, callback ?: log_failure_cb, user_data);
+
+  g_debug ("Asked to %s of profile %s on server %s, for %s", action, priv->profile, skerry_server_get_id (priv->server),
+           priv->project);
+  g_task_set_name (task, action);
+  return task;
+}
+
+static void
+return_success (GTask *task)
+{
+  g_task_return_boolean (task, TRUE);
+  g_object_unref (task);
+}
+
+void
+skerry_executor_remove_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_EXECUTOR (self));
+
+  SKERRY_EXECUTOR_GET_CLASS (self)->remove (self, new_task (self, "remove the sandbox", callback, user_data));
+}
+
+void
+skerry_executor_retire_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_EXECUTOR (self));
+
+  SKERRY_EXECUTOR_GET_CLASS (self)->retire (self, new_task (self, "retire the sandbox", callback, user_data));
+}
+
+void
+skerry_executor_clean_up_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_EXECUTOR (self));
+
+  SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
+  GTask *task = new_task (self, "clean up after the sandbox", callback, user_data);
+
+  if (klass->clean_up != NULL)
+    klass->clean_up (self, task);
+  else
+    return_success (task);
+}
+
+void
+skerry_executor_empty_volume_async (SkerryExecutor *self, const char *volume, GAsyncReadyCallback callback,
+                                    gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_EXECUTOR (self));
+
+  SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
+  GTask *task = new_task (self, "empty the persistent folder", callback, user_data);
+
+  if (klass->empty_volume != NULL)
+    klass->empty_volume (self, volume, task);
+  else
+    return_success (task);
+}
+
+gboolean
+skerry_executor_finish (SkerryExecutor *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
 void
 skerry_executor_hold (SkerryExecutor *self)
 {
@@ -137,8 +229,11 @@ skerry_executor_release (SkerryExecutor *self)
 {
   SkerryExecutorPrivate *priv = get_private (self);
 
+  g_return_if_fail (priv->n_holds > 0);
+
   if (--priv->n_holds > 0)
     return;
+  priv->replaceable = FALSE;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HELD]);
   skerry_server_release (priv->server);
 }
@@ -147,4 +242,16 @@ guint
 skerry_executor_count_holds (SkerryExecutor *self)
 {
   return get_private (self)->n_holds;
+}
+
+gboolean
+skerry_executor_get_replaceable (SkerryExecutor *self)
+{
+  return get_private (self)->replaceable;
+}
+
+void
+skerry_executor_set_replaceable (SkerryExecutor *self, gboolean replaceable)
+{
+  get_private (self)->replaceable = replaceable;
 }

@@ -2,52 +2,91 @@
 
 #include "base/skerry-progress.h"
 #include "commands/skerry-exec-op.h"
+#include "commands/skerry-profile-image.h"
+#include "gateway/guard/skerry-guard.h"
 #include "link/skerry-process.h"
 #include "profiles/skerry-profiles.h"
 #include "servers/skerry-server.h"
 
-/* Where one profile's commands for one project run: a container, or a folder on a plain SSH host. Masking, the time
- * limit of a command that is no job, and the jobs' records are the caller's.
+/* Where one profile's commands for one project run: a container, or a folder on a plain SSH host. It only starts
+ * processes. The caller masks their output, enforces the time limit of a command that is no job, and records jobs.
  *
- * Construct properties: "server", "profile" (its ID) and "project" (absolute). Property "held".
- * Signal "gone": it was removed or replaced, with everything that ran there. */
+ * It is for the main thread, and comes from a SkerryExecutorPool. It may be freed whenever it is not held and has no
+ * task under way, so a subclass must be able to find its container again.
+ *
+ * Construct properties: "server", "profile" (its ID) and "project" (an absolute path, or one of the words below).
+ * Property "held". Signal "gone": its container was removed or replaced, with everything that ran there. */
 #define SKERRY_TYPE_EXECUTOR (skerry_executor_get_type ())
 G_DECLARE_DERIVABLE_TYPE (SkerryExecutor, skerry_executor, SKERRY, EXECUTOR, GObject)
 
-/* Borrowed for the call. To look after jobs, a place is opened with no @profile or @provisions: then nothing is made
- * or replaced, and SKERRY_ERROR_NOT_FOUND says that the jobs are lost. */
+/* In place of a project, for containers that serve one purpose and are then removed. */
+#define SKERRY_PROJECT_FOR_TEST "test"
+#define SKERRY_PROJECT_FOR_EMPTYING "emptying"
+
+/* Borrowed for the call. To follow a job, an executor is opened without a profile or environment. Nothing is then
+ * created or replaced, and SKERRY_ERROR_NOT_FOUND means that the job is lost. */
 typedef struct
 {
   SkerryProfileSnapshot *profile;
-  SkerryResolvedEnv *resolved_env; /* For the errands that follow. */
-  gboolean replace;                /* Even while it is held. */
+  SkerryResolvedEnv *resolved_env; /* For the processes that are started next. */
+  gboolean replace;                /* An outdated container is replaced even while the executor is held. */
   gboolean only_running;           /* A stopped container counts as not found. */
   SkerryProgress *progress;        /* May be NULL. */
 } SkerryExecutorNeeds;
 
+/* The functions below say what each method does. A method with a @task takes it and returns a boolean on it, and such
+ * methods run one at a time, in the order of the calls. */
 struct _SkerryExecutorClass
 {
   GObjectClass parent_class;
 
-  /* Returns a boolean on @task, which it takes. The server is online. It is called before every errand, also by several
-   * callers at once, so it should be quick when there is nothing to do. */
   void (*open) (SkerryExecutor *self, const SkerryExecutorNeeds *needs, GTask *task);
-  /* Must not block. Killing the command ends its whole process tree, and so does the end of Skerry. */
   SkerryProcess *(*start) (SkerryExecutor *self, SkerryExecOp exec_op, const char *const *arguments,
                            SkerryProcessFlags flags, GError **error);
+  void (*remove) (SkerryExecutor *self, GTask *task);
+  void (*retire) (SkerryExecutor *self, GTask *task);
+
+  /* An executor without containers leaves these NULL. */
+  void (*set_profile) (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, guint lifetime);
+  void (*clean_up) (SkerryExecutor *self, GTask *task);
+  void (*empty_volume) (SkerryExecutor *self, const char *volume, GTask *task);
 };
 
 SkerryServer *skerry_executor_get_server (SkerryExecutor *self);
 const char *skerry_executor_get_profile (SkerryExecutor *self);
 const char *skerry_executor_get_project (SkerryExecutor *self);
 
+/* Gives it the profile's image, network guard and idle lifetime in seconds. It is called whenever they may have
+ * changed, and never while the profile is unknown. */
+void skerry_executor_set_profile (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, guint lifetime);
+
+/* Makes it ready to start processes. The server must be online. It is called before every process, also by several
+ * callers at once, so it is quick when there is nothing to do. */
 void skerry_executor_open_async (SkerryExecutor *self, const SkerryExecutorNeeds *needs, GCancellable *cancellable,
                                  GAsyncReadyCallback callback, gpointer user_data);
 gboolean skerry_executor_open_finish (SkerryExecutor *self, GAsyncResult *result, GError **error);
+/* Returns at once. Killing the process ends its whole tree, and so does the end of Skerry. */
 SkerryProcess *skerry_executor_start (SkerryExecutor *self, SkerryExecOp exec_op, const char *const *arguments,
                                       SkerryProcessFlags flags, GError **error);
 
-/* Each command and job holds its place, and with it the server. */
+/* These end with skerry_executor_finish(). Without a @callback, a failure is logged. */
+
+/* Removes all that it has on the server but the persistent folder, even while it is held. */
+void skerry_executor_remove_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data);
+/* The same, but it does nothing if the executor is held when its turn comes. */
+void skerry_executor_retire_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data);
+/* Removes the network of a stopped container, and the remains of one that is gone. It does nothing while held. */
+void skerry_executor_clean_up_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data);
+/* Erases the persistent folder in @volume. */
+void skerry_executor_empty_volume_async (SkerryExecutor *self, const char *volume, GAsyncReadyCallback callback,
+                                         gpointer user_data);
+gboolean skerry_executor_finish (SkerryExecutor *self, GAsyncResult *result, GError **error);
+
+/* Each command and job holds its executor, and with it the server. A holder also keeps a reference. */
 void skerry_executor_hold (SkerryExecutor *self);
 void skerry_executor_release (SkerryExecutor *self);
 guint skerry_executor_count_holds (SkerryExecutor *self);
+
+/* Whether the user has agreed to lose what runs there now. The last release resets it. */
+gboolean skerry_executor_get_replaceable (SkerryExecutor *self);
+void skerry_executor_set_replaceable (SkerryExecutor *self, gboolean replaceable);

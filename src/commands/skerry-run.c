@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "commands/skerry-run-private.h"
+#include "commands/skerry-run.h"
 
 #include <glib/gi18n.h>
 

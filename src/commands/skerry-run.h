@@ -1,7 +1,6 @@
 #pragma once
 
-#include "base/skerry-progress.h"
-#include "commands/skerry-exec-op.h"
+#include "commands/skerry-executor.h"
 
 #define SKERRY_STATUS_TIMED_OUT 124
 #define SKERRY_PROFILES_TIME_LIMIT (-1)
@@ -40,3 +39,10 @@ void skerry_run_result_free (SkerryRunResult *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryRunResult, skerry_run_result_free)
 /* As UTF-8, with a line that says how much was omitted. */
 char *skerry_run_result_dup_text (const SkerryRunResult *self);
+
+/* Runs one process to its end in an open @executor, which it holds meanwhile, and masks @secrets in the output. Of
+ * @options it uses the operation, its arguments, a time limit that is not negative, and the streams. It is for the main
+ * thread. Outside this folder, use SkerryCommandRunner. */
+void skerry_run_async (SkerryExecutor *executor, const SkerryRunOptions *options, SkerrySecrets *secrets,
+                       GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+SkerryRunResult *skerry_run_finish (GAsyncResult *result, GError **error);

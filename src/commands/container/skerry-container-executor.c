@@ -15,6 +15,17 @@
 /* The variables are in a file, so that they are in no configuration that the engine keeps. */
 #define WITH_VARIABLES "sh", "-c", ". " SKERRY_VARIABLES_PATH "; PATH=$HOME/.local/bin:$PATH; exec \"$@\"", "sh"
 
+typedef enum
+{
+  SKERRY_CHORE_OPEN, /* Only through skerry_executor_open_async(). */
+  SKERRY_CHORE_REMOVE,
+  SKERRY_CHORE_EMPTY_VOLUME,
+  /* These do nothing while the place is held. */
+  SKERRY_CHORE_STOP,
+  SKERRY_CHORE_TIDY,
+  SKERRY_CHORE_RETIRE, /* Removes it. */
+} SkerryChore;
+
 typedef struct
 {
   SkerryChore kind;
@@ -49,6 +60,7 @@ struct _SkerryContainerExecutor
 G_DEFINE_FINAL_TYPE (SkerryContainerExecutor, skerry_container_executor, SKERRY_TYPE_EXECUTOR)
 
 static void begin_chore (SkerryContainerExecutor *self);
+static void queue (SkerryContainerExecutor *self, Chore given);
 
 static void
 chore_free (Chore *chore)
@@ -77,7 +89,7 @@ idle_cb (gpointer user_data)
   SkerryContainerExecutor *self = user_data;
 
   self->idle_timeout = 0;
-  skerry_container_executor_queue (self, SKERRY_CHORE_STOP, NULL, NULL);
+  queue (self, (Chore){ SKERRY_CHORE_STOP, g_task_new (self, NULL, NULL, NULL) });
 }
 
 static void
@@ -317,10 +329,28 @@ queue (SkerryContainerExecutor *self, Chore given)
     begin_chore (self);
 }
 
-void
-skerry_container_executor_queue (SkerryContainerExecutor *self, SkerryChore chore, const char *volume, GTask *task)
+static void
+skerry_container_executor_remove (SkerryExecutor *executor, GTask *task)
 {
-  queue (self, (Chore){ chore, task ?: g_task_new (self, NULL, NULL, NULL), .volume = g_strdup (volume) });
+  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_REMOVE, task });
+}
+
+static void
+skerry_container_executor_retire (SkerryExecutor *executor, GTask *task)
+{
+  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_RETIRE, task });
+}
+
+static void
+skerry_container_executor_clean_up (SkerryExecutor *executor, GTask *task)
+{
+  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_TIDY, task });
+}
+
+static void
+skerry_container_executor_empty_volume (SkerryExecutor *executor, const char *volume, GTask *task)
+{
+  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_EMPTY_VOLUME, task, .volume = g_strdup (volume) });
 }
 
 static void
@@ -365,10 +395,12 @@ skerry_container_executor_start (SkerryExecutor *executor, SkerryExecOp exec_op,
   return skerry_link_run (SKERRY_CONTAINER_EXECUTOR (executor)->link, (const char *const *) argv, flags, error);
 }
 
-void
-skerry_container_executor_set_profile (SkerryContainerExecutor *self, SkerryProfileImage *image, SkerryGuard *guard,
+static void
+skerry_container_executor_set_profile (SkerryExecutor *executor, SkerryProfileImage *image, SkerryGuard *guard,
                                        guint lifetime)
 {
+  SkerryContainerExecutor *self = SKERRY_CONTAINER_EXECUTOR (executor);
+
   if (self->image != image)
     {
       if (self->image != NULL)
@@ -406,6 +438,11 @@ skerry_container_executor_class_init (SkerryContainerExecutorClass *klass)
   G_OBJECT_CLASS (klass)->finalize = skerry_container_executor_finalize;
   SKERRY_EXECUTOR_CLASS (klass)->open = skerry_container_executor_open;
   SKERRY_EXECUTOR_CLASS (klass)->start = skerry_container_executor_start;
+  SKERRY_EXECUTOR_CLASS (klass)->remove = skerry_container_executor_remove;
+  SKERRY_EXECUTOR_CLASS (klass)->retire = skerry_container_executor_retire;
+  SKERRY_EXECUTOR_CLASS (klass)->set_profile = skerry_container_executor_set_profile;
+  SKERRY_EXECUTOR_CLASS (klass)->clean_up = skerry_container_executor_clean_up;
+  SKERRY_EXECUTOR_CLASS (klass)->empty_volume = skerry_container_executor_empty_volume;
 }
 
 static void

@@ -1,21 +1,22 @@
-#include "commands/jobs/skerry-jobs-private.h"
+#include "commands/jobs/skerry-job-follower.h"
 
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
 
 #define MAX_FIRST_LINE 32
+#define EXEC_OP_SECONDS 60
 #define PAUSE_MS 1000
 #define LONGEST_PAUSE_MS 30000
 /* After this much it pauses, so that a flood costs little: the spool drops what would not be stored anyway. */
 #define MAX_AT_ONCE ((gsize) 8 * 1024 * 1024)
-/* Longer than any secret. */
+/* After a gap, the output may start in the middle of a secret, which cannot be masked. So this much is dropped. */
 #define UNSAFE_AFTER_GAP ((gsize) 128 * 1024)
 /* A container that stops this soon after the job was seen running has taken the job with it. */
 #define RECENTLY (10 * G_TIME_SPAN_SECOND)
 
 struct _SkerryJobFollower
 {
-  SkerryJob *job; /* NULL once freed. */
+  SkerryJob *job; /* NULL once stopped. */
   char *id;
   SkerryExecutor *executor;
   SkerryProfiles *profiles;
@@ -23,19 +24,28 @@ struct _SkerryJobFollower
   GCancellable *cancellable;
   guint pause_timeout;
   guint pause_ms;
-  gint64 seen;
+  gint64 seen; /* When the sandbox last answered about the job, in monotonic time. */
 
   SkerryMasker *masker; /* NULL before the first output. */
   guint64 offset;
-  gsize unsafe;
+  gsize unsafe;      /* Bytes still to drop after a gap. */
   gboolean restarts; /* What comes next does not follow the job's output so far. */
 
-  /* Of one errand. */
-  SkerryProcess *command;
+  /* Of one SKERRY_EXEC_OP_FOLLOW_JOB. */
+  SkerryProcess *process;
   GString *first_line; /* NULL once it is whole. */
   gsize count;
   char chunk[32 * 1024];
 };
+
+/* An operation whose output nobody reads. It outlives the follower, since freeing its process would kill it. */
+typedef struct
+{
+  char *job_id;
+  SkerryExecutor *executor;
+  SkerryProcess *process;
+  guint timeout;
+} SentExecOp;
 
 static void attempt (gpointer data);
 static void read_more (SkerryJobFollower *self);
@@ -64,15 +74,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryJobFollower, unref)
 static gboolean
 is_over (SkerryJobFollower *self)
 {
-  return self->job == NULL || self->job->status != SKERRY_JOB_RUNNING;
+  return self->job == NULL || skerry_job_get_status (self->job) != SKERRY_JOB_RUNNING;
 }
 
 static void
-drop_exec_op (SkerryJobFollower *self)
+drop_process (SkerryJobFollower *self)
 {
-  if (self->command != NULL)
-    skerry_process_kill (self->command);
-  g_clear_object (&self->command);
+  if (self->process != NULL)
+    skerry_process_kill (self->process);
+  g_clear_object (&self->process);
   if (self->first_line != NULL)
     g_string_free (g_steal_pointer (&self->first_line), TRUE);
 }
@@ -80,7 +90,7 @@ drop_exec_op (SkerryJobFollower *self)
 static void
 pause_and_retry (SkerryJobFollower *self)
 {
-  drop_exec_op (self);
+  drop_process (self);
   self->pause_timeout = g_timeout_add_once (self->pause_ms, attempt, self);
   self->pause_ms = MIN (self->pause_ms * 2, LONGEST_PAUSE_MS);
 }
@@ -88,18 +98,54 @@ pause_and_retry (SkerryJobFollower *self)
 static void
 lose (SkerryJobFollower *self)
 {
-  skerry_job_end (self->job, SKERRY_JOB_LOST, -1, g_get_real_time ());
+  skerry_job_lose (self->job);
 }
 
-/* The wait keeps the errand from being killed. */
+static void
+sent_exec_op_timeout_cb (gpointer user_data)
+{
+  SentExecOp *sent = user_data;
+
+  sent->timeout = 0;
+  g_message ("The sandbox of job %s did not answer in %d seconds", sent->job_id, EXEC_OP_SECONDS);
+  skerry_process_kill (sent->process);
+}
+
+static void
+sent_exec_op_ended_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SentExecOp *sent = user_data;
+  g_autoptr (GError) error = NULL;
+
+  skerry_process_wait_finish (sent->process, result, &error);
+  if (error != NULL)
+    g_debug ("A request about job %s was not answered: %s", sent->job_id, error->message);
+  g_clear_handle_id (&sent->timeout, g_source_remove);
+  g_object_unref (sent->executor);
+  g_object_unref (sent->process);
+  g_free (sent->job_id);
+  g_free (sent);
+}
+
+/* A failure is harmless: a cancellation is sent again after reconnecting, and a spool goes with its container. */
 static void
 send_exec_op (SkerryJobFollower *self, SkerryExecOp exec_op)
 {
-  g_autoptr (SkerryProcess) command =
-      skerry_executor_start (self->executor, exec_op, (const char *[]){ self->id, NULL }, SKERRY_PROCESS_NONE, NULL);
+  g_autoptr (GError) error = NULL;
+  SkerryProcess *process =
+      skerry_executor_start (self->executor, exec_op, (const char *[]){ self->id, NULL }, SKERRY_PROCESS_NONE, &error);
 
-  if (command != NULL)
-    skerry_process_wait_async (command, NULL, NULL);
+  if (process == NULL)
+    {
+      g_debug ("A request about job %s was not sent: %s", self->id, error->message);
+      return;
+    }
+
+  SentExecOp *sent = g_new (SentExecOp, 1);
+
+  *sent = (SentExecOp){ g_strdup (self->id), g_object_ref (self->executor), process };
+  sent->timeout = g_timeout_add_once (EXEC_OP_SECONDS * 1000, sent_exec_op_timeout_cb, sent);
+  skerry_process_wait_async (process, sent_exec_op_ended_cb, sent);
 }
 
 static void
@@ -132,7 +178,7 @@ resume_at (SkerryJobFollower *self, guint64 offset)
   self->unsafe = offset > 0 && !skerry_secrets_is_empty (self->secrets) ? UNSAFE_AFTER_GAP : 0;
 }
 
-/* FALSE if it is not what the errand prints. */
+/* FALSE if it is not what SKERRY_EXEC_OP_FOLLOW_JOB prints. */
 static gboolean
 take_chunk (SkerryJobFollower *self, const char *data, gsize length)
 {
@@ -156,9 +202,9 @@ take_chunk (SkerryJobFollower *self, const char *data, gsize length)
       length -= taken + 1;
     }
 
-  /* Not sooner, so that a job that turns out to be lost keeps what was stored. */
+  /* The stored output is dropped only when new output arrives, so a job that turns out to be lost keeps it. */
   if (length > 0 && self->restarts)
-    skerry_job_restart_output (self->job, self->offset);
+    skerry_job_output_restart (skerry_job_get_output (self->job), self->offset);
   self->restarts &= length == 0;
   take_output (self, (const guint8 *) data, length, FALSE);
   return TRUE;
@@ -186,7 +232,7 @@ take_outcome (SkerryJobFollower *self, char *line)
   else
     status = g_str_equal (words[0], "timeout") ? SKERRY_JOB_TIMED_OUT : SKERRY_JOB_CANCELLED;
 
-  /* The place tells whole seconds, by its own clock. */
+  /* The sandbox reports whole seconds by its own clock, so ours is better for a job that has just ended. */
   gint64 now = g_get_real_time ();
   gint64 time = (gint64) seconds * G_USEC_PER_SEC;
 
@@ -224,7 +270,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   self->count += MAX (count, 0);
   if (count == 0)
-    g_input_stream_read_all_async (skerry_process_get_stderr (self->command), self->chunk, sizeof self->chunk - 1,
+    g_input_stream_read_all_async (skerry_process_get_stderr (self->process), self->chunk, sizeof self->chunk - 1,
                                    G_PRIORITY_DEFAULT, self->cancellable, outcome_read_cb, g_rc_box_acquire (self));
   else if (count > 0 && take_chunk (self, self->chunk, count) && self->count < MAX_AT_ONCE)
     read_more (self);
@@ -235,7 +281,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 read_more (SkerryJobFollower *self)
 {
-  g_input_stream_read_async (skerry_process_get_stdout (self->command), self->chunk, sizeof self->chunk,
+  g_input_stream_read_async (skerry_process_get_stdout (self->process), self->chunk, sizeof self->chunk,
                              G_PRIORITY_DEFAULT, self->cancellable, read_cb, g_rc_box_acquire (self));
 }
 
@@ -250,13 +296,15 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (is_over (self))
     return;
 
-  if (opened && self->job->cancelling)
+  if (!opened)
+    g_debug ("The sandbox of job %s cannot be opened: %s", self->id, error->message);
+  if (opened && skerry_job_get_cancelling (self->job))
     send_exec_op (self, SKERRY_EXEC_OP_CANCEL_JOB);
   if (opened)
-    self->command = skerry_executor_start (self->executor, SKERRY_EXEC_OP_FOLLOW_JOB,
+    self->process = skerry_executor_start (self->executor, SKERRY_EXEC_OP_FOLLOW_JOB,
                                            (const char *[]){ self->id, offset, NULL }, SKERRY_PROCESS_NONE, NULL);
 
-  if (self->command != NULL)
+  if (self->process != NULL)
     {
       self->first_line = g_string_new (NULL);
       self->count = 0;
@@ -284,7 +332,7 @@ server_ensured_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-recall_in_thread (GTask *task, gpointer profiles, gpointer id, GCancellable *cancellable)
+look_up_secrets_in_thread (GTask *task, gpointer profiles, gpointer id, GCancellable *cancellable)
 {
   GError *error = NULL;
   SkerrySecrets *secrets = skerry_profiles_lookup_secrets (profiles, id, cancellable, &error);
@@ -293,11 +341,12 @@ recall_in_thread (GTask *task, gpointer profiles, gpointer id, GCancellable *can
 }
 
 static void
-recalled_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+secrets_looked_up_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryJobFollower) self = user_data;
+  g_autoptr (GError) error = NULL;
 
-  self->secrets = g_task_propagate_pointer (G_TASK (result), NULL);
+  self->secrets = g_task_propagate_pointer (G_TASK (result), &error);
   if (is_over (self))
     return;
   if (self->secrets != NULL)
@@ -305,6 +354,7 @@ recalled_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else
     {
       /* The output waits in the spool until the keyring is unlocked. */
+      g_debug ("The secrets of job %s cannot be read yet: %s", self->id, error->message);
       self->pause_ms = LONGEST_PAUSE_MS;
       pause_and_retry (self);
     }
@@ -329,10 +379,11 @@ attempt (gpointer data)
       return;
     }
 
-  g_autoptr (GTask) task = g_task_new (self->profiles, self->cancellable, recalled_cb, g_rc_box_acquire (self));
+  g_autoptr (GTask) task =
+      g_task_new (self->profiles, self->cancellable, secrets_looked_up_cb, g_rc_box_acquire (self));
 
   g_task_set_task_data (task, g_strdup (self->id), g_free);
-  skerry_task_run_in_thread (task, recall_in_thread);
+  skerry_task_run_in_thread (task, look_up_secrets_in_thread);
 }
 
 static void
@@ -364,7 +415,7 @@ skerry_job_follower_new (SkerryJob *job, SkerryExecutor *executor, SkerryProfile
   SkerryJobFollower *self = g_rc_box_new0 (SkerryJobFollower);
 
   self->job = job;
-  self->id = g_strdup (job->id);
+  self->id = g_strdup (skerry_job_get_id (job));
   self->executor = g_object_ref (executor);
   self->profiles = g_object_ref (profiles);
   self->secrets = secrets != NULL ? skerry_secrets_ref (secrets) : NULL;
@@ -389,15 +440,19 @@ skerry_job_follower_stop (SkerryJobFollower *self)
   g_clear_handle_id (&self->pause_timeout, g_source_remove);
   g_signal_handlers_disconnect_by_data (self->executor, self);
   g_signal_handlers_disconnect_by_data (skerry_executor_get_server (self->executor), self);
-  drop_exec_op (self);
+  drop_process (self);
   skerry_executor_release (self->executor);
 }
 
 void
-skerry_job_follower_free (SkerryJobFollower *self, gboolean forget)
+skerry_job_follower_delete_spool (SkerryJobFollower *self)
 {
-  if (forget)
-    send_exec_op (self, SKERRY_EXEC_OP_FORGET_JOB);
+  send_exec_op (self, SKERRY_EXEC_OP_FORGET_JOB);
+}
+
+void
+skerry_job_follower_free (SkerryJobFollower *self)
+{
   skerry_job_follower_stop (self);
   unref (self);
 }

@@ -1,9 +1,17 @@
-/* The end of a job's masked output: in memory while it grows, and in a file after a line with its offset. */
-#include "commands/jobs/skerry-jobs-private.h"
+#include "commands/jobs/skerry-job-output.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
+
+#include "base/skerry-paths.h"
 #include "base/skerry-thread.h"
 
-#define SIGNAL_MS 100
+struct _SkerryJobOutput
+{
+  char *job_id;
+  GByteArray *bytes; /* NULL while the file is all there is. */
+  guint64 start;     /* The offset of the first of them. */
+};
 
 typedef struct
 {
@@ -14,65 +22,95 @@ typedef struct
   guint64 end;
 } Reading;
 
-char *
-skerry_job_dup_output_path (const char *id)
+static char *
+dup_path (const char *job_id)
 {
-  return skerry_data_path ("jobs", id, NULL);
+  return skerry_data_path ("jobs", job_id, NULL);
+}
+
+SkerryJobOutput *
+skerry_job_output_new (const char *job_id)
+{
+  SkerryJobOutput *self = g_new0 (SkerryJobOutput, 1);
+
+  self->job_id = g_strdup (job_id);
+  return self;
 }
 
 void
-skerry_job_restart_output (SkerryJob *self, guint64 offset)
+skerry_job_output_free (SkerryJobOutput *self)
 {
-  if (self->output != NULL)
-    offset = MAX (offset, self->output_start + self->output->len + 1);
-  g_clear_pointer (&self->output, g_byte_array_unref);
-  self->output = g_byte_array_new ();
-  self->output_start = offset;
-}
-
-static void
-trim (SkerryJob *self)
-{
-  if (self->output->len <= SKERRY_JOB_MAX_OUTPUT)
-    return;
-  self->output_start += self->output->len - SKERRY_JOB_MAX_OUTPUT;
-  g_byte_array_remove_range (self->output, 0, self->output->len - SKERRY_JOB_MAX_OUTPUT);
-}
-
-static void
-tell_of_output_cb (gpointer user_data)
-{
-  SkerryJob *self = user_data;
-
-  self->output_timeout = 0;
-  g_signal_emit_by_name (self, "changed", FALSE);
-  g_signal_emit_by_name (self, "output");
+  skerry_job_output_unload (self);
+  g_free (self->job_id);
+  g_free (self);
 }
 
 void
-skerry_job_add_output (SkerryJob *self, const guint8 *data, gsize length)
+skerry_job_output_unload (SkerryJobOutput *self)
 {
-  if (length == 0)
-    return;
+  g_clear_pointer (&self->bytes, g_byte_array_unref);
+}
 
-  g_byte_array_append (self->output, data, length);
-  if (self->output->len > SKERRY_JOB_MAX_OUTPUT + SKERRY_JOB_MAX_OUTPUT / 2)
+gboolean
+skerry_job_output_write_file (const char *job_id, GBytes *packed, GError **error)
+{
+  g_autofree char *path = dup_path (job_id);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_mkdir_with_parents (folder, 0700);
+  return g_file_set_contents_full (path, g_bytes_get_data (packed, NULL), (gssize) g_bytes_get_size (packed),
+                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+}
+
+void
+skerry_job_output_delete_file (const char *job_id)
+{
+  g_autofree char *path = dup_path (job_id);
+
+  if (g_unlink (path) != 0 && errno != ENOENT)
+    g_message ("Could not delete the output of job %s: %s", job_id, g_strerror (errno));
+}
+
+void
+skerry_job_output_restart (SkerryJobOutput *self, guint64 offset)
+{
+  if (self->bytes != NULL)
+    offset = MAX (offset, self->start + self->bytes->len + 1);
+  g_clear_pointer (&self->bytes, g_byte_array_unref);
+  self->bytes = g_byte_array_new ();
+  self->start = offset;
+}
+
+static void
+trim (SkerryJobOutput *self)
+{
+  if (self->bytes->len <= SKERRY_JOB_MAX_OUTPUT)
+    return;
+  self->start += self->bytes->len - SKERRY_JOB_MAX_OUTPUT;
+  g_byte_array_remove_range (self->bytes, 0, self->bytes->len - SKERRY_JOB_MAX_OUTPUT);
+}
+
+void
+skerry_job_output_append (SkerryJobOutput *self, const guint8 *data, gsize length)
+{
+  g_return_if_fail (self->bytes != NULL);
+
+  g_byte_array_append (self->bytes, data, length);
+  if (self->bytes->len > SKERRY_JOB_MAX_OUTPUT + SKERRY_JOB_MAX_OUTPUT / 2)
     trim (self);
-  if (self->output_timeout == 0)
-    self->output_timeout = g_timeout_add_once (SIGNAL_MS, tell_of_output_cb, self);
 }
 
 GBytes *
-skerry_job_pack_output (SkerryJob *self)
+skerry_job_output_pack (SkerryJobOutput *self)
 {
-  if (self->output == NULL)
+  if (self->bytes == NULL)
     return NULL;
 
   GString *file = g_string_new (NULL);
 
   trim (self);
-  g_string_printf (file, "%" G_GUINT64_FORMAT "\n", self->output_start);
-  g_string_append_len (file, (const char *) self->output->data ?: "", self->output->len);
+  g_string_printf (file, "%" G_GUINT64_FORMAT "\n", self->start);
+  g_string_append_len (file, (const char *) self->bytes->data ?: "", self->bytes->len);
   return g_string_free_to_bytes (file);
 }
 
@@ -98,7 +136,7 @@ count_unfinished (const char *text, gsize length)
 static char *
 cut_text (Reading *reading, const char *data, gsize length, guint64 data_start)
 {
-  /* A job that was picked up again may not yet be as far as its reader. */
+  /* After a restart the output is fetched again from the spool, so a reader can be ahead of it for a moment. */
   if (reading->offset >= data_start + length)
     {
       reading->start = reading->end = reading->offset;
@@ -151,34 +189,32 @@ reading_free (Reading *reading)
 }
 
 void
-skerry_job_read_async (SkerryJob *self, guint64 offset, GCancellable *cancellable, GAsyncReadyCallback callback,
-                       gpointer user_data)
+skerry_job_output_read (SkerryJobOutput *self, guint64 offset, gboolean may_grow, GTask *task)
 {
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   Reading *reading = g_new (Reading, 1);
 
-  *reading = (Reading){ skerry_job_dup_output_path (self->id), offset, self->status == SKERRY_JOB_RUNNING };
-  g_task_set_source_tag (task, skerry_job_read_async);
+  *reading = (Reading){ dup_path (self->job_id), offset, may_grow };
   g_task_set_task_data (task, reading, (GDestroyNotify) reading_free);
-  if (self->output == NULL)
+  if (self->bytes == NULL)
     {
       skerry_task_run_in_thread (task, read_in_thread);
       return;
     }
 
   trim (self);
-  g_task_return_pointer (
-      task, cut_text (reading, (const char *) self->output->data ?: "", self->output->len, self->output_start), g_free);
+  g_task_return_pointer (task,
+                         cut_text (reading, (const char *) self->bytes->data ?: "", self->bytes->len, self->start),
+                         g_free);
 }
 
 char *
-skerry_job_read_finish (SkerryJob *self, GAsyncResult *result, guint64 *start, guint64 *end, GError **error)
+skerry_job_output_read_finish (GTask *task, guint64 *start, guint64 *end, GError **error)
 {
-  const Reading *reading = g_task_get_task_data (G_TASK (result));
+  const Reading *reading = g_task_get_task_data (task);
 
   if (start != NULL)
     *start = reading->start;
   if (end != NULL)
     *end = reading->end;
-  return g_task_propagate_pointer (G_TASK (result), error);
+  return g_task_propagate_pointer (task, error);
 }

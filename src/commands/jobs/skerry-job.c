@@ -1,15 +1,35 @@
 #include "config.h"
 
-#include "commands/jobs/skerry-jobs-private.h"
+#include "commands/jobs/skerry-job.h"
 
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
 
-#define ID_LENGTH 12
+#define OUTPUT_SIGNAL_MS 100
 #define MAX_COMMAND_CHARACTERS 8192
 #define MAX_TITLE_CHARACTERS 200
 #define UNQUOTED G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:=@%+,"
+
+struct _SkerryJob
+{
+  GObject parent_instance;
+
+  char *id;
+  char *command;
+  char *title;
+  char *profile;
+  char *project;
+  char *server;
+  SkerryJobStatus status;
+  gint64 started;
+  gint64 ended;
+  int exit_status;
+  gboolean cancelling;
+
+  SkerryJobOutput *output;
+  guint output_timeout;
+};
 
 enum
 {
@@ -25,6 +45,8 @@ enum
 };
 
 static GParamSpec *properties[N_PROPS];
+static guint output_signal;
+static guint changed_signal;
 
 static const struct
 {
@@ -57,14 +79,6 @@ const char *
 skerry_job_status_get_label (SkerryJobStatus status)
 {
   return g_dpgettext2 (GETTEXT_PACKAGE, "job", statuses[status].label);
-}
-
-char *
-skerry_job_id_new (void)
-{
-  g_autofree char *uuid = g_uuid_string_random ();
-
-  return g_strdup (uuid + strlen (uuid) - ID_LENGTH);
 }
 
 static char *
@@ -114,6 +128,7 @@ skerry_job_new (const char *id, SkerryExecutor *executor, const char *const *arg
   g_autofree char *command = g_utf8_make_valid (typed, -1);
 
   self->id = g_strdup (id);
+  self->output = skerry_job_output_new (id);
   set_command (self, command);
   self->profile = g_strdup (skerry_executor_get_profile (executor));
   self->project = g_strdup (skerry_executor_get_project (executor));
@@ -123,12 +138,22 @@ skerry_job_new (const char *id, SkerryExecutor *executor, const char *const *arg
   return self;
 }
 
+static SkerryJobStatus
+parse_status (const char *word)
+{
+  for (gsize status = 0; status < G_N_ELEMENTS (statuses); status++)
+    if (g_strcmp0 (statuses[status].word, word) == 0)
+      return status;
+  return SKERRY_JOB_LOST;
+}
+
 SkerryJob *
 skerry_job_from_json (const char *id, JsonObject *record)
 {
   SkerryJob *self = g_object_new (SKERRY_TYPE_JOB, NULL);
 
   self->id = g_strdup (id);
+  self->output = skerry_job_output_new (id);
   set_command (self, skerry_json_get_string (record, "command") ?: "");
   self->profile = g_strdup (skerry_json_get_string (record, "profile") ?: "");
   self->project = g_strdup (skerry_json_get_string (record, "project") ?: "");
@@ -137,9 +162,7 @@ skerry_job_from_json (const char *id, JsonObject *record)
   self->ended = skerry_json_get_int (record, "ended", 0);
   self->exit_status = (int) skerry_json_get_int (record, "exitStatus", -1);
   self->cancelling = skerry_json_get_boolean (record, "cancelling", FALSE);
-  while (self->status < SKERRY_JOB_LOST &&
-         g_strcmp0 (statuses[self->status].word, skerry_json_get_string (record, "status")) != 0)
-    self->status++;
+  self->status = parse_status (skerry_json_get_string (record, "status"));
   return self;
 }
 
@@ -166,26 +189,102 @@ skerry_job_end (SkerryJob *self, SkerryJobStatus status, int exit_status, gint64
   if (self->status != SKERRY_JOB_RUNNING)
     return;
 
+  g_debug ("Job %s has ended: %s", self->id, statuses[status].word);
   self->status = status;
   self->exit_status = exit_status;
   self->ended = MAX (time, self->started);
-  g_signal_emit_by_name (self, "changed", TRUE);
+  g_signal_emit (self, changed_signal, 0, TRUE);
   g_clear_handle_id (&self->output_timeout, g_source_remove);
-  g_signal_emit_by_name (self, "output");
+  g_signal_emit (self, output_signal, 0);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_EXIT_STATUS]);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ENDED]);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STATUS]);
 }
 
 void
+skerry_job_lose (SkerryJob *self)
+{
+  skerry_job_end (self, SKERRY_JOB_LOST, -1, g_get_real_time ());
+}
+
+void
 skerry_job_cancel (SkerryJob *self)
 {
-  if (self->status != SKERRY_JOB_RUNNING || self->follower == NULL)
+  g_return_if_fail (SKERRY_IS_JOB (self));
+
+  if (self->status != SKERRY_JOB_RUNNING)
     return;
 
+  g_debug ("Cancelling job %s", self->id);
   self->cancelling = TRUE;
-  g_signal_emit_by_name (self, "changed", TRUE);
-  skerry_job_follower_send_cancel (self->follower);
+  g_signal_emit (self, changed_signal, 0, TRUE);
+}
+
+static void
+announce_output (gpointer user_data)
+{
+  SkerryJob *self = user_data;
+
+  self->output_timeout = 0;
+  g_signal_emit (self, changed_signal, 0, FALSE);
+  g_signal_emit (self, output_signal, 0);
+}
+
+void
+skerry_job_add_output (SkerryJob *self, const guint8 *data, gsize length)
+{
+  if (length == 0)
+    return;
+
+  skerry_job_output_append (self->output, data, length);
+  if (self->output_timeout == 0)
+    self->output_timeout = g_timeout_add_once (OUTPUT_SIGNAL_MS, announce_output, self);
+}
+
+void
+skerry_job_flush_output (SkerryJob *self)
+{
+  if (self->output_timeout == 0)
+    return;
+
+  g_source_remove (self->output_timeout);
+  announce_output (self);
+}
+
+void
+skerry_job_read_async (SkerryJob *self, guint64 offset, GCancellable *cancellable, GAsyncReadyCallback callback,
+                       gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_JOB (self));
+
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, skerry_job_read_async);
+  skerry_job_output_read (self->output, offset, self->status == SKERRY_JOB_RUNNING, task);
+}
+
+char *
+skerry_job_read_finish (SkerryJob *self, GAsyncResult *result, guint64 *start, guint64 *end, GError **error)
+{
+  return skerry_job_output_read_finish (G_TASK (result), start, end, error);
+}
+
+SkerryJobOutput *
+skerry_job_get_output (SkerryJob *self)
+{
+  return self->output;
+}
+
+const char *
+skerry_job_get_server (SkerryJob *self)
+{
+  return self->server;
+}
+
+gboolean
+skerry_job_get_cancelling (SkerryJob *self)
+{
+  return self->cancelling;
 }
 
 const char *
@@ -247,10 +346,8 @@ skerry_job_finalize (GObject *object)
 {
   SkerryJob *self = SKERRY_JOB (object);
 
-  if (self->follower != NULL)
-    skerry_job_follower_free (self->follower, FALSE);
   g_clear_handle_id (&self->output_timeout, g_source_remove);
-  g_clear_pointer (&self->output, g_byte_array_unref);
+  skerry_job_output_free (self->output);
   g_free (self->id);
   g_free (self->command);
   g_free (self->title);
@@ -298,8 +395,9 @@ skerry_job_class_init (SkerryJobClass *klass)
   properties[PROP_EXIT_STATUS] = g_param_spec_int ("exit-status", NULL, NULL, G_MININT, G_MAXINT, -1, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
-  g_signal_new ("output", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new ("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+  output_signal = g_signal_new ("output", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  changed_signal =
+      g_signal_new ("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
 }
 
 static void

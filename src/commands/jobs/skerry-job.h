@@ -1,16 +1,17 @@
 #pragma once
 
-#include <gio/gio.h>
+#include "commands/jobs/skerry-job-output.h"
+#include "commands/skerry-executor.h"
 
-/* A command that runs in its sandbox by itself, also while Skerry does not.
+/* A command that runs in its sandbox by itself, also while Skerry does not. This object is its state and
+ * its output. SkerryJobList owns and stores it, and it is for the main thread.
  *
  * Properties: "id", "title" (the command's first line), "profile" (its ID), "project" and "started", and, with
- * notification, "status", "ended" and "exit-status". Signal "output": there is more, at most ten times a second. */
+ * notification, "status", "ended" and "exit-status". Signal "output": there is more, at most ten times a second.
+ * Signal "changed" (gboolean at_once): there is something to store. It is urgent when the job was cancelled or ended.
+ */
 #define SKERRY_TYPE_JOB (skerry_job_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryJob, skerry_job, SKERRY, JOB, GObject)
-
-/* The end of the output is what is stored. */
-#define SKERRY_JOB_MAX_OUTPUT ((gsize) 1024 * 1024)
 
 typedef enum
 {
@@ -34,6 +35,10 @@ const char *skerry_job_get_command (SkerryJob *self);
 const char *skerry_job_get_title (SkerryJob *self);
 const char *skerry_job_get_profile (SkerryJob *self);
 const char *skerry_job_get_project (SkerryJob *self);
+/* Its ID. */
+const char *skerry_job_get_server (SkerryJob *self);
+/* Whether it has been asked to end. It may still be running. */
+gboolean skerry_job_get_cancelling (SkerryJob *self);
 SkerryJobStatus skerry_job_get_status (SkerryJob *self);
 /* In microseconds since 1970. The second is 0 while it runs. */
 gint64 skerry_job_get_started (SkerryJob *self);
@@ -49,3 +54,18 @@ char *skerry_job_read_finish (SkerryJob *self, GAsyncResult *result, guint64 *st
 
 /* Ends its process tree as soon as its server can be reached, and keeps the output. The status follows. */
 void skerry_job_cancel (SkerryJob *self);
+
+/* The rest is for those who start, follow and store jobs. */
+
+/* @secrets are masked in the command. */
+SkerryJob *skerry_job_new (const char *id, SkerryExecutor *executor, const char *const *argv, SkerrySecrets *secrets);
+SkerryJob *skerry_job_from_json (const char *id, JsonObject *record);
+JsonObject *skerry_job_to_json (SkerryJob *self);
+/* Both do nothing to a job that has ended. */
+void skerry_job_end (SkerryJob *self, SkerryJobStatus status, int exit_status, gint64 time);
+void skerry_job_lose (SkerryJob *self);
+
+SkerryJobOutput *skerry_job_get_output (SkerryJob *self);
+/* Appends masked bytes, and emits "changed" and "output" a moment later. Flushing emits them now, if they are due. */
+void skerry_job_add_output (SkerryJob *self, const guint8 *data, gsize length);
+void skerry_job_flush_output (SkerryJob *self);

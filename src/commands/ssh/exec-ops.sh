@@ -1,10 +1,10 @@
 # shellcheck shell=sh
-# What Skerry does on a plain SSH host, where it installs nothing. It is sent whole for each errand, and needs only
-# what Linux, the BSDs and macOS all have. commands/skerry-errand.h says what the errands take and print.
+# What Skerry does on a plain SSH host, where it installs nothing. It is sent whole for each operation, and needs only
+# what Linux, the BSDs and macOS all have. commands/skerry-exec-op.h says what the operations take and print.
 #
 # Arguments: ERRAND TRAILER MERGES FOLDER VARIABLES ARGUMENT…
 
-errand=$1 trailer=$2 merges=$3 folder=$4 variables=$5
+operation=$1 trailer=$2 merges=$3 folder=$4 variables=$5
 shift 5
 state=${XDG_STATE_HOME:-$HOME/.local/state}/skerry
 # Added to the offsets that name a spool's pieces, so that the names sort as the numbers do.
@@ -74,7 +74,7 @@ end_tree() {
 } 2>/dev/null
 
 # TREE PID: ends a command's tree unless told that all went well, so also when Skerry or the connection goes away.
-leash() { read -r _ || end_tree "$1" "$2"; }
+watchdog() { read -r _ || end_tree "$1" "$2"; }
 
 run() {
   prepare "$tree"
@@ -197,7 +197,7 @@ forget_job() { rm -rf "$state/jobs/$1"; }
 
 # OWNER [MODE PATH]…, with the contents as the files 1, 2… of a tar archive. The host's own files are never replaced
 # or removed: only those that the owner's list has, with the checksum that they were given. Prints a path that is taken.
-furnish() {
+copy_files() {
   list=$state/files/$1 number=0
   shift
   [ $# -gt 0 ] || [ -e "$list" ] || return 0
@@ -234,24 +234,24 @@ furnish() {
 }
 
 if [ -z "$trailer" ]; then
-  "$errand" "$@"
+  "$operation" "$@"
   exit
 fi
 
-if [ "$errand" = run ]; then
+if [ "$operation" = run ]; then
   tree=$$-$(date +%s)
   echo "$tree $$"
-  read -r _ || exit # Until the leash is on.
+  read -r _ || exit # Until the watchdog runs.
 fi
 
-# ssh would wait for whatever the errand left in the background, and has one exit status for itself and the errand.
+# ssh would wait for whatever the operation left in the background, and has one exit status for itself and the operation.
 # So a trailer on both streams tells of the end.
 trap : TERM
 exec 3>&2 2>/dev/null
 (
   exec 2>&3 3>&-
   [ -z "$merges" ] || exec 2>&1
-  "$errand" "$@"
+  "$operation" "$@"
 )
 status=$?
 printf '\376%s%03d' "$trailer" $status

@@ -33,15 +33,15 @@ struct Session
   SkerrySsh *ssh;
   GStrv arguments;
   char *trailer;
-  gboolean needs_leash;
+  gboolean needs_watchdog;
   GCancellable *cancellable;
 
   GSubprocess *process;
-  GSubprocess *leash;
+  GSubprocess *watchdog;
   GInputStream *input;
   Pump pumps[2];
 
-  guint n_unfinished; /* The pumps, and after a kill the leash. */
+  guint n_unfinished; /* The pumps, and after a kill the watchdog. */
   int status;
   gboolean started;
   gboolean killed;
@@ -63,7 +63,7 @@ session_clear (gpointer data)
   g_clear_handle_id (&self->kill_source, g_source_remove);
   g_clear_object (&self->input);
   g_clear_object (&self->process);
-  g_clear_object (&self->leash);
+  g_clear_object (&self->watchdog);
   g_object_unref (self->cancellable);
   g_object_unref (self->ssh);
   g_strfreev (self->arguments);
@@ -91,11 +91,11 @@ finish (Session *self)
   if (self->process != NULL)
     g_subprocess_force_exit (self->process);
 
-  /* A line lets the leash go; closing it without one pulls it. */
-  if (self->leash != NULL && self->status != SKERRY_PROCESS_LOST)
-    g_output_stream_write (g_subprocess_get_stdin_pipe (self->leash), "\n", 1, NULL, NULL);
-  if (self->leash != NULL)
-    g_output_stream_close (g_subprocess_get_stdin_pipe (self->leash), NULL, NULL);
+  /* After a line the watchdog just exits. If its input is closed without one, it ends the process tree. */
+  if (self->watchdog != NULL && self->status != SKERRY_PROCESS_LOST)
+    g_output_stream_write (g_subprocess_get_stdin_pipe (self->watchdog), "\n", 1, NULL, NULL);
+  if (self->watchdog != NULL)
+    g_output_stream_close (g_subprocess_get_stdin_pipe (self->watchdog), NULL, NULL);
   if (command != NULL)
     skerry_process_ended (command, self->status);
 }
@@ -108,11 +108,11 @@ finish_part (Session *self)
 }
 
 static void
-leash_ended_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+watchdog_ended_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (Session) self = user_data;
 
-  if (g_subprocess_get_successful (self->leash) && self->status == SKERRY_PROCESS_LOST)
+  if (g_subprocess_get_successful (self->watchdog) && self->status == SKERRY_PROCESS_LOST)
     self->status = STATUS_KILLED;
   finish_part (self);
 }
@@ -123,7 +123,7 @@ give_up_cb (gpointer user_data)
   Session *self = user_data;
 
   self->kill_source = 0;
-  g_subprocess_force_exit (self->leash);
+  g_subprocess_force_exit (self->watchdog);
   g_cancellable_cancel (self->cancellable);
   return G_SOURCE_REMOVE;
 }
@@ -137,7 +137,7 @@ kill_session (gpointer user_data)
     return;
 
   self->killed = TRUE;
-  if (!self->started || self->leash == NULL)
+  if (!self->started || self->watchdog == NULL)
     {
       self->status = STATUS_KILLED;
       g_cancellable_cancel (self->cancellable);
@@ -146,8 +146,8 @@ kill_session (gpointer user_data)
 
   self->n_unfinished++;
   self->kill_source = g_timeout_add_seconds (KILL_SECONDS, give_up_cb, self);
-  g_output_stream_close (g_subprocess_get_stdin_pipe (self->leash), NULL, NULL);
-  g_subprocess_wait_async (self->leash, NULL, leash_ended_cb, g_rc_box_acquire (self));
+  g_output_stream_close (g_subprocess_get_stdin_pipe (self->watchdog), NULL, NULL);
+  g_subprocess_wait_async (self->watchdog, NULL, watchdog_ended_cb, g_rc_box_acquire (self));
 }
 
 static void
@@ -230,8 +230,9 @@ pump_read (Pump *pump)
   g_input_stream_read_bytes_async (pump->source, READ_SIZE, G_PRIORITY_DEFAULT, self->cancellable, pump_read_cb, pump);
 }
 
+/* Blocks. */
 static gboolean
-put_on_leash (Session *self, GError **error)
+start_watchdog (Session *self, GError **error)
 {
   char line[64] = "";
 
@@ -242,21 +243,26 @@ put_on_leash (Session *self, GError **error)
 
   g_auto (GStrv) tree = g_strsplit (g_strstrip (line), " ", 2);
   g_auto (GStrv) arguments =
-      skerry_ssh_exec_op_dup_arguments (&(SkerrySshExecOp){ "leash", (const char *const *) tree });
+      skerry_ssh_exec_op_dup_arguments (&(SkerrySshExecOp){ "watchdog", (const char *const *) tree });
 
-  self->leash = skerry_ssh_start (self->ssh, skerry_ssh_exec_op_get_script (), (const char *const *) arguments,
-                                  self->cancellable, error);
-  return self->leash != NULL;
+  self->watchdog = skerry_ssh_start (self->ssh, skerry_ssh_exec_op_get_script (), (const char *const *) arguments,
+                                     self->cancellable, error);
+  return self->watchdog != NULL;
 }
 
 static void
 start_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Session *self = data;
+  g_autoptr (GError) error = NULL;
 
   self->process = skerry_ssh_start (self->ssh, skerry_ssh_exec_op_get_script (), (const char *const *) self->arguments,
-                                    cancellable, NULL);
-  g_task_return_boolean (task, self->process != NULL && (!self->needs_leash || put_on_leash (self, NULL)));
+                                    cancellable, &error);
+  if (self->process != NULL && self->needs_watchdog)
+    start_watchdog (self, &error);
+  if (error != NULL && !g_cancellable_is_cancelled (cancellable))
+    g_message ("Could not start a process on %s: %s", skerry_ssh_get_address (self->ssh)->host, error->message);
+  g_task_return_boolean (task, error == NULL);
 }
 
 static void
@@ -273,7 +279,7 @@ started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   GOutputStream *input = g_subprocess_get_stdin_pipe (self->process);
 
   self->started = TRUE;
-  if (self->needs_leash)
+  if (self->needs_watchdog)
     g_output_stream_write (input, "\n", 1, NULL, NULL);
   g_output_stream_splice_async (input, self->input,
                                 G_OUTPUT_STREAM_SPLICE_CLOSE_SOURCE | G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET,
@@ -315,7 +321,7 @@ skerry_ssh_exec_start (SkerrySsh *ssh, const SkerrySshExecOp *exec_op, GError **
   trailed.trailer = self->trailer = g_uuid_string_random ();
   self->arguments = skerry_ssh_exec_op_dup_arguments (&trailed);
   self->ssh = g_object_ref (ssh);
-  self->needs_leash = g_str_equal (exec_op->name, "run");
+  self->needs_watchdog = g_str_equal (exec_op->name, "run");
   self->cancellable = g_cancellable_new ();
   self->status = SKERRY_PROCESS_LOST;
   if (!open_pipe (&self->input, &input, error) || !open_pipe (&output, &self->pumps[0].target, error) ||

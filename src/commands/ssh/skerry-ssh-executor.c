@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-task-queue.h"
 #include "base/skerry-thread.h"
 #include "commands/ssh/skerry-ssh-exec.h"
 
@@ -13,54 +14,56 @@ struct _SkerrySshExecutor
 {
   SkerryExecutor parent_instance;
 
-  SkerryResolvedEnv *resolved_env;
-  GQueue openings; /* Tasks, of which the first is under way. */
+  SkerryResolvedEnv *resolved_env; /* Of the latest opening. */
+  SkerryTaskQueue *queue;
 };
 
-/* The files that a profile is to have on a host. The fingerprint of those it has is data of the SkerrySsh under the
- * owner's name, so that a changed address starts afresh. */
+/* The files that a profile is to have on a host. The fingerprint of the files that it has now is attached to the
+ * SkerrySsh, under the owner's name. A changed address gives a new SkerrySsh, so the files are then copied again. */
 typedef struct
 {
   SkerrySsh *ssh;
   char *owner;
-  SkerryResolvedEnv *resolved_env; /* NULL for nothing. */
-} Furnishing;
+  SkerryResolvedEnv *resolved_env; /* NULL to delete them all. */
+} FileCopy;
 
 G_DEFINE_FINAL_TYPE (SkerrySshExecutor, skerry_ssh_executor, SKERRY_TYPE_EXECUTOR)
 
-static Furnishing *
-furnishing_new (SkerryServer *server, const char *profile, SkerryResolvedEnv *resolved_env)
+static FileCopy *
+file_copy_new (SkerryExecutor *executor, SkerryResolvedEnv *resolved_env)
 {
-  Furnishing *furnishing = g_new (Furnishing, 1);
+  SkerryServer *server = skerry_executor_get_server (executor);
+  const char *profile = skerry_executor_get_profile (executor);
+  FileCopy *copy = g_new (FileCopy, 1);
   g_autofree char *state = skerry_data_path (NULL);
 
-  *furnishing = (Furnishing){ g_object_ref (skerry_server_get_ssh (server)),
-                              g_strdup_printf ("%s-%08x", profile, g_str_hash (state)),
-                              resolved_env != NULL ? skerry_resolved_env_ref (resolved_env) : NULL };
-  return furnishing;
+  *copy = (FileCopy){ g_object_ref (skerry_server_get_ssh (server)),
+                      g_strdup_printf ("%s-%08x", profile, g_str_hash (state)),
+                      resolved_env != NULL ? skerry_resolved_env_ref (resolved_env) : NULL };
+  return copy;
 }
 
 static void
-furnishing_free (Furnishing *furnishing)
+file_copy_free (FileCopy *copy)
 {
-  g_object_unref (furnishing->ssh);
-  g_clear_pointer (&furnishing->resolved_env, skerry_resolved_env_unref);
-  g_free (furnishing->owner);
-  g_free (furnishing);
+  g_object_unref (copy->ssh);
+  g_clear_pointer (&copy->resolved_env, skerry_resolved_env_unref);
+  g_free (copy->owner);
+  g_free (copy);
 }
 
 static void
-furnish_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+copy_files_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Furnishing *furnishing = data;
+  FileCopy *copy = data;
   gsize n_files = 0;
   const SkerryTarEntry *files =
-      furnishing->resolved_env ? skerry_resolved_env_get_files (furnishing->resolved_env, &n_files) : NULL;
+      copy->resolved_env ? skerry_resolved_env_get_files (copy->resolved_env, &n_files) : NULL;
   g_autofree SkerryTarEntry *entries = g_new0 (SkerryTarEntry, n_files);
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (0, g_free, TRUE);
 
-  g_ptr_array_add (words, g_strdup (furnishing->owner));
+  g_ptr_array_add (words, g_strdup (copy->owner));
   for (gsize i = 0; i < n_files; i++)
     {
       gboolean at_home = skerry_path_is_within (files[i].path, SKERRY_SANDBOX_HOME);
@@ -74,10 +77,10 @@ furnish_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *ca
 
   g_autoptr (GBytes) archive = n_files > 0 ? skerry_tar_new (entries, n_files) : NULL;
   g_auto (GStrv) arguments =
-      skerry_ssh_exec_op_dup_arguments (&(SkerrySshExecOp){ "furnish", (const char *const *) words->pdata });
-  const char *host = skerry_ssh_get_address (furnishing->ssh)->host;
+      skerry_ssh_exec_op_dup_arguments (&(SkerrySshExecOp){ "copy_files", (const char *const *) words->pdata });
+  const char *host = skerry_ssh_get_address (copy->ssh)->host;
   GError *error = NULL;
-  g_autoptr (GBytes) output = skerry_ssh_run (furnishing->ssh, skerry_ssh_exec_op_get_script (),
+  g_autoptr (GBytes) output = skerry_ssh_run (copy->ssh, skerry_ssh_exec_op_get_script (),
                                               (const char *const *) arguments, archive, cancellable, &error);
   g_autofree char *taken = output != NULL ? g_utf8_make_valid (g_bytes_get_data (output, NULL), -1) : NULL;
 
@@ -92,91 +95,99 @@ furnish_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *ca
 }
 
 static void
-furnish_async (Furnishing *furnishing, GAsyncReadyCallback callback, gpointer user_data)
+files_copied_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, user_data);
-
-  g_object_set_data (G_OBJECT (furnishing->ssh), furnishing->owner, NULL);
-  g_task_set_task_data (task, furnishing, (GDestroyNotify) furnishing_free);
-  skerry_task_run_in_thread (task, furnish_in_thread);
-}
-
-static void open_next (SkerrySshExecutor *self);
-
-/* The opening stays in the queue while its caller starts an errand, so that no other's variables come between. */
-static void
-end_opening (SkerrySshExecutor *self, GError *error)
-{
-  g_autoptr (GTask) task = g_queue_peek_head (&self->openings);
-
-  g_clear_pointer (&self->resolved_env, skerry_resolved_env_unref);
-  self->resolved_env = skerry_resolved_env_ref (g_task_get_task_data (task));
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else
-    g_task_return_boolean (task, TRUE);
-  g_queue_pop_head (&self->openings);
-  open_next (self);
-}
-
-static void
-furnished_cb (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  Furnishing *furnishing = g_task_get_task_data (G_TASK (result));
+  g_autoptr (GTask) task = user_data;
+  const FileCopy *copy = g_task_get_task_data (G_TASK (result));
   GError *error = NULL;
 
   g_task_propagate_pointer (G_TASK (result), &error);
-  if (error == NULL)
-    g_object_set_data_full (G_OBJECT (furnishing->ssh), furnishing->owner,
-                            g_strdup (skerry_resolved_env_get_fingerprint (furnishing->resolved_env)), g_free);
-  end_opening (user_data, error);
-}
-
-/* From an idle, since a task that returns in the turn in which it was made calls back only later. */
-static gboolean
-open_first_cb (gpointer user_data)
-{
-  SkerrySshExecutor *self = user_data;
-  SkerryExecutor *executor = user_data;
-  SkerryResolvedEnv *resolved_env = g_task_get_task_data (g_queue_peek_head (&self->openings));
-  Furnishing *furnishing =
-      furnishing_new (skerry_executor_get_server (executor), skerry_executor_get_profile (executor), resolved_env);
-  const char *present = g_object_get_data (G_OBJECT (furnishing->ssh), furnishing->owner);
-
-  if (g_strcmp0 (present, skerry_resolved_env_get_fingerprint (resolved_env)) != 0)
-    furnish_async (furnishing, furnished_cb, self);
-  else
+  if (error != NULL)
     {
-      furnishing_free (furnishing);
-      end_opening (self, NULL);
+      g_task_return_error (task, error);
+      return;
     }
-  return G_SOURCE_REMOVE;
+
+  if (copy->resolved_env != NULL)
+    g_object_set_data_full (G_OBJECT (copy->ssh), copy->owner,
+                            g_strdup (skerry_resolved_env_get_fingerprint (copy->resolved_env)), g_free);
+  g_task_return_boolean (task, TRUE);
 }
 
+/* Takes @copy, and returns on @task. It cannot be cancelled, because the script would go on there all the same and
+ * collide with the next. A dead connection ends it through ssh's keep-alive. */
 static void
-open_next (SkerrySshExecutor *self)
+copy_files (FileCopy *copy, GTask *task)
 {
-  if (!g_queue_is_empty (&self->openings))
-    g_idle_add_full (G_PRIORITY_DEFAULT, open_first_cb, self, NULL);
+  g_autoptr (GTask) copying = g_task_new (NULL, NULL, files_copied_cb, g_object_ref (task));
+
+  g_object_set_data (G_OBJECT (copy->ssh), copy->owner, NULL);
+  g_task_set_task_data (copying, copy, (GDestroyNotify) file_copy_free);
+  skerry_task_run_in_thread (copying, copy_files_in_thread);
+}
+
+/* The task stays at the head while its caller starts a process, so that process gets this caller's variables. */
+static void
+start_opening (GTask *task, GCancellable *cancellable)
+{
+  SkerrySshExecutor *self = g_task_get_source_object (task);
+  SkerryResolvedEnv *resolved_env = g_task_get_task_data (task);
+  FileCopy *copy = file_copy_new (SKERRY_EXECUTOR (self), resolved_env);
+  const char *present = g_object_get_data (G_OBJECT (copy->ssh), copy->owner);
+
+  g_clear_pointer (&self->resolved_env, skerry_resolved_env_unref);
+  self->resolved_env = skerry_resolved_env_ref (resolved_env);
+  if (g_strcmp0 (present, skerry_resolved_env_get_fingerprint (resolved_env)) != 0)
+    {
+      copy_files (copy, task);
+      return;
+    }
+
+  file_copy_free (copy);
+  g_task_return_boolean (task, TRUE);
 }
 
 static void
 skerry_ssh_executor_open (SkerryExecutor *executor, const SkerryExecutorNeeds *needs, GTask *task)
 {
-  SkerrySshExecutor *self = SKERRY_SSH_EXECUTOR (executor);
-
   if (needs->resolved_env == NULL)
+    g_task_return_boolean (task, TRUE);
+  else
     {
-      g_task_return_boolean (task, TRUE);
-      g_object_unref (task);
-      return;
+      g_task_set_task_data (task, skerry_resolved_env_ref (needs->resolved_env),
+                            (GDestroyNotify) skerry_resolved_env_unref);
+      skerry_task_queue_push (SKERRY_SSH_EXECUTOR (executor)->queue, task, start_opening);
     }
+  g_object_unref (task);
+}
 
-  g_task_set_task_data (task, skerry_resolved_env_ref (needs->resolved_env),
-                        (GDestroyNotify) skerry_resolved_env_unref);
-  g_queue_push_tail (&self->openings, task);
-  if (self->openings.length == 1)
-    open_next (self);
+static void
+start_removing (GTask *task, GCancellable *cancellable)
+{
+  copy_files (file_copy_new (g_task_get_source_object (task), NULL), task);
+}
+
+static void
+skerry_ssh_executor_remove (SkerryExecutor *executor, GTask *task)
+{
+  skerry_task_queue_push (SKERRY_SSH_EXECUTOR (executor)->queue, task, start_removing);
+  g_object_unref (task);
+}
+
+static void
+start_retiring (GTask *task, GCancellable *cancellable)
+{
+  if (skerry_executor_count_holds (g_task_get_source_object (task)) > 0)
+    g_task_return_boolean (task, TRUE);
+  else
+    start_removing (task, cancellable);
+}
+
+static void
+skerry_ssh_executor_retire (SkerryExecutor *executor, GTask *task)
+{
+  skerry_task_queue_push (SKERRY_SSH_EXECUTOR (executor)->queue, task, start_retiring);
+  g_object_unref (task);
 }
 
 static char *
@@ -227,7 +238,10 @@ skerry_ssh_executor_start (SkerryExecutor *executor, SkerryExecOp exec_op, const
 static void
 skerry_ssh_executor_finalize (GObject *object)
 {
-  g_clear_pointer (&SKERRY_SSH_EXECUTOR (object)->resolved_env, skerry_resolved_env_unref);
+  SkerrySshExecutor *self = SKERRY_SSH_EXECUTOR (object);
+
+  g_clear_pointer (&self->resolved_env, skerry_resolved_env_unref);
+  g_object_unref (self->queue);
 
   G_OBJECT_CLASS (skerry_ssh_executor_parent_class)->finalize (object);
 }
@@ -238,16 +252,18 @@ skerry_ssh_executor_class_init (SkerrySshExecutorClass *klass)
   G_OBJECT_CLASS (klass)->finalize = skerry_ssh_executor_finalize;
   SKERRY_EXECUTOR_CLASS (klass)->open = skerry_ssh_executor_open;
   SKERRY_EXECUTOR_CLASS (klass)->start = skerry_ssh_executor_start;
+  SKERRY_EXECUTOR_CLASS (klass)->remove = skerry_ssh_executor_remove;
+  SKERRY_EXECUTOR_CLASS (klass)->retire = skerry_ssh_executor_retire;
 }
 
 static void
 skerry_ssh_executor_init (SkerrySshExecutor *self)
 {
+  self->queue = skerry_task_queue_new ();
 }
 
-void
-skerry_ssh_executor_clear (SkerryServer *server, const char *profile)
+SkerryExecutor *
+skerry_ssh_executor_new (SkerryServer *server, const char *profile, const char *project)
 {
-  if (!skerry_server_has_containers (server))
-    furnish_async (furnishing_new (server, profile, NULL), NULL, NULL);
+  return g_object_new (SKERRY_TYPE_SSH_EXECUTOR, "server", server, "profile", profile, "project", project, NULL);
 }
