@@ -41,6 +41,16 @@ executable(
   install: true,
   install_dir: pkglibexecdir,
 )
+executable(
+  'skerry-doctor',
+  'doctor/skerry-doctor.c',
+  'doctor/skerry-report.c',
+  'io/skerry-output.c',
+  'serve/skerry-serve-log.c',
+  dependencies: [cli, core],
+  install: true,
+  install_dir: pkglibexecdir,
+)
 
 install_man('skerry.1')
 install_data('skerry.bash', rename: 'skerry', install_dir: datadir / 'bash-completion' / 'completions')

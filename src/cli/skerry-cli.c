@@ -102,7 +102,7 @@ skerry_cli_parse (SkerryCli *self, const GOptionEntry *options, gpointer data, g
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   if (options != NULL)
     g_option_group_add_entries (group, options);
-  if (!command->interactive)
+  if (!command->own_options_only)
     g_option_group_add_entries (group, shared);
   g_option_context_set_main_group (context, group);
   g_option_context_set_translation_domain (context, GETTEXT_PACKAGE);

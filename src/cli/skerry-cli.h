@@ -27,7 +27,7 @@ typedef struct
   const char *summary;
   const char *details; /* May be NULL. */
   void (*run) (SkerryCli *cli);
-  gboolean interactive; /* It has no --json. */
+  gboolean own_options_only; /* Without the shared --json and --no-start. */
 } SkerrySubcommand;
 
 struct _SkerryCli

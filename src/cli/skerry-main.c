@@ -58,6 +58,10 @@ static const SkerrySubcommand commands[] = {
   { "serve", NULL, N_ ("Run Skerry without a window"),
     N_ ("It steps aside when the window opens, and serves again when the window quits."), skerry_subcommand_serve,
     TRUE },
+  { "doctor", NULL, N_ ("Check this computer, and print what a bug report needs"),
+    N_ ("It checks the engine, keyring, port, disk and database, and says what to do about\n"
+        "each problem. It does not start Skerry. The exit status is 1 if there is a problem."),
+    skerry_subcommand_doctor, TRUE },
 };
 
 static void

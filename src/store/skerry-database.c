@@ -68,33 +68,40 @@ check_records (sqlite3 *database)
   return garbled != NULL || status == SQLITE_ERROR ? SQLITE_CORRUPT : status;
 }
 
+/* Reads the format's version and checks the file's structure. */
 static int
-prepare (const char *path, sqlite3 **database, gboolean *too_new)
+inspect (sqlite3 *database, guint64 *version, gboolean *too_new)
 {
   g_autofree char *version_text = NULL;
   g_autofree char *verdict = NULL;
-  int status = sqlite3_open (path, database);
+  int status = sqlite3_busy_timeout (database, 5000);
 
   if (status == SQLITE_OK)
-    status = sqlite3_busy_timeout (*database, 5000);
-  if (status == SQLITE_OK)
-    status = sqlite3_exec (*database, "PRAGMA user_version", keep_first_value, &version_text, NULL);
+    status = sqlite3_exec (database, "PRAGMA user_version", keep_first_value, &version_text, NULL);
   if (status != SQLITE_OK)
     return status;
 
-  guint64 version = g_ascii_strtoull (version_text, NULL, 10);
-
-  *too_new = version > G_N_ELEMENTS (migrations);
+  *version = g_ascii_strtoull (version_text, NULL, 10);
+  *too_new = *version > G_N_ELEMENTS (migrations);
   if (*too_new)
     return SQLITE_ERROR;
 
-  status = sqlite3_exec (*database, "PRAGMA quick_check", keep_first_value, &verdict, NULL);
+  status = sqlite3_exec (database, "PRAGMA quick_check", keep_first_value, &verdict, NULL);
   if (status != SQLITE_OK)
     return status;
-  if (g_strcmp0 (verdict, "ok") != 0)
-    return SQLITE_CORRUPT;
+  return g_strcmp0 (verdict, "ok") == 0 ? SQLITE_OK : SQLITE_CORRUPT;
+}
 
-  status = migrate (*database, version);
+static int
+prepare (const char *path, sqlite3 **database, gboolean *too_new)
+{
+  guint64 version = 0;
+  int status = sqlite3_open (path, database);
+
+  if (status == SQLITE_OK)
+    status = inspect (*database, &version, too_new);
+  if (status == SQLITE_OK)
+    status = migrate (*database, version);
   return status == SQLITE_OK ? check_records (*database) : status;
 }
 
@@ -268,6 +275,31 @@ skerry_database_open (const char *path, char **set_aside, GError **error)
 
   g_debug ("Opened %s", path);
   return g_steal_pointer (&self);
+}
+
+gboolean
+skerry_database_check (const char *path, gboolean *damaged, GError **error)
+{
+  sqlite3 *database = NULL;
+  guint64 version = 0;
+  gboolean too_new = FALSE;
+  int status = sqlite3_open_v2 (path, &database, SQLITE_OPEN_READWRITE, NULL);
+
+  if (status == SQLITE_OK)
+    status = inspect (database, &version, &too_new);
+  if (status == SQLITE_OK && version > 0)
+    status = check_records (database);
+  if (status == SQLITE_OK && sqlite3_db_readonly (database, "main"))
+    status = SQLITE_READONLY;
+  sqlite3_close (database);
+
+  *damaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
+  if (too_new)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s was written by a newer Skerry. Update Skerry to open it."),
+                        path);
+  if (status != SQLITE_OK)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open %s: %s"), path, sqlite3_errstr (status));
+  return TRUE;
 }
 
 void

@@ -16,6 +16,10 @@ SkerryDatabase *skerry_database_open (const char *path, char **set_aside, GError
 void skerry_database_close (SkerryDatabase *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDatabase, skerry_database_close)
 
+/* Blocks. Whether the existing file at @path would open as it is. It takes no lock, and neither repairs nor migrates.
+ */
+gboolean skerry_database_check (const char *path, gboolean *damaged, GError **error);
+
 /* Blocks. The names of the damaged files that have been set aside, and are still there. */
 GStrv skerry_database_list_damaged (SkerryDatabase *self, GError **error);
 

@@ -87,3 +87,15 @@ skerry_subcommand_serve (SkerryCli *cli)
   else
     skerry_cli_execute (cli, "cli", "skerry-serve", NULL);
 }
+
+void
+skerry_subcommand_doctor (SkerryCli *cli)
+{
+  const GOptionEntry options[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &cli->json, N_ ("Print JSON instead of text") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (skerry_cli_parse (cli, options, NULL, 0, 0))
+    skerry_cli_execute (cli, "cli", "skerry-doctor", (const char *[]){ cli->json ? "--json" : NULL, NULL });
+}

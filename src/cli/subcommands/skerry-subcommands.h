@@ -2,7 +2,7 @@
 
 #include "cli/skerry-cli.h"
 
-/* The commands, by file. */
+/* The subcommands, by file. */
 
 /* skerry-subcommand-show.c */
 void skerry_subcommand_list (SkerryCli *cli);
@@ -41,3 +41,4 @@ void skerry_subcommand_jobs (SkerryCli *cli);
 void skerry_subcommand_attach (SkerryCli *cli);
 void skerry_subcommand_shell (SkerryCli *cli);
 void skerry_subcommand_serve (SkerryCli *cli);
+void skerry_subcommand_doctor (SkerryCli *cli);

@@ -4,20 +4,16 @@
 
 #include "net/http/skerry-http-server.h"
 #include "service/proxy/skerry-peer.h"
+#include "service/proxy/skerry-proxy-port.h"
 #include "service/proxy/skerry-proxy-routes.h"
 #include "service/proxy/skerry-virtual-host.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>
-#include <sys/socket.h>
 
-#define PORT_KEY "proxy-port"
-#define PORT_VARIABLE "SKERRY_PROXY_PORT"
 #define MAX_CONNECTIONS 1024
 #define MAX_STRANGERS 16
 #define RETRY_SECONDS 3
-#define FIRST_UNPRIVILEGED_PORT 1024
-#define PORTS_TO_TRY 100
 
 struct _SkerryProxy
 {
@@ -79,48 +75,6 @@ close_listener (GSocketService *listener)
   g_object_unref (listener);
 }
 
-static GSocket *
-bind_loopback (GSocketFamily family, guint port, GError **error)
-{
-  g_autoptr (GInetAddress) loopback = g_inet_address_new_loopback (family);
-  g_autoptr (GSocketAddress) address = g_inet_socket_address_new (loopback, port);
-  g_autoptr (GSocket) socket = g_socket_new (family, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
-
-  if (socket == NULL)
-    return NULL;
-  g_socket_set_listen_backlog (socket, SOMAXCONN);
-  return g_socket_bind (socket, address, TRUE, error) && g_socket_listen (socket, error) ? g_steal_pointer (&socket)
-                                                                                         : NULL;
-}
-
-/* A computer may lack IPv6, but if another program has the port there, "localhost" would lead to that one. */
-static gboolean
-bind_both (guint port, GSocketListener *listener, GError **error)
-{
-  g_autoptr (GError) v6_error = NULL;
-  g_autoptr (GSocket) v4 = bind_loopback (G_SOCKET_FAMILY_IPV4, port, error);
-  g_autoptr (GSocket) v6 = v4 != NULL ? bind_loopback (G_SOCKET_FAMILY_IPV6, port, &v6_error) : NULL;
-
-  if (g_error_matches (v6_error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
-    {
-      g_propagate_error (error, g_steal_pointer (&v6_error));
-      return FALSE;
-    }
-  return v4 != NULL && (listener == NULL || (g_socket_listener_add_socket (listener, v4, NULL, error) &&
-                                             (v6 == NULL || g_socket_listener_add_socket (listener, v6, NULL, error))));
-}
-
-static guint
-find_free_port (guint taken)
-{
-  guint first = CLAMP (taken + 1, FIRST_UNPRIVILEGED_PORT, G_MAXUINT16 - PORTS_TO_TRY);
-
-  for (guint port = first; port < first + PORTS_TO_TRY; port++)
-    if (bind_both (port, NULL, NULL))
-      return port;
-  return 0;
-}
-
 static gboolean
 retry_cb (gpointer user_data)
 {
@@ -140,16 +94,6 @@ stop_listening (SkerryProxy *self)
   g_clear_pointer (&self->listener, close_listener);
 }
 
-static char *
-describe_failure (guint port, const GError *error)
-{
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
-    return g_strdup_printf (_ ("Port %u is in use by another program, so web pages, previews and SDK addresses do not "
-                               "work."),
-                            port);
-  return g_strdup_printf (_ ("The proxy cannot use port %u: %s"), port, error->message);
-}
-
 static void
 listen_on (SkerryProxy *self, guint port)
 {
@@ -162,13 +106,13 @@ listen_on (SkerryProxy *self, guint port)
   self->port = port;
   self->listener = g_socket_service_new ();
   g_signal_connect_swapped (self->listener, "incoming", G_CALLBACK (incoming_cb), self);
-  if (!bind_both (port, G_SOCKET_LISTENER (self->listener), &error))
+  if (!skerry_proxy_port_bind (port, G_SOCKET_LISTENER (self->listener), &error))
     {
       stop_listening (self);
-      self->problem = describe_failure (port, error);
+      self->problem = skerry_proxy_port_describe_failure (port, error);
       self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
     }
-  self->free_port = error != NULL ? find_free_port (port) : 0;
+  self->free_port = error != NULL ? skerry_proxy_port_find_free (port) : 0;
 
   g_object_freeze_notify (G_OBJECT (self));
   if (port != old_port)
@@ -182,36 +126,15 @@ listen_on (SkerryProxy *self, guint port)
   g_object_thaw_notify (G_OBJECT (self));
 }
 
-static guint
-read_saved_port (SkerryProxy *self)
-{
-  guint16 port;
-
-  g_settings_get (self->settings, PORT_KEY, "q", &port);
-  return port;
-}
-
 static void
 saved_port_changed_cb (SkerryProxy *self)
 {
-  guint port = read_saved_port (self);
+  guint port = skerry_proxy_port_get_saved (self->settings);
 
   /* The signal also comes when nothing changed, which must not override the variable. */
   if (port != self->saved_port && port != self->port)
     listen_on (self, port);
   self->saved_port = port;
-}
-
-static guint
-choose_first_port (SkerryProxy *self)
-{
-  g_autofree char *text = g_strdup (g_getenv (PORT_VARIABLE));
-  guint64 port = self->saved_port;
-
-  if (text != NULL && g_strstrip (text)[0] != '\0' &&
-      !g_ascii_string_to_unsigned (text, 10, 1, G_MAXUINT16, &port, NULL))
-    g_message (_ ("%s is not a port from 1 to 65535, so the proxy uses %u."), PORT_VARIABLE, self->saved_port);
-  return port;
 }
 
 void
@@ -278,12 +201,12 @@ skerry_proxy_new (SkerrySandboxes *sandboxes, GSettings *settings)
 
   self->sandboxes = g_object_ref (sandboxes);
   self->settings = g_object_ref (settings);
-  g_signal_connect_swapped (settings, "changed::" PORT_KEY, G_CALLBACK (saved_port_changed_cb), self);
-  self->saved_port = read_saved_port (self);
-  listen_on (self, choose_first_port (self));
+  g_signal_connect_swapped (settings, "changed::" SKERRY_PROXY_PORT_KEY, G_CALLBACK (saved_port_changed_cb), self);
+  self->saved_port = skerry_proxy_port_get_saved (self->settings);
+  listen_on (self, skerry_proxy_port_choose (settings));
   if (self->problem != NULL && self->free_port != 0)
     g_message (_ ("%s Port %u is free: choose it in Preferences, or set %s."), self->problem, self->free_port,
-               PORT_VARIABLE);
+               SKERRY_PROXY_PORT_VARIABLE);
   else if (self->problem != NULL)
     g_message ("%s", self->problem);
   return self;
@@ -297,7 +220,7 @@ skerry_proxy_use_free_port (SkerryProxy *self)
   if (port == 0)
     return;
   listen_on (self, port);
-  g_settings_set (self->settings, PORT_KEY, "q", port);
+  g_settings_set (self->settings, SKERRY_PROXY_PORT_KEY, "q", port);
 }
 
 guint

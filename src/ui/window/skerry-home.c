@@ -1,5 +1,6 @@
 #include "ui/window/skerry-home.h"
 
+#include "service/skerry-engine-advice.h"
 #include "service/skerry-service.h"
 #include "ui/common/skerry-toast.h"
 
@@ -18,80 +19,24 @@ struct _SkerryHome
 
 G_DEFINE_FINAL_TYPE (SkerryHome, skerry_home, ADW_TYPE_BIN)
 
-typedef struct
-{
-  const char *title;
-  const char *advice;
-  const char *icon;
-} Problem;
-
-static const Problem problems[] = {
-  [SKERRY_ENGINE_NOT_INSTALLED] = { N_ ("No Container Engine Is Installed"),
-                                    N_ ("Sandboxes run on Podman or Docker. Install either with your package manager, "
-                                        "and Skerry carries on by itself. On Debian and Ubuntu:"),
-                                    "package-x-generic-symbolic" },
-  [SKERRY_ENGINE_NOT_RUNNING] = { N_ ("The Container Engine Is Not Running"),
-                                  N_ ("Start it, and Skerry carries on by itself. Your sandboxes are kept meanwhile."),
-                                  "system-shutdown-symbolic" },
-  [SKERRY_ENGINE_PERMISSION_DENIED] = { N_ ("No Permission to Use the Container Engine"),
-                                        N_ ("Join the group that may use Docker, then log out and in again. That group "
-                                            "has as much power as an administrator; Podman needs no such group."),
-                                        "changes-prevent-symbolic" },
-  [SKERRY_ENGINE_UNSUPPORTED] = { N_ ("This Container Engine Cannot Be Used"),
-                                  N_ ("Skerry works with Docker 20.10 or later, and with Podman. Update the engine, or "
-                                      "choose another in Preferences."),
-                                  "dialog-warning-symbolic" },
-};
-
 static SkerryEngine *
 get_engine (void)
 {
   return skerry_service_get_engine (skerry_service_get_default ());
 }
 
-static const char *
-suggest_start_command (const char *address)
-{
-  gboolean is_the_users = strstr (address, g_get_user_runtime_dir ()) != NULL;
-
-  if (g_str_has_prefix (address, "tcp:"))
-    return NULL;
-  if (strstr (address, "podman") != NULL)
-    return is_the_users ? "systemctl --user start podman.socket" : "sudo systemctl start podman.socket";
-  if (strstr (address, "/.docker/desktop/") != NULL)
-    return "systemctl --user start docker-desktop";
-  return is_the_users ? "systemctl --user start docker" : "sudo systemctl start docker";
-}
-
-static const char *
-suggest_command (SkerryEngine *engine)
-{
-  const char *address = skerry_engine_get_address (engine);
-
-  switch (skerry_engine_get_state (engine))
-    {
-    case SKERRY_ENGINE_NOT_INSTALLED:
-      return "sudo apt install podman catatonit";
-    case SKERRY_ENGINE_NOT_RUNNING:
-      return suggest_start_command (address != NULL ? address : "");
-    case SKERRY_ENGINE_PERMISSION_DENIED:
-      return "sudo usermod -aG docker \"$USER\"";
-    default:
-      return NULL;
-    }
-}
-
 static void
 show_problem (SkerryHome *self, SkerryEngine *engine)
 {
-  const Problem *problem = &problems[skerry_engine_get_state (engine)];
-  const char *command = suggest_command (engine);
+  SkerryEngineState state = skerry_engine_get_state (engine);
+  const SkerryEngineAdvice *problem = skerry_engine_advice_find (state);
+  const char *command = skerry_engine_advice_suggest_command (state, skerry_engine_get_address (engine));
   const char *facts[] = { skerry_engine_get_address (engine), skerry_engine_get_reason (engine),
                           skerry_engine_get_detail (engine) };
   g_autoptr (GString) detail = g_string_new (NULL);
 
   for (gsize i = 0; i < G_N_ELEMENTS (facts); i++)
-    if (facts[i] != NULL && skerry_engine_get_state (engine) != SKERRY_ENGINE_NOT_INSTALLED)
+    if (facts[i] != NULL && state != SKERRY_ENGINE_NOT_INSTALLED)
       g_string_append_printf (detail, detail->len > 0 ? "\n%s" : "%s", facts[i]);
 
   g_object_set (self->engine_page, "title", _ (problem->title), "description", _ (problem->advice), "icon-name",
@@ -164,7 +109,7 @@ skerry_home_init (SkerryHome *self)
 const char *
 skerry_home_get_engine_problem (void)
 {
-  const char *title = problems[skerry_engine_get_state (get_engine ())].title;
+  const SkerryEngineAdvice *problem = skerry_engine_advice_find (skerry_engine_get_state (get_engine ()));
 
-  return title != NULL ? _ (title) : NULL;
+  return problem != NULL ? _ (problem->title) : NULL;
 }
