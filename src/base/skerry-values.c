@@ -86,6 +86,24 @@ skerry_parse_package (const char *word, GError **error)
   return NULL;
 }
 
+GBytes *
+skerry_parse_base64 (const char *text)
+{
+  gsize size, digits = 0;
+
+  for (const char *c = text; *c != '\0'; c++)
+    if (g_ascii_isalnum (*c) || strchr ("+/=", *c) != NULL)
+      digits++;
+    else if (!g_ascii_isspace (*c))
+      return NULL;
+  if (digits % 4 != 0)
+    return NULL;
+
+  guchar *data = g_base64_decode (text, &size);
+
+  return g_bytes_new_take (data, size);
+}
+
 void
 skerry_take_string (char **field, char *value)
 {

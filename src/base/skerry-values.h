@@ -11,6 +11,9 @@ G_BEGIN_DECLS
 /* `4`, `1.5g`, `2Gi` or `512 MB` as bytes. Without a unit it is GiB. */
 gboolean skerry_parse_memory (const char *text, guint64 *bytes, GError **error);
 
+/* NULL if @text is not base64, which GLib's decoder would not notice. */
+GBytes *skerry_parse_base64 (const char *text);
+
 gboolean skerry_is_image_name (const char *text);
 
 typedef char *(*SkerryWordParser) (const char *word, GError **error);

@@ -5,8 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
-#include "profiles/skerry-amounts.h"
-#include "profiles/skerry-profiles-private.h"
+#include "base/skerry-paths.h"
+#include "profiles/skerry-profile-values.h"
 
 /* What a model reads is not translated. */
 

@@ -2,6 +2,8 @@
 
 #include "profiles/skerry-profile-snapshot.h"
 
+/* The text that tells a model about a profile: the user's instruction, then facts that Skerry adds. */
+
 #define SKERRY_INSTRUCTION_MAX_SIZE (32 * 1024)
 
 /* What Reset to Default brings back. */

@@ -1,15 +1,29 @@
 #include "config.h"
 
+#include "profiles/skerry-profile-draft.h"
+
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
-#include "profiles/skerry-amounts.h"
-#include "profiles/skerry-profiles-private.h"
+#include "base/skerry-paths.h"
+#include "base/skerry-values.h"
+#include "gateway/guard/skerry-host-pattern.h"
+#include "profiles/skerry-instruction.h"
+#include "profiles/skerry-profile-values.h"
+#include "servers/skerry-servers.h"
 
 /* As for a sandbox, a number above this is bytes, and one below it GiB. */
 #define LARGEST_GIB_COUNT 1048576
+
+#define MAX_NAME 64
+#define MAX_DESCRIPTION 500
+#define MAX_EMOJI 16 /* A family or a flag is several characters. */
+#define MIN_MEMORY (G_GUINT64_CONSTANT (256) << 20)
+#define MAX_MEMORY (G_GUINT64_CONSTANT (1) << 44)
+#define MIN_CPUS 0.1
+#define MAX_CPUS 1024
 
 typedef enum
 {
@@ -87,6 +101,12 @@ skerry_profile_draft_set (SkerryProfileDraft *self, SkerryProfileField field, co
   g_autofree char *old = self->text[field];
 
   self->text[field] = g_strdup (text ?: "");
+}
+
+void
+skerry_profile_draft_set_env_set (SkerryProfileDraft *self, SkerryEnvSet *env_set)
+{
+  g_set_object (&self->env_set, env_set);
 }
 
 const char *
@@ -169,7 +189,7 @@ read_field (JsonObject *object, SkerryProfileField field, GError **first_error)
   return g_strdup (skerry_member_get_string (object, member, first_error));
 }
 
-/* A misspelt "network" must not silently leave it open. */
+/* Unknown members are refused: a misspelt "network" would otherwise leave the network open, without a word. */
 static void
 check_members (JsonObject *object, GError **first_error)
 {
@@ -213,4 +233,256 @@ skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, Sk
     return skerry_env_set_read_json (self->env_set, object, form, error);
   g_propagate_error (error, first);
   return FALSE;
+}
+
+/* Each gets a field's text without white space around it, and returns it tidied. */
+typedef char *(*Tidy) (const char *text, GError **error);
+
+static char *refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+static char *
+refuse (GError **error, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error, g_error_new_valist (SKERRY_ERROR, SKERRY_ERROR_INVALID, format, arguments));
+  va_end (arguments);
+  return NULL;
+}
+
+static char *
+tidy_id (const char *text, GError **error)
+{
+  if (*text == '\0')
+    return refuse (error, _ ("The profile needs an ID."));
+  if (strlen (text) > SKERRY_PROFILE_MAX_ID && g_str_is_ascii (text))
+    return refuse (error, _ ("An ID has at most %d characters."), SKERRY_PROFILE_MAX_ID);
+  if (!g_regex_match_simple ("^[a-z0-9]+(-[a-z0-9]+)*$", text, G_REGEX_DOLLAR_ENDONLY, 0))
+    return refuse (error, _ ("An ID has lower-case letters and digits, with single hyphens between them."));
+  return g_strdup (text);
+}
+
+static char *
+on_one_line (const char *text)
+{
+  g_autoptr (GRegex) breaks = g_regex_new ("\\s*[\\x00-\\x1f\\x7f]\\s*", 0, 0, NULL);
+
+  return g_strstrip (g_regex_replace_literal (breaks, text, -1, 0, " ", 0, NULL));
+}
+
+static char *
+tidy_name (const char *text, GError **error)
+{
+  if (g_utf8_strlen (text, -1) > MAX_NAME)
+    return refuse (error, _ ("A name has at most %d characters."), MAX_NAME);
+
+  g_autofree char *name = on_one_line (text);
+
+  return *name != '\0' ? g_steal_pointer (&name) : refuse (error, _ ("The profile needs a name."));
+}
+
+static char *
+tidy_description (const char *text, GError **error)
+{
+  if (g_utf8_strlen (text, -1) > MAX_DESCRIPTION)
+    return refuse (error, _ ("A description has at most %d characters."), MAX_DESCRIPTION);
+  return on_one_line (text);
+}
+
+static char *
+tidy_emoji (const char *text, GError **error)
+{
+  if (g_utf8_strlen (text, -1) > MAX_EMOJI || g_str_is_ascii (text) ||
+      g_regex_match_simple ("[A-Za-z\\x00-\\x20]", text, 0, 0))
+    return refuse (error, _ ("The avatar must be one emoji, or a picture."));
+  return g_strdup (text);
+}
+
+static char *
+tidy_picture (const char *text, GError **error)
+{
+  g_autoptr (GBytes) picture = skerry_parse_base64 (text);
+  gsize size = 0;
+  const guchar *data = picture != NULL ? g_bytes_get_data (picture, &size) : NULL;
+
+  if (size > SKERRY_PROFILE_MAX_PICTURE)
+    return refuse (error, _ ("A picture has at most %d KiB."), SKERRY_PROFILE_MAX_PICTURE / 1024);
+  if (size < 4 || (memcmp (data, "\x89PNG", 4) != 0 && memcmp (data, "\xff\xd8\xff", 3) != 0))
+    return refuse (error, _ ("The picture must be a PNG or JPEG file."));
+  return g_base64_encode (data, size);
+}
+
+static char *
+tidy_server (const char *text, GError **error)
+{
+  return g_strdup (g_str_equal (text, SKERRY_SERVER_LOCAL_ID) ? "" : text);
+}
+
+static char *
+tidy_image (const char *text, GError **error)
+{
+  if (!skerry_is_image_name (text))
+    return refuse (error, _ ("“%s” is not an image’s name, such as %s."), text,
+                   skerry_profile_field_get_default (SKERRY_PROFILE_IMAGE));
+  return g_strdup (text);
+}
+
+static char *
+tidy_words (const char *text, SkerryWordParser parse, GError **error)
+{
+  g_auto (GStrv) words = g_strdupv ((char *[]){ (char *) text, NULL });
+
+  return skerry_tidy_words (&words, parse, error) ? g_strjoinv (" ", words) : NULL;
+}
+
+static char *
+tidy_packages (const char *text, GError **error)
+{
+  return tidy_words (text, skerry_parse_package, error);
+}
+
+static char *
+tidy_allowed_hosts (const char *text, GError **error)
+{
+  return tidy_words (text, skerry_host_pattern_parse, error);
+}
+
+static char *
+tidy_cpus (const char *text, GError **error)
+{
+  double cpus;
+
+  if (!skerry_cpus_parse (text, &cpus, error))
+    return NULL;
+  if (cpus != 0 && (cpus < MIN_CPUS || cpus > MAX_CPUS))
+    return refuse (error, _ ("The processor limit must be between %g and %d, or 0 for none."), MIN_CPUS, MAX_CPUS);
+  return skerry_cpus_format (cpus);
+}
+
+static char *
+tidy_memory (const char *text, GError **error)
+{
+  guint64 bytes;
+
+  if (!skerry_parse_memory (text, &bytes, error))
+    return NULL;
+  if (bytes < MIN_MEMORY || bytes > MAX_MEMORY)
+    return refuse (error, _ ("The memory limit must be between 256 MiB and 16 TiB."));
+  return skerry_memory_format (bytes);
+}
+
+static char *
+tidy_network (const char *text, GError **error)
+{
+  for (SkerryNetworkMode mode = 0; mode <= SKERRY_NETWORK_OFFLINE; mode++)
+    if (g_ascii_strcasecmp (text, skerry_profile_network_name (mode)) == 0)
+      return g_strdup (skerry_profile_network_name (mode));
+  return refuse (error, _ ("The network must be guarded, open or offline."));
+}
+
+static char *
+tidy_duration (const char *text, guint unit, GError **error)
+{
+  guint seconds;
+
+  return skerry_duration_parse (text, unit, &seconds, error) ? skerry_duration_format (seconds) : NULL;
+}
+
+static char *
+tidy_lifetime (const char *text, GError **error)
+{
+  return tidy_duration (text, 60, error);
+}
+
+static char *
+tidy_time_limit (const char *text, GError **error)
+{
+  return tidy_duration (text, 1, error);
+}
+
+static char *
+tidy_persistent_path (const char *text, GError **error)
+{
+  const char *closed[] = { SKERRY_WORKSPACE,
+                           "/proc",
+                           "/sys",
+                           "/dev",
+                           "/bin",
+                           "/boot",
+                           "/etc",
+                           "/lib",
+                           "/lib32",
+                           "/lib64",
+                           "/libx32",
+                           "/run",
+                           "/sbin",
+                           "/tmp",
+                           "/usr",
+                           "/var",
+                           SKERRY_SANDBOX_FILES };
+  const char *taken[] = { "/", "/root", "/home", "/mnt", "/opt", "/srv", SKERRY_SANDBOX_HOME, NULL };
+  g_autofree char *path = skerry_container_path_parse (text, error);
+
+  if (path == NULL)
+    return NULL;
+  for (gsize i = 0; i < G_N_ELEMENTS (closed); i++)
+    if (skerry_path_is_within (path, closed[i]))
+      return refuse (error, _ ("The persistent folder cannot be inside %s."), closed[i]);
+  if (g_strv_contains (taken, path))
+    return refuse (error, _ ("The persistent folder cannot be %s itself. Choose a folder inside it."), path);
+  return g_steal_pointer (&path);
+}
+
+static char *
+tidy_instruction (const char *text, GError **error)
+{
+  return skerry_instruction_check_general (text, error);
+}
+
+gboolean
+skerry_profile_draft_check_field (SkerryProfileDraft *self, SkerryProfileField field, GError **error)
+{
+  static const Tidy tidy[SKERRY_PROFILE_N_FIELDS] = {
+    [SKERRY_PROFILE_ID] = tidy_id,
+    [SKERRY_PROFILE_NAME] = tidy_name,
+    [SKERRY_PROFILE_DESCRIPTION] = tidy_description,
+    [SKERRY_PROFILE_EMOJI] = tidy_emoji,
+    [SKERRY_PROFILE_PICTURE] = tidy_picture,
+    [SKERRY_PROFILE_SERVER] = tidy_server,
+    [SKERRY_PROFILE_IMAGE] = tidy_image,
+    [SKERRY_PROFILE_PACKAGES] = tidy_packages,
+    [SKERRY_PROFILE_CPUS] = tidy_cpus,
+    [SKERRY_PROFILE_MEMORY] = tidy_memory,
+    [SKERRY_PROFILE_NETWORK] = tidy_network,
+    [SKERRY_PROFILE_ALLOWED_HOSTS] = tidy_allowed_hosts,
+    [SKERRY_PROFILE_LIFETIME] = tidy_lifetime,
+    [SKERRY_PROFILE_TIME_LIMIT] = tidy_time_limit,
+    [SKERRY_PROFILE_PERSISTENT_PATH] = tidy_persistent_path,
+    [SKERRY_PROFILE_INSTRUCTION] = tidy_instruction,
+  };
+  g_autoptr (GError) cause = NULL;
+  g_autofree char *typed = skerry_profile_text_strip (self->text[field]);
+  gboolean inherits = *typed == '\0' && field != SKERRY_PROFILE_ID && field != SKERRY_PROFILE_NAME;
+  g_autofree char *text = inherits ? g_strdup ("") : tidy[field](typed, &cause);
+
+  if (text != NULL)
+    skerry_profile_draft_set (self, field, text);
+  if (text != NULL && field == SKERRY_PROFILE_PERSISTENT_PATH)
+    skerry_env_set_check_fit (self->env_set, skerry_profile_draft_get_persistent_path (self), &cause);
+  if (text != NULL && field == SKERRY_PROFILE_INSTRUCTION && *text == '\0' && self->instruction_alone)
+    refuse (&cause, _ ("An instruction that stands alone cannot be blank."));
+
+  if (cause != NULL)
+    g_set_error_literal (error, SKERRY_PROFILE_ERROR, field, cause->message);
+  return cause == NULL;
+}
+
+gboolean
+skerry_profile_draft_check (SkerryProfileDraft *self, GError **error)
+{
+  for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
+    if (!skerry_profile_draft_check_field (self, field, error))
+      return FALSE;
+  return TRUE;
 }

@@ -19,7 +19,7 @@ typedef enum
   SKERRY_PROFILE_PICTURE, /* A PNG or JPEG file in base64. It is shown rather than the emoji. */
   SKERRY_PROFILE_SERVER,  /* A server's ID. */
   SKERRY_PROFILE_IMAGE,
-  SKERRY_PROFILE_PACKAGES, /* Parted by commas or white space, as the allowed hosts are. */
+  SKERRY_PROFILE_PACKAGES, /* Separated by commas or white space, as the allowed hosts are. */
   SKERRY_PROFILE_CPUS,
   SKERRY_PROFILE_MEMORY,
   SKERRY_PROFILE_NETWORK, /* guarded, open or offline */
@@ -31,7 +31,8 @@ typedef enum
   SKERRY_PROFILE_N_FIELDS,
 } SkerryProfileField;
 
-/* A profile's settings as people type them. It owns its members. */
+/* A profile's settings as people type them, for editing, checking and storing. It is a plain value that owns its
+ * members: use it on one thread, and give another thread a copy. */
 typedef struct
 {
   char *text[SKERRY_PROFILE_N_FIELDS]; /* Never NULL. A blank one inherits the default. */
@@ -46,6 +47,11 @@ void skerry_profile_draft_free (SkerryProfileDraft *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProfileDraft, skerry_profile_draft_free)
 
 void skerry_profile_draft_set (SkerryProfileDraft *self, SkerryProfileField field, const char *text);
+void skerry_profile_draft_set_env_set (SkerryProfileDraft *self, SkerryEnvSet *env_set);
+/* The field, or its default if it is blank. */
+const char *skerry_profile_draft_get_effective (const SkerryProfileDraft *self, SkerryProfileField field);
+/* The words of a list that has been checked, such as the packages. */
+GStrv skerry_profile_draft_dup_words (const SkerryProfileDraft *self, SkerryProfileField field);
 /* The picture as bytes, or NULL for none. Scale it down first. */
 void skerry_profile_draft_set_picture (SkerryProfileDraft *self, GBytes *picture);
 GBytes *skerry_profile_draft_dup_picture (const SkerryProfileDraft *self);

@@ -1,21 +1,12 @@
 #include "config.h"
 
+#include "profiles/skerry-profile-snapshot.h"
+
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
+#include "base/skerry-paths.h"
 #include "base/skerry-values.h"
-#include "profiles/skerry-amounts.h"
-#include "profiles/skerry-profiles-private.h"
-
-const char *
-skerry_profile_network_name (SkerryNetworkMode mode)
-{
-  static const char *const names[] = {
-    [SKERRY_NETWORK_GUARDED] = "guarded", [SKERRY_NETWORK_OPEN] = "open", [SKERRY_NETWORK_OFFLINE] = "offline"
-  };
-
-  return names[mode];
-}
 
 static GStrv
 names_new (SkerryEnvSet *env_set, SkerryEnvItemKind kind)
@@ -29,7 +20,7 @@ names_new (SkerryEnvSet *env_set, SkerryEnvItemKind kind)
   return g_strv_builder_end (names);
 }
 
-/* Users who share an engine have a `general` each. */
+/* The name includes a hash of the data folder, because users who share an engine each have a profile `general`. */
 static char *
 volume_name_new (const char *id)
 {
@@ -50,7 +41,8 @@ instruction_new (const SkerryProfileDraft *draft, const char *general)
 }
 
 SkerryProfileSnapshot *
-skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *general_instruction, SkerryServer *server)
+skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *general_instruction, SkerryServer *server,
+                             gboolean enabled, gboolean locked)
 {
   SkerryProfileSnapshot *self = g_atomic_rc_box_new0 (SkerryProfileSnapshot);
   const char *text[SKERRY_PROFILE_N_FIELDS];
@@ -61,6 +53,8 @@ skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *genera
   self->id = g_strdup (text[SKERRY_PROFILE_ID]);
   self->name = g_strdup (text[SKERRY_PROFILE_NAME]);
   self->description = g_strdup (text[SKERRY_PROFILE_DESCRIPTION]);
+  self->enabled = enabled;
+  self->locked = locked;
 
   self->server = g_strdup (text[SKERRY_PROFILE_SERVER]);
   self->server_name = g_strdup (server != NULL ? skerry_server_get_name (server) : self->server);

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "gateway/skerry-gateway.h"
 #include "profiles/skerry-profile-draft.h"
+#include "profiles/skerry-profile-values.h"
+#include "servers/skerry-servers.h"
 
-/* A profile at one moment, with the defaults applied. It never changes, so any thread may hold it. */
+/* A profile at one moment, with the defaults applied. It never changes, so any thread may hold a reference. */
 typedef struct
 {
   char *id;
@@ -34,6 +35,9 @@ typedef struct
   GStrv files;       /* The paths of the shared files. */
 } SkerryProfileSnapshot;
 
+/* On the main thread. @draft has been checked. @server is NULL if there is none with the draft's ID. */
+SkerryProfileSnapshot *skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *general_instruction,
+                                                    SkerryServer *server, gboolean enabled, gboolean locked);
 SkerryProfileSnapshot *skerry_profile_snapshot_ref (SkerryProfileSnapshot *self);
 void skerry_profile_snapshot_unref (SkerryProfileSnapshot *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProfileSnapshot, skerry_profile_snapshot_unref)
@@ -42,6 +46,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProfileSnapshot, skerry_profile_snapshot_un
 char *skerry_profile_snapshot_summarize (const SkerryProfileSnapshot *self);
 /* What the defaults make of its fields, with amounts in bytes and seconds. */
 JsonObject *skerry_profile_snapshot_to_json (const SkerryProfileSnapshot *self);
-
-/* "guarded", "open" or "offline" */
-const char *skerry_profile_network_name (SkerryNetworkMode mode);

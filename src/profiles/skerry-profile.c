@@ -1,5 +1,6 @@
+#include "profiles/skerry-profile.h"
+
 #include "base/skerry-json.h"
-#include "profiles/skerry-profiles-private.h"
 
 struct _SkerryProfile
 {
@@ -43,7 +44,7 @@ hold (SkerryProfile *self, SkerryServer *server)
 }
 
 void
-skerry_profile_leave (SkerryProfile *self)
+skerry_profile_release_server (SkerryProfile *self)
 {
   hold (self, NULL);
 }
@@ -53,7 +54,7 @@ skerry_profile_finalize (GObject *object)
 {
   SkerryProfile *self = SKERRY_PROFILE (object);
 
-  skerry_profile_leave (self);
+  skerry_profile_release_server (self);
   g_clear_pointer (&self->draft, skerry_profile_draft_free);
   g_clear_pointer (&self->snapshot, skerry_profile_snapshot_unref);
   g_clear_pointer (&self->picture, g_bytes_unref);

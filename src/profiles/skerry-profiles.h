@@ -2,17 +2,22 @@
 
 #include "profiles/env/skerry-resolved-env.h"
 #include "profiles/skerry-profile.h"
+#include "profiles/transfer/skerry-import.h"
 #include "servers/skerry-servers.h"
 #include "store/skerry-keyring.h"
 #include "store/skerry-store.h"
 
-/* The profiles, as a GListModel of SkerryProfile in the cards' order. `general` is always among them.
+/* The profiles, as a GListModel of SkerryProfile in the cards' order. `general` is always among them. It also
+ * keeps the own variables and files of sandboxes and projects.
+ *
+ * The service owns it. Use it on the main thread, except where a function says otherwise.
  *
  * Properties, read-only: general-instruction, and problem (why the administrator's file is not used, or NULL).
  * Signals, on the main thread and after the change is stored:
  *   "changed" (): anything did, such as the order, a switch, a setting or the General instruction.
  *   "turned-off" (const char *id)
- *   "removed" (SkerryProfile *): it has left the list.
+ *   "removed" (SkerryProfile *): the user has deleted it. A profile that is missing without this signal may only be
+ *     unreadable for now, so nothing of it should be removed.
  *   "env-changed" (const char *owner): the own variables or files of a sandbox or project did. */
 #define SKERRY_TYPE_PROFILES (skerry_profiles_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryProfiles, skerry_profiles, SKERRY, PROFILES, GObject)
@@ -25,11 +30,13 @@ SkerryProfileSnapshot *skerry_profiles_dup_snapshot (SkerryProfiles *self, const
 const char *skerry_profiles_get_general_instruction (SkerryProfiles *self);
 const char *skerry_profiles_get_problem (SkerryProfiles *self);
 
-/* For a form. A free ID that resembles @name; the draft's own check, plus what needs the lists; and what the profile
- * would be if it were saved now, where a field that is not valid counts as blank and @general may be NULL. */
+/* A free ID that resembles @name. */
 char *skerry_profiles_suggest_id (SkerryProfiles *self, const char *name);
+/* The draft's own check of @field, plus whether a new ID is free and the server exists. */
 gboolean skerry_profiles_check_field (SkerryProfiles *self, SkerryProfileDraft *draft, SkerryProfileField field,
                                       gboolean is_new, GError **error);
+/* What the profile would be if it were saved now. A field that is not valid counts as blank. @general is the General
+ * instruction, or NULL for the stored one. */
 SkerryProfileSnapshot *skerry_profiles_preview (SkerryProfiles *self, const SkerryProfileDraft *draft,
                                                 const char *general);
 
@@ -59,6 +66,16 @@ void skerry_profiles_set_general_instruction_async (SkerryProfiles *self, const 
                                                     GAsyncReadyCallback callback, gpointer user_data);
 gboolean skerry_profiles_finish (SkerryProfiles *self, GAsyncResult *result, GError **error);
 
+/* The profiles and servers as one document, in the format of the administrator's file, without secrets and without what
+ * is locked. */
+JsonObject *skerry_profiles_export (SkerryProfiles *self);
+/* The same as the text of a file. */
+char *skerry_profiles_export_text (SkerryProfiles *self);
+/* A change like those above. The whole of @file is checked before anything is stored. */
+void skerry_profiles_import_async (SkerryProfiles *self, GBytes *file, gboolean replace, GAsyncReadyCallback callback,
+                                   gpointer user_data);
+SkerryImportReport *skerry_profiles_import_finish (SkerryProfiles *self, GAsyncResult *result, GError **error);
+
 /* Own variables and files. An @owner is a sandbox's ID, or a project folder's canonical path. All but the async one
  * may be called from any thread. */
 
@@ -66,25 +83,27 @@ gboolean skerry_profiles_finish (SkerryProfiles *self, GAsyncResult *result, GEr
 SkerryEnvSet *skerry_profiles_load_env_set (SkerryProfiles *self, const char *owner);
 /* The project folders that have any, in order. */
 GStrv skerry_profiles_list_projects (SkerryProfiles *self);
-/* Blocks. Stores what was put and removed since @supplies was loaded or made, so two editors do not undo each other.
- * It must fit with @profile: the sandbox's, "" for a sandbox without one, or NULL for a project, which meets them all.
- * On failure nothing has changed. */
+/* Blocks. Stores what was put and removed since @env_set was loaded or made, so two editors do not undo each other.
+ * It must fit with @profile: the sandbox's, "" for a sandbox without one, or NULL for a project, which is used with
+ * all. On failure nothing has changed. */
 gboolean skerry_profiles_save_env_set (SkerryProfiles *self, const char *owner, const char *profile,
                                        SkerryEnvSet *env_set, GError **error);
-/* Afterwards @supplies counts as freshly loaded, so it can stay on screen and be saved after each edit. */
+/* Afterwards @env_set counts as freshly loaded, so it can stay on screen and be saved after each edit. */
 void skerry_profiles_save_env_set_async (SkerryProfiles *self, const char *owner, const char *profile,
                                          SkerryEnvSet *env_set, GAsyncReadyCallback callback, gpointer user_data);
-/* Both block. The first gives what the second needs to undo later saves, and keeps today's secrets for that. */
+/* Blocks. Returns a mark for undoing later saves, and keeps the present secrets for that. */
 JsonObject *skerry_profiles_mark_env_set (SkerryProfiles *self, const char *owner, GError **error);
+/* Blocks. Undoes the saves since @mark was made. */
 void skerry_profiles_revert_env_set (SkerryProfiles *self, const char *owner, JsonObject *mark);
-/* Blocks. For a sandbox that is deleted: removes its own side, and releases it as a holder. */
+/* Blocks. For a sandbox that is deleted: removes its variables and files, and releases it as a holder. */
 gboolean skerry_profiles_forget_owner (SkerryProfiles *self, const char *owner, GError **error);
 
 /* For workers. A @profile or @owner may be NULL or "" for none. */
 
 /* The same as the resolved set's, but without the keyring, so it does not block. */
 char *skerry_profiles_dup_fingerprint (SkerryProfiles *self, const char *profile, const char *owner);
-/* Blocks, though only the first time waits for the keyring. The shared and the own side as one set; the own wins.
+/* Blocks, though only the first time waits for the keyring. The profile's variables and files with the owner's, which
+ * win.
  * A @holder (any ID, such as a sandbox's or a job's, or NULL) keeps the secrets in the keyring until it is released,
  * even if they are changed or removed meanwhile. Holding again adds to what it holds. */
 SkerryResolvedEnv *skerry_profiles_resolve (SkerryProfiles *self, const char *profile, const char *owner,
@@ -92,5 +111,5 @@ SkerryResolvedEnv *skerry_profiles_resolve (SkerryProfiles *self, const char *pr
 /* Blocks. Every secret that @holder holds, also after a restart. Empty for an unknown one. */
 SkerrySecrets *skerry_profiles_lookup_secrets (SkerryProfiles *self, const char *holder, GCancellable *cancellable,
                                                GError **error);
-/* Blocks. */
+/* Blocks. Lets go of the secrets that @holder holds. */
 void skerry_profiles_release (SkerryProfiles *self, const char *holder);

@@ -46,6 +46,8 @@ test_deleted_sandbox (void)
   assert_secret ("box", "a", NULL);
   assert_secret (SKERRY_KEYRING_ENV, "a", "secret");
   assert_secret (SKERRY_KEYRING_SAVED, "a", "secret");
+  for (gsize i = 0; i < G_N_ELEMENTS (owners); i++)
+    g_assert_true (skerry_keyring_forget (keyring, owners[i], "a", NULL));
 }
 
 int

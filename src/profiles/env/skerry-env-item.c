@@ -1,11 +1,27 @@
 #include "config.h"
 
+#include "profiles/env/skerry-env-item.h"
+
 #include <glib/gi18n.h>
 
-#include "profiles/env/skerry-env-set-private.h"
+#include "base/skerry-paths.h"
 
 #define HINT_LENGTH 4
 #define HINT_MIN_VALUE_LENGTH 12
+
+struct _SkerryEnvItem
+{
+  GObject parent_instance;
+
+  SkerryEnvItemKind kind;
+  char *name;
+  guint mode;
+  gboolean sensitive;
+  gsize size;
+  char *hint;
+  GBytes *value;
+  char *key;
+};
 
 G_DEFINE_QUARK (SkerryEnvItemError, skerry_env_item_error)
 G_DEFINE_FINAL_TYPE (SkerryEnvItem, skerry_env_item, G_TYPE_OBJECT)
@@ -34,8 +50,8 @@ skerry_env_item_init (SkerryEnvItem *self)
 {
 }
 
-SkerryEnvItem *
-skerry_env_item_new (SkerryEnvItemKind kind, const char *name, guint mode, gboolean sensitive)
+static SkerryEnvItem *
+item_new (SkerryEnvItemKind kind, const char *name, guint mode, gboolean sensitive)
 {
   SkerryEnvItem *self = g_object_new (SKERRY_TYPE_ENV_ITEM, NULL);
 
@@ -52,7 +68,7 @@ hint_new (GBytes *value)
   gsize size;
   const char *text = g_bytes_get_data (value, &size);
 
-  /* The newline that ends a file would tell nothing. */
+  /* Most files end with a newline, which would make a useless hint. */
   while (size > 0 && (text[size - 1] == '\n' || text[size - 1] == '\r'))
     size--;
   if (!g_utf8_validate_len (text, size, NULL) || g_utf8_strlen (text, (gssize) size) < HINT_MIN_VALUE_LENGTH)
@@ -63,26 +79,43 @@ hint_new (GBytes *value)
   return g_strdelimit (g_strndup (start, text + size - start), "\r\n\t", ' ');
 }
 
-void
-skerry_env_item_set_value (SkerryEnvItem *self, GBytes *value)
+SkerryEnvItem *
+skerry_env_item_new (SkerryEnvItemKind kind, const char *name, guint mode, gboolean sensitive, GBytes *value)
 {
+  g_return_val_if_fail (name != NULL, NULL);
+
+  SkerryEnvItem *self = item_new (kind, name, mode, sensitive);
+
+  if (value == NULL)
+    return self;
+
   const char *data = g_bytes_get_data (value, &self->size);
 
   self->value = g_string_free_to_bytes (g_string_new_len (self->size > 0 ? data : "", (gssize) self->size));
-  self->hint = self->sensitive ? hint_new (self->value) : NULL;
+  self->hint = sensitive ? hint_new (self->value) : NULL;
+  return self;
 }
 
-void
-skerry_env_item_inherit_value (SkerryEnvItem *self, SkerryEnvItem *previous)
+SkerryEnvItem *
+skerry_env_item_new_in_keyring (SkerryEnvItemKind kind, const char *name, guint mode, const char *key, gsize size,
+                                const char *hint)
 {
-  if (previous->value != NULL)
-    {
-      skerry_env_item_set_value (self, previous->value);
-      return;
-    }
-  self->size = previous->size;
-  self->hint = g_strdup (previous->hint);
-  self->key = g_strdup (previous->key);
+  g_return_val_if_fail (name != NULL && key != NULL, NULL);
+
+  SkerryEnvItem *self = item_new (kind, name, mode, TRUE);
+
+  self->key = g_strdup (key);
+  self->size = size;
+  self->hint = g_strdup (hint);
+  return self;
+}
+
+SkerryEnvItem *
+skerry_env_item_new_from_previous (SkerryEnvItem *previous, const char *name, guint mode, gboolean sensitive)
+{
+  if (previous->key != NULL)
+    return skerry_env_item_new_in_keyring (previous->kind, name, mode, previous->key, previous->size, previous->hint);
+  return skerry_env_item_new (previous->kind, name, mode, sensitive, previous->value);
 }
 
 SkerryEnvItemKind
@@ -119,6 +152,18 @@ GBytes *
 skerry_env_item_get_value (SkerryEnvItem *self)
 {
   return self->sensitive ? NULL : self->value;
+}
+
+GBytes *
+skerry_env_item_get_raw_value (SkerryEnvItem *self)
+{
+  return self->value;
+}
+
+const char *
+skerry_env_item_get_key (SkerryEnvItem *self)
+{
+  return self->key;
 }
 
 const char *
@@ -191,7 +236,7 @@ skerry_container_path_parse (const char *text, GError **error)
 }
 
 static gboolean
-check_file_place (const char *path, const char *persistent_path, GError **error)
+check_file_location (const char *path, const char *persistent_path, GError **error)
 {
   const char *closed[] = { SKERRY_WORKSPACE, "/proc", "/sys", "/dev", SKERRY_SANDBOX_FILES };
   const char *folders[] = { "/",     "/bin", "/boot", "/etc", "/home", "/lib", "/mnt", "/opt",
@@ -219,7 +264,7 @@ skerry_env_item_check_name (SkerryEnvItemKind kind, const char *name, const char
 
   g_autofree char *path = skerry_container_path_parse (tidy, error);
 
-  if (path == NULL || !check_file_place (path, persistent_path, error))
+  if (path == NULL || !check_file_location (path, persistent_path, error))
     return NULL;
   if (!g_str_has_suffix (tidy, "/"))
     return g_steal_pointer (&path);

@@ -1,10 +1,15 @@
 #include "config.h"
 
+#include "profiles/env/skerry-env-set.h"
+
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-json.h"
+#include "base/skerry-members.h"
+#include "base/skerry-paths.h"
+#include "base/skerry-values.h"
 #include "profiles/env/skerry-env-file.h"
-#include "profiles/env/skerry-env-set-private.h"
 
 struct _SkerryEnvSet
 {
@@ -74,9 +79,9 @@ count (SkerryEnvSet *self, SkerryEnvItemKind kind)
 static SkerryEnvItem *
 peek (SkerryEnvSet *self, SkerryEnvItemKind kind, guint position)
 {
-  g_autoptr (SkerryEnvItem) env_item = g_list_model_get_item (G_LIST_MODEL (self->lists[kind]), position);
+  g_autoptr (SkerryEnvItem) item = g_list_model_get_item (G_LIST_MODEL (self->lists[kind]), position);
 
-  return env_item;
+  return item;
 }
 
 /* Where @name is, or would go. */
@@ -85,7 +90,7 @@ locate (SkerryEnvSet *self, SkerryEnvItemKind kind, const char *name)
 {
   guint position = 0;
 
-  while (position < count (self, kind) && strcmp (peek (self, kind, position)->name, name) < 0)
+  while (position < count (self, kind) && strcmp (skerry_env_item_get_name (peek (self, kind, position)), name) < 0)
     position++;
   return position;
 }
@@ -93,9 +98,9 @@ locate (SkerryEnvSet *self, SkerryEnvItemKind kind, const char *name)
 SkerryEnvItem *
 skerry_env_set_find (SkerryEnvSet *self, SkerryEnvItemKind kind, const char *name)
 {
-  SkerryEnvItem *env_item = peek (self, kind, locate (self, kind, name));
+  SkerryEnvItem *item = peek (self, kind, locate (self, kind, name));
 
-  return env_item != NULL && g_str_equal (env_item->name, name) ? env_item : NULL;
+  return item != NULL && g_str_equal (skerry_env_item_get_name (item), name) ? item : NULL;
 }
 
 gboolean
@@ -116,13 +121,14 @@ skerry_env_set_dup_all (SkerryEnvSet *self)
 }
 
 void
-skerry_env_set_insert (SkerryEnvSet *self, SkerryEnvItem *env_item)
+skerry_env_set_insert (SkerryEnvSet *self, SkerryEnvItem *item)
 {
-  SkerryEnvItem *present = skerry_env_set_find (self, env_item->kind, env_item->name);
+  SkerryEnvItemKind kind = skerry_env_item_get_kind (item);
+  const char *name = skerry_env_item_get_name (item);
+  SkerryEnvItem *present = skerry_env_set_find (self, kind, name);
 
-  if (present != env_item)
-    g_list_store_splice (self->lists[env_item->kind], locate (self, env_item->kind, env_item->name), present != NULL,
-                         (gpointer *) &env_item, 1);
+  if (present != item)
+    g_list_store_splice (self->lists[kind], locate (self, kind, name), present != NULL, (gpointer *) &item, 1);
 }
 
 gboolean
@@ -140,7 +146,7 @@ skerry_env_set_assign (SkerryEnvSet *self, SkerryEnvSet *other)
   for (SkerryEnvItemKind kind = 0; kind < SKERRY_ENV_ITEM_N_KINDS; kind++)
     {
       for (guint i = count (self, kind); i-- > 0;)
-        if (skerry_env_set_find (other, kind, peek (self, kind, i)->name) == NULL)
+        if (skerry_env_set_find (other, kind, skerry_env_item_get_name (peek (self, kind, i))) == NULL)
           g_list_store_remove (self->lists[kind], i);
       for (guint i = 0; i < count (other, kind); i++)
         skerry_env_set_insert (self, peek (other, kind, i));
@@ -153,7 +159,7 @@ skerry_env_set_check_fit (SkerryEnvSet *self, const char *persistent_path, GErro
   gsize size = 0;
 
   for (guint i = 0; i < count (self, SKERRY_ENV_ITEM_VARIABLE); i++)
-    size += peek (self, SKERRY_ENV_ITEM_VARIABLE, i)->size;
+    size += skerry_env_item_get_size (peek (self, SKERRY_ENV_ITEM_VARIABLE, i));
   if (size > SKERRY_MAX_VARIABLES_SIZE)
     return skerry_env_item_refuse (error, SKERRY_ENV_ITEM_VALUE,
                                    _ ("The values of a sandbox’s variables have at most %d KiB in all."),
@@ -161,21 +167,21 @@ skerry_env_set_check_fit (SkerryEnvSet *self, const char *persistent_path, GErro
 
   for (guint i = 0; i < count (self, SKERRY_ENV_ITEM_FILE); i++)
     {
-      const char *path = peek (self, SKERRY_ENV_ITEM_FILE, i)->name;
+      const char *path = skerry_env_item_get_name (peek (self, SKERRY_ENV_ITEM_FILE, i));
       g_autofree char *checked = skerry_env_item_check_name (SKERRY_ENV_ITEM_FILE, path, persistent_path, error);
 
       if (checked == NULL)
         return FALSE;
       for (guint j = 0; j < i; j++)
-        if (skerry_path_is_within (path, peek (self, SKERRY_ENV_ITEM_FILE, j)->name))
+        if (skerry_path_is_within (path, skerry_env_item_get_name (peek (self, SKERRY_ENV_ITEM_FILE, j))))
           return skerry_env_item_refuse (error, SKERRY_ENV_ITEM_NAME, _ ("%s is a file, so %s cannot be inside it."),
-                                         peek (self, SKERRY_ENV_ITEM_FILE, j)->name, path);
+                                         skerry_env_item_get_name (peek (self, SKERRY_ENV_ITEM_FILE, j)), path);
     }
   return TRUE;
 }
 
 static gboolean
-check_side (SkerryEnvSet *self, GError **error)
+check_limits (SkerryEnvSet *self, GError **error)
 {
   if (count (self, SKERRY_ENV_ITEM_VARIABLE) > SKERRY_MAX_VARIABLES)
     return skerry_env_item_refuse (error, SKERRY_ENV_ITEM_COUNT, _ ("There can be at most %d variables here."),
@@ -197,24 +203,25 @@ check_mode (guint mode, GError **error)
   return skerry_env_item_refuse (error, SKERRY_ENV_ITEM_MODE, _ ("The mode must be 600, 640, 644, 660 or 400."));
 }
 
-static gboolean
-fill (SkerryEnvItem *env_item, GBytes *value, SkerryEnvItem *previous, GError **error)
+/* The item that @edit asks for. Without a value, it keeps that of @previous. */
+static SkerryEnvItem *
+edited_item_new (const SkerryEnvItemEdit *edit, const char *name, guint mode, SkerryEnvItem *previous, GError **error)
 {
-  if (value != NULL)
+  if (edit->value != NULL)
     {
-      if (!skerry_env_item_check_value (env_item->kind, value, error))
-        return FALSE;
-      skerry_env_item_set_value (env_item, value);
-      return TRUE;
+      if (!skerry_env_item_check_value (edit->kind, edit->value, error))
+        return NULL;
+      return skerry_env_item_new (edit->kind, name, mode, edit->sensitive, edit->value);
     }
+
   if (previous == NULL)
-    return skerry_env_item_refuse (error, SKERRY_ENV_ITEM_VALUE, _ ("%s needs a value."), env_item->name);
-  if (previous->sensitive && !env_item->sensitive)
-    return skerry_env_item_refuse (
-        error, SKERRY_ENV_ITEM_VALUE,
-        _ ("A sensitive value is never shown again. To turn Sensitive off, enter a new one."));
-  skerry_env_item_inherit_value (env_item, previous);
-  return TRUE;
+    skerry_env_item_refuse (error, SKERRY_ENV_ITEM_VALUE, _ ("%s needs a value."), name);
+  else if (skerry_env_item_get_sensitive (previous) && !edit->sensitive)
+    skerry_env_item_refuse (error, SKERRY_ENV_ITEM_VALUE,
+                            _ ("A sensitive value is never shown again. To turn Sensitive off, enter a new one."));
+  else
+    return skerry_env_item_new_from_previous (previous, name, mode, edit->sensitive);
+  return NULL;
 }
 
 gboolean
@@ -228,18 +235,20 @@ skerry_env_set_put (SkerryEnvSet *self, const SkerryEnvItemEdit *edit, GError **
 
   SkerryEnvItem *previous = edit->previous_name ? skerry_env_set_find (self, edit->kind, edit->previous_name) : NULL;
   SkerryEnvItem *namesake = skerry_env_set_find (self, edit->kind, name);
-  g_autoptr (SkerryEnvItem) env_item = skerry_env_item_new (edit->kind, name, mode, edit->sensitive);
   g_autoptr (SkerryEnvSet) trial = skerry_env_set_copy (self);
 
   if (namesake != NULL && namesake != previous)
     return skerry_env_item_refuse (error, SKERRY_ENV_ITEM_NAME, _ ("%s is in the list already."), name);
-  if (!fill (env_item, edit->value, previous, error))
+
+  g_autoptr (SkerryEnvItem) item = edited_item_new (edit, name, mode, previous, error);
+
+  if (item == NULL)
     return FALSE;
 
   if (previous != NULL)
-    skerry_env_set_remove (trial, edit->kind, previous->name);
-  skerry_env_set_insert (trial, env_item);
-  if (!check_side (trial, error))
+    skerry_env_set_remove (trial, edit->kind, skerry_env_item_get_name (previous));
+  skerry_env_set_insert (trial, item);
+  if (!check_limits (trial, error))
     return FALSE;
   skerry_env_set_assign (self, trial);
   return TRUE;
@@ -312,13 +321,13 @@ skerry_env_set_replay (SkerryEnvSet *self, SkerryEnvSet *target, GError **error)
     {
       SkerryEnvItem *loaded = self->base->pdata[i];
 
-      if (skerry_env_set_find (self, loaded->kind, loaded->name) == NULL)
-        skerry_env_set_remove (target, loaded->kind, loaded->name);
+      if (skerry_env_set_find (self, skerry_env_item_get_kind (loaded), skerry_env_item_get_name (loaded)) == NULL)
+        skerry_env_set_remove (target, skerry_env_item_get_kind (loaded), skerry_env_item_get_name (loaded));
     }
   for (guint i = 0; i < all->len; i++)
     if (!g_ptr_array_find (self->base, all->pdata[i], NULL))
       skerry_env_set_insert (target, all->pdata[i]);
-  return check_side (target, error);
+  return check_limits (target, error);
 }
 
 SkerryEnvSet *
@@ -332,4 +341,258 @@ skerry_env_set_merge (SkerryEnvSet *shared, SkerryEnvSet *own)
     if (!skerry_env_item_get_needs_value (all->pdata[i]))
       skerry_env_set_insert (merged, all->pdata[i]);
   return merged;
+}
+
+char *
+skerry_env_set_dup_fingerprint (SkerryEnvSet *self)
+{
+  g_autoptr (GPtrArray) all = skerry_env_set_dup_all (self);
+  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA256);
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      SkerryEnvItem *item = all->pdata[i];
+      gsize size = skerry_env_item_get_sensitive (item) ? 0 : skerry_env_item_get_size (item);
+      g_autofree char *head =
+          g_strdup_printf ("%s %o %s %zu\n", skerry_env_item_get_name (item), skerry_env_item_get_mode (item),
+                           skerry_env_item_get_key (item) ?: "", size);
+
+      g_checksum_update (sum, (guchar *) head, -1);
+      if (size > 0)
+        g_checksum_update (sum, g_bytes_get_data (skerry_env_item_get_raw_value (item), NULL), (gssize) size);
+    }
+  return g_strdup (all->len > 0 ? g_checksum_get_string (sum) : "");
+}
+
+/* The names of each kind's members in JSON. */
+static const struct
+{
+  const char *list;
+  const char *name;
+  const char *value;
+} members[SKERRY_ENV_ITEM_N_KINDS] = { { "variables", "name", "value" }, { "files", "path", "content" } };
+
+static void
+write_value (SkerryEnvItem *item, JsonObject *entry)
+{
+  const char *data = g_bytes_get_data (skerry_env_item_get_raw_value (item), NULL);
+
+  if (g_utf8_validate_len (data, skerry_env_item_get_size (item), NULL))
+    {
+      json_object_set_string_member (entry, members[skerry_env_item_get_kind (item)].value, data);
+      return;
+    }
+
+  g_autofree char *base64 = g_base64_encode ((const guchar *) data, skerry_env_item_get_size (item));
+
+  json_object_set_string_member (entry, "base64", base64);
+}
+
+static JsonObject *
+entry_new (SkerryEnvItem *item, SkerryEnvSetForm form)
+{
+  SkerryEnvItemKind kind = skerry_env_item_get_kind (item);
+  gboolean sensitive = skerry_env_item_get_sensitive (item);
+  const char *hint = skerry_env_item_get_hint (item);
+  const char *key = skerry_env_item_get_key (item);
+  gsize size = skerry_env_item_get_size (item);
+  g_autofree char *mode = kind == SKERRY_ENV_ITEM_FILE ? g_strdup_printf ("%o", skerry_env_item_get_mode (item)) : NULL;
+  gboolean stored = form == SKERRY_ENV_SET_STORED;
+  JsonObject *entry = skerry_json_new (members[kind].name, skerry_json_string (skerry_env_item_get_name (item)), "mode",
+                                       skerry_json_string (mode), "sensitive", skerry_json_boolean (sensitive), NULL);
+
+  /* An empty sensitive value is stored in the record, because keyrings differ in how they treat one. */
+  if (skerry_env_item_get_raw_value (item) != NULL && (!sensitive || (stored && size == 0)))
+    write_value (item, entry);
+  if (hint != NULL && (stored || form == SKERRY_ENV_SET_API))
+    json_object_set_string_member (entry, "hint", hint);
+  if (form == SKERRY_ENV_SET_API && skerry_env_item_get_needs_value (item))
+    json_object_set_boolean_member (entry, "needsValue", TRUE);
+  if (stored && key != NULL)
+    {
+      json_object_set_string_member (entry, "key", key);
+      json_object_set_int_member (entry, "size", (gint64) size);
+    }
+  return entry;
+}
+
+void
+skerry_env_set_write_json (SkerryEnvSet *self, JsonObject *object, SkerryEnvSetForm form)
+{
+  g_autoptr (GPtrArray) all = skerry_env_set_dup_all (self);
+
+  for (SkerryEnvItemKind kind = 0; kind < SKERRY_ENV_ITEM_N_KINDS; kind++)
+    json_object_set_array_member (object, members[kind].list, json_array_new ());
+  for (guint i = 0; i < all->len; i++)
+    {
+      SkerryEnvItem *item = all->pdata[i];
+
+      json_array_add_object_element (skerry_json_get_array (object, members[skerry_env_item_get_kind (item)].list),
+                                     entry_new (item, form));
+    }
+}
+
+/* People write a port or a flag without quotes. */
+static char *
+read_scalar (JsonObject *entry, const char *member, GError **first_error)
+{
+  JsonNode *node = skerry_json_get (entry, member);
+  GType type = node != NULL ? json_node_get_value_type (node) : G_TYPE_INVALID;
+
+  if (type == G_TYPE_INT64 || type == G_TYPE_BOOLEAN)
+    return json_to_string (node, FALSE);
+  return g_strdup (skerry_member_get_string (entry, member, first_error));
+}
+
+static GBytes *
+read_value (JsonObject *entry, SkerryEnvItemKind kind, GError **first_error)
+{
+  char *text = read_scalar (entry, members[kind].value, first_error);
+  const char *base64 = skerry_member_get_string (entry, "base64", first_error);
+
+  if (text != NULL)
+    return g_bytes_new_take (text, strlen (text));
+
+  GBytes *decoded = base64 != NULL ? skerry_parse_base64 (base64) : NULL;
+
+  if (base64 != NULL && decoded == NULL)
+    skerry_member_complain (first_error, "base64", _ ("text in base64"));
+  return decoded;
+}
+
+static guint
+read_mode (JsonObject *entry, guint fallback, GError **first_error)
+{
+  g_autofree char *text = read_scalar (entry, "mode", first_error);
+  guint64 mode;
+
+  if (text == NULL)
+    return fallback;
+  /* Text that is not a mode becomes one that check_mode() refuses. */
+  return g_ascii_string_to_unsigned (g_strstrip (text), 8, 1, 07777, &mode, NULL) ? (guint) mode : G_MAXUINT;
+}
+
+/* Stored entries were checked when they were saved, so whatever is wrong with one is only logged. */
+static SkerryEnvItem *
+stored_item_new (SkerryEnvItemKind kind, JsonObject *entry)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GBytes) value = read_value (entry, kind, &error);
+  const char *name = skerry_json_get_string (entry, members[kind].name) ?: "";
+  const char *key = skerry_json_get_string (entry, "key");
+  guint mode = read_mode (entry, SKERRY_FILE_DEFAULT_MODE, &error);
+
+  if (error != NULL)
+    g_debug ("The stored entry %s is damaged: %s", name, error->message);
+  if (value == NULL && key != NULL)
+    return skerry_env_item_new_in_keyring (kind, name, mode, key, skerry_json_get_int (entry, "size", 0),
+                                           skerry_json_get_string (entry, "hint"));
+  return skerry_env_item_new (kind, name, mode, skerry_json_get_boolean (entry, "sensitive", TRUE), value);
+}
+
+SkerryEnvSet *
+skerry_env_set_new_from_record (JsonObject *record)
+{
+  SkerryEnvSet *self = skerry_env_set_new ();
+
+  for (SkerryEnvItemKind kind = 0; kind < SKERRY_ENV_ITEM_N_KINDS; kind++)
+    {
+      JsonArray *list = skerry_json_get_array (record, members[kind].list);
+
+      for (guint i = 0; i < skerry_json_length (list); i++)
+        {
+          g_autoptr (SkerryEnvItem) item = stored_item_new (kind, skerry_json_object_at (list, i));
+
+          skerry_env_set_insert (self, item);
+        }
+    }
+  skerry_env_set_rebase (self, self);
+  return self;
+}
+
+/* Puts @entry in @target. Members that it lacks come from the item of the same name in @before. */
+static gboolean
+read_entry (SkerryEnvSet *target, SkerryEnvSet *before, SkerryEnvItemKind kind, JsonObject *entry,
+            SkerryEnvSetForm form, GError **error)
+{
+  GError *first = NULL;
+  const char *typed = skerry_member_get_string (entry, members[kind].name, &first);
+  g_autofree char *name = first == NULL ? skerry_env_item_check_name (kind, typed ?: "", NULL, &first) : NULL;
+  g_autoptr (SkerryEnvItem) previous = NULL;
+
+  if (name != NULL)
+    g_set_object (&previous, skerry_env_set_find (before, kind, name));
+
+  g_autoptr (GBytes) value = read_value (entry, kind, &first);
+  gboolean usually_sensitive =
+      previous != NULL ? skerry_env_item_get_sensitive (previous) : form != SKERRY_ENV_SET_PUBLIC;
+  SkerryEnvItemEdit edit = { kind, name, .value = value };
+
+  edit.sensitive = skerry_member_get_boolean (entry, "sensitive", usually_sensitive, &first);
+  edit.mode = kind == SKERRY_ENV_ITEM_FILE
+                  ? read_mode (entry, previous != NULL ? skerry_env_item_get_mode (previous) : 0, &first)
+                  : 0;
+  if (first == NULL && form == SKERRY_ENV_SET_PUBLIC && edit.sensitive)
+    skerry_env_item_refuse (&first, SKERRY_ENV_ITEM_VALUE,
+                            _ ("It cannot be sensitive, as everyone can read this file."));
+  if (first != NULL)
+    {
+      g_propagate_error (error, first);
+      return FALSE;
+    }
+
+  if (previous == NULL && value == NULL && edit.sensitive && form == SKERRY_ENV_SET_EXPORT)
+    previous = skerry_env_item_new (kind, name, SKERRY_FILE_DEFAULT_MODE, TRUE, NULL);
+  if (previous != NULL && (target == before || skerry_env_set_find (target, kind, name) == NULL))
+    {
+      skerry_env_set_insert (target, previous);
+      edit.previous_name = name;
+    }
+  return skerry_env_set_put (target, &edit, error);
+}
+
+gboolean
+skerry_env_set_put_json (SkerryEnvSet *self, SkerryEnvItemKind kind, JsonObject *entry, GError **error)
+{
+  return read_entry (self, self, kind, entry, SKERRY_ENV_SET_API, error);
+}
+
+static gboolean
+read_list (SkerryEnvSet *target, SkerryEnvSet *before, SkerryEnvItemKind kind, JsonObject *object,
+           SkerryEnvSetForm form, GError **error)
+{
+  GError *first = NULL;
+  JsonArray *list = skerry_member_get_array (object, members[kind].list, &first);
+
+  if (list != NULL)
+    g_list_store_remove_all (target->lists[kind]);
+  for (guint i = 0; first == NULL && i < skerry_json_length (list); i++)
+    {
+      JsonObject *entry = skerry_json_object_at (list, i);
+      const char *name = skerry_json_get_string (entry, members[kind].name);
+
+      if (entry == NULL)
+        skerry_member_complain (&first, members[kind].list, _ ("a list of objects"));
+      else if (!read_entry (target, before, kind, entry, form, &first) && name != NULL && *name != '\0' &&
+               strlen (name) <= SKERRY_FILE_MAX_PATH && strstr (first->message, name) == NULL)
+        g_prefix_error (&first, "%s: ", name);
+    }
+  if (first != NULL)
+    g_propagate_error (error, first);
+  return first == NULL;
+}
+
+gboolean
+skerry_env_set_read_json (SkerryEnvSet *self, JsonObject *object, SkerryEnvSetForm form, GError **error)
+{
+  gboolean stored = form == SKERRY_ENV_SET_STORED;
+  g_autoptr (SkerryEnvSet) read = stored ? skerry_env_set_new_from_record (object) : skerry_env_set_copy (self);
+
+  for (SkerryEnvItemKind kind = 0; !stored && kind < SKERRY_ENV_ITEM_N_KINDS; kind++)
+    if (!read_list (read, self, kind, object, form, error))
+      return FALSE;
+  skerry_env_set_assign (self, read);
+  if (stored)
+    skerry_env_set_rebase (self, self);
+  return TRUE;
 }

@@ -1,10 +1,10 @@
-#include <sys/stat.h>
+#include "profiles/env/skerry-resolved-env.h"
 
-#include "profiles/env/skerry-env-set-private.h"
+#include <sys/stat.h>
 
 struct _SkerryResolvedEnv
 {
-  GPtrArray *env_set;
+  GPtrArray *items;
   GPtrArray *values;
   char *fingerprint;
   SkerrySecrets *secrets;
@@ -14,27 +14,8 @@ struct _SkerryResolvedEnv
   GPtrArray *home_folders;
 };
 
-char *
-skerry_env_set_dup_fingerprint (SkerryEnvSet *self)
-{
-  g_autoptr (GPtrArray) all = skerry_env_set_dup_all (self);
-  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA256);
-
-  for (guint i = 0; i < all->len; i++)
-    {
-      SkerryEnvItem *env_item = all->pdata[i];
-      gsize size = env_item->sensitive ? 0 : env_item->size;
-      g_autofree char *head =
-          g_strdup_printf ("%s %o %s %zu\n", env_item->name, env_item->mode, env_item->key ?: "", size);
-
-      g_checksum_update (sum, (guchar *) head, -1);
-      if (size > 0)
-        g_checksum_update (sum, g_bytes_get_data (env_item->value, NULL), (gssize) size);
-    }
-  return g_strdup (all->len > 0 ? g_checksum_get_string (sum) : "");
-}
-
-/* The engine would make them for root, and the user could not write beside the file. */
+/* Lists the folders between the sandbox's home and @path. If the engine made them, they would belong to root, and the
+ * user could not write beside the file. */
 static void
 add_home_folders (SkerryResolvedEnv *self, const char *path)
 {
@@ -56,7 +37,7 @@ skerry_resolved_env_new (SkerryEnvSet *env_set, GPtrArray *values)
   g_autoptr (GStrvBuilder) environment = g_strv_builder_new ();
   GString *script = g_string_new (NULL);
 
-  self->env_set = skerry_env_set_dup_all (env_set);
+  self->items = skerry_env_set_dup_all (env_set);
   self->values = g_ptr_array_ref (values);
   self->fingerprint = skerry_env_set_dup_fingerprint (env_set);
   self->secrets = skerry_secrets_new ();
@@ -65,19 +46,23 @@ skerry_resolved_env_new (SkerryEnvSet *env_set, GPtrArray *values)
 
   for (guint i = 0; i < values->len; i++)
     {
-      SkerryEnvItem *env_item = self->env_set->pdata[i];
+      SkerryEnvItem *item = self->items->pdata[i];
       GBytes *value = values->pdata[i];
 
-      if (env_item->sensitive)
-        skerry_secrets_add (self->secrets, env_item->name, value);
-      if (env_item->kind == SKERRY_ENV_ITEM_FILE)
+      if (skerry_env_item_get_sensitive (item))
+        skerry_secrets_add (self->secrets, skerry_env_item_get_name (item), value);
+      if (skerry_env_item_get_kind (item) == SKERRY_ENV_ITEM_FILE)
         {
-          g_array_append_vals (self->files, &(SkerryTarEntry){ env_item->name, S_IFREG | env_item->mode, value }, 1);
-          add_home_folders (self, env_item->name);
+          g_array_append_vals (self->files,
+                               &(SkerryTarEntry){ skerry_env_item_get_name (item),
+                                                  S_IFREG | skerry_env_item_get_mode (item), value },
+                               1);
+          add_home_folders (self, skerry_env_item_get_name (item));
           continue;
         }
 
-      g_autofree char *assignment = g_strconcat (env_item->name, "=", g_bytes_get_data (value, NULL), NULL);
+      g_autofree char *assignment =
+          g_strconcat (skerry_env_item_get_name (item), "=", g_bytes_get_data (value, NULL), NULL);
       g_autofree char *quoted = g_shell_quote (assignment);
 
       g_strv_builder_add (environment, assignment);
@@ -99,7 +84,7 @@ skerry_resolved_env_ref (SkerryResolvedEnv *self)
 static void
 resolved_env_clear (SkerryResolvedEnv *self)
 {
-  g_ptr_array_unref (self->env_set);
+  g_ptr_array_unref (self->items);
   g_ptr_array_unref (self->values);
   g_free (self->fingerprint);
   skerry_secrets_unref (self->secrets);

@@ -2,14 +2,18 @@
 
 #include "base/skerry-masker.h"
 #include "base/skerry-paths.h"
+#include "profiles/env/skerry-env-set.h"
 #include "runtime/skerry-tar.h"
 
 /* A script for sh that exports the variables. It belongs to the sandbox's user, with mode 600. */
 #define SKERRY_VARIABLES_PATH SKERRY_SANDBOX_FILES "/variables"
 
-/* The variables and files that one sandbox gets, with their values. It never changes, so any thread may hold it. */
+/* The variables and files that one sandbox gets, with their values, secrets included. It never changes, so any thread
+ * may hold a reference. */
 typedef struct _SkerryResolvedEnv SkerryResolvedEnv;
 
+/* @values has a GBytes for each item of skerry_env_set_dup_all(). A reference to it is kept. */
+SkerryResolvedEnv *skerry_resolved_env_new (SkerryEnvSet *env_set, GPtrArray *values);
 SkerryResolvedEnv *skerry_resolved_env_ref (SkerryResolvedEnv *self);
 void skerry_resolved_env_unref (SkerryResolvedEnv *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryResolvedEnv, skerry_resolved_env_unref)

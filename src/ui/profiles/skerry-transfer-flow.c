@@ -1,6 +1,6 @@
 #include "ui/profiles/skerry-transfer-flow.h"
 
-#include "profiles/skerry-transfer.h"
+#include "profiles/skerry-profiles.h"
 #include "ui/common/forms/skerry-file-picker.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-toast.h"
@@ -131,5 +131,5 @@ picked_cb (GObject *parent, GAsyncResult *result, gpointer user_data)
 void
 skerry_import_profiles (GtkWidget *parent)
 {
-  skerry_pick_file_async (parent, _ ("Import Profiles and Servers"), SKERRY_TRANSFER_MAX_SIZE, picked_cb, NULL);
+  skerry_pick_file_async (parent, _ ("Import Profiles and Servers"), SKERRY_PROFILES_FILE_MAX_SIZE, picked_cb, NULL);
 }

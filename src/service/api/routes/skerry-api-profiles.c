@@ -7,7 +7,7 @@
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
 #include "profiles/skerry-instruction.h"
-#include "profiles/skerry-transfer.h"
+#include "profiles/skerry-profiles.h"
 
 /* How soon a stream learns that {{date}} has changed. */
 #define DATE_CHECK_SECONDS 600

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "profiles/skerry-amounts.h"
+#include "profiles/skerry-profile-values.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -110,4 +110,26 @@ skerry_memory_format (guint64 bytes)
 
   g_ascii_formatd (number, sizeof number, "%.8g", (double) bytes / (in_gib ? 1 << 30 : 1 << 20));
   return g_strconcat (number, in_gib ? " GiB" : " MiB", NULL);
+}
+
+const char *
+skerry_profile_network_name (SkerryNetworkMode mode)
+{
+  static const char *const names[] = {
+    [SKERRY_NETWORK_GUARDED] = "guarded", [SKERRY_NETWORK_OPEN] = "open", [SKERRY_NETWORK_OFFLINE] = "offline"
+  };
+
+  return names[mode];
+}
+
+char *
+skerry_profile_text_strip (const char *text)
+{
+  const char *end = text + strlen (text);
+
+  while (g_unichar_isspace (g_utf8_get_char (text)))
+    text = g_utf8_next_char (text);
+  while (end > text && g_unichar_isspace (g_utf8_get_char (g_utf8_prev_char (end))))
+    end = g_utf8_prev_char (end);
+  return g_strndup (text, end - text);
 }
