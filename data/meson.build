@@ -1,5 +1,5 @@
 install_data(app_id + '.gschema.xml', install_dir: datadir / 'glib-2.0' / 'schemas')
-gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
+schemas = gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
 
 # The full path, since the prefix need not be on the desktop's PATH. It is escaped as an argument, then as a value.
 command = bindir / 'skerry'
@@ -8,7 +8,7 @@ foreach reserved : ['\\', '"', '`', '$']
 endforeach
 command = command.replace('\\', '\\\\').replace('%', '%%')
 
-i18n.merge_file(
+desktop_file = i18n.merge_file(
   input: configure_file(
     input: app_id + '.desktop.in',
     output: app_id + '.desktop.in',
@@ -21,7 +21,7 @@ i18n.merge_file(
   install_dir: datadir / 'applications',
 )
 
-i18n.merge_file(
+metainfo_file = i18n.merge_file(
   input: configure_file(
     input: app_id + '.metainfo.xml.in',
     output: app_id + '.metainfo.xml.in',

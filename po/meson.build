@@ -1,1 +1,1 @@
-i18n.gettext('skerry', preset: 'glib')
+translations = i18n.gettext('skerry', preset: 'glib')[0]

@@ -1,4 +1,20 @@
-# tests/run finds each test-NAME.c as the program of that name in the build folder.
+# `meson test` runs every test that needs no engine. tests/run runs any test, in the lab.
+#
+# A GLib test is the file test-NAME.c, and is declared in its folder's meson.build:
+#
+#   glib_tests += executable('test-NAME', 'test-NAME.c', dependencies: core)
+#
+# If it needs an engine, leave out `glib_tests +=`.
+glib_tests = []
+
+# The Python tests that need no engine, root or display. Mark any exception in these files with `@pytest.mark.lab`.
+python_tests = [
+  'api/test_help.py',
+  'install/test_metainfo.py',
+  'install/test_translations.py',
+  'window/test_data_files.py',
+]
+
 subdir('base')
 subdir('store')
 subdir('engine')
@@ -18,3 +34,32 @@ subdir('wizard')
 subdir('chat')
 subdir('bench/window')
 subdir('fuzz')
+
+fs = import('fs')
+isolate = find_program('isolate')
+
+foreach program : glib_tests
+  folder = fs.name(fs.parent(program.full_path()))
+  test(
+    folder / program.name(),
+    isolate,
+    args: program.full_path(),
+    depends: [program, schemas],
+    env: {'SKERRY_BUILD_DIR': meson.project_build_root(), 'G_TEST_SRCDIR': meson.current_source_dir() / folder},
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
+
+foreach path : python_tests
+  test(
+    path,
+    isolate,
+    args: ['/usr/bin/python3', '-m', 'pytest', '--only=meson', files(path)],
+    depends: [skerry, skerry_serve, schemas, desktop_file, metainfo_file, translations],
+    env: {'SKERRY_BUILD_DIR': meson.project_build_root()},
+    priority: 1,
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach

@@ -5,7 +5,7 @@ cli = declare_dependency(
   include_directories: [folder_includes['cli'], core_includes],
 )
 
-executable(
+skerry = executable(
   'skerry',
   'io/skerry-attachment.c',
   'io/skerry-build-view.c',
@@ -33,7 +33,7 @@ executable(
 )
 
 executable('skerry-terminal', 'terminal/skerry-terminal.c', dependencies: [cli, core], install: true, install_dir: pkglibexecdir)
-executable(
+skerry_serve = executable(
   'skerry-serve',
   'serve/skerry-serve-log.c',
   'serve/skerry-serve.c',

@@ -1,1 +1,1 @@
-executable('test-wire', 'test-wire.c', dependencies: core)
+glib_tests += executable('test-wire', 'test-wire.c', dependencies: core)

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from support.api import skerry
-from support.world import BUILD, SKERRY
+from support.world import BUILD, SKERRY, SOURCE
 
-SOURCES = BUILD.parent / "src/cli"
+CLI = SOURCE / "src/cli"
 
 
 @pytest.fixture(autouse=True)
@@ -24,12 +24,12 @@ def commands(world):
 def complete(world, line):
     script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
               '_skerry "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
-    return subprocess.run(["bash", "-c", script, SOURCES / "skerry.bash", SKERRY, *line.split(" ")], env=world.env,
+    return subprocess.run(["bash", "-c", script, CLI / "skerry.bash", SKERRY, *line.split(" ")], env=world.env,
                           cwd=world.home, capture_output=True, text=True, check=True).stdout.split()
 
 
 def test_the_manual_has_every_command_and_option(world):
-    page = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbu", "-rHY=0", SOURCES / "skerry.1"],
+    page = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbu", "-rHY=0", CLI / "skerry.1"],
                           capture_output=True, text=True, check=True)
     assert page.stderr == ""
     assert {"list", "info", "create", "start", "stop", "delete", "logs", "chat", "attach", "shell", "diff", "undo",

@@ -1,1 +1,1 @@
-executable('test-markdown', 'test-markdown.c', dependencies: ui)
+glib_tests += executable('test-markdown', 'test-markdown.c', dependencies: ui)

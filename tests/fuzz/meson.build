@@ -10,7 +10,7 @@ fuzz_targets = static_library(
   'fuzz-socket-requests.c',
   dependencies: core,
 )
-executable('test-properties', 'test-properties.c', link_with: fuzz_targets, dependencies: core)
+glib_tests += executable('test-properties', 'test-properties.c', link_with: fuzz_targets, dependencies: core)
 
 # Only Clang can link it; see build-aux/fuzz.
 executable(

@@ -1,4 +1,4 @@
 executable('gateway-driver', 'gateway-driver.c', dependencies: core)
-executable('test-guard', 'test-guard.c', dependencies: core)
-executable('test-hosts', 'test-hosts.c', dependencies: core)
-executable('test-http', 'test-http.c', dependencies: core)
+glib_tests += executable('test-guard', 'test-guard.c', dependencies: core)
+glib_tests += executable('test-hosts', 'test-hosts.c', dependencies: core)
+glib_tests += executable('test-http', 'test-http.c', dependencies: core)

@@ -1,7 +1,7 @@
 """What software centres read. tests/window/test_data_files.py runs the validators."""
 from xml.etree import ElementTree
 
-from support.world import BUILD
+from support.world import BUILD, SOURCE
 
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
@@ -12,8 +12,8 @@ def metainfo():
 
 def test_each_screenshot_is_in_the_repository():
     website = metainfo().findtext("url[@type='homepage']")
-    named = {BUILD.parent / "data" / image.text.removeprefix(f"{website}/") for image in metainfo().iter("image")}
-    assert named and named == set((BUILD.parent / "data/screenshots").iterdir())
+    named = {SOURCE / "data" / image.text.removeprefix(f"{website}/") for image in metainfo().iter("image")}
+    assert named and named == set((SOURCE / "data/screenshots").iterdir())
 
 
 def test_summary_and_captions_are_translated():

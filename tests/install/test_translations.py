@@ -7,10 +7,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.world import BUILD, SKERRY
+from support.world import BUILD, SKERRY, SOURCE
 
-ROOT = BUILD.parent
-LANGUAGES = (ROOT / "po/LINGUAS").read_text().split()
+LANGUAGES = (SOURCE / "po/LINGUAS").read_text().split()
 SHOWN_PROPERTIES = {"label", "title", "subtitle", "description", "tooltip-text", "placeholder-text", "heading", "body",
                     "text", "button-label"}
 
@@ -33,9 +32,9 @@ def pairs(language):
 def test_catalogue_is_complete_and_valid(language, tmp_path):
     template, merged = tmp_path / "skerry.pot", tmp_path / "merged.po"
     run("git", "config", "--file", tmp_path / ".gitconfig", "safe.directory", "*")
-    run("env", f"HOME={tmp_path}", ROOT / "build-aux/update-translations", "--template", template)
-    run("msgcmp", "--no-fuzzy-matching", ROOT / f"po/{language}.po", template)
-    run("msgmerge", "--no-fuzzy-matching", "--output-file", merged, ROOT / f"po/{language}.po", template)
+    run("env", f"HOME={tmp_path}", SOURCE / "build-aux/update-translations", "--template", template)
+    run("msgcmp", "--no-fuzzy-matching", SOURCE / f"po/{language}.po", template)
+    run("msgmerge", "--no-fuzzy-matching", "--output-file", merged, SOURCE / f"po/{language}.po", template)
     run("msgfmt", "--check", "--output-file", tmp_path / "skerry.mo", merged)
 
 
@@ -51,11 +50,11 @@ def test_translations_keep_what_programs_read(language):
 
 def test_italian_says_that_it_is_model_translated():
     assert "model-translated" in dict(pairs("it"))["translator-credits"]
-    assert "Last-Translator: Model-translated" in (ROOT / "po/it.po").read_text()
+    assert "Last-Translator: Model-translated" in (SOURCE / "po/it.po").read_text()
 
 
 def test_templates_mark_their_text_as_translatable():
-    unmarked = [f"{path.name}: {element.text}" for path in (ROOT / "src").rglob("*.ui")
+    unmarked = [f"{path.name}: {element.text}" for path in (SOURCE / "src").rglob("*.ui")
                 for element in ElementTree.parse(path).iter()
                 if element.tag in ("property", "attribute") and element.get("name") in SHOWN_PROPERTIES
                 and re.search("[A-Z][a-z]| [a-z]", element.text or "") and "translatable" not in element.attrib

@@ -1,3 +1,4 @@
+# Needs an engine.
 executable('test-link', 'test-link.c', dependencies: core)
-executable('test-link-peer', 'test-link-peer.c', dependencies: core)
-executable('test-mux', 'test-mux.c', dependencies: core)
+glib_tests += executable('test-link-peer', 'test-link-peer.c', dependencies: core)
+glib_tests += executable('test-mux', 'test-mux.c', dependencies: core)

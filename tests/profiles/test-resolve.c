@@ -53,6 +53,17 @@ put_own (SkerryProfiles *profiles, const char *owner, const char *name, const ch
 }
 
 static void
+clear_shared (SkerryProfiles *profiles)
+{
+  g_autoptr (SkerryProfileDraft) draft = skerry_profile_dup_draft (skerry_profiles_find (profiles, "general"));
+
+  for (const char *const *name = (const char *[]){ "BOTH", "AWKWARD", "EMPTY", "PPID", NULL }; *name != NULL; name++)
+    skerry_env_set_remove (draft->env_set, SKERRY_ENV_ITEM_VARIABLE, *name);
+  skerry_env_set_remove (draft->env_set, SKERRY_ENV_ITEM_FILE, "/home/sandbox/.config/tool/key");
+  AWAIT (skerry_profiles_save_async, profiles, draft);
+}
+
+static void
 assert_masks (SkerrySecrets *secrets, const char *text, const char *expected)
 {
   g_autofree char *masked = skerry_secrets_mask_text (secrets, text);
@@ -112,6 +123,10 @@ test_sides (void)
   g_assert_cmpstr (listing->str, ==,
                    "100600 7:8 opt/skerry/variables\n40755 7:8 home/sandbox\n40755 7:8 home/sandbox/.config\n"
                    "40755 7:8 home/sandbox/.config/tool\n100600 7:8 home/sandbox/.config/tool/key\n");
+
+  /* The next tests share the database and the keyring. */
+  g_assert_true (skerry_profiles_forget_owner (later, "/project", NULL));
+  clear_shared (later);
 }
 
 static void

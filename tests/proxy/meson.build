@@ -1,1 +1,1 @@
-executable('test-proxy-parts', 'test-proxy-parts.c', dependencies: core)
+glib_tests += executable('test-proxy-parts', 'test-proxy-parts.c', dependencies: core)

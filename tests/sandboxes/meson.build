@@ -1,3 +1,3 @@
 executable('print-dockerfile', 'print-dockerfile.c', dependencies: core)
-executable('test-spec', 'test-spec.c', dependencies: core)
-executable('test-status', 'test-status.c', dependencies: core)
+glib_tests += executable('test-spec', 'test-spec.c', dependencies: core)
+glib_tests += executable('test-status', 'test-status.c', dependencies: core)

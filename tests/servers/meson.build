@@ -1,1 +1,1 @@
-executable('test-settings', 'test-settings.c', dependencies: core)
+glib_tests += executable('test-settings', 'test-settings.c', dependencies: core)

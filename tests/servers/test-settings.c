@@ -230,6 +230,7 @@ test_locked_and_used (void)
       g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_CONFLICT);
     }
   g_assert_true (skerry_servers_remove (servers, skerry_servers_find (servers, "c", NULL), NULL));
+  skerry_store_flush (store);
   settle ();
 
   g_autoptr (SkerryServers) without_administrator = open_servers (store);

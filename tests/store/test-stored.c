@@ -10,8 +10,7 @@
 static SkerryStore *
 open_copy (const char *name)
 {
-  g_autoptr (GFile) original =
-      g_file_new_build_filename (g_getenv ("SKERRY_BUILD_DIR"), "../tests/store/databases", name, NULL);
+  g_autoptr (GFile) original = g_file_new_for_path (g_test_get_filename (G_TEST_DIST, "databases", name, NULL));
   g_autoptr (GFile) copy = g_file_new_for_path (name);
   g_autoptr (GError) error = NULL;
 

@@ -13,3 +13,7 @@ STRICT_ENV = {
         "intercept_tls_get_addr=0",
     ]),
 }
+
+if __name__ == "__main__":
+    for name, value in STRICT_ENV.items():
+        print(f"{name}={value}")

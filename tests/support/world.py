@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 BUILD = Path(os.environ["SKERRY_BUILD_DIR"])
+SOURCE = Path(__file__).resolve().parents[2]
 SKERRY = BUILD / "src/cli/skerry"
 
 
@@ -88,13 +89,14 @@ class World:
                 process.wait(30)
             except subprocess.TimeoutExpired:
                 process.kill()
-        if self.state.exists():
+        if self.state.exists() and not os.environ["DOCKER_HOST"].endswith("/no-engine.sock"):  # See tests/isolate.
             for container in self.made("container"):  # Newest first, so sidecars go before their sandbox.
                 docker("kill", container, check=False)
                 docker("rm", "-fv", container, check=False)
             for kind in "volume", "network":
                 if leftovers := self.made(kind):
                     docker(kind, "rm", *leftovers, check=False)
+        if self.state.exists():
             subprocess.run(["secret-tool", "clear", "application", "skerry"], timeout=30)
         log = self.log()
         print(log)

@@ -1,10 +1,10 @@
-executable('test-log-parser', 'test-log-parser.c', dependencies: core)
-executable(
+glib_tests += executable('test-log-parser', 'test-log-parser.c', dependencies: core)
+glib_tests += executable(
   'test-log-model',
   'test-log-model.c',
   '../../src/ui/logs/skerry-log-model.c',
   dependencies: core,
   include_directories: folder_includes['ui'],
 )
-executable('test-stats', 'test-stats.c', dependencies: core)
+glib_tests += executable('test-stats', 'test-stats.c', dependencies: core)
 executable('late-footer', 'late-footer.c', dependencies: ui)

@@ -2,7 +2,7 @@
 import json
 import subprocess
 
-from support.world import BUILD
+from support.world import BUILD, SOURCE
 
 APP_ID = "io.github.skerry.Skerry"
 
@@ -27,4 +27,4 @@ def test_metainfo_has_this_version():
 
 
 def test_schema_is_valid():
-    assert run("glib-compile-schemas", "--strict", "--dry-run", BUILD.parent / "data") == (0, "")
+    assert run("glib-compile-schemas", "--strict", "--dry-run", SOURCE / "data") == (0, "")

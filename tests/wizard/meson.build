@@ -1,2 +1,2 @@
-executable('test-account', 'test-account.c', dependencies: core)
+glib_tests += executable('test-account', 'test-account.c', dependencies: core)
 executable('providers-tool', 'providers-tool.c', dependencies: core)
