@@ -24,6 +24,7 @@ sources = files(
   'proxy/skerry-proxy.c',
   'proxy/skerry-virtual-host.c',
   'skerry-engine-advice.c',
+  'skerry-real-path.c',
   'skerry-service.c',
   'skerry-shared-types.c',
   'socket/skerry-api-connection.c',

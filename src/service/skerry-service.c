@@ -8,7 +8,6 @@
 #include "base/skerry-program.h"
 #include "base/skerry-thread.h"
 #include "sandboxes/changes/skerry-changes.h"
-#include "service/api/skerry-api.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-shared-types.h"
 #include "service/socket/skerry-instance.h"
@@ -33,7 +32,6 @@ struct _SkerryService
   SkerryCommandRunner *commands;
   SkerryChanges *changes;
   SkerryProxy *proxy;
-  SkerryApi *api;
 };
 
 static SkerryService *default_service;
@@ -45,7 +43,6 @@ skerry_service_dispose (GObject *object)
 {
   SkerryService *self = SKERRY_SERVICE (object);
 
-  g_clear_object (&self->api);
   g_clear_object (&self->proxy);
   g_clear_object (&self->changes);
   g_clear_object (&self->commands);
@@ -97,7 +94,7 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
                                                   skerry_sandboxes_get_shared_rules (self->sandboxes));
       self->changes = skerry_changes_new (self->sandboxes);
       self->proxy = skerry_proxy_new (self->sandboxes, self->settings);
-      self->api = skerry_api_new (self, &error);
+      g_debug ("Started %s", self->role == SKERRY_SERVICE_WINDOW ? "with the window" : "without a window");
     }
   skerry_task_return (task, error == NULL ? g_object_ref (self) : NULL, g_object_unref, error);
 }
@@ -165,7 +162,7 @@ skerry_service_start_finish (GAsyncResult *result, GError **error)
 void
 skerry_service_close (SkerryService *self)
 {
-  skerry_api_close (self->api);
+  g_debug ("Closing");
   skerry_proxy_close (self->proxy);
   skerry_command_runner_close (self->commands);
   skerry_servers_close (self->servers);

@@ -8,7 +8,8 @@
 typedef struct _SkerryChanges SkerryChanges;
 typedef struct _SkerryProxy SkerryProxy;
 
-/* The core, put together. There is one in a process, and one among a user's processes. */
+/* The core: it opens the database, then makes and owns the objects that do Skerry's work. The window or `skerry serve`
+ * owns it, on the main thread. Of a user's processes, only one has one at a time. */
 #define SKERRY_TYPE_SERVICE (skerry_service_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryService, skerry_service, SKERRY, SERVICE, GObject)
 
@@ -21,7 +22,7 @@ typedef enum
 /* Fails with SKERRY_ERROR_CONFLICT when another core runs and does not hand over. */
 void skerry_service_start_async (SkerryServiceRole role, GAsyncReadyCallback callback, gpointer user_data);
 SkerryService *skerry_service_start_finish (GAsyncResult *result, GError **error);
-/* Closes the doors and waits for the store. Sandboxes go on running. */
+/* Blocks. Closes the proxy, ends commands, and waits for the workers and the store. Sandboxes go on running. */
 void skerry_service_close (SkerryService *self);
 
 /* The one that has started, or NULL. */

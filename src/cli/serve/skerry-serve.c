@@ -89,11 +89,10 @@ report_engine (SkerryEngine *engine)
 }
 
 static void
-serve (Server *server)
+serve (Server *server, SkerryApi *api)
 {
   SkerrySandboxes *sandboxes = skerry_service_get_sandboxes (server->service);
   SkerryProxy *proxy = skerry_service_get_proxy (server->service);
-  SkerryApi *api = skerry_api_get_default ();
   g_autofree char *socket_path = skerry_runtime_path ("api.sock", NULL);
 
   g_signal_connect_swapped (api, "quit", G_CALLBACK (set_flag), &server->quitting);
@@ -108,11 +107,10 @@ serve (Server *server)
   while (!server->quitting && !server->handed_over)
     g_main_context_iteration (NULL, TRUE);
 
-  /* That cancels builds, which then clear away what they made. A second signal does not wait for it. */
+  /* Closing cancels builds. Wait while they remove what they made, unless a second signal comes. */
   skerry_api_close (api);
   while (skerry_sandboxes_get_busy (sandboxes) && server->n_signals < 2)
     g_main_context_iteration (NULL, TRUE);
-  skerry_service_close (server->service);
 }
 
 int
@@ -136,12 +134,18 @@ main (int argc, char **argv)
   while (server.service == NULL && server.error == NULL)
     g_main_context_iteration (NULL, TRUE);
 
+  if (server.service != NULL)
+    {
+      g_autoptr (SkerryApi) api = skerry_api_new (server.service, &server.error);
+
+      if (api != NULL)
+        serve (&server, api);
+      skerry_service_close (server.service);
+    }
+  g_clear_object (&server.service);
+
   g_autoptr (GError) error = server.error;
   gboolean conflict = g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_CONFLICT);
-
-  if (server.service != NULL)
-    serve (&server);
-  g_clear_object (&server.service);
 
   /* A new process, so that nothing of this core is left to get in the window's way. */
   if (!on_demand && !server.quitting && (server.handed_over || (conflict && skerry_instance_window_runs ())))

@@ -176,3 +176,21 @@ skerry_buffered_stream_splice (SkerryBufferedStream *self, SkerryBufferedStream 
   to->finishing = TRUE;
   return TRUE;
 }
+
+SkerryBufferedStream *
+skerry_buffered_stream_new_beside (GIOStream *stream, SkerryBufferedStream *sibling)
+{
+  return skerry_buffered_stream_new (stream, sibling->wake, sibling->wake_data);
+}
+
+void
+skerry_buffered_stream_wake (SkerryBufferedStream *self)
+{
+  self->wake (self->wake_data);
+}
+
+void
+skerry_buffered_stream_finish (SkerryBufferedStream *self)
+{
+  self->finishing = TRUE;
+}

@@ -4,7 +4,7 @@
 #include "net/http/skerry-buffered-stream.h"
 #include "net/http/skerry-http-body.h"
 
-/* A message's body on its way from one wire to another. */
+/* A message's body on its way from one stream to another. */
 typedef struct
 {
   SkerryHttpBody body;

@@ -144,7 +144,7 @@ wake_cb (gpointer user_data)
   SkerryHttpRequest *self = user_data;
 
   self->wake_source = 0;
-  self->client->wake (self->client->wake_data);
+  skerry_buffered_stream_wake (self->client);
   return G_SOURCE_REMOVE;
 }
 
@@ -218,7 +218,7 @@ take_server (SkerryHttpRequest *self, GIOStream *server, Phase phase)
 {
   if (self->phase != DECIDING)
     return FALSE;
-  self->server = skerry_buffered_stream_new (server, self->client->wake, self->client->wake_data);
+  self->server = skerry_buffered_stream_new_beside (server, self->client);
   enter (self, phase);
   return TRUE;
 }

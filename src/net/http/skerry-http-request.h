@@ -63,5 +63,5 @@ SkerryHttpRequest *skerry_http_request_new (SkerryHttpHead *head, SkerryBuffered
 /* Whether the request's body has a length that can be trusted. */
 gboolean skerry_http_request_is_valid (SkerryHttpRequest *self);
 SkerryHttpProgress skerry_http_request_move (SkerryHttpRequest *self);
-/* Lets go of both wires, and of the caller's reference. */
+/* Lets go of both streams, and of the caller's reference. */
 void skerry_http_request_end (SkerryHttpRequest *self);

@@ -23,7 +23,7 @@ struct _SkerryHttpServer
 
 typedef struct
 {
-  GList place;
+  GList node;
   SkerryHttpServer *server;
   SkerryBufferedStream *client;
   SkerryHttpRequest *request;
@@ -38,7 +38,7 @@ static void advance (gpointer data);
 static void
 connection_free (Connection *connection)
 {
-  g_queue_unlink (&connection->server->connections, &connection->place);
+  g_queue_unlink (&connection->server->connections, &connection->node);
   g_clear_handle_id (&connection->turn_source, g_source_remove);
   g_clear_handle_id (&connection->deadline_source, g_source_remove);
   g_clear_pointer (&connection->request, skerry_http_request_end);
@@ -49,11 +49,11 @@ connection_free (Connection *connection)
 static void
 refuse_malformed (Connection *connection, guint status, const char *message)
 {
-  static const char stand_in[] = "GET / HTTP/1.0\n\n";
+  static const char placeholder[] = "GET / HTTP/1.0\n\n";
 
   g_clear_pointer (&connection->request, skerry_http_request_end);
   connection->request =
-      skerry_http_request_new (skerry_http_head_parse_request ((const guint8 *) stand_in, strlen (stand_in)),
+      skerry_http_request_new (skerry_http_head_parse_request ((const guint8 *) placeholder, strlen (placeholder)),
                                connection->client);
   skerry_http_request_refuse (connection->request, status, "%s", message);
 }
@@ -77,8 +77,8 @@ read_request (Connection *connection)
   SkerryHttpHead *head = skerry_http_head_parse_request (skerry_buffered_stream_peek (client), length);
   skerry_buffer_consume (&client->input, length);
   connection->request = skerry_http_request_new (head, client);
-  g_queue_unlink (&server->connections, &connection->place);
-  g_queue_push_tail_link (&server->connections, &connection->place);
+  g_queue_unlink (&server->connections, &connection->node);
+  g_queue_push_tail_link (&server->connections, &connection->node);
 
   if (length == 0)
     refuse_malformed (connection, STATUS_HEAD_TOO_LARGE, _ ("The request’s headers are longer than 64 KiB."));
@@ -117,7 +117,9 @@ move (Connection *connection)
 
   if (progress == SKERRY_HTTP_NEXT || progress == SKERRY_HTTP_CLOSE)
     {
-      connection->closing = connection->client->finishing = progress == SKERRY_HTTP_CLOSE;
+      connection->closing = progress == SKERRY_HTTP_CLOSE;
+      if (connection->closing)
+        skerry_buffered_stream_finish (connection->client);
       /* The client gets its answer before the work of closing the other side. */
       skerry_buffered_stream_move (connection->client);
       g_clear_pointer (&connection->request, skerry_http_request_end);
@@ -193,11 +195,11 @@ add_connection (SkerryHttpServer *self, GIOStream *client)
     return NULL;
 
   Connection *connection = g_new0 (Connection, 1);
-  connection->place.data = connection;
+  connection->node.data = connection;
   connection->server = self;
   connection->client = skerry_buffered_stream_new (client, advance, connection);
   connection->turn_source = g_idle_add_full (G_PRIORITY_DEFAULT, next_turn_cb, connection, NULL);
-  g_queue_push_tail_link (&self->connections, &connection->place);
+  g_queue_push_tail_link (&self->connections, &connection->node);
   return connection;
 }
 

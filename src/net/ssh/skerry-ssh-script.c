@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "net/ssh/skerry-ssh-private.h"
+#include "net/ssh/skerry-ssh.h"
 
 #include <gio/gfiledescriptorbased.h>
 #include <glib-unix.h>

@@ -2,8 +2,8 @@
 
 #include <gio/gunixsocketaddress.h>
 
-#include "net/ssh/skerry-ssh-private.h"
 #include "net/ssh/skerry-ssh-process.h"
+#include "net/ssh/skerry-ssh.h"
 
 #define DIAL_SCRIPT                                     \
   "[ -z \"$1\" ] || export DOCKER_HOST=\"unix://$1\"\n" \

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "net/ssh/skerry-ssh-private.h"
+#include "net/ssh/skerry-ssh.h"
 
 #include <glib/gi18n.h>
 #include <signal.h>
@@ -143,6 +143,7 @@ login_start (const SkerrySshAddress *address, GError **error)
   if (login->process == NULL)
     return NULL;
 
+  g_debug ("Logging in to %s", address->host);
   g_thread_unref (g_thread_new ("skerry-ssh-log", follow_log, g_atomic_rc_box_acquire (login)));
   return g_steal_pointer (&login);
 }
@@ -161,7 +162,10 @@ login_wait (Login *login, const SkerrySshAddress *address, GCancellable *cancell
   if (login->state == LOGIN_READY)
     return TRUE;
 
-  g_propagate_error (error, skerry_ssh_log_explain (&login->log, address));
+  GError *cause = skerry_ssh_log_explain (&login->log, address);
+
+  g_debug ("Could not log in to %s: %s", address->host, cause->message);
+  g_propagate_error (error, cause);
   g_clear_pointer (&locker, g_mutex_locker_free);
   login_end (login);
   return FALSE;

@@ -1,9 +1,12 @@
 #include "config.h"
 
-#include "base/skerry-thread.h"
 #include "service/api/skerry-api-needs.h"
 
 #include <glib/gi18n.h>
+
+#include "base/skerry-json.h"
+#include "base/skerry-thread.h"
+#include "service/skerry-real-path.h"
 
 #define PATIENCE_SECONDS 180
 
@@ -87,7 +90,7 @@ find_sandbox (SkerryApiRequest *request, SkerrySandboxes *sandboxes)
 
   g_autofree char *trimmed = g_strstrip (g_strdup (reference));
 
-  g_set_object (&request->sandbox, skerry_sandboxes_find (sandboxes, trimmed));
+  skerry_api_request_set_sandbox (request, skerry_sandboxes_find (sandboxes, trimmed));
   if (request->sandbox == NULL)
     skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("There is no sandbox “%s”"), trimmed);
   return request->sandbox != NULL;
@@ -177,12 +180,46 @@ check (Wait *wait)
     }
 }
 
+static void
+project_resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryApiRequest *request = SKERRY_API_REQUEST (source);
+  g_autofree SkerryApiHandler *handler = user_data;
+  g_autofree char *path = skerry_real_path_finish (result);
+
+  if (skerry_api_request_is_answered (request))
+    return;
+
+  /* A folder that does not exist here is taken as written: it may be on a server, or deleted with variables left. */
+  if (path == NULL)
+    path = g_canonicalize_filename (skerry_real_path_get_given (result), "/");
+  json_object_set_string_member (request->body, "project", path);
+  (*handler) (request);
+}
+
+static void
+resolve_project (SkerryApiRequest *request, SkerryApiHandler handler)
+{
+  const char *project = skerry_json_get_string (request->body, "project");
+
+  if (project != NULL && g_path_is_absolute (project))
+    skerry_real_path_async (request, project, project_resolved_cb, g_memdup2 (&handler, sizeof handler));
+  else
+    handler (request);
+}
+
 void
 skerry_api_run_when_ready (SkerryApiRequest *request, SkerryApiNeeds needs, SkerryApiHandler handler)
 {
   if (needs == SKERRY_API_NEEDS_NOTHING)
     {
       handler (request);
+      return;
+    }
+
+  if (needs == SKERRY_API_NEEDS_PROJECT)
+    {
+      resolve_project (request, handler);
       return;
     }
 

@@ -2,10 +2,11 @@
 
 #include "service/api/skerry-api-request.h"
 
-/* What a route needs before its handler can run. Each includes those before it. */
+/* What a route needs before its handler can run. From SKERRY_API_NEEDS_LIST on, each includes those before it. */
 typedef enum
 {
   SKERRY_API_NEEDS_NOTHING,
+  SKERRY_API_NEEDS_PROJECT, /* The body's "project", if it is an absolute path, has had its links resolved. */
   SKERRY_API_NEEDS_LIST,    /* The engine has been asked for the sandboxes. */
   SKERRY_API_NEEDS_SANDBOX, /* The body's "id" names one. */
   SKERRY_API_NEEDS_RUNNING,
@@ -13,5 +14,6 @@ typedef enum
   SKERRY_API_NEEDS_AGENT,
 } SkerryApiNeeds;
 
-/* Waits for what is on its way, such as an agent that is starting, and refuses the request over what is not. */
+/* Calls @handler once @needs is met. It waits for what is under way, such as an agent that is starting, and otherwise
+ * refuses the request. */
 void skerry_api_run_when_ready (SkerryApiRequest *request, SkerryApiNeeds needs, SkerryApiHandler handler);

@@ -69,6 +69,24 @@ skerry_api_request_is_answered (SkerryApiRequest *self)
   return self->connection == NULL;
 }
 
+void
+skerry_api_request_set_sandbox (SkerryApiRequest *self, SkerrySandbox *sandbox)
+{
+  g_set_object (&self->sandbox, sandbox);
+}
+
+void
+skerry_api_request_set_stake (SkerryApiRequest *self, SkerryApiStake stake)
+{
+  self->stake = stake;
+}
+
+void
+skerry_api_request_end_with_client (SkerryApiRequest *self)
+{
+  self->ends_with_client = TRUE;
+}
+
 static void
 conclude (SkerryApiRequest *self)
 {
@@ -106,6 +124,7 @@ skerry_api_request_fail (SkerryApiRequest *self, const GError *error)
   if (skerry_api_request_is_answered (self))
     return;
 
+  g_debug ("A request failed with %s %d", g_quark_to_string (error->domain), error->code);
   skerry_api_connection_reply_error (self->connection, skerry_json_get (self->line, "id"), error);
   conclude (self);
 }

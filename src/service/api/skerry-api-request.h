@@ -3,7 +3,8 @@
 #include "service/skerry-service.h"
 #include "service/socket/skerry-api-connection.h"
 
-/* One request, from its line to its reply. Signal "answered". */
+/* One request to the socket API, from its line to its reply. SkerryApi owns it until it is answered, on the main
+ * thread. Handlers read its fields, and change them only through the functions below. Signal "answered". */
 #define SKERRY_TYPE_API_REQUEST (skerry_api_request_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryApiRequest, skerry_api_request, SKERRY, API_REQUEST, GObject)
 
@@ -35,6 +36,11 @@ typedef void (*SkerryApiHandler) (SkerryApiRequest *request);
 
 SkerryApiRequest *skerry_api_request_new (SkerryService *service, SkerryApiConnection *connection, JsonObject *line);
 gboolean skerry_api_request_is_answered (SkerryApiRequest *self);
+
+void skerry_api_request_set_sandbox (SkerryApiRequest *self, SkerrySandbox *sandbox);
+void skerry_api_request_set_stake (SkerryApiRequest *self, SkerryApiStake stake);
+/* From now on it is abandoned when the client hangs up. */
+void skerry_api_request_end_with_client (SkerryApiRequest *self);
 
 /* Only the first answer counts. The first form takes @body. */
 void skerry_api_request_reply (SkerryApiRequest *self, SkerryApiStatus status, JsonNode *body);

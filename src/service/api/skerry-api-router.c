@@ -8,17 +8,8 @@
 #include "service/api/routes/skerry-api-profiles.h"
 #include "service/api/routes/skerry-api-routes.h"
 #include "service/api/routes/skerry-api-run.h"
-#include "service/api/skerry-api-needs.h"
 
 #define MAX_PATH_LENGTH 8192
-
-typedef struct
-{
-  const char *method;
-  const char *pattern; /* A segment ":name" becomes that field of the body. */
-  SkerryApiNeeds needs;
-  SkerryApiHandler handler;
-} Route;
 
 /* clang-format off */
 #define ENV_ITEM_ROUTES(owner, needs) \
@@ -31,7 +22,7 @@ typedef struct
   { "DELETE", owner "/files", needs, skerry_api_delete_file }
 /* clang-format on */
 
-static const Route routes[] = {
+static const SkerryApiRoute routes[] = {
   { "GET", "/sandboxes", SKERRY_API_NEEDS_LIST, skerry_api_list },
   { "POST", "/sandboxes", SKERRY_API_NEEDS_LIST, skerry_api_create },
   { "GET", "/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX, skerry_api_info },
@@ -63,8 +54,6 @@ static const Route routes[] = {
   { "POST", "/servers/:id/check", SKERRY_API_NEEDS_NOTHING, skerry_api_check_server },
   { "GET", "/survey", SKERRY_API_NEEDS_LIST, skerry_api_survey },
   { "GET", "/service", SKERRY_API_NEEDS_LIST, skerry_api_service },
-  { "POST", "/service/hand-over", SKERRY_API_NEEDS_NOTHING, skerry_api_hand_over },
-  { "POST", "/service/quit", SKERRY_API_NEEDS_NOTHING, skerry_api_quit },
 
   { "GET", "/profiles", SKERRY_API_NEEDS_NOTHING, skerry_api_list_profiles },
   { "POST", "/profiles", SKERRY_API_NEEDS_NOTHING, skerry_api_add_profile },
@@ -80,7 +69,7 @@ static const Route routes[] = {
   { "GET", "/tools", SKERRY_API_NEEDS_NOTHING, skerry_api_list_tools },
   { "GET", "/projects", SKERRY_API_NEEDS_NOTHING, skerry_api_list_projects },
   ENV_ITEM_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
-  ENV_ITEM_ROUTES ("/projects", SKERRY_API_NEEDS_NOTHING),
+  ENV_ITEM_ROUTES ("/projects", SKERRY_API_NEEDS_PROJECT),
   ENV_ITEM_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
 
   { "POST", "/run", SKERRY_API_NEEDS_NOTHING, skerry_api_run },
@@ -109,6 +98,7 @@ static const Route routes[] = {
   { "GET", "/api/sandboxes/by-mount", SKERRY_API_NEEDS_LIST, skerry_api_by_mount },
   { "GET", "/api/sandboxes/:id/info", SKERRY_API_NEEDS_SANDBOX, skerry_api_info },
   { "GET", "/api/sandboxes/:id/status", SKERRY_API_NEEDS_SANDBOX, skerry_api_status },
+  { NULL },
 };
 
 /* Without the empty ones, so that a slash more or less makes no difference. */
@@ -161,37 +151,48 @@ add_parameters (JsonObject *body, char **pattern, char **segments, const char *q
   return error == NULL;
 }
 
-static void
-dispatch (SkerryApiRequest *request, const char *method, const char *target)
+static const SkerryApiRoute *
+find_route (const SkerryApiRoute *table, const char *method, char **segments)
 {
-  g_autofree char *path = g_strndup (target, strcspn (target, "?"));
-  const char *query = strchr (target, '?');
-  g_auto (GStrv) segments = split_path (path);
-
-  for (const Route *route = routes; route < routes + G_N_ELEMENTS (routes); route++)
+  for (const SkerryApiRoute *route = table; route->method != NULL; route++)
     {
       if (g_ascii_strcasecmp (method, route->method) != 0)
         continue;
 
       g_auto (GStrv) pattern = split_path (route->pattern);
 
-      if (!matches (pattern, segments))
-        continue;
+      if (matches (pattern, segments))
+        return route;
+    }
+  return NULL;
+}
 
-      /* The pattern, since the path and the query may hold what must not be logged. */
-      g_debug ("Request %s %s", route->method, route->pattern);
-      if (add_parameters (request->body, pattern, segments, query != NULL ? query + 1 : ""))
-        skerry_api_run_when_ready (request, route->needs, route->handler);
-      else
-        skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“%s” is not a well-formed path"), target);
+static void
+dispatch (SkerryApiRequest *request, const SkerryApiRoute *own_routes, const char *method, const char *target)
+{
+  g_autofree char *path = g_strndup (target, strcspn (target, "?"));
+  const char *query = strchr (target, '?');
+  g_auto (GStrv) segments = split_path (path);
+  const SkerryApiRoute *route = find_route (own_routes, method, segments) ?: find_route (routes, method, segments);
+
+  if (route == NULL)
+    {
+      skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("There is no route “%s %s”"), method, path);
       return;
     }
 
-  skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("There is no route “%s %s”"), method, path);
+  g_auto (GStrv) pattern = split_path (route->pattern);
+
+  /* The pattern, since the path and the query may hold what must not be logged. */
+  g_debug ("Request %s %s", route->method, route->pattern);
+  if (add_parameters (request->body, pattern, segments, query != NULL ? query + 1 : ""))
+    skerry_api_run_when_ready (request, route->needs, route->handler);
+  else
+    skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“%s” is not a well-formed path"), target);
 }
 
 void
-skerry_api_route (SkerryApiRequest *request)
+skerry_api_route (SkerryApiRequest *request, const SkerryApiRoute *own_routes)
 {
   const char *method = skerry_json_get_string (request->line, "method");
   const char *path = skerry_json_get_string (request->line, "path");
@@ -204,5 +205,5 @@ skerry_api_route (SkerryApiRequest *request)
   else if (body != NULL && !JSON_NODE_HOLDS_OBJECT (body) && !JSON_NODE_HOLDS_NULL (body))
     skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“body” must be an object"));
   else
-    dispatch (request, method, path);
+    dispatch (request, own_routes, method, path);
 }

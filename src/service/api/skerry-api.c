@@ -6,12 +6,12 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-thread.h"
-#include "service/api/routes/skerry-api-routes.h"
 #include "service/api/skerry-api-router.h"
 #include "service/socket/skerry-api-socket.h"
 #include "service/socket/skerry-instance.h"
 
 #define LEGACY_SOCKET "/tmp/paratoolz-arcypelabox.sock"
+#define API_KEY "skerry-api"
 #define MAX_UNANSWERED 1024
 
 /* A chat may itself be waiting for the window, to answer a permission, so a handover cannot wait for it for ever. */
@@ -43,7 +43,6 @@ enum
 };
 
 static guint signals[N_SIGNALS];
-static SkerryApi *default_api;
 
 G_DEFINE_FINAL_TYPE (SkerryApi, skerry_api, G_TYPE_OBJECT)
 
@@ -60,6 +59,7 @@ check_handover_cb (gpointer user_data)
     if (SKERRY_API_REQUEST (self->requests->pdata[i])->stake >= self->awaited_stake)
       return;
 
+  g_debug ("Handing over to the window");
   skerry_api_request_succeed (self->handover);
   g_signal_emit (self, signals[HAND_OVER], 0);
 }
@@ -91,10 +91,10 @@ require_headless (SkerryApiRequest *request)
   return FALSE;
 }
 
-void
-skerry_api_hand_over (SkerryApiRequest *request)
+static void
+hand_over (SkerryApiRequest *request)
 {
-  SkerryApi *self = default_api;
+  SkerryApi *self = g_object_get_data (G_OBJECT (request), API_KEY);
 
   if (!require_headless (request))
     return;
@@ -104,23 +104,32 @@ skerry_api_hand_over (SkerryApiRequest *request)
       return;
     }
 
-  request->stake = SKERRY_API_STAKE_NONE;
-  request->ends_with_client = TRUE;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_NONE);
+  skerry_api_request_end_with_client (request);
   self->handover = request;
   self->awaited_stake = SKERRY_API_STAKE_ANSWER;
   self->grace_id = g_timeout_add_once (ANSWER_GRACE_SECONDS * 1000, grace_ended_cb, self);
   queue_handover_check (self);
 }
 
-void
-skerry_api_quit (SkerryApiRequest *request)
+static void
+quit (SkerryApiRequest *request)
 {
+  SkerryApi *self = g_object_get_data (G_OBJECT (request), API_KEY);
+
   if (!require_headless (request))
     return;
 
+  g_debug ("A client asked Skerry to quit");
   skerry_api_request_succeed (request);
-  g_signal_emit (default_api, signals[QUIT], 0);
+  g_signal_emit (self, signals[QUIT], 0);
 }
+
+static const SkerryApiRoute own_routes[] = {
+  { "POST", "/service/hand-over", SKERRY_API_NEEDS_NOTHING, hand_over },
+  { "POST", "/service/quit", SKERRY_API_NEEDS_NOTHING, quit },
+  { NULL },
+};
 
 static void
 request_answered_cb (SkerryApi *self, SkerryApiRequest *request)
@@ -140,6 +149,7 @@ request_cb (SkerryApi *self, JsonObject *line, SkerryApiConnection *connection)
 {
   g_autoptr (SkerryApiRequest) request = skerry_api_request_new (self->service, connection, line);
 
+  g_object_set_data (G_OBJECT (request), API_KEY, self);
   g_ptr_array_add (self->requests, g_object_ref (request));
   g_signal_connect_object (request, "answered", G_CALLBACK (request_answered_cb), self, G_CONNECT_SWAPPED);
 
@@ -147,7 +157,7 @@ request_cb (SkerryApi *self, JsonObject *line, SkerryApiConnection *connection)
     skerry_api_request_refuse (request, SKERRY_API_TRY_AGAIN, _ ("A connection can have %d requests under way"),
                                MAX_UNANSWERED);
   else
-    skerry_api_route (request);
+    skerry_api_route (request, own_routes);
 }
 
 static void
@@ -160,7 +170,10 @@ static gboolean
 incoming_cb (SkerryApi *self, GSocketConnection *socket_connection)
 {
   if (!skerry_api_peer_is_user (socket_connection))
-    return TRUE;
+    {
+      g_debug ("Closed a connection from another user");
+      return TRUE;
+    }
 
   SkerryApiConnection *connection = skerry_api_connection_new (socket_connection);
 
@@ -173,9 +186,6 @@ incoming_cb (SkerryApi *self, GSocketConnection *socket_connection)
 void
 skerry_api_close (SkerryApi *self)
 {
-  if (default_api == self)
-    default_api = NULL;
-
   g_clear_pointer (&self->socket, skerry_api_socket_close);
   g_clear_pointer (&self->data_socket, skerry_api_socket_close);
   g_clear_pointer (&self->legacy_socket, skerry_api_socket_close);
@@ -267,12 +277,5 @@ skerry_api_new (SkerryService *service, GError **error)
   self->service = service;
   g_signal_connect_object (skerry_service_get_sandboxes (service), "notify::busy", G_CALLBACK (queue_handover_check),
                            self, G_CONNECT_SWAPPED);
-  default_api = self;
   return g_steal_pointer (&self);
-}
-
-SkerryApi *
-skerry_api_get_default (void)
-{
-  return default_api;
 }

@@ -176,16 +176,32 @@ forward_to_agent_when_ready (SkerryHttpRequest *request, SkerrySandbox *sandbox)
   review_wait (wait);
 }
 
+char *
+skerry_proxy_format_sdk_url (guint port, SkerrySandbox *sandbox)
+{
+  if (!skerry_agent_kind_can (skerry_sandbox_get_spec (sandbox)->agent, SKERRY_AGENT_CAN_SERVE_HTTP))
+    return NULL;
+  return g_strdup_printf ("http://" SKERRY_PROXY_DOMAIN ":%u/%s", port, skerry_sandbox_get_id (sandbox));
+}
+
+char *
+skerry_proxy_format_web_url (guint port, SkerrySandbox *sandbox)
+{
+  if (!skerry_agent_kind_can (skerry_sandbox_get_spec (sandbox)->agent, SKERRY_AGENT_CAN_SERVE_HTTP))
+    return NULL;
+  return g_strdup_printf ("http://%s." SKERRY_PROXY_DOMAIN ":%u/", skerry_sandbox_get_id (sandbox), port);
+}
+
 static void
-list_routes (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
+list_routes (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
 {
   JsonObject *routes = json_object_new ();
 
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (sandboxes)); i++)
     {
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (sandboxes), i);
-      g_autofree char *url = skerry_proxy_dup_sdk_url (proxy, sandbox);
-      g_autofree char *web_url = skerry_proxy_dup_web_url (proxy, sandbox);
+      g_autofree char *url = skerry_proxy_format_sdk_url (proxy_port, sandbox);
+      g_autofree char *web_url = skerry_proxy_format_web_url (proxy_port, sandbox);
       const char *status = skerry_status_to_string (skerry_sandbox_get_status (sandbox));
 
       json_object_set_object_member (routes, skerry_sandbox_get_id (sandbox),
@@ -219,7 +235,7 @@ refuse_unknown (SkerryHttpRequest *request)
 }
 
 static void
-route_by_prefix (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
+route_by_prefix (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
 {
   static const SkerryHttpHooks hooks = { .refuse = refuse_in_json, .respond = confine_response, .destroy = g_free };
   SkerryHttpHead *head = skerry_http_request_get_head (request);
@@ -231,7 +247,7 @@ route_by_prefix (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpReque
 
   skerry_http_request_set_hooks (request, &hooks, prefix);
   if (g_str_equal (whole_path, ROUTES_PATH) && g_str_equal (head->method, "GET"))
-    list_routes (proxy, sandboxes, request);
+    list_routes (proxy_port, sandboxes, request);
   else if (sandbox == NULL)
     refuse_unknown (request);
   else if (skerry_proxy_is_navigation (head))
@@ -263,7 +279,7 @@ route_by_host (SkerrySandboxes *sandboxes, const SkerryVirtualHost *vhost, Skerr
 }
 
 void
-skerry_proxy_route (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
+skerry_proxy_route (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
 {
   g_auto (SkerryVirtualHost) vhost = { 0 };
   g_autoptr (GError) error = NULL;
@@ -271,7 +287,7 @@ skerry_proxy_route (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpRe
   if (!skerry_virtual_host_parse (&vhost, skerry_http_request_get_head (request), &error))
     skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, "%s", error->message);
   else if (vhost.sandbox_id == NULL)
-    route_by_prefix (proxy, sandboxes, request);
+    route_by_prefix (proxy_port, sandboxes, request);
   else
     route_by_host (sandboxes, &vhost, request);
 }

@@ -1,7 +1,13 @@
 #pragma once
 
 #include "net/http/skerry-http-request.h"
-#include "service/proxy/skerry-proxy.h"
+#include "sandboxes/skerry-sandboxes.h"
 
-/* Answers a request of the user's own. */
-void skerry_proxy_route (SkerryProxy *proxy, SkerrySandboxes *sandboxes, SkerryHttpRequest *request);
+/* The proxy's addresses, as docs/proxy.md lists them. Main thread only. */
+
+/* Answers or forwards a request that the user's own program sent to @proxy_port. */
+void skerry_proxy_route (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest *request);
+
+/* NULL for a sandbox whose agent does not serve HTTP. */
+char *skerry_proxy_format_sdk_url (guint port, SkerrySandbox *sandbox);
+char *skerry_proxy_format_web_url (guint port, SkerrySandbox *sandbox);

@@ -51,12 +51,13 @@ serve_user (SkerryHttpRequest *request, gpointer user_data)
 {
   SkerryProxy *self = user_data;
 
-  skerry_proxy_route (self, self->sandboxes, request);
+  skerry_proxy_route (self->port, self->sandboxes, request);
 }
 
 static void
 refuse_stranger (SkerryHttpRequest *request, gpointer user_data)
 {
+  g_debug ("The proxy refused a request from another user");
   skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, _ ("This proxy belongs to another user."));
 }
 
@@ -112,6 +113,8 @@ listen_on (SkerryProxy *self, guint port)
       self->problem = skerry_proxy_port_describe_failure (port, error);
       self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
     }
+  else
+    g_debug ("The proxy listens on port %u", port);
   self->free_port = error != NULL ? skerry_proxy_port_find_free (port) : 0;
 
   g_object_freeze_notify (G_OBJECT (self));
@@ -250,17 +253,13 @@ skerry_proxy_get_free_port (SkerryProxy *self)
 char *
 skerry_proxy_dup_sdk_url (SkerryProxy *self, SkerrySandbox *sandbox)
 {
-  if (!skerry_agent_kind_can (skerry_sandbox_get_spec (sandbox)->agent, SKERRY_AGENT_CAN_SERVE_HTTP))
-    return NULL;
-  return g_strdup_printf ("http://" SKERRY_PROXY_DOMAIN ":%u/%s", self->port, skerry_sandbox_get_id (sandbox));
+  return skerry_proxy_format_sdk_url (self->port, sandbox);
 }
 
 char *
 skerry_proxy_dup_web_url (SkerryProxy *self, SkerrySandbox *sandbox)
 {
-  if (!skerry_agent_kind_can (skerry_sandbox_get_spec (sandbox)->agent, SKERRY_AGENT_CAN_SERVE_HTTP))
-    return NULL;
-  return g_strdup_printf ("http://%s." SKERRY_PROXY_DOMAIN ":%u/", skerry_sandbox_get_id (sandbox), self->port);
+  return skerry_proxy_format_web_url (self->port, sandbox);
 }
 
 char *

@@ -2,7 +2,8 @@
 
 #include "sandboxes/skerry-sandboxes.h"
 
-/* The door on the loopback through which the user's programs reach each sandbox's agent, web page and previews.
+/* The reverse proxy on the loopback, through which the user's programs reach each sandbox's agent, web page and
+ * previews. SkerryService owns it, on the main thread.
  *
  * Properties: "port", "listening", "problem" (why it does not listen, in a sentence, or NULL) and "free-port" (one to
  * offer instead while there is a problem, else 0). */

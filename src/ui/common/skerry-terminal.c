@@ -4,6 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
+#include "base/skerry-thread.h"
 #include "service/skerry-service.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -46,6 +47,7 @@ find_options (const char *program)
   return usual;
 }
 
+/* Blocks. */
 static GStrv
 parse_terminal (const char *command, GError **error)
 {
@@ -79,8 +81,9 @@ parse_terminal (const char *command, GError **error)
   return g_strv_builder_end (builder);
 }
 
-GStrv
-skerry_find_terminal (const char *preference, GError **error)
+/* Blocks. */
+static GStrv
+find_terminal (const char *preference, GError **error)
 {
   GStrv words;
 
@@ -96,6 +99,33 @@ skerry_find_terminal (const char *preference, GError **error)
   if (words == NULL)
     skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("No terminal was found."));
   return words;
+}
+
+static void
+find_in_thread (GTask *task, gpointer source, gpointer preference, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  GStrv words = find_terminal (preference, &error);
+
+  skerry_task_return (task, words, (GDestroyNotify) g_strfreev, error);
+}
+
+void
+skerry_find_terminal_async (gpointer source_object, GCancellable *cancellable, GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  GSettings *settings = skerry_service_get_settings (skerry_service_get_default ());
+  g_autoptr (GTask) task = g_task_new (source_object, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, skerry_find_terminal_async);
+  g_task_set_task_data (task, g_settings_get_string (settings, "terminal"), g_free);
+  skerry_task_run_in_thread (task, find_in_thread);
+}
+
+GStrv
+skerry_find_terminal_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 static char *
@@ -136,21 +166,29 @@ offer_command (GtkWidget *widget, char **command, const GError *error)
 }
 
 static gboolean
-launch (char **command, GError **error)
+launch (char **terminal, char **command, GError **error)
 {
-  g_autofree char *preference =
-      g_settings_get_string (skerry_service_get_settings (skerry_service_get_default ()), "terminal");
-  g_auto (GStrv) terminal = skerry_find_terminal (preference, error);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
-
-  if (terminal == NULL)
-    return FALSE;
 
   g_strv_builder_addv (builder, (const char **) terminal);
   g_strv_builder_addv (builder, (const char **) command);
   argv = g_strv_builder_end (builder);
   return g_spawn_async (NULL, argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, error);
+}
+
+static void
+terminal_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  GtkWidget *widget = GTK_WIDGET (source);
+  g_auto (GStrv) command = user_data;
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) terminal = skerry_find_terminal_finish (result, &error);
+
+  if (terminal != NULL && launch (terminal, command, &error))
+    return;
+  if (gtk_widget_get_root (widget) != NULL)
+    offer_command (widget, command, error);
 }
 
 static void
@@ -160,10 +198,8 @@ run_skerry (GtkWidget *widget, const char *verb, SkerrySandbox *sandbox, const c
   const char *command[] = {
     skerry, verb, skerry_sandbox_get_name (sandbox), session_id != NULL ? "--session" : NULL, session_id, NULL,
   };
-  g_autoptr (GError) error = NULL;
 
-  if (!launch ((char **) command, &error))
-    offer_command (widget, (char **) command, error);
+  skerry_find_terminal_async (widget, NULL, terminal_found_cb, g_strdupv ((char **) command));
 }
 
 void

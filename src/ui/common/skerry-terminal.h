@@ -9,6 +9,8 @@
 void skerry_open_terminal (GtkWidget *widget, SkerrySandbox *sandbox, const char *session_id);
 void skerry_open_shell (GtkWidget *widget, SkerrySandbox *sandbox);
 
-/* The words that go before a command to run it in a terminal: from @preference, xdg-terminal-exec, $TERMINAL or the
- * common terminals, in that order. A @preference that cannot be used is an error. */
-GStrv skerry_find_terminal (const char *preference, GError **error);
+/* Finds the words that go before a command to run it in a terminal: from the preference, xdg-terminal-exec, $TERMINAL
+ * or the common terminals, in that order. A preference that cannot be used is an error. */
+void skerry_find_terminal_async (gpointer source_object, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                 gpointer user_data);
+GStrv skerry_find_terminal_finish (GAsyncResult *result, GError **error);

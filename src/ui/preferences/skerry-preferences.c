@@ -24,6 +24,7 @@ struct _SkerryPreferences
 
   SkerryService *service;
   GSettings *settings;
+  GCancellable *terminal_search;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryPreferences, skerry_preferences, ADW_TYPE_PREFERENCES_PAGE)
@@ -57,14 +58,30 @@ update_engine (SkerryPreferences *self)
 }
 
 static void
-update_terminal (SkerryPreferences *self)
+terminal_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autofree char *preference = g_settings_get_string (self->settings, "terminal");
+  SkerryPreferences *self = SKERRY_PREFERENCES (source);
   g_autoptr (GError) error = NULL;
-  g_auto (GStrv) words = skerry_find_terminal (preference, &error);
+  g_auto (GStrv) words = skerry_find_terminal_finish (result, &error);
   g_autofree char *command = words != NULL ? g_strjoinv (" ", words) : NULL;
 
-  show_outcome (self->terminal_row, words != NULL ? command : error->message, words == NULL);
+  if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    show_outcome (self->terminal_row, words != NULL ? command : error->message, words == NULL);
+}
+
+static void
+cancel_terminal_search (SkerryPreferences *self)
+{
+  g_cancellable_cancel (self->terminal_search);
+  g_clear_object (&self->terminal_search);
+}
+
+static void
+update_terminal (SkerryPreferences *self)
+{
+  cancel_terminal_search (self);
+  self->terminal_search = g_cancellable_new ();
+  skerry_find_terminal_async (self, self->terminal_search, terminal_found_cb, NULL);
 }
 
 static void
@@ -135,9 +152,18 @@ offer_clicked_cb (SkerryPreferences *self)
 }
 
 static void
+skerry_preferences_dispose (GObject *object)
+{
+  cancel_terminal_search (SKERRY_PREFERENCES (object));
+  G_OBJECT_CLASS (skerry_preferences_parent_class)->dispose (object);
+}
+
+static void
 skerry_preferences_class_init (SkerryPreferencesClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = skerry_preferences_dispose;
 
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_SAVED_KEYS);

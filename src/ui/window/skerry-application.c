@@ -2,7 +2,7 @@
 
 #include "ui/window/skerry-application.h"
 
-#include "service/skerry-service.h"
+#include "service/api/skerry-api.h"
 #include "ui/changes/skerry-checkpoint-notifier.h"
 #include "ui/chat/skerry-chat-notifier.h"
 #include "ui/common/focus/skerry-pointer-guard.h"
@@ -32,6 +32,7 @@ struct _SkerryApplication
 {
   AdwApplication parent_instance;
   SkerryService *service;
+  SkerryApi *api;
   SkerryWindow *window;
   GtkWindow *notice;
   guint notice_source;
@@ -210,9 +211,19 @@ service_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   self->service = skerry_service_start_finish (result, &error);
   if (self->service != NULL)
+    self->api = skerry_api_new (self->service, &error);
+
+  if (self->api != NULL)
     open_window (self);
   else
-    show_notice (self, "dialog-warning-symbolic", _ ("Skerry Could Not Start"), error->message);
+    {
+      g_message ("Could not start: %s", error->message);
+      /* Release the locks, so that another core can start while the notice is shown. */
+      if (self->service != NULL)
+        skerry_service_close (self->service);
+      g_clear_object (&self->service);
+      show_notice (self, "dialog-warning-symbolic", _ ("Skerry Could Not Start"), error->message);
+    }
   g_application_release (G_APPLICATION (self));
 }
 
@@ -292,7 +303,10 @@ skerry_application_shutdown (GApplication *application)
   if (self->window != NULL)
     gtk_window_destroy (GTK_WINDOW (g_steal_pointer (&self->window)));
   if (self->service != NULL)
-    skerry_service_close (self->service);
+    {
+      skerry_api_close (self->api);
+      skerry_service_close (self->service);
+    }
 
   G_APPLICATION_CLASS (skerry_application_parent_class)->shutdown (application);
 }
@@ -304,6 +318,7 @@ skerry_application_finalize (GObject *object)
 
   g_ptr_array_unref (self->notifiers);
   g_ptr_array_unref (self->waiting_folders);
+  g_clear_object (&self->api);
   g_clear_object (&self->service);
   G_OBJECT_CLASS (skerry_application_parent_class)->finalize (object);
 }

@@ -2,6 +2,7 @@
 
 #include "base/skerry-paths.h"
 #include "service/proxy/skerry-proxy.h"
+#include "service/skerry-real-path.h"
 #include "service/skerry-service.h"
 #include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
@@ -343,12 +344,16 @@ skerry_window_show_page (SkerryWindow *self, const char *name)
   gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack));
 }
 
-void
-skerry_window_open_folder (SkerryWindow *self, GFile *folder)
+static void
+folder_resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
+  SkerryWindow *self = SKERRY_WINDOW (source);
+  g_autofree char *path = skerry_real_path_finish (result);
+
+  if (gtk_window_get_application (GTK_WINDOW (self)) == NULL)
+    return; /* The window has been destroyed. */
+
   GListModel *sandboxes = G_LIST_MODEL (skerry_service_get_sandboxes (self->service));
-  g_autofree char *given = g_file_is_native (folder) ? g_file_get_path (folder) : g_file_get_uri (folder);
-  g_autofree char *path = realpath (given, NULL);
   SkerrySandbox *nearest = NULL;
   gsize nearest_length = 1;
 
@@ -368,7 +373,15 @@ skerry_window_open_folder (SkerryWindow *self, GFile *folder)
   if (nearest != NULL)
     skerry_window_show_sandbox (self, nearest, "");
   else
-    show_item (self, skerry_drafts_open_folder (self->drafts, given));
+    show_item (self, skerry_drafts_open_folder (self->drafts, skerry_real_path_get_given (result)));
+}
+
+void
+skerry_window_open_folder (SkerryWindow *self, GFile *folder)
+{
+  g_autofree char *given = g_file_is_native (folder) ? g_file_get_path (folder) : g_file_get_uri (folder);
+
+  skerry_real_path_async (self, given, folder_resolved_cb, NULL);
 }
 
 void

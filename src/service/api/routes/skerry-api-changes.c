@@ -222,7 +222,7 @@ skerry_api_undo (SkerryApiRequest *request)
       return;
     }
 
-  request->stake = SKERRY_API_STAKE_WORK;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
   skerry_history_restore_async (get_history (request), checkpoint, span, path, policy, restored_cb,
                                 g_object_ref (request));
 }

@@ -96,7 +96,8 @@ announce_requests (SkerryApiRequest *request)
   g_hash_table_unref (turn->announced);
   turn->announced = announced;
   /* The window that is opening is where this gets answered. */
-  request->stake = g_hash_table_size (announced) > 0 ? SKERRY_API_STAKE_NONE : SKERRY_API_STAKE_ANSWER;
+  skerry_api_request_set_stake (request,
+                                g_hash_table_size (announced) > 0 ? SKERRY_API_STAKE_NONE : SKERRY_API_STAKE_ANSWER);
 }
 
 static void
@@ -246,7 +247,7 @@ export_when_idle (SkerryApiRequest *request)
 static void
 await_reply (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
 {
-  request->ends_with_client = TRUE;
+  skerry_api_request_end_with_client (request);
   follow_turn (request, agent, session);
   g_signal_connect_object (session, "notify::busy", G_CALLBACK (export_when_idle), request, G_CONNECT_SWAPPED);
   export_when_idle (request);

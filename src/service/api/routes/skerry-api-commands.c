@@ -78,7 +78,7 @@ run_command (SkerryApiRequest *request, gboolean output_alone)
 {
   const char *argv[] = { "/bin/sh", "-c", NULL, NULL };
 
-  request->ends_with_client = TRUE;
+  skerry_api_request_end_with_client (request);
   if (!skerry_api_request_require_string (request, "command", &argv[2]))
     return;
 

@@ -12,38 +12,38 @@ typedef struct
 {
   SkerryApiRequest *request;
   SkerryProfiles *profiles;
-  char *owner;   /* NULL for a profile's shared side. */
+  char *owner;   /* NULL for a profile's own. */
   char *profile; /* NULL for a project's. */
   SkerryEnvSet *env_set;
   JsonObject *reply;
-} Side;
+} Target;
 
 static void
-side_free (Side *side)
+target_free (Target *target)
 {
-  g_object_unref (side->request);
-  g_free (side->owner);
-  g_free (side->profile);
-  g_clear_object (&side->env_set);
-  g_clear_pointer (&side->reply, json_object_unref);
-  g_free (side);
+  g_object_unref (target->request);
+  g_free (target->owner);
+  g_free (target->profile);
+  g_clear_object (&target->env_set);
+  g_clear_pointer (&target->reply, json_object_unref);
+  g_free (target);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Side, side_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Target, target_free)
 
 static void
-load_shared (Side *side)
+load_shared (Target *target)
 {
-  SkerryProfile *profile = skerry_profiles_find (side->profiles, side->profile);
+  SkerryProfile *profile = skerry_profiles_find (target->profiles, target->profile);
   g_autoptr (SkerryProfileDraft) draft = profile != NULL ? skerry_profile_dup_draft (profile) : NULL;
 
   if (draft != NULL)
-    side->env_set = g_object_ref (draft->env_set);
+    target->env_set = g_object_ref (draft->env_set);
   else
-    skerry_api_request_refuse (side->request, SKERRY_API_NOT_FOUND, _ ("There is no profile “%s”."), side->profile);
+    skerry_api_request_refuse (target->request, SKERRY_API_NOT_FOUND, _ ("There is no profile “%s”."), target->profile);
 }
 
-/* A folder that is not here is taken as written: it may be on a server, or gone with variables left to remove. */
+/* SKERRY_API_NEEDS_PROJECT has resolved it. */
 static char *
 read_project (SkerryApiRequest *request)
 {
@@ -52,88 +52,89 @@ read_project (SkerryApiRequest *request)
   if (!skerry_api_request_require_string (request, "project", &folder))
     return NULL;
   if (g_path_is_absolute (folder))
-    return realpath (folder, NULL) ?: g_canonicalize_filename (folder, "/");
+    return g_strdup (folder);
   skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“project” must be an absolute path"));
   return NULL;
 }
 
 /* NULL if the request has been refused. */
-static Side *
-side_load (SkerryApiRequest *request)
+static Target *
+target_load (SkerryApiRequest *request)
 {
-  g_autoptr (Side) side = g_new0 (Side, 1);
+  g_autoptr (Target) target = g_new0 (Target, 1);
   const char *profile = skerry_json_get_string (request->body, "profile");
 
-  side->request = g_object_ref (request);
-  side->profiles = skerry_service_get_profiles (request->service);
+  target->request = g_object_ref (request);
+  target->profiles = skerry_service_get_profiles (request->service);
   if (request->sandbox != NULL)
     {
-      side->owner = g_strdup (skerry_sandbox_get_id (request->sandbox));
-      side->profile = g_strdup (skerry_sandbox_get_spec (request->sandbox)->profile);
+      target->owner = g_strdup (skerry_sandbox_get_id (request->sandbox));
+      target->profile = g_strdup (skerry_sandbox_get_spec (request->sandbox)->profile);
     }
   else if (profile == NULL)
-    side->owner = read_project (request);
+    target->owner = read_project (request);
   else if (skerry_json_get (request->body, "project") != NULL)
     skerry_api_request_refuse (
         request, SKERRY_API_INVALID,
         _ ("A project’s variables and files go with every profile, so give only one of the two"));
   else
     {
-      side->profile = g_strdup (profile);
-      load_shared (side);
+      target->profile = g_strdup (profile);
+      load_shared (target);
     }
 
-  if (side->owner != NULL)
-    side->env_set = skerry_profiles_load_env_set (side->profiles, side->owner);
-  return side->env_set != NULL ? g_steal_pointer (&side) : NULL;
+  if (target->owner != NULL)
+    target->env_set = skerry_profiles_load_env_set (target->profiles, target->owner);
+  return target->env_set != NULL ? g_steal_pointer (&target) : NULL;
 }
 
 static void
 saved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (Side) side = user_data;
+  g_autoptr (Target) target = user_data;
   g_autoptr (GError) error = NULL;
 
   if (!skerry_profiles_finish (SKERRY_PROFILES (source), result, &error))
-    skerry_api_request_fail (side->request, error);
-  else if (side->reply != NULL)
-    skerry_api_request_reply (side->request, SKERRY_API_OK, skerry_json_object (g_steal_pointer (&side->reply)));
+    skerry_api_request_fail (target->request, error);
+  else if (target->reply != NULL)
+    skerry_api_request_reply (target->request, SKERRY_API_OK, skerry_json_object (g_steal_pointer (&target->reply)));
   else
-    skerry_api_request_succeed (side->request);
+    skerry_api_request_succeed (target->request);
 }
 
-/* Takes @side. */
+/* Takes @target. */
 static void
-save (Side *side)
+save (Target *target)
 {
-  if (side->owner != NULL)
-    skerry_profiles_save_env_set_async (side->profiles, side->owner, side->profile, side->env_set, saved_cb, side);
+  if (target->owner != NULL)
+    skerry_profiles_save_env_set_async (target->profiles, target->owner, target->profile, target->env_set, saved_cb,
+                                        target);
   else
-    skerry_profiles_save_shared_async (side->profiles, side->profile, side->env_set, saved_cb, side);
+    skerry_profiles_save_shared_async (target->profiles, target->profile, target->env_set, saved_cb, target);
 }
 
 static void
 list (SkerryApiRequest *request, const char *member)
 {
-  g_autoptr (Side) side = side_load (request);
+  g_autoptr (Target) target = target_load (request);
   g_autoptr (JsonObject) both = json_object_new ();
 
-  if (side == NULL)
+  if (target == NULL)
     return;
-  skerry_env_set_write_json (side->env_set, both, SKERRY_ENV_SET_API);
+  skerry_env_set_write_json (target->env_set, both, SKERRY_ENV_SET_API);
   skerry_api_request_reply (request, SKERRY_API_OK, json_object_dup_member (both, member));
 }
 
 static void
 put (SkerryApiRequest *request, SkerryEnvItemKind kind)
 {
-  g_autoptr (Side) side = side_load (request);
+  g_autoptr (Target) target = target_load (request);
   g_autoptr (GError) error = NULL;
 
-  if (side == NULL)
+  if (target == NULL)
     return;
-  if (skerry_env_set_put_json (side->env_set, kind, request->body, &error))
-    save (g_steal_pointer (&side));
+  if (skerry_env_set_put_json (target->env_set, kind, request->body, &error))
+    save (g_steal_pointer (&target));
   else
     skerry_api_request_fail (request, error);
 }
@@ -141,16 +142,16 @@ put (SkerryApiRequest *request, SkerryEnvItemKind kind)
 static void
 take_out (SkerryApiRequest *request, SkerryEnvItemKind kind, const char *member)
 {
-  g_autoptr (Side) side = side_load (request);
+  g_autoptr (Target) target = target_load (request);
   const char *name;
 
-  if (side == NULL || !skerry_api_request_require_string (request, member, &name))
+  if (target == NULL || !skerry_api_request_require_string (request, member, &name))
     return;
 
   g_autofree char *tidy = skerry_env_item_check_name (kind, name, NULL, NULL);
 
-  if (skerry_env_set_remove (side->env_set, kind, tidy ?: name))
-    save (g_steal_pointer (&side));
+  if (skerry_env_set_remove (target->env_set, kind, tidy ?: name))
+    save (g_steal_pointer (&target));
   else
     skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("%s is not in the list."), name);
 }
@@ -176,27 +177,27 @@ skerry_api_delete_variable (SkerryApiRequest *request)
 void
 skerry_api_import_variables (SkerryApiRequest *request)
 {
-  g_autoptr (Side) side = side_load (request);
+  g_autoptr (Target) target = target_load (request);
   gboolean sensitive = TRUE;
   const char *text;
 
-  if (side == NULL || !skerry_api_request_require_string (request, "text", &text) ||
+  if (target == NULL || !skerry_api_request_require_string (request, "text", &text) ||
       !skerry_api_request_read_boolean (request, "sensitive", &sensitive))
     return;
 
   g_autoptr (GBytes) file = g_bytes_new_static (text, strlen (text));
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) skipped = NULL;
-  g_auto (GStrv) imported = skerry_env_set_import_env (side->env_set, file, sensitive, &skipped, &error);
+  g_auto (GStrv) imported = skerry_env_set_import_env (target->env_set, file, sensitive, &skipped, &error);
 
   if (imported == NULL)
     {
       skerry_api_request_fail (request, error);
       return;
     }
-  side->reply = skerry_json_new ("imported", skerry_json_strv ((const char **) imported), "skipped",
-                                 skerry_json_strv ((const char **) skipped), NULL);
-  save (g_steal_pointer (&side));
+  target->reply = skerry_json_new ("imported", skerry_json_strv ((const char **) imported), "skipped",
+                                   skerry_json_strv ((const char **) skipped), NULL);
+  save (g_steal_pointer (&target));
 }
 
 void

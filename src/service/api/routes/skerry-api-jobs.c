@@ -214,8 +214,8 @@ watch_job (SkerryApiRequest *request, guint seconds)
   watch->waiting = seconds > 0 || request->streams;
   if (seconds > 0)
     watch->timeout = g_timeout_add_once (seconds * 1000, waited_cb, watch);
-  request->stake = SKERRY_API_STAKE_NONE;
-  request->ends_with_client = TRUE;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_NONE);
+  skerry_api_request_end_with_client (request);
   g_object_set_data_full (G_OBJECT (request), "watch", watch, (GDestroyNotify) watch_free);
   g_signal_connect_object (job, "output", G_CALLBACK (update), request, G_CONNECT_SWAPPED);
   update (request);
@@ -233,7 +233,7 @@ skerry_api_cancel_job (SkerryApiRequest *request)
 {
   SkerryJob *job = watch_job (request, CANCEL_WAIT_SECONDS);
 
-  request->stake = SKERRY_API_STAKE_ANSWER;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_ANSWER);
   if (job != NULL)
     skerry_job_cancel (job);
 }

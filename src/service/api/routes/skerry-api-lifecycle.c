@@ -122,7 +122,7 @@ skerry_api_create (SkerryApiRequest *request)
 
   g_autoptr (SkerrySpec) spec = skerry_spec_from_request (request->body, &error);
 
-  request->stake = SKERRY_API_STAKE_WORK;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
   if (spec == NULL || !read_env_set (request, spec, &error))
     skerry_api_request_fail (request, error);
   else
@@ -206,7 +206,7 @@ skerry_api_edit (SkerryApiRequest *request)
 
   g_autoptr (SkerrySpec) spec = edit_spec (request->sandbox, request->body, &error);
 
-  request->stake = SKERRY_API_STAKE_WORK;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
   if (spec == NULL || !read_env_set (request, spec, &error))
     skerry_api_request_fail (request, error);
   else

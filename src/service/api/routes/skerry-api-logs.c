@@ -88,7 +88,7 @@ skerry_api_logs (SkerryApiRequest *request)
                              fetched_cb, g_object_ref (request));
   else
     {
-      request->stake = SKERRY_API_STAKE_NONE;
+      skerry_api_request_set_stake (request, SKERRY_API_STAKE_NONE);
       skerry_logs_follow_async (docker, container, tail, skerry_sandbox_new_log_filter (sandbox), lines_cb,
                                 request->cancellable, followed_cb, g_object_ref (request));
     }

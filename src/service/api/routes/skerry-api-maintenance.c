@@ -47,7 +47,7 @@ done_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static SkerryCommandRunner *
 begin_work (SkerryApiRequest *request)
 {
-  request->stake = SKERRY_API_STAKE_WORK;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
   return skerry_service_get_commands (request->service);
 }
 
@@ -86,7 +86,7 @@ tested_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 void
 skerry_api_test_profile (SkerryApiRequest *request)
 {
-  request->ends_with_client = TRUE;
+  skerry_api_request_end_with_client (request);
   skerry_command_runner_test_async (begin_work (request), get_profile (request), request->cancellable, tested_cb,
                                     g_object_ref (request));
 }

@@ -138,7 +138,7 @@ reply_or_watch (SkerryApiRequest *request, Describe describe)
 
   *watch = (Watch){ g_object_ref (request), profiles_of (request), describe };
   watch->timer = g_timeout_add_seconds (DATE_CHECK_SECONDS, tell_if_changed, watch);
-  request->stake = SKERRY_API_STAKE_NONE;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_NONE);
   g_signal_connect_swapped (watch->profiles, "changed", G_CALLBACK (tell_if_changed), watch);
   g_signal_connect_swapped (request, "answered", G_CALLBACK (end_watch), watch);
   tell_if_changed (watch);

@@ -16,7 +16,7 @@ void skerry_api_export_profiles (SkerryApiRequest *request);
 void skerry_api_import_profiles (SkerryApiRequest *request);
 void skerry_api_list_tools (SkerryApiRequest *request);
 
-/* skerry-api-supplies.c: of the route's sandbox, else of the body's "profile" or "project". */
+/* skerry-api-env.c: of the route's sandbox, else of the body's "profile" or "project". */
 void skerry_api_list_variables (SkerryApiRequest *request);
 void skerry_api_put_variable (SkerryApiRequest *request);
 void skerry_api_delete_variable (SkerryApiRequest *request);

@@ -11,6 +11,7 @@
 #include "sandboxes/skerry-dockerfile.h"
 #include "sandboxes/skerry-spec-json.h"
 #include "service/proxy/skerry-proxy.h"
+#include "service/skerry-real-path.h"
 
 static void
 reply_with (SkerryApiRequest *request, JsonObject *body)
@@ -193,22 +194,13 @@ skerry_api_status (SkerryApiRequest *request)
   reply_with (request, skerry_json_new ("status", skerry_json_string (status), NULL));
 }
 
-/* The path tidied, and then with its links resolved if it exists. */
-static void
-resolve_in_thread (GTask *task, gpointer source, gpointer path, GCancellable *cancellable)
-{
-  GStrv spellings = g_new0 (char *, 3);
-
-  spellings[0] = g_canonicalize_filename (path, "/");
-  spellings[1] = realpath (path, NULL);
-  g_task_return_pointer (task, spellings, (GDestroyNotify) g_strfreev);
-}
-
 static void
 mount_resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   SkerryApiRequest *request = SKERRY_API_REQUEST (source);
-  g_auto (GStrv) spellings = g_task_propagate_pointer (G_TASK (result), NULL);
+  g_autofree char *as_written = g_canonicalize_filename (skerry_real_path_get_given (result), "/");
+  g_autofree char *resolved = skerry_real_path_finish (result);
+  const char *spellings[] = { as_written, resolved, NULL };
 
   if (skerry_api_request_is_answered (request))
     return;
@@ -222,7 +214,7 @@ mount_resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (sandboxes, i);
 
       if (skerry_sandbox_get_server (sandbox) != NULL ||
-          !g_strv_contains ((const char *const *) spellings, skerry_sandbox_get_project (sandbox)))
+          !g_strv_contains (spellings, skerry_sandbox_get_project (sandbox)))
         continue;
 
       JsonObject *match = json_object_new ();
@@ -251,10 +243,9 @@ skerry_api_by_mount (SkerryApiRequest *request)
       return;
     }
 
-  g_autoptr (GTask) task = g_task_new (request, NULL, mount_resolved_cb, NULL);
+  g_autofree char *absolute = in_home ? g_strconcat (g_get_home_dir (), path + 1, NULL) : g_strdup (path);
 
-  g_task_set_task_data (task, in_home ? g_strconcat (g_get_home_dir (), path + 1, NULL) : g_strdup (path), g_free);
-  skerry_task_run_in_thread (task, resolve_in_thread);
+  skerry_real_path_async (request, absolute, mount_resolved_cb, NULL);
 }
 
 static JsonNode *

@@ -4,10 +4,6 @@
 
 /* The handlers, by file. skerry-api-router.c says what each can count on. */
 
-/* skerry-api.c */
-void skerry_api_hand_over (SkerryApiRequest *request);
-void skerry_api_quit (SkerryApiRequest *request);
-
 /* skerry-api-queries.c */
 void skerry_api_ping (SkerryApiRequest *request);
 void skerry_api_service (SkerryApiRequest *request);

@@ -96,8 +96,8 @@ read_order (SkerryApiRequest *request)
 
   options->time_limit = timeout != G_MAXUINT ? (int) timeout : SKERRY_PROFILES_TIME_LIMIT;
   options->max_output = max_output;
-  request->stake = SKERRY_API_STAKE_WORK;
-  request->ends_with_client = TRUE;
+  skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
+  skerry_api_request_end_with_client (request);
   if (!request->streams)
     return order;
 

@@ -16,7 +16,7 @@ void skerry_api_cancel_job (SkerryApiRequest *request);
 void skerry_api_purge_jobs (SkerryApiRequest *request);
 JsonObject *skerry_api_describe_job (SkerryJob *job);
 
-/* skerry-api-upkeep.c */
+/* skerry-api-maintenance.c */
 void skerry_api_show_image (SkerryApiRequest *request);
 void skerry_api_prepare_image (SkerryApiRequest *request);
 void skerry_api_test_profile (SkerryApiRequest *request);

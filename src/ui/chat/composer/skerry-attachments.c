@@ -117,7 +117,7 @@ read_file (GFile *file, GError **error)
 }
 
 static void
-read_source (GTask *task, gpointer self, gpointer source, GCancellable *cancellable)
+read_in_thread (GTask *task, gpointer self, gpointer source, GCancellable *cancellable)
 {
   GError *error = NULL;
   g_autoptr (GBytes) png = GDK_IS_TEXTURE (source) ? gdk_texture_save_to_png_bytes (source) : NULL;
@@ -147,7 +147,7 @@ skerry_attachments_add (SkerryAttachments *self, gpointer source)
   g_autoptr (GTask) task = g_task_new (self, NULL, read_cb, g_object_ref (get_draft (self)));
 
   g_task_set_task_data (task, g_object_ref (source), g_object_unref);
-  skerry_task_run_in_thread (task, read_source);
+  skerry_task_run_in_thread (task, read_in_thread);
 }
 
 static void

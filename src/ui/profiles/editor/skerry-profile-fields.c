@@ -339,7 +339,7 @@ skerry_profile_fields_load (SkerryProfileFields *self, SkerryProfile *profile)
   adw_combo_row_set_selected (self->network_row, *network != '\0' ? find_network (network) + 1 : 0);
   skerry_toggle_row_set_active (self->persistent_row, draft->persistent);
   skerry_toggle_row_set_active (self->alone_row, draft->instruction_alone);
-  skerry_env_set_editor_set_supplies (self->env_set_editor, draft->env_set, editable);
+  skerry_env_set_editor_set_env_set (self->env_set_editor, draft->env_set, editable);
 
   self->draft = draft;
   self->is_new = profile == NULL;

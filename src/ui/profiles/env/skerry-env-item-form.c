@@ -19,7 +19,8 @@ struct _SkerryEnvItemForm
   GtkWidget *loaded_row;
   GtkWidget *keep_group;
 
-  SkerryEnvSetEditor *editor;
+  GtkWidget *editor;
+  SkerryEnvItemPutFunc put;
   SkerryEnvItemKind kind;
   SkerryEnvItem *edited;
   GBytes *loaded; /* A file's content, when it is not typed. */
@@ -129,7 +130,7 @@ skerry_env_item_form_submit (SkerryForm *form)
     .sensitive = skerry_toggle_row_get_active (self->sensitive_row),
   };
 
-  skerry_env_set_editor_put (self->editor, &edit, &error);
+  self->put (self->editor, &edit, &error);
   skerry_form_finish (self, error,
                       g_error_matches (error, SKERRY_ENV_ITEM_ERROR, SKERRY_ENV_ITEM_NAME)    ? self->name_row
                       : g_error_matches (error, SKERRY_ENV_ITEM_ERROR, SKERRY_ENV_ITEM_VALUE) ? get_value_row (self)
@@ -199,7 +200,8 @@ skerry_env_item_form_init (SkerryEnvItemForm *self)
 }
 
 void
-skerry_env_item_form_present (SkerryEnvSetEditor *editor, SkerryEnvItemKind kind, SkerryEnvItem *edited)
+skerry_env_item_form_present (GtkWidget *editor, SkerryEnvItemPutFunc put, SkerryEnvItemKind kind,
+                              SkerryEnvItem *edited)
 {
   const char *const titles[SKERRY_ENV_ITEM_N_KINDS][2] = {
     [SKERRY_ENV_ITEM_VARIABLE] = { _ ("Add Variable"), _ ("Edit Variable") },
@@ -209,6 +211,7 @@ skerry_env_item_form_present (SkerryEnvSetEditor *editor, SkerryEnvItemKind kind
   gboolean is_file = kind == SKERRY_ENV_ITEM_FILE;
 
   self->editor = g_object_ref (editor);
+  self->put = put;
   self->kind = kind;
   g_object_set (self->name_row, "title", is_file ? _ ("Path in the Sandbox") : _ ("Name"), NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->mode_row), is_file);
@@ -216,6 +219,5 @@ skerry_env_item_form_present (SkerryEnvSetEditor *editor, SkerryEnvItemKind kind
   if (g_set_object (&self->edited, edited))
     load (self);
   update (self);
-  skerry_form_present (self, GTK_WIDGET (editor), titles[kind][edited != NULL],
-                       edited != NULL ? _ ("_Apply") : _ ("_Add"));
+  skerry_form_present (self, editor, titles[kind][edited != NULL], edited != NULL ? _ ("_Apply") : _ ("_Add"));
 }

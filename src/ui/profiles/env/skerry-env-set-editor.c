@@ -103,18 +103,30 @@ create_row (gpointer env_item, gpointer user_data)
   return row;
 }
 
+static gboolean
+put_item (GtkWidget *editor, SkerryEnvItemEdit *edit, GError **error)
+{
+  SkerryEnvSetEditor *self = SKERRY_ENV_SET_EDITOR (editor);
+
+  edit->persistent_path = self->persistent_path;
+  if (!skerry_env_set_put (self->env_set, edit, error))
+    return FALSE;
+  finish_change (self, edit->kind);
+  return TRUE;
+}
+
 static void
 row_activated_cb (SkerryEnvSetEditor *self, GObject *row)
 {
   SkerryEnvItem *env_item = g_object_get_data (row, ENV_ITEM_KEY);
 
-  skerry_env_item_form_present (self, skerry_env_item_get_kind (env_item), env_item);
+  skerry_env_item_form_present (GTK_WIDGET (self), put_item, skerry_env_item_get_kind (env_item), env_item);
 }
 
 static void
 add_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  skerry_env_item_form_present (SKERRY_ENV_SET_EDITOR (widget),
+  skerry_env_item_form_present (widget, put_item,
                                 g_str_has_suffix (name, "file") ? SKERRY_ENV_ITEM_FILE : SKERRY_ENV_ITEM_VARIABLE,
                                 NULL);
 }
@@ -215,7 +227,7 @@ skerry_env_set_editor_init (SkerryEnvSetEditor *self)
 }
 
 void
-skerry_env_set_editor_set_supplies (SkerryEnvSetEditor *self, SkerryEnvSet *env_set, gboolean editable)
+skerry_env_set_editor_set_env_set (SkerryEnvSetEditor *self, SkerryEnvSet *env_set, gboolean editable)
 {
   self->editable = editable;
   gtk_widget_set_visible (self->variable_buttons, editable);
@@ -228,7 +240,7 @@ skerry_env_set_editor_set_supplies (SkerryEnvSetEditor *self, SkerryEnvSet *env_
 }
 
 SkerryEnvSet *
-skerry_env_set_editor_get_supplies (SkerryEnvSetEditor *self)
+skerry_env_set_editor_get_env_set (SkerryEnvSetEditor *self)
 {
   return self->env_set;
 }
@@ -238,14 +250,4 @@ skerry_env_set_editor_set_persistent_path (SkerryEnvSetEditor *self, const char 
 {
   g_free (self->persistent_path);
   self->persistent_path = g_strdup (path);
-}
-
-gboolean
-skerry_env_set_editor_put (SkerryEnvSetEditor *self, SkerryEnvItemEdit *edit, GError **error)
-{
-  edit->persistent_path = self->persistent_path;
-  if (!skerry_env_set_put (self->env_set, edit, error))
-    return FALSE;
-  finish_change (self, edit->kind);
-  return TRUE;
 }

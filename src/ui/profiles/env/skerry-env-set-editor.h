@@ -9,10 +9,7 @@
 #define SKERRY_TYPE_ENV_SET_EDITOR (skerry_env_set_editor_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryEnvSetEditor, skerry_env_set_editor, SKERRY, ENV_SET_EDITOR, GtkBox)
 
-void skerry_env_set_editor_set_supplies (SkerryEnvSetEditor *self, SkerryEnvSet *env_set, gboolean editable);
-SkerryEnvSet *skerry_env_set_editor_get_supplies (SkerryEnvSetEditor *self);
+void skerry_env_set_editor_set_env_set (SkerryEnvSetEditor *self, SkerryEnvSet *env_set, gboolean editable);
+SkerryEnvSet *skerry_env_set_editor_get_env_set (SkerryEnvSetEditor *self);
 /* Where no file may go, or NULL. */
 void skerry_env_set_editor_set_persistent_path (SkerryEnvSetEditor *self, const char *path);
-
-/* For its form. */
-gboolean skerry_env_set_editor_put (SkerryEnvSetEditor *self, SkerryEnvItemEdit *edit, GError **error);

@@ -1,5 +1,6 @@
 #include "ui/profiles/env/skerry-project-list.h"
 
+#include "service/skerry-real-path.h"
 #include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-toast.h"
@@ -55,20 +56,39 @@ row_activated_cb (SkerryProjectList *self, GtkListBoxRow *row)
                              gtk_string_list_get_string (self->paths, gtk_list_box_row_get_index (row))));
 }
 
+/* @path is NULL for a folder that is not on this computer. */
+static void
+open_project (GtkWidget *self, const char *path)
+{
+  if (gtk_widget_get_root (self) == NULL)
+    return;
+
+  if (path != NULL)
+    skerry_page_push (self, skerry_project_page_new (path));
+  else
+    skerry_toast (self, _ ("A project must be a folder on this computer"));
+}
+
+static void
+resolved_cb (GObject *self, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree char *path = skerry_real_path_finish (result);
+
+  open_project (GTK_WIDGET (self), path);
+}
+
 static void
 chosen_cb (GObject *self, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GFile) folder = skerry_choose_finish (result);
-  g_autofree char *path = NULL;
 
-  if (folder == NULL || gtk_widget_get_root (GTK_WIDGET (self)) == NULL)
+  if (folder == NULL)
     return;
 
-  path = g_file_peek_path (folder) != NULL ? realpath (g_file_peek_path (folder), NULL) : NULL;
-  if (path != NULL)
-    skerry_page_push (self, skerry_project_page_new (path));
+  if (g_file_peek_path (folder) != NULL)
+    skerry_real_path_async (self, g_file_peek_path (folder), resolved_cb, NULL);
   else
-    skerry_toast (GTK_WIDGET (self), _ ("A project must be a folder on this computer"));
+    open_project (GTK_WIDGET (self), NULL);
 }
 
 static void

@@ -36,7 +36,7 @@ static void
 save (SkerryProjectPage *self)
 {
   skerry_profiles_save_env_set_async (skerry_get_profiles (), self->path, NULL,
-                                      skerry_env_set_editor_get_supplies (self->editor), saved_cb, g_object_ref (self));
+                                      skerry_env_set_editor_get_env_set (self->editor), saved_cb, g_object_ref (self));
 }
 
 static void
@@ -77,6 +77,6 @@ skerry_project_page_new (const char *path)
 
   self->path = g_strdup (path);
   g_object_set (self->bar, "title", title, NULL);
-  skerry_env_set_editor_set_supplies (self->editor, env_set, TRUE);
+  skerry_env_set_editor_set_env_set (self->editor, env_set, TRUE);
   return GTK_WIDGET (self);
 }

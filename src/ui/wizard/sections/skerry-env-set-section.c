@@ -26,14 +26,14 @@ skerry_env_set_section_load (SkerrySection *section, const SkerrySpec *spec, Ske
       edited != NULL ? skerry_profiles_load_env_set (skerry_get_profiles (), skerry_sandbox_get_id (edited))
                      : skerry_env_set_new ();
 
-  skerry_env_set_editor_set_supplies (SKERRY_ENV_SET_SECTION (section)->editor, env_set, TRUE);
+  skerry_env_set_editor_set_env_set (SKERRY_ENV_SET_SECTION (section)->editor, env_set, TRUE);
   skerry_env_set_section_inherit (section, profile != NULL ? skerry_profile_get_snapshot (profile) : NULL);
 }
 
 static gboolean
 skerry_env_set_section_save (SkerrySection *section, SkerrySpec *spec)
 {
-  g_set_object (&spec->env_set, skerry_env_set_editor_get_supplies (SKERRY_ENV_SET_SECTION (section)->editor));
+  g_set_object (&spec->env_set, skerry_env_set_editor_get_env_set (SKERRY_ENV_SET_SECTION (section)->editor));
   return TRUE;
 }
 
