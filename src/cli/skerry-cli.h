@@ -5,7 +5,8 @@
 #include "base/skerry-json.h"
 #include "service/socket/skerry-api-client.h"
 
-/* What every command has: its arguments, the way to the core, and an exit status. */
+/* The state of one run of a subcommand: its arguments, its connection to the core, and its exit status. main() owns it,
+ * on the main thread. */
 
 typedef enum
 {

@@ -43,6 +43,8 @@ spawn_core (GPid *pid, gsize *log_start, GError **error)
   gboolean spawned = g_spawn_async_with_fds ("/", (char **) argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, leave_session, NULL,
                                              pid, -1, log, log, error);
 
+  if (spawned)
+    g_debug ("Started a core as process %d", *pid);
   if (log >= 0)
     close (log);
   return spawned;

@@ -130,7 +130,7 @@ open_folder (SkerryCli *cli, char **arguments)
 static void
 run (SkerryCli *cli, char **arguments)
 {
-  /* People put it before the command as often as after. */
+  /* Accept --json before the subcommand too. */
   if (g_strcmp0 (arguments[0], "--json") == 0 && find_command (arguments[1]) != NULL)
     {
       cli->json = TRUE;
@@ -160,7 +160,8 @@ print_unconverted (const char *text)
   fputs (text, stdout);
 }
 
-/* A socket would otherwise take the place of one that is closed. Using it fails all the same. */
+/* Otherwise a socket could get the number of a closed standard stream, and receive its output. /dev/null is opened
+ * read-only, so writing still fails. */
 static void
 occupy_standard_streams (void)
 {

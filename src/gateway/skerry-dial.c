@@ -33,7 +33,7 @@ get_variable (const char *name)
   return value != NULL && value[0] != '\0' ? value : NULL;
 }
 
-/* curl's spellings, in those of GIO. */
+/* Translates curl's names for proxy schemes to GIO's. */
 static char *
 dup_proxy_variable (const char *name)
 {

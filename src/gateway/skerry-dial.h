@@ -4,8 +4,8 @@
 
 #include <gio/gio.h>
 
-/* The user's way out to @host: the proxy in the environment, else the desktop's, and none for the loopback. The caller
- * owns it. */
+/* The resolver of the user's proxy for @host: the one in the environment, else the desktop's, and none for the
+ * loopback. The caller owns it. */
 GProxyResolver *skerry_dial_get_proxy_resolver (const char *host);
 
 typedef enum
@@ -15,7 +15,7 @@ typedef enum
   SKERRY_DIAL_HTTPS,
 } SkerryDialKind;
 
-/* Connects to a host that way. */
+/* Connects to a host through that proxy, if there is one. */
 void skerry_dial_async (SkerryDialKind kind, const char *host, guint16 port, GCancellable *cancellable,
                         GAsyncReadyCallback callback, gpointer user_data);
 /* The same, but without a proxy it tries only @addresses (GInetAddress), so that the name cannot resolve anew. */

@@ -100,6 +100,7 @@ connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     return;
   if (server == NULL)
     {
+      g_debug ("Could not reach %s: %s", title, error->message);
       skerry_host_visit_set_verdict (passage->visit, SKERRY_VERDICT_UNREACHABLE);
       skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("Could not reach %s: %s"), title,
                                   error->message);
@@ -156,7 +157,7 @@ admitted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 
   passage->changed_handler = g_signal_connect (passage->guard, "changed", G_CALLBACK (guard_changed_cb), passage);
-  /* Not before now: looking a name up would already carry it out of the sandbox. */
+  /* Resolve only after the host is allowed: a DNS query can exfiltrate data. */
   g_resolver_lookup_by_name_async (resolver, passage->host, skerry_http_request_get_cancellable (request), resolved_cb,
                                    g_object_ref (request));
 }

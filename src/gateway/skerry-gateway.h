@@ -8,7 +8,7 @@
 #define SKERRY_GATEWAY_PORT 4097
 #define SKERRY_GATEWAY_URL "http://127.0.0.1:" G_STRINGIFY (SKERRY_GATEWAY_PORT)
 #define SKERRY_GATEWAY_MODELS_URL SKERRY_GATEWAY_URL "/providers/"
-/* Never lent, since the agent must find it free when it starts. */
+/* The agent's port. It is never lent, since the agent must find it free when it starts. */
 #define SKERRY_GATEWAY_AGENT_PORT 4096
 
 typedef enum
@@ -18,7 +18,8 @@ typedef enum
   SKERRY_NETWORK_OFFLINE,
 } SkerryNetworkMode;
 
-/* Skerry's end of what the relay listens for: it adds keys to model requests, and is a guarded sandbox's proxy. */
+/* Serves the connections that programs in one sandbox make to the relay: it adds keys to model requests, and is a
+ * guarded sandbox's HTTP proxy. The owner of the sandbox's link owns it, on the main thread. */
 #define SKERRY_TYPE_GATEWAY (skerry_gateway_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryGateway, skerry_gateway, SKERRY, GATEWAY, GObject)
 

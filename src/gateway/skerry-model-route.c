@@ -42,7 +42,8 @@ call_free (gpointer data)
   g_free (call);
 }
 
-/* One shape that the clients of all three dialects read. They retry a 5xx, and show the others at once. */
+/* An error body that OpenAI's, Anthropic's and Google's clients all understand. They retry after a 5xx, and show other
+ * errors at once. */
 static void
 refuse_in_json (SkerryHttpRequest *request, guint status, const char *message, gpointer user_data)
 {
@@ -62,6 +63,7 @@ refuse_for_key (SkerryHttpRequest *request, const Call *call)
 {
   const char *title = skerry_account_get_title (call->account);
 
+  g_debug ("No key for provider %s: %s", call->account->id, call->keyring_problem ?: "none is stored");
   if (call->keyring_problem != NULL)
     skerry_http_request_refuse (request, SOUP_STATUS_UNAUTHORIZED, _ ("Skerry cannot read the API key for %s. %s"),
                                 title, call->keyring_problem);
@@ -78,6 +80,7 @@ check_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer u
   const char *encoding = skerry_http_head_get (response, "Content-Encoding");
   gsize shortest = SOUP_STATUS_IS_SUCCESSFUL (response->status) ? SHORTEST_REAL_KEY : SHORTEST_MASKED_KEY;
 
+  g_debug ("Provider %s answered with status %u", call->account->id, response->status);
   skerry_http_head_remove (response, "Set-Cookie");
   if (SOUP_STATUS_IS_REDIRECTION (response->status))
     skerry_http_request_refuse (
@@ -119,6 +122,7 @@ connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (server == NULL)
     {
+      g_debug ("Could not reach provider %s: %s", call->account->id, error->message);
       skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("Could not reach %s: %s"), address,
                                   error->message);
       return;

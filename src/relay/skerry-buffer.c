@@ -29,7 +29,7 @@ skerry_buffer_reserve (SkerryBuffer *self, size_t count)
       if (self->data != NULL)
         memmove (self->data, self->data + self->start, self->length);
       self->start = 0;
-      /* With half as much again to spare, each byte is moved only a few times. */
+      /* Leaving 50% spare room means that each byte is moved only a few times. */
       if (self->data == NULL || needed + needed / 2 > self->capacity)
         {
           self->capacity = needed + needed / 2 + 1;

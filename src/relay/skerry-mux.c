@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #define CHUNK_SIZE ((size_t) 64 * 1024)
-/* Data waits for the output to empty, so only a peer that provokes answers and reads none gets this far. */
+/* Stream data is sent only once the output is empty, so only a peer that causes replies and never reads them reaches
+ * this limit. */
 #define MAX_OUTPUT ((size_t) 8 * 1024 * 1024)
 
 typedef struct
@@ -236,7 +237,7 @@ write_pending (SkerryMux *self, Stream *stream)
     }
 }
 
-/* Whether the stream had anything to say. */
+/* Whether anything was read from the stream. */
 static bool
 read_chunk (SkerryMux *self, Stream *stream)
 {

@@ -3,7 +3,8 @@
 #include "relay/skerry-frame.h"
 
 /* Carries many descriptors over one, each with flow control of its own, so that a stalled stream holds up no other.
- * Skerry and the relay run the same code. It never blocks, and SIGPIPE must be ignored. */
+ * Skerry's link and the relay each own one, and use it from one thread. It never blocks, and SIGPIPE must be ignored.
+ */
 typedef struct SkerryMux SkerryMux;
 
 #define SKERRY_MUX_MAX_STREAMS 512

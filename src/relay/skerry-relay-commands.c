@@ -37,7 +37,7 @@ skerry_relay_commands_new (SkerryMux *mux)
   return self;
 }
 
-/* The words, after one free place. */
+/* The arguments, after one unused element. */
 static char **
 split_words (const uint8_t *payload, size_t length)
 {

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-/* What the relay does when it is given arguments. commands/skerry-errand.h says what those for jobs and files take. */
+/* What the relay does when it is given arguments. commands/skerry-exec-op.h says what those for jobs and files take. */
 
 /* A folder of the sandbox's user that only command sandboxes have. */
 #define SKERRY_SPOOL_PATH "/opt/skerry/spool"

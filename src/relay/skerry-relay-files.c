@@ -1,4 +1,4 @@
-/* Errands on files, which an image with nothing but a shell has no programs for. */
+/* Exec operations on files. The relay does them itself, because an image may have no tools but a shell. */
 #include "relay/skerry-relay-exec-ops.h"
 
 #include <errno.h>

@@ -112,7 +112,7 @@ watch_job (int folder, int state, char **arguments)
 
   SkerryTreeEnd end = skerry_tree_run (&tree, &status);
 
-  /* Over the process's ID, so that it needs no more room on the disk. */
+  /* Overwrites the process ID in place, which works on a full disk too. */
   lseek (state, 0, SEEK_SET);
   dprintf (state, "%s %d %lld\n", words[end], end == SKERRY_TREE_TIMED_OUT ? STATUS_TIMED_OUT : status,
            (long long) time (NULL));
@@ -217,7 +217,7 @@ skerry_relay_follow_job (char **arguments)
 
   for (unsigned pause = SHORTEST_PAUSE_US;; pause = pause * 2 < LONGEST_PAUSE_US ? pause * 2 : LONGEST_PAUSE_US)
     {
-      /* Asked first, so that nothing is printed between the last read and the answer. */
+      /* Check for the end before reading, so that output written just before the end is not missed. */
       bool over = is_over (state);
 
       while (print_more (&spool))

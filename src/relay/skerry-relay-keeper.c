@@ -11,7 +11,7 @@
 
 #define LONGEST_STEP 60
 #define STEPS_IN_LIFETIME 10
-/* Time for Skerry to come after the start, however short the lifetime is. */
+/* Gives Skerry time to connect after the start, however short the lifetime is. */
 #define FIRST_WAIT 60
 
 void

@@ -157,7 +157,7 @@ watch (const SkerryTree *self, pid_t command, int signal_fd, int output_fd, int 
       if (end == SKERRY_TREE_EXITED && (info.ssi_signo == SIGTERM || watches[TIMER].revents != 0))
         {
           end = info.ssi_signo == SIGTERM ? SKERRY_TREE_STOPPED : SKERRY_TREE_TIMED_OUT;
-          /* It may be too young to have its group. */
+          /* It may not have made its process group yet. */
           if (kill (-command, SIGTERM) != 0 && *exit_status == STILL_RUNNING)
             kill (command, SIGTERM);
           set_timer (timer_fd, GRACE_SECONDS);

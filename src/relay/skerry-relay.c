@@ -1,5 +1,5 @@
 /* Skerry's one program inside a sandbox. It speaks skerry-frame.h on its standard input and output, and ends, with its
- * commands, when the input does. Given arguments, it runs one errand instead. */
+ * commands, when the input does. Given arguments, it runs one exec operation (skerry-relay-exec-ops.h) instead. */
 
 #include "relay/skerry-relay-commands.h"
 #include "relay/skerry-relay-exec-ops.h"

@@ -1,1 +1,1 @@
-glib_tests += executable('test-wire', 'test-wire.c', dependencies: core)
+glib_tests += executable('test-line-framer', 'test-line-framer.c', dependencies: core)

@@ -17,8 +17,8 @@ SECRET = {"id": "data", "network": "offline", "variables": [{"name": "TOKEN", "v
 
 
 class Bare:
-    """Starts programs in such an environment. Their /run is a folder of the world, so that they meet none of the
-    machine's own sockets."""
+    """Starts programs in such an environment. Their /run is a folder of the world and Podman's storage is empty, so
+    that they meet none of the machine's own sockets or engines."""
 
     def __init__(self, world):
         self.world = world
@@ -26,7 +26,8 @@ class Bare:
         self.run.mkdir()
         kept = {"HOME": world.home, "PATH": world.env["PATH"], "SKERRY_BUILD_DIR": world.env["SKERRY_BUILD_DIR"],
                 **STRICT_ENV}
-        self.prefix = ["unshare", "--mount", "sh", "-ec", 'mount --bind "$0" /run; exec "$@"', self.run,
+        hide = 'mount --bind "$0" /run; mkdir -p /var/lib/containers; mount -t tmpfs x /var/lib/containers; exec "$@"'
+        self.prefix = ["unshare", "--mount", "sh", "-ec", hide, self.run,
                        "env", "-i", *(f"{name}={value}" for name, value in kept.items())]
 
     def client(self, folder):

@@ -90,7 +90,7 @@ copy_errors (gpointer self)
   return copy_to (self, STDERR_FILENO);
 }
 
-/* Then one stream carries both, which keeps their order. */
+/* If standard output and error are the same file, one socket carries both, which keeps their order. */
 static gboolean
 errors_go_with_output (void)
 {

@@ -3,13 +3,14 @@
 #include <gio/gio.h>
 
 /* Joins this process's standard streams to a command in the core, through sockets of which the core gets one end. The
- * streams themselves are not handed over: the core must not block on them, and others share their mode. */
+ * streams themselves are not passed, because the core would have to make them non-blocking, which would affect every
+ * program that shares them. The subcommand owns it, and it copies on threads of its own. */
 typedef struct _SkerryAttachment SkerryAttachment;
 
 /* @far_ends receives what to pass to the core. */
 SkerryAttachment *skerry_attachment_new (GUnixFDList **far_ends, GError **error);
 /* From now on bytes are copied, and Ctrl+C or SIGTERM stops the command; a second one ends this program. */
 void skerry_attachment_start (SkerryAttachment *self);
-/* Waits until the output is written, and frees it. Gives the signal that stopped the command, or 0. FALSE if some
+/* Blocks until the output is written, and frees it. Gives the signal that stopped the command, or 0. FALSE if some
  * output could not be written. */
 gboolean skerry_attachment_finish (SkerryAttachment *self, int *stop_signal, GError **error);

@@ -122,7 +122,8 @@ skerry_input_catch_interrupt (void)
 {
   GCancellable *cancellable = g_cancellable_new ();
 
-  /* The main thread blocks in reads, and a signal handler may not cancel. */
+  /* Cancelling needs a thread of its own: the main thread blocks in reads, and a signal handler may not call
+   * g_cancellable_cancel(). */
   g_unix_signal_add (SIGINT, interrupted_cb, cancellable);
   g_thread_unref (g_thread_new ("interrupt", await_interrupt, g_object_ref (cancellable)));
   return cancellable;

@@ -16,7 +16,7 @@ struct _SkerryTable
   GArray *cells;
 };
 
-/* These make text read in another order than it is written. */
+/* Unicode's direction controls, which can make text appear in a misleading order. */
 static gboolean
 is_direction_override (gunichar c)
 {
@@ -58,7 +58,7 @@ print_valist (FILE *stream, SkerryStyle style, const char *format, va_list argum
   g_autofree char *printable = skerry_make_printable (text, FALSE);
   const char *no_color = g_getenv ("NO_COLOR");
 
-  /* The two often share a terminal or a file. */
+  /* Standard output and error often share a terminal or a file, so keep their order. */
   if (stream == stderr)
     fflush (stdout);
 

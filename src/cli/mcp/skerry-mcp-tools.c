@@ -5,10 +5,10 @@
 #include "base/skerry-paths.h"
 #include "cli/skerry-launch.h"
 
-/* Everything here is for a model, so it is not translated. */
+/* A model reads these texts, so they are not translated. */
 
 #define RUN_PREFIX "run_"
-/* A model pays for each byte, and clients cut what is longer in ways of their own. */
+/* Output costs tokens, and clients truncate long results in unpredictable ways. */
 #define MAX_OUTPUT (32 * 1024)
 #define MAX_FILE (256 * 1024)
 /* Many clients give up on a call after a minute. */
@@ -377,7 +377,7 @@ find_tool (Work *work)
     if (g_str_equal (tools[i].name, name))
       return &tools[i];
 
-  /* One that was just turned off is still found, so that the model hears from the core why it does not run. */
+  /* A profile that was just turned off is still found, so that the core can tell the model why it does not run. */
   work->profile = g_str_has_prefix (name, RUN_PREFIX) ? name + strlen (RUN_PREFIX) : NULL;
   return find_offered (work, work->profile) != NULL ? &run_tool : NULL;
 }

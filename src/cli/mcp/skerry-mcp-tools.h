@@ -24,7 +24,7 @@ typedef struct
 /* The result of tools/list, from the core's answer to GET /tools. */
 JsonObject *skerry_mcp_tools_list (const SkerryMcpScope *scope, JsonObject *offer);
 
-/* These block. The first is the core's answer to GET /tools. The second is the result of tools/call, which tells the
- * model of whatever went wrong; it is NULL only for an unknown tool. */
+/* Blocks. The core's answer to GET /tools. */
 JsonObject *skerry_mcp_tools_fetch (GCancellable *cancellable, GError **error);
+/* Blocks. The result of tools/call, which tells the model of whatever went wrong. NULL only for an unknown tool. */
 JsonObject *skerry_mcp_tools_call (const SkerryMcpCall *call);

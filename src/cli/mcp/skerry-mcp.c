@@ -25,7 +25,7 @@ enum
   INTERNAL_ERROR = -32603,
 };
 
-/* The newest first. What a server of tools does is the same in all. */
+/* The protocol versions, newest first. A server that offers only tools behaves the same in all of them. */
 static const char *const versions[] = { "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", NULL };
 
 /* Only the main thread touches it, apart from the scope. Whatever waits for the core has a thread. */
@@ -34,7 +34,7 @@ typedef struct
   SkerryMcpScope scope;
   SkerryLineFramer framer;
   GPtrArray *requests;
-  char *known_tools; /* As the client has them, or would have if it asked. */
+  char *known_tools; /* The tools as the client last got them, or would get them now. */
   gboolean initialized;
   gboolean input_ended;
   GCancellable *leaving;
@@ -125,7 +125,7 @@ offer_cb (JsonObject *event, gpointer server)
   g_idle_add_full (G_PRIORITY_DEFAULT, tell_news, g_memdup2 (&news, sizeof news), NULL);
 }
 
-/* It follows from one core to the next, but starts none: the user may have quit Skerry on purpose. */
+/* Reconnects when another core takes over, but starts none: the user may have quit Skerry on purpose. */
 static gpointer
 watch_tools (gpointer data)
 {
@@ -141,7 +141,7 @@ watch_tools (gpointer data)
                  : NULL;
 
       g_clear_pointer (&last, json_node_unref);
-      /* A core that this process started is its child. */
+      /* A core that this process started is its child, and must be reaped when it ends. */
       waitpid (-1, NULL, WNOHANG);
     }
   while (g_poll (&leaving, 1, RECONNECT_MILLISECONDS) <= 0);
@@ -295,7 +295,7 @@ receive (Server *server, JsonObject *message)
 
   if (method == NULL)
     {
-      /* An answer is never answered, though this server asks nothing. */
+      /* JSON-RPC forbids replying to a response, even an unexpected one. */
       if (skerry_json_get (message, "result") == NULL && skerry_json_get (message, "error") == NULL)
         refuse (id, INVALID_REQUEST, "A request needs a method.");
     }
@@ -348,7 +348,7 @@ readable_cb (int fd, GIOCondition condition, gpointer user_data)
   return !server->input_ended;
 }
 
-/* A client that only closed the input still gets its answers. One that is gone must leave no command running. */
+/* A client that only closed its output still gets its answers. If it has gone, its commands are ended. */
 static gboolean
 output_closed_cb (int fd, GIOCondition condition, gpointer user_data)
 {

@@ -30,7 +30,7 @@ read_git_setting (const char *key)
   return value != NULL && *g_strstrip (value) != '\0' ? skerry_json_string (value) : NULL;
 }
 
-/* What the wizard would have filled in. */
+/* Fills in the defaults that the wizard would suggest. */
 static JsonObject *
 suggest (JsonObject *scan, const Choices *choices)
 {
@@ -190,7 +190,7 @@ remove_item (JsonObject *spec, JsonObject *changes, const char *item)
   return found;
 }
 
-/* Only the fields that change, so that the rest stay whatever they are by now. */
+/* Send only the fields that change, so that another client's edit of the others is not undone. */
 static JsonObject *
 list_changes (SkerryCli *cli, JsonObject *spec, SkerrySpecOptions *options, char **removed)
 {

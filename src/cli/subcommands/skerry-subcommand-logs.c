@@ -12,7 +12,8 @@ typedef struct
   gboolean timestamps;
   gboolean resumed;
   char *last_time; /* They sort as text. */
-  guint n_printed; /* Lines of that time: Podman counts whole seconds. */
+  guint n_printed; /* How many lines had that time. Podman's times are whole seconds, so a time alone does not identify
+                      a line. */
   guint n_to_skip;
 } Printer;
 

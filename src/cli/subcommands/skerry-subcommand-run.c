@@ -8,7 +8,7 @@
 #include "cli/skerry-launch.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
-/* As in env and timeout: no status that commands use themselves. */
+/* The status that env and timeout use for their own failures, since commands rarely use it. */
 #define STATUS_NOT_RUN 125
 #define STATUS_SIGNAL_BASE 128
 
@@ -80,7 +80,7 @@ is_turned_on (Run *run)
   return skerry_json_get_boolean (skerry_json_as_object (profile), "enabled", FALSE);
 }
 
-/* Whether *@error was the warning that work would be lost, and the user takes that. */
+/* Whether *@error warns that running work would be lost, and the user accepts that. */
 static gboolean
 agrees_to_replace (Run *run, GError **error)
 {

@@ -75,7 +75,7 @@ skerry_address_is_own (GInetAddress *address)
   struct ifaddrs *interfaces;
   gboolean found = FALSE;
 
-  /* Not knowing must not open anything. */
+  /* If the interfaces cannot be listed, treat the address as this computer's, so that it is refused. */
   if (getifaddrs (&interfaces) != 0)
     return TRUE;
   for (struct ifaddrs *item = interfaces; item != NULL && !found; item = item->ifa_next)

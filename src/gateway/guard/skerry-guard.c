@@ -19,7 +19,7 @@ struct _SkerryGuard
   SkerryHostRules *package_sources;
   GListStore *visits;
   GListStore *asks;
-  GHashTable *once; /* When it runs out, by a visit's title. */
+  GHashTable *once; /* When each one expires, by the visit's title. */
   GList *waiters;
   guint patience_ms;
 };
@@ -290,7 +290,7 @@ skerry_guard_admit_async (SkerryGuard *self, SkerryHostVisit *visit, GCancellabl
   g_task_set_source_tag (task, skerry_guard_admit_async);
   g_task_set_check_cancellable (task, FALSE);
 
-  /* A private address is never one hasty click away. */
+  /* Never ask about a private address, so that a hasty click cannot allow it. */
   if (verdict == SKERRY_VERDICT_WAITING && address != NULL &&
       !skerry_guard_allows_address (self, address, skerry_host_visit_get_port (visit)))
     {
@@ -313,7 +313,7 @@ skerry_guard_admit_finish (SkerryGuard *self, GAsyncResult *result)
   return g_task_propagate_int (G_TASK (result), NULL);
 }
 
-/* A host that got data is worth more to the user than any that was only tried. */
+/* Forget hosts that were only tried before those that were sent data, which matter more to the user. */
 static gboolean
 is_less_telling (SkerryHostVisit *a, SkerryHostVisit *b)
 {

@@ -4,7 +4,8 @@
 #include "gateway/guard/skerry-host-visit.h"
 
 /* Decides which hosts one guarded sandbox reaches, asks the user about the others, and remembers what happened.
- * The sandbox's own rules come first, then the shared ones, then the package sources.
+ * The sandbox's own rules come first, then the shared ones, then the package sources. The gateway and the window
+ * share it, on the main thread.
  *
  * Signal "changed": a rule or a package source did. */
 #define SKERRY_TYPE_GUARD (skerry_guard_get_type ())

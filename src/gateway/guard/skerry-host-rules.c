@@ -139,7 +139,7 @@ apply_edit (SkerryHostRules *self, const char *const *before, const char *const 
 void
 skerry_host_rules_edit (SkerryHostRules *self, const char *const *before, const char *const *after)
 {
-  /* Saved once, so that a crash cannot leave half of it. */
+  /* Save all the changes in one write, so that a crash cannot leave half of them. */
   SkerryStore *store = g_steal_pointer (&self->store);
 
   apply_edit (self, before, after);

@@ -6,7 +6,7 @@
 #include "store/skerry-store.h"
 
 /* Which hosts are allowed or denied, for one sandbox or for all, kept in the store: a GListModel of SkerryHostRule,
- * sorted by pattern. */
+ * sorted by pattern. Guards share it, on the main thread. */
 #define SKERRY_TYPE_HOST_RULES (skerry_host_rules_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryHostRules, skerry_host_rules, SKERRY, HOST_RULES, GObject)
 

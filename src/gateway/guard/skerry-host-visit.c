@@ -188,6 +188,7 @@ skerry_host_visit_set_verdict (SkerryHostVisit *self, SkerryVerdict verdict)
   if (self->verdict == verdict)
     return;
   self->verdict = verdict;
+  g_debug ("Host %s, port %u: %s", self->host, self->port, skerry_host_visit_get_verdict_label (self));
   notify_range (self, PROP_VERDICT, PROP_PATTERN);
 }
 

@@ -2,7 +2,7 @@
 
 #include <glib-object.h>
 
-/* What happened between a sandbox and one host and port, updated in place.
+/* What happened between a sandbox and one host and port, updated in place. Its guard owns it, on the main thread.
  *
  * Each getter is also a property of that name ("last-time", "verdict-label"), with change notification. */
 #define SKERRY_TYPE_HOST_VISIT (skerry_host_visit_get_type ())

@@ -131,7 +131,7 @@ skerry_account_check_address (SkerryAccount *self, GError **error)
       !matches ("^[A-Za-z0-9_.:-]+$", g_uri_get_host (uri) ?: ""))
     return skerry_fail (error, SKERRY_ERROR_INVALID,
                         _ ("A provider’s address is a web address, such as http://localhost:11434/v1."));
-  /* An address is stored and shown in the clear, and these are where secrets hide in one. */
+  /* An address is stored and shown unencrypted, so refuse the parts of one that commonly hold secrets. */
   if (g_uri_get_userinfo (uri) != NULL || g_uri_get_query (uri) != NULL || g_uri_get_fragment (uri) != NULL)
     return skerry_fail (error, SKERRY_ERROR_INVALID,
                         _ ("A provider’s address cannot hold a user name, a password, “?” or “#”."));

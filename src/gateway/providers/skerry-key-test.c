@@ -106,7 +106,7 @@ ask (Test *test, const char *key, const char *path, const char *body, Reply *rep
     return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("Could not reach %s: %s"), address, cause->message);
   if (length == MAX_REPLY_SIZE)
     {
-      /* Or closing the stream would read the rest. */
+      /* Otherwise closing the stream would read the rest of it. */
       soup_session_abort (test->http);
       return skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("The answer from %s is too large."), address);
     }

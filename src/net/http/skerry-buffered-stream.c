@@ -49,7 +49,7 @@ skerry_buffered_stream_free (SkerryBufferedStream *self)
 {
   g_autoptr (GIOStream) stream = skerry_buffered_stream_free_to_stream (self);
 
-  /* The socket first, since TLS would block to say goodbye. */
+  /* Close the socket first, since closing a TLS stream would block to send its alert. */
   g_socket_close (g_socket_connection_get_socket (G_SOCKET_CONNECTION (stream)), NULL);
 }
 
@@ -58,7 +58,7 @@ readable_cb (GObject *stream, gpointer user_data)
 {
   SkerryBufferedStream *self = user_data;
 
-  /* Making a source costs more than a read, so it stays until it reports what nobody has room for. */
+  /* Making a source costs more than a read, so keep it until the input buffer is full. */
   if (!self->read_waits)
     clear_source (&self->read_source);
   self->read_waits = FALSE;

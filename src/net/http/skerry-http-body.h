@@ -15,7 +15,8 @@ typedef enum
   SKERRY_HTTP_BODY_TRAILER,
 } SkerryHttpBodyState;
 
-/* Finds a message's content and its end, without keeping any of it. A zeroed one is an empty body. */
+/* Parses the framing of an HTTP body, to find its content and its end, without keeping any of it. A zeroed one is an
+ * empty body. */
 typedef struct
 {
   SkerryHttpBodyState state;

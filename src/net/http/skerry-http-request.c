@@ -148,7 +148,7 @@ wake_cb (gpointer user_data)
   return G_SOURCE_REMOVE;
 }
 
-/* The move comes from the main loop, so that whoever answers never finds the request or its server gone. */
+/* The work is deferred to the main loop, so that the request and its server cannot be freed under the caller. */
 static void
 enter (SkerryHttpRequest *self, Phase phase)
 {
@@ -166,7 +166,7 @@ is_method (SkerryHttpRequest *self, const char *method)
 static void
 send_final_head (SkerryHttpRequest *self, SkerryHttpHead *response)
 {
-  /* The rest of an unread body would pass for the next request. */
+  /* The rest of an unread body would be parsed as the next request. */
   self->keeps_alive &= self->upload.body.state == SKERRY_HTTP_BODY_DONE;
   if (!self->keeps_alive)
     skerry_http_head_add (response, "Connection", "close");
@@ -266,7 +266,7 @@ skerry_http_request_forward_pooled (SkerryHttpRequest *self, SkerryHttpOpenFunc 
   self->open = open;
   self->port = port;
   self->silence = g_strdup (silence);
-  /* Only what is safe to send twice. */
+  /* A reused connection may turn out to be closed, so reuse one only for a request that is safe to send again. */
   send_pooled (self, is_method (self, "GET") && self->upload.body.state == SKERRY_HTTP_BODY_DONE);
 }
 
@@ -397,7 +397,7 @@ move_tunnel (SkerryHttpRequest *self)
 
   moved |= move_server (self);
   moved |= skerry_buffered_stream_splice (self->server, self->client);
-  /* Only the client may half-close: one that ignores the server's end would hold its place for ever. */
+  /* Only the client may half-close. One that ignored the server's end would otherwise hold a connection for ever. */
   if (self->client->finishing)
     return SKERRY_HTTP_CLOSE;
   if (self->client->output_ended)

@@ -3,8 +3,8 @@
 #include "net/http/skerry-buffered-stream.h"
 #include "net/http/skerry-http-head.h"
 
-/* A request that a SkerryHttpServer has read up to its body. It waits for one of the answers below, which do
- * nothing once the client has left. Bodies are passed on as they come, with back-pressure. */
+/* A request that a SkerryHttpServer has read up to its body, and owns, on the main thread. It waits for one of the
+ * answers below, which do nothing once the client has left. Bodies are passed on as they come, with back-pressure. */
 #define SKERRY_TYPE_HTTP_REQUEST (skerry_http_request_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryHttpRequest, skerry_http_request, SKERRY, HTTP_REQUEST, GObject)
 

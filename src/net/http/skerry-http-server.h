@@ -2,8 +2,9 @@
 
 #include "net/http/skerry-http-request.h"
 
-/* Reads HTTP/1.1 requests from connections that it is given, for a proxy to answer. libsoup's server would not do: it
- * does not notice a client that leaves an idle response, and reads a whole body before it refuses. */
+/* Reads HTTP/1.1 requests from connections that it is given, for its owner, the gateway or the proxy, to answer on the
+ * main thread. libsoup's server would not do: it does not notice a client that leaves an idle response, and reads a
+ * whole body before it refuses. */
 typedef struct _SkerryHttpServer SkerryHttpServer;
 
 /* Take a reference to answer later. */

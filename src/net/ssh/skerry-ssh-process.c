@@ -17,7 +17,7 @@ static const char *const fixed_options[] = {
   "PreferredAuthentications=publickey",
   "StrictHostKeyChecking=yes",
   "NoHostAuthenticationForLocalhost=no",
-  /* What runs there gets no way back to this computer. */
+  /* No agent, X11 or port forwarding, so that a command there cannot reach this computer. */
   "ForwardAgent=no",
   "ForwardX11=no",
   "ClearAllForwardings=yes",
@@ -59,7 +59,8 @@ prepare_child (gpointer parent)
     _exit (EXIT_FAILURE);
 }
 
-/* The kernel signals a child when the thread that started it ends, so one that lasts starts them all. */
+/* The kernel sends the parent-death signal when the thread that started a child ends, so one thread that never ends
+ * starts them all. */
 static gpointer
 launch_forever (gpointer queue)
 {
@@ -113,7 +114,14 @@ skerry_ssh_process_start (const SkerrySshAddress *address, const char *const *op
   g_autofree char *folder = skerry_ssh_socket_path (NULL);
   Launch launch = { launcher, argv, done };
 
-  g_mkdir_with_parents (folder, 0700);
+  if (g_mkdir_with_parents (folder, 0700) != 0)
+    {
+      const char *reason = g_strerror (errno);
+
+      skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("Could not make the folder %s: %s"), folder, reason);
+      return NULL;
+    }
+
   g_subprocess_launcher_set_cwd (launcher, folder);
   g_subprocess_launcher_setenv (launcher, "SSH_ASKPASS_REQUIRE", "never", TRUE);
   g_subprocess_launcher_set_child_setup (launcher, prepare_child, GINT_TO_POINTER (getpid ()), NULL);
@@ -149,7 +157,8 @@ skerry_ssh_socket_remove (const char *name)
       {
         g_autofree char *path = skerry_ssh_socket_path (entry);
 
-        g_unlink (path);
+        if (g_unlink (path) != 0 && errno != ENOENT)
+          g_message ("Could not remove %s: %s", path, g_strerror (errno));
       }
 }
 

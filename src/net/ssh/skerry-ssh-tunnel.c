@@ -48,8 +48,7 @@ skerry_ssh_tunnel_forward (SkerrySsh *ssh, const char *socket, GCancellable *can
   if (control == NULL)
     return NULL;
 
-  /* Asking for the same again changes nothing. The configuration stays out, or its own forwardings would be made too.
-   */
+  /* Repeating a forwarding is harmless. The user's configuration is not read, or its forwardings would be made too. */
   g_autofree char *name = g_strdup_printf ("%s.%x", control, g_str_hash (socket));
   g_autofree char *route = g_strdup_printf ("./%s:%s", name, socket);
   const char *options[] = { "-F",      "/dev/null", "-S",  control, "-O",

@@ -2,7 +2,7 @@
 
 #include "net/ssh/skerry-ssh.h"
 
-/* A socket on this computer that leads to the engine's on another. */
+/* A socket on this computer that leads to the engine's on another. The client of that engine owns it. */
 typedef struct _SkerrySshTunnel SkerrySshTunnel;
 
 /* Blocks. ssh itself forwards to @socket for as long as the present login lasts, at no cost to a connection. That the

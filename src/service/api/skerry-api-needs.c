@@ -44,7 +44,7 @@ check_later_cb (gpointer user_data)
   check (wait);
 }
 
-/* Not at once, since the object may be halfway through a change. */
+/* Check later, since the object may be halfway through a change. */
 static void
 changed_cb (Wait *wait)
 {

@@ -8,7 +8,7 @@
 #define SKERRY_TYPE_API_REQUEST (skerry_api_request_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryApiRequest, skerry_api_request, SKERRY, API_REQUEST, GObject)
 
-/* What cutting a request short would cost, which decides how long a handover waits for it. */
+/* What would be lost if a request were cut short, which decides how long a handover waits for it. */
 typedef enum
 {
   SKERRY_API_STAKE_NONE,   /* The client can take it up again with the next core. */

@@ -263,6 +263,7 @@ skerry_api_new (SkerryService *service, GError **error)
   g_autoptr (SkerryApi) self = g_object_new (SKERRY_TYPE_API, NULL);
   g_autoptr (GSocketAddress) legacy_address = g_unix_socket_address_new (LEGACY_SOCKET);
   g_autoptr (GError) data_error = NULL;
+  g_autoptr (GError) legacy_error = NULL;
 
   self->socket = listen_in (self, SKERRY_CORE_FOLDER_RUNTIME, error);
   if (self->socket == NULL)
@@ -273,7 +274,9 @@ skerry_api_new (SkerryService *service, GError **error)
     g_message ("Programs with another XDG_RUNTIME_DIR will not find this Skerry: %s", data_error->message);
 
   /* Arcypelabox itself, or another user's Skerry, may well have this name. */
-  self->legacy_socket = skerry_api_socket_open (G_SOCKET_LISTENER (self->listener), legacy_address, NULL);
+  self->legacy_socket = skerry_api_socket_open (G_SOCKET_LISTENER (self->listener), legacy_address, &legacy_error);
+  if (self->legacy_socket == NULL)
+    g_debug ("%s", legacy_error->message);
   self->service = service;
   g_signal_connect_object (skerry_service_get_sandboxes (service), "notify::busy", G_CALLBACK (queue_handover_check),
                            self, G_CONNECT_SWAPPED);

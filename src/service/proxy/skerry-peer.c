@@ -48,7 +48,8 @@ skerry_peer_is_user (GSocketConnection *connection)
                       recv (fd, &answer, sizeof answer, 0) == sizeof answer;
   close (fd);
 
-  /* A socket that was closed has no inode and passes for root's; for one that is gone, a listener may answer. */
+  /* A closed socket has no inode and is reported as root's. If the socket has gone, the kernel may report a listening
+   * one instead. */
   return answered && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY && answer.body.idiag_inode != 0 &&
          answer.body.id.idiag_dport == question.body.id.idiag_dport && answer.body.idiag_uid == geteuid ();
 }

@@ -80,7 +80,7 @@ get_port_at (SkerryPreviews *self, guint position)
   return preview != NULL ? preview->port : G_MAXUINT;
 }
 
-/* Keeps the items that stay, and so the focus on their rows. */
+/* Keeps the items that did not change, so that their rows keep the focus. */
 static void
 show_ports (SkerryPreviews *self, GArray *ports)
 {

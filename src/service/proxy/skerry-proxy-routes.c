@@ -36,7 +36,8 @@ refuse_in_json (SkerryHttpRequest *request, guint status, const char *message, g
   reply_json (request, status, skerry_json_new ("error", skerry_json_string (message), NULL));
 }
 
-/* Every sandbox shares the origin of the prefixes, so nothing that one sends may act as a page of it. */
+/* All sandboxes share the origin of the /ID addresses, so a response from one must not be able to run as a page or set
+ * cookies there. */
 static void
 confine_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer user_data)
 {
@@ -152,7 +153,8 @@ review_wait (Wait *wait)
     g_source_set_ready_time (wait->deadline, 0);
 }
 
-/* A script's first request comes right after the start, when the agent's server would take it and never answer. */
+/* A request can arrive just after the start, when the agent's server accepts it but never answers, so wait until the
+ * agent is ready. */
 static void
 forward_to_agent_when_ready (SkerryHttpRequest *request, SkerrySandbox *sandbox)
 {
@@ -264,7 +266,7 @@ route_by_host (SkerrySandboxes *sandboxes, const SkerryVirtualHost *vhost, Skerr
 {
   SkerrySandbox *sandbox = skerry_sandboxes_find (sandboxes, vhost->sandbox_id);
 
-  /* Not by name: a name passes to another sandbox, which would inherit what the browser keeps for the origin. */
+  /* By ID only. A name can be reused by another sandbox, which would inherit the browser's storage for that origin. */
   if (sandbox == NULL || !g_str_equal (skerry_sandbox_get_id (sandbox), vhost->sandbox_id))
     refuse_unknown (request);
   else if (vhost->preview_port == 0)

@@ -28,7 +28,7 @@ struct _SkerryProxy
   guint retry_source;
   GSocketService *listener;
   SkerryHttpServer *server;
-  SkerryHttpServer *strangers; /* Apart, so that other users cannot take up the user's connections. */
+  SkerryHttpServer *strangers; /* A separate server, so that other users cannot use up the user's connections. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryProxy, skerry_proxy, G_TYPE_OBJECT)
@@ -134,7 +134,7 @@ saved_port_changed_cb (SkerryProxy *self)
 {
   guint port = skerry_proxy_port_get_saved (self->settings);
 
-  /* The signal also comes when nothing changed, which must not override the variable. */
+  /* The signal also comes when the setting is unchanged, and that must not override SKERRY_PROXY_PORT. */
   if (port != self->saved_port && port != self->port)
     listen_on (self, port);
   self->saved_port = port;

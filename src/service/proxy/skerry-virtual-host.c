@@ -35,7 +35,7 @@ skerry_proxy_is_navigation (const SkerryHttpHead *request)
 static gboolean
 parse_host (SkerryVirtualHost *self, const char *authority)
 {
-  /* The port is not compared: a tunnel of the user's may change it, and only a name can be rebound. */
+  /* The port is not compared: the user's own tunnel may change it, and DNS rebinding affects only the name. */
   g_autofree char *host = skerry_host_parse (authority, &(guint16){ 0 });
 
   if (host == NULL || !skerry_host_is_loopback (host))

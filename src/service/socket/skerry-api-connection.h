@@ -4,8 +4,9 @@
 
 #include "service/socket/skerry-api-protocol.h"
 
-/* One client of the socket: lines in, lines out. It answers lines that are no requests by itself.
- * Signals: "request" (JsonObject), and "closed", after which nothing that is sent arrives. */
+/* One client of the socket, which reads requests and writes replies and events. It answers malformed lines itself.
+ * SkerryApi owns it, on the main thread. Signals: "request" (JsonObject), and "closed", after which nothing that is
+ * sent arrives. */
 #define SKERRY_TYPE_API_CONNECTION (skerry_api_connection_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryApiConnection, skerry_api_connection, SKERRY, API_CONNECTION, GObject)
 

@@ -2,6 +2,7 @@
 
 #include "service/socket/skerry-api-socket.h"
 
+#include <errno.h>
 #include <gio/gunixsocketaddress.h>
 #include <glib/gi18n.h>
 #include <sys/socket.h>
@@ -18,6 +19,13 @@ static GSocket *
 new_socket (GError **error)
 {
   return g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
+}
+
+static void
+remove_socket (const char *path)
+{
+  if (unlink (path) != 0 && errno != ENOENT)
+    g_message ("Could not remove %s: %s", path, g_strerror (errno));
 }
 
 static gboolean
@@ -44,9 +52,9 @@ skerry_api_socket_open (GSocketListener *listener, GSocketAddress *address, GErr
   if (socket == NULL)
     return NULL;
   if (is_stale (address, path))
-    unlink (path);
+    remove_socket (path);
 
-  /* The file is born with the socket's mode, so there is no moment in which others can connect. */
+  /* bind() gives the file the socket's mode, so others can never connect. */
   fchmod (g_socket_get_fd (socket), S_IRUSR | S_IWUSR);
   g_socket_set_listen_backlog (socket, SOMAXCONN);
   if (!g_socket_bind (socket, address, FALSE, error) || !g_socket_listen (socket, error) ||
@@ -60,6 +68,7 @@ skerry_api_socket_open (GSocketListener *listener, GSocketAddress *address, GErr
 
   self->path = g_strdup (path);
   lstat (path, &self->identity);
+  g_debug ("Listening on %s", path);
   return self;
 }
 
@@ -69,7 +78,7 @@ skerry_api_socket_close (SkerryApiSocket *self)
   struct stat file;
 
   if (lstat (self->path, &file) == 0 && file.st_dev == self->identity.st_dev && file.st_ino == self->identity.st_ino)
-    unlink (self->path);
+    remove_socket (self->path);
   g_free (self->path);
   g_free (self);
 }

@@ -2,10 +2,10 @@
 
 #include <gio/gio.h>
 
-/* A listening socket file that only this user can open. */
+/* A listening socket file that only this user can open. SkerryApi owns it, on the main thread. */
 typedef struct _SkerryApiSocket SkerryApiSocket;
 
-/* Takes the place of a socket that nobody listens on any more, and of nothing else. */
+/* Replaces a stale socket, but never one that is in use or a file of another kind. */
 SkerryApiSocket *skerry_api_socket_open (GSocketListener *listener, GSocketAddress *address, GError **error);
 /* Removes the file, unless another program has taken the name meanwhile. */
 void skerry_api_socket_close (SkerryApiSocket *self);

@@ -233,7 +233,7 @@ list_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else
     skerry_history_diff_async (self->history, chosen->id, skerry_span_picker_get_span (self->picker), FALSE,
                                self->loading, diff_loaded_cb, self);
-  /* What is not covered is best known before the first prompt. */
+  /* The user should learn what checkpoints leave out before the first prompt. */
   if (chosen == NULL && checkpoints->len > 0)
     skerry_history_diff_async (self->history, ((SkerryCheckpoint *) checkpoints->pdata[0])->id, SKERRY_SPAN_SINCE,
                                FALSE, self->loading, coverage_loaded_cb, self);

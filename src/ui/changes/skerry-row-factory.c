@@ -13,7 +13,7 @@ bind_cb (GtkListItemFactory *factory, GtkListItem *item, Builder *builder)
 {
   const char *text = gtk_string_object_get_string (gtk_list_item_get_item (item));
 
-  /* Selecting binds too, in the middle of a pointer event whose widget must not go away. */
+  /* Selecting a row also binds it again, during a pointer event whose widget must not be destroyed. */
   if (g_strcmp0 (text, g_object_get_data (G_OBJECT (item), "text")) == 0)
     return;
 

@@ -56,7 +56,7 @@ create_dialog (const char *title, GtkWidget *header, GtkWidget *content, int wid
   GtkWidget *dialog = g_object_new (ADW_TYPE_WINDOW, "title", title, "content", box, "default-width", width,
                                     "default-height", height, NULL);
 
-  /* Only such a window goes on fitting its content, which grows by an error, for one. */
+  /* Only a window that is not resizable follows the size of its content, which grows when an error is shown. */
   gtk_window_set_resizable (GTK_WINDOW (dialog), height >= 0);
   gtk_widget_set_vexpand (content, TRUE);
   gtk_box_append (GTK_BOX (box), header);

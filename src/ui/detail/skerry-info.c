@@ -114,7 +114,7 @@ update (SkerryInfo *self)
   watch_previews (self, running && ours);
 }
 
-/* For another sandbox or another proxy port, which make every preview's address another. */
+/* Called when the sandbox or the proxy's port changes, since every preview's address then does. */
 static void
 start_over (SkerryInfo *self)
 {

@@ -242,7 +242,7 @@ update (SkerrySandboxActions *self)
   enable (self, "shell", status == SKERRY_STATUS_RUNNING);
   enable (self, "edit", usable || (ours && skerry_sandbox_get_operation (sandbox) == SKERRY_OPERATION_EDIT));
   enable (self, "install-package", usable && ours);
-  /* One on another engine, which may be gone for good, can be forgotten. */
+  /* A sandbox on another engine can be forgotten, since that engine may be gone for good. */
   enable (self, "delete",
           usable || (idle && status == SKERRY_STATUS_UNKNOWN && skerry_sandbox_get_problem (sandbox) != NULL));
   enable (self, "open-folder",

@@ -191,7 +191,8 @@ skerry_log_model_search (SkerryLogModel *self, const char *text)
   if (*pattern != '\0')
     self->search = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
   g_ptr_array_set_size (self->matches, 0);
-  /* Apart from the addition, or the view would make an item of every line to look for its old ones. */
+  /* Signal the removal separately from the addition. Otherwise the view makes an item for every line, looking for its
+   * old ones. */
   announce (self, 0, removed, 0);
   add_matches (self, 0, self->lines->len);
   announce (self, 0, 0, self->matches->len);

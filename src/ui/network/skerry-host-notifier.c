@@ -10,7 +10,7 @@
 #define ACTION_NAME "answer-host"
 /* Hosts that are tried in one burst make one notification. */
 #define GATHER_MS 300
-/* An asker's ID is a sandbox's, or this before a profile's. */
+/* An asker's ID is a sandbox's ID, or this prefix and a profile's ID. */
 #define PROFILE_PREFIX "profile:"
 
 struct _SkerryHostNotifier

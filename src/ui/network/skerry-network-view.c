@@ -24,7 +24,7 @@ struct _SkerryNetworkView
   GtkWidget *sources_group;
   GtkListBox *sources;
 
-  SkerryGuard *guard; /* The one shown. Rows cost time, so that is none while the view is hidden. */
+  SkerryGuard *guard; /* The guard that is shown. NULL while the view is hidden, since rows are slow to make. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryNetworkView, skerry_network_view, SKERRY_TYPE_GUARD_BIN)

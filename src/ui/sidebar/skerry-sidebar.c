@@ -29,7 +29,8 @@ struct _SkerrySidebar
   GtkFilter *filter;
   GStrv words;
   GObject *selected;
-  GQueue spare_cards; /* Those that a search put out of the list, which are slow to free and to make again. */
+  GQueue spare_cards; /* Cards that a search removed from the list. They are kept because they are slow to free and to
+                         make again. */
   guint refresh_source;
   guint admission_tick;
   guint cards_passed; /* On the way to the selected one, once all are admitted. */

@@ -65,7 +65,7 @@ progress_changed_cb (SkerryBuildPage *self)
     gtk_progress_bar_set_fraction (self->bar, skerry_progress_get_fraction (self->progress));
 }
 
-/* A build ends whenever it likes, and must not take the focus from elsewhere in the window. */
+/* A build can end at any time, and must not take the focus from elsewhere in the window. */
 static void
 set_busy (SkerryBuildPage *self, gboolean busy)
 {
@@ -187,7 +187,7 @@ copy_cb (SkerryBuildPage *self)
   skerry_copy_text (GTK_WIDGET (self), log);
 }
 
-/* Not Cancel: a second press of the key that started the build would end it. */
+/* Do not focus Cancel: a second press of the key that started the build would cancel it. */
 static gboolean
 skerry_build_page_grab_focus (GtkWidget *widget)
 {

@@ -271,7 +271,7 @@ skerry_wizard_init (SkerryWizard *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->project_section = skerry_steps_get_section (self->steps, SKERRY_TYPE_PROJECT_SECTION);
   self->review_section = skerry_steps_get_section (self->steps, SKERRY_TYPE_REVIEW_SECTION);
-  g_signal_connect_object (self->project_section, "surveyed", G_CALLBACK (scanned_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->project_section, "scanned", G_CALLBACK (scanned_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->project_section, "checked", G_CALLBACK (checked_cb), self, G_CONNECT_SWAPPED);
 }
 

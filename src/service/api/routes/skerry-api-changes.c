@@ -182,7 +182,7 @@ read_path (SkerryApiRequest *request, char **path)
 
   if (!json_object_has_member (request->body, "path"))
     return TRUE;
-  /* An empty one must not come to mean every file. */
+  /* Refuse an empty path, which would otherwise mean every file. */
   if (!skerry_api_request_require_string (request, "path", &typed))
     return FALSE;
 

@@ -95,7 +95,7 @@ announce_requests (SkerryApiRequest *request)
 
   g_hash_table_unref (turn->announced);
   turn->announced = announced;
-  /* The window that is opening is where this gets answered. */
+  /* The user can answer this in the window, so it must not delay the handover to the window. */
   skerry_api_request_set_stake (request,
                                 g_hash_table_size (announced) > 0 ? SKERRY_API_STAKE_NONE : SKERRY_API_STAKE_ANSWER);
 }

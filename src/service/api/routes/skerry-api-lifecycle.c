@@ -158,7 +158,7 @@ edit_spec (SkerrySandbox *sandbox, JsonObject *changes, GError **error)
 
   /* A request cannot bring commands, but it keeps those that the user gave in the wizard. */
   json_object_remove_member (fields, "customCommands");
-  /* Else the old value under a permission's other name would count too. */
+  /* Otherwise the old value would still apply under the permission's alias. */
   if (skerry_json_get_string (new_permissions, "write") != NULL)
     json_object_remove_member (skerry_json_get_object (fields, "permissions"), "edit");
   if (skerry_json_get_string (new_permissions, "shell") != NULL)
@@ -196,7 +196,7 @@ skerry_api_edit (SkerryApiRequest *request)
   if (!take_options (request, &key_storage))
     return;
 
-  /* The changes would be laid over a spec that is about to be replaced, and undo that edit. */
+  /* Another edit is under way. Applying these changes to the old spec would undo it. */
   if (skerry_sandbox_get_operation (request->sandbox) == SKERRY_OPERATION_EDIT)
     {
       skerry_api_request_refuse (request, SKERRY_API_CONFLICT, _ ("“%s” is already being edited"),

@@ -231,7 +231,8 @@ edited_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     edit_next (request);
 }
 
-/* The settings, then the place, then the switch, which so meets the new server. Each leaves the body when taken. */
+/* Applies the settings, then the position, then "enabled", so that turning it on checks the new server. Each field is
+ * removed from the body once applied. */
 static void
 edit_next (SkerryApiRequest *request)
 {

@@ -12,7 +12,7 @@ void skerry_api_info (SkerryApiRequest *request);
 void skerry_api_status (SkerryApiRequest *request);
 void skerry_api_by_mount (SkerryApiRequest *request);
 void skerry_api_survey (SkerryApiRequest *request);
-/* Its spec, with the hosts that are allowed by now. */
+/* The sandbox's spec, with the hosts that are allowed at present. */
 JsonObject *skerry_api_describe_spec (SkerrySandbox *sandbox);
 
 /* skerry-api-lifecycle.c */

@@ -9,7 +9,7 @@
 
 #define DEFAULT_OUTPUT (1024 * 1024)
 #define MAX_OUTPUT (2 * 1024 * 1024)
-/* What a timer can count in milliseconds is a little more. */
+/* Just below the most that a timer can count in milliseconds. */
 #define MAX_TIMEOUT (30 * 24 * 60 * 60)
 #define N_STREAMS 3
 

@@ -69,7 +69,7 @@ skerry_api_with_session (SkerryApiRequest *request, SkerryApiSessionFunc func)
 
   SkerryChatSession *session = find_session (request, agent);
 
-  /* The client may have just made it through the proxy, and be quicker than the agent's event. */
+  /* The client may have just made the session through the proxy, before the agent's event about it has arrived. */
   if (session == NULL)
     skerry_agent_refresh_async (agent, request->cancellable, refreshed_cb, lookup_new (request, func));
   else

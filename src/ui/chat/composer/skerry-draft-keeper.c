@@ -5,7 +5,7 @@
 #include "store/skerry-sandbox-kinds.h"
 
 #define TEXT_KIND SKERRY_DRAFT_KIND
-/* Apart, so that typing does not write megabytes. */
+/* Attachments have a record of their own, so that typing does not rewrite megabytes. */
 #define FILES_KIND SKERRY_DRAFT_FILES_KIND
 #define DELAY_SECONDS 2
 
@@ -133,7 +133,7 @@ draft_changed_cb (SkerryDraftKeeper *self)
     self->timer = g_timeout_add_seconds (DELAY_SECONDS, delay_ended_cb, self);
 }
 
-/* A write may have come between the sandbox's records being deleted and this. */
+/* A write of the draft may have landed after the sandbox's records were deleted. */
 static void
 sandbox_deleted_cb (SkerryDraftKeeper *self, SkerrySandbox *sandbox)
 {

@@ -156,7 +156,8 @@ set_request (SkerryRequestBanner *self, SkerryChatRequest *request)
   gtk_widget_set_sensitive (self->buttons, TRUE);
 }
 
-/* The one on show stays until it is answered, so that nothing changes under the pointer. */
+/* The request that is shown stays until it is answered, so that the buttons cannot change their meaning under the
+ * pointer. */
 static SkerryChatRequest *
 pick_request (SkerryRequestBanner *self, SkerryChatState *state, SkerryChatSession *session)
 {

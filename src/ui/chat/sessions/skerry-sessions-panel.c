@@ -107,7 +107,7 @@ skerry_sessions_panel_update (SkerryChatPane *pane, SkerryConversation *conversa
   show_value (self->model, model ? model->title : NULL);
   show_usage (self->session_usage, session ? state : NULL, session);
   show_usage (self->sandbox_usage, state, NULL);
-  /* This follows every delta, so only while it can be seen. */
+  /* This runs for each piece of a reply, so skip it while the panel is hidden. */
   if (gtk_expander_get_expanded (self->debug))
     update_debug (self, conversation, session);
   else

@@ -59,7 +59,7 @@ update_details (SkerryStepRow *self)
       show_code (self, &self->input, _ ("Input"), "json", tool.input);
       show_code (self, &self->diff, _ ("Changes"), "diff", tool.diff);
       show_code (self, &self->output, _ ("Output"), NULL, text);
-      /* The diff says the same, and better. */
+      /* The diff already shows this. */
       if (self->input != NULL)
         gtk_widget_set_visible (self->input, self->diff == NULL);
       return;

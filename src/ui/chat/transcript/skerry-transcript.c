@@ -32,7 +32,7 @@ struct _SkerryTranscript
 
   SkerryFollower *follower;
   SkerryChatSession *session;
-  GHashTable *row_of; /* Each message that has a row, to that. */
+  GHashTable *row_of; /* Maps each message to its row, if it has one. */
   guint n_earlier;    /* Asked for and not yet shown. */
   gboolean loading;
   gboolean show_steps;

@@ -359,7 +359,7 @@ skerry_profile_fields_check (SkerryProfileFields *self)
 
       if (skerry_profiles_check_field (skerry_get_profiles (), draft, field, self->is_new, &error))
         continue;
-      /* What is wrong in a field that has no use now is dropped, since the user could not get at it. */
+      /* Drop errors in hidden fields, since the user could not correct them. */
       if (gtk_widget_is_visible (self->rows[field]))
         skerry_field_report (self->rows[field], error);
       else

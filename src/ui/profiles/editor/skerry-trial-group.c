@@ -53,7 +53,7 @@ show_result (SkerryTrialGroup *self, const char *text, const char *style)
   gtk_widget_set_visible (self->result_row, TRUE);
 }
 
-/* The image itself shows how a build went, so only a refusal to start one is left to say. */
+/* The image's status shows how a build went, so report only a refusal to start one. */
 static void
 prepared_cb (GObject *commands, GAsyncResult *result, gpointer user_data)
 {

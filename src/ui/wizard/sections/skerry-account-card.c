@@ -218,7 +218,7 @@ test_cb (SkerryAccountCard *self)
     look_up (self, TRUE);
 }
 
-/* What a test said no longer holds. */
+/* The result of the last test no longer applies. */
 static void
 changed_cb (SkerryAccountCard *self, GtkWidget *row)
 {
@@ -332,7 +332,7 @@ skerry_account_card_dup_account (SkerryAccountCard *self)
   g_autoptr (SkerryAccount) account = read_account (self);
   const SkerryProvider *provider = skerry_provider_find (self->id);
 
-  /* Left as it is, the default follows Skerry's updates. */
+  /* An unchanged default is not stored, so that it follows Skerry's updates. */
   if (provider != NULL && g_strv_length (account->models) == 1 &&
       g_str_equal (account->models[0], provider->default_model))
     g_clear_pointer (&account->models[0], g_free);

@@ -106,7 +106,7 @@ skerry_hidden_section_load (SkerrySection *section, const SkerrySpec *spec, Sker
   SkerryHiddenSection *self = SKERRY_HIDDEN_SECTION (section);
   g_autoptr (GList) paths = g_list_sort (g_hash_table_get_keys (spec->hidden), (GCompareFunc) g_strcmp0);
 
-  /* What an existing sandbox shows, the user chose to show. */
+  /* If an existing sandbox does not hide a file, the user chose that. */
   self->ticks_new_files = edited == NULL || skerry_sandbox_get_foreign (edited);
   g_hash_table_foreach_remove (self->files, remove_rows, self->list);
   for (GList *path = paths; path != NULL; path = path->next)

@@ -11,7 +11,7 @@
 
 #define TYPING_PAUSE_MS 400
 
-/* What to do with a survey, beyond suggesting a name. */
+/* What to do with a project scan, beyond suggesting a name. */
 typedef enum
 {
   PURPOSE_TYPING, /* Half a path is no error yet. */
@@ -35,7 +35,7 @@ struct _SkerryProjectSection
   GCancellable *cancellable;
   Purpose purpose;
   guint pause;
-  char *path; /* Of the last good survey. */
+  char *path; /* Of the last good scan. */
   char *suggested_name;
 };
 
@@ -240,7 +240,7 @@ skerry_project_section_class_init (SkerryProjectSectionClass *klass)
   SKERRY_SECTION_CLASS (klass)->inherit = skerry_project_section_inherit;
   SKERRY_SECTION_CLASS (klass)->save = skerry_project_section_save;
 
-  signals[SCANNED] = g_signal_new ("surveyed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+  signals[SCANNED] = g_signal_new ("scanned", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                    G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_BOOLEAN);
   signals[CHECKED] = g_signal_new ("checked", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                    G_TYPE_NONE, 1, G_TYPE_BOOLEAN);

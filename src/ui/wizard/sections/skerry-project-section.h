@@ -4,7 +4,7 @@
 
 /* The project folder and the name.
  *
- * Signal "surveyed" (SkerryProjectScan *, gboolean moved): the folder as typed is a good one.
+ * Signal "scanned" (SkerryProjectScan *, gboolean moved): the folder as typed is a good one.
  * Signal "checked" (gboolean good): the answer to skerry_project_section_check(), unless the folder changed since. */
 #define SKERRY_TYPE_PROJECT_SECTION (skerry_project_section_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryProjectSection, skerry_project_section, SKERRY, PROJECT_SECTION, SkerrySection)

@@ -13,7 +13,7 @@ typedef struct
 {
   const SkerryTechnology *technology;
   GtkCheckButton *check;
-  gboolean preselected; /* For the sake of the folder, so another folder takes it back. */
+  gboolean preselected; /* Ticked because of the project folder, so choosing another folder unticks it. */
 } Tile;
 
 struct _SkerryTechnologySection

@@ -169,8 +169,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/wire/requests-survive-any-split", test_requests_survive_any_split);
-  g_test_add_func ("/wire/damage-stays-in-its-line", test_damage_stays_in_its_line);
-  g_test_add_func ("/wire/length-limit", test_length_limit);
+  g_test_add_func ("/line-framer/requests-survive-any-split", test_requests_survive_any_split);
+  g_test_add_func ("/line-framer/damage-stays-in-its-line", test_damage_stays_in_its_line);
+  g_test_add_func ("/line-framer/length-limit", test_length_limit);
   return g_test_run ();
 }
