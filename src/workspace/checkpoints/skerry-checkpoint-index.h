@@ -9,7 +9,8 @@ typedef struct
   git_oid tree;
 } SkerryCheckpointIndexEntry;
 
-/* The list of checkpoints: one file, replaced whole once the objects that it names are on the disk. */
+/* The list of checkpoints. It is one file, which is replaced whole once the objects that it names are on the disk. Its
+ * SkerryCheckpointStore owns it, and shares its thread. */
 typedef struct
 {
   char *project;
@@ -21,8 +22,9 @@ typedef struct
   guint64 store_size;
 } SkerryCheckpointIndex;
 
-/* A file that does not exist is an empty journal. */
+/* Blocks. A file that does not exist is an empty index. */
 SkerryCheckpointIndex *skerry_checkpoint_index_load (const char *file, GError **error);
+/* Blocks. */
 gboolean skerry_checkpoint_index_save (SkerryCheckpointIndex *self, const char *file, GError **error);
 void skerry_checkpoint_index_free (SkerryCheckpointIndex *self);
 

@@ -14,7 +14,7 @@
 #include <glib/gstdio.h>
 
 #define INDEX_NAME "checkpoints.json"
-/* Below this much reading, saving the stamps would cost more than it could spare. */
+/* Stamps spare the next Skerry from reading the files again. Below this many bytes read, saving them costs more. */
 #define EFFORT_WORTH_SAVING (32 * 1000 * 1000)
 
 struct _SkerryCheckpointStore
@@ -26,7 +26,7 @@ struct _SkerryCheckpointStore
   const SkerryScope *scope;
   SkerryObjects *objects;
   SkerryCheckpointIndex *index;
-  SkerryNode *latest; /* From the last look. */
+  SkerryNode *latest; /* From the last scan. */
   SkerryNode *rules;
   gboolean rules_wait;
   guint64 unsaved_effort;
@@ -43,9 +43,9 @@ skerry_checkpoint_store_new (const char *folder)
   return self;
 }
 
-/* The next call starts from what is on the disk. */
+/* Drops what is in memory, so that the next call starts from what is on the disk. */
 static void
-forget (SkerryCheckpointStore *self)
+unload (SkerryCheckpointStore *self)
 {
   g_clear_pointer (&self->latest, skerry_node_unref);
   g_clear_pointer (&self->rules, skerry_node_unref);
@@ -56,7 +56,7 @@ forget (SkerryCheckpointStore *self)
 void
 skerry_checkpoint_store_free (SkerryCheckpointStore *self)
 {
-  forget (self);
+  unload (self);
   g_free (self->folder);
   g_free (self->index_file);
   g_free (self->stamps_file);
@@ -79,12 +79,16 @@ skerry_checkpoint_store_prepare (SkerryCheckpointStore *self, const SkerryScope 
 
   if (self->deleted)
     return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox has been deleted."));
-  /* Somebody removed the store to make room. */
+  /* The user may have deleted the folder to free disk space. */
   if (self->index != NULL && !skerry_checkpoint_store_exists (self->folder))
-    forget (self);
-  if (self->objects == NULL && (self->objects = skerry_objects_open (objects, error)) == NULL)
+    unload (self);
+  if (self->objects == NULL)
+    self->objects = skerry_objects_open (objects, error);
+  if (self->objects == NULL)
     return FALSE;
-  if (self->index == NULL && (self->index = skerry_checkpoint_index_load (self->index_file, error)) == NULL)
+  if (self->index == NULL)
+    self->index = skerry_checkpoint_index_load (self->index_file, error);
+  if (self->index == NULL)
     return FALSE;
 
   self->scope = scope;
@@ -102,7 +106,7 @@ skerry_checkpoint_store_prepare (SkerryCheckpointStore *self, const SkerryScope 
 }
 
 static void
-recall_last_look (SkerryCheckpointStore *self)
+load_last_scan (SkerryCheckpointStore *self)
 {
   GPtrArray *entries = self->index->entries;
 
@@ -117,8 +121,8 @@ recall_last_look (SkerryCheckpointStore *self)
 }
 
 static SkerryNode *
-look_at_service (SkerryCheckpointStore *self, const char *service, const char *container, SkerryNode *previous,
-                 GError **error)
+scan_service (SkerryCheckpointStore *self, const char *service, const char *container, SkerryNode *previous,
+              GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
@@ -137,9 +141,9 @@ look_at_service (SkerryCheckpointStore *self, const char *service, const char *c
 }
 
 static SkerryNode *
-look_at_data (SkerryCheckpointStore *self, GError **error)
+scan_data (SkerryCheckpointStore *self, GError **error)
 {
-  SkerryNode *previous = skerry_node_get_child (self->latest, SKERRY_PART_DATA);
+  SkerryNode *previous = skerry_node_get_child (self->latest, SKERRY_SUBTREE_DATA);
   g_autoptr (GPtrArray) services = skerry_node_list_new ();
   GHashTableIter iter;
   gpointer service;
@@ -148,69 +152,72 @@ look_at_data (SkerryCheckpointStore *self, GError **error)
   g_hash_table_iter_init (&iter, self->scope->sidecars);
   while (self->index->holds_data && g_hash_table_iter_next (&iter, &service, &container))
     {
-      SkerryNode *node = look_at_service (self, service, container, skerry_node_get_child (previous, service), error);
+      SkerryNode *node = scan_service (self, service, container, skerry_node_get_child (previous, service), error);
 
       if (node == NULL)
         return NULL;
       g_ptr_array_add (services, node);
     }
   skerry_node_list_sort (services);
-  return skerry_node_new_folder (self->objects, SKERRY_PART_DATA, S_IFDIR, services, previous, error);
+  return skerry_node_new_folder (self->objects, SKERRY_SUBTREE_DATA, S_IFDIR, services, previous, error);
 }
 
 static gboolean
-add_part (GPtrArray *parts, SkerryNode *part)
+add_subtree (GPtrArray *subtrees, SkerryNode *subtree)
 {
-  if (part != NULL)
-    g_ptr_array_add (parts, part);
-  return part != NULL;
+  if (subtree != NULL)
+    g_ptr_array_add (subtrees, subtree);
+  return subtree != NULL;
 }
 
 typedef enum
 {
-  LOOK_AT_ALL,
-  LOOK_AT_FILES,
-  LOOK_ACCEPTING_RULES,
-} Look;
+  SCAN_ALL,
+  SCAN_FILES,
+  SCAN_ACCEPTING_RULES,
+} ScanMode;
 
 /* Brings self->latest up to date. */
 static gboolean
-look (SkerryCheckpointStore *self, Look how, GError **error)
+scan_sandbox (SkerryCheckpointStore *self, ScanMode mode, GError **error)
 {
-  gboolean accept_rules = how == LOOK_ACCEPTING_RULES || git_oid_is_zero (&self->index->rules);
-  g_autoptr (GPtrArray) parts = skerry_node_list_new ();
+  gboolean accept_rules = mode == SCAN_ACCEPTING_RULES || git_oid_is_zero (&self->index->rules);
+  g_autoptr (GPtrArray) subtrees = skerry_node_list_new ();
   g_autoptr (GPtrArray) rules = skerry_node_list_new ();
 
-  recall_last_look (self);
-  if (!accept_rules && self->rules == NULL &&
-      (self->rules = skerry_node_read_tree (self->objects, &self->index->rules, NULL, error)) == NULL)
+  load_last_scan (self);
+  if (!accept_rules && self->rules == NULL)
+    self->rules = skerry_node_read_tree (self->objects, &self->index->rules, NULL, error);
+  if (!accept_rules && self->rules == NULL)
     return FALSE;
 
   SkerryScan scan = { self->objects, self->scope, accept_rules ? NULL : self->rules, self->index->project_size, rules };
 
-  /* Files first: after a prompt typed in the terminal, the agent is already at work. */
-  if (!add_part (parts, skerry_scan_project (&scan, skerry_node_get_child (self->latest, SKERRY_PART_PROJECT), error)))
+  /* The files come before the slow dumps, because after a prompt typed in the terminal the agent is already at work. */
+  if (!add_subtree (subtrees,
+                    skerry_scan_project (&scan, skerry_node_get_child (self->latest, SKERRY_SUBTREE_PROJECT), error)))
     return FALSE;
   /* A repository that is gone is no reason to leave the project without checkpoints. */
   if (self->scope->repository != NULL)
-    add_part (parts,
-              skerry_scan_repository (&scan, skerry_node_get_child (self->latest, SKERRY_PART_REPOSITORY), NULL));
+    add_subtree (subtrees,
+                 skerry_scan_repository (&scan, skerry_node_get_child (self->latest, SKERRY_SUBTREE_REPOSITORY), NULL));
 
-  SkerryNode *data = how == LOOK_AT_FILES ? skerry_node_get_child (self->latest, SKERRY_PART_DATA) : NULL;
+  SkerryNode *data = mode == SCAN_FILES ? skerry_node_get_child (self->latest, SKERRY_SUBTREE_DATA) : NULL;
 
-  if (!add_part (parts, data != NULL ? skerry_node_ref (data) : look_at_data (self, error)))
+  if (!add_subtree (subtrees, data != NULL ? skerry_node_ref (data) : scan_data (self, error)))
     return FALSE;
-  skerry_node_list_sort (parts);
+  skerry_node_list_sort (subtrees);
   skerry_node_list_sort (rules);
 
-  g_autoptr (SkerryNode) tree = skerry_node_new_folder (self->objects, "", S_IFDIR, parts, self->latest, error);
+  g_autoptr (SkerryNode) tree = skerry_node_new_folder (self->objects, "", S_IFDIR, subtrees, self->latest, error);
 
   if (tree == NULL)
     return FALSE;
   if (accept_rules)
     {
       g_clear_pointer (&self->rules, skerry_node_unref);
-      if ((self->rules = skerry_node_new_folder (self->objects, "", S_IFDIR, rules, NULL, error)) == NULL)
+      self->rules = skerry_node_new_folder (self->objects, "", S_IFDIR, rules, NULL, error);
+      if (self->rules == NULL)
         return FALSE;
       self->index->rules = self->rules->oid;
     }
@@ -227,18 +234,26 @@ look (SkerryCheckpointStore *self, Look how, GError **error)
 static gboolean
 save (SkerryCheckpointStore *self, GError **error)
 {
-  return skerry_objects_flush (self->objects, error) &&
-         skerry_checkpoint_index_save (self->index, self->index_file, error);
+  /* The index must never name an object that a power cut could lose. */
+  if (!skerry_objects_flush (self->objects, error))
+    return FALSE;
+  return skerry_checkpoint_index_save (self->index, self->index_file, error);
 }
 
 static void
-tidy (SkerryCheckpointStore *self)
+prune_and_save_stamps (SkerryCheckpointStore *self)
 {
   g_autoptr (GHashTable) needed =
       skerry_prune (self->objects, self->index, &self->scope->limits, self->latest, self->rules);
+  g_autoptr (GError) error = NULL;
 
-  if (needed != NULL && save (self, NULL))
-    skerry_objects_sweep (self->objects, needed);
+  if (needed != NULL && save (self, &error))
+    {
+      g_debug ("Pruned the checkpoints in %s to %u", self->folder, self->index->entries->len);
+      skerry_objects_sweep (self->objects, needed);
+    }
+  if (error != NULL)
+    g_message ("Could not prune the checkpoints in %s: %s", self->folder, error->message);
   if (self->unsaved_effort > EFFORT_WORTH_SAVING)
     {
       skerry_stamps_save (self->latest, self->stamps_file);
@@ -246,16 +261,19 @@ tidy (SkerryCheckpointStore *self)
     }
 }
 
-/* Makes the last look a checkpoint, and returns its ID or 0. */
+/* Makes the last scan a checkpoint, and returns its ID or 0. */
 static guint
 record (SkerryCheckpointStore *self, SkerryCheckpointKind kind, const char *prompt, GError **error)
 {
   guint id = skerry_checkpoint_index_add (self->index, kind, prompt, &self->latest->oid)->checkpoint.id;
 
-  if (save (self, error))
-    return id;
-  g_ptr_array_set_size (self->index->entries, self->index->entries->len - 1);
-  return 0;
+  if (!save (self, error))
+    {
+      g_ptr_array_set_size (self->index->entries, self->index->entries->len - 1);
+      return 0;
+    }
+  g_debug ("Took checkpoint %u (%s) in %s", id, skerry_checkpoint_kind_to_string (kind), self->folder);
+  return id;
 }
 
 GPtrArray *
@@ -274,9 +292,11 @@ skerry_checkpoint_store_take (SkerryCheckpointStore *self, SkerryCheckpointKind 
 {
   if (kind == SKERRY_CHECKPOINT_FIRST && self->index->entries->len > 0)
     return TRUE;
-  if (!look (self, LOOK_AT_ALL, error) || record (self, kind, prompt, error) == 0)
+  if (!scan_sandbox (self, SCAN_ALL, error))
     return FALSE;
-  tidy (self);
+  if (record (self, kind, prompt, error) == 0)
+    return FALSE;
+  prune_and_save_stamps (self);
   return TRUE;
 }
 
@@ -298,7 +318,7 @@ typedef struct
   guint id;
   SkerryNode *before;
   SkerryNode *after;
-  gboolean after_is_certain; /* All that differs is the doing of that turn, or the user means all of it. */
+  gboolean after_is_certain; /* The end of the turn was seen, or the user asked for everything since. */
 } Span;
 
 static void
@@ -311,7 +331,7 @@ clear_span (Span *span)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Span, clear_span)
 
 static gboolean
-read_span (SkerryCheckpointStore *self, guint checkpoint, SkerrySpan extent, gboolean needs_look, Span *span,
+read_span (SkerryCheckpointStore *self, guint checkpoint, SkerrySpan extent, gboolean needs_scan, Span *span,
            GError **error)
 {
   SkerryCheckpointIndexEntry *start = skerry_checkpoint_index_find (self->index, checkpoint, error);
@@ -322,15 +342,15 @@ read_span (SkerryCheckpointStore *self, guint checkpoint, SkerrySpan extent, gbo
   SkerryCheckpointIndexEntry *end =
       extent == SKERRY_SPAN_TURN ? skerry_checkpoint_index_find_end (self->index, start) : NULL;
 
-  if (needs_look || end == NULL)
+  if (needs_scan || end == NULL)
     {
-      /* A turn under way is looked at often, and a dump could hold up its migrations. */
-      if (!look (self, needs_look || extent == SKERRY_SPAN_SINCE ? LOOK_AT_ALL : LOOK_AT_FILES, error))
+      /* A turn under way is scanned often, and dumping a database each time could hold up its migrations. */
+      if (!scan_sandbox (self, needs_scan || extent == SKERRY_SPAN_SINCE ? SCAN_ALL : SCAN_FILES, error))
         return FALSE;
     }
   else if (self->rules == NULL)
-    /* Only to learn whether ignore rules wait. An old turn can be shown without the folder. */
-    look (self, LOOK_AT_FILES, NULL);
+    /* Only to learn whether new ignore rules wait for the user. It may fail: an old turn needs no project folder. */
+    scan_sandbox (self, SCAN_FILES, NULL);
 
   span->id = start->checkpoint.id;
   span->after_is_certain =
@@ -360,9 +380,9 @@ skerry_checkpoint_store_diff (SkerryCheckpointStore *self, guint checkpoint, Ske
       diff->checkpoint = span.id;
       diff->ignore_rules_wait = self->rules_wait;
     }
-  /* Looking stores objects too. */
+  /* A scan stores objects too, so the store may have passed its limits. */
   if (self->latest != NULL && self->rules != NULL)
-    tidy (self);
+    prune_and_save_stamps (self);
   return diff;
 }
 
@@ -392,11 +412,16 @@ skerry_checkpoint_store_restore (SkerryCheckpointStore *self, guint checkpoint, 
     return NULL;
   if (skerry_restore_has_work (restore))
     {
-      if ((outcome->safety = record (self, SKERRY_CHECKPOINT_RESTORE, NULL, error)) == 0)
+      g_autoptr (GError) failure = NULL;
+
+      outcome->safety = record (self, SKERRY_CHECKPOINT_RESTORE, NULL, error);
+      if (outcome->safety == 0)
         return NULL;
       skerry_restore_apply (restore);
-      /* Without this one, undoing the restore asks about each file; nothing is lost. */
-      skerry_checkpoint_store_take (self, SKERRY_CHECKPOINT_RESTORED, NULL, NULL);
+      g_debug ("Restored %u paths from checkpoint %u in %s", outcome->restored->len, span.id, self->folder);
+      /* If this checkpoint fails, nothing is lost: undoing the restore then asks about each file. */
+      if (!skerry_checkpoint_store_take (self, SKERRY_CHECKPOINT_RESTORED, NULL, &failure))
+        g_message ("Could not take a checkpoint after a restore: %s", failure->message);
     }
   return g_steal_pointer (&outcome);
 }
@@ -404,8 +429,11 @@ skerry_checkpoint_store_restore (SkerryCheckpointStore *self, guint checkpoint, 
 gboolean
 skerry_checkpoint_store_accept_ignore_rules (SkerryCheckpointStore *self, GError **error)
 {
-  /* Recorded, since after a restart the last checkpoint tells what was covered. */
-  return look (self, LOOK_ACCEPTING_RULES, error) && record (self, SKERRY_CHECKPOINT_MANUAL, NULL, error) != 0;
+  if (!scan_sandbox (self, SCAN_ACCEPTING_RULES, error))
+    return FALSE;
+
+  /* After a restart the last checkpoint tells what is covered. Without a new one, the ignored files would be again. */
+  return record (self, SKERRY_CHECKPOINT_MANUAL, NULL, error) != 0;
 }
 
 gboolean
@@ -424,8 +452,14 @@ skerry_checkpoint_store_set_holds_data (SkerryCheckpointStore *self, gboolean ho
 void
 skerry_checkpoint_store_delete (SkerryCheckpointStore *self)
 {
-  forget (self);
+  unload (self);
   self->deleted = TRUE;
+
+  /* The index goes first, so that a crash cannot leave one that names missing objects. */
   g_unlink (self->index_file);
   skerry_remove_tree (self->folder);
+  if (g_file_test (self->folder, G_FILE_TEST_EXISTS))
+    g_message ("Could not remove all of the checkpoints in %s", self->folder);
+  else
+    g_debug ("Removed the checkpoints in %s", self->folder);
 }

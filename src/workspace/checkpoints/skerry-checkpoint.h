@@ -12,6 +12,7 @@ typedef enum
   SKERRY_CHECKPOINT_MANUAL,
 } SkerryCheckpointKind;
 
+/* One entry in the list of checkpoints. It is a plain value, which belongs to whoever copied it. */
 typedef struct
 {
   guint id; /* Counts up from 1. */

@@ -39,7 +39,7 @@ compare_children (Comparison *comparison, SkerryRealm realm, gsize git_offset, S
   GString *path = comparison->path;
   gsize length = path->len;
 
-  /* Nothing is known of what a gap held. */
+  /* The content of an excluded path was never stored, so it cannot be compared. */
   if (skerry_node_is_excluded (before) || (skerry_node_is_excluded (after) && S_ISDIR (after->mode)))
     return;
 
@@ -137,22 +137,22 @@ skerry_deltas_new (const SkerryScope *scope, SkerryNode *before, SkerryNode *aft
     const char *name;
     const char *prefix;
     SkerryRealm realm;
-  } parts[] = {
-    { SKERRY_PART_DATA, SKERRY_DATA_PREFIX, SKERRY_REALM_DATA },
-    { SKERRY_PART_PROJECT, "", SKERRY_REALM_FILES },
-    { SKERRY_PART_REPOSITORY, scope->repository, SKERRY_REALM_OWN_GIT },
+  } subtrees[] = {
+    { SKERRY_SUBTREE_DATA, SKERRY_DATA_PREFIX, SKERRY_REALM_DATA },
+    { SKERRY_SUBTREE_PROJECT, "", SKERRY_REALM_FILES },
+    { SKERRY_SUBTREE_REPOSITORY, scope->repository, SKERRY_REALM_OWN_GIT },
   };
 
   g_array_set_clear_func (comparison.deltas, clear_delta);
-  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+  for (guint i = 0; i < G_N_ELEMENTS (subtrees); i++)
     {
-      SkerryNode *old = skerry_node_get_child (before, parts[i].name);
-      SkerryNode *new = skerry_node_get_child (after, parts[i].name);
+      SkerryNode *old = skerry_node_get_child (before, subtrees[i].name);
+      SkerryNode *new = skerry_node_get_child (after, subtrees[i].name);
 
-      if (old == NULL || new == NULL || parts[i].prefix == NULL)
+      if (old == NULL || new == NULL || subtrees[i].prefix == NULL)
         continue;
-      g_string_assign (path, parts[i].prefix);
-      compare_children (&comparison, parts[i].realm, 0, old, new);
+      g_string_assign (path, subtrees[i].prefix);
+      compare_children (&comparison, subtrees[i].realm, 0, old, new);
     }
   return comparison.deltas;
 }
@@ -304,8 +304,8 @@ skerry_omissions_list (GArray *deltas, SkerryNode *after, gboolean only_changed)
                             is_data ? SKERRY_CHANGE_NONE : skerry_delta_get_kind (delta));
     }
 
-  add_exclusions (omissions, listed, skerry_node_get_child (after, SKERRY_PART_DATA), SKERRY_DATA_PREFIX);
+  add_exclusions (omissions, listed, skerry_node_get_child (after, SKERRY_SUBTREE_DATA), SKERRY_DATA_PREFIX);
   if (!only_changed)
-    add_exclusions (omissions, listed, skerry_node_get_child (after, SKERRY_PART_PROJECT), "");
+    add_exclusions (omissions, listed, skerry_node_get_child (after, SKERRY_SUBTREE_PROJECT), "");
   return omissions;
 }

@@ -33,7 +33,7 @@ GArray *skerry_deltas_new (const SkerryScope *scope, SkerryNode *before, SkerryN
 gboolean skerry_node_equal_alone (const SkerryNode *a, const SkerryNode *b);
 SkerryChangeKind skerry_delta_get_kind (const SkerryDelta *self);
 char *skerry_delta_dup_label (const SkerryDelta *self);
-/* FALSE for what others already tell, such as a new folder with files in it, and for what was never meant to be
+/* FALSE for what other deltas already show, such as a new folder with files in it, and for what was never meant to be
  * covered. */
 gboolean skerry_delta_is_shown (const SkerryDelta *self);
 /* Why it cannot be taken back, or NULL. */

@@ -42,7 +42,7 @@ typedef struct
   SkerryChangeKind kind; /* What happened to it, as far as can be seen. */
 } SkerryOmission;
 
-/* Immutable, and counted. */
+/* The changes between two checkpoints. It is immutable and reference-counted, so any thread may read it. */
 typedef struct
 {
   guint checkpoint;     /* Where it starts. */

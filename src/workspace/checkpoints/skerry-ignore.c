@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  GStrv parts; /* Between slashes. */
+  GStrv segments; /* Between slashes. */
   gboolean anchored;
   gboolean negated;
   gboolean folders_only;
@@ -23,7 +23,7 @@ struct _SkerryIgnore
 static void
 clear_pattern (gpointer data)
 {
-  g_strfreev (((Pattern *) data)->parts);
+  g_strfreev (((Pattern *) data)->segments);
 }
 
 static void
@@ -47,7 +47,7 @@ add_line (SkerryIgnore *self, char *line)
 
   line[length] = '\0';
   pattern.anchored = strchr (line, '/') != NULL;
-  pattern.parts = g_strsplit (line + (line[0] == '/'), "/", -1);
+  pattern.segments = g_strsplit (line + (line[0] == '/'), "/", -1);
   g_array_append_val (self->patterns, pattern);
 }
 
@@ -91,34 +91,34 @@ name_matches (const char *pattern, const char *name)
 
 /* Only the last ** is ever retried, so no pattern takes exponential time. */
 static gboolean
-parts_match (char **parts, char **names)
+segments_match (char **segments, char **names)
 {
-  char **retry_parts = NULL;
+  char **retry_segments = NULL;
   char **retry_names = NULL;
 
   while (*names != NULL)
     {
-      if (g_strcmp0 (*parts, "**") == 0)
+      if (g_strcmp0 (*segments, "**") == 0)
         {
-          if (parts[1] == NULL)
+          if (segments[1] == NULL)
             return TRUE;
-          retry_parts = ++parts;
+          retry_segments = ++segments;
           retry_names = names;
         }
-      else if (*parts != NULL && name_matches (*parts, *names))
+      else if (*segments != NULL && name_matches (*segments, *names))
         {
-          parts++;
+          segments++;
           names++;
         }
-      else if (retry_parts != NULL)
+      else if (retry_segments != NULL)
         {
-          parts = retry_parts;
+          segments = retry_segments;
           names = ++retry_names;
         }
       else
         return FALSE;
     }
-  return *parts == NULL;
+  return *segments == NULL;
 }
 
 gboolean
@@ -133,7 +133,8 @@ skerry_ignore_matches (const SkerryIgnoreChain *chain, const char *path, gboolea
         {
           const Pattern *pattern = &g_array_index (chain->rules->patterns, Pattern, i);
 
-          if ((is_folder || !pattern->folders_only) && parts_match (pattern->parts, pattern->anchored ? names : last))
+          if ((is_folder || !pattern->folders_only) &&
+              segments_match (pattern->segments, pattern->anchored ? names : last))
             return !pattern->negated;
         }
     }

@@ -31,13 +31,14 @@ typedef struct
   gint64 changed;
 } SkerryStamp;
 
-/* A file, link or folder at one moment, or the mark of one that is not covered. Trees share the nodes they agree on. */
+/* A file, link or folder at one moment, or the mark of one that is not covered. Trees share the nodes they agree on.
+ * The count of references is not atomic: nodes stay with the thread that is using their SkerryCheckpointStore. */
 typedef struct
 {
   guint references;
   guint32 mode;
   SkerryExclusion exclusion;
-  git_oid oid;         /* Of the content or the listing. For a gap, a fingerprint that survives renaming. */
+  git_oid oid;         /* Of the content or the listing. For an exclusion, a fingerprint that survives renaming. */
   GPtrArray *children; /* Of a covered folder, sorted by name. */
 
   /* What the last scan learned; not stored. */
@@ -48,19 +49,19 @@ typedef struct
   char name[];
 } SkerryNode;
 
-/* A checkpoint is a folder of these. */
-#define SKERRY_PART_DATA "data"
-#define SKERRY_PART_PROJECT "project"
-#define SKERRY_PART_REPOSITORY "repository"
+/* The names of the children of a checkpoint's root. They are stored. */
+#define SKERRY_SUBTREE_DATA "data"
+#define SKERRY_SUBTREE_PROJECT "project"
+#define SKERRY_SUBTREE_REPOSITORY "repository"
 
 SkerryNode *skerry_node_new (const char *name, guint32 mode, SkerryExclusion exclusion);
-/* Stores @content, unless @previous has it: that is returned instead, if it is the same in every way. */
+/* Blocks. Stores @content, unless @previous has it: that is returned instead, if it is the same in every way. */
 SkerryNode *skerry_node_new_file (SkerryObjects *objects, const char *name, guint32 mode, GBytes *content,
                                   SkerryNode *previous, GError **error);
-/* Likewise for a folder. It keeps @children, which come from skerry_node_list_new() and are sorted by name. */
+/* Blocks. Likewise for a folder. It keeps @children, which come from skerry_node_list_new() and are sorted by name. */
 SkerryNode *skerry_node_new_folder (SkerryObjects *objects, const char *name, guint32 mode, GPtrArray *children,
                                     SkerryNode *previous, GError **error);
-/* Reads a whole tree, but for what it shares with @similar (which may be NULL). */
+/* Blocks. Reads a whole tree, but for what it shares with @similar (which may be NULL). */
 SkerryNode *skerry_node_read_tree (SkerryObjects *objects, const git_oid *oid, SkerryNode *similar, GError **error);
 SkerryNode *skerry_node_ref (SkerryNode *self);
 void skerry_node_unref (SkerryNode *self);
@@ -91,7 +92,7 @@ skerry_node_has_content (const SkerryNode *self)
 }
 
 SkerryNode *skerry_node_get_child (const SkerryNode *self, const char *name);
-/* The node at @path, or the gap that @path lies in. */
+/* The node at @path, or the excluded folder that @path lies in. */
 SkerryNode *skerry_node_find (SkerryNode *self, const char *path);
 
 SkerryStamp skerry_stamp_from_stat (const struct stat *status);

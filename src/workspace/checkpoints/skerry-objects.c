@@ -249,8 +249,10 @@ sweep_folder (const char *folder, const char *prefix, GHashTable *kept)
 
       if (strlen (hex) == 2)
         sweep_folder (path, hex, kept);
-      else if (git_oid_fromstrp (&oid, hex) != 0 || !g_hash_table_contains (kept, &oid))
-        g_unlink (path);
+      else if (git_oid_fromstrp (&oid, hex) == 0 && g_hash_table_contains (kept, &oid))
+        continue;
+      else if (g_unlink (path) != 0)
+        g_message ("Could not remove the unused object %s: %s", path, g_strerror (errno));
     }
 }
 

@@ -3,9 +3,11 @@
 #include <gio/gio.h>
 #include <git2.h>
 
-/* A libgit2 object database with no repository around it, so there is no configuration, attribute or filter to read. */
+/* A libgit2 object database with no repository around it, so there is no configuration, attribute or filter to read.
+ * Its SkerryCheckpointStore owns it, and shares its thread. */
 typedef struct _SkerryObjects SkerryObjects;
 
+/* Blocks. */
 SkerryObjects *skerry_objects_open (const char *folder, GError **error);
 void skerry_objects_free (SkerryObjects *self);
 
@@ -14,16 +16,18 @@ void skerry_oid_compute (const void *data, gsize size, git_oid *oid);
 GHashTable *skerry_oid_set_new (void);
 gboolean skerry_oid_set_add (GHashTable *set, const git_oid *oid);
 
-/* @oid is what skerry_oid_compute() gave. */
+/* Blocks. @oid is what skerry_oid_compute() gave. */
 gboolean skerry_objects_write (SkerryObjects *self, const git_oid *oid, const void *data, gsize size, GError **error);
-/* Checks the content against @oid. */
+/* Blocks. Checks the content against @oid. */
 GBytes *skerry_objects_read (SkerryObjects *self, const git_oid *oid, GError **error);
+/* Blocks. */
 gsize skerry_objects_get_size (SkerryObjects *self, const git_oid *oid);
+/* Blocks. */
 guint64 skerry_objects_get_disk_size (SkerryObjects *self, const git_oid *oid);
 /* The disk space taken since the last call. */
 guint64 skerry_objects_take_growth (SkerryObjects *self);
 
-/* Makes all that was written outlast a power cut. */
+/* Blocks. Makes all that was written outlast a power cut. */
 gboolean skerry_objects_flush (SkerryObjects *self, GError **error);
-/* Removes every object that is not in @kept. */
+/* Blocks. Removes every object that is not in @kept. */
 void skerry_objects_sweep (SkerryObjects *self, GHashTable *kept);

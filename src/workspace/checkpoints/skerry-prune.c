@@ -2,7 +2,7 @@
 
 #include "workspace/checkpoints/skerry-prune.h"
 
-/* A turn and the undoing of it. */
+/* The start and end of one turn, and of the restore that undoes it. */
 #define ALWAYS_KEPT 4
 
 typedef struct
@@ -30,8 +30,8 @@ mark (Marks *marks, SkerryNode *node)
 }
 
 GHashTable *
-skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const SkerryCheckpointLimits *limits, SkerryNode *latest,
-              SkerryNode *rules)
+skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const SkerryCheckpointLimits *limits,
+              SkerryNode *latest, SkerryNode *rules)
 {
   GPtrArray *entries = index->entries;
 
@@ -60,7 +60,7 @@ skerry_prune (SkerryObjects *objects, SkerryCheckpointIndex *index, const Skerry
             g_hash_table_remove (needed, &g_array_index (order, git_oid, i));
           break;
         }
-      /* Not knowing what a recent checkpoint needs, remove nothing. */
+      /* A recent checkpoint cannot be read, so the objects that it needs are unknown. Remove nothing. */
       if (tree == NULL && kept < ALWAYS_KEPT)
         {
           index->store_size = limits->store_size + 1;

@@ -200,7 +200,7 @@ new_change (SkerryObjects *objects, const SkerryScope *scope, SkerryNode *after,
   if (delta->realm == SKERRY_REALM_OWN_GIT)
     change->risk = skerry_risk_describe_git ();
   else if (delta->realm != SKERRY_REALM_DATA)
-    change->risk = skerry_risk_judge (objects, scope->project, skerry_node_get_child (after, SKERRY_PART_PROJECT),
+    change->risk = skerry_risk_judge (objects, scope->project, skerry_node_get_child (after, SKERRY_SUBTREE_PROJECT),
                                       delta->path, delta->before, delta->after);
   return change;
 }

@@ -9,7 +9,8 @@ typedef struct
   guint32 modes[2]; /* 0 where there is no content. */
 } SkerrySides;
 
-/* Returns NULL if it is cancelled. */
+/* Blocks. Returns NULL if it is cancelled. */
 SkerryDiff *skerry_report_diff (SkerryObjects *objects, const SkerryScope *scope, SkerryNode *before, SkerryNode *after,
                                 gboolean with_patches, GCancellable *cancellable, GError **error);
+/* Blocks. */
 char *skerry_report_patch (SkerryObjects *objects, const char *label, const SkerrySides *sides, GError **error);

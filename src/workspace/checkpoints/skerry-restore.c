@@ -81,11 +81,11 @@ find_held (SkerryRestore *self, const SkerryDelta *delta)
   SkerryNode *now = self->request.now;
 
   if (delta->realm == SKERRY_REALM_DATA)
-    return skerry_node_get_child (skerry_node_get_child (now, SKERRY_PART_DATA), delta->before->name);
+    return skerry_node_get_child (skerry_node_get_child (now, SKERRY_SUBTREE_DATA), delta->before->name);
   if (delta->path[0] == '/')
-    return skerry_node_find (skerry_node_get_child (now, SKERRY_PART_REPOSITORY),
+    return skerry_node_find (skerry_node_get_child (now, SKERRY_SUBTREE_REPOSITORY),
                              delta->path + strlen (self->request.scope->repository) + 1);
-  return skerry_node_find (skerry_node_get_child (now, SKERRY_PART_PROJECT), delta->path);
+  return skerry_node_find (skerry_node_get_child (now, SKERRY_SUBTREE_PROJECT), delta->path);
 }
 
 static gboolean
@@ -122,7 +122,7 @@ find_obstacle (SkerryRestore *self, const SkerryDelta *delta, SkerryNode *held)
   if (delta->realm == SKERRY_REALM_REPOSITORY && held != NULL &&
       (!skerry_node_equal (held, delta->after) || has_exclusions (held)))
     return g_strdup (_ ("The repository has history that no checkpoint from that time holds"));
-  /* It would come back without its cover. */
+  /* A restored file is a new file, which the container's mask does not cover, so the agent could read it. */
   if (delta->before != NULL && S_ISREG (delta->before->mode) &&
       g_hash_table_contains (self->request.scope->hidden, delta->path))
     return g_strdup (skerry_exclusion_describe (SKERRY_EXCLUSION_HIDDEN));
@@ -230,7 +230,7 @@ skerry_restore_new (const SkerryRestoreRequest *request, SkerryOutcome *outcome,
   self->request = *request;
   self->outcome = outcome;
   self->writer =
-      (SkerryWriter){ request->objects, project, skerry_node_get_child (request->before, SKERRY_PART_PROJECT),
+      (SkerryWriter){ request->objects, project, skerry_node_get_child (request->before, SKERRY_SUBTREE_PROJECT),
                       request->scope->limits.file_size };
   self->deltas = skerry_deltas_new (request->scope, request->before, request->after);
   self->steps = g_array_new (FALSE, FALSE, sizeof (Step));

@@ -2,7 +2,8 @@
 
 #include "workspace/checkpoints/skerry-delta.h"
 
-/* Takes what differs between @before and @after back to @before. It never touches what @now does not hold. */
+/* Takes what differs between @before and @after back to @before. It never touches what @now does not hold.
+ * A restore lives for one call of SkerryCheckpointStore, on its worker. */
 typedef struct
 {
   SkerryObjects *objects;
@@ -17,9 +18,10 @@ typedef struct
 
 typedef struct _SkerryRestore SkerryRestore;
 
-/* Only plans. It fills in @outcome, now and when it is applied. */
+/* Blocks. Only plans. It fills in @outcome, now and when it is applied. */
 SkerryRestore *skerry_restore_new (const SkerryRestoreRequest *request, SkerryOutcome *outcome, GError **error);
 gboolean skerry_restore_has_work (SkerryRestore *self);
+/* Blocks. */
 void skerry_restore_apply (SkerryRestore *self);
 void skerry_restore_free (SkerryRestore *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryRestore, skerry_restore_free)

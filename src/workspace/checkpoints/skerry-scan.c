@@ -19,7 +19,7 @@ typedef enum
 {
   ZONE_FILES,
   ZONE_NESTED_GIT,   /* Held whole, so that a deleted repository can come back. */
-  ZONE_GIT_SETTINGS, /* The project's own, of which only hooks and configuration are looked at. */
+  ZONE_GIT_SETTINGS, /* The project's own, of which only hooks and configuration are scanned. */
 } Zone;
 
 /* One set of ignore rules, as it stands in a folder. */
@@ -29,6 +29,7 @@ typedef struct
   gboolean ignores_folder;
 } Rules;
 
+/* The folder that is being scanned, with what it inherits from those above it. */
 typedef struct
 {
   int fd;
@@ -38,7 +39,7 @@ typedef struct
   Rules accepted;
   Rules current;
   guint rules_hash;
-} Place;
+} Folder;
 
 typedef struct
 {
@@ -51,14 +52,14 @@ typedef struct
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryIgnore, skerry_ignore_free)
 
-static SkerryNode *scan_entry (Walk *walk, const Place *place, const char *name, SkerryNode *previous);
+static SkerryNode *scan_entry (Walk *walk, const Folder *folder, const char *name, SkerryNode *previous);
 
 static SkerryNode *
-mark_exclusion (const Place *place, const char *name, mode_t mode, SkerryExclusion exclusion, SkerryNode *previous)
+mark_exclusion (const Folder *folder, const char *name, mode_t mode, SkerryExclusion exclusion, SkerryNode *previous)
 {
   g_autoptr (SkerryNode) node = skerry_node_new (name, mode & S_IFMT, exclusion);
 
-  skerry_fingerprint_at (place->fd, name, &node->oid);
+  skerry_fingerprint_at (folder->fd, name, &node->oid);
   return skerry_node_ref (skerry_node_equal (node, previous) ? previous : node);
 }
 
@@ -72,22 +73,23 @@ is_settled (const SkerryStamp *stamp, gint64 read_at)
 }
 
 static gboolean
-has_room (Walk *walk, const Place *place, guint64 size, SkerryNode *previous)
+has_room (Walk *walk, const Folder *folder, guint64 size, SkerryNode *previous)
 {
   SkerryScan *scan = walk->scan;
   guint64 limit = scan->scope->limits.project_size;
 
-  /* New files never crowd out the ones that are covered, nor histories the sources. */
+  /* A file that was covered stays so up to one and a half times the limit, so that new files cannot push it out. The
+   * .git of a nested repository may fill only half of the limit, which leaves room for source files. */
   if (skerry_node_has_content (previous))
     return scan->size + size <= limit + limit / 2;
-  if (scan->previous_size + walk->added_size + size > (place->zone == ZONE_NESTED_GIT ? limit / 2 : limit))
+  if (scan->previous_size + walk->added_size + size > (folder->zone == ZONE_NESTED_GIT ? limit / 2 : limit))
     return FALSE;
   walk->added_size += size;
   return TRUE;
 }
 
 static SkerryNode *
-scan_file (Walk *walk, const Place *place, const char *name, struct stat *status, SkerryNode *previous)
+scan_file (Walk *walk, const Folder *folder, const char *name, struct stat *status, SkerryNode *previous)
 {
   SkerryScan *scan = walk->scan;
   SkerryStamp stamp = skerry_stamp_from_stat (status);
@@ -100,16 +102,16 @@ scan_file (Walk *walk, const Place *place, const char *name, struct stat *status
       return skerry_node_ref (previous);
     }
   if (stamp.size > limit)
-    return mark_exclusion (place, name, status->st_mode, SKERRY_EXCLUSION_TOO_LARGE, previous);
-  if (!has_room (walk, place, stamp.size, previous))
-    return mark_exclusion (place, name, status->st_mode, SKERRY_EXCLUSION_NO_ROOM, previous);
+    return mark_exclusion (folder, name, status->st_mode, SKERRY_EXCLUSION_TOO_LARGE, previous);
+  if (!has_room (walk, folder, stamp.size, previous))
+    return mark_exclusion (folder, name, status->st_mode, SKERRY_EXCLUSION_NO_ROOM, previous);
 
   gint64 read_at = g_get_real_time () * 1000;
-  g_autoptr (GBytes) content = skerry_read_at (place->fd, name, limit, status);
+  g_autoptr (GBytes) content = skerry_read_at (folder->fd, name, limit, status);
 
   if (content == NULL)
     return errno == ENOENT ? NULL
-                           : mark_exclusion (place, name, status->st_mode, SKERRY_EXCLUSION_UNREADABLE, previous);
+                           : mark_exclusion (folder, name, status->st_mode, SKERRY_EXCLUSION_UNREADABLE, previous);
 
   SkerryNode *node = skerry_node_new_file (scan->objects, name, status->st_mode, content, previous, &walk->error);
 
@@ -168,7 +170,7 @@ push_rules (Walk *walk, SkerryNode *file, Rules *rules, SkerryIgnoreChain *link)
 }
 
 static void
-note_rules (Walk *walk, Place *place, SkerryNode *file)
+note_rules (Walk *walk, Folder *folder, SkerryNode *file)
 {
   if (!skerry_node_has_content (file))
     return;
@@ -177,12 +179,13 @@ note_rules (Walk *walk, Place *place, SkerryNode *file)
 
   entry->oid = file->oid;
   g_ptr_array_add (walk->scan->rules, entry);
-  place->rules_hash = place->rules_hash * 31 + g_str_hash (git_oid_tostr_s (&file->oid));
+  folder->rules_hash = folder->rules_hash * 31 + g_str_hash (git_oid_tostr_s (&file->oid));
 }
 
-/* Returns NULL with @gap set if the folder cannot be listed. */
+/* Returns NULL with @exclusion set if the folder cannot be listed. */
 static SkerryNode *
-scan_folder (Walk *walk, Place *place, const char *name, mode_t mode, SkerryNode *previous, SkerryExclusion *exclusion)
+scan_folder (Walk *walk, Folder *folder, const char *name, mode_t mode, SkerryNode *previous,
+             SkerryExclusion *exclusion)
 {
   SkerryScan *scan = walk->scan;
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
@@ -193,26 +196,26 @@ scan_folder (Walk *walk, Place *place, const char *name, mode_t mode, SkerryNode
   SkerryIgnoreChain links[2];
   guint limit = scan->scope->limits.files + (skerry_node_is_folder (previous) ? scan->scope->limits.files / 2 : 0);
 
-  *exclusion = list_names (place->fd, limit - MIN (walk->files, limit), names);
+  *exclusion = list_names (folder->fd, limit - MIN (walk->files, limit), names);
   if (*exclusion != SKERRY_EXCLUSION_NONE)
     return NULL;
   walk->files += names->len;
-  place->has_head = has_name (names, "HEAD");
+  folder->has_head = has_name (names, "HEAD");
 
-  if (place->zone == ZONE_FILES)
+  if (folder->zone == ZONE_FILES)
     {
       /* As in git, a nested repository has only its own rules. */
       if (has_name (names, ".git"))
         {
-          place->accepted.chain = place->current.chain = NULL;
-          place->rules_hash++;
+          folder->accepted.chain = folder->current.chain = NULL;
+          folder->rules_hash++;
         }
       if (has_name (names, ".gitignore"))
-        ignore_file = scan_entry (walk, place, ".gitignore", skerry_node_get_child (previous, ".gitignore"));
-      note_rules (walk, place, ignore_file);
-      current = push_rules (walk, ignore_file, &place->current, &links[0]);
-      accepted =
-          push_rules (walk, skerry_node_get_child (scan->accepted_rules, walk->path->str), &place->accepted, &links[1]);
+        ignore_file = scan_entry (walk, folder, ".gitignore", skerry_node_get_child (previous, ".gitignore"));
+      note_rules (walk, folder, ignore_file);
+      current = push_rules (walk, ignore_file, &folder->current, &links[0]);
+      accepted = push_rules (walk, skerry_node_get_child (scan->accepted_rules, walk->path->str), &folder->accepted,
+                             &links[1]);
     }
 
   for (guint i = 0; i < names->len && walk->error == NULL; i++)
@@ -220,12 +223,12 @@ scan_folder (Walk *walk, Place *place, const char *name, mode_t mode, SkerryNode
       const char *child_name = names->pdata[i];
       SkerryNode *child = ignore_file != NULL && g_str_equal (child_name, ".gitignore")
                               ? skerry_node_ref (ignore_file)
-                              : scan_entry (walk, place, child_name, skerry_node_get_child (previous, child_name));
+                              : scan_entry (walk, folder, child_name, skerry_node_get_child (previous, child_name));
 
       if (child != NULL)
         g_ptr_array_add (children, child);
     }
-  place->accepted.chain = place->current.chain = NULL;
+  folder->accepted.chain = folder->current.chain = NULL;
   if (walk->error != NULL)
     return NULL;
   return skerry_node_new_folder (scan->objects, name, mode, children, previous, &walk->error);
@@ -239,7 +242,7 @@ rules_ignore (Walk *walk, const Rules *rules, gboolean is_folder)
 
 /* Fills in what the rules say of @inner, and whether it is covered although today's ignore it. */
 static gboolean
-is_ignored (Walk *walk, Place *inner, const char *name, mode_t mode, SkerryNode *previous, gboolean *kept)
+is_ignored (Walk *walk, Folder *inner, const char *name, mode_t mode, SkerryNode *previous, gboolean *kept)
 {
   gboolean accepting = walk->scan->accepted_rules == NULL;
   gboolean was_covered = !accepting && previous != NULL && !skerry_node_is_excluded (previous);
@@ -265,65 +268,66 @@ is_ignored (Walk *walk, Place *inner, const char *name, mode_t mode, SkerryNode 
 }
 
 static gboolean
-is_git_data (Walk *walk, const Place *place, const char *name, mode_t mode)
+is_git_data (Walk *walk, const Folder *folder, const char *name, mode_t mode)
 {
   const char *const bulk[] = { "objects", "refs", "logs", "lfs", "rr-cache", "annex", NULL };
 
   if (S_ISDIR (mode))
-    return place->has_head && g_strv_contains (bulk, name);
+    return folder->has_head && g_strv_contains (bulk, name);
   return !skerry_risk_is_git_setting (walk->path->str);
 }
 
 static SkerryNode *
-enter_folder (Walk *walk, const Place *place, Place *inner, const char *name, mode_t mode, SkerryNode *previous)
+enter_folder (Walk *walk, const Folder *folder, Folder *inner, const char *name, mode_t mode, SkerryNode *previous)
 {
-  SkerryExclusion exclusion = place->depth < SKERRY_MAX_DEPTH ? SKERRY_EXCLUSION_UNREADABLE : SKERRY_EXCLUSION_TOO_DEEP;
-  g_auto (SkerryFd) fd = exclusion == SKERRY_EXCLUSION_TOO_DEEP ? -1 : skerry_open_folder_at (place->fd, name);
+  SkerryExclusion exclusion =
+      folder->depth < SKERRY_MAX_DEPTH ? SKERRY_EXCLUSION_UNREADABLE : SKERRY_EXCLUSION_TOO_DEEP;
+  g_auto (SkerryFd) fd = exclusion == SKERRY_EXCLUSION_TOO_DEEP ? -1 : skerry_open_folder_at (folder->fd, name);
   SkerryNode *node = NULL;
 
   inner->fd = fd;
   inner->depth++;
-  if (place->zone == ZONE_FILES && g_str_equal (name, ".git"))
-    inner->zone = place->depth == 0 ? ZONE_GIT_SETTINGS : ZONE_NESTED_GIT;
+  if (folder->zone == ZONE_FILES && g_str_equal (name, ".git"))
+    inner->zone = folder->depth == 0 ? ZONE_GIT_SETTINGS : ZONE_NESTED_GIT;
   if (fd >= 0)
     node = scan_folder (walk, inner, name, mode, previous, &exclusion);
-  return exclusion == SKERRY_EXCLUSION_NONE ? node : mark_exclusion (place, name, mode, exclusion, previous);
+  return exclusion == SKERRY_EXCLUSION_NONE ? node : mark_exclusion (folder, name, mode, exclusion, previous);
 }
 
 static SkerryNode *
-scan_named_entry (Walk *walk, const Place *place, const char *name, SkerryNode *previous)
+scan_named_entry (Walk *walk, const Folder *folder, const char *name, SkerryNode *previous)
 {
   GHashTable *hidden = walk->scan->scope->hidden;
-  Place inner = *place;
+  Folder inner = *folder;
   gboolean kept = FALSE;
   struct stat status;
   SkerryNode *node;
 
-  if (fstatat (place->fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-    return errno == ENOENT ? NULL : mark_exclusion (place, name, S_IFREG, SKERRY_EXCLUSION_UNREADABLE, previous);
+  if (fstatat (folder->fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+    return errno == ENOENT ? NULL : mark_exclusion (folder, name, S_IFREG, SKERRY_EXCLUSION_UNREADABLE, previous);
 
   mode_t mode = status.st_mode;
 
-  if (place->zone == ZONE_GIT_SETTINGS && is_git_data (walk, place, name, mode))
+  if (folder->zone == ZONE_GIT_SETTINGS && is_git_data (walk, folder, name, mode))
     return NULL;
   if (S_ISREG (mode) && g_hash_table_size (hidden) > 0 && g_hash_table_contains (hidden, walk->path->str))
-    return mark_exclusion (place, name, mode, SKERRY_EXCLUSION_HIDDEN, previous);
-  if (S_ISDIR (mode) && place->zone == ZONE_FILES &&
+    return mark_exclusion (folder, name, mode, SKERRY_EXCLUSION_HIDDEN, previous);
+  if (S_ISDIR (mode) && folder->zone == ZONE_FILES &&
       (g_str_equal (name, "node_modules") || g_str_equal (name, ".venv")))
-    return mark_exclusion (place, name, mode, SKERRY_EXCLUSION_DEPENDENCIES, previous);
+    return mark_exclusion (folder, name, mode, SKERRY_EXCLUSION_DEPENDENCIES, previous);
   if (is_ignored (walk, &inner, name, mode, previous, &kept))
-    return mark_exclusion (place, name, mode, SKERRY_EXCLUSION_IGNORED, previous);
+    return mark_exclusion (folder, name, mode, SKERRY_EXCLUSION_IGNORED, previous);
 
   if (S_ISDIR (mode))
-    node = enter_folder (walk, place, &inner, name, mode, previous);
+    node = enter_folder (walk, folder, &inner, name, mode, previous);
   else if (S_ISREG (mode) || S_ISLNK (mode))
-    node = scan_file (walk, place, name, &status, previous);
+    node = scan_file (walk, folder, name, &status, previous);
   else
-    return mark_exclusion (place, name, mode, SKERRY_EXCLUSION_SPECIAL, previous);
+    return mark_exclusion (folder, name, mode, SKERRY_EXCLUSION_SPECIAL, previous);
 
   if (node != NULL)
     {
-      node->judged_by = place->rules_hash;
+      node->judged_by = folder->rules_hash;
       node->kept_despite_rules = kept;
     }
   walk->scan->rules_wait |= kept;
@@ -331,7 +335,7 @@ scan_named_entry (Walk *walk, const Place *place, const char *name, SkerryNode *
 }
 
 static SkerryNode *
-scan_entry (Walk *walk, const Place *place, const char *name, SkerryNode *previous)
+scan_entry (Walk *walk, const Folder *folder, const char *name, SkerryNode *previous)
 {
   gsize length = walk->path->len;
 
@@ -339,26 +343,26 @@ scan_entry (Walk *walk, const Place *place, const char *name, SkerryNode *previo
     g_string_append_c (walk->path, '/');
   g_string_append (walk->path, name);
 
-  SkerryNode *node = scan_named_entry (walk, place, name, previous);
+  SkerryNode *node = scan_named_entry (walk, folder, name, previous);
 
   g_string_truncate (walk->path, length);
   return node;
 }
 
 static SkerryNode *
-scan_root (SkerryScan *scan, const char *folder, const char *name, Zone zone, SkerryNode *previous, GError **error)
+scan_root (SkerryScan *scan, const char *root, const char *name, Zone zone, SkerryNode *previous, GError **error)
 {
-  g_auto (SkerryFd) fd = skerry_open_project (folder, error);
+  g_auto (SkerryFd) fd = skerry_open_project (root, error);
   g_autoptr (GString) path = g_string_new (NULL);
   Walk walk = { .scan = scan, .path = path };
-  Place place = { .fd = fd, .zone = zone, .rules_hash = 1 };
+  Folder folder = { .fd = fd, .zone = zone, .rules_hash = 1 };
   SkerryExclusion exclusion = SKERRY_EXCLUSION_NONE;
-  SkerryNode *node = fd >= 0 ? scan_folder (&walk, &place, name, S_IFDIR, previous, &exclusion) : NULL;
+  SkerryNode *node = fd >= 0 ? scan_folder (&walk, &folder, name, S_IFDIR, previous, &exclusion) : NULL;
 
   if (walk.error != NULL)
     g_propagate_error (error, walk.error);
   else if (exclusion != SKERRY_EXCLUSION_NONE)
-    skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open the folder %s: %s"), folder,
+    skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open the folder %s: %s"), root,
                  skerry_exclusion_describe (exclusion));
   return node;
 }
@@ -366,11 +370,11 @@ scan_root (SkerryScan *scan, const char *folder, const char *name, Zone zone, Sk
 SkerryNode *
 skerry_scan_project (SkerryScan *scan, SkerryNode *previous, GError **error)
 {
-  return scan_root (scan, scan->scope->project, SKERRY_PART_PROJECT, ZONE_FILES, previous, error);
+  return scan_root (scan, scan->scope->project, SKERRY_SUBTREE_PROJECT, ZONE_FILES, previous, error);
 }
 
 SkerryNode *
 skerry_scan_repository (SkerryScan *scan, SkerryNode *previous, GError **error)
 {
-  return scan_root (scan, scan->scope->repository, SKERRY_PART_REPOSITORY, ZONE_GIT_SETTINGS, previous, error);
+  return scan_root (scan, scan->scope->repository, SKERRY_SUBTREE_REPOSITORY, ZONE_GIT_SETTINGS, previous, error);
 }

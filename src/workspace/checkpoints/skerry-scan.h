@@ -3,7 +3,7 @@
 #include "workspace/checkpoints/skerry-node.h"
 #include "workspace/checkpoints/skerry-scope.h"
 
-/* One look at the project, which stores whatever is new.
+/* One scan of the project, which stores whatever is new. It lives on the stack of a SkerryCheckpointStore call.
  *
  * A path is left out only if the rules that the user accepted and today's .gitignore files both ignore it, and it was
  * not covered the last time. So no edit of a .gitignore hides anything. */
@@ -21,7 +21,7 @@ typedef struct
   gboolean rules_wait; /* Something is covered that today's rules ignore. */
 } SkerryScan;
 
-/* @previous is what the last scan gave, or NULL. */
+/* Blocks. @previous is what the last scan gave, or NULL. */
 SkerryNode *skerry_scan_project (SkerryScan *scan, SkerryNode *previous, GError **error);
-/* Only the hooks and configuration of the scope's repository. */
+/* Blocks. Only the hooks and configuration of the scope's repository. */
 SkerryNode *skerry_scan_repository (SkerryScan *scan, SkerryNode *previous, GError **error);

@@ -13,7 +13,8 @@ typedef struct
   guint checkpoints;
 } SkerryCheckpointLimits;
 
-/* What a sandbox's checkpoints are of, copied from it so that a thread can have it. */
+/* What a sandbox's checkpoints cover. It is a copy of the sandbox's settings, made for one request to SkerryHistory, so
+ * that a worker can read it. */
 typedef struct
 {
   char *project;

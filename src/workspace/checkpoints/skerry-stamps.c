@@ -51,7 +51,11 @@ skerry_stamps_save (SkerryNode *tree, const char *file)
   g_autoptr (GString) path = g_string_new (NULL);
 
   visit_files (tree, path, save_stamp, records);
-  g_file_set_contents_full (file, (char *) records->data, records->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+
+  g_autoptr (GError) error = NULL;
+
+  if (!g_file_set_contents_full (file, (char *) records->data, records->len, G_FILE_SET_CONTENTS_NONE, 0600, &error))
+    g_message ("Could not save the stamps of a checkpoint: %s", error->message);
 }
 
 static int
