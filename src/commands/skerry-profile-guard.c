@@ -5,7 +5,7 @@
 /* The allowed hosts as they were last applied. */
 #define RECORD_KIND "profile-hosts"
 
-/* No sandbox's ID has a colon. */
+/* Host rules are stored by scope. No sandbox's ID has a colon, so this cannot collide with a sandbox's scope. */
 static char *
 dup_scope (const char *profile)
 {

@@ -10,7 +10,7 @@
 /* A container that is paused, or a server that is cut off, never confirms a kill. */
 #define KILL_PATIENCE_MS 20000
 
-/* Reads no more until what it read has been written, so the slower end sets the pace. */
+/* Copies one stream. It reads no more until what it read has been written, so the slower end sets the pace. */
 typedef struct
 {
   GTask *task;
@@ -281,6 +281,7 @@ time_limit_cb (gpointer task)
 
   run->timeout = 0;
   run->timed_out = TRUE;
+  g_debug ("A command of profile %s has reached its time limit", skerry_executor_get_profile (run->executor));
   kill_command (task);
 }
 

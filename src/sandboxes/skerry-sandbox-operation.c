@@ -239,10 +239,6 @@ remove_everything (SkerrySandboxOperation *job, GError **error)
   if (record->spec->accounts->len > 0 && !skerry_stale_keys_add (job->keyring, job->store, record->id, error))
     return FALSE;
 
-  /* Before the record, after which nothing would know of them. */
-  g_autofree char *checkpoints = skerry_data_path ("checkpoints", record->id, NULL);
-
-  skerry_remove_tree (checkpoints);
   skerry_disk_remove_own_folder (job->disk, record->id);
   return skerry_profiles_forget_owner (job->profiles, record->id, error) &&
          skerry_store_delete (job->store, SKERRY_SANDBOX_KINDS, record->id, error);

@@ -2,7 +2,7 @@
 
 #include "servers/skerry-engine.h"
 
-/* The outcome of one look for an engine. */
+/* The outcome of one search for an engine. A worker makes it and hands it to its SkerryEngine. */
 typedef struct
 {
   SkerryEngineState state;

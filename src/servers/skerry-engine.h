@@ -2,12 +2,13 @@
 
 #include "runtime/docker/skerry-docker.h"
 
-/* An engine. This computer's finds itself; another machine's is its server's to find. It follows
- * the engine's events, and is found again when it goes away.
+/* A server's container engine. This computer's searches for one by itself, and SkerryService owns it. Another machine's
+ * is connected by its SkerryServer, which owns it. It follows the engine's events, and is searched for again when it
+ * goes away. It is for the main thread.
  *
  * Properties: "state", "docker" (NULL unless ready), "address", "reason" (why this address was chosen, in words) and
  * "detail" (the last error, or NULL). Signal "event" (JsonObject): an event of a container with Skerry's label.
- * Signal "looked": a look for it has ended, whether or not anything changed. */
+ * Signal "looked": a search for it has ended, whether or not anything changed. */
 #define SKERRY_TYPE_ENGINE (skerry_engine_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryEngine, skerry_engine, SKERRY, ENGINE, GObject)
 

@@ -80,7 +80,10 @@ skerry_servers_new (SkerryEngine *local_engine, SkerryStore *store)
       if (settings != NULL && skerry_servers_find (self, settings->id, NULL) == NULL)
         g_ptr_array_add (self->servers, skerry_server_new (settings, FALSE));
       else
-        json_array_add_element (self->set_aside, json_array_dup_element (stored, i));
+        {
+          g_message ("Stored server %u cannot be used, and is kept as it is", i + 1);
+          json_array_add_element (self->set_aside, json_array_dup_element (stored, i));
+        }
     }
   return self;
 }
@@ -158,6 +161,7 @@ skerry_servers_save_finish (SkerryServers *self, GAsyncResult *result, GError **
 static void
 insert (SkerryServers *self, guint position, SkerryServer *server)
 {
+  g_debug ("Added server %s", skerry_server_get_id (server));
   g_ptr_array_insert (self->servers, position, server);
   g_list_model_items_changed (G_LIST_MODEL (self), position, 0, 1);
 }
@@ -168,6 +172,7 @@ take_out (SkerryServers *self, SkerryServer *server)
   g_autoptr (SkerryServer) leaving = g_object_ref (server);
   guint position = 0;
 
+  g_debug ("Removing server %s", skerry_server_get_id (server));
   g_ptr_array_find (self->servers, leaving, &position);
   g_ptr_array_remove_index (self->servers, position);
   g_list_model_items_changed (G_LIST_MODEL (self), position, 1, 0);

@@ -3,7 +3,8 @@
 #include "servers/skerry-server.h"
 #include "store/skerry-store.h"
 
-/* A GListModel of SkerryServer: this computer, then the administrator's, then the user's. For the main thread.
+/* A GListModel of SkerryServer: this computer, then the administrator's, then the user's. It checks and stores their
+ * settings. SkerryService owns it, and it is for the main thread.
  *
  * A server's settings are the strings {"id", "name", "kind": "docker" or "ssh", "address", "folder"}. Only the address
  * is required: the name defaults to the host, the ID is made from the name, and the kind is "docker".

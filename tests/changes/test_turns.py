@@ -164,15 +164,15 @@ def test_a_prompt_typed_outside_skerry_is_a_turn(box):
 
 def test_a_failed_checkpoint_is_told_and_no_other_turn_is_undone(box):
     box.turn("touch earlier")
-    journal = box.world.state / "checkpoints" / box.id / "checkpoints.json"
-    saved = journal.read_bytes()
-    journal.unlink()
-    journal.mkdir()
+    index = box.world.state / "checkpoints" / box.id / "checkpoints.json"
+    saved = index.read_bytes()
+    index.unlink()
+    index.mkdir()
     assert box.api.chat(NAME, "say still here")["text"] == "still here"
     assert "A checkpoint could not be taken" in box.world.log()
     box.kinds()
-    journal.rmdir()
-    journal.write_bytes(saved)
+    index.rmdir()
+    index.write_bytes(saved)
 
     refused = skerry(box.world, "undo", NAME)
     assert refused.returncode != 0 and "before the last prompt" in refused.stderr

@@ -2,13 +2,21 @@
 
 #include "sandboxes/changes/skerry-changes.h"
 
-/* How long after a prompt the agent's turning busy is taken for its doing. */
+#include "sandboxes/skerry-record.h"
+
+/* A record of this kind says that the database has known the sandbox with this ID, and that it may have checkpoints. If
+ * it outlives the sandbox's own record, the sandbox was deleted. A folder of checkpoints without either record proves
+ * nothing, since the database may have been lost. */
+#define OWNER_KIND "checkpoint-owner"
+
+/* If the agent turns busy within this time of a prompt, that prompt is taken to have started the turn. */
 #define PROMPT_LATENCY (30 * G_USEC_PER_SEC)
 
 struct _SkerryChanges
 {
   GObject parent_instance;
 
+  SkerryStore *store;
   GHashTable *watches; /* SkerrySandbox to Watch */
 };
 
@@ -16,6 +24,7 @@ G_DEFINE_FINAL_TYPE (SkerryChanges, skerry_changes, G_TYPE_OBJECT)
 
 static guint failed_signal;
 
+/* Follows one sandbox's agent through its turns. */
 typedef struct
 {
   SkerryChanges *changes;
@@ -25,10 +34,37 @@ typedef struct
   gboolean has_run;
   gboolean in_turn;
   gboolean turn_lacks_prompt;
-  gboolean turn_has_checkpoint; /* The coming or current one has, from the hook. */
-  gint64 prompt_sent;
-  gint64 prompt_heard;
+  gboolean turn_has_checkpoint; /* The prompt hook has taken it, for the coming or the current turn. */
+  gint64 prompt_sent;           /* When Skerry last sent a prompt. */
+  gint64 prompt_heard;          /* When the agent last reported one, such as from the terminal. */
 } Watch;
+
+typedef struct
+{
+  SkerryChanges *changes;
+  SkerrySandbox *sandbox;
+  GTask *task;
+} WaitingPrompt;
+
+typedef struct
+{
+  SkerryStore *store;
+  char *sandbox_id;
+} Deletion;
+
+static void
+record_owner (Watch *watch)
+{
+  SkerryStore *store = watch->changes->store;
+  const char *id = skerry_sandbox_get_id (watch->sandbox);
+
+  if (skerry_store_contains (store, OWNER_KIND, id) || !skerry_store_contains (store, SKERRY_RECORD_KIND, id))
+    return;
+
+  g_autoptr (JsonObject) record = json_object_new ();
+
+  skerry_store_put_async (store, OWNER_KIND, id, record, NULL, NULL);
+}
 
 static void
 problem_changed_cb (Watch *watch)
@@ -44,6 +80,7 @@ problem_changed_cb (Watch *watch)
 static SkerryHistory *
 get_history (Watch *watch)
 {
+  record_owner (watch);
   if (watch->history == NULL)
     {
       watch->history = skerry_history_new (watch->sandbox);
@@ -52,30 +89,33 @@ get_history (Watch *watch)
   return watch->history;
 }
 
-/* The prompt goes out even without its checkpoint, which the user is told. */
+/* The prompt goes out even if its checkpoint failed. The signal "failed" tells the user. */
 static void
 prompt_checkpoint_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (GTask) task = user_data;
-  SkerryChanges *self = g_object_get_data (G_OBJECT (task), "changes");
-  Watch *watch = g_hash_table_lookup (self->watches, g_object_get_data (G_OBJECT (task), "sandbox"));
+  WaitingPrompt *waiting = user_data;
+  Watch *watch = g_hash_table_lookup (waiting->changes->watches, waiting->sandbox);
 
   if (watch != NULL)
     watch->prompt_sent = g_get_monotonic_time ();
-  g_task_return_boolean (task, TRUE);
+  g_task_return_boolean (waiting->task, TRUE);
+  g_object_unref (waiting->task);
+  g_object_unref (waiting->sandbox);
+  g_object_unref (waiting->changes);
+  g_free (waiting);
 }
 
 static void
 before_prompt (SkerryAgent *agent, const char *prompt, GTask *task, gpointer user_data)
 {
   Watch *watch = user_data;
+  WaitingPrompt *waiting = g_new (WaitingPrompt, 1);
 
-  g_object_set_data_full (G_OBJECT (task), "changes", g_object_ref (watch->changes), g_object_unref);
-  g_object_set_data (G_OBJECT (task), "sandbox", watch->sandbox);
+  *waiting = (WaitingPrompt){ g_object_ref (watch->changes), g_object_ref (watch->sandbox), task };
   watch->turn_lacks_prompt = FALSE;
   watch->turn_has_checkpoint = TRUE;
   watch->prompt_sent = g_get_monotonic_time ();
-  skerry_history_take_async (get_history (watch), SKERRY_CHECKPOINT_PROMPT, prompt, prompt_checkpoint_cb, task);
+  skerry_history_take_async (get_history (watch), SKERRY_CHECKPOINT_PROMPT, prompt, prompt_checkpoint_cb, waiting);
 }
 
 static void
@@ -150,6 +190,7 @@ sandbox_changed_cb (Watch *watch)
 {
   if (skerry_sandbox_get_server (watch->sandbox) != NULL)
     return;
+  record_owner (watch);
   set_agent (watch, skerry_sandbox_get_agent (watch->sandbox));
   if (watch->agent != NULL && !watch->has_run)
     {
@@ -203,16 +244,66 @@ items_changed_cb (SkerryChanges *self, guint position, guint removed, guint adde
 }
 
 static void
+checkpoints_deleted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Deletion *deletion = user_data;
+
+  if (skerry_store_contains (deletion->store, OWNER_KIND, deletion->sandbox_id))
+    skerry_store_put_async (deletion->store, OWNER_KIND, deletion->sandbox_id, NULL, NULL, NULL);
+  g_object_unref (deletion->store);
+  g_free (deletion->sandbox_id);
+  g_free (deletion);
+}
+
+static Deletion *
+deletion_new (SkerryChanges *self, const char *sandbox_id)
+{
+  Deletion *deletion = g_new (Deletion, 1);
+
+  *deletion = (Deletion){ g_object_ref (self->store), g_strdup (sandbox_id) };
+  return deletion;
+}
+
+static void
 deleted_cb (SkerryChanges *self, SkerrySandbox *sandbox)
 {
-  skerry_history_delete_async (skerry_changes_get_history (self, sandbox), NULL, NULL);
+  skerry_history_delete_async (skerry_changes_get_history (self, sandbox), checkpoints_deleted_cb,
+                               deletion_new (self, skerry_sandbox_get_id (sandbox)));
   g_hash_table_remove (self->watches, sandbox);
+}
+
+/* A record that cannot be read does not count. */
+static gboolean
+is_being_deleted (SkerryChanges *self, const char *sandbox_id)
+{
+  g_autoptr (JsonObject) stored = skerry_store_dup (self->store, SKERRY_RECORD_KIND, sandbox_id);
+  g_autoptr (SkerryRecord) record = stored != NULL ? skerry_record_from_json (stored, NULL) : NULL;
+
+  return record != NULL && record->pending_delete;
+}
+
+/* Removes the checkpoints of sandboxes whose deletion an earlier Skerry did not live to finish. */
+static void
+finish_deletions (SkerryChanges *self)
+{
+  g_auto (GStrv) owners = skerry_store_dup_ids (self->store, OWNER_KIND);
+  g_auto (GStrv) sandboxes = skerry_store_dup_ids (self->store, SKERRY_RECORD_KIND);
+
+  for (char **id = owners; *id != NULL; id++)
+    if (!skerry_store_contains (self->store, SKERRY_RECORD_KIND, *id))
+      skerry_history_delete_by_id_async (*id, checkpoints_deleted_cb, deletion_new (self, *id));
+  for (char **id = sandboxes; *id != NULL; id++)
+    if (is_being_deleted (self, *id))
+      skerry_history_delete_by_id_async (*id, checkpoints_deleted_cb, deletion_new (self, *id));
 }
 
 static void
 skerry_changes_finalize (GObject *object)
 {
-  g_hash_table_unref (SKERRY_CHANGES (object)->watches);
+  SkerryChanges *self = SKERRY_CHANGES (object);
+
+  g_hash_table_unref (self->watches);
+  g_object_unref (self->store);
   G_OBJECT_CLASS (skerry_changes_parent_class)->finalize (object);
 }
 
@@ -231,11 +322,13 @@ skerry_changes_init (SkerryChanges *self)
 }
 
 SkerryChanges *
-skerry_changes_new (SkerrySandboxes *sandboxes)
+skerry_changes_new (SkerrySandboxes *sandboxes, SkerryStore *store)
 {
   SkerryChanges *self = g_object_new (SKERRY_TYPE_CHANGES, NULL);
   GListModel *list = G_LIST_MODEL (sandboxes);
 
+  self->store = g_object_ref (store);
+  finish_deletions (self);
   g_signal_connect_object (sandboxes, "items-changed", G_CALLBACK (items_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (sandboxes, "deleted", G_CALLBACK (deleted_cb), self, G_CONNECT_SWAPPED);
   items_changed_cb (self, 0, 0, g_list_model_get_n_items (list), list);

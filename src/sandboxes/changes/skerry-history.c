@@ -4,6 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
+#include "base/skerry-task-queue.h"
 #include "base/skerry-thread.h"
 #include "workspace/checkpoints/skerry-checkpoint-store.h"
 #include "workspace/checkpoints/skerry-sidecar-data.h"
@@ -15,8 +16,8 @@ struct _SkerryHistory
   GObject parent_instance;
 
   SkerrySandbox *sandbox;
-  SkerryCheckpointStore *store; /* Belongs to the thread of the first job. */
-  GQueue jobs;
+  SkerryCheckpointStore *store; /* Only the worker of the queue's head uses it, or the main thread between requests. */
+  SkerryTaskQueue *queue;
   gboolean holds_data;
   gboolean missed_prompt; /* The last prompt has no checkpoint. */
   char *problem;
@@ -29,20 +30,21 @@ static guint changed_signal;
 
 typedef enum
 {
-  JOB_LIST,
-  JOB_DIFF,
-  JOB_PATCH,
-  JOB_RESTORE,
-  JOB_TAKE,
-  JOB_NAME_TURN,
-  JOB_ACCEPT_RULES,
-  JOB_SET_HOLDS_DATA,
-  JOB_DELETE,
-} JobType;
+  REQUEST_LIST,
+  REQUEST_DIFF,
+  REQUEST_PATCH,
+  REQUEST_RESTORE,
+  REQUEST_TAKE,
+  REQUEST_NAME_TURN,
+  REQUEST_ACCEPT_RULES,
+  REQUEST_SET_HOLDS_DATA,
+  REQUEST_DELETE,
+} RequestType;
 
+/* The arguments of one call, of which each type uses a few, and then its outcome. */
 typedef struct
 {
-  JobType type;
+  RequestType type;
   guint checkpoint;
   SkerrySpan span;
   SkerryCheckpointKind kind;
@@ -51,18 +53,18 @@ typedef struct
   char *text;
   SkerryDiff *diff;
   const SkerryChange *change;
+  gboolean has_callback;
 
-  GTask *task;
-  SkerryScope *scope;
+  SkerryScope *scope; /* Captured when its turn comes. */
   gpointer result;
   GDestroyNotify free_result;
   GError *error;
-} Job;
+} HistoryRequest;
 
 static char *
-get_folder (SkerrySandbox *sandbox)
+dup_folder (const char *sandbox_id)
 {
-  g_autofree char *name = g_uri_escape_string (skerry_sandbox_get_id (sandbox), NULL, FALSE);
+  g_autofree char *name = g_uri_escape_string (sandbox_id, NULL, FALSE);
 
   /* An ID can come from a container's label, and deleting must stay inside this folder. */
   return skerry_data_path ("checkpoints", name[0] != '\0' ? g_strdelimit (name, ".", '+') : "+", NULL);
@@ -91,61 +93,65 @@ capture_scope (SkerrySandbox *sandbox)
   return scope;
 }
 
+/* Blocks. */
 static void
-do_job (SkerryCheckpointStore *store, Job *job, GCancellable *cancellable)
+run_request (SkerryCheckpointStore *store, HistoryRequest *request, GCancellable *cancellable)
 {
-  GError **error = &job->error;
+  GError **error = &request->error;
 
-  switch (job->type)
+  switch (request->type)
     {
-    case JOB_LIST:
-      job->result = skerry_checkpoint_store_list (store);
+    case REQUEST_LIST:
+      request->result = skerry_checkpoint_store_list (store);
       break;
-    case JOB_DIFF:
-      job->result = skerry_checkpoint_store_diff (store, job->checkpoint, job->span, job->flag, cancellable, error);
+    case REQUEST_DIFF:
+      request->result =
+          skerry_checkpoint_store_diff (store, request->checkpoint, request->span, request->flag, cancellable, error);
       break;
-    case JOB_PATCH:
-      job->result = skerry_checkpoint_store_patch (store, job->diff, job->change, error);
+    case REQUEST_PATCH:
+      request->result = skerry_checkpoint_store_patch (store, request->diff, request->change, error);
       break;
-    case JOB_RESTORE:
-      job->result = skerry_checkpoint_store_restore (store, job->checkpoint, job->span, job->text, job->policy, error);
+    case REQUEST_RESTORE:
+      request->result = skerry_checkpoint_store_restore (store, request->checkpoint, request->span, request->text,
+                                                         request->policy, error);
       break;
-    case JOB_TAKE:
-      skerry_checkpoint_store_take (store, job->kind, job->text, error);
+    case REQUEST_TAKE:
+      skerry_checkpoint_store_take (store, request->kind, request->text, error);
       break;
-    case JOB_NAME_TURN:
-      skerry_checkpoint_store_name_turn (store, job->text, error);
+    case REQUEST_NAME_TURN:
+      skerry_checkpoint_store_name_turn (store, request->text, error);
       break;
-    case JOB_ACCEPT_RULES:
+    case REQUEST_ACCEPT_RULES:
       skerry_checkpoint_store_accept_ignore_rules (store, error);
       break;
-    case JOB_SET_HOLDS_DATA:
-      skerry_checkpoint_store_set_holds_data (store, job->flag, error);
+    case REQUEST_SET_HOLDS_DATA:
+      skerry_checkpoint_store_set_holds_data (store, request->flag, error);
       break;
-    case JOB_DELETE:
+    case REQUEST_DELETE:
       skerry_checkpoint_store_delete (store);
       break;
     }
 }
 
 static void
-job_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+work_in_thread (GTask *work, gpointer source, gpointer data, GCancellable *cancellable)
 {
   SkerryCheckpointStore *store = SKERRY_HISTORY (source)->store;
-  Job *job = data;
+  HistoryRequest *request = data;
 
-  if (job->error == NULL && !g_cancellable_set_error_if_cancelled (cancellable, &job->error) &&
-      (job->type == JOB_DELETE || skerry_checkpoint_store_prepare (store, job->scope, &job->error)))
-    do_job (store, job, cancellable);
-  g_task_return_boolean (task, TRUE);
+  if (request->error == NULL)
+    g_cancellable_set_error_if_cancelled (cancellable, &request->error);
+  if (request->error == NULL && request->type != REQUEST_DELETE)
+    skerry_checkpoint_store_prepare (store, request->scope, &request->error);
+  if (request->error == NULL)
+    run_request (store, request, cancellable);
+  g_task_return_boolean (work, TRUE);
 }
 
-static void start_next_job (SkerryHistory *self);
-
 static void
-note_checkpoint (SkerryHistory *self, const GError *error)
+update_problem (SkerryHistory *self, const GError *error)
 {
-  /* A later success does not make that turn one that can be undone. */
+  /* If the last prompt has no checkpoint, the problem stays after a later success: that turn still cannot be undone. */
   if (error == NULL && (self->problem == NULL || self->missed_prompt))
     return;
 
@@ -154,73 +160,91 @@ note_checkpoint (SkerryHistory *self, const GError *error)
   g_object_notify_by_pspec (G_OBJECT (self), problem_property);
 }
 
-static void
-job_done_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+/* Whether its success is announced with the signal "changed". */
+static gboolean
+modifies_history (RequestType type)
 {
-  SkerryHistory *self = SKERRY_HISTORY (source);
-  g_autofree Job *job = g_queue_pop_head (&self->jobs);
-  g_autoptr (GTask) task = job->task;
-  gboolean changed = job->error == NULL && job->type >= JOB_RESTORE && job->type != JOB_DELETE;
-
-  self->holds_data = skerry_checkpoint_store_get_holds_data (self->store);
-  if (job->type == JOB_TAKE && job->kind == SKERRY_CHECKPOINT_PROMPT)
-    self->missed_prompt = job->error != NULL;
-  start_next_job (self);
-
-  if (job->type == JOB_TAKE)
-    note_checkpoint (self, job->error);
-  skerry_task_return (task, job->result, job->free_result, job->error);
-  if (changed)
-    g_signal_emit (self, changed_signal, 0);
-
-  g_free (job->text);
-  g_clear_pointer (&job->diff, skerry_diff_unref);
-  skerry_scope_free (job->scope);
+  return type == REQUEST_RESTORE || type == REQUEST_TAKE || type == REQUEST_NAME_TURN || type == REQUEST_ACCEPT_RULES ||
+         type == REQUEST_SET_HOLDS_DATA;
 }
 
 static void
-check_job (SkerryHistory *self, Job *job)
+worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryHistory *self = SKERRY_HISTORY (source);
+  g_autoptr (GTask) task = user_data;
+  HistoryRequest *request = g_task_get_task_data (task);
+  GError *error = g_steal_pointer (&request->error);
+  gboolean changed = error == NULL && modifies_history (request->type);
+
+  self->holds_data = skerry_checkpoint_store_get_holds_data (self->store);
+  if (request->type == REQUEST_TAKE && request->kind == SKERRY_CHECKPOINT_PROMPT)
+    self->missed_prompt = error != NULL;
+
+  /* SkerryChanges logs why a checkpoint failed. Nobody else would hear of the rest. */
+  if (request->type == REQUEST_TAKE)
+    update_problem (self, error);
+  else if (error != NULL && !request->has_callback)
+    g_message ("Could not update the checkpoints of sandbox %s: %s", skerry_sandbox_get_id (self->sandbox),
+               error->message);
+
+  skerry_task_return (task, g_steal_pointer (&request->result), request->free_result, error);
+  if (changed)
+    g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+check_request (SkerryHistory *self, HistoryRequest *request)
 {
   SkerryAgent *agent = skerry_sandbox_get_agent (self->sandbox);
   gboolean running = skerry_sandbox_get_status (self->sandbox) == SKERRY_STATUS_RUNNING;
 
-  if (job->type != JOB_DELETE && skerry_sandbox_get_server (self->sandbox) != NULL)
-    skerry_fail (&job->error, SKERRY_ERROR_CONFLICT,
+  if (request->type != REQUEST_DELETE && skerry_sandbox_get_server (self->sandbox) != NULL)
+    skerry_fail (&request->error, SKERRY_ERROR_CONFLICT,
                  _ ("The project is on another machine, where Skerry keeps no checkpoints."));
-  else if (job->type == JOB_RESTORE && running && agent != NULL && skerry_agent_get_busy (agent))
-    skerry_fail (&job->error, SKERRY_ERROR_CONFLICT, _ ("The agent is still working. Stop it, or let it finish."));
-  else if ((job->type == JOB_RESTORE || job->type == JOB_DIFF) && job->checkpoint == SKERRY_LAST_PROMPT &&
-           self->missed_prompt)
-    skerry_fail (&job->error, SKERRY_ERROR_FAILED,
+  else if (request->type == REQUEST_RESTORE && running && agent != NULL && skerry_agent_get_busy (agent))
+    skerry_fail (&request->error, SKERRY_ERROR_CONFLICT, _ ("The agent is still working. Stop it, or let it finish."));
+  else if ((request->type == REQUEST_RESTORE || request->type == REQUEST_DIFF) &&
+           request->checkpoint == SKERRY_LAST_PROMPT && self->missed_prompt)
+    skerry_fail (&request->error, SKERRY_ERROR_FAILED,
                  _ ("No checkpoint could be taken before the last prompt. Choose an earlier one."));
 }
 
 static void
-start_next_job (SkerryHistory *self)
+start_request (GTask *task, GCancellable *cancellable)
 {
-  Job *job = g_queue_peek_head (&self->jobs);
+  SkerryHistory *self = g_task_get_source_object (task);
+  HistoryRequest *request = g_task_get_task_data (task);
+  g_autoptr (GTask) work = g_task_new (self, cancellable, worked_cb, g_object_ref (task));
 
-  if (job == NULL)
-    return;
-
-  g_autoptr (GTask) work = g_task_new (self, g_task_get_cancellable (job->task), job_done_cb, NULL);
-
-  job->scope = capture_scope (self->sandbox);
-  check_job (self, job);
-  g_task_set_task_data (work, job, NULL);
-  skerry_task_run_in_thread (work, job_thread);
+  request->scope = capture_scope (self->sandbox);
+  check_request (self, request);
+  g_task_set_task_data (work, request, NULL);
+  skerry_task_run_long_in_thread (work, work_in_thread);
 }
 
 static void
-queue_job (SkerryHistory *self, const Job *model, GCancellable *cancellable, GAsyncReadyCallback callback,
-           gpointer user_data)
+request_free (HistoryRequest *request)
 {
-  Job *job = g_memdup2 (model, sizeof *model);
+  g_free (request->text);
+  g_clear_pointer (&request->diff, skerry_diff_unref);
+  g_clear_pointer (&request->scope, skerry_scope_free);
+  g_free (request);
+}
 
-  job->task = g_task_new (self, cancellable, callback, user_data);
-  g_queue_push_tail (&self->jobs, job);
-  if (self->jobs.length == 1)
-    start_next_job (self);
+/* Takes the text and the diff of @given. */
+static void
+queue_request (SkerryHistory *self, const HistoryRequest *given, GCancellable *cancellable,
+               GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_HISTORY (self));
+
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+  HistoryRequest *request = g_memdup2 (given, sizeof *given);
+
+  request->has_callback = callback != NULL;
+  g_task_set_task_data (task, request, (GDestroyNotify) request_free);
+  skerry_task_queue_push (self->queue, task, start_request);
 }
 
 static void
@@ -234,6 +258,7 @@ skerry_history_finalize (GObject *object)
 {
   SkerryHistory *self = SKERRY_HISTORY (object);
 
+  g_object_unref (self->queue);
   g_object_unref (self->sandbox);
   skerry_checkpoint_store_free (self->store);
   g_free (self->problem);
@@ -256,6 +281,7 @@ skerry_history_class_init (SkerryHistoryClass *klass)
 static void
 skerry_history_init (SkerryHistory *self)
 {
+  self->queue = skerry_task_queue_new ();
   self->holds_data = TRUE;
 }
 
@@ -263,7 +289,7 @@ SkerryHistory *
 skerry_history_new (SkerrySandbox *sandbox)
 {
   SkerryHistory *self = g_object_new (SKERRY_TYPE_HISTORY, NULL);
-  g_autofree char *folder = get_folder (sandbox);
+  g_autofree char *folder = dup_folder (skerry_sandbox_get_id (sandbox));
 
   self->sandbox = g_object_ref (sandbox);
   self->store = skerry_checkpoint_store_new (folder);
@@ -273,9 +299,27 @@ skerry_history_new (SkerrySandbox *sandbox)
 gboolean
 skerry_history_exists (SkerrySandbox *sandbox)
 {
-  g_autofree char *folder = get_folder (sandbox);
+  g_autofree char *folder = dup_folder (skerry_sandbox_get_id (sandbox));
 
   return skerry_checkpoint_store_exists (folder);
+}
+
+static void
+delete_folder_in_thread (GTask *task, gpointer source, gpointer folder, GCancellable *cancellable)
+{
+  g_autoptr (SkerryCheckpointStore) store = skerry_checkpoint_store_new (folder);
+
+  skerry_checkpoint_store_delete (store);
+  g_task_return_boolean (task, TRUE);
+}
+
+void
+skerry_history_delete_by_id_async (const char *sandbox_id, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, user_data);
+
+  g_task_set_task_data (task, dup_folder (sandbox_id), g_free);
+  skerry_task_run_in_thread (task, delete_folder_in_thread);
 }
 
 const char *
@@ -294,9 +338,9 @@ void
 skerry_history_list_async (SkerryHistory *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                            gpointer user_data)
 {
-  Job job = { JOB_LIST, .free_result = (GDestroyNotify) g_ptr_array_unref };
+  HistoryRequest request = { REQUEST_LIST, .free_result = (GDestroyNotify) g_ptr_array_unref };
 
-  queue_job (self, &job, cancellable, callback, user_data);
+  queue_request (self, &request, cancellable, callback, user_data);
 }
 
 GPtrArray *
@@ -309,9 +353,10 @@ void
 skerry_history_diff_async (SkerryHistory *self, guint checkpoint, SkerrySpan span, gboolean with_patches,
                            GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  Job job = { JOB_DIFF, checkpoint, span, .flag = with_patches, .free_result = (GDestroyNotify) skerry_diff_unref };
+  HistoryRequest request = { REQUEST_DIFF, checkpoint, span, .flag = with_patches,
+                             .free_result = (GDestroyNotify) skerry_diff_unref };
 
-  queue_job (self, &job, cancellable, callback, user_data);
+  queue_request (self, &request, cancellable, callback, user_data);
 }
 
 SkerryDiff *
@@ -324,9 +369,9 @@ void
 skerry_history_patch_async (SkerryHistory *self, SkerryDiff *diff, const SkerryChange *change,
                             GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  Job job = { JOB_PATCH, .diff = skerry_diff_ref (diff), .change = change, .free_result = g_free };
+  HistoryRequest request = { REQUEST_PATCH, .diff = skerry_diff_ref (diff), .change = change, .free_result = g_free };
 
-  queue_job (self, &job, cancellable, callback, user_data);
+  queue_request (self, &request, cancellable, callback, user_data);
 }
 
 char *
@@ -339,10 +384,10 @@ void
 skerry_history_restore_async (SkerryHistory *self, guint checkpoint, SkerrySpan span, const char *path,
                               SkerryConflictPolicy policy, GAsyncReadyCallback callback, gpointer user_data)
 {
-  Job job = { JOB_RESTORE, checkpoint, span, .policy = policy, .text = g_strdup (path) };
+  HistoryRequest request = { REQUEST_RESTORE, checkpoint, span, .policy = policy, .text = g_strdup (path) };
 
-  job.free_result = (GDestroyNotify) skerry_outcome_free;
-  queue_job (self, &job, NULL, callback, user_data);
+  request.free_result = (GDestroyNotify) skerry_outcome_free;
+  queue_request (self, &request, NULL, callback, user_data);
 }
 
 SkerryOutcome *
@@ -355,33 +400,34 @@ void
 skerry_history_take_async (SkerryHistory *self, SkerryCheckpointKind kind, const char *prompt,
                            GAsyncReadyCallback callback, gpointer user_data)
 {
-  queue_job (self, &(Job){ JOB_TAKE, .kind = kind, .text = g_strdup (prompt) }, NULL, callback, user_data);
+  queue_request (self, &(HistoryRequest){ REQUEST_TAKE, .kind = kind, .text = g_strdup (prompt) }, NULL, callback,
+                 user_data);
 }
 
 void
 skerry_history_name_turn_async (SkerryHistory *self, const char *prompt, GAsyncReadyCallback callback,
                                 gpointer user_data)
 {
-  queue_job (self, &(Job){ JOB_NAME_TURN, .text = g_strdup (prompt) }, NULL, callback, user_data);
+  queue_request (self, &(HistoryRequest){ REQUEST_NAME_TURN, .text = g_strdup (prompt) }, NULL, callback, user_data);
 }
 
 void
 skerry_history_accept_ignore_rules_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  queue_job (self, &(Job){ JOB_ACCEPT_RULES }, NULL, callback, user_data);
+  queue_request (self, &(HistoryRequest){ REQUEST_ACCEPT_RULES }, NULL, callback, user_data);
 }
 
 void
 skerry_history_set_holds_data_async (SkerryHistory *self, gboolean holds_data, GAsyncReadyCallback callback,
                                      gpointer user_data)
 {
-  queue_job (self, &(Job){ JOB_SET_HOLDS_DATA, .flag = holds_data }, NULL, callback, user_data);
+  queue_request (self, &(HistoryRequest){ REQUEST_SET_HOLDS_DATA, .flag = holds_data }, NULL, callback, user_data);
 }
 
 void
 skerry_history_delete_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  queue_job (self, &(Job){ JOB_DELETE }, NULL, callback, user_data);
+  queue_request (self, &(HistoryRequest){ REQUEST_DELETE }, NULL, callback, user_data);
 }
 
 gboolean

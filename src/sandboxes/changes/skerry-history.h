@@ -4,7 +4,9 @@
 #include "workspace/checkpoints/skerry-checkpoint.h"
 #include "workspace/checkpoints/skerry-diff.h"
 
-/* One sandbox's checkpoints. Calls run off the main loop, one after the other, whether or not the sandbox runs.
+/* One sandbox's checkpoints. SkerryChanges owns it. Call it on the main thread; the work is done on a worker, one call
+ * after the other, whether or not the sandbox runs.
+ *
  * A checkpoint that does not exist, and SKERRY_LAST_PROMPT before any prompt, are SKERRY_ERROR_NOT_FOUND.
  *
  * Property "problem": why the last checkpoint failed, or NULL. Signal "changed": a checkpoint or a restore is done. */
@@ -14,6 +16,8 @@ G_DECLARE_FINAL_TYPE (SkerryHistory, skerry_history, SKERRY, HISTORY, GObject)
 SkerryHistory *skerry_history_new (SkerrySandbox *sandbox);
 /* FALSE until it has a checkpoint. It costs one stat(). */
 gboolean skerry_history_exists (SkerrySandbox *sandbox);
+/* Removes the checkpoints of a deleted sandbox that has no object any more. There is no result: a failure is logged. */
+void skerry_history_delete_by_id_async (const char *sandbox_id, GAsyncReadyCallback callback, gpointer user_data);
 const char *skerry_history_get_problem (SkerryHistory *self);
 
 /* Gives SkerryCheckpoint, oldest first. */

@@ -1,0 +1,39 @@
+"""When the checkpoints of a sandbox are removed without the sandbox being there to say so."""
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.api import Service
+from support.world import docker, wait_for
+
+
+@pytest.fixture
+def stopped(world):
+    """A core that has quit, and the folder of checkpoints of a sandbox whose containers are gone."""
+    with Service(world) as service:
+        sandbox = service.api.create("gone", world.project(files={"README": "hello"}), network="offline")["sandboxId"]
+        wait_for(lambda: service.api.call("GET", "/sandboxes/gone/checkpoints"), "the first checkpoint")
+        service.stop()
+        docker("rm", "-f", *world.made("container"))
+        yield service, world.state / "checkpoints" / sandbox
+
+
+def test_a_deletion_that_a_crash_cut_short_is_finished(world, stopped):
+    service, folder = stopped
+    with closing(sqlite3.connect(world.state / "skerry.db")) as database, database:
+        assert database.execute("DELETE FROM records WHERE kind = 'sandbox'").rowcount == 1
+    assert folder.exists()
+    service.start()
+    wait_for(lambda: not folder.exists(), "the checkpoints to go")
+
+
+def test_a_lost_database_costs_no_checkpoint(world, stopped):
+    service, folder = stopped
+    before = sorted(folder.rglob("*"))
+    for path in world.state.glob("skerry.db*"):
+        path.unlink()
+    for _ in range(2):
+        service.start()
+        service.stop()
+    assert before and sorted(folder.rglob("*")) == before
