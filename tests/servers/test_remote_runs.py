@@ -8,7 +8,7 @@ import pytest
 
 from support.api import Service, skerry
 from support.sshd import Sshd, make_key, processes
-from support.world import SKERRY, wait_for
+from support.world import SKERRY, docker, wait_for
 
 SECRET = "it's a \"secret\" $value\nof two lines"
 both = pytest.mark.parametrize("kind", ["docker", "ssh"])
@@ -225,3 +225,28 @@ def test_files_never_replace_those_of_a_plain_host(far):
 
     api.call("DELETE", "/profiles/files")
     wait_for(lambda: not token.exists(), "the profile's file to be deleted")
+
+
+@both
+def test_a_profile_deleted_while_its_server_is_off_is_cleared_later(far, kind):
+    profile = f"late-{kind}"
+    far.call("/run", kind, command="true")
+    far.api.call("POST", "/profiles", {"id": profile, "server": kind, "image": "node:24-trixie-slim",
+                                       "network": "offline"}, status=201)
+    far.api.call("PUT", f"/profiles/{profile}/files", {"path": f"/home/sandbox/{profile}", "content": "ours"})
+    far.call("/run", profile, command="true")
+
+    def remains():
+        label = f"label=io.github.skerry.command.profile={profile}"
+        return (docker("ps", "-aq", "--filter", label) or docker("volume", "ls", "-q", "--filter", label)
+                or (far.remote.home / profile).exists())
+
+    far.remote.stop()
+    wait_for(lambda: far.api.call("GET", f"/servers/{kind}")["state"] != "online", "Skerry to notice")
+    far.api.call("DELETE", f"/profiles/{profile}")
+    far.service.stop()
+    assert remains()
+    far.remote.start()
+    far.service.start()
+    far.call("/run", kind, command="true")
+    wait_for(lambda: not remains(), "what the profile left to go")
