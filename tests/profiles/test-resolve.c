@@ -82,7 +82,7 @@ count_in_keyring (void)
 }
 
 static void
-test_sides (void)
+test_shared_and_own (void)
 {
   const char *awkward = "it's \"$HOME\" `id` \\\n;";
   g_autoptr (SkerryProfiles) profiles = start ();
@@ -206,7 +206,7 @@ main (int argc, char **argv)
 
   store = skerry_store_open (path, NULL);
   servers = skerry_servers_new (engine, store);
-  g_test_add_func ("/resolve/sides", test_sides);
+  g_test_add_func ("/resolve/shared-and-own", test_shared_and_own);
   g_test_add_func ("/resolve/changed-since", test_changed_since);
   g_test_add_func ("/resolve/two-editors", test_two_editors);
   g_test_add_func ("/resolve/suggested-ids", test_suggested_ids);

@@ -11,7 +11,7 @@ from wizard.test_keyring import start_empty_bus, start_locked_keyring
 SECRET = "correct-horse-battery"
 
 
-class Side:
+class Owner:
     def __init__(self, api, route, **fields):
         self.api, self.route, self.fields = api, route, fields
 
@@ -30,16 +30,16 @@ class Side:
 
 @pytest.fixture
 def shared(api):
-    return Side(api, "/profiles/p")
+    return Owner(api, "/profiles/p")
 
 
 @pytest.fixture
 def own(api, shared_world):
-    side = Side(api, "/projects", project=str(shared_world.home))
-    yield side
+    owner = Owner(api, "/projects", project=str(shared_world.home))
+    yield owner
     for kind, key in ("variables", "name"), ("files", "path"):
-        for entry in side.call("GET", kind):
-            side.call("DELETE", kind, **{key: entry[key]})
+        for entry in owner.call("GET", kind):
+            owner.call("DELETE", kind, **{key: entry[key]})
     assert api.call("GET", "/projects") == []
 
 
@@ -63,14 +63,14 @@ def test_names_and_values(shared):
     shared.call("DELETE", "variables", 404, name="NEW")
 
 
-def test_counts_are_for_each_side(shared, own):
-    for side in shared, own:
-        side.call("POST", "variables/import", text="".join(f"V{i}=1\n" for i in range(32)), sensitive=False)
-        assert "at most 32" in side.variable("MORE", status=400)["error"]
-        side.variable("V0", "changed")
+def test_counts_are_for_each_owner(shared, own):
+    for owner in shared, own:
+        owner.call("POST", "variables/import", text="".join(f"V{i}=1\n" for i in range(32)), sensitive=False)
+        assert "at most 32" in owner.variable("MORE", status=400)["error"]
+        owner.variable("V0", "changed")
         for i in range(16):
-            side.file(f"/f{i}")
-        assert "at most 16" in side.file("/more", status=400)["error"]
+            owner.file(f"/f{i}")
+        assert "at most 16" in owner.file("/more", status=400)["error"]
 
 
 def test_size_in_all(shared, own):
@@ -78,8 +78,8 @@ def test_size_in_all(shared, own):
         shared.variable(f"S{i}", "x" * 8192)
         own.variable(f"O{i}", "x" * 8192, sensitive=True)
     own.variable("S0", "y" * 8192)
-    for side in shared, own:
-        assert "64 KiB in all" in side.variable("MORE", status=400)["error"]
+    for owner in shared, own:
+        assert "64 KiB in all" in owner.variable("MORE", status=400)["error"]
 
 
 def test_paths_modes_and_sizes(api, shared, own):
@@ -92,8 +92,8 @@ def test_paths_modes_and_sizes(api, shared, own):
 
     assert "persistent folder" in api.call("PATCH", "/profiles/p", {"persistent": True}, status=400)["error"]
     api.call("PATCH", "/profiles/p", {"persistent": True, "files": []})
-    for side in shared, own:
-        assert "persistent folder" in side.file("/persist/x", status=400)["error"]
+    for owner in shared, own:
+        assert "persistent folder" in owner.file("/persist/x", status=400)["error"]
 
     shared.file("/m")
     assert shared.call("GET", "files")[0]["mode"] == "600"
@@ -149,16 +149,16 @@ def test_env_import_is_all_or_nothing(shared):
 
 def test_a_project_is_its_real_folder(api, own, shared_world):
     (shared_world.root / "link").symlink_to(shared_world.home)
-    Side(api, "/projects", project=f"{shared_world.root}/link/").variable("A")
+    Owner(api, "/projects", project=f"{shared_world.root}/link/").variable("A")
     assert own.names() == ["A"] and api.call("GET", "/projects") == [str(shared_world.home)]
-    Side(api, "/projects", project="relative").variable("A", status=400)
-    Side(api, "/projects", **own.fields, profile="p").variable("A", status=400)
+    Owner(api, "/projects", project="relative").variable("A", status=400)
+    Owner(api, "/projects", **own.fields, profile="p").variable("A", status=400)
 
 
-def test_a_sandboxs_own_side_goes_with_it(api, shared, shared_world):
+def test_a_sandboxs_own_variables_go_with_it(api, shared, shared_world):
     api.call("PATCH", "/profiles/p", {"persistent": True})
     api.create("owner", shared_world.project("owner"), profile="p", variables=[{"name": "FIRST", "value": SECRET}])
-    own = Side(api, "/sandboxes/owner")
+    own = Owner(api, "/sandboxes/owner")
     own.variable("SECOND", "another", sensitive=True)
     assert own.names() == ["FIRST", "SECOND"] and shared.names() == [] and api.call("GET", "/projects") == []
     assert "persistent folder" in own.file("/persist/x", status=400)["error"]
@@ -169,12 +169,12 @@ def test_a_sandboxs_own_side_goes_with_it(api, shared, shared_world):
 def test_without_a_keyring_nothing_is_stored(world):
     env = start_empty_bus(world)
     with Service(world, env=env) as service:
-        side = Side(service.api, "/profiles/general")
-        assert "No keyring" in side.variable("A", SECRET, 507, sensitive=True)["error"]
+        owner = Owner(service.api, "/profiles/general")
+        assert "No keyring" in owner.variable("A", SECRET, 507, sensitive=True)["error"]
 
     start_locked_keyring(world, env)
     # libsecret leaks when a prompt to unlock comes to nothing.
     with Service(world, env={**env, "ASAN_OPTIONS": "detect_leaks=0"}):
-        assert "locked" in side.variable("A", SECRET, 507, sensitive=True)["error"]
-        side.variable("PLAIN")
-        assert side.names() == ["PLAIN"]
+        assert "locked" in owner.variable("A", SECRET, 507, sensitive=True)["error"]
+        owner.variable("PLAIN")
+        assert owner.names() == ["PLAIN"]

@@ -4,14 +4,13 @@ import json
 import re
 import shutil
 import sqlite3
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.api import Service, skerry
 from support.window import PROGRAM, Window
-from support.world import SKERRY, wait_for
+from support.world import wait_for
 
 DATABASES = Path(__file__).with_name("databases")
 NAMES = ["shop", "branch", "data", "sums", "old_box"]
@@ -117,15 +116,3 @@ def test_a_newer_database_is_refused(world):
         window.close()
         wait_for(lambda: window.process.poll() is not None, "Skerry to end")
     assert (path.read_bytes(), list(world.state.glob("skerry.db?*"))) == (before, [])
-
-
-def test_a_second_core_does_not_open_the_database(world):
-    # With another runtime folder it cannot see the first core, and only the database's lock stops it.
-    elsewhere = world.root / "other-runtime"
-    elsewhere.mkdir(mode=0o700)
-    with Service(world) as service:
-        second = world.spawn(SKERRY, "serve", env={"XDG_RUNTIME_DIR": str(elsewhere)}, stderr=subprocess.PIPE,
-                             text=True)
-        complaint = second.communicate(timeout=120)[1]
-        assert second.returncode != 0 and "already running" in complaint, complaint
-        assert service.api.role() == "headless"

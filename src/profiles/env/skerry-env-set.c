@@ -234,10 +234,10 @@ skerry_env_set_put (SkerryEnvSet *self, const SkerryEnvItemEdit *edit, GError **
     return FALSE;
 
   SkerryEnvItem *previous = edit->previous_name ? skerry_env_set_find (self, edit->kind, edit->previous_name) : NULL;
-  SkerryEnvItem *namesake = skerry_env_set_find (self, edit->kind, name);
+  SkerryEnvItem *same_name = skerry_env_set_find (self, edit->kind, name);
   g_autoptr (SkerryEnvSet) trial = skerry_env_set_copy (self);
 
-  if (namesake != NULL && namesake != previous)
+  if (same_name != NULL && same_name != previous)
     return skerry_env_item_refuse (error, SKERRY_ENV_ITEM_NAME, _ ("%s is in the list already."), name);
 
   g_autoptr (SkerryEnvItem) item = edited_item_new (edit, name, mode, previous, error);
