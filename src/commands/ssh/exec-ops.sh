@@ -2,7 +2,7 @@
 # What Skerry does on a plain SSH host, where it installs nothing. It is sent whole for each operation, and needs only
 # what Linux, the BSDs and macOS all have. commands/skerry-exec-op.h says what the operations take and print.
 #
-# Arguments: ERRAND TRAILER MERGES FOLDER VARIABLES ARGUMENT…
+# Arguments: OPERATION TRAILER MERGES FOLDER VARIABLES ARGUMENT…
 
 operation=$1 trailer=$2 merges=$3 folder=$4 variables=$5
 shift 5
@@ -244,7 +244,8 @@ if [ "$operation" = run ]; then
   read -r _ || exit # Until the watchdog runs.
 fi
 
-# ssh would wait for whatever the operation left in the background, and has one exit status for itself and the operation.
+# ssh would wait for whatever the operation left in the background, and has one exit status for itself and the
+# operation.
 # So a trailer on both streams tells of the end.
 trap : TERM
 exec 3>&2 2>/dev/null
