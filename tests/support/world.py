@@ -90,13 +90,16 @@ class World:
             except subprocess.TimeoutExpired:
                 process.kill()
         if self.state.exists() and not os.environ["DOCKER_HOST"].endswith("/no-engine.sock"):  # See tests/isolate.
-            for container in self.made("container"):  # Newest first, so sidecars go before their sandbox.
+            containers = self.made("container")
+            for container in containers:
                 docker("kill", container, check=False)
                 docker("rm", "-fv", container, check=False)
+            # Podman keeps a container while its sidecars exist, and does not always list those first.
+            if len(containers) > 1:
+                docker("rm", "-fv", *containers, check=False)
             for kind in "volume", "network":
                 if leftovers := self.made(kind):
                     docker(kind, "rm", *leftovers, check=False)
-        if self.state.exists():
             subprocess.run(["secret-tool", "clear", "application", "skerry"], timeout=30)
         log = self.log()
         print(log)
