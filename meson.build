@@ -53,6 +53,7 @@ add_project_arguments(
 
 config_includes = include_directories('.')
 
+subdir('build-aux/sanitizers')
 subdir('data')
 subdir('src')
 subdir('po')

@@ -39,6 +39,7 @@ base = declare_dependency(
     implicit_include_directories: false,
     include_directories: base_includes,
   ),
+  link_whole: sanitizer_support,
   dependencies: [gio, json],
   include_directories: base_includes,
 )

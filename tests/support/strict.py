@@ -1,4 +1,4 @@
-"""The environment in which a critical, undefined behaviour or a leak fails the program under test."""
+"""The environment in which a critical, undefined behaviour, a leak or a data race fails the program under test."""
 from pathlib import Path
 
 STRICT_ENV = {
@@ -11,6 +11,12 @@ STRICT_ENV = {
         # GCC 12 misreads a module's thread-local block that lies 16 bytes into a page, and its leak check then crashes:
         # https://github.com/google/sanitizers/issues/1322
         "intercept_tls_get_addr=0",
+    ]),
+    "TSAN_OPTIONS": ":".join([
+        # The libraries' own locks are invisible, so their own calls of memcpy() and free() would all look like races.
+        # What they do for Skerry is described in build-aux/sanitizers.
+        "ignore_noninstrumented_modules=1",
+        "second_deadlock_stack=1",
     ]),
 }
 

@@ -27,6 +27,9 @@ WIDE, NARROW = (1280, 800), (600, 800)
 PASSIVE_ROLES = {"label", "group", "widget", "image", "window", "dialog", "tab list", "list"}
 LONGEST_PAUSE = 1.5
 MOST_TAB_STOPS = 100
+# GTK allocates so often that whole stacks would slow every test. Set SKERRY_FULL_STACKS=1 to see where a leak is from.
+STACKS = "fast_unwind_on_malloc=0" if os.environ.get("SKERRY_FULL_STACKS") else "malloc_context_size=2"
+ASAN_OPTIONS = f"{STACKS}:quarantine_size_mb=32"
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
@@ -75,8 +78,9 @@ def matches(wanted, name):
 class Window:
     def __init__(self, world, *arguments, env=None, program=PROGRAM):
         self.world = world
-        self.env = {"DISPLAY": display(), "GSK_RENDERER": "cairo", "GTK_USE_PORTAL": "0",
-                    "ASAN_OPTIONS": "detect_leaks=0:malloc_context_size=2:quarantine_size_mb=32", **(env or {})}
+        # Without GL, since Mesa leaks from a driver that is unloaded by the time a suppression could name it.
+        self.env = {"DISPLAY": display(), "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable", "GTK_USE_PORTAL": "0",
+                    "ASAN_OPTIONS": ASAN_OPTIONS, **(env or {})}
         settings = world.home / ".config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
