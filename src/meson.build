@@ -11,6 +11,7 @@ core_folders = [
   'gateway',
   'environment',
   'workspace',
+  'container',
   'agent',
   'profiles',
   'sandboxes',

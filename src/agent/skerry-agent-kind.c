@@ -116,12 +116,6 @@ skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const char 
 }
 
 const char *const *
-skerry_agent_kind_get_project_files (const SkerryAgentKind *self)
-{
-  return self->project_files;
-}
-
-const char *const *
 skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self)
 {
   return self->plugin_folders;

@@ -93,7 +93,6 @@ GStrv skerry_agent_kind_dup_command (const SkerryAgentKind *self);
 /* The agent's own terminal interface, run inside, on @session_id unless that is NULL. Needs
  * SKERRY_AGENT_CAN_OPEN_TERMINAL. */
 GStrv skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const char *session_id);
-const char *const *skerry_agent_kind_get_project_files (const SkerryAgentKind *self);
 /* Folders of a project whose code the agent may run even when its configuration is ignored. */
 const char *const *skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self);
 /* The agent's configuration folder on this computer, and its folders of agents, commands and skills. */

@@ -110,3 +110,20 @@ skerry_take_string (char **field, char *value)
   g_free (*field);
   *field = value;
 }
+
+char *
+skerry_name_suggest (const char *text)
+{
+  g_autofree char *ascii = g_str_to_ascii (text, "C");
+  g_autoptr (GString) name = g_string_new (NULL);
+
+  for (const char *c = ascii; *c != '\0' && name->len < SKERRY_MAX_NAME_LENGTH; c++)
+    if (g_ascii_isalnum (*c))
+      g_string_append_c (name, g_ascii_tolower (*c));
+    else if (name->len > 0 && g_ascii_isalnum (name->str[name->len - 1]))
+      g_string_append_c (name, *c == '_' || *c == '.' ? *c : '-');
+
+  if (name->len > 0 && !g_ascii_isalnum (name->str[name->len - 1]))
+    g_string_truncate (name, name->len - 1);
+  return g_strdup (name->len > 0 ? name->str : "sandbox");
+}

@@ -7,6 +7,7 @@ G_BEGIN_DECLS
 /* Values as people type them. A wrong one is SKERRY_ERROR_INVALID. */
 
 #define SKERRY_MAX_LIST_LENGTH 256
+#define SKERRY_MAX_NAME_LENGTH 64
 
 /* `4`, `1.5g`, `2Gi` or `512 MB` as bytes. Without a unit it is GiB. */
 gboolean skerry_parse_memory (const char *text, guint64 *bytes, GError **error);
@@ -15,6 +16,9 @@ gboolean skerry_parse_memory (const char *text, guint64 *bytes, GError **error);
 GBytes *skerry_parse_base64 (const char *text);
 
 gboolean skerry_is_image_name (const char *text);
+
+/* A valid name for a sandbox that resembles @text. */
+char *skerry_name_suggest (const char *text);
 
 typedef char *(*SkerryWordParser) (const char *word, GError **error);
 

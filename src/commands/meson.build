@@ -1,8 +1,8 @@
 sources = files(
+  'container/skerry-command-container.c',
+  'container/skerry-command-plan.c',
   'container/skerry-container-executor.c',
-  'container/skerry-site-plan.c',
-  'container/skerry-site-upkeep.c',
-  'container/skerry-site.c',
+  'container/skerry-persistent-folder.c',
   'jobs/skerry-job-follower.c',
   'jobs/skerry-job-list.c',
   'jobs/skerry-job-output.c',

@@ -2,7 +2,6 @@
 
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "commands/container/skerry-site.h"
 
 /* A record says that a profile has left a server which may still hold something of it. Its ID is PROFILE@SERVER. */
 #define RECORD_KIND "profile-departure"
@@ -30,12 +29,11 @@ typedef struct
   GError *error;
 } Removal;
 
-/* The worker reads only the ID and the client, since the server is for the main thread. */
+/* The worker reads only the runtime, since the server is for the main thread. */
 typedef struct
 {
   SkerryServer *server;
-  char *server_id;
-  SkerryDocker *docker;
+  SkerryRuntime *runtime;
 } Listing;
 
 G_DEFINE_FINAL_TYPE (SkerryCommandCleanup, skerry_command_cleanup, G_TYPE_OBJECT)
@@ -165,18 +163,17 @@ skerry_command_cleanup_sweep_executor (SkerryCommandCleanup *self, SkerryExecuto
     skerry_executor_clean_up_async (executor, NULL, NULL);
 }
 
-static SkerryDocker *
-get_docker (SkerryServer *server)
+static SkerryRuntime *
+get_runtime (SkerryServer *server)
 {
-  return skerry_engine_get_docker (skerry_server_get_engine (server));
+  return skerry_engine_get_runtime (skerry_server_get_engine (server));
 }
 
 static void
 listing_free (Listing *listing)
 {
   g_object_unref (listing->server);
-  g_free (listing->server_id);
-  g_object_unref (listing->docker);
+  g_object_unref (listing->runtime);
   g_free (listing);
 }
 
@@ -185,9 +182,10 @@ list_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 {
   const Listing *listing = data;
   GError *error = NULL;
-  GPtrArray *sites = skerry_site_list (listing->docker, listing->server_id, &error);
+  GHashTable *groups =
+      skerry_runtime_list_groups (listing->runtime, SKERRY_GROUP_COMMANDS, SKERRY_LIST_RESOURCES, NULL, &error);
 
-  skerry_task_return (task, sites, (GDestroyNotify) g_ptr_array_unref, error);
+  skerry_task_return (task, groups, (GDestroyNotify) g_hash_table_unref, error);
 }
 
 /* Finds an executor for everything that commands have on the connected engine of @server. */
@@ -198,8 +196,7 @@ list_executors_async (SkerryCommandCleanup *self, SkerryServer *server, GAsyncRe
   g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
   Listing *listing = g_new (Listing, 1);
 
-  *listing =
-      (Listing){ g_object_ref (server), g_strdup (skerry_server_get_id (server)), g_object_ref (get_docker (server)) };
+  *listing = (Listing){ g_object_ref (server), g_object_ref (get_runtime (server)) };
   g_task_set_task_data (task, listing, (GDestroyNotify) listing_free);
   skerry_task_run_in_thread (task, list_in_thread);
 }
@@ -208,19 +205,22 @@ static GPtrArray *
 list_executors_finish (SkerryCommandCleanup *self, GAsyncResult *result, GError **error)
 {
   const Listing *listing = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GPtrArray) sites = g_task_propagate_pointer (G_TASK (result), error);
+  g_autoptr (GHashTable) groups = g_task_propagate_pointer (G_TASK (result), error);
 
-  if (sites == NULL)
+  if (groups == NULL)
     return NULL;
 
   GPtrArray *executors = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GList) found = g_hash_table_get_values (groups);
 
-  for (guint i = 0; i < sites->len; i++)
+  for (GList *item = found; item != NULL; item = item->next)
     {
-      const SkerrySite *site = sites->pdata[i];
+      const SkerryGroupKey *key = ((SkerryGroup *) item->data)->key;
 
-      g_ptr_array_add (executors,
-                       skerry_executor_pool_obtain (self->executors, listing->server, site->profile, site->project));
+      /* Two servers can lead to one engine. */
+      if (g_str_equal (key->server, skerry_server_get_id (listing->server)))
+        g_ptr_array_add (executors,
+                         skerry_executor_pool_obtain (self->executors, listing->server, key->profile, key->project));
     }
   return executors;
 }
@@ -303,7 +303,7 @@ skerry_command_cleanup_sweep (SkerryCommandCleanup *self, SkerryServer *server)
 
   if (skerry_server_has_containers (server))
     {
-      if (get_docker (server) != NULL)
+      if (get_runtime (server) != NULL)
         list_executors_async (self, server, listed_for_sweep_cb, g_object_ref (server));
     }
   else if (skerry_server_get_state (server) == SKERRY_SERVER_ONLINE)
@@ -424,7 +424,7 @@ ensured_for_removal_cb (GObject *source, GAsyncResult *result, gpointer task)
   const Removal *removal = g_task_get_task_data (task);
   GError *error = NULL;
 
-  if (skerry_server_check_finish (server, result, &error) && get_docker (server) != NULL)
+  if (skerry_server_check_finish (server, result, &error) && get_runtime (server) != NULL)
     list_executors_async (removal->cleanup, server, listed_for_removal_cb, count_awaited (task));
 
   /* It is no failure that another machine is off. */

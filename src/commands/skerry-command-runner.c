@@ -7,7 +7,6 @@
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
 #include "commands/skerry-profile-guard.h"
-#include "commands/skerry-profile-image-private.h"
 #include "commands/skerry-run-request.h"
 
 #define MAX_TEST_OUTPUT ((gsize) 16 * 1024)
@@ -172,7 +171,7 @@ follow_profile (SkerryCommandRunner *self, const SkerryProfileSnapshot *profile)
   state->server = g_strdup (profile->server);
   skerry_command_cleanup_profile_present (self->cleanup, profile->id, profile->server);
   skerry_profile_guard_update (state->guard, self->store, profile);
-  skerry_profile_image_follow (state->image, engine != NULL ? skerry_engine_get_docker (engine) : NULL, profile);
+  skerry_profile_image_follow (state->image, engine != NULL ? skerry_engine_get_runtime (engine) : NULL, profile);
   if (former_id != NULL && !g_str_equal (former_id, profile->server))
     skerry_command_cleanup_profile_moved (self->cleanup, profile->id, former_id);
 }
@@ -280,7 +279,7 @@ follow_server (SkerryCommandRunner *self, SkerryServer *server)
   SkerryEngine *engine = skerry_server_get_engine (server);
 
   if (engine != NULL)
-    g_signal_connect_object (engine, "notify::docker", G_CALLBACK (engine_changed_cb), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object (engine, "notify::runtime", G_CALLBACK (engine_changed_cb), self, G_CONNECT_SWAPPED);
   else
     g_signal_connect_object (server, "notify::state", G_CALLBACK (host_changed_cb), self, G_CONNECT_SWAPPED);
   skerry_command_cleanup_sweep (self->cleanup, server);
@@ -481,7 +480,7 @@ ready_to_prepare_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (ensure_engine_finish (server, result, task))
     skerry_profile_image_prepare (skerry_command_runner_get_image (self, profile->id),
-                                  skerry_engine_get_docker (skerry_server_get_engine (server)), profile,
+                                  skerry_engine_get_runtime (skerry_server_get_engine (server)), profile,
                                   g_object_ref (task));
 }
 

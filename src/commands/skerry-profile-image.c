@@ -1,14 +1,13 @@
-#include "commands/skerry-profile-image-private.h"
+#include "commands/skerry-profile-image.h"
 
 #include "base/skerry-thread.h"
-#include "sandboxes/skerry-dockerfile.h"
-#include "sandboxes/skerry-image.h"
+#include "environment/skerry-dockerfile.h"
 
 #define MAX_LOG ((gsize) 64 * 1024)
 
 typedef struct
 {
-  SkerryDocker *docker;
+  SkerryRuntime *runtime;
   char *name;
   char *base;
   char *dockerfile; /* NULL if the base is all it takes. */
@@ -20,10 +19,10 @@ struct _SkerryProfileImage
 {
   GObject parent_instance;
 
-  SkerryDocker *docker;
+  SkerryRuntime *runtime;
   char *name;
   Preparation *preparation; /* Of that image on that engine. */
-  GCancellable *looking;
+  GCancellable *checking;
   GCancellable *closing;
 
   SkerryImageState state;
@@ -88,23 +87,23 @@ set_state (SkerryProfileImage *self, SkerryImageState state, const char *detail)
 }
 
 static void
-stop_looking (SkerryProfileImage *self)
+stop_checking (SkerryProfileImage *self)
 {
-  g_cancellable_cancel (self->looking);
-  g_clear_object (&self->looking);
+  g_cancellable_cancel (self->checking);
+  g_clear_object (&self->checking);
 }
 
 /* Says whether that is another image or engine than before. */
 static gboolean
-turn_to (SkerryProfileImage *self, SkerryDocker *docker, const SkerryProfileSnapshot *profile)
+set_target (SkerryProfileImage *self, SkerryRuntime *runtime, const SkerryProfileSnapshot *profile)
 {
   g_autofree char *name = skerry_profile_image_dup_name (profile);
 
-  if (docker == self->docker && g_strcmp0 (name, self->name) == 0)
+  if (runtime == self->runtime && g_strcmp0 (name, self->name) == 0)
     return FALSE;
 
-  stop_looking (self);
-  g_set_object (&self->docker, docker);
+  stop_checking (self);
+  g_set_object (&self->runtime, runtime);
   g_free (self->name);
   self->name = g_steal_pointer (&name);
   self->preparation = NULL;
@@ -113,31 +112,38 @@ turn_to (SkerryProfileImage *self, SkerryDocker *docker, const SkerryProfileSnap
 }
 
 static void
-looked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+check_in_thread (GTask *task, gpointer source, gpointer name, GCancellable *cancellable)
 {
-  g_autoptr (JsonNode) image = skerry_docker_call_finish (SKERRY_DOCKER (source), result, NULL);
+  g_task_return_boolean (task, skerry_runtime_has_image (source, name, cancellable));
+}
+
+static void
+checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
   g_autoptr (SkerryProfileImage) self = user_data;
 
-  if (image != NULL)
+  if (g_task_propagate_boolean (G_TASK (result), NULL))
     set_state (self, SKERRY_IMAGE_READY, NULL);
 }
 
 void
-skerry_profile_image_follow (SkerryProfileImage *self, SkerryDocker *docker, const SkerryProfileSnapshot *profile)
+skerry_profile_image_follow (SkerryProfileImage *self, SkerryRuntime *runtime, const SkerryProfileSnapshot *profile)
 {
-  if (!turn_to (self, docker, profile) || docker == NULL)
+  if (!set_target (self, runtime, profile) || runtime == NULL)
     return;
 
-  g_autofree char *path = g_strdup_printf ("/images/%s/json", self->name);
+  self->checking = g_cancellable_new ();
 
-  self->looking = g_cancellable_new ();
-  skerry_docker_call_async (docker, "GET", path, NULL, self->looking, looked_cb, g_object_ref (self));
+  g_autoptr (GTask) task = g_task_new (runtime, self->checking, checked_cb, g_object_ref (self));
+
+  g_task_set_task_data (task, g_strdup (self->name), g_free);
+  skerry_task_run_in_thread (task, check_in_thread);
 }
 
 static void
 preparation_free (Preparation *preparation)
 {
-  g_object_unref (preparation->docker);
+  g_object_unref (preparation->runtime);
   g_free (preparation->name);
   g_free (preparation->base);
   g_free (preparation->dockerfile);
@@ -153,9 +159,10 @@ prepare_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *ca
   GError *error = NULL;
 
   if (work->dockerfile != NULL)
-    skerry_image_build (work->docker, work->name, work->base, work->dockerfile, work->progress, cancellable, &error);
+    skerry_runtime_build_image (work->runtime, work->name, work->base, work->dockerfile, work->progress, cancellable,
+                                &error);
   else
-    skerry_image_pull (work->docker, work->name, work->progress, cancellable, &error);
+    skerry_runtime_pull_image (work->runtime, work->name, work->progress, cancellable, &error);
   skerry_task_return (task, NULL, NULL, error);
 }
 
@@ -214,7 +221,7 @@ begin_preparing (SkerryProfileImage *self, const SkerryProfileSnapshot *profile)
   Preparation *preparation = self->preparation = g_new (Preparation, 1);
 
   *preparation = (Preparation){
-    .docker = g_object_ref (self->docker),
+    .runtime = g_object_ref (self->runtime),
     .name = g_strdup (self->name),
     .base = g_strdup (profile->image),
     .dockerfile = dup_dockerfile (profile),
@@ -227,7 +234,7 @@ begin_preparing (SkerryProfileImage *self, const SkerryProfileSnapshot *profile)
   g_task_set_task_data (task, preparation, (GDestroyNotify) preparation_free);
   skerry_task_run_in_thread (task, prepare_in_thread);
 
-  /* One that was ready is most likely still there. */
+  /* An image that was ready is most likely still there, so the state does not flicker. */
   if (self->state != SKERRY_IMAGE_READY)
     {
       g_string_truncate (self->log, 0);
@@ -237,11 +244,11 @@ begin_preparing (SkerryProfileImage *self, const SkerryProfileSnapshot *profile)
 }
 
 void
-skerry_profile_image_prepare (SkerryProfileImage *self, SkerryDocker *docker, const SkerryProfileSnapshot *profile,
+skerry_profile_image_prepare (SkerryProfileImage *self, SkerryRuntime *runtime, const SkerryProfileSnapshot *profile,
                               GTask *task)
 {
-  turn_to (self, docker, profile);
-  stop_looking (self);
+  set_target (self, runtime, profile);
+  stop_checking (self);
   if (self->preparation == NULL)
     begin_preparing (self, profile);
   g_ptr_array_add (self->preparation->waiters, task);
@@ -250,7 +257,7 @@ skerry_profile_image_prepare (SkerryProfileImage *self, SkerryDocker *docker, co
 void
 skerry_profile_image_close (SkerryProfileImage *self)
 {
-  stop_looking (self);
+  stop_checking (self);
   g_cancellable_cancel (self->closing);
 }
 
@@ -277,8 +284,8 @@ skerry_profile_image_finalize (GObject *object)
 {
   SkerryProfileImage *self = SKERRY_IMAGE_OF_PROFILE (object);
 
-  g_clear_object (&self->docker);
-  g_clear_object (&self->looking);
+  g_clear_object (&self->runtime);
+  g_clear_object (&self->checking);
   g_object_unref (self->closing);
   g_free (self->name);
   g_free (self->detail);

@@ -6,7 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
-#include "sandboxes/skerry-folder-rules.h"
+#include "workspace/skerry-folder-rules.h"
 
 /* The kernel's limit. */
 #define MAX_ARGUMENT_SIZE ((gsize) 128 * 1024 - 1)
@@ -24,7 +24,7 @@ typedef struct
 
   SkerryProfileSnapshot *profile;
   SkerryServer *server;
-  SkerryDocker *local_docker; /* Set if the project is a path as typed, which the worker must resolve. */
+  SkerryRuntime *local_runtime; /* Set if the project is a path as typed, which the worker must resolve. */
   char *project;
   SkerryResolvedEnv *resolved_env;
   SkerryExecutor *executor;
@@ -49,7 +49,7 @@ request_free (Request *request)
   g_free (request->job_id);
   g_clear_pointer (&request->profile, skerry_profile_snapshot_unref);
   g_clear_object (&request->server);
-  g_clear_object (&request->local_docker);
+  g_clear_object (&request->local_runtime);
   g_free (request->project);
   g_clear_pointer (&request->resolved_env, skerry_resolved_env_unref);
   g_clear_object (&request->executor);
@@ -187,9 +187,9 @@ resolve_in_thread (GTask *task, gpointer profiles, gpointer data, GCancellable *
   Request *request = data;
   GError *error = NULL;
 
-  if (request->local_docker != NULL)
+  if (request->local_runtime != NULL)
     {
-      g_autoptr (SkerryDisk) disk = skerry_disk_new (request->local_docker);
+      g_autoptr (SkerryDisk) disk = skerry_disk_new (request->local_runtime);
       g_autofree char *typed = g_steal_pointer (&request->project);
 
       request->project = skerry_folder_resolve (typed, disk, &error);
@@ -242,8 +242,8 @@ choose_project (Request *request, GError **error)
     fixed = skerry_server_get_path (request->server);
   else
     {
-      request->local_docker = ref_if_set (skerry_engine_get_docker (skerry_server_get_engine (request->server)));
-      if (request->local_docker == NULL)
+      request->local_runtime = ref_if_set (skerry_engine_get_runtime (skerry_server_get_engine (request->server)));
+      if (request->local_runtime == NULL)
         return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine does not answer"));
       if (request->project == NULL)
         return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The project folder is missing."));

@@ -1,3 +1,4 @@
 sources = files(
   'skerry-catalog.c',
+  'skerry-dockerfile.c',
 )

@@ -4,7 +4,8 @@
 
 #include <gio/gio.h>
 
-/* One life of the relay: its exec stream, driven by the main loop. */
+/* One life of the relay: the byte stream to it, and the streams multiplexed over that. The main loop drives it, and a
+ * SkerryLink owns it. */
 typedef struct _SkerryLinkSession SkerryLinkSession;
 
 /* Each is called from the main loop, and may free the session. */
@@ -17,8 +18,7 @@ typedef struct
 } SkerryLinkSessionFuncs;
 
 /* NULL if descriptors have run out. */
-SkerryLinkSession *skerry_link_session_new (GSocketConnection *exec, const SkerryLinkSessionFuncs *funcs,
-                                            gpointer user_data);
+SkerryLinkSession *skerry_link_session_new (GIOStream *stream, const SkerryLinkSessionFuncs *funcs, gpointer user_data);
 void skerry_link_session_free (SkerryLinkSession *self);
 
 void skerry_link_session_send (SkerryLinkSession *self, SkerryFrameType type, guint32 id, guint32 value);

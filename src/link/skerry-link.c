@@ -4,8 +4,6 @@
 
 #include "base/skerry-error.h"
 #include "link/skerry-forward.h"
-#include "link/skerry-process-private.h"
-#include "runtime/docker/skerry-exec.h"
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -22,7 +20,7 @@ struct _SkerryLink
 {
   GObject parent_instance;
 
-  SkerryDocker *docker;
+  SkerryRuntime *runtime;
   char *container;
   GCancellable *starting;
   guint retry_source;
@@ -31,7 +29,7 @@ struct _SkerryLink
   SkerryLinkSession *session;
   gboolean connected;
   gint64 connected_time;
-  GHashTable *commands; /* SkerryProcess by ID */
+  GHashTable *processes; /* SkerryProcess by ID */
 
   GHashTable *listened; /* Ports */
   guint relisten_source;
@@ -95,7 +93,7 @@ static gboolean
 session_received (const SkerryFrame *frame, gpointer user_data)
 {
   g_autoptr (SkerryLink) self = g_object_ref (user_data);
-  SkerryProcess *command = g_hash_table_lookup (self->commands, GUINT_TO_POINTER (frame->id));
+  SkerryProcess *process = g_hash_table_lookup (self->processes, GUINT_TO_POINTER (frame->id));
 
   switch (frame->type)
     {
@@ -112,8 +110,8 @@ session_received (const SkerryFrame *frame, gpointer user_data)
         self->relisten_source = g_timeout_add_once (RELISTEN_MS, send_listens, self);
       return TRUE;
     case SKERRY_FRAME_EXITED:
-      if (command != NULL)
-        skerry_process_ended (command, (guint8) frame->value);
+      if (process != NULL)
+        skerry_process_ended (process, (guint8) frame->value);
       return TRUE;
     default:
       return FALSE;
@@ -130,13 +128,13 @@ static void
 drop_session (SkerryLink *self)
 {
   gboolean was_connected = self->connected;
-  SkerryProcess *command;
+  SkerryProcess *process;
 
   self->connected = FALSE;
   g_clear_handle_id (&self->relisten_source, g_source_remove);
   SkerryLinkSession *session = g_steal_pointer (&self->session);
-  while ((command = g_hash_table_find (self->commands, find_any, NULL)) != NULL)
-    skerry_process_ended (command, SKERRY_PROCESS_LOST);
+  while ((process = g_hash_table_find (self->processes, find_any, NULL)) != NULL)
+    skerry_process_ended (process, SKERRY_PROCESS_LOST);
   g_clear_pointer (&session, skerry_link_session_free);
 
   if (was_connected)
@@ -146,7 +144,7 @@ drop_session (SkerryLink *self)
 static void
 schedule_retry (SkerryLink *self)
 {
-  if (self->docker == NULL)
+  if (self->runtime == NULL)
     return;
   self->retry_source = g_timeout_add_once (self->retry_ms, start_relay, self);
   self->retry_ms = MIN (self->retry_ms * 2, LAST_RETRY_MS);
@@ -159,25 +157,25 @@ session_ended (gpointer user_data)
 
   if (self->connected && g_get_monotonic_time () - self->connected_time > LAST_RETRY_MS * G_TIME_SPAN_MILLISECOND)
     self->retry_ms = FIRST_RETRY_MS;
-  /* Before anybody hears of it, so that they can still detach. */
+  /* The retry is set up before "connected" is notified, so that a handler which detaches also cancels it. */
   schedule_retry (self);
   drop_session (self);
 }
 
 void
-skerry_link_adopt (SkerryLink *self, GSocketConnection *exec)
+skerry_link_adopt (SkerryLink *self, GIOStream *stream)
 {
   static const SkerryLinkSessionFuncs funcs = { session_greeted, session_received, session_ended };
 
   g_return_if_fail (self->session == NULL);
-  self->session = skerry_link_session_new (exec, &funcs, self);
+  self->session = skerry_link_session_new (stream, &funcs, self);
 }
 
 static void
 relay_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GSocketConnection) exec = skerry_exec_start_finish (SKERRY_DOCKER (source), result, NULL, &error);
+  g_autoptr (SkerryExec) exec = skerry_runtime_exec_finish (SKERRY_RUNTIME (source), result, &error);
 
   if (skerry_is_cancelled (error))
     return;
@@ -185,7 +183,7 @@ relay_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   SkerryLink *self = user_data;
   g_clear_object (&self->starting);
   if (exec != NULL)
-    skerry_link_adopt (self, exec);
+    skerry_link_adopt (self, G_IO_STREAM (exec));
   else
     g_debug ("Cannot start the relay: %s", error->message);
   if (self->session == NULL)
@@ -196,12 +194,11 @@ static void
 start_relay (gpointer data)
 {
   static const char *const argv[] = { SKERRY_RELAY_PATH, NULL };
-  static const SkerryExecOptions options = { .argv = argv };
   SkerryLink *self = data;
 
   self->retry_source = 0;
   self->starting = g_cancellable_new ();
-  skerry_exec_start_async (self->docker, self->container, &options, self->starting, relay_started_cb, self);
+  skerry_runtime_exec_async (self->runtime, self->container, argv, self->starting, relay_started_cb, self);
 }
 
 static void
@@ -210,7 +207,7 @@ forget_container (SkerryLink *self)
   g_cancellable_cancel (self->starting);
   g_clear_object (&self->starting);
   g_clear_handle_id (&self->retry_source, g_source_remove);
-  g_clear_object (&self->docker);
+  g_clear_object (&self->runtime);
   g_clear_pointer (&self->container, g_free);
 }
 
@@ -224,13 +221,13 @@ skerry_link_detach (SkerryLink *self)
 }
 
 void
-skerry_link_attach (SkerryLink *self, SkerryDocker *docker, const char *container)
+skerry_link_attach (SkerryLink *self, SkerryRuntime *runtime, const char *container)
 {
-  if (self->docker == docker && g_strcmp0 (self->container, container) == 0 && self->retry_source == 0)
+  if (self->runtime == runtime && g_strcmp0 (self->container, container) == 0 && self->retry_source == 0)
     return;
 
   skerry_link_detach (self);
-  self->docker = g_object_ref (docker);
+  self->runtime = g_object_ref (runtime);
   self->container = g_strdup (container);
   self->retry_ms = FIRST_RETRY_MS;
   start_relay (self);
@@ -281,7 +278,7 @@ skerry_link_run (SkerryLink *self, const char *const *argv, SkerryProcessFlags f
 
   if (!check_connected (self, error))
     return NULL;
-  return skerry_process_start (self->session, self->commands, argv, flags, error);
+  return skerry_process_start (self->session, self->processes, argv, flags, error);
 }
 
 static void
@@ -321,7 +318,7 @@ skerry_link_finalize (GObject *object)
   drop_session (self);
   g_hash_table_unref (self->forwards);
   g_hash_table_unref (self->listened);
-  g_hash_table_unref (self->commands);
+  g_hash_table_unref (self->processes);
   G_OBJECT_CLASS (skerry_link_parent_class)->finalize (object);
 }
 
@@ -362,7 +359,7 @@ skerry_link_class_init (SkerryLinkClass *klass)
 static void
 skerry_link_init (SkerryLink *self)
 {
-  self->commands = g_hash_table_new (NULL, NULL);
+  self->processes = g_hash_table_new (NULL, NULL);
   self->listened = g_hash_table_new (NULL, NULL);
   self->forwards = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) skerry_forward_free);
 }

@@ -2,7 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
-#include "link/skerry-process-private.h"
+#include "link/skerry-process.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>

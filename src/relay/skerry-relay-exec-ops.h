@@ -22,6 +22,8 @@ int skerry_relay_write_file (char **arguments);
 int skerry_relay_empty_folder (char **arguments);
 /* A command sandbox's main process. It ends when no link and no job has held the sandbox for its lifetime. */
 int skerry_relay_keep (char **arguments);
+/* SECONDS: the main process of a helper container, whose image may have no `sleep`. */
+int skerry_relay_sleep (char **arguments);
 
 /* Keeps a command sandbox from stopping for as long as this process lives. */
 void skerry_relay_hold (void);

@@ -73,3 +73,10 @@ skerry_relay_keep (char **arguments)
     }
   return EXIT_SUCCESS;
 }
+
+int
+skerry_relay_sleep (char **arguments)
+{
+  sleep (strtoul (arguments[0], NULL, 10));
+  return EXIT_SUCCESS;
+}

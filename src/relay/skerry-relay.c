@@ -148,6 +148,7 @@ main (int argc, char **argv)
     { "write", 1, skerry_relay_write_file },
     { "empty", 1, skerry_relay_empty_folder },
     { "keep", 0, skerry_relay_keep },
+    { "sleep", 1, skerry_relay_sleep },
   };
 
   if (argc < 2)

@@ -1,5 +1,36 @@
-#include "sandboxes/skerry-inheritance.h"
-#include "sandboxes/skerry-sandbox-private.h"
+#include "sandboxes/skerry-sandbox.h"
+
+#include "base/skerry-thread.h"
+#include "container/skerry-container-link.h"
+#include "sandboxes/operations/skerry-plan.h"
+#include "sandboxes/skerry-log-masking.h"
+#include "sandboxes/spec/skerry-inheritance.h"
+
+#define MAX_COUNTERS 4096
+#define COUNTERS_SECONDS 30
+
+struct _SkerrySandbox
+{
+  GObject parent_instance;
+
+  SkerrySandboxContext *context;
+  SkerrySandboxState state;
+  gboolean connecting;
+
+  /* Derived from the state. */
+  GDateTime *created;
+  GDateTime *updated;
+  SkerryStatus status;
+  char *container_id;
+  char *problem;
+  SkerryRemedy remedy;
+
+  /* Made when first needed. */
+  SkerryGuard *guard;
+  SkerryContainerLink *container_link;
+  SkerryAgent *agent;
+  GPtrArray *hidden_monitors; /* While it is attached. */
+};
 
 enum
 {
@@ -27,24 +58,6 @@ static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (SkerrySandbox, skerry_sandbox, G_TYPE_OBJECT)
 
-SkerrySandboxContext
-skerry_sandbox_context_copy (const SkerrySandboxContext *self)
-{
-  return (SkerrySandboxContext){ g_object_ref (self->store), g_object_ref (self->keyring),
-                                 g_object_ref (self->shared_rules), g_object_ref (self->servers),
-                                 g_object_ref (self->profiles) };
-}
-
-void
-skerry_sandbox_context_clear (SkerrySandboxContext *self)
-{
-  g_object_unref (self->store);
-  g_object_unref (self->keyring);
-  g_object_unref (self->shared_rules);
-  g_object_unref (self->servers);
-  g_object_unref (self->profiles);
-}
-
 static void
 notify (SkerrySandbox *self, guint property)
 {
@@ -61,13 +74,12 @@ take_string (SkerrySandbox *self, char **field, char *value, guint property)
     notify (self, property);
 }
 
-void
-skerry_sandbox_update (SkerrySandbox *self)
+/* Derives the properties from the state again. */
+static void
+update (SkerrySandbox *self)
 {
-  const SkerryContainer *container = skerry_group_find (self->group, self->record->generation, NULL);
-  SkerryStatus status = container != NULL      ? container->status
-                        : self->docker != NULL ? SKERRY_STATUS_MISSING
-                                               : SKERRY_STATUS_UNKNOWN;
+  const SkerryContainer *container = skerry_group_find (self->state.group, self->state.record->generation, NULL);
+  SkerryStatus status = skerry_sandbox_state_get_status (&self->state);
   SkerryRemedy remedy = SKERRY_REMEDY_NONE;
 
   g_object_freeze_notify (G_OBJECT (self));
@@ -78,13 +90,16 @@ skerry_sandbox_update (SkerrySandbox *self)
       notify (self, PROP_STATUS_LABEL);
     }
   take_string (self, &self->container_id, container != NULL ? g_strdup (container->id) : NULL, PROP_CONTAINER_ID);
-  take_string (self, &self->problem, skerry_sandbox_diagnose (self, &remedy), PROP_PROBLEM);
+  take_string (self, &self->problem, skerry_sandbox_state_diagnose (&self->state, self->context->servers, &remedy),
+               PROP_PROBLEM);
   if (remedy != self->remedy)
     {
       self->remedy = remedy;
       notify (self, PROP_REMEDY);
     }
-  if (status != SKERRY_STATUS_RUNNING || g_strcmp0 (self->attached_id, self->container_id) != 0)
+  if (skerry_sandbox_is_attached (self) &&
+      (status != SKERRY_STATUS_RUNNING ||
+       g_strcmp0 (skerry_container_link_get_container (self->container_link), self->container_id) != 0))
     skerry_sandbox_detach (self);
   g_object_thaw_notify (G_OBJECT (self));
 }
@@ -99,24 +114,58 @@ take_time (GDateTime **field, gint64 microseconds)
 void
 skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record)
 {
-  g_autoptr (SkerryRecord) old = self->record;
+  g_autoptr (SkerryRecord) old = self->state.record;
 
-  self->record = record;
-  self->outdated = skerry_inheritance_is_outdated (self->context.profiles, record);
+  self->state.record = record;
+  self->state.outdated = skerry_inheritance_is_outdated (self->context->profiles, record);
   take_time (&self->created, record->created);
   take_time (&self->updated, record->updated);
   for (guint property = PROP_NAME; property <= PROP_UPDATED; property++)
     notify (self, property);
 }
 
-void
-skerry_sandbox_set_group (SkerrySandbox *self, SkerryDocker *docker, GPtrArray *group)
+static void
+set_group (SkerrySandbox *self, SkerryRuntime *runtime, SkerryGroup *group, gboolean elsewhere)
 {
-  g_autoptr (GPtrArray) old = self->group;
+  g_autoptr (SkerryGroup) old = self->state.group;
 
-  g_set_object (&self->docker, docker);
-  self->group = group != NULL ? g_ptr_array_ref (group) : NULL;
-  skerry_sandbox_update (self);
+  g_set_object (&self->state.runtime, runtime);
+  self->state.group = group != NULL ? skerry_group_ref (group) : NULL;
+  self->state.elsewhere = elsewhere;
+  update (self);
+}
+
+void
+skerry_sandbox_set_group (SkerrySandbox *self, SkerryRuntime *runtime, SkerryGroup *group)
+{
+  set_group (self, runtime, group, FALSE);
+}
+
+void
+skerry_sandbox_set_elsewhere (SkerrySandbox *self)
+{
+  set_group (self, NULL, NULL, TRUE);
+}
+
+void
+skerry_sandbox_set_out_of_memory (SkerrySandbox *self, gboolean out_of_memory)
+{
+  self->state.out_of_memory = out_of_memory;
+  update (self);
+}
+
+void
+skerry_sandbox_set_notice (SkerrySandbox *self, const char *notice)
+{
+  skerry_take_string (&self->state.notice, g_strdup (notice));
+  update (self);
+}
+
+void
+skerry_sandbox_refresh (SkerrySandbox *self)
+{
+  self->state.outdated = skerry_inheritance_is_outdated (self->context->profiles, self->state.record);
+  update (self);
 }
 
 void
@@ -131,10 +180,10 @@ skerry_sandbox_set_connecting (SkerrySandbox *self, gboolean connecting)
 void
 skerry_sandbox_set_operation (SkerrySandbox *self, SkerryOperation operation)
 {
-  if (operation == self->operation)
+  if (operation == self->state.operation)
     return;
-  self->operation = operation;
-  skerry_sandbox_update (self);
+  self->state.operation = operation;
+  update (self);
   notify (self, PROP_OPERATION);
   notify (self, PROP_STATUS_LABEL);
 }
@@ -146,8 +195,7 @@ skerry_sandbox_dispose (GObject *object)
 
   skerry_sandbox_detach (self);
   g_clear_object (&self->agent);
-  g_clear_object (&self->gateway);
-  g_clear_object (&self->link);
+  g_clear_pointer (&self->container_link, skerry_container_link_free);
   g_clear_object (&self->guard);
 
   G_OBJECT_CLASS (skerry_sandbox_parent_class)->dispose (object);
@@ -158,13 +206,13 @@ skerry_sandbox_finalize (GObject *object)
 {
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
-  skerry_sandbox_context_clear (&self->context);
-  skerry_record_free (self->record);
+  skerry_sandbox_context_unref (self->context);
+  skerry_record_free (self->state.record);
   g_date_time_unref (self->created);
   g_date_time_unref (self->updated);
-  g_clear_object (&self->docker);
-  g_clear_pointer (&self->group, g_ptr_array_unref);
-  g_free (self->notice);
+  g_clear_object (&self->state.runtime);
+  g_clear_pointer (&self->state.group, skerry_group_unref);
+  g_free (self->state.notice);
   g_free (self->container_id);
   g_free (self->problem);
 
@@ -179,22 +227,22 @@ skerry_sandbox_get_property (GObject *object, guint id, GValue *value, GParamSpe
   switch (id)
     {
     case PROP_ID:
-      g_value_set_string (value, self->record->id);
+      g_value_set_string (value, self->state.record->id);
       break;
     case PROP_NAME:
-      g_value_set_string (value, self->record->spec->name);
+      g_value_set_string (value, self->state.record->spec->name);
       break;
     case PROP_PROJECT:
-      g_value_set_string (value, self->record->spec->project);
+      g_value_set_string (value, self->state.record->spec->project);
       break;
     case PROP_IMAGE:
-      g_value_set_string (value, self->record->image);
+      g_value_set_string (value, self->state.record->image);
       break;
     case PROP_SPEC:
-      g_value_set_boxed (value, self->record->spec);
+      g_value_set_boxed (value, self->state.record->spec);
       break;
     case PROP_FOREIGN:
-      g_value_set_boolean (value, skerry_record_is_foreign (self->record));
+      g_value_set_boolean (value, skerry_record_is_foreign (self->state.record));
       break;
     case PROP_CREATED:
       g_value_set_boxed (value, self->created);
@@ -209,10 +257,10 @@ skerry_sandbox_get_property (GObject *object, guint id, GValue *value, GParamSpe
       g_value_set_enum (value, self->status);
       break;
     case PROP_OPERATION:
-      g_value_set_enum (value, self->operation);
+      g_value_set_enum (value, self->state.operation);
       break;
     case PROP_STATUS_LABEL:
-      g_value_set_string (value, skerry_status_get_label (self->status, self->operation));
+      g_value_set_string (value, skerry_status_get_label (self->status, self->state.operation));
       break;
     case PROP_PROBLEM:
       g_value_set_string (value, self->problem);
@@ -221,7 +269,7 @@ skerry_sandbox_get_property (GObject *object, guint id, GValue *value, GParamSpe
       g_value_set_enum (value, self->remedy);
       break;
     case PROP_LINK:
-      g_value_set_object (value, self->link);
+      g_value_set_object (value, skerry_sandbox_get_link (self));
       break;
     case PROP_AGENT:
       g_value_set_object (value, self->agent);
@@ -268,11 +316,11 @@ skerry_sandbox_init (SkerrySandbox *self)
 }
 
 SkerrySandbox *
-skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxContext *context)
+skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context)
 {
   SkerrySandbox *self = g_object_new (SKERRY_TYPE_SANDBOX, NULL);
 
-  self->context = skerry_sandbox_context_copy (context);
+  self->context = skerry_sandbox_context_ref (context);
   skerry_sandbox_take_record (self, record);
   return self;
 }
@@ -280,37 +328,37 @@ skerry_sandbox_new (SkerryRecord *record, const SkerrySandboxContext *context)
 const char *
 skerry_sandbox_get_id (SkerrySandbox *self)
 {
-  return self->record->id;
+  return self->state.record->id;
 }
 
 const char *
 skerry_sandbox_get_name (SkerrySandbox *self)
 {
-  return self->record->spec->name;
+  return self->state.record->spec->name;
 }
 
 const char *
 skerry_sandbox_get_project (SkerrySandbox *self)
 {
-  return self->record->spec->project;
+  return self->state.record->spec->project;
 }
 
 const char *
 skerry_sandbox_get_image (SkerrySandbox *self)
 {
-  return self->record->image;
+  return self->state.record->image;
 }
 
 const SkerrySpec *
 skerry_sandbox_get_spec (SkerrySandbox *self)
 {
-  return self->record->spec;
+  return self->state.record->spec;
 }
 
 gboolean
 skerry_sandbox_get_foreign (SkerrySandbox *self)
 {
-  return skerry_record_is_foreign (self->record);
+  return skerry_record_is_foreign (self->state.record);
 }
 
 GDateTime *
@@ -340,13 +388,13 @@ skerry_sandbox_get_status (SkerrySandbox *self)
 SkerryOperation
 skerry_sandbox_get_operation (SkerrySandbox *self)
 {
-  return self->operation;
+  return self->state.operation;
 }
 
 const char *
 skerry_sandbox_get_status_label (SkerrySandbox *self)
 {
-  return skerry_status_get_label (self->status, self->operation);
+  return skerry_status_get_label (self->status, self->state.operation);
 }
 
 const char *
@@ -364,7 +412,7 @@ skerry_sandbox_get_remedy (SkerrySandbox *self)
 SkerryLink *
 skerry_sandbox_get_link (SkerrySandbox *self)
 {
-  return self->link;
+  return self->container_link != NULL ? skerry_container_link_get_link (self->container_link) : NULL;
 }
 
 SkerryAgent *
@@ -376,7 +424,7 @@ skerry_sandbox_get_agent (SkerrySandbox *self)
 const char *
 skerry_sandbox_get_server (SkerrySandbox *self)
 {
-  return *self->record->server != '\0' ? self->record->server : NULL;
+  return *self->state.record->server != '\0' ? self->state.record->server : NULL;
 }
 
 gboolean
@@ -388,19 +436,200 @@ skerry_sandbox_get_connecting (SkerrySandbox *self)
 GStrv
 skerry_sandbox_wrap_command (SkerrySandbox *self, const char *const *argv)
 {
-  return skerry_inheritance_wrap_command (self->record, argv);
+  return skerry_inheritance_wrap_command (self->state.record, argv);
 }
 
-SkerryDocker *
-skerry_sandbox_get_docker (SkerrySandbox *self)
+SkerryRuntime *
+skerry_sandbox_get_runtime (SkerrySandbox *self)
 {
-  return self->docker;
+  return self->state.runtime;
 }
 
 const char *
 skerry_sandbox_get_sidecar_id (SkerrySandbox *self, const char *service)
 {
-  const SkerryContainer *sidecar = skerry_group_find (self->group, self->record->generation, service);
+  const SkerryContainer *sidecar = skerry_group_find (self->state.group, self->state.record->generation, service);
 
   return sidecar != NULL ? sidecar->id : NULL;
+}
+
+SkerryGuard *
+skerry_sandbox_get_guard (SkerrySandbox *self)
+{
+  if (self->guard == NULL && !skerry_record_is_foreign (self->state.record))
+    {
+      g_autoptr (SkerryHostRules) rules =
+          skerry_host_rules_new (self->context->store, self->state.record->id,
+                                 (const char *const *) self->state.record->spec->allowed_hosts);
+
+      self->guard = skerry_guard_new (rules, self->context->shared_rules);
+    }
+  return self->guard;
+}
+
+static void
+counters_read_cb (GObject *link, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerrySandbox) self = user_data;
+  int status;
+  g_autoptr (GBytes) counters = skerry_link_capture_finish (SKERRY_LINK (link), result, &status, NULL);
+
+  if (counters != NULL && status == 0)
+    skerry_sandbox_set_out_of_memory (self, TRUE);
+}
+
+/* Podman sends no event when the kernel kills for memory, so the kernel's count is read when the agent is done or lost.
+ */
+static void
+agent_changed_cb (SkerrySandbox *self, GParamSpec *pspec, SkerryAgent *agent)
+{
+  const char *command[] = {
+    "grep", "-qs", "^oom_kill [1-9]", "/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control", NULL
+  };
+  gboolean holds;
+
+  g_object_get (agent, pspec->name, &holds, NULL);
+  if (!holds && skerry_sandbox_is_attached (self) && skerry_link_get_connected (skerry_sandbox_get_link (self)))
+    skerry_link_capture_async (skerry_sandbox_get_link (self), command, MAX_COUNTERS, COUNTERS_SECONDS, NULL,
+                               counters_read_cb, g_object_ref (self));
+}
+
+/* Another machine's files cannot be watched, so their masks are checked as each turn begins and ends. */
+static void
+turn_changed_cb (SkerrySandbox *self)
+{
+  if (skerry_sandbox_get_server (self) != NULL && g_hash_table_size (self->state.record->spec->hidden) > 0 &&
+      skerry_sandbox_is_attached (self))
+    g_signal_emit_by_name (self, "hidden-file-changed");
+}
+
+static void
+hidden_file_changed_cb (SkerrySandbox *self, GFile *file, GFile *other, GFileMonitorEvent event)
+{
+  if (event == G_FILE_MONITOR_EVENT_CREATED)
+    g_signal_emit_by_name (self, "hidden-file-changed");
+}
+
+static void
+watch_hidden_files (SkerrySandbox *self)
+{
+  g_autoptr (GList) hidden = skerry_spec_list_hidden (self->state.record->spec);
+
+  self->hidden_monitors = g_ptr_array_new_with_free_func (g_object_unref);
+  for (GList *path = hidden; path != NULL && skerry_sandbox_get_server (self) == NULL; path = path->next)
+    {
+      g_autoptr (GFile) file = g_file_new_build_filename (self->state.record->spec->project, path->data, NULL);
+      GFileMonitor *monitor = g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL);
+
+      if (monitor == NULL)
+        continue;
+      g_signal_connect_object (monitor, "changed", G_CALLBACK (hidden_file_changed_cb), self, G_CONNECT_SWAPPED);
+      g_ptr_array_add (self->hidden_monitors, monitor);
+    }
+}
+
+void
+skerry_sandbox_attach (SkerrySandbox *self)
+{
+  const SkerryRecord *record = self->state.record;
+
+  if (skerry_sandbox_is_attached (self) || self->status != SKERRY_STATUS_RUNNING || skerry_record_is_foreign (record))
+    return;
+
+  g_object_freeze_notify (G_OBJECT (self));
+  if (self->container_link == NULL)
+    {
+      self->container_link = skerry_container_link_new (self->context->keyring);
+      notify (self, PROP_LINK);
+    }
+  if (self->agent == NULL || skerry_agent_get_kind (self->agent) != record->spec->agent)
+    {
+      g_clear_object (&self->agent);
+      self->agent = skerry_agent_new (record->spec->agent, skerry_sandbox_get_link (self),
+                                      skerry_plan_get_agent_password (record));
+      skerry_agent_keep_requests (self->agent, self->context->store, record->id);
+      g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (turn_changed_cb), self, G_CONNECT_SWAPPED);
+      notify (self, PROP_AGENT);
+    }
+
+  SkerryContainerAccess access = {
+    .network = record->spec->network,
+    .guard = skerry_sandbox_get_guard (self),
+    .accounts = record->spec->accounts,
+    .package_sources = (const char *const *) record->package_sources,
+  };
+
+  skerry_container_link_attach (self->container_link, record->id, self->state.runtime, self->container_id, &access);
+  watch_hidden_files (self);
+  g_object_thaw_notify (G_OBJECT (self));
+}
+
+void
+skerry_sandbox_detach (SkerrySandbox *self)
+{
+  if (!skerry_sandbox_is_attached (self))
+    return;
+  g_clear_pointer (&self->hidden_monitors, g_ptr_array_unref);
+  skerry_container_link_detach (self->container_link);
+}
+
+gboolean
+skerry_sandbox_is_attached (SkerrySandbox *self)
+{
+  return self->container_link != NULL && skerry_container_link_get_container (self->container_link) != NULL;
+}
+
+const SkerryRecord *
+skerry_sandbox_get_record (SkerrySandbox *self)
+{
+  return self->state.record;
+}
+
+char *
+skerry_sandbox_dup_compose (SkerrySandbox *self)
+{
+  if (skerry_record_is_foreign (self->state.record))
+    return NULL;
+  return skerry_plan_dup_compose (self->state.record,
+                                  self->state.runtime != NULL ? skerry_runtime_get_info (self->state.runtime) : NULL);
+}
+
+GStrv
+skerry_sandbox_describe_parts (SkerrySandbox *self)
+{
+  return skerry_sandbox_state_describe_parts (&self->state);
+}
+
+SkerryLogFilter *
+skerry_sandbox_new_log_filter (SkerrySandbox *self)
+{
+  return skerry_log_masking_new (self->context->profiles, self->state.record->id);
+}
+
+static void
+look_up_secrets_in_thread (GTask *task, gpointer source, gpointer id, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  SkerrySecrets *secrets =
+      skerry_profiles_lookup_secrets (SKERRY_SANDBOX (source)->context->profiles, id, cancellable, &error);
+
+  skerry_task_return (task, secrets, (GDestroyNotify) skerry_secrets_unref, error);
+}
+
+void
+skerry_sandbox_lookup_secrets_async (SkerrySandbox *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                     gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_task_data (task, g_strdup (self->state.record->id), g_free);
+  skerry_task_run_in_thread (task, look_up_secrets_in_thread);
+}
+
+SkerrySecrets *
+skerry_sandbox_lookup_secrets_finish (SkerrySandbox *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
 }

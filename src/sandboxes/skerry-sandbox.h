@@ -3,55 +3,16 @@
 #include "agent/skerry-agent.h"
 #include "base/skerry-masker.h"
 #include "runtime/logs/skerry-logs.h"
-#include "sandboxes/skerry-spec.h"
+#include "sandboxes/skerry-sandbox-context.h"
+#include "sandboxes/skerry-sandbox-state.h"
 
-/* One sandbox, updated in place for as long as it exists. SkerrySandboxes makes it and acts on it.
+/* One agent sandbox as the window and the API see it, with the link, the guard and the agent client that Skerry runs
+ * beside it. It is for the main thread. Its SkerrySandboxController owns it and updates it in place for as long as it
+ * exists; to act on it, call SkerrySandboxes.
  *
  * Each getter below is also a property of that name ("container-id", "status-label"), with change notification. */
 #define SKERRY_TYPE_SANDBOX (skerry_sandbox_get_type ())
 G_DECLARE_FINAL_TYPE (SkerrySandbox, skerry_sandbox, SKERRY, SANDBOX, GObject)
-
-typedef enum
-{
-  SKERRY_STATUS_UNKNOWN, /* Its engine is not the one in use, or cannot be reached. */
-  SKERRY_STATUS_MISSING, /* Its engine no longer has the container; starting makes it again. */
-  SKERRY_STATUS_CREATED,
-  SKERRY_STATUS_RUNNING,
-  SKERRY_STATUS_EXITED,
-  SKERRY_STATUS_PAUSED,
-  SKERRY_STATUS_RESTARTING,
-  SKERRY_STATUS_REMOVING,
-  SKERRY_STATUS_DEAD,
-} SkerryStatus;
-
-typedef enum
-{
-  SKERRY_OPERATION_NONE,
-  SKERRY_OPERATION_START,
-  SKERRY_OPERATION_STOP,
-  SKERRY_OPERATION_RESTART,
-  SKERRY_OPERATION_EDIT,
-  SKERRY_OPERATION_DELETE,
-} SkerryOperation;
-
-/* The way out of a problem. */
-typedef enum
-{
-  SKERRY_REMEDY_NONE,
-  SKERRY_REMEDY_RESTART,
-  SKERRY_REMEDY_RECREATE, /* With skerry_sandboxes_start_async(). */
-  SKERRY_REMEDY_EDIT,
-} SkerryRemedy;
-
-#define SKERRY_TYPE_STATUS (skerry_status_get_type ())
-GType skerry_status_get_type (void);
-#define SKERRY_TYPE_OPERATION (skerry_operation_get_type ())
-GType skerry_operation_get_type (void);
-#define SKERRY_TYPE_REMEDY (skerry_remedy_get_type ())
-GType skerry_remedy_get_type (void);
-
-/* The engine's word, such as "running". */
-const char *skerry_status_to_string (SkerryStatus status);
 
 const char *skerry_sandbox_get_id (SkerrySandbox *self);
 const char *skerry_sandbox_get_name (SkerrySandbox *self);
@@ -81,7 +42,7 @@ SkerryAgent *skerry_sandbox_get_agent (SkerrySandbox *self);
 
 SkerryGuard *skerry_sandbox_get_guard (SkerrySandbox *self);
 /* NULL while the status is unknown. */
-SkerryDocker *skerry_sandbox_get_docker (SkerrySandbox *self);
+SkerryRuntime *skerry_sandbox_get_runtime (SkerrySandbox *self);
 /* The container of a service in the catalog, or NULL. */
 const char *skerry_sandbox_get_sidecar_id (SkerrySandbox *self, const char *service);
 /* The ID of the server that has it and its project, or NULL on this computer. It never changes. */
@@ -102,3 +63,25 @@ SkerryLogFilter *skerry_sandbox_new_log_filter (SkerrySandbox *self);
 char *skerry_sandbox_dup_compose (SkerrySandbox *self);
 /* What deleting it removes, one phrase each. */
 GStrv skerry_sandbox_describe_parts (SkerrySandbox *self);
+
+/* The rest is for its SkerrySandboxController. */
+
+/* Takes @record. Signal "hidden-file-changed": a hidden file may no longer be masked. */
+SkerrySandbox *skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context);
+const SkerryRecord *skerry_sandbox_get_record (SkerrySandbox *self);
+void skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record);
+/* What @runtime has of it, which may be NULL. Both are NULL when that is not known. */
+void skerry_sandbox_set_group (SkerrySandbox *self, SkerryRuntime *runtime, SkerryGroup *group);
+/* A runtime answers, but not the sandbox's. It holds until the group is next set. */
+void skerry_sandbox_set_elsewhere (SkerrySandbox *self);
+void skerry_sandbox_set_connecting (SkerrySandbox *self, gboolean connecting);
+void skerry_sandbox_set_operation (SkerrySandbox *self, SkerryOperation operation);
+void skerry_sandbox_set_out_of_memory (SkerrySandbox *self, gboolean out_of_memory);
+void skerry_sandbox_set_notice (SkerrySandbox *self, const char *notice);
+/* Works out its problem again, after its profile or its server has changed. */
+void skerry_sandbox_refresh (SkerrySandbox *self);
+
+/* Connects link, gateway and agent to the container if that runs, or lets go of it. */
+void skerry_sandbox_attach (SkerrySandbox *self);
+void skerry_sandbox_detach (SkerrySandbox *self);
+gboolean skerry_sandbox_is_attached (SkerrySandbox *self);

@@ -1,14 +1,38 @@
 #include "config.h"
 
+#include "sandboxes/skerry-sandboxes.h"
+
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-list-model.h"
-#include "sandboxes/skerry-inheritance.h"
-#include "sandboxes/skerry-sandboxes-private.h"
+#include "base/skerry-thread.h"
+#include "sandboxes/skerry-sandbox-controller.h"
+#include "sandboxes/spec/skerry-inheritance.h"
 #include "store/skerry-stale-keys.h"
 
 #define SHORTEST_CONTAINER_ID 12
+
+struct _SkerrySandboxes
+{
+  GObject parent_instance;
+
+  SkerrySandboxContext *context;
+  GPtrArray *list;          /* The active SkerrySandbox. */
+  GHashTable *controllers;  /* By the sandbox's ID. Those that are not active were left half made or half deleted. */
+  GHashTable *watchers;     /* By the ID of a server that has sandboxes; "" is this computer. */
+  GPtrArray *claimed_names; /* Of sandboxes that are being created or renamed. */
+  gboolean loaded;
+  guint n_running;
+  guint n_requests;
+  gint64 deleted_at; /* When a sandbox was last removed, on the monotonic clock. */
+};
+
+typedef struct
+{
+  char *typed_path;
+  SkerryRuntime *runtime;
+} ScanRequest;
 
 enum
 {
@@ -32,45 +56,249 @@ count_running (SkerrySandboxes *self)
   guint count = 0;
 
   for (guint i = 0; i < self->list->len; i++)
-    count += ((SkerrySandbox *) self->list->pdata[i])->status == SKERRY_STATUS_RUNNING;
+    count += skerry_sandbox_get_status (self->list->pdata[i]) == SKERRY_STATUS_RUNNING;
   if (count == self->n_running)
     return;
   self->n_running = count;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_N_RUNNING]);
 }
 
-SkerrySandbox *
-skerry_sandboxes_add (SkerrySandboxes *self, SkerryRecord *record, SkerryDocker *docker, GPtrArray *group)
+static char *
+dup_free_name (SkerrySandboxes *self, const char *wanted)
 {
-  SkerrySandbox *sandbox = skerry_sandbox_new (record, &self->context);
-  guint position = self->list->len;
+  char *name = g_strdup (wanted);
 
-  while (position > 0 && ((SkerrySandbox *) self->list->pdata[position - 1])->record->created > record->created)
-    position--;
-
-  skerry_sandbox_set_group (sandbox, docker, group);
-  g_signal_connect_object (sandbox, "notify::status", G_CALLBACK (count_running), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (sandbox, "hidden-file-changed", G_CALLBACK (skerry_sandboxes_reconcile), self,
-                           G_CONNECT_SWAPPED);
-  g_ptr_array_insert (self->list, (int) position, sandbox);
-  g_list_model_items_changed (G_LIST_MODEL (self), position, 0, 1);
-  count_running (self);
-  return sandbox;
+  for (guint number = 2; !skerry_sandboxes_check_name (self, name, NULL, NULL); number++)
+    {
+      g_free (name);
+      name = g_strdup_printf ("%.*s-%u", SKERRY_MAX_NAME_LENGTH - 8, wanted, number);
+    }
+  return name;
 }
 
-void
-skerry_sandboxes_remove (SkerrySandboxes *self, SkerrySandbox *sandbox)
-{
-  guint position;
+static void update_watchers (SkerrySandboxes *self);
 
-  sandbox->deleted = TRUE;
-  if (g_ptr_array_find (self->list, sandbox, &position))
+static const SkerryRecord *
+get_record (SkerrySandboxController *controller)
+{
+  return skerry_sandbox_get_record (skerry_sandbox_controller_get_sandbox (controller));
+}
+
+static void
+add_to_list (SkerrySandboxes *self, SkerrySandbox *sandbox)
+{
+  gint64 created = skerry_sandbox_get_record (sandbox)->created;
+  guint position = self->list->len;
+
+  while (position > 0 && skerry_sandbox_get_record (self->list->pdata[position - 1])->created > created)
+    position--;
+
+  g_signal_connect_object (sandbox, "notify::status", G_CALLBACK (count_running), self, G_CONNECT_SWAPPED);
+  g_ptr_array_insert (self->list, (int) position, g_object_ref (sandbox));
+  g_list_model_items_changed (G_LIST_MODEL (self), position, 0, 1);
+  count_running (self);
+}
+
+static void
+remove_from_list (SkerrySandboxes *self, guint position)
+{
+  g_ptr_array_remove_index (self->list, position);
+  g_list_model_items_changed (G_LIST_MODEL (self), position, 1, 0);
+  count_running (self);
+}
+
+/* Makes the list and the table of controllers agree with the controller's phase. */
+static void
+follow_phase (SkerrySandboxes *self, SkerrySandboxController *controller)
+{
+  SkerrySandboxPhase phase = skerry_sandbox_controller_get_phase (controller);
+  SkerrySandbox *sandbox = skerry_sandbox_controller_get_sandbox (controller);
+  const char *id = skerry_sandbox_get_id (sandbox);
+  gboolean is_known = g_hash_table_contains (self->controllers, id);
+  guint position;
+  gboolean is_listed = g_ptr_array_find (self->list, sandbox, &position);
+
+  if (!is_known && phase != SKERRY_PHASE_DELETED)
+    g_hash_table_insert (self->controllers, g_strdup (id), g_object_ref (controller));
+  if (phase == SKERRY_PHASE_ACTIVE)
     {
-      g_ptr_array_remove_index (self->list, position);
-      g_list_model_items_changed (G_LIST_MODEL (self), position, 1, 0);
-      count_running (self);
+      if (!is_listed)
+        add_to_list (self, sandbox);
+      return;
     }
-  g_signal_emit (self, deleted_signal, 0, sandbox);
+
+  /* One that was left half made keeps its controller, for containers that the engine makes late. */
+  if (is_listed && phase == SKERRY_PHASE_DELETED)
+    g_hash_table_remove (self->controllers, id);
+  if (is_listed)
+    remove_from_list (self, position);
+  if (is_listed || (is_known && phase == SKERRY_PHASE_DELETED))
+    g_signal_emit (self, deleted_signal, 0, sandbox);
+}
+
+static void
+operation_finished_cb (SkerrySandboxes *self, gboolean urgent, SkerrySandboxController *controller)
+{
+  if (skerry_sandbox_controller_get_phase (controller) != SKERRY_PHASE_ACTIVE)
+    self->deleted_at = g_get_monotonic_time ();
+  if (skerry_sandbox_controller_get_sandbox (controller) == NULL)
+    {
+      skerry_sandboxes_refresh (self);
+      return;
+    }
+
+  follow_phase (self, controller);
+  update_watchers (self);
+
+  SkerryEngineWatcher *watcher = g_hash_table_lookup (self->watchers, get_record (controller)->server);
+
+  if (watcher != NULL && urgent)
+    skerry_engine_watcher_refresh (watcher);
+  else if (watcher != NULL)
+    skerry_engine_watcher_refresh_later (watcher);
+}
+
+/* Takes @record, which may be NULL. */
+static SkerrySandboxController *
+controller_new (SkerrySandboxes *self, SkerryRecord *record)
+{
+  SkerrySandboxController *controller = skerry_sandbox_controller_new (self->context, record);
+
+  g_signal_connect_object (controller, "finished", G_CALLBACK (operation_finished_cb), self, G_CONNECT_SWAPPED);
+  return controller;
+}
+
+/* A copy, since what is done to one can change the table. */
+static GPtrArray *
+list_controllers (SkerrySandboxes *self, const char *server)
+{
+  GPtrArray *found = g_ptr_array_new_with_free_func (g_object_unref);
+  GHashTableIter iter;
+  gpointer controller;
+
+  for (g_hash_table_iter_init (&iter, self->controllers); g_hash_table_iter_next (&iter, NULL, &controller);)
+    if (server == NULL || g_str_equal (get_record (controller)->server, server))
+      g_ptr_array_add (found, g_object_ref (controller));
+  return found;
+}
+
+static void
+adopt (SkerrySandboxes *self, const char *server, const SkerryRecord *stray, const SkerryGroupList *list)
+{
+  SkerryRecord *record = skerry_record_copy (stray);
+  g_autofree char *name = dup_free_name (self, stray->spec->name);
+
+  g_debug ("Adopting the sandbox %s as %s", record->id, name);
+  skerry_record_set_server_and_name (record, server, name);
+  skerry_record_save_later (record, self->context->store);
+
+  g_autoptr (SkerrySandboxController) controller = controller_new (self, record);
+
+  skerry_sandbox_controller_apply_list (controller, list);
+  follow_phase (self, controller);
+}
+
+static gboolean
+listed_cb (const char *server, const SkerryGroupList *list, gpointer user_data)
+{
+  SkerrySandboxes *self = user_data;
+
+  /* A list from before a deletion still has the containers of a sandbox that the store no longer does. */
+  for (guint i = 0; i < list->strays->len && list->asked_at > self->deleted_at; i++)
+    {
+      const SkerryRecord *stray = list->strays->pdata[i];
+
+      if (!g_hash_table_contains (self->controllers, stray->id))
+        adopt (self, server, stray, list);
+    }
+
+  g_autoptr (GPtrArray) controllers = list_controllers (self, server);
+  gboolean has_stray_network = FALSE;
+
+  for (guint i = 0; i < controllers->len; i++)
+    has_stray_network |= skerry_sandbox_controller_apply_list (controllers->pdata[i], list);
+  return has_stray_network;
+}
+
+static void
+event_cb (const char *server, const SkerryRuntimeEvent *event, gpointer user_data)
+{
+  SkerrySandboxes *self = user_data;
+  SkerrySandboxController *controller = g_hash_table_lookup (self->controllers, event->group);
+
+  if (controller != NULL && g_str_equal (get_record (controller)->server, server))
+    skerry_sandbox_controller_handle_event (controller, event);
+}
+
+static void
+reconnected_cb (const char *server, gpointer self)
+{
+  g_autoptr (GPtrArray) controllers = list_controllers (self, server);
+
+  for (guint i = 0; i < controllers->len; i++)
+    skerry_sandbox_controller_forget_runtime (controllers->pdata[i]);
+}
+
+/* Only this computer's engine holds up the whole list. Each sandbox on another machine waits by itself. */
+static void
+answered_cb (const char *server, gboolean answered, gpointer user_data)
+{
+  SkerrySandboxes *self = user_data;
+
+  for (guint i = 0; i < self->list->len; i++)
+    {
+      SkerrySandbox *sandbox = self->list->pdata[i];
+
+      if (g_strcmp0 (skerry_sandbox_get_server (sandbox), server) != 0)
+        continue;
+      skerry_sandbox_refresh (sandbox);
+      skerry_sandbox_set_connecting (sandbox, !answered && skerry_sandbox_get_runtime (sandbox) == NULL);
+    }
+  if (*server != '\0' || !answered || self->loaded)
+    return;
+  self->loaded = TRUE;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LOADED]);
+}
+
+static gboolean
+is_unwanted (gpointer id, gpointer watcher, gpointer wanted)
+{
+  return !g_hash_table_contains (wanted, id);
+}
+
+/* Watches this computer and the servers that have sandboxes, and no others. */
+static void
+update_watchers (SkerrySandboxes *self)
+{
+  static const SkerryEngineWatcherFuncs funcs = { listed_cb, event_cb, reconnected_cb, answered_cb };
+  g_autoptr (GPtrArray) controllers = list_controllers (self, NULL);
+  g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GHashTableIter iter;
+  gpointer id;
+
+  g_hash_table_add (wanted, g_strdup (""));
+  for (guint i = 0; i < controllers->len; i++)
+    if (skerry_sandbox_controller_get_phase (controllers->pdata[i]) != SKERRY_PHASE_DELETED)
+      g_hash_table_add (wanted, g_strdup (get_record (controllers->pdata[i])->server));
+
+  g_hash_table_foreach_remove (self->watchers, is_unwanted, wanted);
+  for (g_hash_table_iter_init (&iter, wanted); g_hash_table_iter_next (&iter, &id, NULL);)
+    {
+      SkerryServer *server = skerry_servers_find (self->context->servers, id, NULL);
+
+      if (server != NULL && skerry_server_has_containers (server) && !g_hash_table_contains (self->watchers, id))
+        g_hash_table_insert (self->watchers, g_strdup (id),
+                             skerry_engine_watcher_new (server, self->context->store, &funcs, self));
+    }
+}
+
+static void
+profiles_changed_cb (SkerrySandboxes *self)
+{
+  g_autoptr (GPtrArray) controllers = list_controllers (self, NULL);
+
+  for (guint i = 0; i < controllers->len; i++)
+    skerry_sandbox_controller_follow_profiles (controllers->pdata[i]);
 }
 
 static void
@@ -89,10 +317,10 @@ skerry_sandboxes_finalize (GObject *object)
   SkerrySandboxes *self = SKERRY_SANDBOXES (object);
 
   g_ptr_array_unref (self->list);
-  g_ptr_array_unref (self->pending_delete);
+  g_hash_table_unref (self->controllers);
   g_ptr_array_unref (self->claimed_names);
   g_hash_table_unref (self->watchers);
-  skerry_sandbox_context_clear (&self->context);
+  skerry_sandbox_context_unref (self->context);
 
   G_OBJECT_CLASS (skerry_sandboxes_parent_class)->finalize (object);
 }
@@ -130,43 +358,10 @@ skerry_sandboxes_class_init (SkerrySandboxesClass *klass)
 static void
 skerry_sandboxes_init (SkerrySandboxes *self)
 {
-  self->watchers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) skerry_watcher_free);
+  self->watchers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) skerry_engine_watcher_free);
   self->list = g_ptr_array_new_with_free_func (g_object_unref);
-  self->pending_delete = g_ptr_array_new_with_free_func (g_object_unref);
+  self->controllers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   self->claimed_names = g_ptr_array_new_with_free_func (g_free);
-}
-
-static void
-collect_server (gpointer sandbox, gpointer ids)
-{
-  if (!((SkerrySandbox *) sandbox)->deleted)
-    g_hash_table_add (ids, ((SkerrySandbox *) sandbox)->record->server);
-}
-
-static gboolean
-is_unwanted (gpointer id, gpointer watcher, gpointer wanted)
-{
-  return !g_hash_table_contains (wanted, id);
-}
-
-void
-skerry_sandboxes_update_watchers (SkerrySandboxes *self)
-{
-  g_autoptr (GHashTable) wanted = g_hash_table_new (g_str_hash, g_str_equal);
-  GHashTableIter iter;
-  gpointer id;
-
-  g_hash_table_add (wanted, "");
-  g_ptr_array_foreach (self->list, collect_server, wanted);
-  g_ptr_array_foreach (self->pending_delete, collect_server, wanted);
-  g_hash_table_foreach_remove (self->watchers, is_unwanted, wanted);
-  for (g_hash_table_iter_init (&iter, wanted); g_hash_table_iter_next (&iter, &id, NULL);)
-    {
-      SkerryServer *server = skerry_servers_find (self->context.servers, id, NULL);
-
-      if (server != NULL && skerry_server_get_engine (server) != NULL && !g_hash_table_contains (self->watchers, id))
-        g_hash_table_insert (self->watchers, g_strdup (id), skerry_watcher_new (self, server));
-    }
 }
 
 void
@@ -176,7 +371,7 @@ skerry_sandboxes_refresh (SkerrySandboxes *self)
   gpointer watcher;
 
   for (g_hash_table_iter_init (&iter, self->watchers); g_hash_table_iter_next (&iter, NULL, &watcher);)
-    skerry_watcher_refresh (watcher);
+    skerry_engine_watcher_refresh (watcher);
 }
 
 static char *
@@ -189,51 +384,31 @@ find_user_cb (SkerrySandboxes *self, SkerryServer *server)
   return NULL;
 }
 
-/* An instruction takes effect at once; the rest needs new containers. */
-static void
-profiles_changed_cb (SkerrySandboxes *self)
-{
-  for (guint i = 0; i < self->list->len; i++)
-    {
-      SkerrySandbox *sandbox = self->list->pdata[i];
-
-      sandbox->outdated = skerry_inheritance_is_outdated (self->context.profiles, sandbox->record);
-      skerry_sandbox_update (sandbox);
-      if (*sandbox->record->spec->profile != '\0' && sandbox->attached_id != NULL)
-        skerry_sandboxes_reconcile (self, sandbox);
-    }
-}
-
 SkerrySandboxes *
 skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store, SkerryKeyring *keyring)
 {
   SkerrySandboxes *self = g_object_new (SKERRY_TYPE_SANDBOXES, NULL);
   g_auto (GStrv) ids = skerry_store_dup_ids (store, SKERRY_RECORD_KIND);
-  g_autoptr (SkerryHostRules) shared_rules = skerry_host_rules_new (store, SKERRY_HOST_RULES_ALL, NULL);
 
-  self->context =
-      skerry_sandbox_context_copy (&(SkerrySandboxContext){ store, keyring, shared_rules, servers, profiles });
+  self->context = skerry_sandbox_context_new (store, keyring, profiles, servers);
   skerry_stale_keys_sweep_soon (keyring, store);
   for (char **id = ids; *id != NULL; id++)
     {
-      g_autoptr (JsonObject) object = skerry_store_dup (store, SKERRY_RECORD_KIND, *id);
       g_autoptr (GError) error = NULL;
-      SkerryRecord *record = skerry_record_from_json (object, &error);
+      SkerryRecord *record = skerry_record_load (store, *id, &error);
+      g_autoptr (SkerrySandboxController) controller = record != NULL ? controller_new (self, record) : NULL;
 
-      if (record == NULL)
-        g_warning ("The record of sandbox %s is left alone: %s", *id, error->message);
-      else if (record->pending_delete)
-        g_ptr_array_add (self->pending_delete, skerry_sandbox_new (record, &self->context));
+      if (controller != NULL)
+        follow_phase (self, controller);
       else
-        skerry_sandboxes_add (self, record, NULL, NULL);
+        g_warning ("The record of sandbox %s is left alone: %s", *id, error->message);
     }
 
   g_signal_connect_object (servers, "find-user", G_CALLBACK (find_user_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (servers, "items-changed", G_CALLBACK (skerry_sandboxes_update_watchers), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (servers, "items-changed", G_CALLBACK (update_watchers), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (profiles, "changed", G_CALLBACK (profiles_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (profiles, "env-changed", G_CALLBACK (profiles_changed_cb), self, G_CONNECT_SWAPPED);
-  skerry_sandboxes_update_watchers (self);
+  update_watchers (self);
   return self;
 }
 
@@ -246,13 +421,13 @@ skerry_sandboxes_get_loaded (SkerrySandboxes *self)
 gboolean
 skerry_sandboxes_get_busy (SkerrySandboxes *self)
 {
-  return self->n_jobs > 0;
+  return self->n_requests > 0;
 }
 
 SkerryHostRules *
 skerry_sandboxes_get_shared_rules (SkerrySandboxes *self)
 {
-  return self->context.shared_rules;
+  return self->context->shared_rules;
 }
 
 SkerrySandbox *
@@ -265,10 +440,11 @@ skerry_sandboxes_find (SkerrySandboxes *self, const char *reference)
     {
       SkerrySandbox *sandbox = self->list->pdata[i];
 
-      if (g_str_equal (sandbox->record->id, reference))
+      if (g_str_equal (skerry_sandbox_get_id (sandbox), reference))
         return sandbox;
-      if (g_str_equal (sandbox->record->spec->name, reference) ||
-          (found == NULL && may_be_container && g_str_has_prefix (sandbox->container_id ?: "", reference)))
+      if (g_str_equal (skerry_sandbox_get_name (sandbox), reference) ||
+          (found == NULL && may_be_container &&
+           g_str_has_prefix (skerry_sandbox_get_container_id (sandbox) ?: "", reference)))
         found = sandbox;
     }
   return found;
@@ -285,15 +461,219 @@ skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, SkerrySand
   return skerry_fail (error, SKERRY_ERROR_CONFLICT, _ ("There is already a sandbox named “%s”."), name);
 }
 
-char *
-skerry_sandboxes_dup_free_name (SkerrySandboxes *self, const char *wanted)
+static void
+scan_request_free (ScanRequest *request)
 {
-  char *name = g_strdup (wanted);
+  g_free (request->typed_path);
+  g_clear_object (&request->runtime);
+  g_free (request);
+}
 
-  for (guint number = 2; !skerry_sandboxes_check_name (self, name, NULL, NULL); number++)
+static void
+scan_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
+{
+  ScanRequest *request = data;
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (request->runtime);
+  g_auto (GStrv) agent_files = skerry_agent_kinds_dup_project_files ();
+  GError *error = NULL;
+  SkerryProjectScan *scan =
+      skerry_project_scan_new (request->typed_path, (const char *const *) agent_files, disk, &error);
+
+  skerry_spec_blame_project (&error);
+  skerry_task_return (task, scan, (GDestroyNotify) skerry_project_scan_free, error);
+}
+
+static void
+scan_on (GTask *task, SkerryServer *server)
+{
+  ScanRequest *request = g_task_get_task_data (task);
+  GError *error = NULL;
+
+  /* This computer's folders can be looked at without an engine. */
+  g_set_object (&request->runtime,
+                skerry_server_require_runtime (server, skerry_server_is_remote (server) ? &error : NULL));
+
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else
+    skerry_task_run_in_thread (task, scan_in_thread);
+}
+
+static void
+ensured_for_scan_cb (GObject *server, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+
+  scan_on (task, SKERRY_SERVER (server));
+}
+
+void
+skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
+                                     const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                     gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+  ScanRequest *request = g_new0 (ScanRequest, 1);
+  GError *error = NULL;
+  g_autofree char *server_id =
+      skerry_inheritance_choose_server (self->context->profiles, profile ?: "",
+                                        edited ? skerry_sandbox_get_record (edited) : NULL, &error);
+  SkerryServer *server = server_id != NULL ? skerry_servers_find (self->context->servers, server_id, &error) : NULL;
+
+  request->typed_path = g_strdup (typed_path);
+  g_task_set_source_tag (task, skerry_sandboxes_scan_project_async);
+  g_task_set_task_data (task, request, (GDestroyNotify) scan_request_free);
+  if (server == NULL)
+    g_task_return_error (task, error);
+  else if (*server_id == '\0')
+    scan_on (task, server);
+  else
+    skerry_server_ensure_async (server, cancellable, ensured_for_scan_cb, g_object_ref (task));
+}
+
+SkerryProjectScan *
+skerry_sandboxes_scan_project_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
+{
+  SkerryProjectScan *scan = g_task_propagate_pointer (G_TASK (result), error);
+
+  if (scan != NULL)
+    skerry_project_scan_take_suggested_name (scan, dup_free_name (self, scan->suggested_name));
+  return scan;
+}
+
+static void
+count_request (SkerrySandboxes *self, int change)
+{
+  gboolean was_busy = skerry_sandboxes_get_busy (self);
+
+  self->n_requests += change;
+  if (skerry_sandboxes_get_busy (self) != was_busy)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
+}
+
+static void
+request_finished_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  SkerrySandboxes *self = g_task_get_source_object (task);
+  SkerrySandboxController *controller = SKERRY_SANDBOX_CONTROLLER (source);
+  char *claimed_name = g_task_get_task_data (task);
+  GError *error = NULL;
+
+  if (claimed_name != NULL)
+    g_ptr_array_remove (self->claimed_names, claimed_name);
+  if (skerry_sandbox_controller_run_finish (controller, result, &error))
+    g_task_return_pointer (task, g_object_ref (skerry_sandbox_controller_get_sandbox (controller)), g_object_unref);
+  else
+    g_task_return_error (task, error);
+  count_request (self, -1);
+}
+
+/* The controller that is to run a request with @spec (or NULL) for @sandbox (NULL for a new one). */
+static SkerrySandboxController *
+admit (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerrySpec *spec, GError **error)
+{
+  if (spec != NULL && !skerry_spec_check (spec, error))
+    return NULL;
+  if (spec != NULL && !skerry_sandboxes_check_name (self, spec->name, sandbox, error))
+    return NULL;
+  if (sandbox == NULL)
+    return controller_new (self, NULL);
+
+  SkerrySandboxController *controller = g_hash_table_lookup (self->controllers, skerry_sandbox_get_id (sandbox));
+
+  if (controller != NULL)
+    return g_object_ref (controller);
+  skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox has been deleted."));
+  return NULL;
+}
+
+static void
+submit (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerryOperationRequest request, GCancellable *cancellable,
+        GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (request.kind == SKERRY_RUN_CREATE || SKERRY_IS_SANDBOX (sandbox));
+
+  g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
+  g_autoptr (SkerrySpec) spec = request.spec != NULL ? skerry_spec_copy (request.spec) : NULL;
+  GError *error = NULL;
+  g_autoptr (SkerrySandboxController) controller = admit (self, sandbox, spec, &error);
+
+  if (controller == NULL)
     {
-      g_free (name);
-      name = g_strdup_printf ("%.*s-%u", SKERRY_MAX_NAME_LENGTH - 8, wanted, number);
+      g_task_return_error (task, error);
+      return;
     }
-  return name;
+  if (spec != NULL)
+    {
+      char *name = g_strdup (spec->name);
+
+      g_ptr_array_add (self->claimed_names, name);
+      g_task_set_task_data (task, name, NULL);
+    }
+
+  /* Checking has tidied the copy. */
+  request.spec = spec;
+  count_request (self, 1);
+  skerry_sandbox_controller_run_async (controller, &request, cancellable, request_finished_cb, g_steal_pointer (&task));
+}
+
+void
+skerry_sandboxes_create_async (SkerrySandboxes *self, const SkerrySpec *spec, SkerryKeyStorage key_storage,
+                               SkerryProgress *progress, GCancellable *cancellable, GAsyncReadyCallback callback,
+                               gpointer user_data)
+{
+  submit (self, NULL, (SkerryOperationRequest){ SKERRY_RUN_CREATE, spec, key_storage, progress }, cancellable, callback,
+          user_data);
+}
+
+SkerrySandbox *
+skerry_sandboxes_create_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
+skerry_sandboxes_edit_async (SkerrySandboxes *self, SkerrySandbox *sandbox, const SkerrySpec *spec,
+                             SkerryKeyStorage key_storage, SkerryProgress *progress, GCancellable *cancellable,
+                             GAsyncReadyCallback callback, gpointer user_data)
+{
+  submit (self, sandbox, (SkerryOperationRequest){ SKERRY_RUN_EDIT, spec, key_storage, progress }, cancellable,
+          callback, user_data);
+}
+
+void
+skerry_sandboxes_start_async (SkerrySandboxes *self, SkerrySandbox *sandbox, SkerryProgress *progress,
+                              GAsyncReadyCallback callback, gpointer user_data)
+{
+  submit (self, sandbox, (SkerryOperationRequest){ SKERRY_RUN_START, .progress = progress }, NULL, callback, user_data);
+}
+
+void
+skerry_sandboxes_stop_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GAsyncReadyCallback callback,
+                             gpointer user_data)
+{
+  submit (self, sandbox, (SkerryOperationRequest){ SKERRY_RUN_STOP }, NULL, callback, user_data);
+}
+
+void
+skerry_sandboxes_restart_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  submit (self, sandbox, (SkerryOperationRequest){ SKERRY_RUN_RESTART }, NULL, callback, user_data);
+}
+
+void
+skerry_sandboxes_delete_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GAsyncReadyCallback callback,
+                               gpointer user_data)
+{
+  submit (self, sandbox, (SkerryOperationRequest){ SKERRY_RUN_DELETE }, NULL, callback, user_data);
+}
+
+gboolean
+skerry_sandboxes_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
+{
+  g_autoptr (SkerrySandbox) sandbox = g_task_propagate_pointer (G_TASK (result), error);
+
+  return sandbox != NULL;
 }

@@ -2,22 +2,19 @@
 
 #include "base/skerry-progress.h"
 #include "profiles/skerry-profiles.h"
-#include "sandboxes/skerry-project-scan.h"
+#include "sandboxes/operations/skerry-sandbox-keys.h"
 #include "sandboxes/skerry-sandbox.h"
 #include "servers/skerry-servers.h"
+#include "workspace/skerry-project-scan.h"
 
-/* Every sandbox, as a GListModel from oldest to newest, kept in step with the store and the engine.
+/* Every agent sandbox, as a GListModel from oldest to newest. It gives each a SkerrySandboxController, watches the
+ * engines that they are on, and adopts sandboxes that the store lacks. It is for the main thread, and belongs to the
+ * service.
  *
  * Properties: "loaded" (the engine has been asked once, or cannot be), "n-running" and "busy" (something is being made
  * or changed). Signal "deleted" (SkerrySandbox): it is gone for good, and what others keep for it can go. */
 #define SKERRY_TYPE_SANDBOXES (skerry_sandboxes_get_type ())
 G_DECLARE_FINAL_TYPE (SkerrySandboxes, skerry_sandboxes, SKERRY, SANDBOXES, GObject)
-
-typedef enum
-{
-  SKERRY_KEYS_IN_KEYRING,
-  SKERRY_KEYS_UNTIL_QUIT, /* For when the first failed with SKERRY_ERROR_KEYRING. */
-} SkerryKeyStorage;
 
 SkerrySandboxes *skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store,
                                        SkerryKeyring *keyring);

@@ -1,5 +1,4 @@
 sources = files(
-  'skerry-engine-search.c',
   'skerry-engine.c',
   'skerry-server-kind.c',
   'skerry-server-settings.c',

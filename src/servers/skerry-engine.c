@@ -5,10 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
-#include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "runtime/skerry-labels.h"
-#include "servers/skerry-engine-search.h"
 
 #define RETRY_SECONDS 2
 
@@ -26,7 +23,7 @@ enum
 {
   PROP_0,
   PROP_STATE,
-  PROP_DOCKER,
+  PROP_RUNTIME,
   PROP_ADDRESS,
   PROP_REASON,
   PROP_DETAIL,
@@ -39,14 +36,6 @@ static guint looked_signal;
 static guint wanted_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryEngine, skerry_engine, G_TYPE_OBJECT)
-
-G_DEFINE_ENUM_TYPE (SkerryEngineState, skerry_engine_state,
-                    G_DEFINE_ENUM_VALUE (SKERRY_ENGINE_CONNECTING, "connecting"),
-                    G_DEFINE_ENUM_VALUE (SKERRY_ENGINE_READY, "ready"),
-                    G_DEFINE_ENUM_VALUE (SKERRY_ENGINE_NOT_INSTALLED, "not-installed"),
-                    G_DEFINE_ENUM_VALUE (SKERRY_ENGINE_NOT_RUNNING, "not-running"),
-                    G_DEFINE_ENUM_VALUE (SKERRY_ENGINE_PERMISSION_DENIED, "permission-denied"),
-                    G_DEFINE_ENUM_VALUE (SKERRY_ENGINE_UNSUPPORTED, "unsupported"))
 
 static void
 stop_looking (SkerryEngine *self)
@@ -72,14 +61,14 @@ set_found (SkerryEngine *self, SkerryEngineSearch *found)
   g_autoptr (SkerryEngineSearch) old = self->found;
   gboolean changed[N_PROPS] = {
     [PROP_STATE] = old->state != found->state,
-    [PROP_DOCKER] = old->docker != found->docker,
+    [PROP_RUNTIME] = old->runtime != found->runtime,
     [PROP_ADDRESS] = g_strcmp0 (old->address, found->address) != 0,
     [PROP_REASON] = g_strcmp0 (old->reason, found->reason) != 0,
     [PROP_DETAIL] = g_strcmp0 (old->detail, found->detail) != 0,
   };
 
   self->found = found;
-  if (found->docker == NULL && self->settings != NULL)
+  if (found->runtime == NULL && self->settings != NULL)
     self->retry_source = g_timeout_add_seconds (RETRY_SECONDS, retry_cb, self);
   for (guint i = PROP_STATE; i < N_PROPS; i++)
     if (changed[i])
@@ -98,64 +87,28 @@ lose_engine (SkerryEngine *self)
 }
 
 static void
-event_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+event_cb (const SkerryRuntimeEvent *event, gpointer self)
 {
-  GDataInputStream *events = G_DATA_INPUT_STREAM (source);
-  g_autoptr (GError) error = NULL;
-  g_autofree char *line = g_data_input_stream_read_line_finish (events, result, NULL, &error);
-
-  if (skerry_is_cancelled (error))
-    return;
-
-  SkerryEngine *self = user_data;
-
-  if (line == NULL)
-    {
-      lose_engine (self);
-      return;
-    }
-
-  g_autoptr (JsonObject) event = skerry_json_parse_object (line, -1, NULL);
-
-  g_data_input_stream_read_line_async (events, G_PRIORITY_DEFAULT, self->cancellable, event_read_cb, self);
-  if (event != NULL)
-    g_signal_emit (self, event_signal, 0, event);
+  g_signal_emit (self, event_signal, 0, event);
 }
 
 static void
-events_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+watch_ended_cb (GObject *runtime, GAsyncResult *result, gpointer self)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GInputStream) stream = skerry_docker_open_finish (SKERRY_DOCKER (source), result, &error);
 
+  skerry_runtime_watch_finish (SKERRY_RUNTIME (runtime), result, &error);
   if (skerry_is_cancelled (error))
     return;
-
-  SkerryEngine *self = user_data;
-
-  if (stream == NULL)
-    {
-      lose_engine (self);
-      return;
-    }
-
-  g_autoptr (GDataInputStream) events = g_data_input_stream_new (stream);
-
-  g_data_input_stream_read_line_async (events, G_PRIORITY_DEFAULT, self->cancellable, event_read_cb, self);
+  g_debug ("The engine's events ended: %s", error != NULL ? error->message : "it closed the connection");
+  lose_engine (self);
 }
 
 static void
 take_found (SkerryEngine *self, SkerryEngineSearch *found)
 {
-  if (found->docker != NULL)
-    {
-      g_autofree char *filter = skerry_docker_filter ("label", SKERRY_LABEL_MANAGER "=true");
-      /* From just before now, since listeners read the state before this stream has opened. */
-      g_autofree char *path = g_strdup_printf ("/events?since=%" G_GINT64_FORMAT "&filters=%s",
-                                               skerry_docker_get_info (found->docker)->connected_at - 1, filter);
-
-      skerry_docker_open_async (found->docker, path, self->cancellable, events_opened_cb, self);
-    }
+  if (found->runtime != NULL)
+    skerry_runtime_watch_async (found->runtime, event_cb, self->cancellable, watch_ended_cb, self);
   set_found (self, found);
 }
 
@@ -169,17 +122,17 @@ searched_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 void
-skerry_engine_set_remote (SkerryEngine *self, const char *address, SkerryDocker *docker, const char *detail)
+skerry_engine_set_remote (SkerryEngine *self, const char *address, SkerryRuntime *runtime, const char *detail)
 {
-  if (docker != NULL && docker == self->found->docker)
+  if (runtime != NULL && runtime == self->found->runtime)
     return;
 
   SkerryEngineSearch *found = g_new (SkerryEngineSearch, 1);
-  SkerryEngineState state = docker != NULL   ? SKERRY_ENGINE_READY
+  SkerryEngineState state = runtime != NULL  ? SKERRY_ENGINE_READY
                             : detail != NULL ? SKERRY_ENGINE_NOT_RUNNING
                                              : SKERRY_ENGINE_CONNECTING;
 
-  *found = (SkerryEngineSearch){ state, docker != NULL ? g_object_ref (docker) : NULL, g_strdup (address), NULL,
+  *found = (SkerryEngineSearch){ state, runtime != NULL ? g_object_ref (runtime) : NULL, g_strdup (address), NULL,
                                  g_strdup (detail) };
   stop_looking (self);
   self->cancellable = g_cancellable_new ();
@@ -240,8 +193,8 @@ skerry_engine_get_property (GObject *object, guint id, GValue *value, GParamSpec
     case PROP_STATE:
       g_value_set_enum (value, found->state);
       break;
-    case PROP_DOCKER:
-      g_value_set_object (value, found->docker);
+    case PROP_RUNTIME:
+      g_value_set_object (value, found->runtime);
       break;
     case PROP_ADDRESS:
       g_value_set_string (value, found->address);
@@ -268,14 +221,14 @@ skerry_engine_class_init (SkerryEngineClass *klass)
   object_class->get_property = skerry_engine_get_property;
 
   properties[PROP_STATE] = g_param_spec_enum ("state", NULL, NULL, SKERRY_TYPE_ENGINE_STATE, 0, flags);
-  properties[PROP_DOCKER] = g_param_spec_object ("docker", NULL, NULL, SKERRY_TYPE_DOCKER, flags);
+  properties[PROP_RUNTIME] = g_param_spec_object ("runtime", NULL, NULL, SKERRY_TYPE_RUNTIME, flags);
   properties[PROP_ADDRESS] = g_param_spec_string ("address", NULL, NULL, NULL, flags);
   properties[PROP_REASON] = g_param_spec_string ("reason", NULL, NULL, NULL, flags);
   properties[PROP_DETAIL] = g_param_spec_string ("detail", NULL, NULL, NULL, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
   event_signal = g_signal_new ("event", SKERRY_TYPE_ENGINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                               JSON_TYPE_OBJECT);
+                               G_TYPE_POINTER);
   looked_signal = g_signal_new ("looked", SKERRY_TYPE_ENGINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   wanted_signal = g_signal_new ("wanted", SKERRY_TYPE_ENGINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
@@ -309,10 +262,10 @@ skerry_engine_get_state (SkerryEngine *self)
   return self->found->state;
 }
 
-SkerryDocker *
-skerry_engine_get_docker (SkerryEngine *self)
+SkerryRuntime *
+skerry_engine_get_runtime (SkerryEngine *self)
 {
-  return self->found->docker;
+  return self->found->runtime;
 }
 
 const char *

@@ -7,6 +7,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
 #include "net/ssh/skerry-ssh-failure.h"
+#include "runtime/skerry-runtime-connect.h"
 
 #define MAX_RETRY_SECONDS 60
 /* Long, because servers ban addresses that keep failing to log in. */
@@ -22,7 +23,7 @@ typedef struct
   char *folder;
   gboolean has_engine;
 
-  SkerryDocker *docker; /* The one in use, and afterwards the one that answers. */
+  SkerryRuntime *runtime; /* The one in use, and afterwards the one that answers. */
   char *path;
 } Check;
 
@@ -142,7 +143,7 @@ static void
 check_free (Check *check)
 {
   g_object_unref (check->ssh);
-  g_clear_object (&check->docker);
+  g_clear_object (&check->runtime);
   g_free (check->folder);
   g_free (check->path);
   g_free (check);
@@ -170,12 +171,12 @@ check_folder (Check *check, GCancellable *cancellable, GError **error)
 static gboolean
 check_engine (Check *check, GCancellable *cancellable, GError **error)
 {
-  if (check->docker != NULL && skerry_docker_do (check->docker, "GET", cancellable, NULL, "/_ping"))
+  if (check->runtime != NULL && skerry_runtime_ping (check->runtime, cancellable, NULL))
     return TRUE;
 
-  g_clear_object (&check->docker);
-  check->docker = skerry_docker_connect_over (check->ssh, cancellable, error);
-  return check->docker != NULL;
+  g_clear_object (&check->runtime);
+  check->runtime = skerry_runtime_connect_over (check->ssh, cancellable, error);
+  return check->runtime != NULL;
 }
 
 /* Blocks. */
@@ -292,7 +293,7 @@ come_online (SkerryServer *self, Check *check, GSubprocess *login)
   set_checking (self, FALSE);
   set_state (self, SKERRY_SERVER_ONLINE, NULL, NULL);
   if (self->engine != NULL)
-    skerry_engine_set_remote (self->engine, self->settings->address, check->docker, NULL);
+    skerry_engine_set_remote (self->engine, self->settings->address, check->runtime, NULL);
   g_object_thaw_notify (G_OBJECT (self));
   answer_waiting (self);
 }
@@ -336,7 +337,7 @@ start_check (SkerryServer *self)
 
   *check = (Check){ g_object_ref (self->ssh), g_strdup (self->settings->folder), self->engine != NULL };
   if (check->has_engine)
-    g_set_object (&check->docker, skerry_engine_get_docker (self->engine));
+    g_set_object (&check->runtime, skerry_engine_get_runtime (self->engine));
   g_task_set_task_data (task, check, (GDestroyNotify) check_free);
   skerry_task_run_in_thread (task, check_in_thread);
   set_checking (self, TRUE);
@@ -345,7 +346,7 @@ start_check (SkerryServer *self)
 static void
 remote_engine_looked_cb (SkerryServer *self)
 {
-  if (self->state == SKERRY_SERVER_ONLINE && skerry_engine_get_docker (self->engine) == NULL)
+  if (self->state == SKERRY_SERVER_ONLINE && skerry_engine_get_runtime (self->engine) == NULL)
     lose_connection (self);
 }
 
@@ -398,14 +399,14 @@ follow_engine (SkerryServer *self)
 static void
 start_over (SkerryServer *self)
 {
-  SkerryDocker *docker = self->engine != NULL ? skerry_engine_get_docker (self->engine) : NULL;
+  SkerryRuntime *runtime = self->engine != NULL ? skerry_engine_get_runtime (self->engine) : NULL;
 
   stop_checking (self);
   self->retry_seconds = 0;
   g_clear_pointer (&self->path, g_free);
   set_checking (self, FALSE);
   set_state (self, SKERRY_SERVER_UNKNOWN, NULL, NULL);
-  if (self->engine != NULL && (docker == NULL || skerry_docker_get_info (docker)->ssh != self->ssh))
+  if (self->engine != NULL && (runtime == NULL || skerry_runtime_get_info (runtime)->ssh != self->ssh))
     skerry_engine_set_remote (self->engine, self->settings->address, NULL, NULL);
   if (self->n_holds > 0 || self->waiting->len > 0)
     start_check (self);
@@ -746,4 +747,19 @@ SkerrySsh *
 skerry_server_get_ssh (SkerryServer *self)
 {
   return self->ssh;
+}
+
+SkerryRuntime *
+skerry_server_require_runtime (SkerryServer *self, GError **error)
+{
+  SkerryEngine *engine = skerry_server_get_engine (self);
+
+  if (engine != NULL && skerry_engine_get_runtime (engine) != NULL)
+    return skerry_engine_get_runtime (engine);
+  if (skerry_server_is_remote (self) && skerry_server_get_detail (self) != NULL)
+    skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, "%s", skerry_server_get_detail (self));
+  else
+    skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine at %s is not available. Start it first."),
+                 skerry_server_get_address (self) ?: "");
+  return NULL;
 }

@@ -59,8 +59,10 @@ gboolean skerry_server_get_checking (SkerryServer *self);
 /* Neither online nor unknown. */
 gboolean skerry_server_is_broken (SkerryServer *self);
 
-/* The same object for the server's life; NULL for a plain host. Its "docker" is set while the server is online. */
+/* The same object for the server's life; NULL for a plain host. Its "runtime" is set while the server is online. */
 SkerryEngine *skerry_server_get_engine (SkerryServer *self);
+/* The runtime of that engine now, or NULL and SKERRY_ERROR_UNAVAILABLE with what is wrong. */
+SkerryRuntime *skerry_server_require_runtime (SkerryServer *self, GError **error);
 /* NULL for this computer. A changed address gives another object. */
 SkerrySsh *skerry_server_get_ssh (SkerryServer *self);
 

@@ -6,7 +6,7 @@
 #include <libsecret/secret.h>
 #include <libsoup/soup.h>
 
-#include "runtime/docker/skerry-docker.h"
+#include "runtime/skerry-runtime-connect.h"
 
 void
 skerry_shared_types_prepare (void)
@@ -42,13 +42,14 @@ skerry_shared_types_prepare (void)
     SECRET_TYPE_COLLECTION,
     SECRET_TYPE_ITEM,
     SECRET_TYPE_SERVICE,
-    SKERRY_TYPE_DOCKER,
     SOUP_TYPE_MESSAGE,
     SOUP_TYPE_SESSION,
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
     g_type_class_unref (g_type_class_ref (types[i]));
+
+  skerry_runtime_prepare_types ();
 
   /* Libraries keep some of their types private, until first use. */
   g_object_unref (soup_session_new_with_options ("proxy-resolver", NULL, NULL));

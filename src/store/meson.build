@@ -1,6 +1,7 @@
 sources = files(
   'skerry-database.c',
   'skerry-keyring.c',
+  'skerry-sandbox-kinds.c',
   'skerry-stale-keys.c',
   'skerry-store.c',
 )

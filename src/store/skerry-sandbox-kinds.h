@@ -1,5 +1,7 @@
 #pragma once
 
+#include <glib.h>
+
 /* The kinds of record that belong to a sandbox and have its ID. Deleting the sandbox deletes these and no others: an
  * adopted container takes its ID from a label, so a profile or a job can have the same one. SkerryProfiles deletes the
  * sandbox's variables and files itself, because their secrets are in the keyring. */
@@ -14,3 +16,10 @@
 #define SKERRY_SANDBOX_KINDS                                                                                   \
   ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND, \
                           SKERRY_DRAFT_FILES_KIND, NULL })
+
+/* In place of a sandbox's ID, for the host rules that hold in all of them. */
+#define SKERRY_HOST_RULES_ALL "all"
+
+/* Whether a label's text (or NULL) may be a sandbox's ID, which ends up in paths and addresses and names records and
+ * keys. */
+gboolean skerry_is_sandbox_id (const char *id);

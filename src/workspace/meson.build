@@ -16,4 +16,8 @@ sources = files(
   'checkpoints/skerry-sidecar-data.c',
   'checkpoints/skerry-stamps.c',
   'checkpoints/skerry-writer.c',
+  'skerry-disk.c',
+  'skerry-folder-rules.c',
+  'skerry-project-scan.c',
+  'skerry-protection.c',
 )

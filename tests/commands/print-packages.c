@@ -1,7 +1,7 @@
 /* Prints the Dockerfile of a profile with an image and further packages. */
 #include <stdio.h>
 
-#include "sandboxes/skerry-dockerfile.h"
+#include "environment/skerry-dockerfile.h"
 
 int
 main (int argc, char **argv)

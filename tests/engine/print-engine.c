@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/skerry-json.h"
-#include "servers/skerry-engine-search.h"
+#include "runtime/skerry-engine-search.h"
 
 int
 main (int argc, char **argv)

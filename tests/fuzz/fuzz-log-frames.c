@@ -1,6 +1,6 @@
 /* A container's log, with the engine's frames and without. */
 #include "fuzz.h"
-#include "runtime/logs/skerry-log-parser.h"
+#include "runtime/docker/skerry-log-parser.h"
 
 static void
 read_lines (GPtrArray *pieces, GString *account, gconstpointer framed)

@@ -1,7 +1,7 @@
 /* Lines on the socket, and the description of a sandbox in one. */
 #include "base/skerry-json.h"
 #include "fuzz.h"
-#include "sandboxes/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec-json.h"
 #include "service/socket/skerry-api-protocol.h"
 #include "service/socket/skerry-line-framer.h"
 

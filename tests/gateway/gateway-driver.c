@@ -2,9 +2,10 @@
  * JSON command and gets the guard's state as its answer. Names under .test resolve to 127.0.0.2, and no others do. */
 
 #include "base/skerry-json.h"
+#include "container/skerry-package-probe.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
-#include "gateway/skerry-package-sources.h"
+#include "runtime/skerry-runtime-connect.h"
 
 #include <gio/gunixinputstream.h>
 #include <gio/gunixsocketaddress.h>
@@ -12,7 +13,7 @@
 
 #define OWNER "driver"
 
-static SkerryDocker *docker;
+static SkerryRuntime *runtime;
 static SkerryLink *sandbox_link;
 static SkerryKeyring *keyring;
 static SkerryGuard *guard;
@@ -135,7 +136,7 @@ obey (JsonObject *command)
     }
   else if (g_str_equal (verb, "sources"))
     {
-      g_auto (GStrv) sources = skerry_package_sources_ask (docker, text, NULL, NULL);
+      g_auto (GStrv) sources = skerry_package_probe_run (runtime, text, NULL, NULL);
 
       skerry_guard_set_package_sources (guard, (const char *const *) sources);
     }
@@ -208,12 +209,12 @@ main (int argc, char **argv)
 
   g_resolver_set_default (resolver);
   lookups = json_array_new ();
-  docker = skerry_docker_connect (g_getenv ("DOCKER_HOST"), NULL, NULL);
+  runtime = skerry_runtime_connect (g_getenv ("DOCKER_HOST"), NULL, NULL);
   keyring = skerry_keyring_new ();
   sandbox_link = skerry_link_new ();
   guard = skerry_guard_new (own, shared);
   gateway = skerry_gateway_new (OWNER, sandbox_link, keyring, guard);
-  skerry_link_attach (sandbox_link, docker, argv[1]);
+  skerry_link_attach (sandbox_link, runtime, argv[1]);
 
   g_data_input_stream_read_line_async (lines, G_PRIORITY_DEFAULT, NULL, line_read_cb, NULL);
   while (!done)

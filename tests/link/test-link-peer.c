@@ -33,7 +33,7 @@ set_up (Fixture *fixture, gconstpointer data)
   *fixture = (Fixture){ skerry_link_new (), g_ptr_array_new_with_free_func (g_object_unref), ends[1] };
   g_signal_connect_swapped (fixture->link, "incoming", G_CALLBACK (incoming_cb), fixture);
   skerry_link_listen (fixture->link, PORT);
-  skerry_link_adopt (fixture->link, exec);
+  skerry_link_adopt (fixture->link, G_IO_STREAM (exec));
 }
 
 static void
@@ -44,12 +44,11 @@ tear_down (Fixture *fixture, gconstpointer data)
   close (fixture->fd);
 }
 
-/* Sends @data in a frame of the engine's, and lets the link read it. FALSE once the link has hung up. */
+/* Sends @data, and lets the link read it. FALSE once the link has hung up. */
 static gboolean
 say (Fixture *fixture, const void *data, guint32 length)
 {
-  guint32 header[] = { g_htonl (1U << 24), g_htonl (length) };
-  gboolean sent = write (fixture->fd, header, sizeof header) > 0 && write (fixture->fd, data, length) == length;
+  gboolean sent = write (fixture->fd, data, length) == length;
 
   while (g_main_context_iteration (NULL, FALSE))
     continue;

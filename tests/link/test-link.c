@@ -2,6 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "link/skerry-link.h"
+#include "runtime/skerry-runtime-connect.h"
 
 #define WAIT_FOR(condition) \
   while (!(condition))      \
@@ -12,7 +13,7 @@
 
 typedef struct
 {
-  SkerryDocker *docker;
+  SkerryRuntime *runtime;
   char *container;
   SkerryLink *link;
 } Fixture;
@@ -46,9 +47,9 @@ set_up (Fixture *fixture, gconstpointer data)
       state, built, state);
 
   fixture->container = run_on_host (command);
-  fixture->docker = skerry_docker_connect (g_getenv ("DOCKER_HOST"), NULL, NULL);
+  fixture->runtime = skerry_runtime_connect (g_getenv ("DOCKER_HOST"), NULL, NULL);
   fixture->link = skerry_link_new ();
-  skerry_link_attach (fixture->link, fixture->docker, fixture->container);
+  skerry_link_attach (fixture->link, fixture->runtime, fixture->container);
   WAIT_FOR (skerry_link_get_connected (fixture->link));
 }
 
@@ -58,7 +59,7 @@ tear_down (Fixture *fixture, gconstpointer data)
   g_object_add_weak_pointer (G_OBJECT (fixture->link), (gpointer *) &fixture->link);
   g_object_unref (fixture->link);
   WAIT_FOR (fixture->link == NULL);
-  g_object_unref (fixture->docker);
+  g_object_unref (fixture->runtime);
   g_free (fixture->container);
 }
 
@@ -68,7 +69,7 @@ capture (Fixture *fixture, const char *const *argv, int *status, GError **error)
   g_autoptr (GAsyncResult) result = NULL;
   gsize length;
 
-  skerry_link_capture_async (fixture->link, argv, LIMIT, NULL, store_result, &result);
+  skerry_link_capture_async (fixture->link, argv, LIMIT, 0, NULL, store_result, &result);
   WAIT_FOR (result != NULL);
 
   g_autoptr (GBytes) output = skerry_link_capture_finish (fixture->link, result, status, error);

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "base/skerry-json.h"
-#include "sandboxes/skerry-dockerfile.h"
-#include "sandboxes/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec.h"
 
 int
 main (int argc, char **argv)
@@ -19,7 +19,7 @@ main (int argc, char **argv)
       return 1;
     }
 
-  g_autofree char *dockerfile = skerry_dockerfile_render (spec);
+  g_autofree char *dockerfile = skerry_spec_dup_dockerfile (spec);
 
   fputs (dockerfile, stdout);
   return 0;

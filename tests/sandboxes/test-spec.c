@@ -1,6 +1,6 @@
 #include "base/skerry-json.h"
-#include "sandboxes/skerry-dockerfile.h"
-#include "sandboxes/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec.h"
 
 /* Single quotes stand for double ones. */
 static SkerrySpec *
@@ -20,7 +20,7 @@ render (const char *members)
   g_autoptr (SkerrySpec) spec = parse (members, &error);
 
   g_assert_no_error (error);
-  return skerry_dockerfile_render (spec);
+  return skerry_spec_dup_dockerfile (spec);
 }
 
 static void

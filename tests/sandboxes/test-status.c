@@ -1,5 +1,6 @@
 #include "base/skerry-json.h"
-#include "sandboxes/skerry-sandbox-private.h"
+#include "runtime/docker/skerry-docker-groups.h"
+#include "sandboxes/skerry-sandbox-state.h"
 
 /* No engine can be made to report the last three on demand, so its answer is written here. */
 static void
@@ -15,7 +16,10 @@ test_every_state (void)
       g_autofree char *text =
           g_strdup_printf ("[{\"Id\": \"c\", \"State\": \"%s\", \"Labels\": {\"sandobox.id\": \"box\"}}]", cases[i][0]);
       g_autoptr (JsonNode) answer = skerry_json_parse (text, -1, NULL);
-      g_autoptr (GHashTable) groups = skerry_groups_parse (answer);
+      g_autoptr (GHashTable) groups = skerry_group_table_new ();
+
+      skerry_docker_parse_containers (skerry_json_as_array (answer), SKERRY_GROUP_AGENT, groups);
+
       const SkerryContainer *container = skerry_group_find (g_hash_table_lookup (groups, "box"), NULL, NULL);
 
       g_assert_cmpstr (skerry_status_get_label (container->status, SKERRY_OPERATION_NONE), ==, cases[i][1]);

@@ -2,8 +2,8 @@
  * change: whatever reads records must go on reading these. */
 #include "base/skerry-json.h"
 #include "gateway/guard/skerry-host-rules.h"
-#include "sandboxes/skerry-record.h"
-#include "sandboxes/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-record.h"
+#include "sandboxes/spec/skerry-spec-json.h"
 
 #define SHOP "36d68545-aa9b-4572-8bf0-7ae14954f8dd"
 

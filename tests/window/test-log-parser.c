@@ -1,4 +1,4 @@
-#include "runtime/logs/skerry-log-parser.h"
+#include "runtime/docker/skerry-log-parser.h"
 
 #include <string.h>
 

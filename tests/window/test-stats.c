@@ -1,5 +1,5 @@
 #include "base/skerry-json.h"
-#include "runtime/logs/skerry-stats.h"
+#include "runtime/docker/skerry-docker-monitor.h"
 
 static SkerryStats
 parse (const char *text)
@@ -8,7 +8,7 @@ parse (const char *text)
   SkerryStats stats;
 
   g_assert_nonnull (reply);
-  skerry_stats_parse (reply, &stats);
+  skerry_docker_parse_stats (reply, &stats);
   return stats;
 }
 

@@ -98,7 +98,7 @@ skerry_opencode_agent_restart (SkerryAgent *agent, GTask *task)
   g_auto (GStrv) command = skerry_opencode_dup_restart_command ();
 
   skerry_link_capture_async (SKERRY_OPENCODE_AGENT (agent)->link, (const char *const *) command, SKERRY_CHAT_MAX_LABEL,
-                             g_task_get_cancellable (task), restarted_cb, g_object_ref (task));
+                             0, g_task_get_cancellable (task), restarted_cb, g_object_ref (task));
 }
 
 static void

@@ -6,21 +6,20 @@
 #include "config.h"
 
 #include <errno.h>
+#include <gio/gunixoutputstream.h>
+#include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <termios.h>
 
-#include "base/skerry-error.h"
-#include "base/skerry-json.h"
 #include "base/skerry-program.h"
-#include "runtime/docker/skerry-demux.h"
-#include "runtime/docker/skerry-exec.h"
+#include "runtime/skerry-runtime-connect.h"
 
 #define EXIT_UNAVAILABLE 5
 #define EXIT_BY_SIGNAL 128
+#define HANG_UP_SECONDS 10
 
 /* Sets the size before the command can ask for it, and tells the process ID: the engine leaves a command running when
  * its client goes, so it has to be ended from here. */
@@ -28,19 +27,16 @@
 
 typedef struct
 {
-  SkerryDocker *docker;
+  SkerryRuntime *runtime;
   const char *container;
-  char *exec_id;
-  int socket;
+  SkerryExec *exec;
   gboolean tty;
-  SkerryDemux demux;
+  gboolean output_ended;
 
   char pid[16];
   gboolean started; /* The line with the process ID has come. */
 
   guint8 input[16 * 1024];
-  gsize input_length;
-  gboolean input_ended;
   int fatal_signal;
 } Terminal;
 
@@ -60,11 +56,10 @@ send_size (Terminal *self)
   struct winsize size = get_size ();
 
   if (self->tty)
-    skerry_docker_do (self->docker, "POST", NULL, NULL, "/exec/%s/resize?h=%u&w=%u", self->exec_id, size.ws_row,
-                      size.ws_col);
+    skerry_exec_resize (self->exec, size.ws_row, size.ws_col, NULL);
 }
 
-static GSocketConnection *
+static SkerryExec *
 start (Terminal *self, char **command, GError **error)
 {
   struct winsize size = get_size ();
@@ -80,15 +75,18 @@ start (Terminal *self, char **command, GError **error)
   g_strv_builder_addv (builder, (const char **) command);
 
   g_auto (GStrv) argv = g_strv_builder_end (builder);
-  SkerryExecOptions options = { (const char *const *) argv, self->tty ? environment : NULL, self->tty };
+  g_autoptr (GOutputStream) errors = g_unix_output_stream_new (STDERR_FILENO, FALSE);
+  SkerryExecOptions options = { (const char *const *) argv, self->tty ? environment : NULL, self->tty, errors };
 
-  return skerry_exec_start (self->docker, self->container, &options, &self->exec_id, NULL, error);
+  return skerry_runtime_exec (self->runtime, self->container, &options, NULL, error);
 }
 
+static void await_input (Terminal *self);
+
 static void
-write_out (Terminal *self, int fd, const guint8 *data, gsize length)
+write_out (Terminal *self, const guint8 *data, gsize length)
 {
-  for (; fd == STDOUT_FILENO && !self->started && length > 0; data++, length--)
+  for (; !self->started && length > 0; data++, length--)
     {
       gsize digits = strlen (self->pid);
 
@@ -107,7 +105,7 @@ write_out (Terminal *self, int fd, const guint8 *data, gsize length)
 
   while (length > 0 && self->fatal_signal == 0)
     {
-      gssize written = write (fd, data, length);
+      gssize written = write (STDOUT_FILENO, data, length);
 
       if (written >= 0)
         {
@@ -115,102 +113,89 @@ write_out (Terminal *self, int fd, const guint8 *data, gsize length)
           length -= written;
         }
       else if (errno == EAGAIN)
-        poll (&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+        poll (&(struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT }, 1, -1);
       else if (errno != EINTR)
         self->fatal_signal = SIGPIPE;
     }
 }
 
-/* FALSE at the end of the command's output. */
 static gboolean
-pass_output (Terminal *self)
+output_ready_cb (GPollableInputStream *output, gpointer user_data)
 {
+  Terminal *self = user_data;
   guint8 buffer[64 * 1024];
-  gssize received = recv (self->socket, buffer, sizeof buffer, MSG_DONTWAIT);
-  const guint8 *data = buffer;
-  gsize length = MAX (received, 0);
-  SkerryDemuxPiece piece;
+  g_autoptr (GError) error = NULL;
+  gssize length = g_pollable_input_stream_read_nonblocking (output, buffer, sizeof buffer, NULL, &error);
+  gboolean had_started = self->started;
 
-  if (self->tty)
-    write_out (self, STDOUT_FILENO, data, length);
-  else
-    while (skerry_demux_next (&self->demux, &data, &length, &piece))
-      write_out (self, piece.is_stderr ? STDERR_FILENO : STDOUT_FILENO, piece.data, piece.length);
-  return received > 0 || (received < 0 && errno == EAGAIN);
+  write_out (self, buffer, MAX (length, 0));
+  if (self->started && !had_started)
+    await_input (self);
+  self->output_ended = length <= 0 && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+  return G_SOURCE_CONTINUE;
 }
 
 static void
-read_input (Terminal *self)
+sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  gssize length = read (STDIN_FILENO, self->input, sizeof self->input);
+  /* A command that has stopped reading gets nothing more, and its output still comes. */
+  if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, NULL))
+    await_input (user_data);
+}
+
+static gboolean
+input_ready_cb (int fd, GIOCondition condition, gpointer user_data)
+{
+  Terminal *self = user_data;
+  gssize length = read (fd, self->input, sizeof self->input);
+
+  if (length < 0 && errno == EAGAIN)
+    return G_SOURCE_CONTINUE;
 
   if (length > 0)
-    self->input_length = length;
-  else if (length < 0 && errno == EAGAIN)
-    return;
+    g_output_stream_write_all_async (g_io_stream_get_output_stream (G_IO_STREAM (self->exec)), self->input, length,
+                                     G_PRIORITY_DEFAULT, NULL, sent_cb, self);
   else if (self->tty)
     self->fatal_signal = SIGHUP;
   else
-    {
-      self->input_ended = TRUE;
-      shutdown (self->socket, SHUT_WR);
-    }
+    skerry_exec_close_input (self->exec);
+  return G_SOURCE_REMOVE;
 }
 
 static void
-send_input (Terminal *self)
+await_input (Terminal *self)
 {
-  gssize sent = send (self->socket, self->input, self->input_length, MSG_DONTWAIT | MSG_NOSIGNAL);
-
-  if (sent > 0)
-    {
-      self->input_length -= sent;
-      memmove (self->input, self->input + sent, self->input_length);
-    }
-  else if (errno != EAGAIN)
-    {
-      self->input_length = 0;
-      self->input_ended = TRUE;
-    }
+  g_unix_fd_add (STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR | G_IO_NVAL, input_ready_cb, self);
 }
 
-static void
-take_signal (Terminal *self, int signals)
+static gboolean
+signal_cb (int signals, GIOCondition condition, gpointer user_data)
 {
+  Terminal *self = user_data;
   struct signalfd_siginfo info;
 
   if (read (signals, &info, sizeof info) != sizeof info)
-    return;
+    return G_SOURCE_CONTINUE;
 
   if (info.ssi_signo == SIGWINCH)
     send_size (self);
   else
     self->fatal_signal = info.ssi_signo;
+  return G_SOURCE_CONTINUE;
 }
 
+/* The program ends soon afterwards without running the main context again, so the sources are not removed. */
 static void
 pump (Terminal *self, int signals)
 {
-  while (self->fatal_signal == 0)
-    {
-      gboolean wants_input = self->started && !self->input_ended && self->input_length == 0;
-      struct pollfd fds[] = {
-        { .fd = self->socket, .events = POLLIN | (self->input_length > 0 ? POLLOUT : 0) },
-        { .fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN },
-        { .fd = signals, .events = POLLIN },
-      };
+  GInputStream *output = g_io_stream_get_input_stream (G_IO_STREAM (self->exec));
+  g_autoptr (GSource) source = g_pollable_input_stream_create_source (G_POLLABLE_INPUT_STREAM (output), NULL);
 
-      if (poll (fds, G_N_ELEMENTS (fds), -1) < 0)
-        continue;
-      if (fds[2].revents != 0)
-        take_signal (self, signals);
-      if ((fds[0].revents & ~POLLOUT) != 0 && !pass_output (self))
-        return;
-      if ((fds[0].revents & POLLOUT) != 0)
-        send_input (self);
-      if (fds[1].revents != 0)
-        read_input (self);
-    }
+  g_source_set_callback (source, G_SOURCE_FUNC (output_ready_cb), self, NULL);
+  g_source_attach (source, NULL);
+  g_unix_fd_add (signals, G_IO_IN, signal_cb, self);
+  while (self->fatal_signal == 0 && !self->output_ended)
+    g_main_context_iteration (NULL, TRUE);
 }
 
 static void
@@ -237,27 +222,17 @@ hang_up (Terminal *self)
   const char *argv[] = { "/bin/sh", "-c", "kill -HUP -\"$0\" || kill -HUP \"$0\"", self->pid, NULL };
 
   if (self->pid[0] != '\0')
-    skerry_exec_run (self->docker, self->container, argv, NULL, NULL, NULL, NULL);
+    skerry_runtime_run (self->runtime, self->container, argv, NULL, NULL, HANG_UP_SECONDS, NULL, NULL);
 }
 
-/* Podman ends the stream a moment before it knows the status. */
 static int
 get_exit_status (Terminal *self, GError **error)
 {
-  g_autofree char *path = g_strdup_printf ("/exec/%s/json", self->exec_id);
+  int status;
 
-  for (int attempt = 0; attempt < 250; attempt++, g_usleep (20 * G_TIME_SPAN_MILLISECOND))
-    {
-      g_autoptr (JsonNode) reply = skerry_docker_call (self->docker, "GET", path, NULL, NULL, error);
-
-      if (reply == NULL)
-        return EXIT_UNAVAILABLE;
-      if (!skerry_json_get_boolean (skerry_json_as_object (reply), "Running", FALSE))
-        return skerry_json_get_int (skerry_json_as_object (reply), "ExitCode", EXIT_FAILURE);
-    }
-
+  if (skerry_exec_wait (self->exec, &status, NULL, error))
+    return status;
   hang_up (self);
-  skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The engine closed the connection to the sandbox"));
   return EXIT_UNAVAILABLE;
 }
 
@@ -280,22 +255,21 @@ static int
 run (const char *engine, const char *container, char **command, GError **error)
 {
   int signals = catch_signals ();
-  g_autoptr (SkerryDocker) docker = skerry_docker_connect (engine, NULL, error);
-  Terminal self = { .docker = docker, .container = container, .tty = isatty (STDIN_FILENO) && isatty (STDOUT_FILENO) };
-  g_autoptr (GSocketConnection) connection = docker != NULL ? start (&self, command, error) : NULL;
+  g_autoptr (SkerryRuntime) runtime = skerry_runtime_connect (engine, NULL, error);
+  Terminal self = { .runtime = runtime,
+                    .container = container,
+                    .tty = isatty (STDIN_FILENO) && isatty (STDOUT_FILENO) };
+  g_autoptr (SkerryExec) exec = runtime != NULL ? start (&self, command, error) : NULL;
 
-  if (connection == NULL)
+  if (exec == NULL)
     return EXIT_UNAVAILABLE;
 
-  self.socket = g_socket_get_fd (g_socket_connection_get_socket (connection));
+  self.exec = exec;
   pump_in_raw_mode (&self, signals);
-  if (self.fatal_signal != 0)
-    hang_up (&self);
-
-  int status = self.fatal_signal != 0 ? EXIT_BY_SIGNAL + self.fatal_signal : get_exit_status (&self, error);
-
-  g_free (self.exec_id);
-  return status;
+  if (self.fatal_signal == 0)
+    return get_exit_status (&self, error);
+  hang_up (&self);
+  return EXIT_BY_SIGNAL + self.fatal_signal;
 }
 
 int

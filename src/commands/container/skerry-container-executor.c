@@ -5,76 +5,130 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
-#include "base/skerry-json.h"
+#include "base/skerry-task-queue.h"
 #include "base/skerry-thread.h"
-#include "commands/container/skerry-site-plan.h"
-#include "commands/skerry-profile-image-private.h"
+#include "commands/container/skerry-command-container.h"
+#include "commands/container/skerry-persistent-folder.h"
+#include "container/skerry-container-link.h"
 
 #define LINK_SECONDS 60
 
 /* The variables are in a file, so that they are in no configuration that the engine keeps. */
 #define WITH_VARIABLES "sh", "-c", ". " SKERRY_VARIABLES_PATH "; PATH=$HOME/.local/bin:$PATH; exec \"$@\"", "sh"
 
-typedef enum
-{
-  SKERRY_CHORE_OPEN, /* Only through skerry_executor_open_async(). */
-  SKERRY_CHORE_REMOVE,
-  SKERRY_CHORE_EMPTY_VOLUME,
-  /* These do nothing while the place is held. */
-  SKERRY_CHORE_STOP,
-  SKERRY_CHORE_TIDY,
-  SKERRY_CHORE_RETIRE, /* Removes it. */
-} SkerryChore;
+typedef struct _Operation Operation;
 
 typedef struct
 {
-  SkerryChore kind;
-  GTask *task;
+  /* Called on a worker thread. */
+  gboolean (*run) (Operation *operation, GError **error);
+  gboolean is_slow;
+  gboolean only_when_idle; /* It does nothing if the executor is held when its turn comes. */
+} OperationKind;
+
+/* One queued operation. While the worker thread has it, the main thread only reports to its progress. */
+struct _Operation
+{
+  const OperationKind *kind;
   SkerryExecutorNeeds needs;
   char *volume;
 
-  SkerrySite *site;
-  JsonObject *warm_plan; /* Of the linked container, if only the project can have made it unsuitable. */
-  SkerrySiteOutcome outcome;
-} Chore;
+  /* Set when its turn comes. */
+  SkerryRuntime *runtime;
+  SkerryGroupKey *key;
+  GCancellable *cancellable;
+  SkerryCommandPlan *warm_plan; /* Of the linked container, if only the project can have made that unsuitable. */
+
+  SkerryOpenOutcome outcome;
+};
 
 struct _SkerryContainerExecutor
 {
   SkerryExecutor parent_instance;
 
-  SkerryKeyring *keyring;
   SkerryProfileImage *image;
   SkerryGuard *guard;
   guint lifetime;
 
-  GQueue chores; /* The first is under way. */
-  SkerryLink *link;
-  SkerryGateway *gateway;
-  char *container;
-  JsonObject *plan;
-  gint64 told_lifetime; /* What the container has been told, or -1. */
-  guint link_timeout;
+  SkerryTaskQueue *queue;
+  SkerryContainerLink *container_link;
+  SkerryCommandPlan *plan; /* Of the container that was linked last. */
+  gint64 told_lifetime;    /* What that container has been told, or -1. */
+  guint link_timeout;      /* Set while the head of the queue waits for the link. */
   guint idle_timeout;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryContainerExecutor, skerry_container_executor, SKERRY_TYPE_EXECUTOR)
 
-static void begin_chore (SkerryContainerExecutor *self);
-static void queue (SkerryContainerExecutor *self, Chore given);
+static void begin (GTask *task);
+
+static gboolean
+run_open (Operation *operation, GError **error)
+{
+  if (operation->warm_plan != NULL &&
+      skerry_command_plan_still_protects (operation->warm_plan, operation->runtime, operation->key))
+    return TRUE;
+  return skerry_command_container_open (operation->runtime, operation->key, &operation->needs, &operation->outcome,
+                                        operation->cancellable, error);
+}
+
+static gboolean
+run_remove (Operation *operation, GError **error)
+{
+  operation->outcome.ended_old = skerry_command_container_remove (operation->runtime, operation->key, error);
+  return operation->outcome.ended_old;
+}
+
+static gboolean
+run_stop (Operation *operation, GError **error)
+{
+  return skerry_command_container_stop (operation->runtime, operation->key, error);
+}
+
+static gboolean
+run_clean_up (Operation *operation, GError **error)
+{
+  return skerry_command_container_clean_up (operation->runtime, operation->key, error);
+}
+
+static gboolean
+run_empty_volume (Operation *operation, GError **error)
+{
+  return skerry_persistent_folder_empty (operation->runtime, operation->volume, error);
+}
+
+static const OperationKind open_kind = { run_open, .is_slow = TRUE };
+static const OperationKind remove_kind = { run_remove };
+static const OperationKind retire_kind = { run_remove, .only_when_idle = TRUE };
+static const OperationKind stop_kind = { run_stop, .only_when_idle = TRUE };
+static const OperationKind clean_up_kind = { run_clean_up, .only_when_idle = TRUE };
+static const OperationKind empty_volume_kind = { run_empty_volume, .is_slow = TRUE };
 
 static void
-chore_free (Chore *chore)
+operation_free (Operation *operation)
 {
-  g_object_unref (chore->task);
-  g_clear_pointer (&chore->needs.profile, skerry_profile_snapshot_unref);
-  g_clear_pointer (&chore->needs.resolved_env, skerry_resolved_env_unref);
-  g_clear_object (&chore->needs.progress);
-  g_free (chore->volume);
-  g_clear_pointer (&chore->site, skerry_site_free);
-  g_clear_pointer (&chore->warm_plan, json_object_unref);
-  g_free (chore->outcome.container);
-  g_clear_pointer (&chore->outcome.plan, json_object_unref);
-  g_free (chore);
+  g_clear_pointer (&operation->needs.profile, skerry_profile_snapshot_unref);
+  g_clear_pointer (&operation->needs.resolved_env, skerry_resolved_env_unref);
+  g_clear_object (&operation->needs.progress);
+  g_free (operation->volume);
+  g_clear_object (&operation->runtime);
+  g_clear_pointer (&operation->key, skerry_group_key_unref);
+  g_clear_object (&operation->cancellable);
+  g_clear_pointer (&operation->warm_plan, skerry_command_plan_unref);
+  skerry_open_outcome_clear (&operation->outcome);
+  g_free (operation);
+}
+
+static SkerryLink *
+get_link (SkerryContainerExecutor *self)
+{
+  return skerry_container_link_get_link (self->container_link);
+}
+
+static gboolean
+is_linked (SkerryContainerExecutor *self)
+{
+  return skerry_link_get_connected (get_link (self));
 }
 
 static gboolean
@@ -83,41 +137,60 @@ is_held (SkerryContainerExecutor *self)
   return skerry_executor_count_holds (SKERRY_EXECUTOR (self)) > 0;
 }
 
+/* Takes @error. The task stays the head of the queue while its caller hears of it, so the caller can hold the executor
+ * before the next operation starts. */
+static void
+finish (GTask *task, GError *error)
+{
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else
+    g_task_return_boolean (task, TRUE);
+}
+
+static void
+start_cb (GTask *task, GCancellable *cancellable)
+{
+  Operation *operation = g_task_get_task_data (task);
+
+  operation->cancellable = g_object_ref (cancellable);
+  begin (task);
+}
+
+/* Takes @task. */
+static void
+push (gpointer executor, Operation operation, GTask *task)
+{
+  g_task_set_task_data (task, g_memdup2 (&operation, sizeof operation), (GDestroyNotify) operation_free);
+  skerry_task_queue_push (SKERRY_CONTAINER_EXECUTOR (executor)->queue, task, start_cb);
+  g_object_unref (task);
+}
+
+static void
+stopped_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!g_task_propagate_boolean (G_TASK (result), &error))
+    g_message ("Could not stop the idle sandbox of the profile %s: %s",
+               skerry_executor_get_profile (SKERRY_EXECUTOR (source)), error->message);
+}
+
 static void
 idle_cb (gpointer user_data)
 {
   SkerryContainerExecutor *self = user_data;
 
   self->idle_timeout = 0;
-  queue (self, (Chore){ SKERRY_CHORE_STOP, g_task_new (self, NULL, NULL, NULL) });
+  push (self, (Operation){ &stop_kind }, g_task_new (self, NULL, stopped_cb, NULL));
 }
 
 static void
 restart_idle_timeout (SkerryContainerExecutor *self)
 {
   g_clear_handle_id (&self->idle_timeout, g_source_remove);
-  if (self->lifetime > 0 && !is_held (self) && g_queue_is_empty (&self->chores) &&
-      skerry_link_get_connected (self->link))
+  if (self->lifetime > 0 && !is_held (self) && skerry_task_queue_get_length (self->queue) == 0 && is_linked (self))
     self->idle_timeout = g_timeout_add_once (MIN (self->lifetime, G_MAXUINT / 1000) * 1000, idle_cb, self);
-}
-
-/* Takes @error. The chore stays first while its caller hears of it, so that they hold the place before the next. */
-static void
-end_chore (SkerryContainerExecutor *self, GError *error)
-{
-  G_GNUC_UNUSED g_autoptr (SkerryContainerExecutor) alive = g_object_ref (self);
-  Chore *chore = g_queue_peek_head (&self->chores);
-
-  if (error != NULL)
-    g_task_return_error (chore->task, error);
-  else
-    g_task_return_boolean (chore->task, TRUE);
-  chore_free (g_queue_pop_head (&self->chores));
-
-  if (g_queue_is_empty (&self->chores))
-    restart_idle_timeout (self);
-  else
-    begin_chore (self);
 }
 
 static void
@@ -126,238 +199,208 @@ link_timeout_cb (gpointer user_data)
   SkerryContainerExecutor *self = user_data;
 
   self->link_timeout = 0;
-  skerry_link_detach (self->link);
-  end_chore (self, g_error_new_literal (SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
-                                        _ ("The sandbox’s container started, but does not answer.")));
+  skerry_container_link_detach (self->container_link);
+  finish (skerry_task_queue_peek_head (self->queue),
+          g_error_new_literal (SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
+                               _ ("The sandbox’s container started, but does not answer.")));
 }
 
 static void
 link_changed_cb (SkerryContainerExecutor *self)
 {
   /* Left alone, the link would keep trying a container that is gone. */
-  if (!skerry_link_get_connected (self->link))
-    skerry_link_detach (self->link);
+  if (!is_linked (self))
+    skerry_container_link_detach (self->container_link);
   else if (self->link_timeout != 0)
     {
       g_clear_handle_id (&self->link_timeout, g_source_remove);
-      end_chore (self, NULL);
+      finish (skerry_task_queue_peek_head (self->queue), NULL);
     }
 }
 
 static void
-open_gateway (SkerryContainerExecutor *self, const char *id)
+link_up (SkerryContainerExecutor *self, GTask *task)
 {
-  g_autoptr (GPtrArray) no_accounts = g_ptr_array_new ();
-  g_auto (GStrv) sources = skerry_json_dup_strv (self->plan, "sources");
+  const Operation *operation = g_task_get_task_data (task);
+  const SkerryOpenOutcome *outcome = &operation->outcome;
+  const char *linked = skerry_container_link_get_container (self->container_link);
 
-  g_clear_object (&self->gateway);
-  if (skerry_json_get_int (self->plan, "network", -1) != SKERRY_NETWORK_GUARDED || self->guard == NULL)
-    return;
-
-  if (sources[0] != NULL)
-    skerry_guard_set_package_sources (self->guard, (const char *const *) sources);
-  self->gateway = skerry_gateway_new (id, self->link, self->keyring, self->guard);
-  skerry_gateway_configure (self->gateway, no_accounts, SKERRY_NETWORK_GUARDED);
-}
-
-static void
-link_up (SkerryContainerExecutor *self, Chore *chore)
-{
-  SkerrySiteOutcome *outcome = &chore->outcome;
-
-  self->told_lifetime = chore->needs.profile != NULL ? (gint64) chore->needs.profile->lifetime : -1;
-  if (skerry_link_get_connected (self->link) && !outcome->started &&
-      g_strcmp0 (self->container, outcome->container) == 0)
+  self->told_lifetime = operation->needs.profile != NULL ? (gint64) operation->needs.profile->lifetime : -1;
+  if (is_linked (self) && !outcome->started && g_strcmp0 (linked, outcome->container) == 0)
     {
-      end_chore (self, NULL);
+      finish (task, NULL);
       return;
     }
 
-  skerry_link_detach (self->link);
-  g_free (self->container);
-  g_clear_pointer (&self->plan, json_object_unref);
-  self->container = g_steal_pointer (&outcome->container);
-  self->plan = g_steal_pointer (&outcome->plan);
-  open_gateway (self, chore->site->id);
+  GStrv sources = outcome->plan->package_sources;
+  /* The guard serves all of the profile's containers, so one without sources leaves those of the others. */
+  SkerryContainerAccess access = {
+    .network = outcome->plan->network,
+    .guard = self->guard,
+    .package_sources = sources[0] != NULL ? (const char *const *) sources : NULL,
+  };
+
+  g_clear_pointer (&self->plan, skerry_command_plan_unref);
+  self->plan = skerry_command_plan_ref (outcome->plan);
+  skerry_container_link_attach (self->container_link, operation->key->id, operation->runtime, outcome->container,
+                                &access);
   self->link_timeout = g_timeout_add_once (LINK_SECONDS * 1000, link_timeout_cb, self);
-  skerry_link_attach (self->link, chore->site->docker, self->container);
 }
 
 static void
-work_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+work_in_thread (GTask *worker, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Chore *chore = data;
+  Operation *operation = data;
   GError *error = NULL;
 
-  switch (chore->kind)
-    {
-    case SKERRY_CHORE_OPEN:
-      if (chore->warm_plan == NULL || !skerry_site_is_protected (chore->site, chore->warm_plan))
-        skerry_site_open (chore->site, &chore->needs, &chore->outcome, g_task_get_cancellable (chore->task), &error);
-      break;
-    case SKERRY_CHORE_REMOVE:
-    case SKERRY_CHORE_RETIRE:
-      chore->outcome.removed = skerry_site_remove (chore->site, &error);
-      break;
-    case SKERRY_CHORE_EMPTY_VOLUME:
-      skerry_site_empty_volume (chore->site, chore->volume, &error);
-      break;
-    case SKERRY_CHORE_STOP:
-      skerry_site_stop (chore->site, &error);
-      break;
-    case SKERRY_CHORE_TIDY:
-      skerry_site_tidy (chore->site, &error);
-      break;
-    }
-  skerry_task_return (task, NULL, NULL, error);
+  operation->kind->run (operation, &error);
+  finish (worker, error);
 }
 
 static void
 worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   SkerryContainerExecutor *self = SKERRY_CONTAINER_EXECUTOR (source);
-  Chore *chore = g_queue_peek_head (&self->chores);
+  g_autoptr (GTask) task = user_data;
+  const Operation *operation = g_task_get_task_data (task);
   GError *error = NULL;
 
-  g_task_propagate_pointer (G_TASK (result), &error);
-  if (chore->outcome.removed)
+  g_task_propagate_boolean (G_TASK (result), &error);
+  if (operation->outcome.ended_old)
     {
-      skerry_link_detach (self->link);
+      skerry_container_link_detach (self->container_link);
       g_signal_emit_by_name (self, "gone");
     }
 
-  if (error != NULL || chore->kind != SKERRY_CHORE_OPEN)
-    end_chore (self, error);
-  else if (chore->outcome.container != NULL)
-    link_up (self, chore);
-  else if (skerry_link_get_connected (self->link))
-    end_chore (self, NULL);
+  if (error != NULL || operation->kind != &open_kind)
+    finish (task, error);
+  else if (operation->outcome.container != NULL)
+    link_up (self, task);
+  else if (is_linked (self))
+    finish (task, NULL);
   else
-    begin_chore (self);
+    begin (task); /* The link that made it look warm was lost meanwhile. */
 }
 
 static void
-work (SkerryContainerExecutor *self, Chore *chore)
+work (SkerryContainerExecutor *self, GTask *task)
 {
-  g_autoptr (GTask) task = g_task_new (self, NULL, worked_cb, NULL);
+  Operation *operation = g_task_get_task_data (task);
+  g_autoptr (GTask) worker = g_task_new (self, NULL, worked_cb, g_object_ref (task));
 
-  chore->needs.replace |= !is_held (self);
-  g_task_set_task_data (task, chore, NULL);
-  if (chore->kind == SKERRY_CHORE_OPEN)
-    skerry_task_run_long_in_thread (task, work_in_thread);
+  operation->needs.replace |= !is_held (self);
+  g_task_set_task_data (worker, operation, NULL);
+  if (operation->kind->is_slow)
+    skerry_task_run_long_in_thread (worker, work_in_thread);
   else
-    skerry_task_run_in_thread (task, work_in_thread);
+    skerry_task_run_in_thread (worker, work_in_thread);
 }
 
 static void
 image_prepared_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  SkerryContainerExecutor *self = SKERRY_CONTAINER_EXECUTOR (source);
+  g_autoptr (GTask) task = user_data;
   GError *error = NULL;
 
   if (g_task_propagate_boolean (G_TASK (result), &error))
-    work (self, g_queue_peek_head (&self->chores));
+    work (SKERRY_CONTAINER_EXECUTOR (source), task);
   else
-    end_chore (self, error);
+    finish (task, error);
 }
 
 static void
 image_detail_changed_cb (SkerryContainerExecutor *self)
 {
   const char *detail = skerry_profile_image_get_detail (self->image);
+  GTask *task;
 
-  if (detail != NULL && skerry_profile_image_get_state (self->image) == SKERRY_IMAGE_PREPARING)
-    for (GList *item = self->chores.head; item != NULL; item = item->next)
-      skerry_progress_report (((Chore *) item->data)->needs.progress, detail, -1);
+  if (detail == NULL || skerry_profile_image_get_state (self->image) != SKERRY_IMAGE_PREPARING)
+    return;
+  for (guint i = 0; (task = skerry_task_queue_peek_nth (self->queue, i)) != NULL; i++)
+    skerry_progress_report (((Operation *) g_task_get_task_data (task))->needs.progress, detail, -1);
 }
 
 static void
-begin_opening (SkerryContainerExecutor *self, Chore *chore)
+begin_opening (SkerryContainerExecutor *self, GTask *task)
 {
-  const SkerryProfileSnapshot *profile = chore->needs.profile;
-  g_autofree char *settings = profile != NULL ? skerry_site_digest_settings (&chore->needs) : NULL;
-  gboolean linked = skerry_link_get_connected (self->link);
+  Operation *operation = g_task_get_task_data (task);
+  const SkerryProfileSnapshot *profile = operation->needs.profile;
+  g_autofree char *settings = profile != NULL ? skerry_command_plan_digest_settings (&operation->needs) : NULL;
 
-  g_clear_pointer (&chore->warm_plan, json_object_unref);
-  if (profile == NULL && linked)
-    end_chore (self, NULL);
+  g_clear_pointer (&operation->warm_plan, skerry_command_plan_unref);
+  if (profile == NULL && is_linked (self))
+    finish (task, NULL);
   else if (profile == NULL)
-    work (self, chore);
-  else if (linked && g_strcmp0 (settings, skerry_json_get_string (self->plan, "settings")) == 0)
+    work (self, task);
+  else if (is_linked (self) && g_str_equal (settings, self->plan->settings))
     {
-      chore->warm_plan = self->told_lifetime == profile->lifetime ? json_object_ref (self->plan) : NULL;
-      work (self, chore);
+      operation->warm_plan = self->told_lifetime == profile->lifetime ? skerry_command_plan_ref (self->plan) : NULL;
+      work (self, task);
     }
   else
-    skerry_profile_image_prepare (self->image, chore->site->docker, profile,
-                                  g_task_new (self, g_task_get_cancellable (chore->task), image_prepared_cb, NULL));
+    skerry_profile_image_prepare (self->image, operation->runtime, profile,
+                                  g_task_new (self, operation->cancellable, image_prepared_cb, g_object_ref (task)));
 }
 
 static void
-begin_chore (SkerryContainerExecutor *self)
+begin (GTask *task)
 {
+  SkerryContainerExecutor *self = g_task_get_source_object (task);
   SkerryExecutor *executor = SKERRY_EXECUTOR (self);
   SkerryServer *server = skerry_executor_get_server (executor);
-  SkerryDocker *docker = skerry_engine_get_docker (skerry_server_get_engine (server));
-  Chore *chore = g_queue_peek_head (&self->chores);
+  Operation *operation = g_task_get_task_data (task);
   GError *error = NULL;
 
   g_clear_handle_id (&self->idle_timeout, g_source_remove);
-  if (docker == NULL)
+  g_set_object (&operation->runtime, skerry_engine_get_runtime (skerry_server_get_engine (server)));
+  if (operation->runtime == NULL)
     skerry_fail (&error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine does not answer"));
-  if (error != NULL || g_cancellable_set_error_if_cancelled (g_task_get_cancellable (chore->task), &error) ||
-      (chore->kind >= SKERRY_CHORE_STOP && is_held (self)))
+  else
+    g_cancellable_set_error_if_cancelled (operation->cancellable, &error);
+  if (error != NULL || (operation->kind->only_when_idle && is_held (self)))
     {
-      end_chore (self, error);
+      finish (task, error);
       return;
     }
 
-  g_clear_pointer (&chore->site, skerry_site_free);
-  chore->site = skerry_site_new (docker, skerry_server_get_id (server), skerry_executor_get_profile (executor),
-                                 skerry_executor_get_project (executor));
-  if (chore->kind == SKERRY_CHORE_OPEN)
-    begin_opening (self, chore);
+  g_clear_pointer (&operation->key, skerry_group_key_unref);
+  operation->key =
+      skerry_group_key_new_for_commands (skerry_runtime_get_info (operation->runtime)->owner,
+                                         skerry_server_get_id (server), skerry_executor_get_profile (executor),
+                                         skerry_executor_get_project (executor));
+  if (operation->kind == &open_kind)
+    begin_opening (self, task);
   else
-    work (self, chore);
-}
-
-static void
-queue (SkerryContainerExecutor *self, Chore given)
-{
-  g_queue_push_tail (&self->chores, g_memdup2 (&given, sizeof given));
-  if (self->chores.length == 1)
-    begin_chore (self);
+    work (self, task);
 }
 
 static void
 skerry_container_executor_remove (SkerryExecutor *executor, GTask *task)
 {
-  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_REMOVE, task });
+  push (executor, (Operation){ &remove_kind }, task);
 }
 
 static void
 skerry_container_executor_retire (SkerryExecutor *executor, GTask *task)
 {
-  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_RETIRE, task });
+  push (executor, (Operation){ &retire_kind }, task);
 }
 
 static void
 skerry_container_executor_clean_up (SkerryExecutor *executor, GTask *task)
 {
-  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_TIDY, task });
+  push (executor, (Operation){ &clean_up_kind }, task);
 }
 
 static void
 skerry_container_executor_empty_volume (SkerryExecutor *executor, const char *volume, GTask *task)
 {
-  queue (SKERRY_CONTAINER_EXECUTOR (executor), (Chore){ SKERRY_CHORE_EMPTY_VOLUME, task, .volume = g_strdup (volume) });
+  push (executor, (Operation){ &empty_volume_kind, .volume = g_strdup (volume) }, task);
 }
 
 static void
 skerry_container_executor_open (SkerryExecutor *executor, const SkerryExecutorNeeds *needs, GTask *task)
 {
-  Chore chore = { SKERRY_CHORE_OPEN, task, *needs };
-
   if (needs->profile != NULL)
     {
       skerry_profile_snapshot_ref (needs->profile);
@@ -365,7 +408,7 @@ skerry_container_executor_open (SkerryExecutor *executor, const SkerryExecutorNe
     }
   if (needs->progress != NULL)
     g_object_ref (needs->progress);
-  queue (SKERRY_CONTAINER_EXECUTOR (executor), chore);
+  push (executor, (Operation){ &open_kind, *needs }, task);
 }
 
 static SkerryProcess *
@@ -392,7 +435,7 @@ skerry_container_executor_start (SkerryExecutor *executor, SkerryExecOp exec_op,
 
   g_auto (GStrv) argv = g_strv_builder_end (builder);
 
-  return skerry_link_run (SKERRY_CONTAINER_EXECUTOR (executor)->link, (const char *const *) argv, flags, error);
+  return skerry_link_run (get_link (SKERRY_CONTAINER_EXECUTOR (executor)), (const char *const *) argv, flags, error);
 }
 
 static void
@@ -422,13 +465,12 @@ skerry_container_executor_finalize (GObject *object)
   SkerryContainerExecutor *self = SKERRY_CONTAINER_EXECUTOR (object);
 
   g_clear_handle_id (&self->idle_timeout, g_source_remove);
-  g_clear_object (&self->gateway);
-  g_object_unref (self->link);
-  g_object_unref (self->keyring);
+  g_signal_handlers_disconnect_by_data (get_link (self), self);
+  skerry_container_link_free (self->container_link);
+  g_object_unref (self->queue);
   g_clear_object (&self->image);
   g_clear_object (&self->guard);
-  g_clear_pointer (&self->plan, json_object_unref);
-  g_free (self->container);
+  g_clear_pointer (&self->plan, skerry_command_plan_unref);
   G_OBJECT_CLASS (skerry_container_executor_parent_class)->finalize (object);
 }
 
@@ -448,8 +490,8 @@ skerry_container_executor_class_init (SkerryContainerExecutorClass *klass)
 static void
 skerry_container_executor_init (SkerryContainerExecutor *self)
 {
-  self->link = skerry_link_new ();
-  g_signal_connect_object (self->link, "notify::connected", G_CALLBACK (link_changed_cb), self, G_CONNECT_SWAPPED);
+  self->queue = skerry_task_queue_new ();
+  g_signal_connect_object (self->queue, "drained", G_CALLBACK (restart_idle_timeout), self, G_CONNECT_SWAPPED);
   g_signal_connect (self, "notify::held", G_CALLBACK (restart_idle_timeout), NULL);
 }
 
@@ -459,6 +501,7 @@ skerry_container_executor_new (SkerryServer *server, const char *profile, const 
   SkerryContainerExecutor *self =
       g_object_new (SKERRY_TYPE_CONTAINER_EXECUTOR, "server", server, "profile", profile, "project", project, NULL);
 
-  self->keyring = g_object_ref (keyring);
+  self->container_link = skerry_container_link_new (keyring);
+  g_signal_connect_swapped (get_link (self), "notify::connected", G_CALLBACK (link_changed_cb), self);
   return SKERRY_EXECUTOR (self);
 }

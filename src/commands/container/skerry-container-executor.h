@@ -2,7 +2,8 @@
 
 #include "commands/skerry-executor.h"
 
-/* A place in a container. It stays linked from its first use until the profile's lifetime has passed unheld. */
+/* A SkerryExecutor that runs its processes in a container. It queues the operations on that container, and stays linked
+ * to it from its first use until it has not been held for the profile's lifetime. It is for the main thread. */
 #define SKERRY_TYPE_CONTAINER_EXECUTOR (skerry_container_executor_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryContainerExecutor, skerry_container_executor, SKERRY, CONTAINER_EXECUTOR, SkerryExecutor)
 

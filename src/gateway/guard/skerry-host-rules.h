@@ -10,8 +10,6 @@
 #define SKERRY_TYPE_HOST_RULES (skerry_host_rules_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryHostRules, skerry_host_rules, SKERRY, HOST_RULES, GObject)
 
-#define SKERRY_HOST_RULES_ALL "all"
-
 /* @scope is a sandbox's ID or SKERRY_HOST_RULES_ALL, and is the ID of the record. The patterns in @initial (or NULL)
  * are allowed while the store has no such record. Without a @store, nothing is kept. */
 SkerryHostRules *skerry_host_rules_new (SkerryStore *store, const char *scope, const char *const *initial);

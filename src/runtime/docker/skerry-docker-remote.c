@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "runtime/docker/skerry-docker-private.h"
+#include "runtime/docker/skerry-docker-remote.h"
 
 #include <glib/gi18n.h>
 #include <sys/utsname.h>
@@ -8,7 +8,7 @@
 #include "base/skerry-error.h"
 
 /* Looks for the engine in the same order as on this computer, and prints the lines below. */
-static const char look_around[] =
+static const char find_engine_script[] =
     "printf '%s\\n' \"$(id -u)\" \"$(id -g)\" \"$(cd && pwd -P)\"\n"
     "if [ -z \"$1\" ]; then\n"
     "  run=${XDG_RUNTIME_DIR:-/run/user/$(id -u)}\n"
@@ -41,10 +41,10 @@ processor_type (const char *name)
 
 /* The relay that Skerry puts in every container is built for this computer. */
 static gboolean
-check_processor (SkerryDocker *self, const char *host, GError **error)
+check_processor (SkerryDocker *docker, const char *host, GError **error)
 {
   struct utsname here;
-  const char *there = processor_type (self->info.architecture ?: "?");
+  const char *there = processor_type (skerry_docker_get_info (docker)->architecture ?: "?");
 
   uname (&here);
   return g_str_equal (there, here.machine) ||
@@ -54,38 +54,31 @@ check_processor (SkerryDocker *self, const char *host, GError **error)
                       host, there, here.machine);
 }
 
-static gboolean
-greet_through (SkerryDocker *self, SkerrySshTunnel *tunnel, GCancellable *cancellable, GError **error)
+/* Forwarding costs nothing for each connection, so it is tried first. A server may forbid it. */
+static SkerryDocker *
+reach_engine (const SkerryRemoteAccount *account, const char *socket, GCancellable *cancellable, GError **error)
 {
-  if (tunnel == NULL)
-    return FALSE;
-
-  g_clear_pointer (&self->tunnel, skerry_ssh_tunnel_free);
-  self->tunnel = tunnel;
-  g_set_object (&self->connectable, skerry_ssh_tunnel_get_entrance (tunnel));
-  return skerry_docker_greet (self, cancellable, error);
-}
-
-static gboolean
-reach_engine (SkerryDocker *self, const char *socket, GCancellable *cancellable, GError **error)
-{
-  SkerrySsh *ssh = self->info.ssh;
+  SkerrySshTunnel *tunnel =
+      *socket != '\0' ? skerry_ssh_tunnel_forward (account->ssh, socket, cancellable, NULL) : NULL;
+  SkerryDocker *docker = tunnel != NULL ? skerry_docker_connect_through (tunnel, account, cancellable, NULL) : NULL;
   g_autoptr (GError) cause = NULL;
 
-  if (*socket != '\0' &&
-      greet_through (self, skerry_ssh_tunnel_forward (ssh, socket, cancellable, NULL), cancellable, NULL))
-    return TRUE;
-  if (greet_through (self, skerry_ssh_tunnel_dial (ssh, socket, &cause), cancellable, &cause))
-    return TRUE;
+  if (docker != NULL)
+    return docker;
 
+  tunnel = skerry_ssh_tunnel_dial (account->ssh, socket, &cause);
+  docker = tunnel != NULL ? skerry_docker_connect_through (tunnel, account, cancellable, &cause) : NULL;
+  if (docker != NULL)
+    return docker;
+
+  g_debug ("The engine behind ssh cannot be reached: %s", cause->message);
   if (skerry_is_cancelled (cause) || g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_INVALID))
-    {
-      g_propagate_error (error, g_steal_pointer (&cause));
-      return FALSE;
-    }
-  return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE,
-                      _ ("The container engine on %s does not answer. Check that “docker info” works there."),
-                      skerry_ssh_get_address (ssh)->host);
+    g_propagate_error (error, g_steal_pointer (&cause));
+  else
+    skerry_fail (error, SKERRY_ERROR_UNAVAILABLE,
+                 _ ("The container engine on %s does not answer. Check that “docker info” works there."),
+                 skerry_ssh_get_address (account->ssh)->host);
+  return NULL;
 }
 
 static gboolean
@@ -108,7 +101,7 @@ skerry_docker_connect_over (SkerrySsh *ssh, GCancellable *cancellable, GError **
 {
   const SkerrySshAddress *address = skerry_ssh_get_address (ssh);
   g_autoptr (GBytes) output =
-      skerry_ssh_run (ssh, look_around, (const char *[]){ address->socket, NULL }, NULL, cancellable, error);
+      skerry_ssh_run (ssh, find_engine_script, (const char *[]){ address->socket, NULL }, NULL, cancellable, error);
 
   if (output == NULL)
     return NULL;
@@ -119,15 +112,13 @@ skerry_docker_connect_over (SkerrySsh *ssh, GCancellable *cancellable, GError **
   if (!check_access (lines, address->host, error))
     return NULL;
 
-  g_autoptr (SkerryDocker) self = g_object_new (SKERRY_TYPE_DOCKER, NULL);
+  SkerryRemoteAccount account = {
+    .ssh = ssh,
+    .uid = g_ascii_strtoull (lines[LINE_UID], NULL, 10),
+    .gid = g_ascii_strtoull (lines[LINE_GID], NULL, 10),
+    .home = lines[LINE_HOME],
+  };
+  g_autoptr (SkerryDocker) docker = reach_engine (&account, lines[LINE_SOCKET], cancellable, error);
 
-  self->info.address = skerry_ssh_address_to_uri (address);
-  self->info.remote = TRUE;
-  self->info.ssh = g_object_ref (ssh);
-  self->info.uid = g_ascii_strtoull (lines[LINE_UID], NULL, 10);
-  self->info.gid = g_ascii_strtoull (lines[LINE_GID], NULL, 10);
-  self->info.home = g_strdup (lines[LINE_HOME]);
-  if (!reach_engine (self, lines[LINE_SOCKET], cancellable, error) || !check_processor (self, address->host, error))
-    return NULL;
-  return g_steal_pointer (&self);
+  return docker != NULL && check_processor (docker, address->host, error) ? g_steal_pointer (&docker) : NULL;
 }

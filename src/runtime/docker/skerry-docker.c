@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "runtime/docker/skerry-docker-private.h"
+#include "runtime/docker/skerry-docker.h"
 
 #include <gio/gunixsocketaddress.h>
 #include <glib/gi18n.h>
@@ -8,34 +8,34 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
+#include "base/skerry-paths.h"
 #include "base/skerry-thread.h"
 
 /* Minor versions of API 1.x. Docker 20.10 stops at the first and Docker 29 starts at the second. */
 #define OLDEST_API 41
 #define NEWEST_API 44
 
-/* Longer than any stop that Skerry asks for. */
-#define CALL_TIMEOUT_SECONDS 120
 #define PING_TIMEOUT_SECONDS 10
 #define MAX_UPGRADE_HEAD 8192
 
 typedef struct
 {
-  char *method;
-  char *path;
+  const char *method;
+  const char *path;
   GBytes *body;
 } Request;
 
-G_DEFINE_FINAL_TYPE (SkerryDocker, skerry_docker, G_TYPE_OBJECT)
-
-static void
-request_free (Request *request)
+struct _SkerryDocker
 {
-  g_free (request->method);
-  g_free (request->path);
-  g_bytes_unref (request->body);
-  g_free (request);
-}
+  GObject parent_instance;
+
+  GSocketConnectable *connectable;
+  SkerrySshTunnel *tunnel; /* Which the above leads into, if the engine is on another machine. */
+  SkerryRuntimeInfo info;
+  gint64 connected_at;
+};
+
+G_DEFINE_FINAL_TYPE (SkerryDocker, skerry_docker, G_TYPE_OBJECT)
 
 static GBytes *
 json_bytes (JsonObject *object)
@@ -45,7 +45,7 @@ json_bytes (JsonObject *object)
   return text != NULL ? g_bytes_new_take (text, strlen (text)) : NULL;
 }
 
-/* A session to a request: none is shared between threads, and endless streams use up no pool of connections. */
+/* Each request has a session of its own, so that threads share none, and endless streams use up no pool. */
 static SoupSession *
 session_new (SkerryDocker *self, guint timeout)
 {
@@ -106,6 +106,11 @@ send_request (SkerryDocker *self, const Request *request, const char *content_ty
 
   g_autoptr (GInputStream) answer = soup_session_send (session, message, cancellable, &cause);
 
+  /* Without the query, in which a build names the user's proxy and its password. Reads are too many to be of use. */
+  if (!g_str_equal (request->method, "GET") || answer == NULL)
+    g_debug ("%s %.*s: %s", request->method, (int) strcspn (request->path, "?"), request->path,
+             answer != NULL ? soup_message_get_reason_phrase (message) : cause->message);
+
   if (answer == NULL)
     fail_unreachable (cause, error);
   else if (soup_message_get_status (message) >= SOUP_STATUS_BAD_REQUEST)
@@ -122,7 +127,7 @@ static JsonNode *
 call (SkerryDocker *self, const Request *request, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GInputStream) answer =
-      send_request (self, request, "application/json", CALL_TIMEOUT_SECONDS, cancellable, error);
+      send_request (self, request, "application/json", SKERRY_DOCKER_CALL_SECONDS, cancellable, error);
   g_autoptr (GOutputStream) text = g_memory_output_stream_new_resizable ();
   g_autoptr (GError) cause = NULL;
 
@@ -153,7 +158,9 @@ skerry_docker_finalize (GObject *object)
   g_free (self->info.version);
   g_free (self->info.api_version);
   g_free (self->info.architecture);
+  g_free (self->info.owner);
   g_free (self->info.home);
+  g_free (self->info.socket);
   g_clear_object (&self->info.ssh);
 
   G_OBJECT_CLASS (skerry_docker_parent_class)->finalize (object);
@@ -205,75 +212,114 @@ negotiate (SkerryDocker *self, GCancellable *cancellable, GError **error)
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("%s is not Docker 20.10, Podman 4 or a later version."),
                         self->info.address);
 
-  g_free (self->info.api_version);
   self->info.api_version = g_strdup_printf ("1.%u", (guint) MIN (minor, NEWEST_API));
-  self->info.podman = soup_message_headers_get_one (headers, "Libpod-Api-Version") != NULL;
+  self->info.product = soup_message_headers_get_one (headers, "Libpod-Api-Version") ? SKERRY_PRODUCT_PODMAN : "Docker";
   return TRUE;
 }
 
 static void
-read_info (SkerryDockerInfo *info, JsonObject *answer)
+read_info (SkerryDocker *self, JsonObject *answer)
 {
+  SkerryRuntimeInfo *info = &self->info;
+  gboolean podman = skerry_docker_is_podman (self);
   g_auto (GStrv) security = skerry_json_dup_strv (answer, "SecurityOptions");
   g_autoptr (GDateTime) now = g_date_time_new_from_iso8601 (skerry_json_get_string (answer, "SystemTime") ?: "", NULL);
 
   /* Podman invents a new ID for every answer; its storage folder stays. */
-  info->id = info->podman ? g_strconcat ("podman:", skerry_json_get_string (answer, "DockerRootDir"), NULL)
-                          : g_strconcat ("docker:", skerry_json_get_string (answer, "ID"), NULL);
+  info->id = podman ? g_strconcat ("podman:", skerry_json_get_string (answer, "DockerRootDir"), NULL)
+                    : g_strconcat ("docker:", skerry_json_get_string (answer, "ID"), NULL);
   info->version = g_strdup (skerry_json_get_string (answer, "ServerVersion"));
   info->architecture = g_strdup (skerry_json_get_string (answer, "Architecture"));
-  info->rootless = g_strv_contains ((const char *const *) security, "name=rootless");
+  /* Podman 4.3 does not list this among the security options, as Docker does. */
+  info->rootless = skerry_json_get_boolean (answer, "Rootless", FALSE) ||
+                   g_strv_contains ((const char *const *) security, "name=rootless");
   info->selinux = g_strv_contains ((const char *const *) security, "name=selinux");
   info->cpus = skerry_json_get_int (answer, "NCPU", 0);
   info->memory = skerry_json_get_int (answer, "MemTotal", 0);
-  info->connected_at = now != NULL ? g_date_time_to_unix (now) : g_get_real_time () / G_USEC_PER_SEC;
+  self->connected_at = now != NULL ? g_date_time_to_unix (now) : g_get_real_time () / G_USEC_PER_SEC;
 
   /* Podman's own flags describe cgroup v1 alone, and are false where the limits do work. */
   gboolean has_cgroups = !info->rootless || g_strcmp0 (skerry_json_get_string (answer, "CgroupVersion"), "1") != 0;
 
-  info->limits_memory = info->podman ? has_cgroups : skerry_json_get_boolean (answer, "MemoryLimit", TRUE);
-  info->limits_cpus = info->podman ? has_cgroups : skerry_json_get_boolean (answer, "CpuCfsQuota", TRUE);
-  info->limits_processes = info->podman ? has_cgroups : skerry_json_get_boolean (answer, "PidsLimit", TRUE);
+  info->features = SKERRY_RUNTIME_ALL_FEATURES;
+  if (podman ? !has_cgroups : !skerry_json_get_boolean (answer, "MemoryLimit", TRUE))
+    info->features &= ~SKERRY_RUNTIME_LIMITS_MEMORY;
+  if (podman ? !has_cgroups : !skerry_json_get_boolean (answer, "CpuCfsQuota", TRUE))
+    info->features &= ~SKERRY_RUNTIME_LIMITS_CPUS;
+  if (podman ? !has_cgroups : !skerry_json_get_boolean (answer, "PidsLimit", TRUE))
+    info->features &= ~SKERRY_RUNTIME_LIMITS_PROCESSES;
+
+  /* A rootless engine maps the container's root, and only that, to the user. */
+  if (info->rootless)
+    info->uid = info->gid = 0;
 }
 
-gboolean
-skerry_docker_greet (SkerryDocker *self, GCancellable *cancellable, GError **error)
+/* Agrees on a version with what answers at the connectable, and fills in what it says of itself. */
+static gboolean
+greet (SkerryDocker *self, GCancellable *cancellable, GError **error)
 {
   if (!negotiate (self, cancellable, error))
     return FALSE;
 
   g_autoptr (JsonNode) answer = skerry_docker_call (self, "GET", "/info", NULL, cancellable, error);
 
-  if (answer != NULL)
-    read_info (&self->info, skerry_json_as_object (answer));
-  return answer != NULL;
+  if (answer == NULL)
+    return FALSE;
+  read_info (self, skerry_json_as_object (answer));
+  g_debug ("Connected to %s %s at %s, with API %s", self->info.product, self->info.version ?: "?", self->info.address,
+           self->info.api_version);
+  return TRUE;
 }
 
 SkerryDocker *
 skerry_docker_connect (const char *address, GCancellable *cancellable, GError **error)
 {
-  if (g_str_has_prefix (address, "ssh://"))
-    {
-      g_autoptr (SkerrySshAddress) destination = skerry_ssh_address_parse (address, error);
-      g_autoptr (SkerrySsh) ssh = destination != NULL ? skerry_ssh_new (destination) : NULL;
-
-      return ssh != NULL ? skerry_docker_connect_over (ssh, cancellable, error) : NULL;
-    }
-
   g_autoptr (SkerryDocker) self = g_object_new (SKERRY_TYPE_DOCKER, NULL);
 
   self->info.address = g_strdup (address);
+  self->info.owner = skerry_data_path (NULL);
   self->info.uid = getuid ();
   self->info.gid = getgid ();
   self->info.home = g_strdup (g_get_home_dir ());
+  self->info.socket = g_str_has_prefix (address, "unix://") ? g_strdup (address + strlen ("unix://")) : NULL;
   self->connectable = parse_address (address, error);
-  return self->connectable != NULL && skerry_docker_greet (self, cancellable, error) ? g_steal_pointer (&self) : NULL;
+  return self->connectable != NULL && greet (self, cancellable, error) ? g_steal_pointer (&self) : NULL;
 }
 
-const SkerryDockerInfo *
+SkerryDocker *
+skerry_docker_connect_through (SkerrySshTunnel *tunnel, const SkerryRemoteAccount *account, GCancellable *cancellable,
+                               GError **error)
+{
+  g_autoptr (SkerryDocker) self = g_object_new (SKERRY_TYPE_DOCKER, NULL);
+  g_autofree char *data_folder = skerry_data_path (NULL);
+
+  self->info.address = skerry_ssh_address_to_uri (skerry_ssh_get_address (account->ssh));
+  self->info.owner = g_strconcat (g_get_host_name (), ":", data_folder, NULL);
+  self->info.uid = account->uid;
+  self->info.gid = account->gid;
+  self->info.ssh = g_object_ref (account->ssh);
+  self->info.home = g_strdup (account->home);
+  self->tunnel = tunnel;
+  self->connectable = g_object_ref (skerry_ssh_tunnel_get_entrance (tunnel));
+  return greet (self, cancellable, error) ? g_steal_pointer (&self) : NULL;
+}
+
+const SkerryRuntimeInfo *
 skerry_docker_get_info (SkerryDocker *self)
 {
   return &self->info;
+}
+
+gboolean
+skerry_docker_is_podman (SkerryDocker *self)
+{
+  return g_str_equal (self->info.product, SKERRY_PRODUCT_PODMAN);
+}
+
+gint64
+skerry_docker_get_connected_at (SkerryDocker *self)
+{
+  return self->connected_at;
 }
 
 JsonNode *
@@ -282,35 +328,7 @@ skerry_docker_call (SkerryDocker *self, const char *method, const char *path, Js
 {
   g_autoptr (GBytes) bytes = json_bytes (body);
 
-  return call (self, &(Request){ (char *) method, (char *) path, bytes }, cancellable, error);
-}
-
-static void
-call_in_thread (GTask *task, gpointer self, gpointer request, GCancellable *cancellable)
-{
-  GError *error = NULL;
-  JsonNode *answer = call (self, request, cancellable, &error);
-
-  skerry_task_return (task, answer, (GDestroyNotify) json_node_unref, error);
-}
-
-void
-skerry_docker_call_async (SkerryDocker *self, const char *method, const char *path, JsonObject *body,
-                          GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
-{
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  Request *request = g_new (Request, 1);
-
-  *request = (Request){ g_strdup (method), g_strdup (path), json_bytes (body) };
-  g_task_set_source_tag (task, skerry_docker_call_async);
-  g_task_set_task_data (task, request, (GDestroyNotify) request_free);
-  skerry_task_run_in_thread (task, call_in_thread);
-}
-
-JsonNode *
-skerry_docker_call_finish (SkerryDocker *self, GAsyncResult *result, GError **error)
-{
-  return g_task_propagate_pointer (G_TASK (result), error);
+  return call (self, &(Request){ method, path, bytes }, cancellable, error);
 }
 
 gboolean
@@ -324,17 +342,16 @@ skerry_docker_do (SkerryDocker *self, const char *method, GCancellable *cancella
   va_end (arguments);
 
   g_autoptr (GInputStream) answer =
-      send_request (self, &(Request){ (char *) method, path }, NULL, CALL_TIMEOUT_SECONDS, cancellable, error);
+      send_request (self, &(Request){ method, path }, NULL, SKERRY_DOCKER_CALL_SECONDS, cancellable, error);
 
   return answer != NULL;
 }
 
 GInputStream *
-skerry_docker_open (SkerryDocker *self, const char *method, const char *path, GBytes *tar, GCancellable *cancellable,
-                    GError **error)
+skerry_docker_open (SkerryDocker *self, const char *method, const char *path, GBytes *tar, guint seconds,
+                    GCancellable *cancellable, GError **error)
 {
-  return send_request (self, &(Request){ (char *) method, (char *) path, tar }, "application/x-tar", 0, cancellable,
-                       error);
+  return send_request (self, &(Request){ method, path, tar }, "application/x-tar", seconds, cancellable, error);
 }
 
 static void
@@ -397,7 +414,8 @@ GSocketConnection *
 skerry_docker_upgrade (SkerryDocker *self, const char *path, JsonObject *body, GCancellable *cancellable,
                        GError **error)
 {
-  g_autoptr (GSocketClient) client = g_object_new (G_TYPE_SOCKET_CLIENT, "enable-proxy", FALSE, NULL);
+  g_autoptr (GSocketClient) client =
+      g_object_new (G_TYPE_SOCKET_CLIENT, "enable-proxy", FALSE, "timeout", SKERRY_DOCKER_CALL_SECONDS, NULL);
   g_autoptr (GError) cause = NULL;
   g_autoptr (GSocketConnection) connection = g_socket_client_connect (client, self->connectable, cancellable, &cause);
   g_autofree char *text = skerry_json_print (body);
@@ -415,6 +433,8 @@ skerry_docker_upgrade (SkerryDocker *self, const char *path, JsonObject *body, G
       return NULL;
     }
 
+  /* From here on the command may rightly be silent for any time. */
+  g_socket_set_timeout (g_socket_connection_get_socket (connection), 0);
   soup_headers_parse_status_line (head->str, NULL, &status, NULL);
   if (status == SOUP_STATUS_SWITCHING_PROTOCOLS || status == SOUP_STATUS_OK)
     return g_steal_pointer (&connection);

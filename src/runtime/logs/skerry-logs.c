@@ -1,10 +1,7 @@
 #include "runtime/logs/skerry-logs.h"
 
-#include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "runtime/logs/skerry-log-parser.h"
 
-#define READ_SIZE (64 * 1024)
 #define BATCH_INTERVAL_MS 200
 
 typedef struct
@@ -72,13 +69,15 @@ deliver_batch (gpointer task)
 }
 
 static void
-add_lines (GTask *task, GPtrArray *lines, gsize bytes_read)
+add_lines (GPtrArray *lines, gboolean is_last, gpointer task)
 {
   Reader *reader = g_task_get_task_data (task);
 
+  reader->filter->apply (reader->filter, lines, is_last);
   g_mutex_lock (&reader->lock);
+  for (guint i = 0; i < lines->len; i++)
+    reader->untrimmed_bytes += sizeof (SkerryLogLine) + ((SkerryLogLine *) lines->pdata[i])->length;
   g_ptr_array_extend_and_steal (reader->lines, lines);
-  reader->untrimmed_bytes += bytes_read;
   if (reader->untrimmed_bytes > SKERRY_LOGS_MAX_BYTES / 8)
     trim (reader);
 
@@ -94,50 +93,19 @@ add_lines (GTask *task, GPtrArray *lines, gsize bytes_read)
   g_mutex_unlock (&reader->lock);
 }
 
-static gboolean
-read_stream (GTask *task, GInputStream *stream, gboolean framed, GError **error)
-{
-  SkerryLogFilter *filter = ((Reader *) g_task_get_task_data (task))->filter;
-  g_autoptr (SkerryLogParser) parser = skerry_log_parser_new (framed);
-  g_autofree guint8 *buffer = g_malloc (READ_SIZE);
-  gssize length;
-
-  /* The first read of an empty log waits, and the follower must learn that it is empty. */
-  add_lines (task, new_lines (), 0);
-  do
-    {
-      GPtrArray *lines = new_lines ();
-
-      length = g_input_stream_read (stream, buffer, READ_SIZE, g_task_get_cancellable (task), error);
-      if (length > 0)
-        skerry_log_parser_feed (parser, buffer, length, lines);
-      else
-        skerry_log_parser_finish (parser, lines);
-      filter->apply (filter, lines, length <= 0);
-      add_lines (task, lines, MAX (length, 0));
-    }
-  while (length > 0);
-  return length == 0;
-}
-
 static void
-read_thread (GTask *task, gpointer docker, gpointer task_data, GCancellable *cancellable)
+read_thread (GTask *task, gpointer runtime, gpointer task_data, GCancellable *cancellable)
 {
   Reader *reader = task_data;
-  g_autofree char *inspect_path = g_strdup_printf ("/containers/%s/json", reader->container);
-  g_autofree char *logs_path = g_strdup_printf ("/containers/%s/logs?stdout=1&stderr=1&timestamps=1&follow=%d&tail=%u",
-                                                reader->container, reader->lines_func != NULL, reader->tail);
   GError *error = NULL;
-  g_autoptr (JsonNode) container = skerry_docker_call (docker, "GET", inspect_path, NULL, cancellable, &error);
-  JsonObject *config = skerry_json_get_object (skerry_json_as_object (container), "Config");
-  g_autoptr (GInputStream) stream = container != NULL && reader->filter->prepare (reader->filter, cancellable, &error)
-                                        ? skerry_docker_open (docker, "GET", logs_path, NULL, cancellable, &error)
-                                        : NULL;
 
-  if (stream != NULL && read_stream (task, stream, !skerry_json_get_boolean (config, "Tty", FALSE), &error))
-    g_task_return_boolean (task, TRUE);
-  else
+  if (reader->filter->prepare (reader->filter, cancellable, &error))
+    skerry_runtime_read_log (runtime, reader->container, reader->tail, reader->lines_func != NULL, add_lines, task,
+                             cancellable, &error);
+  if (error != NULL)
     g_task_return_error (task, error);
+  else
+    g_task_return_boolean (task, TRUE);
 }
 
 static void
@@ -163,16 +131,16 @@ start_reading (GTask *task, const char *container, guint tail, SkerryLogFilter *
 }
 
 void
-skerry_logs_fetch_async (SkerryDocker *docker, const char *container, guint tail, SkerryLogFilter *filter,
+skerry_logs_fetch_async (SkerryRuntime *runtime, const char *container, guint tail, SkerryLogFilter *filter,
                          GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (docker, cancellable, callback, user_data);
+  g_autoptr (GTask) task = g_task_new (runtime, cancellable, callback, user_data);
 
   start_reading (task, container, tail, filter, NULL, NULL);
 }
 
 GPtrArray *
-skerry_logs_fetch_finish (SkerryDocker *docker, GAsyncResult *result, GError **error)
+skerry_logs_fetch_finish (SkerryRuntime *runtime, GAsyncResult *result, GError **error)
 {
   GTask *task = G_TASK (result);
 
@@ -180,17 +148,17 @@ skerry_logs_fetch_finish (SkerryDocker *docker, GAsyncResult *result, GError **e
 }
 
 void
-skerry_logs_follow_async (SkerryDocker *docker, const char *container, guint tail, SkerryLogFilter *filter,
+skerry_logs_follow_async (SkerryRuntime *runtime, const char *container, guint tail, SkerryLogFilter *filter,
                           SkerryLogLinesFunc lines_func, GCancellable *cancellable, GAsyncReadyCallback callback,
                           gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (docker, cancellable, callback, user_data);
+  g_autoptr (GTask) task = g_task_new (runtime, cancellable, callback, user_data);
 
   start_reading (task, container, tail, filter, lines_func, user_data);
 }
 
 gboolean
-skerry_logs_follow_finish (SkerryDocker *docker, GAsyncResult *result, GError **error)
+skerry_logs_follow_finish (SkerryRuntime *runtime, GAsyncResult *result, GError **error)
 {
   /* The last lines come before the end. */
   deliver_batch (result);

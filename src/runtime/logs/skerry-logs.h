@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/docker/skerry-docker.h"
 #include "runtime/logs/skerry-log-line.h"
+#include "runtime/skerry-runtime.h"
 
 /* Rewrites lines on the thread that reads them, before anybody sees them. */
 typedef struct _SkerryLogFilter SkerryLogFilter;
@@ -13,16 +13,16 @@ struct _SkerryLogFilter
 };
 
 /* The last @tail lines of a container's log, as a GPtrArray of SkerryLogLine. It takes @filter. */
-void skerry_logs_fetch_async (SkerryDocker *docker, const char *container, guint tail, SkerryLogFilter *filter,
+void skerry_logs_fetch_async (SkerryRuntime *runtime, const char *container, guint tail, SkerryLogFilter *filter,
                               GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
-GPtrArray *skerry_logs_fetch_finish (SkerryDocker *docker, GAsyncResult *result, GError **error);
+GPtrArray *skerry_logs_fetch_finish (SkerryRuntime *runtime, GAsyncResult *result, GError **error);
 
 /* Gets a batch of SkerryLogLine on the main loop, five times a second at most and never once cancelled. The first comes
- * when the engine has answered, and any may be empty. */
+ * when the runtime has answered, and any may be empty. */
 typedef void (*SkerryLogLinesFunc) (GPtrArray *lines, gpointer user_data);
 
 /* The same lines and then each new one, until the container stops. Both functions get @user_data. */
-void skerry_logs_follow_async (SkerryDocker *docker, const char *container, guint tail, SkerryLogFilter *filter,
+void skerry_logs_follow_async (SkerryRuntime *runtime, const char *container, guint tail, SkerryLogFilter *filter,
                                SkerryLogLinesFunc lines_func, GCancellable *cancellable, GAsyncReadyCallback callback,
                                gpointer user_data);
-gboolean skerry_logs_follow_finish (SkerryDocker *docker, GAsyncResult *result, GError **error);
+gboolean skerry_logs_follow_finish (SkerryRuntime *runtime, GAsyncResult *result, GError **error);

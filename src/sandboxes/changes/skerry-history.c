@@ -85,11 +85,12 @@ capture_scope (SkerrySandbox *sandbox)
     g_hash_table_add (scope->hidden, g_strdup (path));
 
   if (skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING)
-    g_set_object (&scope->docker, skerry_sandbox_get_docker (sandbox));
+    g_set_object (&scope->runtime, skerry_sandbox_get_runtime (sandbox));
   for (char **service = spec->technologies; *service != NULL; service++)
     if (skerry_sidecar_data_get_title (*service) != NULL)
       g_hash_table_insert (scope->sidecars, g_strdup (*service),
-                           scope->docker != NULL ? g_strdup (skerry_sandbox_get_sidecar_id (sandbox, *service)) : NULL);
+                           scope->runtime != NULL ? g_strdup (skerry_sandbox_get_sidecar_id (sandbox, *service))
+                                                  : NULL);
   return scope;
 }
 

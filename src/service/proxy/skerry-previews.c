@@ -6,6 +6,7 @@
 #include "service/proxy/skerry-listening-ports.h"
 
 #define LOOK_SECONDS 2
+#define LISTING_SECONDS 30
 #define MAX_LISTING ((gsize) 256 * 1024)
 
 struct _SkerryPreview
@@ -138,7 +139,7 @@ look (gpointer data)
 
   self->look_source = 0;
   if (link != NULL && skerry_sandbox_get_status (self->sandbox) == SKERRY_STATUS_RUNNING)
-    skerry_link_capture_async (link, argv, MAX_LISTING, self->cancellable, listed_cb, self);
+    skerry_link_capture_async (link, argv, MAX_LISTING, LISTING_SECONDS, self->cancellable, listed_cb, self);
   else
     show_listing (self, NULL);
   return G_SOURCE_REMOVE;

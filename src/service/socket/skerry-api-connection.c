@@ -5,7 +5,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "profiles/skerry-profile-draft.h"
-#include "sandboxes/skerry-spec.h"
+#include "sandboxes/spec/skerry-spec.h"
 #include "service/socket/skerry-line-framer.h"
 
 /* With this much unsent, no more requests are read and no more events are taken. */

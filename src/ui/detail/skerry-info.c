@@ -1,6 +1,6 @@
 #include "ui/detail/skerry-info.h"
 
-#include "sandboxes/skerry-dockerfile.h"
+#include "sandboxes/spec/skerry-spec.h"
 #include "service/proxy/skerry-previews.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
@@ -105,7 +105,7 @@ update (SkerryInfo *self)
       skerry_field_row_set_value (SKERRY_FIELD_ROW (row), value);
     }
 
-  dockerfile = ours ? skerry_dockerfile_render (skerry_sandbox_get_spec (self->sandbox)) : NULL;
+  dockerfile = ours ? skerry_spec_dup_dockerfile (skerry_sandbox_get_spec (self->sandbox)) : NULL;
   compose = skerry_sandbox_dup_compose (self->sandbox);
   show_file (self->dockerfile_row, self->dockerfile_view, dockerfile);
   show_file (self->compose_row, self->compose_view, compose);

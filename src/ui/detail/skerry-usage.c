@@ -1,7 +1,7 @@
 #include "ui/detail/skerry-usage.h"
 
 #include "base/skerry-error.h"
-#include "runtime/logs/skerry-stats.h"
+#include "runtime/skerry-runtime.h"
 #include "ui/common/skerry-visibility.h"
 #include "ui/detail/skerry-graph.h"
 
@@ -41,12 +41,12 @@ show_sample (SkerryUsage *self, const SkerryStats *stats)
 }
 
 static void
-sampled_cb (GObject *docker, GAsyncResult *result, gpointer user_data)
+sampled_cb (GObject *runtime, GAsyncResult *result, gpointer user_data)
 {
   SkerryUsage *self = user_data;
   g_autoptr (GError) error = NULL;
   SkerryStats stats;
-  gboolean sampled = skerry_stats_sample_finish (SKERRY_DOCKER (docker), result, &stats, &error);
+  gboolean sampled = skerry_runtime_sample_finish (SKERRY_RUNTIME (runtime), result, &stats, &error);
 
   if (skerry_is_cancelled (error))
     return;
@@ -60,13 +60,13 @@ static gboolean
 sample (gpointer user_data)
 {
   SkerryUsage *self = user_data;
-  SkerryDocker *docker = self->sandbox != NULL ? skerry_sandbox_get_docker (self->sandbox) : NULL;
-  const char *container = docker != NULL ? skerry_sandbox_get_container_id (self->sandbox) : NULL;
+  SkerryRuntime *runtime = self->sandbox != NULL ? skerry_sandbox_get_runtime (self->sandbox) : NULL;
+  const char *container = runtime != NULL ? skerry_sandbox_get_container_id (self->sandbox) : NULL;
 
   if (container != NULL && self->request == NULL && skerry_widget_is_on_screen (user_data))
     {
       self->request = g_cancellable_new ();
-      skerry_stats_sample_async (docker, container, self->request, sampled_cb, self);
+      skerry_runtime_sample_async (runtime, container, self->request, sampled_cb, self);
     }
   return G_SOURCE_CONTINUE;
 }

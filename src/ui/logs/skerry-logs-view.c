@@ -77,7 +77,7 @@ get_chosen_container (SkerryLogsView *self)
   guint position = gtk_drop_down_get_selected (self->container_menu);
   const char *service = position < self->services->len ? self->services->pdata[position] : NULL;
 
-  if (self->sandbox == NULL || skerry_sandbox_get_docker (self->sandbox) == NULL)
+  if (self->sandbox == NULL || skerry_sandbox_get_runtime (self->sandbox) == NULL)
     return NULL;
   return service != NULL ? skerry_sandbox_get_sidecar_id (self->sandbox, service)
                          : skerry_sandbox_get_container_id (self->sandbox);
@@ -95,12 +95,12 @@ lines_cb (GPtrArray *lines, gpointer user_data)
 }
 
 static void
-ended_cb (GObject *docker, GAsyncResult *result, gpointer user_data)
+ended_cb (GObject *runtime, GAsyncResult *result, gpointer user_data)
 {
   SkerryLogsView *self = user_data;
   g_autoptr (GError) error = NULL;
 
-  if (!skerry_logs_follow_finish (SKERRY_DOCKER (docker), result, &error) && skerry_is_cancelled (error))
+  if (!skerry_logs_follow_finish (SKERRY_RUNTIME (runtime), result, &error) && skerry_is_cancelled (error))
     return;
 
   self->ended = TRUE;
@@ -127,7 +127,7 @@ reload (SkerryLogsView *self)
   if (self->followed != NULL)
     {
       self->reading = g_cancellable_new ();
-      skerry_logs_follow_async (skerry_sandbox_get_docker (self->sandbox), self->followed, FIRST_LINES,
+      skerry_logs_follow_async (skerry_sandbox_get_runtime (self->sandbox), self->followed, FIRST_LINES,
                                 skerry_sandbox_new_log_filter (self->sandbox), lines_cb, self->reading, ended_cb, self);
     }
   update_state (self);
@@ -175,11 +175,11 @@ sandbox_changed_cb (SkerryLogsView *self)
 }
 
 static void
-older_fetched_cb (GObject *docker, GAsyncResult *result, gpointer user_data)
+older_fetched_cb (GObject *runtime, GAsyncResult *result, gpointer user_data)
 {
   SkerryLogsView *self = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) tail = skerry_logs_fetch_finish (SKERRY_DOCKER (docker), result, &error);
+  g_autoptr (GPtrArray) tail = skerry_logs_fetch_finish (SKERRY_RUNTIME (runtime), result, &error);
   guint shown;
 
   if (skerry_is_cancelled (error))
@@ -207,7 +207,7 @@ older_activated (GtkWidget *widget, const char *name, GVariant *parameter)
   guint held = skerry_log_model_get_n_lines (self->model);
 
   self->lines_when_asked = held;
-  skerry_logs_fetch_async (skerry_sandbox_get_docker (self->sandbox), self->followed, held + MAX (held, OLDER_LINES),
+  skerry_logs_fetch_async (skerry_sandbox_get_runtime (self->sandbox), self->followed, held + MAX (held, OLDER_LINES),
                            skerry_sandbox_new_log_filter (self->sandbox), self->reading, older_fetched_cb, self);
   update_state (self);
 }

@@ -40,14 +40,14 @@ static void
 update_engine (SkerryPreferences *self)
 {
   SkerryEngine *engine = skerry_service_get_engine (self->service);
-  SkerryDocker *docker = skerry_engine_get_docker (engine);
+  SkerryRuntime *runtime = skerry_engine_get_runtime (engine);
   const char *detail = skerry_engine_get_detail (engine);
 
-  if (docker != NULL)
+  if (runtime != NULL)
     {
-      const SkerryDockerInfo *info = skerry_docker_get_info (docker);
+      const SkerryRuntimeInfo *info = skerry_runtime_get_info (runtime);
       g_autofree char *text = g_strdup_printf (info->rootless ? _ ("%s %s, rootless") : _ ("%s %s, running as root"),
-                                               info->podman ? "Podman" : "Docker", info->version);
+                                               info->product, info->version);
 
       show_outcome (self->engine_row, text, FALSE);
     }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "profiles/skerry-profile-snapshot.h"
-#include "sandboxes/skerry-project-scan.h"
 #include "sandboxes/skerry-sandbox.h"
 #include "ui/common/forms/skerry-field.h"
+#include "workspace/skerry-project-scan.h"
 
 /* A part of the wizard's form. It shows some fields of a spec, and keeps them as they were typed. */
 #define SKERRY_TYPE_SECTION (skerry_section_get_type ())

@@ -1,6 +1,6 @@
 #include "ui/wizard/skerry-starting-spec.h"
 
-#include "sandboxes/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec-json.h"
 #include "service/skerry-service.h"
 
 #define RECORD_KIND "wizard"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandboxes/skerry-spec.h"
+#include "sandboxes/spec/skerry-spec.h"
 
 /* Exact, and in a form that skerry_parse_memory() reads back. */
 char *skerry_word_memory (guint64 bytes);

@@ -130,7 +130,7 @@ scan_service (SkerryCheckpointStore *self, const char *service, const char *cont
     return skerry_node_new (service, S_IFREG, SKERRY_EXCLUSION_NOT_RUNNING);
 
   g_autoptr (GBytes) dump =
-      skerry_sidecar_data_dump (self->scope->docker, service, container, self->scope->limits.file_size, &failure);
+      skerry_sidecar_data_dump (self->scope->runtime, service, container, self->scope->limits.file_size, &failure);
 
   if (dump != NULL)
     return skerry_node_new_file (self->objects, service, S_IFREG, dump, previous, error);

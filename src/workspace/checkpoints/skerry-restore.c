@@ -294,7 +294,7 @@ put_back (SkerryRestore *self, Step *step, GError **error)
 
   g_autoptr (GBytes) dump = skerry_objects_read (self->request.objects, &wanted->oid, error);
 
-  return dump != NULL && skerry_sidecar_data_load (scope->docker, wanted->name,
+  return dump != NULL && skerry_sidecar_data_load (scope->runtime, wanted->name,
                                                    g_hash_table_lookup (scope->sidecars, wanted->name), dump, error);
 }
 

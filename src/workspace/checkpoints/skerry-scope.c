@@ -26,7 +26,7 @@ skerry_scope_free (SkerryScope *self)
   g_free (self->project);
   g_free (self->repository);
   g_hash_table_unref (self->hidden);
-  g_clear_object (&self->docker);
+  g_clear_object (&self->runtime);
   g_hash_table_unref (self->sidecars);
   g_free (self);
 }

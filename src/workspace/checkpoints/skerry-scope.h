@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/docker/skerry-docker.h"
+#include "runtime/skerry-runtime.h"
 
 #define SKERRY_MAX_FILE_SIZE (50 * 1000 * 1000)
 
@@ -18,10 +18,10 @@ typedef struct
 typedef struct
 {
   char *project;
-  char *repository;     /* A git folder outside the project that the agent has too, or NULL. */
-  GHashTable *hidden;   /* A set of paths in the project. */
-  SkerryDocker *docker; /* May be NULL. */
-  GHashTable *sidecars; /* A service's ID to its container, or to NULL while that does not run. */
+  char *repository;       /* A git folder outside the project that the agent has too, or NULL. */
+  GHashTable *hidden;     /* A set of paths in the project. */
+  SkerryRuntime *runtime; /* May be NULL. */
+  GHashTable *sidecars;   /* A service's ID to its container, or to NULL while that does not run. */
   SkerryCheckpointLimits limits;
 } SkerryScope;
 

@@ -3,13 +3,14 @@
 #include "workspace/checkpoints/skerry-sidecar-data.h"
 
 #include "base/skerry-error.h"
-#include "runtime/docker/skerry-exec.h"
 
 #include <glib/gi18n.h>
 
 /* A prompt waits for a dump, so that gets little time. */
-#define DUMP_SECONDS "30"
-#define LOAD_SECONDS "600"
+#define DUMP_SECONDS 30
+#define LOAD_SECONDS 600
+/* The limit inside ends the client. Skerry has a later one of its own, for a container that does not answer at all. */
+#define SPARE_SECONDS 15
 
 typedef struct
 {
@@ -42,7 +43,7 @@ static const Method methods[] = {
                "SELECT 'CREATE DATABASE sandbox' WHERE NOT EXISTS (SELECT FROM pg_database WHERE datname = 'sandbox')"
                " \\gexec\n"
                "BEGIN;\n"
-               /* Keeps clients that reconnect at once waiting at the door until the names have changed. */
+               /* Keeps clients that reconnect at once waiting until the names have changed. */
                "LOCK TABLE pg_database IN ACCESS EXCLUSIVE MODE;\n"
                "SELECT pg_terminate_backend (pid) FROM pg_stat_activity"
                " WHERE datname IN ('sandbox', 'skerry_restored');\n"
@@ -103,16 +104,19 @@ skerry_sidecar_data_get_title (const char *service)
 }
 
 GBytes *
-skerry_sidecar_data_dump (SkerryDocker *docker, const char *service, const char *container, gsize limit, GError **error)
+skerry_sidecar_data_dump (SkerryRuntime *runtime, const char *service, const char *container, gsize limit,
+                          GError **error)
 {
   g_autofree char *limit_text = g_strdup_printf ("%zu", limit);
-  const char *argv[] = { "timeout", DUMP_SECONDS, "sh", "-c", find_method (service)->dump, "sh", limit_text, NULL };
+  const char *argv[] = {
+    "timeout", G_STRINGIFY (DUMP_SECONDS), "sh", "-c", find_method (service)->dump, "sh", limit_text, NULL
+  };
   /* It cannot grow, and its pages cost nothing until they are written. */
   g_autofree char *buffer = g_malloc (limit);
   g_autoptr (GOutputStream) output = g_memory_output_stream_new (buffer, limit, NULL, NULL);
   g_autoptr (GError) failure = NULL;
 
-  if (skerry_exec_run (docker, container, argv, NULL, output, NULL, &failure))
+  if (skerry_runtime_run (runtime, container, argv, NULL, output, DUMP_SECONDS + SPARE_SECONDS, NULL, &failure))
     return g_bytes_new (buffer, g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (output)));
 
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NO_SPACE))
@@ -123,14 +127,14 @@ skerry_sidecar_data_dump (SkerryDocker *docker, const char *service, const char 
 }
 
 gboolean
-skerry_sidecar_data_load (SkerryDocker *docker, const char *service, const char *container, GBytes *dump,
+skerry_sidecar_data_load (SkerryRuntime *runtime, const char *service, const char *container, GBytes *dump,
                           GError **error)
 {
   const Method *method = find_method (service);
-  const char *argv[] = { "timeout", LOAD_SECONDS, "sh", "-c", method->load, NULL };
+  const char *argv[] = { "timeout", G_STRINGIFY (LOAD_SECONDS), "sh", "-c", method->load, NULL };
   g_autoptr (GInputStream) input = g_memory_input_stream_new_from_data (method->before, -1, NULL);
 
   g_memory_input_stream_add_bytes (G_MEMORY_INPUT_STREAM (input), dump);
   g_memory_input_stream_add_data (G_MEMORY_INPUT_STREAM (input), method->after, -1, NULL);
-  return skerry_exec_run (docker, container, argv, input, NULL, NULL, error);
+  return skerry_runtime_run (runtime, container, argv, input, NULL, LOAD_SECONDS + SPARE_SECONDS, NULL, error);
 }

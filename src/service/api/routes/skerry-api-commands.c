@@ -66,7 +66,7 @@ recalled_cb (GObject *sandbox, GAsyncResult *result, gpointer user_data)
   if (exec->secrets != NULL)
     {
       skerry_link_capture_async (skerry_sandbox_get_link (SKERRY_SANDBOX (sandbox)), (const char *const *) exec->argv,
-                                 MAX_OUTPUT, exec->request->cancellable, captured_cb, exec);
+                                 MAX_OUTPUT, 0, exec->request->cancellable, captured_cb, exec);
       return;
     }
   skerry_api_request_fail (exec->request, error);
@@ -104,15 +104,15 @@ skerry_api_exec_for_output (SkerryApiRequest *request)
 static void
 reply_with_terminal (SkerryApiRequest *request, const char *const *argv)
 {
-  SkerryDocker *docker = skerry_sandbox_get_docker (request->sandbox);
+  SkerryRuntime *runtime = skerry_sandbox_get_runtime (request->sandbox);
 
-  if (docker == NULL)
+  if (runtime == NULL)
     {
       skerry_api_request_refuse (request, SKERRY_API_UNREACHABLE, _ ("The container engine does not answer"));
       return;
     }
 
-  const SkerryDockerInfo *engine = skerry_docker_get_info (docker);
+  const SkerryRuntimeInfo *engine = skerry_runtime_get_info (runtime);
   g_auto (GStrv) command = skerry_sandbox_wrap_command (request->sandbox, argv);
   JsonObject *terminal = skerry_json_new ("engine", skerry_json_string (engine->address), "containerId",
                                           skerry_json_string (skerry_sandbox_get_container_id (request->sandbox)),

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
-#include "sandboxes/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec-json.h"
 
 static void
 progress_changed_cb (SkerryApiRequest *request, GParamSpec *property, SkerryProgress *progress)

@@ -30,7 +30,7 @@ fetched_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryApiRequest) request = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) lines = skerry_logs_fetch_finish (SKERRY_DOCKER (source), result, &error);
+  g_autoptr (GPtrArray) lines = skerry_logs_fetch_finish (SKERRY_RUNTIME (source), result, &error);
 
   if (lines == NULL)
     skerry_api_request_fail (request, error);
@@ -52,7 +52,7 @@ followed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (SkerryApiRequest) request = user_data;
   g_autoptr (GError) error = NULL;
 
-  if (skerry_logs_follow_finish (SKERRY_DOCKER (source), result, &error))
+  if (skerry_logs_follow_finish (SKERRY_RUNTIME (source), result, &error))
     skerry_api_request_succeed (request);
   else
     skerry_api_request_fail (request, error);
@@ -62,7 +62,7 @@ void
 skerry_api_logs (SkerryApiRequest *request)
 {
   SkerrySandbox *sandbox = request->sandbox;
-  SkerryDocker *docker = skerry_sandbox_get_docker (sandbox);
+  SkerryRuntime *runtime = skerry_sandbox_get_runtime (sandbox);
   const char *name = skerry_sandbox_get_name (sandbox);
   const char *service = NULL;
   guint tail = DEFAULT_TAIL;
@@ -77,19 +77,19 @@ skerry_api_logs (SkerryApiRequest *request)
   const char *container =
       service != NULL ? skerry_sandbox_get_sidecar_id (sandbox, service) : skerry_sandbox_get_container_id (sandbox);
 
-  if (docker == NULL)
+  if (runtime == NULL)
     skerry_api_request_refuse (request, SKERRY_API_UNREACHABLE, _ ("The engine that has “%s” cannot be reached"), name);
   else if (container == NULL && service != NULL)
     skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("“%s” has no service “%s”"), name, service);
   else if (container == NULL)
     skerry_api_request_refuse (request, SKERRY_API_CONFLICT, _ ("“%s” has no container; start it to make one"), name);
   else if (!request->streams)
-    skerry_logs_fetch_async (docker, container, tail, skerry_sandbox_new_log_filter (sandbox), request->cancellable,
+    skerry_logs_fetch_async (runtime, container, tail, skerry_sandbox_new_log_filter (sandbox), request->cancellable,
                              fetched_cb, g_object_ref (request));
   else
     {
       skerry_api_request_set_stake (request, SKERRY_API_STAKE_NONE);
-      skerry_logs_follow_async (docker, container, tail, skerry_sandbox_new_log_filter (sandbox), lines_cb,
+      skerry_logs_follow_async (runtime, container, tail, skerry_sandbox_new_log_filter (sandbox), lines_cb,
                                 request->cancellable, followed_cb, g_object_ref (request));
     }
 }

@@ -8,8 +8,8 @@
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
 #include "environment/skerry-catalog.h"
-#include "sandboxes/skerry-dockerfile.h"
-#include "sandboxes/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec-json.h"
+#include "sandboxes/spec/skerry-spec.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-real-path.h"
 
@@ -180,7 +180,7 @@ skerry_api_info (SkerryApiRequest *request)
       gboolean foreign = skerry_sandbox_get_foreign (sandbox);
 
       json_object_set_member (info, "parts", skerry_json_strv ((const char *const *) parts));
-      take_string (info, "dockerfile", foreign ? NULL : skerry_dockerfile_render (skerry_sandbox_get_spec (sandbox)));
+      take_string (info, "dockerfile", foreign ? NULL : skerry_spec_dup_dockerfile (skerry_sandbox_get_spec (sandbox)));
       take_string (info, "compose", skerry_sandbox_dup_compose (sandbox));
     }
   reply_with (request, info);

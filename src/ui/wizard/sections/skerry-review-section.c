@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "sandboxes/skerry-dockerfile.h"
+#include "sandboxes/spec/skerry-spec.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/text/skerry-code-view.h"
 #include "ui/wizard/skerry-wording.h"
@@ -42,7 +42,7 @@ update_dockerfile (SkerryReviewSection *self)
   skerry_review_section_save (SKERRY_SECTION (self), self->spec);
   if (!skerry_spec_check_field (self->spec, SKERRY_SPEC_CUSTOM_COMMANDS, NULL))
     *self->spec->custom_commands = '\0';
-  dockerfile = skerry_dockerfile_render (self->spec);
+  dockerfile = skerry_spec_dup_dockerfile (self->spec);
   skerry_code_view_set_text (self->dockerfile_view, dockerfile);
 }
 

@@ -1,0 +1,8 @@
+sources = files(
+  'skerry-container-link.c',
+  'skerry-helper.c',
+  'skerry-lifecycle.c',
+  'skerry-package-probe.c',
+  'skerry-relay-install.c',
+  'skerry-sandbox-layout.c',
+)

@@ -1,0 +1,257 @@
+#include "config.h"
+
+#include "container/skerry-lifecycle.h"
+
+#include <glib/gi18n.h>
+
+#include "base/skerry-error.h"
+#include "environment/skerry-catalog.h"
+#include "workspace/skerry-disk.h"
+
+#define READY_SECONDS 180
+#define READY_PAUSE (150 * G_TIME_SPAN_MILLISECOND)
+/* For one try of a service's ready command. */
+#define READY_COMMAND_SECONDS 30
+
+static gboolean
+wait_for_service (const SkerryLifecycle *self, const SkerryContainer *sidecar, GError **error)
+{
+  const SkerryTechnology *service = skerry_catalog_find (sidecar->service);
+  gint64 deadline = g_get_monotonic_time () + READY_SECONDS * G_TIME_SPAN_SECOND;
+  g_autofree char *stage = g_strdup_printf (_ ("Waiting for %s"), service->title);
+
+  skerry_progress_report (self->progress, stage, -1);
+  while (!skerry_runtime_run (self->runtime, sidecar->id, service->sidecar->ready_command, NULL, NULL,
+                              READY_COMMAND_SECONDS, self->cancellable, NULL))
+    {
+      if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+        return FALSE;
+      if (skerry_runtime_get_start_time (self->runtime, sidecar->id) == 0 || g_get_monotonic_time () > deadline)
+        return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s did not start. Its log says why."), service->title);
+      g_usleep (READY_PAUSE);
+    }
+  return TRUE;
+}
+
+static gboolean
+wait_for_services (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
+                   gboolean only_running, GError **error)
+{
+  for (const char *const *service = current->services; service != NULL && *service != NULL; service++)
+    {
+      const SkerryContainer *sidecar = skerry_group_find (group, current->name, *service);
+
+      if (sidecar == NULL || (only_running && sidecar->status != SKERRY_STATUS_RUNNING))
+        continue;
+      if (!wait_for_service (self, sidecar, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+skerry_lifecycle_start (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
+                        GError **error)
+{
+  const SkerryContainer *container = skerry_group_find (group, current->name, NULL);
+  SkerryStartFlags flags = current->has_network ? SKERRY_START_WITH_NETWORK : SKERRY_START_NONE;
+
+  if (container == NULL)
+    return skerry_fail (error, SKERRY_ERROR_CONFLICT, _ ("The sandbox’s container is gone."));
+
+  g_debug ("Starting %s, which is %s", container->name, skerry_status_to_string (container->status));
+  if (current->foreign)
+    return skerry_runtime_start_group (self->runtime, group, current->name, SKERRY_START_NONE, error);
+
+  /* The files must be there before the main process is, but a paused container cannot take them. */
+  gboolean is_up = skerry_container_is_up (container);
+
+  if (!is_up)
+    skerry_progress_report (self->progress, _ ("Starting the sandbox"), -1);
+  if (!is_up && !self->hooks->put_start_files (self->owner, container, error))
+    return FALSE;
+  if (!skerry_runtime_start_group (self->runtime, group, current->name, flags, error))
+    return FALSE;
+  if (is_up && !self->hooks->put_start_files (self->owner, container, error))
+    return FALSE;
+  return wait_for_services (self, group, current, FALSE, error);
+}
+
+gboolean
+skerry_lifecycle_rejoin (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
+                         GError **error)
+{
+  if (!self->hooks->put_start_files (self->owner, skerry_group_find (group, current->name, NULL), error))
+    return FALSE;
+  if (current->services == NULL || current->services[0] == NULL)
+    return TRUE;
+  if (!skerry_runtime_start_group (self->runtime, group, current->name, SKERRY_START_REJOIN, error))
+    return FALSE;
+
+  g_autoptr (SkerryGroup) rejoined = skerry_runtime_fetch_group (self->runtime, self->key, error);
+
+  return rejoined != NULL && wait_for_services (self, rejoined, current, TRUE, error);
+}
+
+static gboolean
+fetch_and_start (const SkerryLifecycle *self, const SkerryGeneration *generation, GError **error)
+{
+  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->runtime, self->key, error);
+
+  return group != NULL && skerry_lifecycle_start (self, group, generation, error);
+}
+
+gboolean
+skerry_lifecycle_stop (const SkerryLifecycle *self, SkerryStopMode mode, GError **error)
+{
+  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->runtime, self->key, error);
+
+  g_debug ("Stopping %s", self->key->id);
+  return group != NULL && skerry_runtime_stop_group (self->runtime, group, mode, error);
+}
+
+gboolean
+skerry_lifecycle_remove_leftovers (const SkerryLifecycle *self, const SkerryGeneration *current, GError **error)
+{
+  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->runtime, self->key, error);
+
+  if (group == NULL)
+    return FALSE;
+  if (!skerry_runtime_remove_containers (self->runtime, group, current != NULL ? current->name : NULL, error))
+    return FALSE;
+  if (current != NULL && (current->has_network || current->foreign))
+    return TRUE;
+  return skerry_runtime_remove_network (self->runtime, self->key, error);
+}
+
+gboolean
+skerry_lifecycle_remove (const SkerryLifecycle *self, GError **error)
+{
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (self->runtime);
+
+  g_debug ("Removing all that the runtime has of %s", self->key->id);
+  if (!skerry_lifecycle_remove_leftovers (self, NULL, error))
+    return FALSE;
+  skerry_disk_remove_own_folder (disk, self->key->id);
+  return skerry_runtime_remove_volumes (self->runtime, self->key, error);
+}
+
+/* The replacement's own outcome matters more to the caller, and the next look at the runtime tries again. */
+static void
+clean_up (const SkerryLifecycle *self, const SkerryGeneration *kept)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!skerry_lifecycle_remove_leftovers (self, kept, &error))
+    g_message ("Could not remove the leftovers of %s: %s", self->key->id, error->message);
+}
+
+static void
+roll_back (const SkerryLifecycle *self, const SkerryGeneration *old, gboolean restart)
+{
+  /* The failure may have been a cancellation, which must not stop this too. */
+  SkerryLifecycle undisturbed = { self->runtime, self->key, self->hooks, self->owner };
+  g_autoptr (GError) error = NULL;
+
+  clean_up (self, old);
+  if (restart && !fetch_and_start (&undisturbed, old, &error))
+    g_message ("Could not start the old containers of %s again: %s", self->key->id, error->message);
+}
+
+static gboolean
+stop_old (const SkerryLifecycle *self, const SkerryGeneration *old, gboolean *was_up, GError **error)
+{
+  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->runtime, self->key, error);
+
+  *was_up = skerry_container_is_up (skerry_group_find (group, old->name, NULL));
+  return group != NULL && skerry_runtime_stop_group (self->runtime, group, SKERRY_STOP_GRACEFULLY, error);
+}
+
+static gboolean
+create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GError **error)
+{
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (self->runtime);
+
+  spec->own_folder = skerry_disk_dup_own_folder (disk, self->key->id);
+
+  g_autofree char *container = skerry_runtime_create_group (self->runtime, spec, error);
+
+  if (container == NULL)
+    return FALSE;
+  return self->hooks->put_first_files == NULL || self->hooks->put_first_files (self->owner, container, error);
+}
+
+/* Makes the new generation and switches to it. If there was an old one, that is then removed. */
+static gboolean
+switch_over (const SkerryLifecycle *self, gboolean start, gboolean has_old, GError **error)
+{
+  g_autoptr (SkerryGroupSpec) spec = self->hooks->describe (self->owner, error);
+  g_autoptr (GPtrArray) services = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  if (spec == NULL || !create (self, spec, error))
+    return FALSE;
+
+  for (guint i = 0; i < spec->sidecars->len; i++)
+    g_ptr_array_add (services, ((SkerryContainerSpec *) spec->sidecars->pdata[i])->service);
+
+  SkerryGeneration generation = { spec->generation, spec->has_network, (const char *const *) services->pdata };
+
+  if (start && !fetch_and_start (self, &generation, error))
+    return FALSE;
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return FALSE;
+  if (self->hooks->commit != NULL && !self->hooks->commit (self->owner, error))
+    return FALSE;
+
+  g_debug ("%s now uses the generation %s", self->key->id, generation.name);
+  if (has_old)
+    clean_up (self, &generation);
+  return TRUE;
+}
+
+gboolean
+skerry_lifecycle_replace (const SkerryLifecycle *self, const SkerryGeneration *current, SkerryReplaceMode mode,
+                          GError **error)
+{
+  gboolean was_up = FALSE;
+
+  if (!self->hooks->prepare (self->owner, error))
+    return FALSE;
+
+  /* Both generations mount the same volumes, and a database must not run twice on one. */
+  gboolean stopped = current == NULL || stop_old (self, current, &was_up, error);
+
+  if (stopped && switch_over (self, mode == SKERRY_REPLACE_AND_START || was_up, current != NULL, error))
+    return TRUE;
+
+  g_debug ("Could not make new containers for %s, so they are taken back", self->key->id);
+  roll_back (self, current, was_up && mode == SKERRY_REPLACE_IN_PLACE);
+  return FALSE;
+}
+
+static gboolean
+is_whole (const SkerryGroup *group, const SkerryGeneration *generation)
+{
+  for (const char *const *service = generation->services; service != NULL && *service != NULL; service++)
+    if (!skerry_container_is_usable (skerry_group_find (group, generation->name, *service)))
+      return FALSE;
+  return skerry_container_is_usable (skerry_group_find (group, generation->name, NULL));
+}
+
+gboolean
+skerry_lifecycle_ensure (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
+                         GError **error)
+{
+  const SkerryContainer *container = current != NULL ? skerry_group_find (group, current->name, NULL) : NULL;
+  gboolean suitable = FALSE;
+
+  if (current != NULL && current->foreign)
+    return skerry_lifecycle_start (self, group, current, error);
+  if (!self->hooks->check (self->owner, container, &suitable, error))
+    return FALSE;
+  if (suitable && current != NULL && is_whole (group, current))
+    return skerry_lifecycle_start (self, group, current, error);
+
+  g_debug ("%s needs new containers, since %s", self->key->id, suitable ? "one is gone" : "none suits it");
+  return skerry_lifecycle_replace (self, current, SKERRY_REPLACE_AND_START, error);
+}

@@ -1,0 +1,32 @@
+#include "container/skerry-sandbox-layout.h"
+
+#include "base/skerry-paths.h"
+
+static void
+add_proxy_variables (SkerryGroupSpec *spec, gboolean guarded)
+{
+  static const char *const proxy[] = {
+    "HTTP_PROXY=" SKERRY_GATEWAY_URL, "HTTPS_PROXY=" SKERRY_GATEWAY_URL,
+    "http_proxy=" SKERRY_GATEWAY_URL, "https_proxy=" SKERRY_GATEWAY_URL,
+    "NODE_USE_ENV_PROXY=1",           NULL,
+  };
+  g_autoptr (GString) local = g_string_new ("localhost,127.0.0.1,::1,0.0.0.0," SKERRY_HOST_NAME);
+
+  if (guarded)
+    skerry_container_spec_add_variables (spec->main, proxy);
+  for (guint i = 0; i < spec->sidecars->len; i++)
+    g_string_append_printf (local, ",%s", ((SkerryContainerSpec *) spec->sidecars->pdata[i])->service);
+  skerry_container_spec_set_variable (spec->main, "NO_PROXY", local->str);
+  skerry_container_spec_set_variable (spec->main, "no_proxy", local->str);
+}
+
+void
+skerry_sandbox_layout_apply (SkerryGroupSpec *spec, const SkerryRuntimeInfo *info, GPtrArray *mounts,
+                             SkerryNetworkMode network)
+{
+  spec->main->user = g_strdup_printf ("%u:%u", info->uid, info->gid);
+  spec->main->working_folder = g_strdup (SKERRY_WORKSPACE);
+  skerry_mounts_add_all (spec->main->mounts, mounts);
+  spec->has_network = network == SKERRY_NETWORK_OPEN;
+  add_proxy_variables (spec, network == SKERRY_NETWORK_GUARDED);
+}

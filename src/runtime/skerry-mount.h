@@ -1,0 +1,28 @@
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+typedef enum
+{
+  SKERRY_MOUNT_PATH,   /* A folder or file of the runtime's machine. */
+  SKERRY_MOUNT_VOLUME, /* Storage that the runtime keeps under a name. */
+} SkerryMountKind;
+
+/* Something that appears in a container's file system. A list of mounts is a GPtrArray that owns them. */
+typedef struct
+{
+  SkerryMountKind kind;
+  char *source;
+  char *target;
+  gboolean read_only;
+} SkerryMount;
+
+GPtrArray *skerry_mounts_new (void);
+void skerry_mounts_add (GPtrArray *mounts, SkerryMountKind kind, const char *source, const char *target,
+                        gboolean read_only);
+void skerry_mounts_add_all (GPtrArray *mounts, GPtrArray *others);
+gboolean skerry_mounts_equal (GPtrArray *a, GPtrArray *b);
+
+/* The stored form, a list of {"path" or "volume", "target", "readOnly"}. @list may be NULL. */
+JsonArray *skerry_mounts_to_json (GPtrArray *mounts);
+GPtrArray *skerry_mounts_from_json (JsonArray *list);

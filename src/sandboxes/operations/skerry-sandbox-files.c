@@ -1,0 +1,116 @@
+#include "sandboxes/operations/skerry-sandbox-files.h"
+
+#include <sys/stat.h>
+
+#include "container/skerry-relay-install.h"
+#include "environment/skerry-catalog.h"
+#include "profiles/skerry-instruction.h"
+#include "sandboxes/operations/skerry-own-setup.h"
+#include "sandboxes/operations/skerry-plan.h"
+
+#define REMOVE_SECONDS 30
+
+/* What the agent is told of its sandbox. It is for the model, so it is not translated. */
+static GBytes *
+briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
+{
+  static const char *const network[] = {
+    [SKERRY_NETWORK_GUARDED] = "The only way out is the HTTP proxy that is already configured. Package sources are "
+                               "allowed. Other hosts wait for the user's answer, and a 403 says why one was refused. "
+                               "A port of the user's computer that they lend appears on localhost.",
+    [SKERRY_NETWORK_OPEN] = "The network is open.",
+    [SKERRY_NETWORK_OFFLINE] = "There is no network, so nothing can be downloaded.",
+  };
+  const SkerrySpec *spec = record->spec;
+  g_autoptr (SkerryProfileSnapshot) profile = skerry_profiles_dup_snapshot (profiles, spec->profile, NULL);
+  g_autoptr (GList) hidden = skerry_spec_list_hidden (spec);
+  GString *text = g_string_new ("# Your sandbox\n\n"
+                                "- You run in a container. The user's project is at " SKERRY_WORKSPACE ".\n"
+                                "- You cannot become root. Install into the home folder, which is kept. For a Debian "
+                                "package, ask the user to choose Install Package in Skerry.\n"
+                                "- The user can open a server that you start on any port.\n");
+
+  if (profile != NULL)
+    {
+      g_autofree char *instruction = skerry_instruction_for_agent (profile);
+
+      g_string_prepend (g_string_prepend_c (text, '\n'), instruction);
+    }
+  g_string_append_printf (text, "- %s\n", network[spec->network]);
+  if (!spec->git_writable)
+    g_string_append (text, "- The project's .git is read-only. You can read history; the user commits.\n");
+  for (char **id = spec->technologies; *id != NULL; id++)
+    if (skerry_catalog_find (*id)->sidecar != NULL)
+      g_string_append_printf (text, "- %s runs at the host name %s; the environment has its settings.\n",
+                              skerry_catalog_find (*id)->title, *id);
+  for (GList *path = hidden; path != NULL; path = path->next)
+    g_string_append_printf (text, "- The user hides %s. What you read there is a stand-in, and is read-only.\n",
+                            (char *) path->data);
+  for (char **folder = record->own_folders; *folder != NULL; folder++)
+    g_string_append_printf (text, "- %s is your own copy, empty at first. Install into it, but do not remove it.\n",
+                            *folder);
+  return g_string_free_to_bytes (text);
+}
+
+gboolean
+skerry_sandbox_files_put (SkerryRuntime *runtime, const char *container, const SkerryRecord *record,
+                          SkerryResolvedEnv *resolved_env, GError **error)
+{
+  const SkerrySpec *spec = record->spec;
+  guint uid = skerry_runtime_get_info (runtime)->uid;
+  guint gid = skerry_runtime_get_info (runtime)->gid;
+  g_autoptr (GArray) setup = spec->bring_own_setup ? skerry_own_setup_read (spec->agent, uid, gid, error) : NULL;
+  g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
+  SkerryTarEntry work_tree = { spec->project, S_IFLNK | 0777, .link_target = SKERRY_WORKSPACE };
+
+  if (spec->bring_own_setup && setup == NULL)
+    return FALSE;
+  if (setup != NULL)
+    g_array_append_vals (files, setup->data, setup->len);
+  skerry_resolved_env_append_entries (resolved_env, files, uid, gid);
+  /* A linked repository knows its work tree by the path on the host. */
+  if (*spec->repository != '\0' && !skerry_path_is_within (spec->project, SKERRY_WORKSPACE) &&
+      !skerry_path_is_within (spec->project, SKERRY_SANDBOX_HOME))
+    g_array_append_val (files, work_tree);
+  return skerry_runtime_put_files (runtime, container, (SkerryTarEntry *) files->data, files->len, error);
+}
+
+gboolean
+skerry_sandbox_files_refresh (SkerryRuntime *runtime, const char *container, const SkerryRecord *record,
+                              SkerryProfiles *profiles, GError **error)
+{
+  g_autoptr (GBytes) briefing = briefing_new (record, profiles);
+  SkerryTarEntry file = { SKERRY_INSTRUCTIONS_PATH, S_IFREG | 0644, briefing };
+
+  return skerry_relay_install (runtime, container, &file, 1, error);
+}
+
+static gboolean
+retire_file (SkerryRuntime *runtime, SkerryGroupKey *key, const char *generation, const char *path, GError **error)
+{
+  const SkerryRuntimeInfo *info = skerry_runtime_get_info (runtime);
+  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (runtime, key, error);
+  const SkerryContainer *container = skerry_group_find (group, generation, NULL);
+  const char *command[] = { "/bin/rm", "-f", "--", path, NULL };
+  SkerryTarEntry blank = { path, S_IFREG | 0600, .uid = info->uid, .gid = info->gid };
+
+  if (container == NULL)
+    return group != NULL;
+  return skerry_runtime_run (runtime, container->id, command, NULL, NULL, REMOVE_SECONDS, NULL, NULL) ||
+         skerry_runtime_put_files (runtime, container->id, &blank, 1, error);
+}
+
+void
+skerry_sandbox_files_retire (SkerryRuntime *runtime, SkerryGroupKey *key, const SkerryRecord *record,
+                             const SkerryRecord *old)
+{
+  for (char **path = old->home_files; *path != NULL; path++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      if (g_strv_contains ((const char *const *) record->home_files, *path))
+        continue;
+      if (!retire_file (runtime, key, record->generation, *path, &error))
+        g_message ("Could not remove %s from the sandbox %s: %s", *path, record->id, error->message);
+    }
+}

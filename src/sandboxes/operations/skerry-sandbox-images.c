@@ -1,0 +1,74 @@
+#include "config.h"
+
+#include "sandboxes/operations/skerry-sandbox-images.h"
+
+#include <glib/gi18n.h>
+
+#include "container/skerry-package-probe.h"
+#include "environment/skerry-catalog.h"
+
+/* The record of another sandbox with the same image, one that is being made included. */
+static SkerryRecord *
+find_sibling (SkerryStore *store, const SkerryRecord *record)
+{
+  g_auto (GStrv) ids = skerry_store_dup_ids (store, SKERRY_RECORD_KIND);
+
+  for (char **id = ids; *id != NULL; id++)
+    {
+      g_autoptr (SkerryRecord) other = g_str_equal (*id, record->id) ? NULL : skerry_record_load (store, *id, NULL);
+
+      if (other != NULL && g_str_equal (other->image, record->image) &&
+          g_str_equal (other->engine_id, record->engine_id))
+        return g_steal_pointer (&other);
+    }
+  return NULL;
+}
+
+gboolean
+skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord *record, GError **error)
+{
+  g_autofree char *dockerfile = skerry_spec_dup_dockerfile (record->spec);
+
+  return skerry_runtime_build_image (self->runtime, record->image, record->spec->base_image, dockerfile, self->progress,
+                                     self->cancellable, error);
+}
+
+static gboolean
+learn_package_sources (const SkerrySandboxImages *self, SkerryRecord *record, GError **error)
+{
+  g_autoptr (SkerryRecord) sibling = find_sibling (self->store, record);
+  GStrv sources = sibling != NULL && sibling->package_sources[0] != NULL
+                      ? g_strdupv (sibling->package_sources)
+                      : skerry_package_probe_run (self->runtime, record->image, self->cancellable, error);
+
+  if (sources != NULL)
+    skerry_record_take_package_sources (record, sources);
+  return sources != NULL;
+}
+
+gboolean
+skerry_sandbox_images_fetch (const SkerrySandboxImages *self, SkerryRecord *record, GError **error)
+{
+  g_auto (GStrv) services = skerry_spec_dup_services (record->spec);
+
+  if (!skerry_sandbox_images_build (self, record, error))
+    return FALSE;
+  for (char **id = services; *id != NULL; id++)
+    if (!skerry_runtime_pull_image (self->runtime, skerry_catalog_find (*id)->sidecar->image, self->progress,
+                                    self->cancellable, error))
+      return FALSE;
+
+  skerry_progress_report (self->progress, _ ("Making the sandbox"), -1);
+  if (record->spec->network == SKERRY_NETWORK_GUARDED && !learn_package_sources (self, record, error))
+    return FALSE;
+  return !g_cancellable_set_error_if_cancelled (self->cancellable, error);
+}
+
+void
+skerry_sandbox_images_release (const SkerrySandboxImages *self, const SkerryRecord *record)
+{
+  g_autoptr (SkerryRecord) sibling = find_sibling (self->store, record);
+
+  if (sibling == NULL && !skerry_record_is_foreign (record) && g_str_has_prefix (record->image, "skerry:"))
+    skerry_runtime_remove_image (self->runtime, record->image);
+}

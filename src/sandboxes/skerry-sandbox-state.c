@@ -1,0 +1,172 @@
+#include "config.h"
+
+#include "sandboxes/skerry-sandbox-state.h"
+
+#include <glib/gi18n.h>
+
+#include "environment/skerry-catalog.h"
+
+#define KILLED_STATUS 137
+
+G_DEFINE_ENUM_TYPE (SkerryOperation, skerry_operation, G_DEFINE_ENUM_VALUE (SKERRY_OPERATION_NONE, "none"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_OPERATION_START, "start"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_OPERATION_STOP, "stop"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_OPERATION_RESTART, "restart"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_OPERATION_EDIT, "edit"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_OPERATION_DELETE, "delete"))
+
+G_DEFINE_ENUM_TYPE (SkerryRemedy, skerry_remedy, G_DEFINE_ENUM_VALUE (SKERRY_REMEDY_NONE, "none"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_REMEDY_RESTART, "restart"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_REMEDY_RECREATE, "recreate"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_REMEDY_EDIT, "edit"))
+
+SkerryStatus
+skerry_sandbox_state_get_status (const SkerrySandboxState *self)
+{
+  const SkerryContainer *container = skerry_group_find (self->group, self->record->generation, NULL);
+
+  if (container != NULL)
+    return container->status;
+  return self->runtime != NULL ? SKERRY_STATUS_MISSING : SKERRY_STATUS_UNKNOWN;
+}
+
+static char *
+diagnose_sidecars (const SkerrySandboxState *self)
+{
+  for (char **id = self->record->spec->technologies; *id != NULL; id++)
+    {
+      const SkerryTechnology *service = skerry_catalog_find (*id);
+      const SkerryContainer *sidecar = skerry_group_find (self->group, self->record->generation, *id);
+
+      if (service->sidecar == NULL || skerry_container_is_up (sidecar))
+        continue;
+      if (sidecar == NULL)
+        return g_strdup_printf (_ ("The %s container was removed. Restart the sandbox to make it again."),
+                                service->title);
+      if (sidecar->exit_status == KILLED_STATUS)
+        return g_strdup_printf (_ ("%s was killed, perhaps for lack of memory. Restart the sandbox to bring it back."),
+                                service->title);
+      return g_strdup_printf (_ ("%s has stopped. Its log says why; restart the sandbox to bring it back."),
+                              service->title);
+    }
+  return NULL;
+}
+
+static char *
+diagnose_server (const SkerrySandboxState *self, SkerryServers *servers)
+{
+  SkerryServer *server = skerry_servers_find (servers, self->record->server, NULL);
+
+  if (server == NULL || !skerry_server_has_containers (server))
+    return g_strdup_printf (_ ("Its server, “%s”, is no longer among the servers."), self->record->server);
+  if (self->elsewhere)
+    return g_strdup_printf (_ ("The server “%s” now leads to another engine. This sandbox was last seen at %s."),
+                            skerry_server_get_name (server), self->record->engine_address);
+  return g_strdup (skerry_server_get_detail (server));
+}
+
+char *
+skerry_sandbox_state_diagnose (const SkerrySandboxState *self, SkerryServers *servers, SkerryRemedy *remedy)
+{
+  SkerryStatus status = skerry_sandbox_state_get_status (self);
+  gboolean foreign = skerry_record_is_foreign (self->record);
+  g_autofree char *sidecar_problem = status == SKERRY_STATUS_RUNNING ? diagnose_sidecars (self) : NULL;
+
+  if (self->operation != SKERRY_OPERATION_NONE)
+    return NULL;
+  if (*self->record->server != '\0' && status == SKERRY_STATUS_UNKNOWN)
+    return diagnose_server (self, servers);
+  if (self->elsewhere)
+    return g_strdup_printf (_ ("This sandbox is on another engine, last seen at %s. Choose that one in Preferences."),
+                            self->record->engine_address);
+
+  if (status == SKERRY_STATUS_MISSING || status == SKERRY_STATUS_DEAD)
+    {
+      *remedy = foreign ? SKERRY_REMEDY_EDIT : SKERRY_REMEDY_RECREATE;
+      if (foreign)
+        return g_strdup (_ ("The container is gone, and another program made it. Edit the sandbox to make a new one."));
+      if (status == SKERRY_STATUS_DEAD)
+        return g_strdup (_ ("The engine has given up on the container. Recreating it keeps chats and databases."));
+      return g_strdup (
+          _ ("The container was removed outside Skerry. Recreating it brings back the chats and databases, "
+             "unless their volumes were removed too."));
+    }
+  if (self->out_of_memory)
+    {
+      g_autofree char *limit = g_format_size_full (self->record->spec->memory, G_FORMAT_SIZE_IEC_UNITS);
+
+      *remedy = SKERRY_REMEDY_EDIT;
+      return g_strdup_printf (_ ("A program was killed because the sandbox ran out of memory (%s). Edit the sandbox to "
+                                 "give it more."),
+                              limit);
+    }
+  if (sidecar_problem != NULL)
+    {
+      *remedy = SKERRY_REMEDY_RESTART;
+      return g_steal_pointer (&sidecar_problem);
+    }
+  if (self->outdated && status == SKERRY_STATUS_RUNNING && !foreign)
+    {
+      *remedy = SKERRY_REMEDY_RESTART;
+      return g_strdup (_ ("Its profile, variables or files have changed. Restart the sandbox to apply that."));
+    }
+  if (self->notice == NULL && status == SKERRY_STATUS_RUNNING &&
+      !(skerry_runtime_get_info (self->runtime)->features & SKERRY_RUNTIME_LIMITS_MEMORY))
+    return g_strdup (_ ("This engine cannot limit the sandbox’s memory. A rootless engine needs cgroup v2 for that."));
+  return g_strdup (self->notice);
+}
+
+GStrv
+skerry_sandbox_state_describe_parts (const SkerrySandboxState *self)
+{
+  g_autoptr (GStrvBuilder) parts = g_strv_builder_new ();
+  const SkerrySpec *spec = self->record->spec;
+
+  if (self->elsewhere || (*self->record->server != '\0' && self->runtime == NULL))
+    {
+      g_strv_builder_add (parts, _ ("Skerry’s record, keys and checkpoints; the containers stay on their engine"));
+      return g_strv_builder_end (parts);
+    }
+  if (skerry_record_is_foreign (self->record))
+    {
+      g_strv_builder_add (parts, _ ("Its containers and everything stored in them"));
+      return g_strv_builder_end (parts);
+    }
+
+  g_strv_builder_add_many (parts, _ ("The container and what was installed in it"), _ ("All chats and checkpoints"),
+                           NULL);
+  for (char **id = spec->technologies; *id != NULL; id++)
+    if (skerry_catalog_find (*id)->sidecar != NULL)
+      {
+        g_autofree char *part = g_strdup_printf (_ ("%s and all its data"), skerry_catalog_find (*id)->title);
+
+        g_strv_builder_add (parts, part);
+      }
+  if (spec->network == SKERRY_NETWORK_OPEN)
+    g_strv_builder_add (parts, _ ("Its network"));
+  g_strv_builder_add (parts, _ ("Its image, unless another sandbox uses it"));
+  return g_strv_builder_end (parts);
+}
+
+const char *
+skerry_status_get_label (SkerryStatus status, SkerryOperation operation)
+{
+  static const char *const statuses[] = {
+    [SKERRY_STATUS_UNKNOWN] = N_ ("Unreachable"),
+    [SKERRY_STATUS_MISSING] = N_ ("Missing"),
+    [SKERRY_STATUS_CREATED] = N_ ("Created"),
+    [SKERRY_STATUS_RUNNING] = N_ ("Running"),
+    [SKERRY_STATUS_EXITED] = N_ ("Exited"),
+    [SKERRY_STATUS_PAUSED] = N_ ("Paused"),
+    [SKERRY_STATUS_RESTARTING] = N_ ("Restarting"),
+    [SKERRY_STATUS_REMOVING] = N_ ("Removing"),
+    [SKERRY_STATUS_DEAD] = N_ ("Dead"),
+  };
+  static const char *const operations[] = {
+    [SKERRY_OPERATION_START] = N_ ("Starting"),     [SKERRY_OPERATION_STOP] = N_ ("Stopping"),
+    [SKERRY_OPERATION_RESTART] = N_ ("Restarting"), [SKERRY_OPERATION_EDIT] = N_ ("Updating"),
+    [SKERRY_OPERATION_DELETE] = N_ ("Removing"),
+  };
+
+  return _ (operation != SKERRY_OPERATION_NONE ? operations[operation] : statuses[status]);
+}

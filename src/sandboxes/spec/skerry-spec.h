@@ -1,0 +1,92 @@
+#pragma once
+
+#include "agent/skerry-agent-kind.h"
+#include "base/skerry-values.h"
+#include "gateway/providers/skerry-account.h"
+#include "gateway/skerry-gateway.h"
+#include "profiles/env/skerry-env-set.h"
+
+#define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
+
+/* What the user asked a sandbox to be. It is plain data that forms and parsers fill in. It owns its members, and no
+ * string, list or table is NULL. */
+typedef struct
+{
+  char *name;
+  char *project;
+  char *profile;            /* The ID of the one that it inherits from, or "". */
+  SkerryEnvSet *env_set;    /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
+  gboolean bring_own_setup; /* It gets a copy of the user's own agents, commands and skills. */
+  char *base_image;
+  const SkerryAgentKind *agent;
+  GStrv technologies; /* IDs in the catalog. */
+  GStrv packages;
+  char *custom_commands; /* One RUN step a line. */
+  GPtrArray *accounts;   /* SkerryAccount */
+  GHashTable *permissions;
+  gboolean trust_project;
+  char *git_name;
+  char *git_email;
+  char *git_autocrlf; /* "true", "false" or "input" */
+  gboolean git_writable;
+  char *repository;   /* The repository outside the project that the user agreed to mount, or "". */
+  GHashTable *hidden; /* A file's path in the project, to the text that the agent reads instead. */
+  SkerryNetworkMode network;
+  GStrv allowed_hosts;
+  guint64 memory; /* In bytes. */
+  double cpus;    /* 0 for all. */
+  guint processes;
+} SkerrySpec;
+
+/* The code of an error in this domain is the field at fault. */
+#define SKERRY_SPEC_ERROR (skerry_spec_error_quark ())
+GQuark skerry_spec_error_quark (void);
+
+typedef enum
+{
+  SKERRY_SPEC_NAME,
+  SKERRY_SPEC_PROJECT,
+  SKERRY_SPEC_PROFILE,
+  SKERRY_SPEC_BASE_IMAGE,
+  SKERRY_SPEC_TECHNOLOGIES,
+  SKERRY_SPEC_PACKAGES,
+  SKERRY_SPEC_CUSTOM_COMMANDS,
+  SKERRY_SPEC_ACCOUNTS,
+  SKERRY_SPEC_PERMISSIONS,
+  SKERRY_SPEC_GIT_NAME,
+  SKERRY_SPEC_GIT_EMAIL,
+  SKERRY_SPEC_GIT_AUTOCRLF,
+  SKERRY_SPEC_HIDDEN,
+  SKERRY_SPEC_ALLOWED_HOSTS,
+  SKERRY_SPEC_MEMORY,
+  SKERRY_SPEC_CPUS,
+  SKERRY_SPEC_PROCESSES,
+  SKERRY_SPEC_N_FIELDS,
+} SkerrySpecField;
+
+#define SKERRY_TYPE_SPEC (skerry_spec_get_type ())
+GType skerry_spec_get_type (void);
+
+/* With every default filled in. */
+SkerrySpec *skerry_spec_new (void);
+SkerrySpec *skerry_spec_copy (const SkerrySpec *self);
+void skerry_spec_free (SkerrySpec *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerrySpec, skerry_spec_free)
+
+gboolean skerry_spec_has_technology (const SkerrySpec *self, const char *id);
+void skerry_spec_set_technology (SkerrySpec *self, const char *id, gboolean wanted);
+/* The IDs of its technologies that run as sidecars. */
+GStrv skerry_spec_dup_services (const SkerrySpec *self);
+/* The hidden files' paths in order. The spec keeps the strings. */
+GList *skerry_spec_list_hidden (const SkerrySpec *self);
+
+/* Tidies a field as people type it (white space, repeats, order), then checks it. Nothing here touches the disk: the
+ * project folder is checked by skerry_sandboxes_scan_project_async(). */
+gboolean skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error);
+gboolean skerry_spec_check (SkerrySpec *self, GError **error);
+
+/* For an error from looking at a project folder: if the folder was refused, it becomes one for SKERRY_SPEC_PROJECT. */
+void skerry_spec_blame_project (GError **error);
+
+/* The Dockerfile of its image. It holds nothing personal, so sandboxes with the same recipe share an image. */
+char *skerry_spec_dup_dockerfile (const SkerrySpec *self);

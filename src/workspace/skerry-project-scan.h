@@ -1,0 +1,29 @@
+#pragma once
+
+#include "workspace/skerry-disk.h"
+
+/* What a project folder holds. It is plain data, which its caller owns. */
+typedef struct
+{
+  char *path; /* Absolute, with links resolved. */
+  char *suggested_name;
+  GStrv technologies;
+  GStrv agent_files;       /* The project's own configuration of the agent, which the user may trust. */
+  gboolean has_git;        /* It has a .git folder or file. */
+  char *linked_repository; /* For a linked worktree or a submodule, its repository outside the folder; else NULL. */
+  GStrv secret_files;      /* .env files and keys, as paths in the project. */
+  GStrv dependency_folders;
+} SkerryProjectScan;
+
+/* Blocks. Takes the path as people type it (`~`, a file:// address), and refuses a folder that no agent may have with
+ * SKERRY_ERROR_INVALID. @agent_files, which may be NULL, are the names of agents' configuration files. */
+SkerryProjectScan *skerry_project_scan_new (const char *typed_path, const char *const *agent_files, SkerryDisk *disk,
+                                            GError **error);
+void skerry_project_scan_free (SkerryProjectScan *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProjectScan, skerry_project_scan_free)
+
+void skerry_project_scan_take_suggested_name (SkerryProjectScan *self, char *name);
+
+/* Blocks. For a project whose .git is a file, the folder that it names (in @git_dir, if not NULL) and the repository
+ * that folder belongs to. NULL unless that is a repository outside the project. */
+char *skerry_project_scan_find_repository (SkerryDisk *disk, const char *project, char **git_dir);
