@@ -11,6 +11,7 @@ sources = files(
   'skerry-command-runner.c',
   'skerry-executor-pool.c',
   'skerry-executor.c',
+  'skerry-image-collector.c',
   'skerry-profile-guard.c',
   'skerry-profile-image.c',
   'skerry-run-request.c',

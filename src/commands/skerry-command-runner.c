@@ -6,6 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
+#include "commands/skerry-image-collector.h"
 #include "commands/skerry-profile-guard.h"
 #include "commands/skerry-run-request.h"
 
@@ -28,6 +29,7 @@ struct _SkerryCommandRunner
   SkerryHostRules *shared_rules;
   SkerryExecutorPool *executors;
   SkerryCommandCleanup *cleanup;
+  SkerryImageCollector *images;
   SkerryJobList *jobs;
 
   GHashTable *profile_states; /* By the profile's ID. */
@@ -112,6 +114,13 @@ update_executor (SkerryCommandRunner *self, SkerryExecutor *executor)
   skerry_executor_set_profile (executor, state->image, state->guard, profile->lifetime);
 }
 
+static void
+executor_created_cb (SkerryCommandRunner *self, SkerryExecutor *executor)
+{
+  g_signal_connect_object (executor, "gone", G_CALLBACK (skerry_image_collector_run), self->images, G_CONNECT_SWAPPED);
+  update_executor (self, executor);
+}
+
 void
 skerry_command_runner_allow_replacing (SkerryCommandRunner *self, const char *profile)
 {
@@ -190,6 +199,7 @@ follow_profiles (SkerryCommandRunner *self)
 
   for (guint i = 0; i < executors->len; i++)
     update_executor (self, executors->pdata[i]);
+  skerry_image_collector_run (self->images);
   update_busy (self);
 }
 
@@ -220,6 +230,8 @@ profile_deleted_cb (SkerryCommandRunner *self, SkerryProfile *profile)
     skerry_profile_guard_forget (state->guard, self->store, id);
   g_hash_table_remove (self->profile_states, id);
   skerry_command_cleanup_profile_deleted (self->cleanup, id, skerry_profile_get_snapshot (profile)->server);
+  skerry_image_collector_profile_deleted (self->images, id);
+  skerry_image_collector_run (self->images);
 }
 
 /* A job whose profile or server is unknown is not lost for that, since the administrator's file may be unreadable for a
@@ -580,6 +592,7 @@ skerry_command_runner_finalize (GObject *object)
 
   skerry_command_runner_close (self);
   g_object_unref (self->jobs);
+  g_object_unref (self->images);
   g_object_unref (self->cleanup);
   g_object_unref (self->executors);
   g_hash_table_unref (self->profile_states);
@@ -628,9 +641,10 @@ skerry_command_runner_new (SkerryProfiles *profiles, SkerryServers *servers, Ske
   self->shared_rules = g_object_ref (shared_rules);
   self->executors = skerry_executor_pool_new (keyring);
   self->cleanup = skerry_command_cleanup_new (self->executors, profiles, servers, store);
+  self->images = skerry_image_collector_new (profiles, servers, store);
   self->jobs = skerry_job_list_new (store, profiles);
 
-  g_signal_connect_object (self->executors, "created", G_CALLBACK (update_executor), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->executors, "created", G_CALLBACK (executor_created_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (profiles, "changed", G_CALLBACK (follow_profiles), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (profiles, "turned-off", G_CALLBACK (turned_off_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (profiles, "removed", G_CALLBACK (profile_deleted_cb), self, G_CONNECT_SWAPPED);

@@ -30,6 +30,7 @@ typedef struct
   SkerryProfileSnapshot *profile;
   SkerryResolvedEnv *resolved_env; /* For the processes that are started next. */
   gboolean replace;                /* An outdated container is replaced even while the executor is held. */
+  gboolean keep_home;              /* It is not replaced at all if that would empty its home folder. */
   gboolean only_running;           /* A stopped container counts as not found. */
   SkerryProgress *progress;        /* May be NULL. */
 } SkerryExecutorNeeds;

@@ -227,6 +227,8 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     .progress = request->options.progress,
   };
 
+  /* While the administrator's file has a problem, this profile may only stand in for theirs of the same ID. */
+  needs.keep_home = !needs.replace && skerry_profiles_get_problem (request->context.profiles) != NULL;
   skerry_executor_open_async (request->executor, &needs, g_task_get_cancellable (task), executor_opened_cb,
                               g_object_ref (task));
 }

@@ -30,6 +30,9 @@ struct _SkerryDatabase
 /* Step N takes a database from user_version N to N + 1. A released step is never changed. */
 static const char *const migrations[] = {
   "CREATE TABLE records (kind TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, id))",
+  /* Format 2 writes a sandbox's mounts in Skerry's own words, and gives command sandboxes generations, neither of which
+   * format 1 can read. No record needs changing, since skerry_mounts_from_json() takes both. */
+  "SELECT 1",
 };
 
 static int

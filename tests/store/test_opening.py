@@ -101,7 +101,7 @@ def test_a_damaged_database_is_set_aside_and_what_is_readable_kept(world, damage
 
 def test_a_newer_database_is_refused(world):
     path = install(world)
-    execute(path, "PRAGMA user_version = 2")
+    execute(path, "PRAGMA user_version = 1000")
     before = path.read_bytes()
     message = f"{path} was written by a newer Skerry. Update Skerry to open it."
 

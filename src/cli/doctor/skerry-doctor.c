@@ -17,7 +17,7 @@
 #include "cli/doctor/skerry-report.h"
 #include "cli/io/skerry-output.h"
 #include "cli/serve/skerry-serve-log.h"
-#include "servers/skerry-engine-search.h"
+#include "runtime/skerry-engine-search.h"
 #include "service/proxy/skerry-proxy-port.h"
 #include "service/skerry-engine-advice.h"
 #include "service/skerry-shared-types.h"
@@ -155,10 +155,10 @@ yes_or_no (gboolean value)
 }
 
 static void
-describe_engine (Doctor *doctor, const SkerryDockerInfo *info)
+describe_engine (Doctor *doctor, const SkerryRuntimeInfo *info)
 {
   SkerryReport *report = doctor->report;
-  const char *name = info->podman ? "Podman" : "Docker";
+  const char *name = info->product;
   g_autofree char *memory = g_format_size_full (info->memory, G_FORMAT_SIZE_IEC_UNITS);
 
   /* Translators: such as “Docker 28.1 answers at unix:///var/run/docker.sock”. */
@@ -167,10 +167,13 @@ describe_engine (Doctor *doctor, const SkerryDockerInfo *info)
                           info->architecture, info->cpus, memory);
   skerry_report_add_fact (report, "rootless", "%s", yes_or_no (info->rootless));
   skerry_report_add_fact (report, "selinux", "%s", yes_or_no (info->selinux));
-  skerry_report_add_fact (report, "limits", "memory %s, CPUs %s, processes %s", yes_or_no (info->limits_memory),
-                          yes_or_no (info->limits_cpus), yes_or_no (info->limits_processes));
+  skerry_report_add_fact (report, "limits", "memory %s, CPUs %s, processes %s",
+                          yes_or_no (info->features & SKERRY_RUNTIME_LIMITS_MEMORY),
+                          yes_or_no (info->features & SKERRY_RUNTIME_LIMITS_CPUS),
+                          yes_or_no (info->features & SKERRY_RUNTIME_LIMITS_PROCESSES));
 
-  if (info->limits_memory && info->limits_cpus && info->limits_processes)
+  if ((info->features & SKERRY_RUNTIME_LIMITS_MEMORY) && (info->features & SKERRY_RUNTIME_LIMITS_CPUS) &&
+      (info->features & SKERRY_RUNTIME_LIMITS_PROCESSES))
     return;
   skerry_report_say (report, SKERRY_CHECK_WARNING,
                      _ ("It cannot enforce every limit on memory, processors and processes."));
@@ -213,7 +216,7 @@ check_engine (Doctor *doctor)
       return;
     }
 
-  describe_engine (doctor, skerry_docker_get_info (search->docker));
+  describe_engine (doctor, skerry_runtime_get_info (search->runtime));
   if (in_core == NULL || core_has_engine)
     return;
   skerry_report_say (doctor->report, SKERRY_CHECK_PROBLEM, _ ("The Skerry that is running cannot use %s: %s"),

@@ -107,6 +107,10 @@ prepare_hook (gpointer owner, GError **error)
 
   if (self->current == NULL)
     return skerry_lifecycle_remove (&self->lifecycle, error);
+  if (self->needs->keep_home && !self->same_settings)
+    return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                        _ ("The profile has changed, perhaps only because the administrator’s profiles cannot be read. "
+                           "Replacing the sandbox would empty its home folder."));
   if (self->needs->replace || self->current->status == SKERRY_STATUS_CREATED)
     return TRUE;
   return skerry_fail (error, SKERRY_ERROR_CONFLICT, "%s",

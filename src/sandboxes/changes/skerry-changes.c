@@ -2,7 +2,7 @@
 
 #include "sandboxes/changes/skerry-changes.h"
 
-#include "sandboxes/skerry-record.h"
+#include "sandboxes/spec/skerry-record.h"
 
 /* A record of this kind says that the database has known the sandbox with this ID, and that it may have checkpoints. If
  * it outlives the sandbox's own record, the sandbox was deleted. A folder of checkpoints without either record proves
