@@ -2,6 +2,7 @@
 
 #include "runtime/skerry-exec.h"
 
+#include <glib-unix.h>
 #include <glib/gi18n.h>
 
 /* Both directions move at once, because a command whose output is not read stops reading too. They run in a main
@@ -96,7 +97,7 @@ timed_out_cb (gpointer user_data)
 }
 
 static gboolean
-cancelled_cb (GCancellable *cancellable, gpointer stop)
+cancelled_cb (int fd, GIOCondition condition, gpointer stop)
 {
   g_cancellable_cancel (stop);
   return G_SOURCE_REMOVE;
@@ -107,7 +108,9 @@ run_exchange (Exchange *exchange, GInputStream *input, guint seconds, GCancellab
 {
   g_autoptr (GMainContext) context = g_main_context_new ();
   g_autoptr (GSource) timeout = g_timeout_source_new (seconds * 1000);
-  g_autoptr (GSource) cancellation = g_cancellable_source_new (cancellable);
+  /* By its descriptor, since in GLib 2.74 a GCancellableSource can leak when another thread cancels it. */
+  int cancellation_fd = g_cancellable_get_fd (cancellable);
+  g_autoptr (GSource) cancellation = g_unix_fd_source_new (cancellation_fd, G_IO_IN);
 
   g_source_set_callback (timeout, timed_out_cb, exchange, NULL);
   g_source_attach (timeout, context);
@@ -124,6 +127,11 @@ run_exchange (Exchange *exchange, GInputStream *input, guint seconds, GCancellab
   while (exchange->feeding || exchange->reading)
     g_main_context_iteration (context, TRUE);
   g_main_context_pop_thread_default (context);
+
+  g_source_destroy (timeout);
+  g_source_destroy (cancellation);
+  if (cancellation_fd >= 0)
+    g_cancellable_release_fd (cancellable);
 }
 
 gboolean

@@ -17,7 +17,6 @@ sources = files(
   'skerry-sandboxes.c',
   'spec/skerry-inheritance.c',
   'spec/skerry-record.c',
-  'spec/skerry-spec-check.c',
   'spec/skerry-spec-json.c',
   'spec/skerry-spec.c',
 )

@@ -90,6 +90,19 @@ def test_the_administrators_file_is_unusable_for_two_starts(world, damage):
         assert core.resources("corp") == before
 
 
+def test_a_profile_that_stands_in_for_the_administrators_does_not_empty_its_home(world):
+    core = Core(world, profiles=[{"id": "general", "network": "offline"}])
+    with core.service:
+        core.sh("general", "echo kept >~/mark")
+        core.file.write_text("{" + core.text)
+        core.service.restart()
+        refusal = core.api.call("POST", "/run", {"project": core.project, "command": "true"}, 409)
+        assert "cannot be read" in refusal["error"]
+        core.file.write_text(core.text)
+        core.service.restart()
+        assert core.sh("general", "cat ~/mark") == "kept"
+
+
 def test_a_job_waits_for_the_administrators_server(world):
     with Sshd(world) as remote:
         core = Core(world, servers=[{"id": "far", "kind": "ssh", "address": remote.address}],

@@ -124,6 +124,73 @@ test_flood (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (fixture->incoming->len, <, SKERRY_MUX_MAX_STREAMS);
 }
 
+static void
+store_result (GObject *source, GAsyncResult *result, gpointer stored)
+{
+  *(GAsyncResult **) stored = g_object_ref (result);
+}
+
+static void
+test_silence_is_given_up (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+
+  greet (fixture);
+  skerry_link_capture_async (fixture->link, (const char *[]){ "true", NULL }, 100, 1, NULL, store_result, &result);
+  while (result == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_null (skerry_link_capture_finish (fixture->link, result, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT);
+  while (g_main_context_iteration (NULL, FALSE))
+    continue;
+}
+
+/* Neither half is a socket, can be polled or has a descriptor, as with a stream over a WebSocket. */
+static void
+test_any_byte_stream (void)
+{
+  g_autofree char *path = skerry_program_path ("relay", "skerry-relay");
+  g_autoptr (GSubprocess) relay =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, path, NULL);
+  g_autoptr (GInputStream) input = g_buffered_input_stream_new (g_subprocess_get_stdout_pipe (relay));
+  g_autoptr (GOutputStream) output = G_OUTPUT_STREAM (g_data_output_stream_new (g_subprocess_get_stdin_pipe (relay)));
+  g_autoptr (GIOStream) stream = g_simple_io_stream_new (input, output);
+  g_autoptr (GSocketListener) listener = g_socket_listener_new ();
+  guint16 port = g_socket_listener_add_any_inet_port (listener, NULL, NULL);
+  g_autoptr (SkerryLink) link = skerry_link_new ();
+  g_autoptr (GAsyncResult) accepted = NULL;
+  g_autoptr (GAsyncResult) read = NULL;
+  g_autoptr (GAsyncResult) ended = NULL;
+  char text[6] = "";
+
+  skerry_link_adopt (link, stream);
+  while (!skerry_link_get_connected (link))
+    g_main_context_iteration (NULL, TRUE);
+
+  g_autoptr (GIOStream) client = skerry_link_open (link, port, NULL);
+
+  g_socket_listener_accept_async (listener, NULL, store_result, &accepted);
+  while (accepted == NULL)
+    g_main_context_iteration (NULL, TRUE);
+
+  g_autoptr (GSocketConnection) server = g_socket_listener_accept_finish (listener, accepted, NULL, NULL);
+
+  g_output_stream_write_all (g_io_stream_get_output_stream (G_IO_STREAM (server)), "hello", 5, NULL, NULL, NULL);
+  g_input_stream_read_all_async (g_io_stream_get_input_stream (client), text, 5, G_PRIORITY_DEFAULT, NULL, store_result,
+                                 &read);
+  while (read == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_cmpstr (text, ==, "hello");
+
+  /* Detaching closes the stream, and so ends the relay. */
+  skerry_link_detach (link);
+  g_subprocess_wait_async (relay, NULL, store_result, &ended);
+  while (ended == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_true (g_subprocess_get_successful (relay));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -136,5 +203,7 @@ main (int argc, char **argv)
   g_test_add ("/peer/no-foreign-id", Fixture, GUINT_TO_POINTER (SKERRY_FRAME_ACCEPTED), set_up, test_takes_no_orders,
               tear_down);
   g_test_add ("/peer/flood", Fixture, NULL, set_up, test_flood, tear_down);
+  g_test_add ("/peer/silence", Fixture, NULL, set_up, test_silence_is_given_up, tear_down);
+  g_test_add_func ("/peer/any-byte-stream", test_any_byte_stream);
   return g_test_run ();
 }

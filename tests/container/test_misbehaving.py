@@ -1,0 +1,68 @@
+"""A container that hangs or floods cannot hold Skerry up, and what Skerry makes on the side does not pile up."""
+from concurrent.futures import ThreadPoolExecutor
+
+from support.world import docker, inspect, wait_for
+
+HELPER = "io.github.skerry.helper"
+
+
+def replace_program(container, path, script):
+    """As the sandbox's own user can on a rootless engine."""
+    docker("exec", "-i", "--user", "0", container, "sh", "-c", f"rm {path}; sed '' >{path}; chmod +x {path}",
+           input=f"#!/bin/sh\n{script}\n")
+
+
+def test_stop_does_not_wait_for_a_container_that_never_answers(service):
+    project = service.world.project("hangs", {".env": "A=1\n"})
+    container = service.api.create("hangs", project, network="offline", hiddenFiles={".env": ""})["containerId"]
+    replace_program(container, "/bin/cat", "touch /tmp/asked; exec sleep 3600")
+    service.restart()
+    wait_for(lambda: docker("exec", container, "ls", "/tmp/asked", check=False), "Skerry to ask for the mount table")
+    service.api.stop("hangs")
+    assert not inspect(container)["State"]["Running"] and not service.api.info("hangs").get("problem")
+
+    # Left alone, the question is given up, and the sandbox is usable.
+    service.stop()
+    docker("start", container)
+    service.start()
+    wait_for(lambda: service.api.request("POST", "/sandboxes/hangs/exec", {"command": "true"})[0] == 200, "the link")
+    service.api.delete("hangs")
+
+
+def test_the_probe_of_an_image_is_limited(service, derive_image):
+    image = derive_image("node:24-trixie-slim", "RUN rm /usr/bin/head && printf '#!/bin/sh\\nuntil [ -e /tmp/go ]; "
+                         "do sleep 0.1; done; exec yes' >/usr/bin/head && chmod +x /usr/bin/head")
+    service.api.call("POST", "/profiles", {"id": "floods", "network": "guarded", "image": image}, 201)
+    body = {"profile": "floods", "project": service.world.project("floods"), "command": "echo ran"}
+
+    def helpers(*options):
+        return docker("ps", "-q", *options, "--filter", f"label={HELPER}={service.world.state}")
+
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(service.api.call, "POST", "/run", body)
+        helper = wait_for(helpers, "the probe")
+        host = inspect(helper)["HostConfig"]
+        docker("exec", helper, "touch", "/tmp/go")
+        assert (host["Memory"], host["PidsLimit"], host["NetworkMode"]) == (1 << 30, 512, "none")
+        assert reply.result()["output"] == "ran\n"
+    assert helpers("--all") == ""
+    service.api.call("DELETE", "/profiles/floods")
+
+
+def test_a_profiles_image_goes_when_nothing_needs_it(service):
+    """Another test file may have the same packages, so these are spelt in a way that gives an image of their own."""
+    api, project = service.api, service.world.project("packages")
+    for name in "one", "other":
+        api.call("POST", "/profiles", {"id": name, "network": "offline", "image": "library/node:22-bookworm",
+                                       "packages": "bc"}, 201)
+    api.call("POST", "/run", {"profile": "one", "project": project, "command": "bc --version"})
+    [container] = [made for made in service.world.made("container") if "-one-" in inspect(made)["Name"]]
+    image = inspect(container)["Config"]["Image"]
+
+    api.call("PATCH", "/profiles/one", {"packages": ""})
+    api.call("POST", "/run", {"profile": "one", "project": project, "command": "true"})
+    service.restart()
+    wait_for(lambda: api.call("GET", "/profiles/other/image")["state"] == "ready", "the other profile's image")
+    api.call("DELETE", "/profiles/other")
+    wait_for(lambda: not docker("images", "-q", image), "the image to go")
+    assert docker("images", "-q", "node:22-bookworm")
