@@ -152,10 +152,8 @@ skerry_exec_communicate (SkerryExec *self, GInputStream *input, GOutputStream *o
   if (exchange.timed_out)
     {
       g_clear_error (&exchange.output_error);
-      g_set_error (&exchange.output_error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
-                   g_dngettext (GETTEXT_PACKAGE, "The container did not answer within %u second.",
-                                "The container did not answer within %u seconds.", seconds),
-                   seconds);
+      g_set_error_literal (&exchange.output_error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
+                           _ ("The sandbox did not answer in time."));
     }
   g_propagate_error (error, exchange.output_error);
   return FALSE;

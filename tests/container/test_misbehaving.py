@@ -50,10 +50,9 @@ def test_the_probe_of_an_image_is_limited(service, derive_image):
 
 
 def test_a_profiles_image_goes_when_nothing_needs_it(service):
-    """Another test file may have the same packages, so these are spelt in a way that gives an image of their own."""
     api, project = service.api, service.world.project("packages")
     for name in "one", "other":
-        api.call("POST", "/profiles", {"id": name, "network": "offline", "image": "library/node:22-bookworm",
+        api.call("POST", "/profiles", {"id": name, "network": "offline", "image": "debian:trixie-slim",
                                        "packages": "bc"}, 201)
     api.call("POST", "/run", {"profile": "one", "project": project, "command": "bc --version"})
     [container] = [made for made in service.world.made("container") if "-one-" in inspect(made)["Name"]]
@@ -65,4 +64,4 @@ def test_a_profiles_image_goes_when_nothing_needs_it(service):
     wait_for(lambda: api.call("GET", "/profiles/other/image")["state"] == "ready", "the other profile's image")
     api.call("DELETE", "/profiles/other")
     wait_for(lambda: not docker("images", "-q", image), "the image to go")
-    assert docker("images", "-q", "node:22-bookworm")
+    assert docker("images", "-q", "debian:trixie-slim")
