@@ -92,7 +92,7 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->sandboxes = skerry_sandboxes_new (self->servers, self->profiles, self->store, self->keyring);
       self->commands = skerry_command_runner_new (self->profiles, self->servers, self->store, self->keyring,
                                                   skerry_sandboxes_get_shared_rules (self->sandboxes));
-      self->changes = skerry_changes_new (self->sandboxes, self->store);
+      self->changes = skerry_changes_new (self->sandboxes);
       self->proxy = skerry_proxy_new (self->sandboxes, self->settings);
       g_debug ("Started %s", self->role == SKERRY_SERVICE_WINDOW ? "with the window" : "without a window");
     }

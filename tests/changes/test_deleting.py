@@ -10,26 +10,40 @@ from support.world import docker, wait_for
 
 @pytest.fixture
 def stopped(world):
-    """A core that has quit, and the folder of checkpoints of a sandbox whose containers are gone."""
+    """A core that has quit, and the folder of checkpoints of its sandbox."""
     with Service(world) as service:
         sandbox = service.api.create("gone", world.project(files={"README": "hello"}), network="offline")["sandboxId"]
         wait_for(lambda: service.api.call("GET", "/sandboxes/gone/checkpoints"), "the first checkpoint")
         service.stop()
-        docker("rm", "-f", *world.made("container"))
         yield service, world.state / "checkpoints" / sandbox
+
+
+def change_record(world, body):
+    with closing(sqlite3.connect(world.state / "skerry.db")) as database, database:
+        assert database.execute(f"UPDATE records SET body = {body} WHERE kind = 'sandbox'").rowcount == 1
 
 
 def test_a_deletion_that_a_crash_cut_short_is_finished(world, stopped):
     service, folder = stopped
-    with closing(sqlite3.connect(world.state / "skerry.db")) as database, database:
-        assert database.execute("DELETE FROM records WHERE kind = 'sandbox'").rowcount == 1
+    change_record(world, "json_set(body, '$.doomed', json('true'))")
     assert folder.exists()
     service.start()
     wait_for(lambda: not folder.exists(), "the checkpoints to go")
 
 
+def test_a_garbled_record_costs_no_checkpoint(world, stopped):
+    service, folder = stopped
+    (folder / "mark").touch()
+    change_record(world, "substr(body, 1, 40)")
+    service.start()
+    wait_for(service.api.own, "the sandbox to be recovered")
+    service.stop()
+    assert (folder / "mark").exists()
+
+
 def test_a_lost_database_costs_no_checkpoint(world, stopped):
     service, folder = stopped
+    docker("rm", "-f", *world.made("container"))
     before = sorted(folder.rglob("*"))
     for path in world.state.glob("skerry.db*"):
         path.unlink()

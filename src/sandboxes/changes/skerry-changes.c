@@ -2,13 +2,6 @@
 
 #include "sandboxes/changes/skerry-changes.h"
 
-#include "sandboxes/spec/skerry-record.h"
-
-/* A record of this kind says that the database has known the sandbox with this ID, and that it may have checkpoints. If
- * it outlives the sandbox's own record, the sandbox was deleted. A folder of checkpoints without either record proves
- * nothing, since the database may have been lost. */
-#define OWNER_KIND "checkpoint-owner"
-
 /* If the agent turns busy within this time of a prompt, that prompt is taken to have started the turn. */
 #define PROMPT_LATENCY (30 * G_USEC_PER_SEC)
 
@@ -16,7 +9,6 @@ struct _SkerryChanges
 {
   GObject parent_instance;
 
-  SkerryStore *store;
   GHashTable *watches; /* SkerrySandbox to Watch */
 };
 
@@ -46,26 +38,6 @@ typedef struct
   GTask *task;
 } WaitingPrompt;
 
-typedef struct
-{
-  SkerryStore *store;
-  char *sandbox_id;
-} Deletion;
-
-static void
-record_owner (Watch *watch)
-{
-  SkerryStore *store = watch->changes->store;
-  const char *id = skerry_sandbox_get_id (watch->sandbox);
-
-  if (skerry_store_contains (store, OWNER_KIND, id) || !skerry_store_contains (store, SKERRY_RECORD_KIND, id))
-    return;
-
-  g_autoptr (JsonObject) record = json_object_new ();
-
-  skerry_store_put_async (store, OWNER_KIND, id, record, NULL, NULL);
-}
-
 static void
 problem_changed_cb (Watch *watch)
 {
@@ -80,7 +52,6 @@ problem_changed_cb (Watch *watch)
 static SkerryHistory *
 get_history (Watch *watch)
 {
-  record_owner (watch);
   if (watch->history == NULL)
     {
       watch->history = skerry_history_new (watch->sandbox);
@@ -190,7 +161,6 @@ sandbox_changed_cb (Watch *watch)
 {
   if (skerry_sandbox_get_server (watch->sandbox) != NULL)
     return;
-  record_owner (watch);
   set_agent (watch, skerry_sandbox_get_agent (watch->sandbox));
   if (watch->agent != NULL && !watch->has_run)
     {
@@ -243,58 +213,12 @@ items_changed_cb (SkerryChanges *self, guint position, guint removed, guint adde
     }
 }
 
-static void
-checkpoints_deleted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  Deletion *deletion = user_data;
-
-  if (skerry_store_contains (deletion->store, OWNER_KIND, deletion->sandbox_id))
-    skerry_store_put_async (deletion->store, OWNER_KIND, deletion->sandbox_id, NULL, NULL, NULL);
-  g_object_unref (deletion->store);
-  g_free (deletion->sandbox_id);
-  g_free (deletion);
-}
-
-static Deletion *
-deletion_new (SkerryChanges *self, const char *sandbox_id)
-{
-  Deletion *deletion = g_new (Deletion, 1);
-
-  *deletion = (Deletion){ g_object_ref (self->store), g_strdup (sandbox_id) };
-  return deletion;
-}
-
+/* The deletion has removed the folder, but a checkpoint that was under way may have made it again. */
 static void
 deleted_cb (SkerryChanges *self, SkerrySandbox *sandbox)
 {
-  skerry_history_delete_async (skerry_changes_get_history (self, sandbox), checkpoints_deleted_cb,
-                               deletion_new (self, skerry_sandbox_get_id (sandbox)));
+  skerry_history_delete_async (skerry_changes_get_history (self, sandbox), NULL, NULL);
   g_hash_table_remove (self->watches, sandbox);
-}
-
-/* A record that cannot be read does not count. */
-static gboolean
-is_being_deleted (SkerryChanges *self, const char *sandbox_id)
-{
-  g_autoptr (JsonObject) stored = skerry_store_dup (self->store, SKERRY_RECORD_KIND, sandbox_id);
-  g_autoptr (SkerryRecord) record = stored != NULL ? skerry_record_from_json (stored, NULL) : NULL;
-
-  return record != NULL && record->pending_delete;
-}
-
-/* Removes the checkpoints of sandboxes whose deletion an earlier Skerry did not live to finish. */
-static void
-finish_deletions (SkerryChanges *self)
-{
-  g_auto (GStrv) owners = skerry_store_dup_ids (self->store, OWNER_KIND);
-  g_auto (GStrv) sandboxes = skerry_store_dup_ids (self->store, SKERRY_RECORD_KIND);
-
-  for (char **id = owners; *id != NULL; id++)
-    if (!skerry_store_contains (self->store, SKERRY_RECORD_KIND, *id))
-      skerry_history_delete_by_id_async (*id, checkpoints_deleted_cb, deletion_new (self, *id));
-  for (char **id = sandboxes; *id != NULL; id++)
-    if (is_being_deleted (self, *id))
-      skerry_history_delete_by_id_async (*id, checkpoints_deleted_cb, deletion_new (self, *id));
 }
 
 static void
@@ -303,7 +227,6 @@ skerry_changes_finalize (GObject *object)
   SkerryChanges *self = SKERRY_CHANGES (object);
 
   g_hash_table_unref (self->watches);
-  g_object_unref (self->store);
   G_OBJECT_CLASS (skerry_changes_parent_class)->finalize (object);
 }
 
@@ -322,13 +245,11 @@ skerry_changes_init (SkerryChanges *self)
 }
 
 SkerryChanges *
-skerry_changes_new (SkerrySandboxes *sandboxes, SkerryStore *store)
+skerry_changes_new (SkerrySandboxes *sandboxes)
 {
   SkerryChanges *self = g_object_new (SKERRY_TYPE_CHANGES, NULL);
   GListModel *list = G_LIST_MODEL (sandboxes);
 
-  self->store = g_object_ref (store);
-  finish_deletions (self);
   g_signal_connect_object (sandboxes, "items-changed", G_CALLBACK (items_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (sandboxes, "deleted", G_CALLBACK (deleted_cb), self, G_CONNECT_SWAPPED);
   items_changed_cb (self, 0, 0, g_list_model_get_n_items (list), list);

@@ -10,6 +10,6 @@
 #define SKERRY_TYPE_CHANGES (skerry_changes_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryChanges, skerry_changes, SKERRY, CHANGES, GObject)
 
-SkerryChanges *skerry_changes_new (SkerrySandboxes *sandboxes, SkerryStore *store);
+SkerryChanges *skerry_changes_new (SkerrySandboxes *sandboxes);
 /* Never NULL, and owned by @self. */
 SkerryHistory *skerry_changes_get_history (SkerryChanges *self, SkerrySandbox *sandbox);

@@ -305,22 +305,13 @@ skerry_history_exists (SkerrySandbox *sandbox)
   return skerry_checkpoint_store_exists (folder);
 }
 
-static void
-delete_folder_in_thread (GTask *task, gpointer source, gpointer folder, GCancellable *cancellable)
+void
+skerry_history_delete_by_id (const char *sandbox_id)
 {
+  g_autofree char *folder = dup_folder (sandbox_id);
   g_autoptr (SkerryCheckpointStore) store = skerry_checkpoint_store_new (folder);
 
   skerry_checkpoint_store_delete (store);
-  g_task_return_boolean (task, TRUE);
-}
-
-void
-skerry_history_delete_by_id_async (const char *sandbox_id, GAsyncReadyCallback callback, gpointer user_data)
-{
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, user_data);
-
-  g_task_set_task_data (task, dup_folder (sandbox_id), g_free);
-  skerry_task_run_in_thread (task, delete_folder_in_thread);
 }
 
 const char *

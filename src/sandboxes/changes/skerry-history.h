@@ -16,8 +16,8 @@ G_DECLARE_FINAL_TYPE (SkerryHistory, skerry_history, SKERRY, HISTORY, GObject)
 SkerryHistory *skerry_history_new (SkerrySandbox *sandbox);
 /* FALSE until it has a checkpoint. It costs one stat(). */
 gboolean skerry_history_exists (SkerrySandbox *sandbox);
-/* Removes the checkpoints of a deleted sandbox that has no object any more. There is no result: a failure is logged. */
-void skerry_history_delete_by_id_async (const char *sandbox_id, GAsyncReadyCallback callback, gpointer user_data);
+/* Blocks, on any thread. Removes the checkpoints of a sandbox that is being deleted. A failure is logged. */
+void skerry_history_delete_by_id (const char *sandbox_id);
 const char *skerry_history_get_problem (SkerryHistory *self);
 
 /* Gives SkerryCheckpoint, oldest first. */

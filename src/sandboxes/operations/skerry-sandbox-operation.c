@@ -7,6 +7,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "container/skerry-lifecycle.h"
+#include "sandboxes/changes/skerry-history.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/operations/skerry-sandbox-files.h"
 #include "sandboxes/operations/skerry-sandbox-images.h"
@@ -59,7 +60,7 @@ draft_record (Operation *self, GError **error)
       return FALSE;
     }
 
-  /* Dependencies that the agent installed since are its own already, and must not vanish under an empty volume. */
+  /* The list of dependency folders is kept, or a new empty volume would cover one that the agent has made since. */
   gboolean same_project =
       !skerry_record_is_foreign (self->record) && g_str_equal (scan->path, self->record->spec->project);
 
@@ -197,7 +198,7 @@ finish_replacement (Operation *self, gboolean succeeded)
 
   if (!succeeded || draft == NULL)
     {
-      /* If the new files never got into the home folder, one of the same name there is the user's own. */
+      /* Only files that were written are taken out again. Otherwise a file with such a name is the user's. */
       if (self->has_put_files)
         skerry_sandbox_files_retire (runtime, self->lifecycle.key, self->record, draft);
       return succeeded;
@@ -241,6 +242,7 @@ remove_everything (Operation *self, GError **error)
     return FALSE;
   if (!skerry_profiles_forget_owner (in->profiles, id, error))
     return FALSE;
+  skerry_history_delete_by_id (id);
   return skerry_store_delete (in->store, SKERRY_SANDBOX_KINDS, id, error);
 }
 
