@@ -333,7 +333,8 @@ static void
 start_request (SkerryCommandRunner *self, SkerryRunRequestKind kind, const SkerryRunOptions *options,
                GAsyncReadyCallback finished_cb, GTask *task)
 {
-  SkerryRunContext context = { self->profiles, self->servers, self->executors, self->cleanup, self->jobs };
+  SkerryRunContext context = { self->profiles, self->servers, self->executors,
+                               self->cleanup,  self->jobs,    skerry_store_get_id (self->store) };
 
   self->n_requests++;
   update_busy (self);

@@ -30,7 +30,9 @@ typedef struct
   SkerryProfileSnapshot *profile;
   SkerryResolvedEnv *resolved_env; /* For the processes that are started next. */
   gboolean replace;                /* An outdated container is replaced even while the executor is held. */
-  gboolean keep_home;              /* It is not replaced at all if that would empty its home folder. */
+  gboolean allow_reset;            /* The user has agreed to lose the home folder even if the profile is in doubt. */
+  gboolean profiles_unreadable;    /* So this one may only stand in for the administrator's with the same ID. */
+  gint64 database;                 /* The ID of the store that the profile is from. */
   gboolean only_running;           /* A stopped container counts as not found. */
   SkerryProgress *progress;        /* May be NULL. */
 } SkerryExecutorNeeds;

@@ -220,15 +220,17 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   request->executor =
       skerry_executor_pool_obtain (request->context.executors, request->server, request->profile->id, request->project);
 
+  gboolean replace = request->options.replace || skerry_executor_get_replaceable (request->executor);
   SkerryExecutorNeeds needs = {
     .profile = request->profile,
     .resolved_env = request->resolved_env,
-    .replace = request->options.replace || skerry_executor_get_replaceable (request->executor),
+    .replace = replace,
+    .allow_reset = replace,
+    .profiles_unreadable = skerry_profiles_get_problem (request->context.profiles) != NULL,
+    .database = request->context.database,
     .progress = request->options.progress,
   };
 
-  /* While the administrator's file has a problem, this profile may only stand in for theirs of the same ID. */
-  needs.keep_home = !needs.replace && skerry_profiles_get_problem (request->context.profiles) != NULL;
   skerry_executor_open_async (request->executor, &needs, g_task_get_cancellable (task), executor_opened_cb,
                               g_object_ref (task));
 }

@@ -16,6 +16,7 @@ typedef struct
   SkerryExecutorPool *executors;
   SkerryCommandCleanup *cleanup;
   SkerryJobList *jobs;
+  gint64 database; /* The store's ID. */
 } SkerryRunContext;
 
 typedef enum

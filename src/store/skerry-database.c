@@ -25,14 +25,15 @@ struct _SkerryDatabase
   char *path;
   int lock_fd;
   sqlite3 *sqlite;
+  gint64 id;
 };
 
 /* Step N takes a database from user_version N to N + 1. A released step is never changed. */
 static const char *const migrations[] = {
   "CREATE TABLE records (kind TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, id))",
-  /* Format 2 writes a sandbox's mounts in Skerry's own words, and gives command sandboxes generations, neither of which
-   * format 1 can read. No record needs changing, since skerry_mounts_from_json() takes both. */
-  "SELECT 1",
+  /* Format 2 also writes a sandbox's mounts in Skerry's own words. No record needs changing for that, since
+   * skerry_mounts_from_json() takes both forms. */
+  "CREATE TABLE identity AS SELECT 0 AS id",
 };
 
 static int
@@ -48,6 +49,7 @@ keep_first_value (void *data, int n_columns, char **values, char **names)
 static int
 migrate (sqlite3 *database, gsize version)
 {
+  gboolean is_new = version == 0;
   int status = SQLITE_OK;
 
   for (; status == SQLITE_OK && version < G_N_ELEMENTS (migrations); version++)
@@ -57,6 +59,8 @@ migrate (sqlite3 *database, gsize version)
 
       status = sqlite3_exec (database, sql, NULL, NULL, NULL);
     }
+  if (status == SQLITE_OK && is_new)
+    status = sqlite3_exec (database, "UPDATE identity SET id = 1 + abs (random () % 1000000000)", NULL, NULL, NULL);
   return status;
 }
 
@@ -251,12 +255,23 @@ open_or_repair (SkerryDatabase *self, char **set_aside, GError **error)
         g_message ("Could not salvage the records of %s: %s", *set_aside, cause->message);
     }
 
+  g_autofree char *id = NULL;
+
+  if (status == SQLITE_OK)
+    status = sqlite3_exec (self->sqlite, "SELECT id FROM identity", keep_first_value, &id, NULL);
+  self->id = g_ascii_strtoll (id ?: "", NULL, 10);
   if (too_new)
     return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s was written by a newer Skerry. Update Skerry to open it."),
                         self->path);
   if (status != SQLITE_OK)
     return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not open %s: %s"), self->path, sqlite3_errstr (status));
   return TRUE;
+}
+
+gint64
+skerry_database_get_id (SkerryDatabase *self)
+{
+  return self->id;
 }
 
 SkerryDatabase *

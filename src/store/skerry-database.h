@@ -16,6 +16,9 @@ SkerryDatabase *skerry_database_open (const char *path, char **set_aside, GError
 void skerry_database_close (SkerryDatabase *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDatabase, skerry_database_close)
 
+/* See skerry_store_get_id(). */
+gint64 skerry_database_get_id (SkerryDatabase *self);
+
 /* Blocks. Whether the existing file at @path would open as it is. It takes no lock, and neither repairs nor migrates.
  */
 gboolean skerry_database_check (const char *path, gboolean *damaged, GError **error);

@@ -16,6 +16,7 @@ struct _SkerryStore
   GObject parent_instance;
 
   /* These never change. */
+  gint64 id;
   char *set_aside;
   GStrv damaged_files;
   GThread *writer;
@@ -326,6 +327,7 @@ skerry_store_open (const char *path, GError **error)
   if (self->damaged_files == NULL)
     return NULL;
 
+  self->id = skerry_database_get_id (self->database);
   self->writer = g_thread_new ("skerry-store", writer_main, self);
   return g_steal_pointer (&self);
 }
@@ -341,6 +343,12 @@ skerry_store_close (SkerryStore *self)
   write->closes = TRUE;
   if (!write_and_wait (self, write, &error))
     g_message ("The last changes are lost: %s", error->message);
+}
+
+gint64
+skerry_store_get_id (SkerryStore *self)
+{
+  return self->id;
 }
 
 const char *

@@ -17,6 +17,9 @@ SkerryStore *skerry_store_open (const char *path, GError **error);
  * go on working. Dropping the last reference closes the store too. */
 void skerry_store_close (SkerryStore *self);
 
+/* A random number, which tells a database from one that took its place after it was lost or damaged. It is 0 for a
+ * database that began in format 1. */
+gint64 skerry_store_get_id (SkerryStore *self);
 /* Where this store moved a damaged database as it opened, or NULL. */
 const char *skerry_store_get_set_aside (SkerryStore *self);
 /* The file names of the damaged databases that lay beside this one as it opened, whichever start set them aside. While

@@ -149,6 +149,23 @@ def test_the_database_is_lost_for_two_starts(world):
         assert core.outcome(finished) == ("succeeded", "before\n")
 
 
+def test_a_lost_database_does_not_empty_the_home_of_the_built_in_profile(world):
+    core = Core(world)
+    with core.service:
+        core.api.call("PATCH", "/profiles/general", {"memory": "1", "network": "offline"})
+        core.sh("general", "echo kept >~/mark")
+        core.service.stop()
+        for path in world.state.glob("skerry.db*"):
+            path.unlink()
+        core.service.start()
+        command = {"project": core.project, "command": "cat ~/mark"}
+        assert "database was lost" in core.api.call("POST", "/run", command, 409)["error"]
+        core.api.call("PATCH", "/profiles/general", {"memory": "1", "network": "offline"})
+        assert core.sh("general", "cat ~/mark") == "kept"
+        core.api.call("PATCH", "/profiles/general", {"memory": "2"})
+        assert core.api.call("POST", "/run", {**command, "replace": True})["exitCode"] == 1
+
+
 def test_the_project_folder_is_away(world):
     core = Core(world, profiles=[{"id": "corp", "network": "offline"}])
     with core.service:

@@ -100,6 +100,21 @@ check_hook (gpointer owner, const SkerryContainer *container, gboolean *suitable
   return TRUE;
 }
 
+/* Other settings empty the home folder, which must not happen because a profile's real settings are missing. */
+static gboolean
+check_profile_is_known (Opening *self, GError **error)
+{
+  if (self->needs->profiles_unreadable)
+    return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                        _ ("The profile has changed, perhaps only because the administrator’s profiles cannot be read. "
+                           "Replacing the sandbox would empty its home folder."));
+  if (self->current_plan != NULL && self->current_plan->database != self->needs->database)
+    return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                        _ ("The profile has changed, perhaps only because Skerry’s database was lost or damaged. "
+                           "Replacing the sandbox would empty its home folder."));
+  return TRUE;
+}
+
 static gboolean
 prepare_hook (gpointer owner, GError **error)
 {
@@ -107,10 +122,8 @@ prepare_hook (gpointer owner, GError **error)
 
   if (self->current == NULL)
     return skerry_lifecycle_remove (&self->lifecycle, error);
-  if (self->needs->keep_home && !self->same_settings)
-    return skerry_fail (error, SKERRY_ERROR_CONFLICT,
-                        _ ("The profile has changed, perhaps only because the administrator’s profiles cannot be read. "
-                           "Replacing the sandbox would empty its home folder."));
+  if (!self->same_settings && !self->needs->allow_reset && !check_profile_is_known (self, error))
+    return FALSE;
   if (self->needs->replace || self->current->status == SKERRY_STATUS_CREATED)
     return TRUE;
   return skerry_fail (error, SKERRY_ERROR_CONFLICT, "%s",

@@ -68,6 +68,7 @@ from_json (JsonObject *object)
 
   *self = (SkerryCommandPlan){
     .settings = g_strdup (skerry_json_get_string (object, "settings") ?: ""),
+    .database = skerry_json_get_int (object, "database", 0),
     .network = skerry_json_get_int (object, "network", SKERRY_NETWORK_OFFLINE),
     .package_sources = skerry_json_dup_strv (object, "sources"),
     .hidden_files = skerry_json_dup_strv (object, "hidden"),
@@ -85,6 +86,7 @@ print (const SkerryCommandPlan *self)
   g_autoptr (JsonObject) object = skerry_json_new ("stamp", skerry_json_string (self->stamp), NULL);
 
   json_object_set_string_member (object, "settings", self->settings);
+  json_object_set_int_member (object, "database", self->database);
   json_object_set_int_member (object, "network", self->network);
   json_object_set_member (object, "sources", skerry_json_strv ((const char *const *) self->package_sources));
   json_object_set_member (object, "hidden", skerry_json_strv ((const char *const *) self->hidden_files));
@@ -145,7 +147,7 @@ plan_protection (SkerryCommandPlan *self, SkerryRuntime *runtime, const char *pr
   if (scan == NULL)
     return FALSE;
 
-  /* A dependency folder that the sandbox has made since is not the user's, and must not turn empty. */
+  /* The list of dependency folders is kept, or a new empty volume would cover one that a command has made since. */
   set_list (&self->own_folders, kept != NULL ? kept->own_folders : scan->dependency_folders);
   set_list (&self->hidden_files, scan->secret_files);
   self->has_git = scan->has_git;
@@ -184,6 +186,7 @@ skerry_command_plan_new (SkerryRuntime *runtime, const SkerryGroupKey *key, cons
 
   skerry_take_string (&self->settings, skerry_command_plan_digest_settings (needs));
   skerry_take_string (&self->volume_suffix, g_strdup (kept != NULL ? kept->volume_suffix : volume_suffix));
+  self->database = needs->database;
   self->network = needs->profile->network;
   if (!has_project (key))
     return g_steal_pointer (&self);

@@ -6,7 +6,8 @@
  * that a crash could leave behind or lose. It never changes, so any thread may read it. */
 typedef struct
 {
-  char *settings; /* A digest of all that the profile gives it. */
+  char *settings;  /* A digest of all that the profile gives it. */
+  gint64 database; /* The ID of the store that the profile was from. */
   SkerryNetworkMode network;
   GStrv package_sources;
 

@@ -37,7 +37,8 @@ struct _Operation
   SkerryRuntime *runtime;
   SkerryGroupKey *key;
   GCancellable *cancellable;
-  SkerryCommandPlan *warm_plan; /* Of the linked container, if only the project can have made that unsuitable. */
+  SkerryCommandPlan
+      *warm_plan; /* The linked container's, if its settings still match. Then only the disk is checked. */
 
   SkerryOpenOutcome outcome;
 };
@@ -279,7 +280,7 @@ worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else if (is_linked (self))
     finish (task, NULL);
   else
-    begin (task); /* The link that made it look warm was lost meanwhile. */
+    begin (task); /* The link was lost while the disk was checked, so the engine must be asked after all. */
 }
 
 static void
