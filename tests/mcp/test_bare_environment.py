@@ -90,6 +90,16 @@ def test_it_finds_a_database_in_another_folder(world, bare):
     assert databases(world) == [world.root / "other data/skerry/skerry.db"]
 
 
+def test_a_second_core_with_its_own_data_does_not_draw_it_away(world, bare):
+    (world.root / "other-run").mkdir(mode=0o700)
+    other = {"XDG_DATA_HOME": str(world.root / "trial"), "XDG_RUNTIME_DIR": str(world.root / "other-run")}
+    with Service(world) as service:
+        service.api.call("POST", "/profiles", {"id": "data"}, status=201)
+        assert skerry(world, "profiles", env=other).returncode == 0
+        assert skerry(world, "serve", "--stop", env=other).returncode == 0
+        assert "data" in bare.skerry("profiles", "--quiet", "--no-start").stdout.split()
+
+
 def test_the_core_that_it_starts_has_the_last_sessions_keyring_and_engine(world, bare):
     with Service(world) as service:
         service.api.call("POST", "/profiles", SECRET, status=201)

@@ -70,13 +70,10 @@ open_lock (SkerryCoreFolder folder, const char *lock, GError **error)
   return fd;
 }
 
+/* Takes @fd, which may be -1. */
 static gboolean
-is_held_in (SkerryCoreFolder folder, const char *lock, int flags)
+is_locked (int fd, int flags)
 {
-  g_autofree char *path = skerry_core_path (folder, lock);
-  /* Asking must not make the data folder. */
-  int fd = folder == SKERRY_CORE_FOLDER_DATA ? open (path, O_RDONLY | O_CLOEXEC) : open_lock (folder, lock, NULL);
-
   if (fd < 0)
     return FALSE;
 
@@ -84,6 +81,16 @@ is_held_in (SkerryCoreFolder folder, const char *lock, int flags)
 
   close (fd);
   return held;
+}
+
+static gboolean
+is_held_in (SkerryCoreFolder folder, const char *lock, int flags)
+{
+  g_autofree char *path = skerry_core_path (folder, lock);
+  /* Asking must not make the data folder. */
+  int fd = folder == SKERRY_CORE_FOLDER_DATA ? open (path, O_RDONLY | O_CLOEXEC) : open_lock (folder, lock, NULL);
+
+  return is_locked (fd, flags);
 }
 
 static gboolean
@@ -99,6 +106,14 @@ gboolean
 skerry_instance_core_runs (void)
 {
   return is_held (CORE_LOCK, LOCK_NB);
+}
+
+gboolean
+skerry_instance_core_runs_in (const char *data_home)
+{
+  g_autofree char *path = g_build_filename (data_home, "skerry", "run", CORE_LOCK, NULL);
+
+  return is_locked (open (path, O_RDONLY | O_CLOEXEC), LOCK_NB);
 }
 
 gboolean

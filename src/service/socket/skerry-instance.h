@@ -13,6 +13,8 @@ void skerry_instance_claim_async (gboolean take_over, GAsyncReadyCallback callba
 SkerryInstance *skerry_instance_claim_finish (GAsyncResult *result, GError **error);
 
 gboolean skerry_instance_core_runs (void);
+/* Whether a core runs whose XDG_DATA_HOME is @data_home. */
+gboolean skerry_instance_core_runs_in (const char *data_home);
 /* Whether a window is the core or is about to be. */
 gboolean skerry_instance_window_runs (void);
 /* Blocks until no window runs. */

@@ -6,6 +6,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "service/socket/skerry-instance.h"
+
 #define GROUP "Environment"
 #define RESTORED_VARIABLE "SKERRY_SESSION_RESTORED"
 
@@ -95,25 +97,54 @@ dup_file_path (void)
   return g_build_filename (g_get_home_dir (), ".local", "state", "skerry", "session", NULL);
 }
 
+/* Empty if nothing was saved. */
+static GKeyFile *
+load_saved (void)
+{
+  g_autofree char *path = dup_file_path ();
+  GKeyFile *saved = g_key_file_new ();
+
+  g_key_file_load_from_file (saved, path, G_KEY_FILE_NONE, NULL);
+  return saved;
+}
+
+static char *
+dup_saved_value (GKeyFile *saved, const char *name)
+{
+  g_autofree char *escaped = g_key_file_get_value (saved, GROUP, name, NULL);
+
+  return g_uri_unescape_string (escaped, NULL);
+}
+
 static void
 restore_saved (void)
 {
-  g_autofree char *path = dup_file_path ();
-  g_autoptr (GKeyFile) saved = g_key_file_new ();
-
-  if (!g_key_file_load_from_file (saved, path, G_KEY_FILE_NONE, NULL))
-    return;
+  g_autoptr (GKeyFile) saved = load_saved ();
+  /* Whoever names an engine must not get the saved one's settings on top. */
+  gboolean names_engine = is_set ("DOCKER_HOST") || is_set ("DOCKER_CONTEXT");
 
   for (gsize i = 0; i < G_N_ELEMENTS (variables); i++)
     {
-      g_autofree char *escaped = g_key_file_get_value (saved, GROUP, variables[i].name, NULL);
-      g_autofree char *value = g_uri_unescape_string (escaped, NULL);
+      const char *name = variables[i].name;
+      g_autofree char *value = dup_saved_value (saved, name);
 
-      if (value == NULL || is_set (variables[i].name))
+      if (value == NULL || is_set (name) || (names_engine && g_str_has_prefix (name, "DOCKER_")))
         continue;
       if (variables[i].is_usable == NULL || variables[i].is_usable (value))
-        g_setenv (variables[i].name, value, TRUE);
+        g_setenv (name, value, TRUE);
     }
+}
+
+/* A second core with a data folder of its own must not draw assistants away from the one that they use. */
+static gboolean
+saved_core_is_another (void)
+{
+  g_autoptr (GKeyFile) saved = load_saved ();
+  g_autofree char *folder =
+      dup_saved_value (saved, "XDG_DATA_HOME") ?: g_build_filename (g_get_home_dir (), ".local", "share", NULL);
+
+  return g_key_file_has_group (saved, GROUP) && !g_str_equal (folder, g_get_user_data_dir ()) &&
+         skerry_instance_core_runs_in (folder);
 }
 
 void
@@ -145,7 +176,7 @@ skerry_session_was_restored (void)
 void
 skerry_session_save (void)
 {
-  if (skerry_session_was_restored ())
+  if (skerry_session_was_restored () || saved_core_is_another ())
     return;
 
   g_autoptr (GKeyFile) saved = g_key_file_new ();
