@@ -224,6 +224,14 @@ def test_shell_runs_a_command_like_a_local_one(run, shared_world):
                           timeout=300).stdout == data
 
 
+def test_shell_ends_when_nobody_reads_its_errors(run, shared_world):
+    shell = shared_world.spawn(SKERRY, "shell", "shop", "sh", "-c", "while echo x >&2; do sleep .1; done",
+                               stderr=subprocess.PIPE)
+    shell.stderr.readline()
+    shell.stderr.close()
+    assert shell.wait(120) == 128 + signal.SIGPIPE
+
+
 def test_shell_follows_the_size_and_passes_every_key(terminal, api):
     terminal.run("skerry shell shop")
     terminal.expect("/workspace")

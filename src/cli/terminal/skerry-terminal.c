@@ -6,7 +6,6 @@
 #include "config.h"
 
 #include <errno.h>
-#include <gio/gunixoutputstream.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <poll.h>
@@ -30,6 +29,7 @@ typedef struct
   SkerryRuntime *runtime;
   const char *container;
   SkerryExec *exec;
+  GOutputStream *errors; /* What the last read brought for standard error. */
   gboolean tty;
   gboolean output_ended;
 
@@ -75,13 +75,40 @@ start (Terminal *self, char **command, GError **error)
   g_strv_builder_addv (builder, (const char **) command);
 
   g_auto (GStrv) argv = g_strv_builder_end (builder);
-  g_autoptr (GOutputStream) errors = g_unix_output_stream_new (STDERR_FILENO, FALSE);
-  SkerryExecOptions options = { (const char *const *) argv, self->tty ? environment : NULL, self->tty, errors };
+  SkerryExecOptions options = { (const char *const *) argv, self->tty ? environment : NULL, self->tty, self->errors };
 
   return skerry_runtime_exec (self->runtime, self->container, &options, NULL, error);
 }
 
 static void await_input (Terminal *self);
+
+static void
+write_all (Terminal *self, int fd, const guint8 *data, gsize length)
+{
+  while (length > 0 && self->fatal_signal == 0)
+    {
+      gssize written = write (fd, data, length);
+
+      if (written >= 0)
+        {
+          data += written;
+          length -= written;
+        }
+      else if (errno == EAGAIN)
+        poll (&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+      else if (errno != EINTR)
+        self->fatal_signal = SIGPIPE;
+    }
+}
+
+static void
+write_errors (Terminal *self)
+{
+  GMemoryOutputStream *errors = G_MEMORY_OUTPUT_STREAM (self->errors);
+
+  write_all (self, STDERR_FILENO, g_memory_output_stream_get_data (errors), g_seekable_tell (G_SEEKABLE (errors)));
+  g_seekable_seek (G_SEEKABLE (errors), 0, G_SEEK_SET, NULL, NULL);
+}
 
 static void
 write_out (Terminal *self, const guint8 *data, gsize length)
@@ -103,20 +130,7 @@ write_out (Terminal *self, const guint8 *data, gsize length)
         }
     }
 
-  while (length > 0 && self->fatal_signal == 0)
-    {
-      gssize written = write (STDOUT_FILENO, data, length);
-
-      if (written >= 0)
-        {
-          data += written;
-          length -= written;
-        }
-      else if (errno == EAGAIN)
-        poll (&(struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT }, 1, -1);
-      else if (errno != EINTR)
-        self->fatal_signal = SIGPIPE;
-    }
+  write_all (self, STDOUT_FILENO, data, length);
 }
 
 static gboolean
@@ -128,6 +142,7 @@ output_ready_cb (GPollableInputStream *output, gpointer user_data)
   gssize length = g_pollable_input_stream_read_nonblocking (output, buffer, sizeof buffer, NULL, &error);
   gboolean had_started = self->started;
 
+  write_errors (self);
   write_out (self, buffer, MAX (length, 0));
   if (self->started && !had_started)
     await_input (self);
@@ -256,9 +271,10 @@ run (const char *engine, const char *container, char **command, GError **error)
 {
   int signals = catch_signals ();
   g_autoptr (SkerryRuntime) runtime = skerry_runtime_connect (engine, NULL, error);
-  Terminal self = { .runtime = runtime,
-                    .container = container,
-                    .tty = isatty (STDIN_FILENO) && isatty (STDOUT_FILENO) };
+  g_autoptr (GOutputStream) errors = g_memory_output_stream_new_resizable ();
+  Terminal self = {
+    .runtime = runtime, .errors = errors, .container = container, .tty = isatty (STDIN_FILENO) && isatty (STDOUT_FILENO)
+  };
   g_autoptr (SkerryExec) exec = runtime != NULL ? start (&self, command, error) : NULL;
 
   if (exec == NULL)
