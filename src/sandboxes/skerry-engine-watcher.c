@@ -45,6 +45,14 @@ list_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
   GError *error = NULL;
 
   list->groups = skerry_runtime_list_groups (list->runtime, SKERRY_GROUP_AGENT, listing->depth, cancellable, &error);
+  /* An engine that cannot list its networks still has sandboxes to show. */
+  if (list->groups == NULL && listing->depth == SKERRY_LIST_RESOURCES && !skerry_is_cancelled (error))
+    {
+      g_clear_error (&error);
+      listing->depth = SKERRY_LIST_CONTAINERS;
+      list->groups =
+          skerry_runtime_list_groups (list->runtime, SKERRY_GROUP_AGENT, listing->depth, cancellable, &error);
+    }
   if (list->groups == NULL)
     {
       g_task_return_error (task, error);

@@ -1,5 +1,7 @@
 #include "runtime/docker/skerry-docker-resources.h"
 
+#include <glib/gi18n.h>
+
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "runtime/docker/skerry-labels.h"
@@ -46,7 +48,13 @@ skerry_docker_list (SkerryDocker *docker, const char *collection, const char *co
   JsonArray *entries =
       skerry_json_as_array (answer) ?: skerry_json_get_array (skerry_json_as_object (answer), "Volumes");
 
-  return entries != NULL ? json_array_ref (entries) : json_array_new ();
+  if (entries != NULL)
+    return json_array_ref (entries);
+  /* Docker has null for no volumes. Anything else must not pass for an empty list, on which things are removed. */
+  if (skerry_json_as_object (answer) != NULL && json_object_has_member (json_node_get_object (answer), "Volumes"))
+    return json_array_new ();
+  skerry_fail (error, SKERRY_ERROR_FAILED, _ ("The container engine’s answer is not a list"));
+  return NULL;
 }
 
 char *
