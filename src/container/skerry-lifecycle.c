@@ -224,7 +224,7 @@ skerry_lifecycle_replace (const SkerryLifecycle *self, const SkerryGeneration *c
   if (stopped && switch_over (self, mode == SKERRY_REPLACE_AND_START || was_up, current != NULL, error))
     return TRUE;
 
-  g_debug ("Could not make new containers for %s, so they are taken back", self->key->id);
+  g_debug ("Could not make new containers for %s, rolling back", self->key->id);
   roll_back (self, current, was_up && mode == SKERRY_REPLACE_IN_PLACE);
   return FALSE;
 }
@@ -252,6 +252,7 @@ skerry_lifecycle_ensure (const SkerryLifecycle *self, const SkerryGroup *group, 
   if (suitable && current != NULL && is_whole (group, current))
     return skerry_lifecycle_start (self, group, current, error);
 
-  g_debug ("%s needs new containers, since %s", self->key->id, suitable ? "one is gone" : "none suits it");
+  g_debug ("%s needs new containers, since %s", self->key->id,
+           suitable ? "one is gone" : "they are missing or outdated");
   return skerry_lifecycle_replace (self, current, SKERRY_REPLACE_AND_START, error);
 }

@@ -7,7 +7,7 @@
 /* The script keeps to this itself, but an image can bring any program under the name `head`. */
 #define MAX_OUTPUT 65536
 
-/* Prints text with the addresses in it. Where a manager knows of a second host only in its own code, that is asked. */
+/* Prints each package manager's configured addresses, and the download hosts that are built into it. */
 static const char script[] =
     "ask () { command -v \"$1\" >/dev/null && timeout 60 \"$@\" 2>/dev/null; }\n"
     "cd /tmp; {\n"

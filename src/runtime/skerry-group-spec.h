@@ -6,7 +6,7 @@
 /* The description of a group that a runtime is asked to make. It is plain data, which its maker fills in and which owns
  * its members.
  *
- * What is safe is not a choice, so it is not described: every runtime gives every container an init, a bounded log, no
+ * It has no fields for the hardening, which is the same for all: every container has an init, a bounded log, no
  * capabilities, no way to gain any, no published port and no health check. The containers of a group share one
  * loopback, on which the names SKERRY_HOST_NAME and those of the services resolve. */
 

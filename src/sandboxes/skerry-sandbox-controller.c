@@ -237,11 +237,11 @@ prepare (SkerrySandboxController *self, Work *work, GError **error)
 {
   SkerryOperationInput *input = &work->input;
   gboolean is_gone = self->phase == SKERRY_PHASE_PENDING_DELETE || self->phase == SKERRY_PHASE_DELETED;
-  gboolean clears_away = work->is_repair && input->kind == SKERRY_RUN_DELETE;
+  gboolean removes_leftovers = work->is_repair && input->kind == SKERRY_RUN_DELETE;
 
   if (g_cancellable_set_error_if_cancelled (input->cancellable, error))
     return FALSE;
-  if (is_gone && !clears_away)
+  if (is_gone && !removes_leftovers)
     return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox has been deleted."));
   if (!choose_runtime (self, work, error))
     return FALSE;
@@ -307,7 +307,7 @@ peek_work (SkerrySandboxController *self, guint position)
   return task != NULL ? g_task_get_task_data (task) : NULL;
 }
 
-/* A repair asks the container questions, and the container must not be able to hold up its own end. */
+/* A repair waits for answers from the container, so one that hangs would delay a Stop or Delete behind it. */
 static void
 cancel_pointless_repair (SkerrySandboxController *self)
 {
@@ -420,7 +420,7 @@ reconcile (SkerrySandboxController *self)
     repair (self, SKERRY_RUN_RECONCILE);
 }
 
-/* An engine that was installed again has a new ID, but one that has the sandbox's container is plainly its own. */
+/* An engine that was installed again has a new ID. If it has the sandbox's container, the record takes that ID. */
 static void
 move_to_runtime (SkerrySandboxController *self, const SkerryRuntimeInfo *info)
 {

@@ -5,12 +5,12 @@ from gi.repository import GLib
 
 from faults import engine
 from faults.ledger import ABSENT, fingerprint
-from faults.profiles import ProfileSurvey
+from faults.profiles import ProfileInspection
 
 ENGINE_STATES = {"configured": "created", "initialized": "created", "stopped": "exited"}
 
 
-class Survey:
+class Inspection:
     """One look at Skerry, its database, its keyring and the engine."""
 
     def __init__(self, rig, ledger):
@@ -18,7 +18,7 @@ class Survey:
         self.listed = {sandbox["name"]: sandbox for sandbox in rig.api.call("GET", "/sandboxes", {"details": True})
                        if sandbox["projectMount"].startswith(f"{rig.world.root}/")}
         self.ids = {sandbox["sandboxId"] for sandbox in self.listed.values()}
-        self.profile = ProfileSurvey(rig.api, ledger.profile)
+        self.profile = ProfileInspection(rig.api, ledger.profile)
         self.containers = rig.containers()
         self.networks = rig.parts("networks")
         self.volumes = rig.parts("volumes")

@@ -6,7 +6,7 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from faults.checks import Survey, check_contents, check_files
+from faults.checks import Inspection, check_contents, check_files
 from faults.injection import FAULTS, LASTING, TARGETS
 from faults.ledger import Ledger
 from faults.operations import Operations
@@ -53,14 +53,14 @@ class Harness:
     def settle(self):
         """Waits until Skerry has tidied up. Returns what it lists."""
         deadline, pause = time.monotonic() + PATIENCE, 0.2
-        while problems := list((survey := Survey(self.rig, self.ledger)).problems()):
+        while problems := list((inspection := Inspection(self.rig, self.ledger)).problems()):
             if time.monotonic() > deadline:
                 raise Finding("; ".join(problems))
             time.sleep(pause)
             pause = min(pause * 1.5, 3)
-        survey.adopt()
-        self.rig.keep_layers(survey.listed.values())
-        return survey.listed
+        inspection.adopt()
+        self.rig.keep_layers(inspection.listed.values())
+        return inspection.listed
 
     def check(self):
         # The engine finishes what a killed Skerry asked for, such as a stop, perhaps just after things looked settled.

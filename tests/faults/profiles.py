@@ -80,8 +80,8 @@ class ProfileOperations:
         return call
 
 
-class ProfileSurvey:
-    """Like Survey, of which it is a part."""
+class ProfileInspection:
+    """Like Inspection, of which it is a part."""
 
     def __init__(self, api, profile):
         self.api, self.profile = api, profile

@@ -30,15 +30,15 @@ check_host (const char *authority)
 }
 
 static void
-check_site (const SkerryHttpHead *request)
+check_virtual_host (const SkerryHttpHead *request)
 {
-  g_auto (SkerryVirtualHost) site = { 0 };
+  g_auto (SkerryVirtualHost) parsed = { 0 };
   const char *host = skerry_http_head_get (request, "Host");
   const char *origin = skerry_http_head_get (request, "Origin");
 
   check_host (request->target);
   check_host (host ?: "");
-  if (skerry_virtual_host_parse (&site, request, NULL) && origin != NULL)
+  if (skerry_virtual_host_parse (&parsed, request, NULL) && origin != NULL)
     g_assert_cmpint (g_ascii_strcasecmp (origin + strlen ("http://"), host), ==, 0);
 }
 
@@ -85,7 +85,7 @@ advance (GByteArray *waiting, gsize *searched, SkerryHttpBody *body, GString *ac
       if (head != NULL)
         pass_on (head, account);
       if (head != NULL && head->method != NULL && thorough)
-        check_site (head);
+        check_virtual_host (head);
       length -= size;
     }
   else

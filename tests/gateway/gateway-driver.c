@@ -170,10 +170,10 @@ describe (GListModel *model)
 static void
 print_state (void)
 {
-  g_autoptr (GSocketAddress) door = skerry_link_forward (sandbox_link, SKERRY_GATEWAY_PORT, NULL);
+  g_autoptr (GSocketAddress) forwarded = skerry_link_forward (sandbox_link, SKERRY_GATEWAY_PORT, NULL);
   g_autoptr (JsonObject) state =
       skerry_json_new ("connected", skerry_json_boolean (skerry_link_get_connected (sandbox_link)), "socket",
-                       skerry_json_string (g_unix_socket_address_get_path (G_UNIX_SOCKET_ADDRESS (door))), "asks",
+                       skerry_json_string (g_unix_socket_address_get_path (G_UNIX_SOCKET_ADDRESS (forwarded))), "asks",
                        describe (skerry_guard_get_asks (guard)), "visits", describe (skerry_guard_get_visits (guard)),
                        "rules", describe (G_LIST_MODEL (skerry_guard_get_own_rules (guard))), "sources",
                        describe (skerry_guard_get_package_sources (guard)), "lookups",

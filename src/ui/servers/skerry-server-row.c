@@ -13,7 +13,7 @@ struct _SkerryServerRow
   GtkListBoxRow parent_instance;
   GtkImage *icon;
   GtkLabel *name_label;
-  GtkLabel *place_label;
+  GtkLabel *location_label;
   GtkWidget *spinner;
   GtkLabel *state_label;
   GtkWidget *menu_button;
@@ -27,7 +27,7 @@ struct _SkerryServerRow
 G_DEFINE_FINAL_TYPE (SkerryServerRow, skerry_server_row, GTK_TYPE_LIST_BOX_ROW)
 
 static char *
-describe_place (SkerryServer *server)
+describe_location (SkerryServer *server)
 {
   const SkerryServerKind *kind = skerry_server_get_kind (server);
 
@@ -43,12 +43,12 @@ update (SkerryServerRow *self)
 {
   SkerryServer *server = self->server;
   const char *name = skerry_server_get_name (server);
-  g_autofree char *place = describe_place (server);
+  g_autofree char *place = describe_location (server);
   g_autofree char *command = NULL;
 
   g_object_get (server, "command", &command, NULL);
   gtk_label_set_text (self->name_label, name);
-  skerry_show_text (self->place_label, place);
+  skerry_show_text (self->location_label, place);
   gtk_widget_set_visible (self->spinner, skerry_server_get_checking (server));
   skerry_show_badge (self->state_label, skerry_server_get_state_label (server),
                      skerry_server_get_state (server) == SKERRY_SERVER_ONLINE ? "success"
@@ -123,7 +123,7 @@ skerry_server_row_class_init (SkerryServerRowClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-server-row.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryServerRow, icon);
   gtk_widget_class_bind_template_child (widget_class, SkerryServerRow, name_label);
-  gtk_widget_class_bind_template_child (widget_class, SkerryServerRow, place_label);
+  gtk_widget_class_bind_template_child (widget_class, SkerryServerRow, location_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryServerRow, spinner);
   gtk_widget_class_bind_template_child (widget_class, SkerryServerRow, state_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryServerRow, menu_button);

@@ -153,7 +153,7 @@ choose_cb (SkerryProjectSection *self)
 
 /* @server is the name of another machine, or NULL. */
 static void
-set_place (SkerryProjectSection *self, const char *profile, const char *server)
+set_location (SkerryProjectSection *self, const char *profile, const char *server)
 {
   g_autofree char *remote = server != NULL ? skerry_describe_remote_project (server) : NULL;
   g_autofree char *description = g_markup_escape_text (
@@ -186,7 +186,7 @@ skerry_project_section_inherit (SkerrySection *section, const SkerryProfileSnaps
       skerry_field_set_error (self->folder_row, NULL);
       folder_changed_cb (self);
     }
-  set_place (self, profile != NULL ? profile->id : "", server);
+  set_location (self, profile != NULL ? profile->id : "", server);
 }
 
 static void
@@ -195,7 +195,7 @@ skerry_project_section_load (SkerrySection *section, const SkerrySpec *spec, Ske
   SkerryProjectSection *self = SKERRY_PROJECT_SECTION (section);
 
   g_set_object (&self->edited, edited);
-  set_place (self, spec->profile, edited != NULL ? skerry_sandbox_get_server_name (edited) : NULL);
+  set_location (self, spec->profile, edited != NULL ? skerry_sandbox_get_server_name (edited) : NULL);
   g_free (self->path);
   self->path = edited != NULL ? g_strdup (spec->project) : NULL;
   gtk_editable_set_text (GTK_EDITABLE (self->folder_row), spec->project);
