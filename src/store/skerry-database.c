@@ -75,7 +75,7 @@ check_records (sqlite3 *database)
   return garbled != NULL || status == SQLITE_ERROR ? SQLITE_CORRUPT : status;
 }
 
-/* Reads the format's version and checks the file's structure. */
+/* Reads the format's version and checks the file. It writes nothing, so a damaged one is kept as it was. */
 static int
 inspect (sqlite3 *database, guint64 *version, gboolean *too_new)
 {
@@ -96,7 +96,9 @@ inspect (sqlite3 *database, guint64 *version, gboolean *too_new)
   status = sqlite3_exec (database, "PRAGMA quick_check", keep_first_value, &verdict, NULL);
   if (status != SQLITE_OK)
     return status;
-  return g_strcmp0 (verdict, "ok") == 0 ? SQLITE_OK : SQLITE_CORRUPT;
+  if (g_strcmp0 (verdict, "ok") != 0)
+    return SQLITE_CORRUPT;
+  return *version > 0 ? check_records (database) : SQLITE_OK;
 }
 
 static int
@@ -107,9 +109,7 @@ prepare (const char *path, sqlite3 **database, gboolean *too_new)
 
   if (status == SQLITE_OK)
     status = inspect (*database, &version, too_new);
-  if (status == SQLITE_OK)
-    status = migrate (*database, version);
-  return status == SQLITE_OK ? check_records (*database) : status;
+  return status == SQLITE_OK ? migrate (*database, version) : status;
 }
 
 static char *
@@ -305,8 +305,6 @@ skerry_database_check (const char *path, gboolean *damaged, GError **error)
 
   if (status == SQLITE_OK)
     status = inspect (database, &version, &too_new);
-  if (status == SQLITE_OK && version > 0)
-    status = check_records (database);
   if (status == SQLITE_OK && sqlite3_db_readonly (database, "main"))
     status = SQLITE_READONLY;
   sqlite3_close (database);
