@@ -95,7 +95,7 @@ class Chat:
 
     def idle(self):
         wait_for(lambda: not self.busy(), "the turn to end")
-        self.window.gone("Abort", "button")
+        self.window.absent("Abort", "button")
 
     def paste(self, mime, content):
         def offered():

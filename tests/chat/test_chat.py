@@ -47,7 +47,7 @@ def choose(window, drop_down, item):
     box = window.control(drop_down, "combo box")
     window.click(box)
     window.click(item, "label", box)
-    window.gone(role="list", within=box)
+    window.absent(role="list", within=box)
 
 
 def test_markdown(chat):

@@ -124,9 +124,16 @@ def test_a_job_is_lost_with_its_sandbox_and_keeps_its_output(new_box, service):
     for words in ["stop", "-t", "1"], ["rm", "-f"]:
         job = box.start("echo so far; sleep 600")
         box.await_output(job, "so far")
-        docker(*words, box.container())
+        container = box.container()
+        assert "sleep 600" in box.processes()
+        docker(*words, container)
         assert outcome(box.ended(job)) == ("lost", None, "so far\n")
         assert box.parts() == [] or not box.is_running()
+
+        # The next command brings the sandbox back, in a new container only if it must, and without the job.
+        assert "sleep 600" not in box.processes()
+        assert (box.container() == container) == (words[0] == "stop")
+        assert outcome(box.job(job)) == ("lost", None, "so far\n")
 
     job = box.start("echo so far; sleep 600")
     box.await_output(job, "so far")

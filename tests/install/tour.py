@@ -95,7 +95,7 @@ class Tour(Window):
 
     def sandbox(self):
         self.click("Chat", "tab")
-        self.gone("Connecting to OpenCode server…", timeout=300)
+        self.absent("Connecting to OpenCode server…", timeout=300)
         self.look("chat-empty")
         self.say("write .envrc hi", re.compile("Wrote file successfully"))
         self.click("Changes", "tab")

@@ -151,6 +151,7 @@ def test_a_guarded_command_asks(window, notifications):
 
 def test_remove_containers(window):
     run(window, "true")
+    assert window.world.made("container")
     window.open("Profiles")
     window.click("More Actions")
     window.control("Remove Sandbox Containers…", "menu item").do("click")

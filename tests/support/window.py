@@ -78,6 +78,7 @@ def matches(wanted, name):
 class Window:
     def __init__(self, world, *arguments, env=None, program=PROGRAM):
         self.world = world
+        self.seen_names = set()
         # Without GL, since Mesa leaks from a driver that is unloaded by the time a suppression could name it.
         self.env = {"DISPLAY": display(), "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable", "GTK_USE_PORTAL": "0",
                     "ASAN_OPTIONS": ASAN_OPTIONS, **(env or {})}
@@ -130,13 +131,21 @@ class Window:
         if role:
             nodes = [node for node, found in zip(nodes, accessible.roles(nodes)) if found == role]
         if name is not None:
-            nodes = [node for node, found in zip(nodes, accessible.names(nodes)) if matches(name, found)]
+            names = accessible.names(nodes)
+            self.seen_names.update(names)
+            nodes = [node for node, found in zip(nodes, names) if matches(name, found)]
         return accessible.on_screen(nodes)
 
     def find(self, name=None, role=None, within=None, timeout=90):
         return self.wait(lambda: self.find_all(name, role, within), f"{role or 'a widget'} {name!r}", timeout)[0]
 
-    def gone(self, name=None, role=None, within=None, timeout=90):
+    def gone(self, name, role=None, within=None, timeout=90):
+        """Waits for a widget to go. Fails if no search has ever met that name, which a renamed widget would pass."""
+        self.absent(name, role, within, timeout)
+        assert any(matches(name, seen) for seen in self.seen_names), f"nothing called {name!r} was ever seen"
+
+    def absent(self, name=None, role=None, within=None, timeout=90):
+        """Like gone(), for what may come and go before a test can look."""
         self.wait(lambda: not self.find_all(name, role, within), f"{role or 'a widget'} {name!r} to go", timeout)
 
     def texts(self, within=None):

@@ -89,7 +89,7 @@ def test_main_job(world, model):
         window.built()
 
         window.click("Chat", "tab")
-        window.gone("Connecting to OpenCode server…", timeout=300)
+        window.absent("Connecting to OpenCode server…", timeout=300)
         window.click(window.fill("Message", PROMPT))
         window.control("Send", "button")
         window.press("Return")
