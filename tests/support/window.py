@@ -28,7 +28,8 @@ PASSIVE_ROLES = {"label", "group", "widget", "image", "window", "dialog", "tab l
 LONGEST_PAUSE = 1.5
 MOST_TAB_STOPS = 100
 # GTK allocates so often that whole stacks would slow every test. Set SKERRY_FULL_STACKS=1 to see where a leak is from.
-STACKS = "fast_unwind_on_malloc=0" if os.environ.get("SKERRY_FULL_STACKS") else "malloc_context_size=2"
+FULL_STACKS = os.environ.get("SKERRY_FULL_STACKS")
+STACKS = "fast_unwind_on_malloc=0:malloc_context_size=12" if FULL_STACKS else "malloc_context_size=2"
 ASAN_OPTIONS = f"{STACKS}:quarantine_size_mb=32"
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
