@@ -86,6 +86,84 @@ def test_a_new_profile_with_errors_at_their_fields(window):
     assert (made["cpus"], made["effective"]["cpus"], made["effective"]["persistentPath"]) == ("", 2, "/persist")
 
 
+def test_instructions(window):
+    def viewed():
+        window.click("View", "button")
+        text = window.find("An Assistant", "text box").text
+        window.screenshot("instruction-view")
+        window.press("Escape")
+        window.gone("An Assistant")
+        return text
+
+    window.open("Profiles")
+    default = window.api.call("GET", "/instruction")["text"]
+    window.click("General Instruction", "list item")
+    window.fill("General Instruction", " ")
+    window.click("Save", "button")
+    window.error_at("General Instruction", "blank|empty")
+    window.screenshot("instruction-form")
+    window.fill("General Instruction", "Today is {{date}}.")
+    window.press("ctrl+Return")
+    window.gone("Reset to Default")
+
+    window.settings("General")
+    window.click("Instruction", "tab")
+    window.fill("Extra Instruction", "Be brief.")
+    text = viewed()
+    assert all(part in text for part in (f"Today is {datetime.date.today()}.", "Be brief.", "/workspace"))
+    window.screenshot("profile-instruction")
+    window.save()
+    assert text in window.api.call("GET", "/profiles/general/instruction").values()
+
+    window.click("General Instruction", "list item")
+    window.click("Reset to Default", "button")
+    window.click("Save", "button")
+    wait_for(lambda: window.api.call("GET", "/instruction")["text"] == default)
+
+
+def test_a_locked_profile(window):
+    window.settings("Corp")
+    window.find(re.compile("administrator provides"))
+    assert not window.find_all("Save", "button") and not window.find("Memory", "text box").has("editable")
+    window.click("Variables and Files", "tab")
+    window.find("m.example")
+    assert not window.find_all(re.compile("^(Add|Remove) "), "button")
+    window.press("Escape")
+    window.focused("Corp", "list item")
+
+
+def test_by_keyboard_alone(window):
+    window.open("Jobs")
+    window.open("Profiles")
+    window.tab_to("New Profile")
+    window.press("Return")
+    window.find("Create", "button")
+    window.type("Keys")
+    window.tab_to("Choose an Emoji")
+    window.press("ctrl+Page_Down", "ctrl+Page_Down")
+    window.tab_to("Add Variable")
+    window.press("Return")
+    window.find("Sensitive")
+    window.type("TYPED\tits value\n")
+    window.find("TYPED", "list item")
+    window.focused("Add Variable")
+    window.press("ctrl+s")
+    window.focused("New Profile", "button")
+    assert [variable["name"] for variable in window.profile("keys")["variables"]] == ["TYPED"]
+
+    window.tab_to("Actions for Keys")
+    window.press("Return")
+    window.find("Delete…", "menu item")
+    window.tab_to("Delete…")
+    window.press("Return")
+    window.find("Delete “Keys”?")
+    window.press("alt+d")
+    window.gone("Keys", "list item")
+
+
+# The window is checked for leaks only until it opens a file chooser, so the tests that open one come late.
+
+
 def test_avatars(window):
     photo = window.world.home / "photo.jpg"
     subprocess.run(["convert", "-size", "900x600", "gradient:orange-purple", photo], check=True)
@@ -157,52 +235,6 @@ def test_variables_and_files(window):
     assert len(window.profile("general")["variables"]) == 2
 
 
-def test_instructions(window):
-    def viewed():
-        window.click("View", "button")
-        text = window.find("An Assistant", "text box").text
-        window.screenshot("instruction-view")
-        window.press("Escape")
-        window.gone("An Assistant")
-        return text
-
-    window.open("Profiles")
-    default = window.api.call("GET", "/instruction")["text"]
-    window.click("General Instruction", "list item")
-    window.fill("General Instruction", " ")
-    window.click("Save", "button")
-    window.error_at("General Instruction", "blank|empty")
-    window.screenshot("instruction-form")
-    window.fill("General Instruction", "Today is {{date}}.")
-    window.press("ctrl+Return")
-    window.gone("Reset to Default")
-
-    window.settings("General")
-    window.click("Instruction", "tab")
-    window.fill("Extra Instruction", "Be brief.")
-    text = viewed()
-    assert all(part in text for part in (f"Today is {datetime.date.today()}.", "Be brief.", "/workspace"))
-    window.screenshot("profile-instruction")
-    window.save()
-    assert text in window.api.call("GET", "/profiles/general/instruction").values()
-
-    window.click("General Instruction", "list item")
-    window.click("Reset to Default", "button")
-    window.click("Save", "button")
-    wait_for(lambda: window.api.call("GET", "/instruction")["text"] == default)
-
-
-def test_a_locked_profile(window):
-    window.settings("Corp")
-    window.find(re.compile("administrator provides"))
-    assert not window.find_all("Save", "button") and not window.find("Memory", "text box").has("editable")
-    window.click("Variables and Files", "tab")
-    window.find("m.example")
-    assert not window.find_all(re.compile("^(Add|Remove) "), "button")
-    window.press("Escape")
-    window.focused("Corp", "list item")
-
-
 def test_a_projects_own_variables(window):
     project = window.world.project("shop")
     (window.world.home / "link").symlink_to(project)
@@ -248,35 +280,6 @@ def test_order_switch_export_delete_and_import(window):
     window.click("Replace", "button")
     window.answer(re.compile("Replaced:\ngeneral"), "Close")
     assert window.profile("general")["memory"] == "" and not window.profile("last")["enabled"]
-
-
-def test_by_keyboard_alone(window):
-    window.open("Jobs")
-    window.open("Profiles")
-    window.tab_to("New Profile")
-    window.press("Return")
-    window.find("Create", "button")
-    window.type("Keys")
-    window.tab_to("Choose an Emoji")
-    window.press("ctrl+Page_Down", "ctrl+Page_Down")
-    window.tab_to("Add Variable")
-    window.press("Return")
-    window.find("Sensitive")
-    window.type("TYPED\tits value\n")
-    window.find("TYPED", "list item")
-    window.focused("Add Variable")
-    window.press("ctrl+s")
-    window.focused("New Profile", "button")
-    assert [variable["name"] for variable in window.profile("keys")["variables"]] == ["TYPED"]
-
-    window.tab_to("Actions for Keys")
-    window.press("Return")
-    window.find("Delete…", "menu item")
-    window.tab_to("Delete…")
-    window.press("Return")
-    window.find("Delete “Keys”?")
-    window.press("alt+d")
-    window.gone("Keys", "list item")
 
 
 def test_a_saved_key_is_forgotten(window):

@@ -46,6 +46,7 @@ def test_a_server_from_adding_to_removing(window, remote):
     assert window.clipboard().startswith("ssh-copy-id ")
 
     window.settings("General")
+    window.find("Memory")
     window.choose("Server", 1)
     window.gone("Memory")
     window.screenshot("profile-plain-host")
