@@ -10,8 +10,13 @@ glib_tests = []
 # The Python tests that need no engine, root or display. Mark any exception in these files with `@pytest.mark.lab`.
 python_tests = [
   'api/test_help.py',
+  'api/test_socket.py',
   'install/test_metainfo.py',
   'install/test_translations.py',
+  'profiles/test_env.py',
+  'profiles/test_settings.py',
+  'profiles/test_transfer.py',
+  'store/test_opening.py',
   'window/test_data_files.py',
 ]
 

@@ -155,6 +155,7 @@ def test_a_project_is_its_real_folder(api, own, shared_world):
     Owner(api, "/projects", **own.fields, profile="p").variable("A", status=400)
 
 
+@pytest.mark.lab
 def test_a_sandboxs_own_variables_go_with_it(api, shared, shared_world):
     api.call("PATCH", "/profiles/p", {"persistent": True})
     api.create("owner", shared_world.project("owner"), profile="p", variables=[{"name": "FIRST", "value": SECRET}])

@@ -155,6 +155,7 @@ def test_instructions(api):
     assert api.call("DELETE", "/instruction") == default
 
 
+@pytest.mark.lab
 def test_a_profile_on_a_broken_server_can_be_turned_off_but_not_on(world):
     with Sshd(world) as remote, Service(world) as service:
         api = service.api

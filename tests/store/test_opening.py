@@ -99,6 +99,7 @@ def test_a_damaged_database_is_set_aside_and_what_is_readable_kept(world, damage
     assert world.log().count(f"was damaged, and has been kept as {aside}") == 1
 
 
+@pytest.mark.lab
 def test_a_newer_database_is_refused(world):
     path = install(world)
     execute(path, "PRAGMA user_version = 1000")
