@@ -31,7 +31,8 @@ def start_locked_keyring(world, env):
 
 def test_the_key_can_be_kept_until_skerry_quits(world, model):
     env = start_empty_bus(world)
-    with Form(world, env=env) as window:
+    # libsecret leaks an array and the prompt's reply when it fails to unlock a keyring.
+    with Form(world, env={**env, "ASAN_OPTIONS": "detect_leaks=0"}) as window:
         window.begin(world.project())
         window.go("Workspace")
         window.add_scripted(model)
