@@ -64,23 +64,13 @@ skerry_mounts_to_json (GPtrArray *mounts)
       const SkerryMount *mount = mounts->pdata[i];
       JsonObject *entry = json_object_new ();
 
-      json_object_set_string_member (entry, mount->kind == SKERRY_MOUNT_VOLUME ? "volume" : "path", mount->source);
-      json_object_set_string_member (entry, "target", mount->target);
-      json_object_set_boolean_member (entry, "readOnly", mount->read_only);
+      json_object_set_string_member (entry, "Type", mount->kind == SKERRY_MOUNT_VOLUME ? "volume" : "bind");
+      json_object_set_string_member (entry, "Source", mount->source);
+      json_object_set_string_member (entry, "Target", mount->target);
+      json_object_set_boolean_member (entry, "ReadOnly", mount->read_only);
       json_array_add_object_element (list, entry);
     }
   return list;
-}
-
-/* Format 1 stored Docker's own words. A record is also a label of its container, which no migration can change. */
-static void
-add_from_format_1 (GPtrArray *mounts, JsonObject *entry)
-{
-  gboolean is_volume = g_strcmp0 (skerry_json_get_string (entry, "Type"), "volume") == 0;
-
-  skerry_mounts_add (mounts, is_volume ? SKERRY_MOUNT_VOLUME : SKERRY_MOUNT_PATH,
-                     skerry_json_get_string (entry, "Source") ?: "", skerry_json_get_string (entry, "Target") ?: "",
-                     skerry_json_get_boolean (entry, "ReadOnly", FALSE));
 }
 
 GPtrArray *
@@ -91,15 +81,11 @@ skerry_mounts_from_json (JsonArray *list)
   for (guint i = 0; i < skerry_json_length (list); i++)
     {
       JsonObject *entry = skerry_json_object_at (list, i);
-      const char *volume = skerry_json_get_string (entry, "volume");
-      const char *source = volume ?: skerry_json_get_string (entry, "path");
+      gboolean is_volume = g_strcmp0 (skerry_json_get_string (entry, "Type"), "volume") == 0;
 
-      if (source == NULL)
-        add_from_format_1 (mounts, entry);
-      else
-        skerry_mounts_add (mounts, volume != NULL ? SKERRY_MOUNT_VOLUME : SKERRY_MOUNT_PATH, source,
-                           skerry_json_get_string (entry, "target") ?: "",
-                           skerry_json_get_boolean (entry, "readOnly", FALSE));
+      skerry_mounts_add (mounts, is_volume ? SKERRY_MOUNT_VOLUME : SKERRY_MOUNT_PATH,
+                         skerry_json_get_string (entry, "Source") ?: "", skerry_json_get_string (entry, "Target") ?: "",
+                         skerry_json_get_boolean (entry, "ReadOnly", FALSE));
     }
   return mounts;
 }

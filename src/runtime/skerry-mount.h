@@ -23,6 +23,7 @@ void skerry_mounts_add (GPtrArray *mounts, SkerryMountKind kind, const char *sou
 void skerry_mounts_add_all (GPtrArray *mounts, GPtrArray *others);
 gboolean skerry_mounts_equal (GPtrArray *a, GPtrArray *b);
 
-/* The stored form, a list of {"path" or "volume", "target", "readOnly"}. @list may be NULL. */
+/* The stored form on every runtime, a list of {"Type", "Source", "Target", "ReadOnly"}. It is also in containers'
+ * labels, which no migration can change. No engine is sent it. @list may be NULL. */
 JsonArray *skerry_mounts_to_json (GPtrArray *mounts);
 GPtrArray *skerry_mounts_from_json (JsonArray *list);

@@ -31,8 +31,7 @@ struct _SkerryDatabase
 /* Step N takes a database from user_version N to N + 1. A released step is never changed. */
 static const char *const migrations[] = {
   "CREATE TABLE records (kind TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, id))",
-  /* Format 2 also writes a sandbox's mounts in Skerry's own words. No record needs changing for that, since
-   * skerry_mounts_from_json() takes both forms. */
+  /* Format 2 also gives command sandboxes generations, which a reader of format 1 does not know. */
   "CREATE TABLE identity AS SELECT 0 AS id",
 };
 
