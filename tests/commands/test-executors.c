@@ -1,6 +1,5 @@
 /* How long executors live. None of this contacts a server. */
 #include "base/skerry-json.h"
-#include "base/skerry-paths.h"
 #include "commands/skerry-command-cleanup.h"
 
 typedef struct
@@ -17,7 +16,7 @@ typedef struct
 static void
 set_up (Fixture *self, gconstpointer data)
 {
-  g_autofree char *path = skerry_data_path ("skerry.db", NULL);
+  g_autofree char *path = g_strconcat (".", g_test_get_path (), ".db", NULL);
   g_autoptr (SkerryEngine) engine = skerry_engine_new_remote ();
   g_autoptr (JsonNode) list = skerry_json_parse ("[{\"id\": \"far\", \"address\": \"far.invalid\"}]", -1, NULL);
 
@@ -114,7 +113,7 @@ test_departure (Fixture *self, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add ("/executors/freed-with-last-user", Fixture, NULL, set_up, test_freed_with_last_user, tear_down);
   g_test_add ("/executors/removed-server-is-freed", Fixture, NULL, set_up, test_removed_server_is_freed, tear_down);
   g_test_add ("/executors/departure", Fixture, NULL, set_up, test_departure, tear_down);
