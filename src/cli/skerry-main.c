@@ -53,7 +53,8 @@ static const SkerrySubcommand commands[] = {
     N_ ("“skerry run --background” starts one. “purge” deletes those that have ended."), skerry_subcommand_jobs },
   { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_subcommand_profiles },
   { "mcp", NULL, N_ ("Offer the profiles to an assistant, as an MCP server"),
-    N_ ("It speaks the Model Context Protocol on standard input and output, for the working folder."),
+    N_ ("It speaks the Model Context Protocol on standard input and output. The project is\n"
+        "the working folder, or the assistant’s roots."),
     skerry_subcommand_mcp, TRUE },
   { "serve", NULL, N_ ("Run Skerry without a window"),
     N_ ("It steps aside when the window opens, and serves again when the window quits."), skerry_subcommand_serve,

@@ -14,6 +14,10 @@
 #define MAX_COMMAND_SIZE ((gsize) 255 * 1024)
 #define MAX_START_JOB_OUTPUT ((gsize) 16 * 1024)
 #define START_JOB_SECONDS 60
+/* FOLDER MESSAGE ARGUMENT…: only the sandbox can tell whether it has the folder. */
+#define IN_FOLDER                                                                           \
+  "cd -P -- \"$1\" 2>/dev/null || { printf 'skerry: %s\\n' \"$2\" >&2; exit " G_STRINGIFY ( \
+      SKERRY_STATUS_NOT_RUN) "; }; shift 2; exec \"$@\""
 
 typedef struct
 {
@@ -26,6 +30,7 @@ typedef struct
   SkerryServer *server;
   SkerryRuntime *local_runtime; /* Set if the project is a path as typed, which the worker must resolve. */
   char *project;
+  GStrv argv; /* The command, after what takes it to its folder. */
   SkerryResolvedEnv *resolved_env;
   SkerryExecutor *executor;
   SkerryJob *job; /* While it is set, the request holds the executor. The job's follower takes over. */
@@ -50,7 +55,9 @@ request_free (Request *request)
   g_clear_pointer (&request->profile, skerry_profile_snapshot_unref);
   g_clear_object (&request->server);
   g_clear_object (&request->local_runtime);
+  g_free ((char *) request->options.cwd);
   g_free (request->project);
+  g_strfreev (request->argv);
   g_clear_pointer (&request->resolved_env, skerry_resolved_env_unref);
   g_clear_object (&request->executor);
   g_clear_object (&request->job);
@@ -132,7 +139,7 @@ job_recorded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
 
   g_strv_builder_add_many (builder, request->job_id, seconds, NULL);
-  g_strv_builder_addv (builder, (const char **) request->options.argv);
+  g_strv_builder_addv (builder, (const char **) request->argv);
 
   g_auto (GStrv) arguments = g_strv_builder_end (builder);
   SkerryRunOptions options = { .exec_op = SKERRY_EXEC_OP_START_JOB,
@@ -157,6 +164,17 @@ record_job (GTask *task)
 }
 
 static void
+run_command (GTask *task)
+{
+  Request *request = g_task_get_task_data (task);
+  SkerryRunOptions options = request->options;
+
+  options.argv = (const char *const *) request->argv;
+  skerry_run_async (request->executor, &options, skerry_resolved_env_get_secrets (request->resolved_env),
+                    g_task_get_cancellable (task), ran_cb, g_object_ref (task));
+}
+
+static void
 executor_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
@@ -177,8 +195,7 @@ executor_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (request->job_id != NULL)
     record_job (task);
   else
-    skerry_run_async (request->executor, &request->options, skerry_resolved_env_get_secrets (request->resolved_env),
-                      g_task_get_cancellable (task), ran_cb, g_object_ref (task));
+    run_command (task);
 }
 
 static void
@@ -201,6 +218,41 @@ resolve_in_thread (GTask *task, gpointer profiles, gpointer data, GCancellable *
   skerry_task_return (task, NULL, NULL, error);
 }
 
+static gboolean
+check_command (const char *const *argv, GError **error)
+{
+  gsize size = 0;
+
+  if (argv[0] == NULL || *argv[0] == '\0')
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The command is missing."));
+  for (; *argv != NULL; argv++)
+    {
+      size += strlen (*argv) + 1;
+      if (strlen (*argv) > MAX_ARGUMENT_SIZE || size > MAX_COMMAND_SIZE)
+        return skerry_fail (error, SKERRY_ERROR_TOO_LARGE,
+                            _ ("The command is too long: an argument must be under 128 KiB, and all of them 255 KiB."));
+    }
+  return TRUE;
+}
+
+static GStrv
+dup_argv (Request *request)
+{
+  const char *folder = request->options.cwd;
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  if (folder != NULL)
+    {
+      /* Without the "./", cd would search CDPATH, and take "-" for the previous folder. */
+      g_autofree char *path = g_strconcat (g_path_is_absolute (folder) ? "" : "./", folder, NULL);
+      g_autofree char *message = g_strdup_printf (_ ("The sandbox has no folder “%s” to start in."), folder);
+
+      g_strv_builder_add_many (builder, "sh", "-c", IN_FOLDER, "sh", path, message, NULL);
+    }
+  g_strv_builder_addv (builder, (const char **) request->options.argv);
+  return g_strv_builder_end (builder);
+}
+
 static void
 resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
@@ -211,6 +263,9 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_task_propagate_pointer (G_TASK (result), &error);
   if (error == NULL && skerry_profiles_find (request->context.profiles, request->profile->id) == NULL)
     skerry_fail (&error, SKERRY_ERROR_NOT_FOUND, _ ("The profile “%s” has been deleted."), request->profile->id);
+  request->argv = dup_argv (request);
+  if (error == NULL)
+    check_command ((const char *const *) request->argv, &error);
   if (error != NULL)
     {
       fail (task, error);
@@ -284,23 +339,6 @@ server_ensured_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   skerry_task_run_in_thread (resolving, resolve_in_thread);
 }
 
-static gboolean
-check_command (const char *const *argv, GError **error)
-{
-  gsize size = 0;
-
-  if (argv[0] == NULL || *argv[0] == '\0')
-    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The command is missing."));
-  for (; *argv != NULL; argv++)
-    {
-      size += strlen (*argv) + 1;
-      if (strlen (*argv) > MAX_ARGUMENT_SIZE || size > MAX_COMMAND_SIZE)
-        return skerry_fail (error, SKERRY_ERROR_TOO_LARGE,
-                            _ ("The command is too long: an argument must be under 128 KiB, and all of them 255 KiB."));
-    }
-  return TRUE;
-}
-
 /* Looks up the profile and its server, and checks all that can be checked without waiting. */
 static gboolean
 admit (Request *request, const char *profile, GError **error)
@@ -334,7 +372,8 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
   *request = (Request){
     .context = *context,
     .kind = kind,
-    .options = { .exec_op = options->exec_op,
+    .options = { .cwd = g_strdup (options->cwd),
+                 .exec_op = options->exec_op,
                  .argv = (const char *const *) g_strdupv ((char **) options->argv),
                  .time_limit = options->time_limit,
                  .replace = options->replace,

@@ -3,6 +3,7 @@
 #include "commands/skerry-executor.h"
 
 #define SKERRY_STATUS_TIMED_OUT 124
+#define SKERRY_STATUS_NOT_RUN 125
 #define SKERRY_PROFILES_TIME_LIMIT (-1)
 
 /* What to run, and where. Everything is copied or referenced. */
@@ -10,6 +11,7 @@ typedef struct
 {
   const char *profile;
   const char *project;  /* A folder of this computer. On another machine, the server's folder is the project. */
+  const char *cwd;      /* Where a command starts, as the sandbox sees it. NULL for the project. */
   SkerryExecOp exec_op; /* To run a command, or to read or write a file. */
   const char *const *argv;
   int time_limit;                   /* In seconds; 0 for none, or SKERRY_PROFILES_TIME_LIMIT. */

@@ -180,3 +180,18 @@ def test_the_command_line_tells_its_own_failures_apart(box):
     done = box.run("true")
     assert done.returncode == 125 and b"turned off" in done.stderr and b"--replace" not in done.stderr
     box.edit(enabled=True)
+
+
+def test_the_api_takes_a_folder_to_start_in(box):
+    (box.project / "web/src").mkdir(parents=True)
+    assert [box.sh("pwd", cwd=cwd) for cwd in ("web", "/workspace/web/src", "/tmp", "")] == [
+        "/workspace/web", "/workspace/web/src", "/tmp", "/workspace"]
+    for cwd in "missing", "hello", "-":
+        reply = box.post("/run", command="echo ran", cwd=cwd)
+        assert reply["exitCode"] == 125
+        assert reply["output"] == f"skerry: The sandbox has no folder “{cwd}” to start in.\n"
+    box.post("/run", 400, command="true", cwd=["web"])
+    box.post("/run", 413, command="true", cwd="x" * 200_000)
+
+    assert box.api.call("GET", "/project", {"project": box.project / "web/.."}) == {"project": str(box.project)}
+    box.api.call("GET", "/project", {"project": box.world.home}, 400)

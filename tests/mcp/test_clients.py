@@ -134,6 +134,8 @@ def test_a_profile_on_another_machine(world):
         assert client.call("run_far", command="cat sent.txt; echo $TOKEN") == "over there\n[secret:TOKEN]\n"
         job = client.start_job("pwd", profile="far")
         assert client.call("get_job_result", job_id=job, wait=50).endswith(f"Output:\n{remote.folder}\n")
+        client.call("write_file", profile="far", path="sub folder/file", content="")
+        assert client.call("run_far", command="ls", cwd="sub folder") == "file\n"
 
 
 def test_opencode_calls_the_tools(shared_world, service, project, model):

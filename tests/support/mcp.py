@@ -12,8 +12,14 @@ MODULES = Path(os.environ.get("LAB_DIR", "/var/tmp/skerry-lab")) / "npm/node_mod
 SCRIPT = Path(__file__).parents[1] / "mcp/sdk-client.mjs"
 
 
+def addresses(roots):
+    return [root.as_uri() if isinstance(root, Path) else root for root in roots]
+
+
 class Client:
-    def __init__(self, world, folder, *options, prefix=()):
+    def __init__(self, world, folder, *options, prefix=(), roots=None):
+        if roots is not None:
+            prefix = ["env", f"TEST_ROOTS={json.dumps(addresses(roots))}", *prefix]
         self.process = world.spawn(*prefix, "node", SCRIPT, MODULES, SKERRY, "mcp", *options, cwd=folder,
                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.ids = itertools.count(1)
@@ -23,6 +29,9 @@ class Client:
         number = next(self.ids)
         print(json.dumps({"id": number, **request}), file=self.process.stdin, flush=True)
         return number
+
+    def set_roots(self, *roots):
+        self.send(newRoots=addresses(roots))
 
     def take(self, key, value):
         while not (found := [message for message in self.heard if message.get(key) == value]):

@@ -3,7 +3,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
-#include "cli/skerry-launch.h"
+#include "cli/mcp/skerry-mcp-core.h"
 
 /* A model reads these texts, so they are not translated. */
 
@@ -19,6 +19,7 @@ typedef struct
   const SkerryMcpCall *call;
   JsonArray *offered;
   const char *profile; /* For the tools that take one. */
+  const char *project; /* NULL for a profile on another machine. */
   GString *text;
   gboolean failed; /* It ran, and the text tells how it failed. */
 } Work;
@@ -29,6 +30,7 @@ typedef struct
   const char *type;
   const char *description;
   gboolean optional;
+  gboolean is_path; /* Its description goes on to say where the projects are. */
 } Parameter;
 
 typedef struct
@@ -42,40 +44,19 @@ typedef struct
   Parameter parameters[3];
 } Tool;
 
-/* Takes @body. Each request has a connection of its own, since closing that is what ends a command. */
+/* Takes @body. */
 static JsonObject *
 ask (const char *method, const char *path, JsonObject *body, const SkerryMcpCall *call, GError **error)
 {
-  g_autoptr (JsonObject) taken = body;
-  gboolean is_query = g_str_equal (method, "GET");
+  SkerryApiEventFunc on_event = g_str_equal (method, "GET") ? NULL : call->on_event;
 
-  /* A query is asked again if the core leaves, as it does when the window opens. */
-  for (guint attempts = is_query ? 3 : 1;;)
-    {
-      g_autoptr (SkerryApiClient) client = skerry_launch_connect (TRUE, error);
-      g_autoptr (GError) cause = NULL;
-
-      if (client == NULL)
-        return NULL;
-
-      g_autoptr (JsonNode) reply =
-          skerry_api_client_call (client, method, path, taken, is_query ? NULL : call->on_event, call->user_data,
-                                  call->cancellable, &cause);
-
-      if (reply != NULL)
-        return skerry_json_as_object (reply) != NULL ? json_node_dup_object (reply) : json_object_new ();
-      if (--attempts == 0 || !g_error_matches (cause, SKERRY_API_ERROR, SKERRY_API_TRY_AGAIN))
-        {
-          g_propagate_error (error, g_steal_pointer (&cause));
-          return NULL;
-        }
-    }
+  return skerry_mcp_core_ask (method, path, body, on_event, call->user_data, call->cancellable, error);
 }
 
 JsonObject *
 skerry_mcp_tools_fetch (GCancellable *cancellable, GError **error)
 {
-  return ask ("GET", "/tools", NULL, &(SkerryMcpCall){ .cancellable = cancellable }, error);
+  return skerry_mcp_core_ask ("GET", "/tools", NULL, NULL, NULL, cancellable, error);
 }
 
 static gboolean
@@ -106,18 +87,122 @@ argument (Work *work, const char *name)
   return skerry_json_get_string (work->call->arguments, name);
 }
 
-/* Only what the tool declares is passed on: a model must not choose the project, or lift the time limit. */
-static JsonObject *
-post (Work *work, const char *path, const char *first, const char *second, gint64 max_output, GError **error)
+static gboolean
+is_remote (Work *work, const char *profile)
 {
-  JsonObject *body = skerry_json_new ("profile", skerry_json_string (work->profile), "project",
-                                      skerry_json_string (work->call->scope->project), "maxOutput",
-                                      max_output > 0 ? skerry_json_int (max_output) : NULL, first,
-                                      skerry_json_string (argument (work, first)), NULL);
+  return skerry_json_get_boolean (find_offered (work, profile), "remote", FALSE);
+}
 
-  if (second != NULL)
-    json_object_set_string_member (body, second, argument (work, second));
-  return ask ("POST", path, body, work->call, error);
+static char *
+dup_outside_note (Work *work, const char *path)
+{
+  g_autofree char *list = g_strjoinv (", ", (GStrv) skerry_mcp_projects_get_paths (work->call->scope->projects));
+
+  return g_strdup_printf ("%s is outside the project. Of the user's computer, the sandbox has only %s.", path, list);
+}
+
+/* Whether a path of the sandbox lies outside its project. */
+static gboolean
+is_outside (Work *work, const char *path)
+{
+  g_autofree char *absolute = g_canonicalize_filename (path, SKERRY_WORKSPACE);
+
+  return work->project != NULL && !skerry_path_is_within (absolute, SKERRY_WORKSPACE);
+}
+
+/* Whether a path outside the project can only have been meant for the user's computer. */
+static gboolean
+means_this_computer (const char *path)
+{
+  g_autofree char *absolute = g_canonicalize_filename (path, SKERRY_WORKSPACE);
+  const char *home = g_get_home_dir ();
+
+  if (g_str_equal (home, "/") || g_str_equal (home, "/tmp") || skerry_path_is_within (absolute, SKERRY_SANDBOX_HOME))
+    return FALSE;
+  return skerry_path_is_within (absolute, home);
+}
+
+/* Blocks. Sets the project, and returns what @path is in its sandbox. A NULL @path gives "". */
+static char *
+locate (Work *work, const char *path, GError **error)
+{
+  SkerryMcpProjects *projects = work->call->scope->projects;
+
+  if (is_remote (work, work->profile))
+    return g_strdup (path ?: "");
+
+  work->project = skerry_mcp_projects_get_paths (projects)[0];
+  if (work->project == NULL)
+    {
+      skerry_fail (error, SKERRY_ERROR_INVALID,
+                   "There is no project to work in. %s\nThe user can open the project's folder in this assistant, or "
+                   "start the server as \"skerry mcp --project FOLDER\".",
+                   skerry_mcp_projects_get_refusal (projects) ?: "The client offers no folder.");
+      return NULL;
+    }
+  return skerry_mcp_projects_translate (projects, path ?: "", &work->project) ?: g_strdup (path ?: "");
+}
+
+/* Blocks. Like locate(), for a place to write to or to work in. */
+static char *
+locate_target (Work *work, const char *path, GError **error)
+{
+  g_autofree char *inside = locate (work, path, error);
+
+  if (inside == NULL || !is_outside (work, inside) || !means_this_computer (inside))
+    return g_steal_pointer (&inside);
+
+  g_autofree char *note = dup_outside_note (work, path);
+
+  skerry_fail (error, SKERRY_ERROR_INVALID, "%s", note);
+  return NULL;
+}
+
+/* Takes @body. Only what the tool declares is passed on: a model must not name another project, or lift the time
+ * limit. */
+static JsonObject *
+post (Work *work, const char *route, JsonObject *body, GError **error)
+{
+  json_object_set_string_member (body, "profile", work->profile);
+  if (work->project != NULL)
+    json_object_set_string_member (body, "project", work->project);
+  return ask ("POST", route, body, work->call, error);
+}
+
+static JsonObject *
+post_command (Work *work, const char *route, GError **error)
+{
+  g_autofree char *cwd = locate_target (work, argument (work, "cwd"), error);
+
+  if (cwd == NULL)
+    return NULL;
+  return post (work, route,
+               skerry_json_new ("command", skerry_json_string (argument (work, "command")), "cwd",
+                                skerry_json_string (cwd), "maxOutput", skerry_json_int (MAX_OUTPUT), NULL),
+               error);
+}
+
+/* @path is the sandbox's. */
+static JsonObject *
+post_file (Work *work, const char *route, const char *path, const char *content, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  JsonObject *body = skerry_json_new ("path", skerry_json_string (path), "content", skerry_json_string (content),
+                                      "maxOutput", skerry_json_int (MAX_FILE), NULL);
+  JsonObject *reply = post (work, route, body, &cause);
+
+  if (reply != NULL)
+    return reply;
+
+  if (g_error_matches (cause, SKERRY_API_ERROR, SKERRY_API_INVALID) && is_outside (work, path))
+    {
+      g_autofree char *note = dup_outside_note (work, path);
+
+      skerry_fail (error, SKERRY_ERROR_INVALID, "%s\n%s", cause->message, note);
+    }
+  else
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return NULL;
 }
 
 static GString *
@@ -126,10 +211,25 @@ on_new_line (GString *text)
   return text->len > 0 && text->str[text->len - 1] != '\n' ? g_string_append_c (text, '\n') : text;
 }
 
+/* A command's text is never rewritten: the path may be data, such as a pattern or the content of a file. */
+static void
+explain_host_path (Work *work)
+{
+  const char *mentioned = skerry_mcp_projects_find_mention (work->call->scope->projects, argument (work, "command"));
+
+  if (work->project == NULL || mentioned == NULL)
+    return;
+  g_string_append_printf (on_new_line (work->text), "[%s is a path of the user's computer. ", mentioned);
+  if (g_str_equal (mentioned, work->project))
+    g_string_append (work->text, "In commands, that folder is " SKERRY_WORKSPACE ".]");
+  else
+    g_string_append (work->text, "It has a sandbox of its own: give it as cwd, and it is " SKERRY_WORKSPACE ".]");
+}
+
 static gboolean
 run_command (Work *work, GError **error)
 {
-  g_autoptr (JsonObject) reply = post (work, "/run", "command", NULL, MAX_OUTPUT, error);
+  g_autoptr (JsonObject) reply = post_command (work, "/run", error);
   int exit_code = (int) skerry_json_get_int (reply, "exitCode", -1);
 
   if (reply == NULL)
@@ -142,18 +242,21 @@ run_command (Work *work, GError **error)
     g_string_append_printf (on_new_line (work->text), "[Exit code %d]", exit_code);
   else if (work->text->len == 0)
     g_string_append (work->text, "[No output; exit code 0]");
+  explain_host_path (work);
   return TRUE;
 }
 
 static gboolean
 start_job (Work *work, GError **error)
 {
-  g_autoptr (JsonObject) job = post (work, "/jobs", "command", NULL, 0, error);
+  g_autoptr (JsonObject) job = post_command (work, "/jobs", error);
 
-  if (job != NULL)
-    g_string_printf (work->text, "Started job %s. Call get_job_result with this job_id for its status and output.",
-                     skerry_json_get_string (job, "id"));
-  return job != NULL;
+  if (job == NULL)
+    return FALSE;
+  g_string_printf (work->text, "Started job %s. Call get_job_result with this job_id for its status and output.",
+                   skerry_json_get_string (job, "id"));
+  explain_host_path (work);
+  return TRUE;
 }
 
 /* The job's route. Jobs of other folders, and of profiles outside the scope, do not exist for this assistant. */
@@ -167,10 +270,10 @@ find_job (Work *work, GError **error)
   g_autoptr (JsonObject) job =
       ask ("GET", route, skerry_json_new ("maxOutput", skerry_json_int (1), NULL), work->call, &cause);
   const char *profile = skerry_json_get_string (job, "profile");
+  const char *project = skerry_json_get_string (job, "project") ?: "";
+  const char *const *projects = skerry_mcp_projects_get_paths (work->call->scope->projects);
 
-  if (is_in_scope (work->call->scope, profile) &&
-      (g_strcmp0 (skerry_json_get_string (job, "project"), work->call->scope->project) == 0 ||
-       skerry_json_get_boolean (find_offered (work, profile), "remote", FALSE)))
+  if (is_in_scope (work->call->scope, profile) && (g_strv_contains (projects, project) || is_remote (work, profile)))
     return g_steal_pointer (&route);
 
   if (job != NULL || g_error_matches (cause, SKERRY_API_ERROR, SKERRY_API_NOT_FOUND))
@@ -223,7 +326,8 @@ cancel_job (Work *work, GError **error)
 static gboolean
 read_file (Work *work, GError **error)
 {
-  g_autoptr (JsonObject) reply = post (work, "/read-file", "path", NULL, MAX_FILE, error);
+  g_autofree char *path = locate (work, argument (work, "path"), error);
+  g_autoptr (JsonObject) reply = path != NULL ? post_file (work, "/read-file", path, NULL, error) : NULL;
 
   if (reply == NULL)
     return FALSE;
@@ -238,23 +342,34 @@ read_file (Work *work, GError **error)
 static gboolean
 write_file (Work *work, GError **error)
 {
-  g_autoptr (JsonObject) reply = post (work, "/write-file", "path", "content", 0, error);
+  const char *content = argument (work, "content");
+  g_autofree char *path = locate_target (work, argument (work, "path"), error);
+  g_autoptr (JsonObject) reply = path != NULL ? post_file (work, "/write-file", path, content, error) : NULL;
 
-  g_string_printf (work->text, "Wrote %zu bytes to %s.", strlen (argument (work, "content")), argument (work, "path"));
-  return reply != NULL;
+  if (reply == NULL)
+    return FALSE;
+  g_string_printf (work->text, "Wrote %zu bytes to %s.", strlen (content), argument (work, "path"));
+  if (is_outside (work, path))
+    g_string_append (work->text, " That is outside the project, so the file exists only in the sandbox.");
+  return TRUE;
 }
 
 #define COMMAND "command", "string", "A command line or a script, for sh."
 #define JOB_ID "job_id", "string", "The ID that start_job gave."
-#define PATH "path", "string", "Relative to the project, or absolute in the sandbox, where it is " SKERRY_WORKSPACE "."
+#define PATH                                                                                                  \
+  "path", "string", "Relative to the project, or absolute in the sandbox, where it is " SKERRY_WORKSPACE ".", \
+      .is_path = TRUE
+#define CWD                                                                                                 \
+  "cwd", "string", "The folder to start in: relative to the project, or absolute. By default the project.", \
+      .optional = TRUE, .is_path = TRUE
 
-static const Tool run_tool = { .run = run_command, .parameters = { { COMMAND } } };
+static const Tool run_tool = { .run = run_command, .parameters = { { COMMAND }, { CWD } } };
 
 static const Tool tools[] = {
   { "start_job", "Start Job",
     "Starts a command in the background, in the same sandbox as a run_ tool, and returns its job_id at once. For "
     "servers, long builds and whatever takes more than a minute.",
-    start_job, .takes_profile = TRUE, .parameters = { { COMMAND } } },
+    start_job, .takes_profile = TRUE, .parameters = { { COMMAND }, { CWD } } },
   { "get_job_result", "Get Job Result",
     "Gives a job's status (running, succeeded, failed, timed_out, cancelled or lost), its exit code and the end of its "
     "output so far.",
@@ -271,17 +386,43 @@ static const Tool tools[] = {
     .parameters = { { PATH }, { "content", "string", "The whole text of the file." } } },
 };
 
+/* What a model needs to know about the paths of this computer. It starts with a space, unless it is empty. */
+static char *
+dup_paths_note (SkerryMcpProjects *projects)
+{
+  const char *const *paths = skerry_mcp_projects_get_paths (projects);
+
+  if (paths[0] == NULL)
+    return g_strdup ("");
+
+  GString *note = g_string_new (NULL);
+
+  g_string_printf (note,
+                   " On the user's computer the project is %s. Paths into it work here, but in the text of a command "
+                   "it is " SKERRY_WORKSPACE ".",
+                   paths[0]);
+  if (paths[1] != NULL)
+    {
+      g_autofree char *others = g_strjoinv (", ", (GStrv) paths + 1);
+
+      g_string_append_printf (note, " A path into one of these projects selects its own sandbox instead: %s.", others);
+    }
+  return g_string_free (note, FALSE);
+}
+
 static JsonObject *
-schema_new (const Tool *tool, JsonArray *profiles)
+schema_new (const Tool *tool, JsonArray *profiles, const char *paths_note)
 {
   JsonObject *properties = json_object_new ();
   JsonArray *required = json_array_new ();
 
   for (const Parameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
     {
+      g_autofree char *description = g_strconcat (parameter->description, parameter->is_path ? paths_note : "", NULL);
+
       json_object_set_object_member (properties, parameter->name,
                                      skerry_json_new ("type", skerry_json_string (parameter->type), "description",
-                                                      skerry_json_string (parameter->description), NULL));
+                                                      skerry_json_string (description), NULL));
       if (!parameter->optional)
         json_array_add_string_element (required, parameter->name);
     }
@@ -296,13 +437,13 @@ schema_new (const Tool *tool, JsonArray *profiles)
 }
 
 static JsonObject *
-describe (const Tool *tool, JsonArray *profiles)
+describe (const Tool *tool, JsonArray *profiles, const char *paths_note)
 {
   JsonObject *annotations = skerry_json_new ("readOnlyHint", skerry_json_boolean (tool->read_only), NULL);
 
   return skerry_json_new ("name", skerry_json_string (tool->name), "title", skerry_json_string (tool->title),
                           "description", skerry_json_string (tool->description), "inputSchema",
-                          skerry_json_object (schema_new (tool, profiles)), "annotations",
+                          skerry_json_object (schema_new (tool, profiles, paths_note)), "annotations",
                           skerry_json_object (annotations), NULL);
 }
 
@@ -311,6 +452,8 @@ skerry_mcp_tools_list (const SkerryMcpScope *scope, JsonObject *offer)
 {
   JsonArray *offered = skerry_json_get_array (offer, "tools");
   g_autoptr (JsonArray) profiles = json_array_new ();
+  g_autofree char *paths_note = dup_paths_note (scope->projects);
+  gboolean has_local = FALSE;
   JsonArray *list = json_array_new ();
 
   for (guint i = 0; i < skerry_json_length (offered); i++)
@@ -322,16 +465,18 @@ skerry_mcp_tools_list (const SkerryMcpScope *scope, JsonObject *offer)
 
       g_autofree char *name = g_strconcat (RUN_PREFIX, skerry_json_get_string (entry, "profile"), NULL);
       g_autofree char *title = g_strconcat ("Run in ", skerry_json_get_string (entry, "name"), NULL);
+      gboolean is_local = !skerry_json_get_boolean (entry, "remote", FALSE);
       Tool tool = run_tool;
 
+      has_local |= is_local;
       tool.name = name;
       tool.title = title;
       tool.description = skerry_json_get_string (entry, "description");
       json_array_add_string_element (profiles, name + strlen (RUN_PREFIX));
-      json_array_add_object_element (list, describe (&tool, NULL));
+      json_array_add_object_element (list, describe (&tool, NULL, is_local ? paths_note : ""));
     }
   for (gsize i = 0; i < G_N_ELEMENTS (tools) && json_array_get_length (profiles) > 0; i++)
-    json_array_add_object_element (list, describe (&tools[i], profiles));
+    json_array_add_object_element (list, describe (&tools[i], profiles, has_local ? paths_note : ""));
   return skerry_json_new ("tools", skerry_json_array (list), NULL);
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "cli/mcp/skerry-mcp-projects.h"
 #include "service/socket/skerry-api-client.h"
 
 /* The tools of `skerry mcp`, and the requests to the core that stand behind them. */
 
-/* What one assistant may use. It never changes, so threads share it. */
+/* What one assistant may use for the length of one request. */
 typedef struct
 {
-  char *project;
+  SkerryMcpProjects *projects;
   GStrv profiles; /* NULL for all. */
 } SkerryMcpScope;
 

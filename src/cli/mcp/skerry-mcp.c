@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "base/skerry-thread.h"
+#include "cli/mcp/skerry-mcp-roots.h"
 #include "cli/mcp/skerry-mcp-tools.h"
 #include "service/socket/skerry-line-framer.h"
 
@@ -28,12 +29,16 @@ enum
 /* The protocol versions, newest first. A server that offers only tools behaves the same in all of them. */
 static const char *const versions[] = { "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", NULL };
 
-/* Only the main thread touches it, apart from the scope. Whatever waits for the core has a thread. */
+/* Only the main thread touches it. Whatever waits for the core has a thread. */
 typedef struct
 {
-  SkerryMcpScope scope;
+  GStrv profiles; /* NULL for all. */
+  SkerryMcpRoots *roots;
+  gboolean has_fixed_project;
+  gboolean uses_roots;
   SkerryLineFramer framer;
   GPtrArray *requests;
+  JsonObject *offer; /* The core's latest answer to GET /tools. */
   char *known_tools; /* The tools as the client last got them, or would get them now. */
   gboolean initialized;
   gboolean input_ended;
@@ -50,6 +55,8 @@ typedef struct
   guint progress_timer;
   gint64 progress;
   char *stage; /* Left by the worker for the next progress notification. Exchanged atomically. */
+  SkerryMcpScope scope;
+  GTaskThreadFunc work; /* NULL once it has begun. */
 } Request;
 
 typedef struct
@@ -103,15 +110,24 @@ remember_tools (Server *server, JsonObject *list)
   return g_strcmp0 (before, server->known_tools) != 0;
 }
 
+static void
+update_tools (Server *server)
+{
+  SkerryMcpScope scope = { skerry_mcp_roots_get_projects (server->roots), server->profiles };
+  g_autoptr (JsonObject) list = skerry_mcp_tools_list (&scope, server->offer);
+
+  if (remember_tools (server, list) && server->initialized)
+    notify ("notifications/tools/list_changed", NULL);
+}
+
 static gboolean
 tell_news (gpointer data)
 {
   g_autofree News *news = data;
-  g_autoptr (JsonObject) offer = news->offer;
-  g_autoptr (JsonObject) list = skerry_mcp_tools_list (&news->server->scope, offer);
 
-  if (remember_tools (news->server, list) && news->server->initialized)
-    notify ("notifications/tools/list_changed", NULL);
+  json_object_unref (news->server->offer);
+  news->server->offer = news->offer;
+  update_tools (news->server);
   return G_SOURCE_REMOVE;
 }
 
@@ -181,6 +197,7 @@ request_free (Request *request)
   json_object_unref (request->message);
   g_object_unref (request->cancellable);
   g_free (request->stage);
+  g_clear_pointer (&request->scope.projects, skerry_mcp_projects_unref);
   g_free (request);
 }
 
@@ -190,7 +207,7 @@ list_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
   Request *request = data;
   GError *error = NULL;
   g_autoptr (JsonObject) offer = skerry_mcp_tools_fetch (request->cancellable, &error);
-  JsonObject *list = offer != NULL ? skerry_mcp_tools_list (&request->server->scope, offer) : NULL;
+  JsonObject *list = offer != NULL ? skerry_mcp_tools_list (&request->scope, offer) : NULL;
 
   if (error != NULL)
     error->code = INTERNAL_ERROR;
@@ -202,7 +219,7 @@ call_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 {
   Request *request = data;
   JsonObject *parameters = skerry_json_get_object (request->message, "params");
-  SkerryMcpCall call = { &request->server->scope,
+  SkerryMcpCall call = { &request->scope,
                          skerry_json_get_string (parameters, "name") ?: "",
                          skerry_json_get_object (parameters, "arguments"),
                          stage_cb,
@@ -226,14 +243,49 @@ answered_cb (GObject *source, GAsyncResult *async_result, gpointer user_data)
   /* A request that was cancelled gets no answer. */
   if (!g_cancellable_is_cancelled (request->cancellable))
     {
-      if (skerry_json_get (result, "tools") != NULL)
+      gboolean is_list = skerry_json_get (result, "tools") != NULL;
+
+      if (is_list)
         remember_tools (request->server, result);
       if (result != NULL)
         reply (request->id, "result", g_steal_pointer (&result));
       else
         refuse (request->id, error->code, error->message);
+
+      /* The roots came while the list was being made. */
+      if (is_list && request->scope.projects != skerry_mcp_roots_get_projects (request->server->roots))
+        update_tools (request->server);
     }
   g_ptr_array_remove (request->server->requests, request);
+}
+
+static void
+begin_request (Request *request)
+{
+  Server *server = request->server;
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, answered_cb, request);
+  GTaskThreadFunc work = request->work;
+
+  request->work = NULL;
+  request->scope.projects = skerry_mcp_projects_ref (skerry_mcp_roots_get_projects (server->roots));
+  request->scope.profiles = server->profiles;
+  g_task_set_task_data (task, request, NULL);
+  skerry_task_run_long_in_thread (task, work);
+}
+
+static void
+roots_settled_cb (gpointer user_data)
+{
+  Server *server = user_data;
+
+  update_tools (server);
+  for (guint i = 0; i < server->requests->len && !skerry_mcp_roots_is_pending (server->roots); i++)
+    {
+      Request *request = server->requests->pdata[i];
+
+      if (request->work != NULL)
+        begin_request (request);
+    }
 }
 
 static void
@@ -248,15 +300,21 @@ start_request (Server *server, JsonObject *message, GTaskThreadFunc work)
     }
 
   Request *request = g_new (Request, 1);
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, answered_cb, request);
 
-  *request = (Request){ server, json_object_ref (message), skerry_json_get (message, "id"),
-                        skerry_json_get (meta, "progressToken"), g_cancellable_new () };
+  *request = (Request){ server,
+                        json_object_ref (message),
+                        skerry_json_get (message, "id"),
+                        skerry_json_get (meta, "progressToken"),
+                        g_cancellable_new (),
+                        .work = work };
   if (request->progress_token != NULL)
     request->progress_timer = g_timeout_add_seconds (PROGRESS_SECONDS, report_progress, request);
   g_ptr_array_add (server->requests, request);
-  g_task_set_task_data (task, request, NULL);
-  skerry_task_run_long_in_thread (task, work);
+
+  /* A call must not run in a project that the client has just left. The list does not wait, since a client may answer
+   * nothing before it has that. */
+  if (work == list_in_thread || !skerry_mcp_roots_is_pending (server->roots))
+    begin_request (request);
 }
 
 /* A NULL @id cancels all. */
@@ -287,6 +345,27 @@ greeting_new (JsonObject *parameters)
 }
 
 static void
+initialize (Server *server, JsonNode *id, JsonObject *parameters)
+{
+  JsonObject *capabilities = skerry_json_get_object (parameters, "capabilities");
+
+  server->uses_roots = !server->has_fixed_project && skerry_json_get_object (capabilities, "roots") != NULL;
+  reply (id, "result", greeting_new (parameters));
+}
+
+static void
+receive_notification (Server *server, const char *method, JsonObject *parameters)
+{
+  gboolean is_ready = g_str_equal (method, "notifications/initialized");
+
+  server->initialized |= is_ready;
+  if (server->uses_roots && (is_ready || g_str_equal (method, "notifications/roots/list_changed")))
+    send_message (skerry_mcp_roots_ask (server->roots));
+  if (g_str_equal (method, "notifications/cancelled") && skerry_json_get (parameters, "requestId") != NULL)
+    cancel (server, skerry_json_get (parameters, "requestId"));
+}
+
+static void
 receive (Server *server, JsonObject *message)
 {
   const char *method = skerry_json_get_string (message, "method");
@@ -298,17 +377,15 @@ receive (Server *server, JsonObject *message)
       /* JSON-RPC forbids replying to a response, even an unexpected one. */
       if (skerry_json_get (message, "result") == NULL && skerry_json_get (message, "error") == NULL)
         refuse (id, INVALID_REQUEST, "A request needs a method.");
+      else
+        skerry_mcp_roots_receive (server->roots, message);
     }
   else if (id == NULL)
-    {
-      server->initialized |= g_str_equal (method, "notifications/initialized");
-      if (g_str_equal (method, "notifications/cancelled") && skerry_json_get (parameters, "requestId") != NULL)
-        cancel (server, skerry_json_get (parameters, "requestId"));
-    }
+    receive_notification (server, method, parameters);
   else if (!JSON_NODE_HOLDS_VALUE (id))
     refuse (NULL, INVALID_REQUEST, "An id is a string or a number.");
   else if (g_str_equal (method, "initialize"))
-    reply (id, "result", greeting_new (parameters));
+    initialize (server, id, parameters);
   else if (g_str_equal (method, "ping"))
     reply (id, "result", json_object_new ());
   else if (g_str_equal (method, "tools/list"))
@@ -345,6 +422,8 @@ readable_cb (int fd, GIOCondition condition, gpointer user_data)
     return G_SOURCE_CONTINUE;
   server->input_ended = length <= 0;
   take_input (server, length > 0 ? buffer : "\n", length > 0 ? length : 1);
+  if (server->input_ended)
+    skerry_mcp_roots_stop_waiting (server->roots);
   return !server->input_ended;
 }
 
@@ -356,6 +435,7 @@ output_closed_cb (int fd, GIOCondition condition, gpointer user_data)
 
   server->input_ended = TRUE;
   cancel (server, NULL);
+  skerry_mcp_roots_stop_waiting (server->roots);
   return G_SOURCE_REMOVE;
 }
 
@@ -366,7 +446,7 @@ serve (Server *server)
 
   g_unix_fd_add (STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, readable_cb, server);
   g_unix_fd_add (STDOUT_FILENO, G_IO_HUP | G_IO_ERR, output_closed_cb, server);
-  while (!server->input_ended || server->requests->len > 0)
+  while (!server->input_ended || server->requests->len > 0 || skerry_mcp_roots_is_busy (server->roots))
     g_main_context_iteration (NULL, TRUE);
 
   g_cancellable_cancel (server->leaving);
@@ -376,20 +456,17 @@ serve (Server *server)
 
 /* `--profile a,b` is `--profile a --profile b`. A misspelt one would leave the assistant without tools, unexplained. */
 static gboolean
-read_scope (SkerryCli *cli, SkerryMcpScope *scope, GStrv named, JsonArray *offered)
+read_profiles (SkerryCli *cli, Server *server, GStrv named, JsonArray *offered)
 {
   g_autofree char *joined = named != NULL ? g_strjoinv (",", named) : NULL;
 
-  scope->project = realpath (".", NULL);
-  if (scope->project == NULL || !g_utf8_validate (scope->project, -1, NULL))
-    return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("The working folder is gone, or its name is not UTF-8"));
   if (joined == NULL)
     return TRUE;
 
-  scope->profiles = g_strsplit (joined, ",", -1);
-  if (scope->profiles[0] == NULL)
+  server->profiles = g_strsplit (joined, ",", -1);
+  if (server->profiles[0] == NULL)
     return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("“--profile” needs a profile’s ID"));
-  for (char **id = scope->profiles; *id != NULL; id++)
+  for (char **id = server->profiles; *id != NULL; id++)
     {
       gboolean exists = FALSE;
 
@@ -402,13 +479,36 @@ read_scope (SkerryCli *cli, SkerryMcpScope *scope, GStrv named, JsonArray *offer
   return TRUE;
 }
 
+/* Blocks. A working folder that is refused is no error yet, since the client may offer roots. */
+static gboolean
+read_project (SkerryCli *cli, Server *server, const char *named)
+{
+  g_autofree char *folder = named != NULL ? skerry_cli_dup_folder (named) : realpath (".", NULL);
+
+  if (named != NULL && (*named == '\0' || !g_utf8_validate (folder, -1, NULL)))
+    return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("“--project” needs a folder whose name is UTF-8"));
+  if (folder == NULL || !g_utf8_validate (folder, -1, NULL))
+    return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("The working folder is gone, or its name is not UTF-8"));
+
+  g_autoptr (SkerryMcpProjects) start = skerry_mcp_projects_new ((const char *[]){ folder, NULL });
+
+  if (named != NULL && skerry_mcp_projects_get_refusal (start) != NULL)
+    return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, "%s", skerry_mcp_projects_get_refusal (start));
+  server->has_fixed_project = named != NULL;
+  server->roots = skerry_mcp_roots_new (g_steal_pointer (&start), roots_settled_cb, server);
+  return TRUE;
+}
+
 void
 skerry_subcommand_mcp (SkerryCli *cli)
 {
   g_auto (GStrv) named = NULL;
+  g_autofree char *project = NULL;
   const GOptionEntry options[] = {
     { "profile", 'p', 0, G_OPTION_ARG_STRING_ARRAY, &named, N_ ("Offer only this profile; may be repeated"),
       N_ ("ID") },
+    { "project", 'C', 0, G_OPTION_ARG_FILENAME, &project, N_ ("The project, instead of this folder or the roots"),
+      N_ ("FOLDER") },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GError) error = NULL;
@@ -416,17 +516,16 @@ skerry_subcommand_mcp (SkerryCli *cli)
   if (!skerry_cli_parse (cli, options, NULL, 0, 0))
     return;
 
-  g_autoptr (JsonObject) offer = skerry_mcp_tools_fetch (NULL, &error);
   Server server = { .requests = g_ptr_array_new_with_free_func ((GDestroyNotify) request_free),
+                    .offer = skerry_mcp_tools_fetch (NULL, &error),
                     .leaving = g_cancellable_new () };
 
-  if (offer == NULL)
+  if (server.offer == NULL)
     skerry_cli_report (cli, error);
-  else if (read_scope (cli, &server.scope, named, skerry_json_get_array (offer, "tools")))
+  else if (read_profiles (cli, &server, named, skerry_json_get_array (server.offer, "tools")) &&
+           read_project (cli, &server, project))
     {
-      g_autoptr (JsonObject) list = skerry_mcp_tools_list (&server.scope, offer);
-
-      remember_tools (&server, list);
+      update_tools (&server);
       serve (&server);
     }
 
@@ -434,6 +533,7 @@ skerry_subcommand_mcp (SkerryCli *cli)
   g_ptr_array_unref (server.requests);
   g_object_unref (server.leaving);
   g_free (server.known_tools);
-  g_free (server.scope.project);
-  g_strfreev (server.scope.profiles);
+  g_clear_pointer (&server.offer, json_object_unref);
+  g_clear_pointer (&server.roots, skerry_mcp_roots_free);
+  g_strfreev (server.profiles);
 }

@@ -72,6 +72,7 @@ static const SkerryApiRoute routes[] = {
   ENV_ITEM_ROUTES ("/projects", SKERRY_API_NEEDS_PROJECT),
   ENV_ITEM_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
 
+  { "GET", "/project", SKERRY_API_NEEDS_NOTHING, skerry_api_check_project },
   { "POST", "/run", SKERRY_API_NEEDS_NOTHING, skerry_api_run },
   { "POST", "/read-file", SKERRY_API_NEEDS_NOTHING, skerry_api_read_file },
   { "POST", "/write-file", SKERRY_API_NEEDS_NOTHING, skerry_api_write_file },

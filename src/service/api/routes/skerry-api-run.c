@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "base/skerry-json.h"
+#include "base/skerry-thread.h"
+#include "workspace/skerry-folder-rules.h"
 
 #define DEFAULT_OUTPUT (1024 * 1024)
 #define MAX_OUTPUT (2 * 1024 * 1024)
@@ -120,6 +122,9 @@ read_command (SkerryApiRequest *request, Order *order)
 {
   JsonNode *argv = skerry_json_get (request->body, "argv");
   const char *command = NULL;
+
+  if (!skerry_api_request_read_string (request, "cwd", &order->options.cwd))
+    return FALSE;
 
   if (argv == NULL || json_node_is_null (argv))
     {
@@ -283,6 +288,46 @@ skerry_api_write_file (SkerryApiRequest *request)
     skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“%s” must be a string"), "content");
   else
     run (request, order);
+}
+
+static void
+check_project_in_thread (GTask *task, gpointer runtime, gpointer folder, GCancellable *cancellable)
+{
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (runtime);
+  GError *error = NULL;
+  char *project = skerry_folder_resolve (folder, disk, &error);
+
+  skerry_task_return (task, project, g_free, error);
+}
+
+static void
+project_checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *project = g_task_propagate_pointer (G_TASK (result), &error);
+
+  if (project == NULL)
+    skerry_api_request_fail (request, error);
+  else
+    skerry_api_request_reply (request, SKERRY_API_OK,
+                              skerry_json_object (skerry_json_new ("project", skerry_json_string (project), NULL)));
+}
+
+void
+skerry_api_check_project (SkerryApiRequest *request)
+{
+  const char *folder = NULL;
+
+  if (!skerry_api_request_require_string (request, "project", &folder))
+    return;
+
+  /* It also answers while no engine does, without the rule about the engine's socket. */
+  SkerryRuntime *runtime = skerry_engine_get_runtime (skerry_service_get_engine (request->service));
+  g_autoptr (GTask) task = g_task_new (runtime, NULL, project_checked_cb, g_object_ref (request));
+
+  g_task_set_task_data (task, g_strdup (folder), g_free);
+  skerry_task_run_in_thread (task, check_project_in_thread);
 }
 
 static void

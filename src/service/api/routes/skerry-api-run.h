@@ -7,6 +7,7 @@
 void skerry_api_run (SkerryApiRequest *request);
 void skerry_api_read_file (SkerryApiRequest *request);
 void skerry_api_write_file (SkerryApiRequest *request);
+void skerry_api_check_project (SkerryApiRequest *request);
 void skerry_api_start_job (SkerryApiRequest *request);
 
 /* skerry-api-jobs.c */
