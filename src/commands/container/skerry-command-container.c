@@ -78,7 +78,8 @@ check_hook (gpointer owner, const SkerryContainer *container, gboolean *suitable
   const SkerryLifecycle *lifecycle = &self->lifecycle;
   g_autofree char *settings = skerry_command_plan_digest_settings (self->needs);
 
-  self->same_settings = self->current_plan != NULL && g_str_equal (settings, self->current_plan->settings);
+  self->same_settings =
+      container != NULL && self->current_plan != NULL && g_str_equal (settings, self->current_plan->settings);
   *suitable = self->same_settings && skerry_container_is_up (container) &&
               skerry_command_plan_still_protects (self->current_plan, lifecycle->runtime, lifecycle->key);
   if (*suitable)
@@ -194,7 +195,8 @@ static const SkerryLifecycleHooks hooks = {
 static gboolean
 open_existing (Opening *self, const SkerryGroup *group, GError **error)
 {
-  if (self->current_plan == NULL || (self->needs->only_running && !skerry_container_is_up (self->current)))
+  if (self->current == NULL || self->current_plan == NULL ||
+      (self->needs->only_running && !skerry_container_is_up (self->current)))
     return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox’s container is gone."));
 
   SkerryGeneration current = get_generation (self->current, self->current_plan);
