@@ -5,12 +5,20 @@
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 
+/* So many bytes count as progress. A command cannot hold its caller by sending one now and then. */
+#define PROGRESS_SIZE 4096
+
 /* Both directions move at once, because a command whose output is not read stops reading too. They run in a main
  * context of their own, so the caller's thread is the only one involved. */
 typedef struct
 {
   SkerryExec *exec;
+  GInputStream *input;
   GOutputStream *output;
+  guint seconds;
+  gboolean renews; /* The seconds start again with each progress. */
+  gsize moved;     /* Bytes since the last progress. */
+  GSource *timeout;
   GCancellable *stop; /* Ends whichever direction is still under way. */
   gboolean feeding;
   gboolean reading;
@@ -18,6 +26,7 @@ typedef struct
   GError *input_error;
   GError *output_error;
   guint8 buffer[32 * 1024];
+  guint8 input_buffer[32 * 1024];
 } Exchange;
 
 G_DEFINE_ABSTRACT_TYPE (SkerryExec, skerry_exec, G_TYPE_IO_STREAM)
@@ -51,13 +60,44 @@ skerry_exec_wait (SkerryExec *self, int *exit_status, GCancellable *cancellable,
 }
 
 static void
+count_bytes (Exchange *exchange, gsize size)
+{
+  exchange->moved += size;
+  if (!exchange->renews || exchange->timed_out || exchange->moved < PROGRESS_SIZE)
+    return;
+  exchange->moved = 0;
+  g_source_set_ready_time (exchange->timeout, g_get_monotonic_time () + (gint64) exchange->seconds * G_USEC_PER_SEC);
+}
+
+static void fed_cb (GObject *source, GAsyncResult *result, gpointer user_data);
+
+/* Blocks. The input is read here, since an asynchronous read may use another thread. */
+static void
+feed_more (Exchange *exchange)
+{
+  gssize length = 0;
+
+  if (exchange->input != NULL && exchange->input_error == NULL)
+    length = g_input_stream_read (exchange->input, exchange->input_buffer, sizeof exchange->input_buffer, NULL,
+                                  &exchange->input_error);
+  exchange->feeding = length > 0;
+  if (exchange->feeding)
+    g_output_stream_write_all_async (g_io_stream_get_output_stream (G_IO_STREAM (exchange->exec)),
+                                     exchange->input_buffer, length, G_PRIORITY_DEFAULT, exchange->stop, fed_cb,
+                                     exchange);
+  else
+    skerry_exec_close_input (exchange->exec);
+}
+
+static void
 fed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Exchange *exchange = user_data;
+  gsize length;
 
-  g_output_stream_splice_finish (G_OUTPUT_STREAM (source), result, &exchange->input_error);
-  skerry_exec_close_input (exchange->exec);
-  exchange->feeding = FALSE;
+  if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, &length, &exchange->input_error))
+    count_bytes (exchange, length);
+  feed_more (exchange);
 }
 
 static void read_cb (GObject *source, GAsyncResult *result, gpointer user_data);
@@ -79,6 +119,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     g_output_stream_write_all (exchange->output, exchange->buffer, length, NULL, NULL, &exchange->output_error);
   if (length > 0 && exchange->output_error == NULL)
     {
+      count_bytes (exchange, length);
       read_more (exchange);
       return;
     }
@@ -104,25 +145,22 @@ cancelled_cb (int fd, GIOCondition condition, gpointer stop)
 }
 
 static void
-run_exchange (Exchange *exchange, GInputStream *input, guint seconds, GCancellable *cancellable)
+run_exchange (Exchange *exchange, GCancellable *cancellable)
 {
   g_autoptr (GMainContext) context = g_main_context_new ();
-  g_autoptr (GSource) timeout = g_timeout_source_new (seconds * 1000);
+  g_autoptr (GSource) timeout = g_timeout_source_new (exchange->seconds * 1000);
   /* By its descriptor, since in GLib 2.74 a GCancellableSource can leak when another thread cancels it. */
   int cancellation_fd = g_cancellable_get_fd (cancellable);
   g_autoptr (GSource) cancellation = g_unix_fd_source_new (cancellation_fd, G_IO_IN);
 
+  exchange->timeout = timeout;
   g_source_set_callback (timeout, timed_out_cb, exchange, NULL);
   g_source_attach (timeout, context);
   g_source_set_callback (cancellation, G_SOURCE_FUNC (cancelled_cb), exchange->stop, NULL);
   g_source_attach (cancellation, context);
 
   g_main_context_push_thread_default (context);
-  if (input != NULL)
-    g_output_stream_splice_async (g_io_stream_get_output_stream (G_IO_STREAM (exchange->exec)), input,
-                                  G_OUTPUT_STREAM_SPLICE_NONE, G_PRIORITY_DEFAULT, exchange->stop, fed_cb, exchange);
-  else
-    skerry_exec_close_input (exchange->exec);
+  feed_more (exchange);
   read_more (exchange);
   while (exchange->feeding || exchange->reading)
     g_main_context_iteration (context, TRUE);
@@ -134,16 +172,17 @@ run_exchange (Exchange *exchange, GInputStream *input, guint seconds, GCancellab
     g_cancellable_release_fd (cancellable);
 }
 
-gboolean
-skerry_exec_communicate (SkerryExec *self, GInputStream *input, GOutputStream *output, guint seconds,
-                         GCancellable *cancellable, GError **input_error, GError **error)
+/* Blocks. */
+static gboolean
+communicate (SkerryExec *self, GInputStream *input, GOutputStream *output, guint seconds, gboolean renews,
+             GCancellable *cancellable, GError **input_error, GError **error)
 {
   g_return_val_if_fail (seconds > 0, FALSE);
 
   g_autoptr (GCancellable) stop = g_cancellable_new ();
-  Exchange exchange = { self, output, stop, .feeding = input != NULL, .reading = TRUE };
+  Exchange exchange = { self, input, output, seconds, renews, .stop = stop, .reading = TRUE };
 
-  run_exchange (&exchange, input, seconds, cancellable);
+  run_exchange (&exchange, cancellable);
   if (exchange.input_error != NULL)
     g_propagate_error (input_error, exchange.input_error);
   if (exchange.output_error == NULL)
@@ -157,4 +196,18 @@ skerry_exec_communicate (SkerryExec *self, GInputStream *input, GOutputStream *o
     }
   g_propagate_error (error, exchange.output_error);
   return FALSE;
+}
+
+gboolean
+skerry_exec_communicate (SkerryExec *self, GInputStream *input, GOutputStream *output, guint seconds,
+                         GCancellable *cancellable, GError **input_error, GError **error)
+{
+  return communicate (self, input, output, seconds, FALSE, cancellable, input_error, error);
+}
+
+gboolean
+skerry_exec_stream (SkerryExec *self, GInputStream *input, GOutputStream *output, guint idle_seconds,
+                    GCancellable *cancellable, GError **input_error, GError **error)
+{
+  return communicate (self, input, output, idle_seconds, TRUE, cancellable, input_error, error);
 }

@@ -37,3 +37,6 @@ gboolean skerry_exec_wait (SkerryExec *self, int *exit_status, GCancellable *can
  * it gives up with G_IO_ERROR_TIMED_OUT. If the command did not take all of @input, @input_error says why. */
 gboolean skerry_exec_communicate (SkerryExec *self, GInputStream *input, GOutputStream *output, guint seconds,
                                   GCancellable *cancellable, GError **input_error, GError **error);
+/* Blocks. The same for streams of any length: it gives up only when next to nothing has moved for @idle_seconds. */
+gboolean skerry_exec_stream (SkerryExec *self, GInputStream *input, GOutputStream *output, guint idle_seconds,
+                             GCancellable *cancellable, GError **input_error, GError **error);

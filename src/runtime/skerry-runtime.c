@@ -275,9 +275,13 @@ fail_with_status (const char *program, int status, GMemoryOutputStream *complain
   return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s ended with status %d"), program, status);
 }
 
-gboolean
-skerry_runtime_run (SkerryRuntime *self, const char *container, const char *const *argv, GInputStream *input,
-                    GOutputStream *output, guint seconds, GCancellable *cancellable, GError **error)
+typedef gboolean (*ExchangeFunc) (SkerryExec *exec, GInputStream *input, GOutputStream *output, guint seconds,
+                                  GCancellable *cancellable, GError **input_error, GError **error);
+
+/* Blocks. */
+static gboolean
+run_command (SkerryRuntime *self, ExchangeFunc exchange, const char *container, const char *const *argv,
+             GInputStream *input, GOutputStream *output, guint seconds, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GOutputStream) complaint =
       g_memory_output_stream_new (g_malloc (MAX_COMPLAINT), MAX_COMPLAINT, NULL, g_free);
@@ -288,7 +292,7 @@ skerry_runtime_run (SkerryRuntime *self, const char *container, const char *cons
 
   if (exec == NULL)
     return FALSE;
-  if (!skerry_exec_communicate (exec, input, output, seconds, cancellable, &input_error, error))
+  if (!exchange (exec, input, output, seconds, cancellable, &input_error, error))
     return FALSE;
   if (!skerry_exec_wait (exec, &status, cancellable, error))
     return FALSE;
@@ -298,6 +302,20 @@ skerry_runtime_run (SkerryRuntime *self, const char *container, const char *cons
     return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s did not get all its input: %s"), argv[0],
                         input_error->message);
   return TRUE;
+}
+
+gboolean
+skerry_runtime_run (SkerryRuntime *self, const char *container, const char *const *argv, GInputStream *input,
+                    GOutputStream *output, guint seconds, GCancellable *cancellable, GError **error)
+{
+  return run_command (self, skerry_exec_communicate, container, argv, input, output, seconds, cancellable, error);
+}
+
+gboolean
+skerry_runtime_stream (SkerryRuntime *self, const char *container, const char *const *argv, GInputStream *input,
+                       GOutputStream *output, guint idle_seconds, GCancellable *cancellable, GError **error)
+{
+  return run_command (self, skerry_exec_stream, container, argv, input, output, idle_seconds, cancellable, error);
 }
 
 gboolean

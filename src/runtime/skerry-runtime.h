@@ -163,6 +163,11 @@ SkerryExec *skerry_runtime_exec_finish (SkerryRuntime *self, GAsyncResult *resul
  * as the message. */
 gboolean skerry_runtime_run (SkerryRuntime *self, const char *container, const char *const *argv, GInputStream *input,
                              GOutputStream *output, guint seconds, GCancellable *cancellable, GError **error);
+/* Blocks. The same for streams of any length: it gives up only when next to nothing has moved for @idle_seconds. So
+ * @output must set a limit of its own. */
+gboolean skerry_runtime_stream (SkerryRuntime *self, const char *container, const char *const *argv,
+                                GInputStream *input, GOutputStream *output, guint idle_seconds,
+                                GCancellable *cancellable, GError **error);
 
 /* Blocks. Gives @sink the last @tail lines of the log, and with @follow each new one until the container stops. */
 gboolean skerry_runtime_read_log (SkerryRuntime *self, const char *container, guint tail, gboolean follow,

@@ -46,8 +46,18 @@ class Sandbox:
     def sidecar(self, service, *command):
         return docker("exec", self.sidecars[service], *command)
 
-    def sql(self, statement):
-        return self.sidecar("postgres", "psql", "-XAtqU", "sandbox", "-v", "ON_ERROR_STOP=1", "-c", statement)
+    def sql(self, *statements, database="sandbox"):
+        return self.sidecar("postgres", "env", f"PGDATABASE={database}", "psql", "-XAtqU", "sandbox", "-v",
+                            "ON_ERROR_STOP=1", *(f"--command={statement}" for statement in statements))
+
+    def cluster(self):
+        """All of Postgres, in the words of its own tool."""
+        lines = self.sidecar("postgres", "pg_dumpall", "-U", "sandbox").splitlines()
+        return [line for line in lines if not line.startswith(("\\restrict", "\\unrestrict"))]
+
+    def scratch(self):
+        return self.sql("SELECT datname FROM pg_database WHERE datname LIKE 'skerry%'"
+                        " UNION SELECT rolname FROM pg_roles WHERE rolname LIKE 'skerry%'")
 
     def redis(self, *command):
         return self.sidecar("redis", "redis-cli", *command)
@@ -95,6 +105,8 @@ def test_one_undo_takes_back_a_migration_with_its_code(box):
              " && redis-cli flushall && redis-cli set junk 1")
     assert box.sql("SELECT to_regclass('users')") == "" and box.redis("keys", "*") == "junk"
     assert list(box.changes()) == ["PostgreSQL data", "Redis data", "migrate.sql"]
+    assert "+CREATE TABLE public.people" in box.changes()["PostgreSQL data"]["patch"]
+    assert "+0 junk string" in box.changes()["Redis data"]["patch"]
 
     # An application that holds a connection must not stand in the way.
     box.api.exec(NAME, "nohup psql -c 'SELECT pg_sleep(600)' >/dev/null 2>&1 &")
@@ -104,34 +116,124 @@ def test_one_undo_takes_back_a_migration_with_its_code(box):
     assert not (box.project / "migrate.sql").exists()
     assert box.sql("INSERT INTO users DEFAULT VALUES; SELECT * FROM users ORDER BY id") == "1|Zoë\n2|a\n\\.\n3|"
     assert box.sql("SELECT to_regclass('people'), current_setting('work_mem')") == "|7MB"
-    assert box.sql("SELECT count(*) FROM pg_database WHERE datname LIKE 'skerry%'") == "0"
+    assert box.scratch() == ""
     assert box.redis("get", "odd \"key\"\n") == "väl\\ue" and box.redis("exists", "junk") == "0"
     assert 8000 < int(box.redis("ttl", "session")) <= 9000
     assert box.redis("-n", "3", "lrange", "queue", "0", "-1") == "a\nb"
 
 
-def test_data_that_cannot_be_loaded_changes_nothing(box):
-    box.sql("CREATE ROLE reader; CREATE TABLE notes (); GRANT SELECT ON notes TO reader")
-    box.turn("psql -c 'DROP TABLE notes; DROP ROLE reader; CREATE TABLE later ()'")
-    [left] = box.undo()["left"]
-    assert left["path"] == "PostgreSQL data" and "reader" in left["reason"]
-    assert box.sql("SELECT to_regclass('later'), to_regclass('notes')") == "later|"
+def test_every_database_and_role_comes_back(box):
+    box.sql("""CREATE ROLE "o'w ner" LOGIN PASSWORD 'word' VALID UNTIL '2099-01-01'; CREATE ROLE team;
+            COMMENT ON ROLE team IS E'two\\nlines'; GRANT team TO "o'w ner" WITH ADMIN OPTION; CREATE ROLE guest;
+            GRANT team TO guest GRANTED BY "o'w ner"; ALTER ROLE guest SET search_path = a, "b c";
+            GRANT SET ON PARAMETER log_statement TO team; CREATE TABLE notes (); ALTER TABLE notes OWNER TO team""",
+            "CREATE DATABASE app_dev OWNER team", "REVOKE ALL ON DATABASE app_dev FROM PUBLIC",
+            "GRANT CONNECT ON DATABASE app_dev TO guest", "ALTER ROLE guest IN DATABASE app_dev SET work_mem = '5MB'",
+            """CREATE DATABASE "host=ü 'x'" TEMPLATE template0 ENCODING LATIN1 LOCALE 'C' IS_TEMPLATE true""",
+            "CREATE DATABASE shut")
+    for database in "app_dev", "shut":
+        box.sql("CREATE TABLE kept AS SELECT 42", database=database)
+    box.sql("ALTER DATABASE shut ALLOW_CONNECTIONS false")
+    before = box.cluster()
+    (box.project / "wreck.sql").write_text("""
+        DROP DATABASE app_dev; DROP DATABASE shut; DROP DATABASE postgres; DROP ROLE guest; DROP OWNED BY team;
+        DROP ROLE team; ALTER ROLE "o'w ner" SUPERUSER PASSWORD NULL; CREATE ROLE extra; GRANT pg_monitor TO extra;
+        CREATE DATABASE more OWNER extra; ALTER ROLE sandbox SET default_transaction_read_only = on;""")
+    box.turn("psql -v ON_ERROR_STOP=1 -f wreck.sql")
+    assert box.sql("SELECT to_regrole('team'), to_regrole('extra')") == "|extra"
 
-
-def test_a_dropped_database_comes_back(box):
-    box.sql("CREATE TABLE kept AS SELECT 42")
-    box.turn("psql -d postgres -c 'DROP DATABASE sandbox'")
-    assert box.undo()["restored"] == ["PostgreSQL data"]
-    assert box.sql("SELECT * FROM kept") == "42"
-
-
-def test_data_past_the_limit_is_said_to_be_left_out(box):
-    box.sql("CREATE TABLE big AS SELECT repeat('x', 1000000) FROM generate_series(1, 51)")
-    box.turn("psql -c 'DROP TABLE big'")
     outcome = box.undo()
-    assert outcome["restored"] == []
-    assert [(gap["path"], gap["reason"]) for gap in outcome["uncovered"]] == [
-        ("PostgreSQL data", "Too large for a checkpoint")]
+    assert outcome["success"] and outcome["restored"] == ["PostgreSQL data"], outcome
+    assert box.cluster() == before
+    box.sql("ALTER DATABASE shut ALLOW_CONNECTIONS true")
+    assert box.sql("TABLE kept", database="shut") == "42"
+    box.sql("DROP DATABASE shut", "DROP DATABASE app_dev", """ALTER DATABASE "host=ü 'x'" IS_TEMPLATE false""",
+            """DROP DATABASE "host=ü 'x'" """)
+
+
+def test_data_that_cannot_be_loaded_changes_nothing(box):
+    box.sql("CREATE ROLE reader; CREATE FUNCTION fits(int) RETURNS bool RETURN true;"
+            "CREATE TABLE strict (n int CHECK (fits(n))); INSERT INTO strict VALUES (1);"
+            "CREATE OR REPLACE FUNCTION fits(int) RETURNS bool RETURN false")
+    box.turn("psql -c 'DROP TABLE strict; DROP ROLE reader; CREATE TABLE later ()'")
+    before = box.cluster()
+    [left] = box.undo()["left"]
+    assert left["path"] == "PostgreSQL data" and "strict_n_check" in left["reason"]
+    assert box.cluster() == before
+
+
+def test_turns_are_undone_one_after_another(box):
+    box.sql("CREATE TABLE kept AS SELECT 42", "CREATE SEQUENCE tickets", "SELECT nextval('tickets')")
+    box.redis("sadd", "many", *(f"m{i}" for i in range(600)))
+    box.turn("psql -c \"SELECT nextval('tickets')\"; redis-cli sadd many more")
+    first = box.get("diff")["checkpoint"]
+    box.turn("psql -d postgres -c 'DROP DATABASE sandbox'; redis-cli del many")
+    assert box.undo()["restored"] == ["PostgreSQL data", "Redis data"]
+    assert box.undo(checkpoint=first)["restored"] == ["PostgreSQL data", "Redis data"]
+    assert box.sql("SELECT *, nextval('tickets') FROM kept") == "42|2" and box.redis("scard", "many") == "600"
+
+
+def test_redis_comes_back_with_more_than_its_keys_and_keeps_it(box):
+    box.redis("function", "load", "#!lua name=lib\nredis.register_function('answer', function() return 42 end)")
+    box.turn("redis-cli function flush")
+    assert box.undo()["restored"] == ["Redis data"]
+    assert box.redis("role").split()[0] == "master"
+    box.api.restart(NAME)
+    assert box.redis("fcall", "answer", "0") == "42"
+
+
+def test_a_key_that_expires_is_no_change(box):
+    box.redis("hset", "mixed", "stays", "1", "goes", "2")
+    box.redis("eval", "redis.call('set', 'brief', 1, 'ex', 3) redis.call('hexpire', 'mixed', 3, 'fields', 1, 'goes')",
+              "0")
+    # Saving moves the count of changes, so the data itself is compared.
+    box.turn("while redis-cli exists brief | grep -q 1; do sleep 0.1; done; redis-cli save")
+    assert box.changes() == {}
+
+
+def test_data_that_was_not_saved_fails_the_undo(box):
+    box.redis("config", "set", "requirepass", "word")
+    try:
+        box.turn("redis-cli -a word set unseen 1")
+        undone = skerry(box.world, "undo", NAME)
+    finally:
+        box.redis("-a", "word", "config", "set", "requirepass", "")
+    assert undone.returncode == 1
+    assert "Redis data" in undone.stdout + undone.stderr and "did not hand over" in undone.stdout + undone.stderr
+
+
+def test_800000_rows_come_back_even_after_a_restore_that_was_killed(box):
+    def count_dumps():
+        return (box.sql("SELECT seq_scan FROM pg_stat_user_tables WHERE relname = 'crowd'"),
+                [line for line in box.redis("info", "commandstats").split() if "eval_ro" in line or "sync" in line])
+
+    # Loading this table waits while the file is there.
+    box.sql("CREATE FUNCTION pass() RETURNS bool LANGUAGE plpgsql AS $$ BEGIN"
+            " WHILE (pg_stat_file('/dev/shm/hold', true)).size = 0 LOOP PERFORM pg_sleep(0.05); END LOOP;"
+            " RETURN true; END $$; CREATE TABLE barrier (n int CHECK (pass())); INSERT INTO barrier VALUES (1);"
+            "CREATE ROLE keeper; CREATE TABLE crowd (id int PRIMARY KEY, name text) WITH (autovacuum_enabled = off);"
+            "INSERT INTO crowd SELECT i, repeat(md5(i::text), 2) FROM generate_series(1, 800000) i")
+    checksum = "SELECT count(*), sum(hashtext(id || name)) FROM crowd"
+    before = box.sql(checksum)
+    box.turn("true")
+    # Autovacuum's statistics are commits too, so one turn may be unlucky.
+    wait_for(lambda: (dumps := count_dumps(), box.turn("true"), count_dumps() == dumps)[-1], "a turn without a dump")
+
+    box.turn("psql -c 'DELETE FROM crowd; DROP ROLE keeper'")
+    box.sidecar("postgres", "touch", "/dev/shm/hold")
+    with box.api.connect() as connection:
+        connection.send("POST", f"/sandboxes/{NAME}/undo")
+        wait_for(lambda: box.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"), "the load")
+        box.service.kill()
+    box.sidecar("postgres", "rm", "/dev/shm/hold")
+    wait_for(lambda: box.scratch() + box.sql("SELECT to_regrole('keeper')") == "", "the clean-up")
+    assert box.sql("SELECT count(*) FROM crowd") == "0"
+
+    box.service.start()
+    wait_for(lambda: box.api.info(NAME)["status"] == "running")
+    assert skerry(box.world, "undo", NAME).returncode == 0
+    assert box.sql(checksum) == before and box.sql("SELECT to_regrole('keeper')") == "keeper"
+    box.sql("DROP TABLE crowd")
 
 
 def test_nothing_is_restored_while_the_agent_works(box):
@@ -187,6 +289,10 @@ def test_undo_works_after_a_restart_and_while_stopped(box):
     assert outcome["restored"] == ["src/app.js"]
     assert {left["path"]: left["reason"] for left in outcome["left"]} == {"Redis data": "The service is not running"}
     assert (box.project / "src/app.js").read_text() == "one\ntwo\n"
+
+    box.api.start(NAME)
+    assert box.undo()["restored"] == ["Redis data"]
+    assert box.redis("exists", "late") == "0"
 
 
 def test_deleting_the_sandbox_removes_its_checkpoints(box):

@@ -166,6 +166,41 @@ test_too_much_output_ends_it (void)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE);
 }
 
+static gpointer
+realloc_slowly (gpointer data, gsize size)
+{
+  if (data == NULL)
+    g_usleep (G_USEC_PER_SEC * 11 / 10);
+  return g_realloc (data, size);
+}
+
+static void
+test_progress_renews_a_stream_s_time (void)
+{
+  static const char bytes[8192];
+  g_autoptr (GOutputStream) output = g_memory_output_stream_new (NULL, 0, realloc_slowly, g_free);
+  g_autoptr (SocketExec) exec = socket_exec_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < 8; i++)
+    send_frame (exec, STDOUT_FILENO, bytes, sizeof bytes);
+  shutdown (exec->engine_fd, SHUT_WR);
+  skerry_exec_stream (SKERRY_EXEC (exec), NULL, output, 1, NULL, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_cmpuint (g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (output)), ==, 8 * sizeof bytes);
+}
+
+static void
+test_a_stream_that_stands_still_is_given_up (void)
+{
+  g_autoptr (SocketExec) exec = socket_exec_new (NULL);
+  g_autoptr (GInputStream) input = g_memory_input_stream_new_from_data (g_malloc0 (1 << 24), 1 << 24, g_free);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_false (skerry_exec_stream (SKERRY_EXEC (exec), input, NULL, 1, NULL, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -174,5 +209,7 @@ main (int argc, char **argv)
   g_test_add_func ("/exec/silent", test_a_silent_command_is_given_up);
   g_test_add_func ("/exec/cancelled", test_it_can_be_cancelled);
   g_test_add_func ("/exec/too-much-output", test_too_much_output_ends_it);
+  g_test_add_func ("/exec/progress", test_progress_renews_a_stream_s_time);
+  g_test_add_func ("/exec/standstill", test_a_stream_that_stands_still_is_given_up);
   return g_test_run ();
 }

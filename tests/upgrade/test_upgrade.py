@@ -72,12 +72,14 @@ def test_a_turn_of_the_release_is_undone_with_its_database_rows(user):
     shop, blog = user.projects["shop"], user.projects["blog"]
     assert user.stored_words() == ["late", "late"]
     assert "+two\n" in skerry(user.world, "diff", "shop").stdout
+    user.api.exec("shop", "psql -c 'CREATE DATABASE never_held' -c 'CREATE ROLE never_held'")
     for name in "shop", "blog":
         undone = skerry(user.world, "undo", name)
         assert undone.returncode == 0, undone.stderr
     assert (shop / "app.js").read_text() == "one\n" and not (shop / "migration.sql").exists()
     assert user.stored_words() == ["early", "early"]
     assert (blog / "post.md").read_text() == "draft\n"
+    assert user.api.exec("shop", "psql -d never_held -Atc \"SELECT to_regrole('never_held')\"") == "never_held"
 
 
 def test_chats_go_on_with_the_stored_key(user, model):

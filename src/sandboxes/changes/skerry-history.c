@@ -7,7 +7,7 @@
 #include "base/skerry-task-queue.h"
 #include "base/skerry-thread.h"
 #include "workspace/checkpoints/skerry-checkpoint-store.h"
-#include "workspace/checkpoints/skerry-sidecar-data.h"
+#include "workspace/sidecars/skerry-sidecar-data.h"
 
 #include <glib/gi18n.h>
 

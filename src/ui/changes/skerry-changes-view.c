@@ -14,7 +14,7 @@
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-breakpoint.h"
 #include "ui/compat/skerry-dialogs.h"
-#include "workspace/checkpoints/skerry-sidecar-data.h"
+#include "workspace/sidecars/skerry-sidecar-data.h"
 
 #include <glib/gi18n.h>
 

@@ -4,10 +4,10 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
+#include "workspace/checkpoints/skerry-dumps.h"
 #include "workspace/checkpoints/skerry-prune.h"
 #include "workspace/checkpoints/skerry-restore.h"
 #include "workspace/checkpoints/skerry-scan.h"
-#include "workspace/checkpoints/skerry-sidecar-data.h"
 #include "workspace/checkpoints/skerry-stamps.h"
 
 #include <glib/gi18n.h>
@@ -25,6 +25,7 @@ struct _SkerryCheckpointStore
   gboolean deleted;
   const SkerryScope *scope;
   SkerryObjects *objects;
+  SkerryDumps *dumps;
   SkerryCheckpointIndex *index;
   SkerryNode *latest; /* From the last scan. */
   SkerryNode *rules;
@@ -50,6 +51,7 @@ unload (SkerryCheckpointStore *self)
   g_clear_pointer (&self->latest, skerry_node_unref);
   g_clear_pointer (&self->rules, skerry_node_unref);
   g_clear_pointer (&self->index, skerry_checkpoint_index_free);
+  g_clear_pointer (&self->dumps, skerry_dumps_free);
   g_clear_pointer (&self->objects, skerry_objects_free);
 }
 
@@ -86,6 +88,8 @@ skerry_checkpoint_store_prepare (SkerryCheckpointStore *self, const SkerryScope 
     self->objects = skerry_objects_open (objects, error);
   if (self->objects == NULL)
     return FALSE;
+  if (self->dumps == NULL)
+    self->dumps = skerry_dumps_new (self->objects);
   if (self->index == NULL)
     self->index = skerry_checkpoint_index_load (self->index_file, error);
   if (self->index == NULL)
@@ -121,43 +125,17 @@ load_last_scan (SkerryCheckpointStore *self)
 }
 
 static SkerryNode *
-scan_service (SkerryCheckpointStore *self, const char *service, const char *container, SkerryNode *previous,
-              GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-
-  if (container == NULL)
-    return skerry_node_new (service, S_IFREG, SKERRY_EXCLUSION_NOT_RUNNING);
-
-  g_autoptr (GBytes) dump =
-      skerry_sidecar_data_dump (self->scope->runtime, service, container, self->scope->limits.file_size, &failure);
-
-  if (dump != NULL)
-    return skerry_node_new_file (self->objects, service, S_IFREG, dump, previous, error);
-  g_debug ("No data from %s: %s", service, failure->message);
-  return skerry_node_new (service, S_IFREG,
-                          g_error_matches (failure, SKERRY_ERROR, SKERRY_ERROR_TOO_LARGE) ? SKERRY_EXCLUSION_TOO_LARGE
-                                                                                          : SKERRY_EXCLUSION_NO_ANSWER);
-}
-
-static SkerryNode *
 scan_data (SkerryCheckpointStore *self, GError **error)
 {
   SkerryNode *previous = skerry_node_get_child (self->latest, SKERRY_SUBTREE_DATA);
   g_autoptr (GPtrArray) services = skerry_node_list_new ();
   GHashTableIter iter;
   gpointer service;
-  gpointer container;
 
   g_hash_table_iter_init (&iter, self->scope->sidecars);
-  while (self->index->holds_data && g_hash_table_iter_next (&iter, &service, &container))
-    {
-      SkerryNode *node = scan_service (self, service, container, skerry_node_get_child (previous, service), error);
-
-      if (node == NULL)
-        return NULL;
-      g_ptr_array_add (services, node);
-    }
+  while (self->index->holds_data && g_hash_table_iter_next (&iter, &service, NULL))
+    g_ptr_array_add (services,
+                     skerry_dumps_save (self->dumps, self->scope, service, skerry_node_get_child (previous, service)));
   skerry_node_list_sort (services);
   return skerry_node_new_folder (self->objects, SKERRY_SUBTREE_DATA, S_IFDIR, services, previous, error);
 }
@@ -404,7 +382,7 @@ skerry_checkpoint_store_restore (SkerryCheckpointStore *self, guint checkpoint, 
 
   g_autoptr (SkerryNode) now = skerry_node_ref (self->latest);
   g_autoptr (SkerryOutcome) outcome = skerry_outcome_new ();
-  SkerryRestoreRequest request = { self->objects, self->scope,           span.before, span.after,
+  SkerryRestoreRequest request = { self->objects, self->dumps,           self->scope, span.before, span.after,
                                    now,           span.after_is_certain, path,        policy };
   g_autoptr (SkerryRestore) restore = skerry_restore_new (&request, outcome, error);
 

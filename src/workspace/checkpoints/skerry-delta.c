@@ -4,7 +4,7 @@
 
 #include "workspace/checkpoints/skerry-files.h"
 #include "workspace/checkpoints/skerry-risk.h"
-#include "workspace/checkpoints/skerry-sidecar-data.h"
+#include "workspace/sidecars/skerry-sidecar-data.h"
 
 #include <glib/gi18n.h>
 
@@ -97,12 +97,19 @@ counts (const SkerryDelta *delta, const char *path, gsize git_offset)
     }
 }
 
+static gboolean
+is_unsaved_data (const SkerryNode *node)
+{
+  return skerry_node_is_excluded (node) && node->exclusion != SKERRY_EXCLUSION_NOT_RUNNING;
+}
+
 static void
 compare (Comparison *comparison, SkerryRealm realm, gsize git_offset, SkerryNode *before, SkerryNode *after)
 {
   GString *path = comparison->path;
 
-  if (before == after || skerry_node_equal (before, after))
+  /* Data that could be saved neither time may have changed. */
+  if (skerry_node_equal (before, after) && !(realm == SKERRY_REALM_DATA && is_unsaved_data (before)))
     return;
   if (realm == SKERRY_REALM_FILES && g_str_equal (before != NULL ? before->name : after->name, ".git"))
     {
@@ -117,8 +124,9 @@ compare (Comparison *comparison, SkerryRealm realm, gsize git_offset, SkerryNode
       delta.path = g_strdup (path->str);
       g_array_append_val (comparison->deltas, delta);
     }
-  compare_children (comparison, realm == SKERRY_REALM_REPOSITORY ? SKERRY_REALM_IN_REPOSITORY : realm, git_offset,
-                    before, after);
+  if (realm != SKERRY_REALM_DATA)
+    compare_children (comparison, realm == SKERRY_REALM_REPOSITORY ? SKERRY_REALM_IN_REPOSITORY : realm, git_offset,
+                      before, after);
 }
 
 static void
@@ -300,6 +308,11 @@ skerry_omissions_list (GArray *deltas, SkerryNode *after, gboolean only_changed)
       g_autofree char *label = make_label (delta->path, exclusion);
 
       g_hash_table_add (listed, exclusion);
+      if (is_data)
+        g_hash_table_add (listed, delta->after);
+      /* A restore lists this among what it left. */
+      if (is_data && only_changed)
+        continue;
       skerry_omissions_add (omissions, label, skerry_exclusion_describe (exclusion->exclusion),
                             is_data ? SKERRY_CHANGE_NONE : skerry_delta_get_kind (delta));
     }

@@ -234,6 +234,8 @@ skerry_exclusion_describe (SkerryExclusion exclusion)
       return _ ("The service is not running");
     case SKERRY_EXCLUSION_NO_ANSWER:
       return _ ("The service did not hand over its data");
+    case SKERRY_EXCLUSION_NO_SPACE:
+      return _ ("Not enough free disk space to save it");
     default:
       return _ ("Cannot be read");
     }

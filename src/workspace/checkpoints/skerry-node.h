@@ -20,6 +20,7 @@ typedef enum
   SKERRY_EXCLUSION_SPECIAL,
   SKERRY_EXCLUSION_NOT_RUNNING,
   SKERRY_EXCLUSION_NO_ANSWER,
+  SKERRY_EXCLUSION_NO_SPACE,
 } SkerryExclusion;
 
 /* While these stay the same, so does a file. A program can set the modification time, but not the change time. */

@@ -8,6 +8,7 @@
 #include <git2/sys/odb_backend.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <sys/statvfs.h>
 
 #define FASTEST_COMPRESSION 1
 #define MAX_OBJECT_SIZE ((guint64) 256 * 1024 * 1024)
@@ -129,6 +130,26 @@ skerry_objects_write (SkerryObjects *self, const git_oid *oid, const void *data,
   return TRUE;
 }
 
+gboolean
+skerry_objects_contains (SkerryObjects *self, const git_oid *oid)
+{
+  g_autofree char *path = object_path (self, oid);
+
+  return g_access (path, F_OK) == 0;
+}
+
+void
+skerry_objects_remove (SkerryObjects *self, const git_oid *oid)
+{
+  g_autofree char *path = object_path (self, oid);
+  guint64 size = skerry_objects_get_disk_size (self, oid);
+
+  if (g_unlink (path) == 0)
+    self->growth -= MIN (self->growth, size);
+  else if (errno != ENOENT)
+    g_message ("Could not remove the unused object %s: %s", path, g_strerror (errno));
+}
+
 /* Returns how much came out: less than @size if the object is shorter, or cut short. libgit2's own reader never returns
  * from the latter, which is just what a power cut leaves. */
 static gsize
@@ -181,6 +202,16 @@ skerry_objects_get_disk_size (SkerryObjects *self, const git_oid *oid)
   GStatBuf status;
 
   return g_stat (path, &status) == 0 ? MAX (status.st_size, status.st_blocks * 512) : 0;
+}
+
+guint64
+skerry_objects_get_free_space (SkerryObjects *self)
+{
+  struct statvfs status;
+
+  if (statvfs (self->folder, &status) != 0 || status.f_blocks == 0)
+    return G_MAXUINT64;
+  return (guint64) status.f_bavail * status.f_frsize;
 }
 
 guint64

@@ -18,12 +18,18 @@ gboolean skerry_oid_set_add (GHashTable *set, const git_oid *oid);
 
 /* Blocks. @oid is what skerry_oid_compute() gave. */
 gboolean skerry_objects_write (SkerryObjects *self, const git_oid *oid, const void *data, gsize size, GError **error);
+/* Blocks. It may be damaged all the same. */
+gboolean skerry_objects_contains (SkerryObjects *self, const git_oid *oid);
+/* Blocks. Takes back the write of an object that nothing uses. */
+void skerry_objects_remove (SkerryObjects *self, const git_oid *oid);
 /* Blocks. Checks the content against @oid. */
 GBytes *skerry_objects_read (SkerryObjects *self, const git_oid *oid, GError **error);
 /* Blocks. */
 gsize skerry_objects_get_size (SkerryObjects *self, const git_oid *oid);
 /* Blocks. */
 guint64 skerry_objects_get_disk_size (SkerryObjects *self, const git_oid *oid);
+/* Blocks. In bytes; G_MAXUINT64 if the file system does not say. */
+guint64 skerry_objects_get_free_space (SkerryObjects *self);
 /* The disk space taken since the last call. */
 guint64 skerry_objects_take_growth (SkerryObjects *self);
 

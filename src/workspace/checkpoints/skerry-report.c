@@ -3,6 +3,7 @@
 #include "workspace/checkpoints/skerry-report.h"
 
 #include "base/skerry-error.h"
+#include "workspace/checkpoints/skerry-dumps.h"
 #include "workspace/checkpoints/skerry-risk.h"
 
 #include <glib/gi18n.h>
@@ -183,6 +184,12 @@ describe_modes (SkerryChange *change, SkerryNode *before, SkerryNode *after)
     add_note (change, g_strdup_printf (_ ("Mode %03o → %03o"), before->mode & ALLPERMS, after->mode & ALLPERMS));
 }
 
+static gboolean
+has_data_lines (const SkerryDelta *delta)
+{
+  return skerry_dumps_get_text (delta->before) != NULL && skerry_dumps_get_text (delta->after) != NULL;
+}
+
 static SkerryChange *
 new_change (SkerryObjects *objects, const SkerryScope *scope, SkerryNode *after, const SkerryDelta *delta)
 {
@@ -194,7 +201,12 @@ new_change (SkerryObjects *objects, const SkerryScope *scope, SkerryNode *after,
   change->type = get_type (delta);
   change->note = skerry_delta_dup_obstacle (delta);
   change->restorable = change->note == NULL;
-  if (!skerry_node_is_excluded (delta->before) && !skerry_node_is_excluded (delta->after))
+  if (delta->realm == SKERRY_REALM_DATA)
+    {
+      if (!has_data_lines (delta))
+        add_note (change, g_strdup (_ ("Too large to compare by lines")));
+    }
+  else if (!skerry_node_is_excluded (delta->before) && !skerry_node_is_excluded (delta->after))
     describe_modes (change, delta->before, delta->after);
 
   if (delta->realm == SKERRY_REALM_OWN_GIT)
@@ -210,6 +222,12 @@ new_sides (const SkerryDelta *delta)
 {
   SkerrySides *sides = g_new0 (SkerrySides, 1);
   SkerryNode *nodes[] = { delta->before, delta->after };
+
+  if (delta->realm == SKERRY_REALM_DATA && has_data_lines (delta))
+    for (guint i = 0; i < 2; i++)
+      nodes[i] = skerry_dumps_get_text (nodes[i]);
+  else if (delta->realm == SKERRY_REALM_DATA)
+    return sides;
 
   for (guint i = 0; i < 2 && !skerry_node_is_excluded (delta->after); i++)
     if (skerry_node_has_content (nodes[i]))

@@ -4,7 +4,6 @@
 
 #include "base/skerry-error.h"
 #include "workspace/checkpoints/skerry-files.h"
-#include "workspace/checkpoints/skerry-sidecar-data.h"
 #include "workspace/checkpoints/skerry-writer.h"
 
 #include <glib/gi18n.h>
@@ -116,7 +115,7 @@ find_obstacle (SkerryRestore *self, const SkerryDelta *delta, SkerryNode *held)
 
   if (obstacle != NULL)
     return obstacle;
-  if (delta->realm == SKERRY_REALM_DATA && !skerry_node_has_content (held))
+  if (delta->realm == SKERRY_REALM_DATA && (held == NULL || skerry_node_is_excluded (held)))
     return g_strdup (held != NULL ? skerry_exclusion_describe (held->exclusion)
                                   : _ ("Checkpoints no longer hold this data"));
   if (delta->realm == SKERRY_REALM_REPOSITORY && held != NULL &&
@@ -129,10 +128,25 @@ find_obstacle (SkerryRestore *self, const SkerryDelta *delta, SkerryNode *held)
   return NULL;
 }
 
+/* Blocks. */
+static gboolean
+is_back_already (SkerryRestore *self, const SkerryDelta *delta, SkerryNode *held)
+{
+  if (delta->realm == SKERRY_REALM_DATA)
+    return skerry_dumps_match (self->request.dumps, self->request.scope, held, delta->before);
+  if (delta->realm == SKERRY_REALM_REPOSITORY)
+    return skerry_node_equal (held, delta->before);
+  return skerry_node_equal_alone (held, delta->before);
+}
+
+/* Blocks. */
 static gboolean
 is_conflict (SkerryRestore *self, const SkerryDelta *delta, SkerryNode *held)
 {
-  if (!skerry_delta_is_shown (delta) && delta->realm != SKERRY_REALM_DATA)
+  if (delta->realm == SKERRY_REALM_DATA)
+    return !self->request.after_is_certain ||
+           !skerry_dumps_match (self->request.dumps, self->request.scope, held, delta->after);
+  if (!skerry_delta_is_shown (delta))
     return held != NULL && !skerry_node_is_folder (held) && !skerry_node_equal (held, delta->after);
   return !self->request.after_is_certain || !skerry_node_equal_alone (held, delta->after);
 }
@@ -144,7 +158,7 @@ plan_step (SkerryRestore *self, const SkerryDelta *delta)
   SkerryNode *held = find_held (self, delta);
   gboolean is_whole = delta->realm == SKERRY_REALM_REPOSITORY;
 
-  if (is_whole ? skerry_node_equal (held, delta->before) : skerry_node_equal_alone (held, delta->before))
+  if (is_back_already (self, delta, held))
     return TRUE;
 
   g_autofree char *obstacle = find_obstacle (self, delta, held);
@@ -153,7 +167,8 @@ plan_step (SkerryRestore *self, const SkerryDelta *delta)
   if (obstacle != NULL)
     {
       /* The others are listed as not covered. */
-      if (was_held || skerry_delta_is_shown (delta) || delta->realm == SKERRY_REALM_IN_REPOSITORY)
+      if (was_held || skerry_delta_is_shown (delta) || delta->realm == SKERRY_REALM_IN_REPOSITORY ||
+          delta->realm == SKERRY_REALM_DATA)
         leave (self, delta, obstacle);
       return FALSE;
     }
@@ -275,6 +290,8 @@ clear_way (SkerryRestore *self, Step *step, GError **error)
 {
   SkerryNode *wanted = step->delta->before;
 
+  if (step->delta->realm == SKERRY_REALM_DATA)
+    return TRUE;
   if (step->held == NULL || (wanted != NULL && S_ISDIR (wanted->mode) == S_ISDIR (step->held->mode)))
     return TRUE;
   if (!skerry_writer_remove (&self->writer, step->delta->path, step->held, error))
@@ -286,22 +303,17 @@ clear_way (SkerryRestore *self, Step *step, GError **error)
 static gboolean
 put_back (SkerryRestore *self, Step *step, GError **error)
 {
-  const SkerryScope *scope = self->request.scope;
   SkerryNode *wanted = step->delta->before;
 
-  if (step->delta->realm != SKERRY_REALM_DATA)
-    return wanted == NULL || skerry_writer_put (&self->writer, step->delta->path, step->held, wanted, error);
-
-  g_autoptr (GBytes) dump = skerry_objects_read (self->request.objects, &wanted->oid, error);
-
-  return dump != NULL && skerry_sidecar_data_load (scope->runtime, wanted->name,
-                                                   g_hash_table_lookup (scope->sidecars, wanted->name), dump, error);
+  if (step->delta->realm == SKERRY_REALM_DATA)
+    return skerry_dumps_load (self->request.dumps, self->request.scope, wanted, error);
+  return wanted == NULL || skerry_writer_put (&self->writer, step->delta->path, step->held, wanted, error);
 }
 
 static gboolean
 finish_folder (SkerryRestore *self, Step *step, GError **error)
 {
-  return !skerry_node_is_folder (step->delta->before) ||
+  return step->delta->realm == SKERRY_REALM_DATA || !skerry_node_is_folder (step->delta->before) ||
          skerry_writer_set_folder_mode (&self->writer, step->delta->path, step->delta->before, error);
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "workspace/checkpoints/skerry-delta.h"
+#include "workspace/checkpoints/skerry-dumps.h"
 
 /* Takes what differs between @before and @after back to @before. It never touches what @now does not hold.
  * A restore lives for one call of SkerryCheckpointStore, on its worker. */
 typedef struct
 {
   SkerryObjects *objects;
+  SkerryDumps *dumps;
   const SkerryScope *scope;
   SkerryNode *before;
   SkerryNode *after;

@@ -16,6 +16,7 @@ skerry_scope_new (const char *project)
     .files = 500000,
     .store_size = G_GUINT64_CONSTANT (4000000000),
     .checkpoints = 200,
+    .spare_space = G_GUINT64_CONSTANT (250000000),
   };
   return self;
 }

@@ -6,11 +6,12 @@
 
 typedef struct
 {
-  gsize file_size; /* Also of a sidecar's data. */
+  gsize file_size;
   guint64 project_size;
   guint files;
   guint64 store_size;
   guint checkpoints;
+  guint64 spare_space; /* What saving a sidecar's data leaves free on the disk. */
 } SkerryCheckpointLimits;
 
 /* What a sandbox's checkpoints cover. It is a copy of the sandbox's settings, made for one request to SkerryHistory, so

@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/io/github/skerry/Skerry/sidecars">
+    <file>postgres.sh</file>
+    <file>redis.sh</file>
+  </gresource>
+</gresources>
