@@ -111,7 +111,10 @@ def test_one_undo_takes_back_a_migration_with_its_code(box):
     # An application that holds a connection must not stand in the way.
     box.api.exec(NAME, "nohup psql -c 'SELECT pg_sleep(600)' >/dev/null 2>&1 &")
     wait_for(lambda: box.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+    # Nor must one that keeps connecting.
+    box.api.exec(NAME, "touch /tmp/knock; while [ -e /tmp/knock ]; do psql -c ''; done >/dev/null 2>&1 &")
     outcome = box.undo()
+    box.api.exec(NAME, "rm /tmp/knock")
     assert outcome["success"], outcome
     assert not (box.project / "migrate.sql").exists()
     assert box.sql("INSERT INTO users DEFAULT VALUES; SELECT * FROM users ORDER BY id") == "1|Zoë\n2|a\n\\.\n3|"

@@ -84,7 +84,10 @@ SELECT \$text\$
 BEGIN;
 -- Clients that reconnect at once wait for this lock until the names have changed.
 LOCK TABLE pg_database IN ACCESS EXCLUSIVE MODE;
+-- One that is half connected holds a lock that the renaming needs. It is ended here, or else it loses the deadlock.
+SET deadlock_timeout = '20s';
 SELECT pg_terminate_backend (pid) FROM pg_stat_activity WHERE datname <> 'skerry_control';
+SELECT pg_terminate_backend (pid) FROM pg_locks WHERE classid = 'pg_database'::regclass AND pid <> pg_backend_pid ();
 UPDATE pg_database SET datistemplate = false WHERE datname <> 'template0';
 SELECT format ('ALTER DATABASE %I RENAME TO skerry_replaced_%s', datname, md5 (oid::text))
   FROM pg_database WHERE datname <> 'template0' AND datname !~ $scratch \gexec

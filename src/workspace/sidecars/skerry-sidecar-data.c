@@ -42,6 +42,8 @@ static const Method methods[] = {
           "BEGIN;\n"
           /* Keeps clients that reconnect at once waiting until the names have changed. */
           "LOCK TABLE pg_database IN ACCESS EXCLUSIVE MODE;\n"
+          /* One that is half connected holds a lock that the renaming needs, and must lose the deadlock. */
+          "SET deadlock_timeout = '20s';\n"
           "SELECT pg_terminate_backend (pid) FROM pg_stat_activity"
           " WHERE datname IN ('sandbox', 'skerry_restored');\n"
           "UPDATE pg_db_role_setting SET setdatabase = (SELECT oid FROM pg_database WHERE datname = "
