@@ -109,7 +109,9 @@ compare (Comparison *comparison, SkerryRealm realm, gsize git_offset, SkerryNode
   GString *path = comparison->path;
 
   /* Data that could be saved neither time may have changed. */
-  if (skerry_node_equal (before, after) && !(realm == SKERRY_REALM_DATA && is_unsaved_data (before)))
+  gboolean is_unknown = realm == SKERRY_REALM_DATA && is_unsaved_data (before);
+
+  if (!is_unknown && (before == after || skerry_node_equal (before, after)))
     return;
   if (realm == SKERRY_REALM_FILES && g_str_equal (before != NULL ? before->name : after->name, ".git"))
     {
