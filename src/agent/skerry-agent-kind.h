@@ -3,6 +3,7 @@
 /* A kind of agent that Skerry can put in a sandbox: what it can do, and how it is installed, configured and run. Kinds
  * are constant rows of a table in skerry-agent-kind.c, so any thread may use them. */
 
+#include "base/skerry-secret-source.h"
 #include "link/skerry-link.h"
 
 typedef struct _SkerryAgent SkerryAgent;
@@ -65,7 +66,8 @@ struct _SkerryAgentKind
   const char *const *setup_folders;
 
   const SkerryAgentKindFuncs *funcs;
-  SkerryAgent *(*new_agent) (const SkerryAgentKind *kind, SkerryLink *link, const char *password);
+  SkerryAgent *(*new_agent) (const SkerryAgentKind *kind, SkerryLink *link, const char *password,
+                             SkerrySecretSource *secret_source);
   gconstpointer data; /* For those functions. */
 };
 

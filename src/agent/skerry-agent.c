@@ -17,6 +17,7 @@ typedef struct
   const SkerryAgentKind *kind;
   SkerryChatState *state;
   guint time_limit_ms;
+  SkerrySecretSource *secret_source;
   SkerryPromptHook hook;
   gpointer hook_data;
 
@@ -39,6 +40,7 @@ enum
 {
   PROP_KIND = 1,
   PROP_TIME_LIMIT,
+  PROP_SECRET_SOURCE,
   PROP_CONNECTED,
   PROP_READY,
   PROP_ACTIVITY,
@@ -149,6 +151,10 @@ skerry_agent_set_property (GObject *object, guint id, const GValue *value, GPara
     case PROP_TIME_LIMIT:
       priv->time_limit_ms = g_value_get_uint (value);
       break;
+    case PROP_SECRET_SOURCE:
+      priv->secret_source = g_value_dup_object (value);
+      skerry_chat_state_set_secret_source (priv->state, priv->secret_source);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
     }
@@ -160,6 +166,7 @@ skerry_agent_finalize (GObject *object)
   SkerryAgentPrivate *priv = get_private (SKERRY_AGENT (object));
 
   g_object_unref (priv->state);
+  g_clear_object (&priv->secret_source);
   g_free (priv->problem);
   g_free (priv->last_prompt);
   G_OBJECT_CLASS (skerry_agent_parent_class)->finalize (object);
@@ -179,6 +186,8 @@ skerry_agent_class_init (SkerryAgentClass *klass)
   properties[PROP_KIND] = g_param_spec_pointer ("kind", NULL, NULL, writable | G_PARAM_CONSTRUCT_ONLY);
   properties[PROP_TIME_LIMIT] = g_param_spec_uint ("time-limit", NULL, NULL, 1, G_MAXUINT / BULK_FACTOR,
                                                    DEFAULT_TIME_LIMIT_MS, writable | G_PARAM_CONSTRUCT);
+  properties[PROP_SECRET_SOURCE] =
+      g_param_spec_object ("secret-source", NULL, NULL, SKERRY_TYPE_SECRET_SOURCE, writable | G_PARAM_CONSTRUCT_ONLY);
   properties[PROP_CONNECTED] = g_param_spec_boolean ("connected", NULL, NULL, FALSE, readable);
   properties[PROP_READY] = g_param_spec_boolean ("ready", NULL, NULL, FALSE, readable);
   properties[PROP_ACTIVITY] =
@@ -201,11 +210,12 @@ skerry_agent_init (SkerryAgent *self)
 }
 
 SkerryAgent *
-skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password)
+skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password,
+                  SkerrySecretSource *secret_source)
 {
   g_return_val_if_fail (kind != NULL, NULL);
 
-  return kind->new_agent (kind, link, password);
+  return kind->new_agent (kind, link, password, secret_source);
 }
 
 void
@@ -463,6 +473,36 @@ skerry_agent_refresh_async (SkerryAgent *self, GCancellable *cancellable, GAsync
   SKERRY_AGENT_GET_CLASS (self)->refresh (self, task);
 }
 
+static void
+secrets_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SkerrySecrets) secrets =
+      skerry_secret_source_lookup_finish (SKERRY_SECRET_SOURCE (source), result, &error);
+
+  if (secrets != NULL)
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_new_error (
+        task, error->domain, error->code,
+        _ ("Skerry cannot show the chat, because it cannot read the sensitive values that it must hide. %s"),
+        error->message);
+}
+
+void
+skerry_agent_find_secrets_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                 gpointer user_data)
+{
+  SkerrySecretSource *source = get_private (self)->secret_source;
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+
+  if (source != NULL)
+    skerry_secret_source_lookup_async (source, cancellable, secrets_found_cb, g_steal_pointer (&task));
+  else
+    g_task_return_boolean (task, TRUE);
+}
+
 void
 skerry_agent_restart_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                             gpointer user_data)
@@ -470,6 +510,7 @@ skerry_agent_restart_async (SkerryAgent *self, GCancellable *cancellable, GAsync
   static const RequestType type = { .name = "restart" };
   g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
 
+  skerry_agent_find_secrets_async (self, NULL, NULL, NULL);
   SKERRY_AGENT_GET_CLASS (self)->restart (self, task);
 }
 
@@ -763,8 +804,12 @@ skerry_agent_send_async (SkerryAgent *self, SkerryChatSession *session, const Sk
   g_task_set_task_data (task, sending, sending_free);
   skerry_chat_session_set_prompt_phase (session, SKERRY_CHAT_PROMPT_SENDING);
 
+  /* The hook may store the text, as the name of a checkpoint. */
+  SkerrySecrets *secrets = skerry_chat_session_get_secrets (session);
+  g_autofree char *masked = secrets != NULL ? skerry_secrets_mask_text (secrets, prompt->text) : NULL;
+
   if (priv->hook != NULL)
-    priv->hook (self, sending->prompt->text, g_steal_pointer (&hook_task), priv->hook_data);
+    priv->hook (self, masked ?: sending->prompt->text, g_steal_pointer (&hook_task), priv->hook_data);
   else
     g_task_return_boolean (hook_task, TRUE);
 }

@@ -10,7 +10,8 @@
  * its agent, which is used on the main thread only.
  *
  * Properties to read: "connected", "ready", "problem", "activity", "busy" (any session is in a turn) and "last-prompt".
- * Properties for a subclass to set: "kind", and "time-limit" (milliseconds for a request). */
+ * Properties for a subclass to set: "kind", "time-limit" (milliseconds for a request) and "secret-source". A subclass
+ * hides that source's secrets in all that it reports, and reports nothing until they have been found. */
 #define SKERRY_TYPE_AGENT (skerry_agent_get_type ())
 G_DECLARE_DERIVABLE_TYPE (SkerryAgent, skerry_agent, SKERRY, AGENT, GObject)
 
@@ -73,7 +74,8 @@ struct _SkerryAgentClass
 };
 
 /* Makes the subclass that @kind names. @password is the one in the container's SkerryAgentConfig. */
-SkerryAgent *skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password);
+SkerryAgent *skerry_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password,
+                               SkerrySecretSource *secret_source);
 /* Call this once, on a new agent, so that pending permission requests outlast Skerry. */
 void skerry_agent_keep_requests (SkerryAgent *self, SkerryStore *store, const char *sandbox_id);
 const SkerryAgentKind *skerry_agent_get_kind (SkerryAgent *self);
@@ -111,6 +113,11 @@ void skerry_agent_release_session (SkerryAgent *self, SkerryChatSession *session
 /* Reads sessions, requests, models and the held sessions' messages again. */
 void skerry_agent_refresh_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                  gpointer user_data);
+/* Looks up the secrets to hide, without which the agent does not become ready. It has no time limit, since it may ask
+ * for the keyring's password. For that reason a failure is not retried unasked: call this when the user wants something
+ * of an agent that is not ready. */
+void skerry_agent_find_secrets_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                      gpointer user_data);
 /* Ends the agent's process, which starts again with its history. */
 void skerry_agent_restart_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                  gpointer user_data);

@@ -347,3 +347,28 @@ skerry_json_array (JsonArray *array)
 
   return taken != NULL ? json_node_init_array (json_node_alloc (), taken) : NULL;
 }
+
+void
+skerry_json_append_escaped (GString *json, const char *text, gsize length)
+{
+  static const char meanings[] = "\"\\\b\f\n\r\t";
+  static const char letters[] = "\"\\bfnrt";
+  gsize start = 0;
+
+  for (gsize i = 0; i < length; i++)
+    {
+      if ((guchar) text[i] >= ' ' && text[i] != '"' && text[i] != '\\')
+        continue;
+
+      const char *meaning = text[i] != '\0' ? strchr (meanings, text[i]) : NULL;
+
+      g_string_append_len (json, text + start, (gssize) (i - start));
+      if (meaning != NULL)
+        g_string_append_len (json, (char[]){ '\\', letters[meaning - meanings] }, 2);
+      else
+        g_string_append_printf (json, "\\u%04x", (guint) text[i]);
+      start = i + 1;
+    }
+  if (start < length)
+    g_string_append_len (json, text + start, (gssize) (length - start));
+}

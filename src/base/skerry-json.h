@@ -8,6 +8,8 @@
 JsonNode *skerry_json_parse (const char *text, gssize length, GError **error);
 JsonObject *skerry_json_parse_object (const char *text, gssize length, GError **error);
 char *skerry_json_print (JsonObject *object);
+/* Appends @text as it is spelled between the quotes of a string, with only the escapes that JSON requires. */
+void skerry_json_append_escaped (GString *json, const char *text, gsize length);
 
 /* Readers for untrusted documents: a NULL parent, a missing member and a wrong type all give NULL or the fallback. */
 JsonNode *skerry_json_get (JsonObject *object, const char *member);

@@ -10,11 +10,25 @@ SkerrySecrets *skerry_secrets_ref (SkerrySecrets *self);
 void skerry_secrets_unref (SkerrySecrets *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerrySecrets, skerry_secrets_unref)
 
-/* @value will read [secret:NAME]. So will each of its lines that has 16 characters or more. */
+/* @value will read [secret:NAME], also when it is escaped for JSON once or twice, or when its lines are numbered or
+ * marked as in a diff. So will each of its lines that has 16 characters or more. */
 void skerry_secrets_add (SkerrySecrets *self, const char *name, GBytes *value);
 gboolean skerry_secrets_is_empty (SkerrySecrets *self);
 /* A whole text at once. */
 char *skerry_secrets_mask_text (SkerrySecrets *self, const char *text);
+/* The same for a text that is still growing: an end that could be the start of a secret is left out. */
+char *skerry_secrets_mask_unfinished_text (SkerrySecrets *self, const char *text);
+/* The same for the unified diff of one file. Its headers stay readable, and an added line that really contains a
+ * label is followed by a line that says so. */
+char *skerry_secrets_mask_patch (SkerrySecrets *self, const char *patch);
+
+/* The secrets of @all, for text that a model reads and writes, or source code:
+ *
+ * - A value such as "1" or "true" is hidden only after "NAME=". Hidden everywhere, it would garble the code that the
+ *   model edits, and be easy to tell from where it is missing.
+ * - Masking a text again changes nothing, even if a label contains a secret.
+ * - Valid UTF-8 stays valid. A binary value is matched as it reads with U+FFFD for its invalid bytes. */
+SkerrySecrets *skerry_secrets_new_for_conversation (SkerrySecrets *all);
 
 /* Hides secrets in one stream. The result does not depend on how the stream is cut. It belongs to whoever reads the
  * stream, and is used on one thread at a time. */

@@ -13,6 +13,7 @@ typedef struct
   SkerryGuard *guard;                 /* Without one, there is no gateway. */
   GPtrArray *accounts;                /* SkerryAccount, or NULL for a sandbox without an agent. */
   const char *const *package_sources; /* NULL leaves the guard's as they are. */
+  SkerrySecretSource *secret_source;  /* What to keep out of model requests, or NULL. */
 } SkerryContainerAccess;
 
 SkerryContainerLink *skerry_container_link_new (SkerryKeyring *keyring);

@@ -12,6 +12,7 @@ sources = files(
   'skerry-dial.c',
   'skerry-egress.c',
   'skerry-gateway.c',
+  'skerry-model-request.c',
   'skerry-model-route.c',
   'skerry-package-sources.c',
 )

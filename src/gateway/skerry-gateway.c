@@ -23,6 +23,7 @@ struct _SkerryGateway
   SkerryKeyring *keyring;
   SkerryGuard *guard;
   GPtrArray *accounts;
+  SkerrySecretSource *secret_source;
   SkerryNetworkMode mode;
   SkerryHttpServer *server;
   GHashTable *lent_ports;
@@ -34,7 +35,8 @@ static void
 serve_own (SkerryGateway *self, SkerryHttpRequest *request, const char *path)
 {
   if (g_str_has_prefix (path, MODELS_PATH))
-    skerry_model_route_serve (request, path + strlen (MODELS_PATH), self->accounts, self->keyring, self->sandbox_id);
+    skerry_model_route_serve (request, path + strlen (MODELS_PATH), self->accounts, self->keyring, self->sandbox_id,
+                              self->secret_source);
   else
     skerry_http_request_refuse (request, SOUP_STATUS_NOT_FOUND,
                                 _ ("This is Skerry’s gateway. Use it as an HTTP proxy, or for model providers."));
@@ -133,6 +135,7 @@ skerry_gateway_finalize (GObject *object)
   skerry_link_unlisten (self->link, SKERRY_GATEWAY_PORT);
   g_hash_table_unref (self->lent_ports);
   g_ptr_array_unref (self->accounts);
+  g_clear_object (&self->secret_source);
   g_object_unref (self->guard);
   g_object_unref (self->keyring);
   g_object_unref (self->link);
@@ -178,4 +181,10 @@ skerry_gateway_configure (SkerryGateway *self, GPtrArray *accounts, SkerryNetwor
     g_ptr_array_add (self->accounts, skerry_account_copy (accounts->pdata[i]));
   self->mode = mode;
   update_lent_ports (self);
+}
+
+void
+skerry_gateway_set_secret_source (SkerryGateway *self, SkerrySecretSource *source)
+{
+  g_set_object (&self->secret_source, source);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/skerry-secret-source.h"
 #include "gateway/guard/skerry-guard.h"
 #include "link/skerry-link.h"
 #include "store/skerry-keyring.h"
@@ -18,8 +19,9 @@ typedef enum
   SKERRY_NETWORK_OFFLINE,
 } SkerryNetworkMode;
 
-/* Serves the connections that programs in one sandbox make to the relay: it adds keys to model requests, and is a
- * guarded sandbox's HTTP proxy. The owner of the sandbox's link owns it, on the main thread. */
+/* Serves the connections that programs in one sandbox make to the relay: it adds keys to model requests and
+ * takes secrets out of them, and is a guarded sandbox's HTTP proxy. The owner of the sandbox's link owns it, on the
+ * main thread. */
 #define SKERRY_TYPE_GATEWAY (skerry_gateway_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryGateway, skerry_gateway, SKERRY, GATEWAY, GObject)
 
@@ -28,3 +30,5 @@ SkerryGateway *skerry_gateway_new (const char *sandbox_id, SkerryLink *link, Ske
                                    SkerryGuard *guard);
 /* @accounts holds SkerryAccount. */
 void skerry_gateway_configure (SkerryGateway *self, GPtrArray *accounts, SkerryNetworkMode mode);
+/* The secrets to keep out of model requests, or NULL for none. */
+void skerry_gateway_set_secret_source (SkerryGateway *self, SkerrySecretSource *source);

@@ -5,6 +5,7 @@
 #include "base/skerry-json.h"
 #include "gateway/guard/skerry-host-pattern.h"
 #include "gateway/skerry-dial.h"
+#include "gateway/skerry-model-request.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>
@@ -17,6 +18,7 @@
 typedef struct
 {
   SkerryAccount *account;
+  SkerrySecretSource *secret_source;
   GUri *uri;
   char *path;
   char *key;
@@ -36,6 +38,7 @@ call_free (gpointer data)
 
   skerry_account_free (call->account);
   g_clear_pointer (&call->uri, g_uri_unref);
+  g_clear_object (&call->secret_source);
   g_free (call->path);
   g_free (call->key);
   g_free (call->keyring_problem);
@@ -72,12 +75,20 @@ refuse_for_key (SkerryHttpRequest *request, const Call *call)
                                 _ ("Skerry has no API key for %s. Edit the sandbox and enter one."), title);
 }
 
+static gboolean
+is_compressed (const SkerryHttpHead *head)
+{
+  const char *encoding = skerry_http_head_get (head, "Content-Encoding");
+
+  return skerry_http_head_count (head, "Content-Encoding") > 1 ||
+         (encoding != NULL && g_ascii_strcasecmp (encoding, "identity") != 0);
+}
+
 static void
 check_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer user_data)
 {
   Call *call = user_data;
   const char *address = skerry_account_get_base_url (call->account);
-  const char *encoding = skerry_http_head_get (response, "Content-Encoding");
   gsize shortest = SOUP_STATUS_IS_SUCCESSFUL (response->status) ? SHORTEST_REAL_KEY : SHORTEST_MASKED_KEY;
 
   g_debug ("Provider %s answered with status %u", call->account->id, response->status);
@@ -88,7 +99,7 @@ check_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer u
         _ ("%s redirects to another address, and a key is never sent on. Use the final address."), address);
   else if (call->key == NULL && response->status == SOUP_STATUS_UNAUTHORIZED)
     refuse_for_key (request, call);
-  else if (call->key != NULL && encoding != NULL && g_ascii_strcasecmp (encoding, "identity") != 0)
+  else if (call->key != NULL && is_compressed (response))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_REQUEST,
                                 _ ("%s compressed its answer unasked, so Skerry cannot keep the key out of it."),
                                 address);
@@ -140,6 +151,41 @@ connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
+dial (SkerryHttpRequest *request, const Call *call)
+{
+  gboolean plain = g_str_equal (g_uri_get_scheme (call->uri), "http");
+  int usual_port = plain ? SKERRY_HTTP_PORT : SKERRY_HTTPS_PORT;
+
+  skerry_dial_async (plain ? SKERRY_DIAL_HTTP : SKERRY_DIAL_HTTPS, g_uri_get_host (call->uri),
+                     g_uri_get_port (call->uri) > 0 ? g_uri_get_port (call->uri) : usual_port,
+                     skerry_http_request_get_cancellable (request), connected_cb, g_object_ref (request));
+}
+
+static void
+secrets_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryHttpRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SkerrySecrets) secrets =
+      skerry_secret_source_lookup_finish (SKERRY_SECRET_SOURCE (source), result, &error);
+
+  if (secrets == NULL)
+    skerry_http_request_refuse (request, SOUP_STATUS_FAILED_DEPENDENCY,
+                                _ ("Skerry sent nothing to the model, because it cannot read the sensitive values that "
+                                   "it must hide. %s"),
+                                error->message);
+  else if (!skerry_secrets_is_empty (secrets) && is_compressed (skerry_http_request_get_head (request)))
+    skerry_http_request_refuse (request, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
+                                _ ("Skerry cannot hide sensitive values in a compressed request. Send it "
+                                   "uncompressed."));
+  else
+    {
+      skerry_http_request_mask_body (request, secrets, skerry_model_request_get_role);
+      dial (request, skerry_http_request_get_user_data (request));
+    }
+}
+
+static void
 key_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryHttpRequest) request = user_data;
@@ -149,16 +195,12 @@ key_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   call->key = skerry_keyring_lookup_finish (SKERRY_KEYRING (source), result, &error);
   call->keyring_problem = error != NULL ? g_strdup (error->message) : NULL;
   if (call->key == NULL && skerry_account_needs_key (call->account))
-    {
-      refuse_for_key (request, call);
-      return;
-    }
-
-  gboolean plain = g_str_equal (g_uri_get_scheme (call->uri), "http");
-  int usual_port = plain ? SKERRY_HTTP_PORT : SKERRY_HTTPS_PORT;
-  skerry_dial_async (plain ? SKERRY_DIAL_HTTP : SKERRY_DIAL_HTTPS, g_uri_get_host (call->uri),
-                     g_uri_get_port (call->uri) > 0 ? g_uri_get_port (call->uri) : usual_port,
-                     skerry_http_request_get_cancellable (request), connected_cb, g_object_ref (request));
+    refuse_for_key (request, call);
+  else if (call->secret_source != NULL)
+    skerry_secret_source_lookup_async (call->secret_source, skerry_http_request_get_cancellable (request),
+                                       secrets_found_cb, g_object_ref (request));
+  else
+    dial (request, call);
 }
 
 gboolean
@@ -184,7 +226,7 @@ find_account (GPtrArray *accounts, const char *id)
 
 void
 skerry_model_route_serve (SkerryHttpRequest *request, const char *path, GPtrArray *accounts, SkerryKeyring *keyring,
-                          const char *owner)
+                          const char *owner, SkerrySecretSource *secret_source)
 {
   static const SkerryHttpHooks hooks = { .refuse = refuse_in_json, .respond = check_response, .destroy = call_free };
   SkerryHttpHead *head = skerry_http_request_get_head (request);
@@ -215,6 +257,7 @@ skerry_model_route_serve (SkerryHttpRequest *request, const char *path, GPtrArra
       const char *base = g_uri_get_path (call->uri);
 
       call->account = skerry_account_copy (account);
+      g_set_object (&call->secret_source, secret_source);
       call->path = g_strconcat (base, g_str_equal (base, "/") && rest[0] == '/' ? rest + 1 : rest, NULL);
       skerry_keyring_lookup_async (keyring, owner, key_name, skerry_http_request_get_cancellable (request),
                                    key_found_cb, g_object_ref (request));

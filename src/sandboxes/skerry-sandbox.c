@@ -13,7 +13,9 @@ struct _SkerrySandbox
 {
   GObject parent_instance;
 
+  char *id; /* For workers, since the record is replaced on the main thread. */
   SkerrySandboxContext *context;
+  SkerrySecretSource *secret_source;
   SkerrySandboxState state;
   gboolean connecting;
 
@@ -206,6 +208,7 @@ skerry_sandbox_finalize (GObject *object)
 {
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
+  g_object_unref (self->secret_source);
   skerry_sandbox_context_unref (self->context);
   skerry_record_free (self->state.record);
   g_date_time_unref (self->created);
@@ -213,6 +216,7 @@ skerry_sandbox_finalize (GObject *object)
   g_clear_object (&self->state.runtime);
   g_clear_pointer (&self->state.group, skerry_group_unref);
   g_free (self->state.notice);
+  g_free (self->id);
   g_free (self->container_id);
   g_free (self->problem);
 
@@ -315,12 +319,21 @@ skerry_sandbox_init (SkerrySandbox *self)
 {
 }
 
+/* Blocks. */
+static SkerrySecrets *
+look_up_secrets (GObject *profiles, const char *id, GError **error)
+{
+  return skerry_profiles_lookup_secrets (SKERRY_PROFILES (profiles), id, NULL, error);
+}
+
 SkerrySandbox *
 skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context)
 {
   SkerrySandbox *self = g_object_new (SKERRY_TYPE_SANDBOX, NULL);
 
+  self->id = g_strdup (record->id);
   self->context = skerry_sandbox_context_ref (context);
+  self->secret_source = skerry_secret_source_new (look_up_secrets, G_OBJECT (context->profiles), record->id);
   skerry_sandbox_take_record (self, record);
   return self;
 }
@@ -536,6 +549,11 @@ skerry_sandbox_attach (SkerrySandbox *self)
   if (skerry_sandbox_is_attached (self) || self->status != SKERRY_STATUS_RUNNING || skerry_record_is_foreign (record))
     return;
 
+  /* A new container may have new values. One that runs is never given any. */
+  skerry_secret_source_forget (self->secret_source);
+  /* Look them up while the link connects, so that the chat does not wait. The agent reports a failure. */
+  skerry_secret_source_lookup_async (self->secret_source, NULL, NULL, NULL);
+
   g_object_freeze_notify (G_OBJECT (self));
   if (self->container_link == NULL)
     {
@@ -546,7 +564,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
     {
       g_clear_object (&self->agent);
       self->agent = skerry_agent_new (record->spec->agent, skerry_sandbox_get_link (self),
-                                      skerry_plan_get_agent_password (record));
+                                      skerry_plan_get_agent_password (record), self->secret_source);
       skerry_agent_keep_requests (self->agent, self->context->store, record->id);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
@@ -559,6 +577,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
     .guard = skerry_sandbox_get_guard (self),
     .accounts = record->spec->accounts,
     .package_sources = (const char *const *) record->package_sources,
+    .secret_source = self->secret_source,
   };
 
   skerry_container_link_attach (self->container_link, record->id, self->state.runtime, self->container_id, &access);
@@ -608,12 +627,17 @@ skerry_sandbox_new_log_filter (SkerrySandbox *self)
   return skerry_log_masking_new (self->context->profiles, self->state.record->id);
 }
 
+SkerrySecrets *
+skerry_sandbox_lookup_secrets (SkerrySandbox *self, GCancellable *cancellable, GError **error)
+{
+  return skerry_profiles_lookup_secrets (self->context->profiles, self->id, cancellable, error);
+}
+
 static void
-look_up_secrets_in_thread (GTask *task, gpointer source, gpointer id, GCancellable *cancellable)
+look_up_secrets_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   GError *error = NULL;
-  SkerrySecrets *secrets =
-      skerry_profiles_lookup_secrets (SKERRY_SANDBOX (source)->context->profiles, id, cancellable, &error);
+  SkerrySecrets *secrets = skerry_sandbox_lookup_secrets (source, cancellable, &error);
 
   skerry_task_return (task, secrets, (GDestroyNotify) skerry_secrets_unref, error);
 }
@@ -624,7 +648,6 @@ skerry_sandbox_lookup_secrets_async (SkerrySandbox *self, GCancellable *cancella
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
 
-  g_task_set_task_data (task, g_strdup (self->state.record->id), g_free);
   skerry_task_run_in_thread (task, look_up_secrets_in_thread);
 }
 

@@ -58,6 +58,8 @@ void skerry_sandbox_lookup_secrets_async (SkerrySandbox *self, GCancellable *can
                                           gpointer user_data);
 SkerrySecrets *skerry_sandbox_lookup_secrets_finish (SkerrySandbox *self, GAsyncResult *result, GError **error);
 SkerryLogFilter *skerry_sandbox_new_log_filter (SkerrySandbox *self);
+/* Blocks. The same values, for a worker thread. */
+SkerrySecrets *skerry_sandbox_lookup_secrets (SkerrySandbox *self, GCancellable *cancellable, GError **error);
 
 /* A compose file for the same containers; NULL for a foreign sandbox. */
 char *skerry_sandbox_dup_compose (SkerrySandbox *self);

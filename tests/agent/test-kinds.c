@@ -2,12 +2,19 @@
 
 #include "agent/skerry-agent.h"
 
+static SkerrySecrets *
+look_up_nothing (GObject *keeper, const char *holder, GError **error)
+{
+  return skerry_secrets_new ();
+}
+
 static void
 test_class (gconstpointer data)
 {
   const SkerryAgentKind *kind = data;
   g_autoptr (SkerryLink) link = skerry_link_new ();
-  SkerryAgent *agent = skerry_agent_new (kind, link, "password");
+  g_autoptr (SkerrySecretSource) source = skerry_secret_source_new (look_up_nothing, G_OBJECT (link), "");
+  SkerryAgent *agent = skerry_agent_new (kind, link, "password", source);
   SkerryAgentClass *klass = SKERRY_AGENT_GET_CLASS (agent);
 
   g_assert_true (skerry_agent_get_kind (agent) == kind);

@@ -106,6 +106,70 @@ test_gap (gconstpointer data)
   g_assert_cmpuint (g_list_model_get_n_items (skerry_chat_session_get_messages (session)), ==, 1);
 }
 
+static SkerrySecrets *
+look_up_holder (GObject *keeper, const char *holder, GError **error)
+{
+  SkerrySecrets *secrets = skerry_secrets_new ();
+  g_autoptr (GBytes) value = g_bytes_new (holder, strlen (holder));
+
+  skerry_secrets_add (secrets, "S", value);
+  return secrets;
+}
+
+static SkerryChatState *
+new_state_with_secret (const char *secret)
+{
+  SkerryChatState *state = skerry_chat_state_new ();
+  g_autoptr (GObject) keeper = g_object_new (G_TYPE_OBJECT, NULL);
+  g_autoptr (SkerrySecretSource) source = skerry_secret_source_new (look_up_holder, keeper, secret);
+
+  skerry_chat_state_set_secret_source (state, source);
+  skerry_secret_source_lookup_async (source, NULL, NULL, NULL);
+  while (skerry_secret_source_peek (source) == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  return state;
+}
+
+static void
+test_secret_across_deltas (gconstpointer data)
+{
+  const Line *line = data;
+  g_autoptr (SkerryChatState) state = new_state_with_secret ("bcbc");
+  SkerryChatSession *session = begin_reply (line, state);
+  const char *shown[] = { "a", "a", "a", "a[secret:S]" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (shown); i++)
+    {
+      feed (line, state, line->turn[SECOND_DELTA + i % 2]);
+      assert_reply (session, shown[i]);
+    }
+}
+
+static void
+test_end_that_was_no_secret (void)
+{
+  g_autoptr (SkerrySecrets) secrets = look_up_holder (NULL, "hunter2", NULL);
+  g_autoptr (SkerryChatPart) part = skerry_chat_part_new ("p", SKERRY_CHAT_PART_TEXT);
+
+  skerry_chat_part_set_followed (part, TRUE);
+  skerry_chat_part_append (part, "a hunt", secrets);
+  g_assert_cmpstr (skerry_chat_part_get_text (part), ==, "a ");
+  skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, NULL);
+  g_assert_cmpstr (skerry_chat_part_get_text (part), ==, "a hunt");
+}
+
+static void
+test_output_that_ends_inside_a_secret (void)
+{
+  g_autoptr (SkerryChatState) state = new_state_with_secret ("hunter2");
+  SkerryChatSession *session = begin_reply (&lines[0], state);
+  SkerryChatMessage *message = skerry_chat_history_find (skerry_chat_session_get_history (session), "m");
+
+  feed (&lines[0], state,
+        ONE_PART ("'id':'t','type':'tool','state':{'status':'running','metadata':{'output':'is hunte'}}"));
+  g_assert_cmpstr (skerry_chat_part_get_text (skerry_chat_message_find_part (message, "t")), ==, "is ");
+}
+
 static void
 test_requests_end_with_turn (gconstpointer data)
 {
@@ -236,5 +300,9 @@ main (int argc, char **argv)
   g_test_add_data_func ("/opencode-1/damaged-events", &lines[0], test_damaged_events);
   g_test_add_data_func ("/opencode-2/damaged-events", &lines[1], test_damaged_events);
   g_test_add_func ("/history/pages", test_pages);
+  g_test_add_data_func ("/protocols/1/secret-across-deltas", &lines[0], test_secret_across_deltas);
+  g_test_add_data_func ("/protocols/2/secret-across-deltas", &lines[1], test_secret_across_deltas);
+  g_test_add_func ("/protocols/end-that-was-no-secret", test_end_that_was_no_secret);
+  g_test_add_func ("/protocols/output-that-ends-inside-a-secret", test_output_that_ends_inside_a_secret);
   return g_test_run ();
 }

@@ -90,7 +90,7 @@ read_chunk (StdioAgent *self, JsonObject *params)
       self->reply = add_message (self, FALSE);
       skerry_chat_part_set_followed (self->reply, TRUE);
     }
-  skerry_chat_part_append (self->reply, skerry_json_get_string (params, "text"));
+  skerry_chat_part_append (self->reply, skerry_json_get_string (params, "text"), NULL);
 }
 
 /* The call's ID becomes the request's, and the reply is written when the user decides. */

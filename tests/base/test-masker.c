@@ -3,6 +3,7 @@
 #include "base/skerry-masker.h"
 
 #define KEY "-----BEGIN KEY-----\nfifteen-letters\nsixteen--letters\n  éééééééééééééé\n}\n"
+#define LONG_NAME "A_NAME_THAT_IS_SO_LONG_THAT_THE_HEADER_OF_A_HUNK_ENDS_INSIDE_ITS_VALUE"
 
 /* @pairs are names and values, ended by NULL. Every way to cut @input in two, and byte by byte, gives the same. */
 static void
@@ -109,6 +110,76 @@ test_same_length (void)
   g_assert_cmpmem (data, length, "***", 3);
 }
 
+static void
+test_json_spellings (void)
+{
+  const char *const *secret = SECRETS ("A", "a\"\\\té/<🙂");
+
+  check (secret, "a\\\"\\\\\\té/<🙂", "[secret:A]");
+  check (secret, "a\\\"\\\\\\t\\u00e9/<\\ud83d\\ude42", "[secret:A]");
+  check (secret, "a\\\"\\\\\\t\\u00e9\\/<\\ud83d\\ude42", "[secret:A]");
+  check (secret, "a\\\"\\\\\\té/\\u003c🙂", "[secret:A]");
+  check (SECRETS ("A", "a\"\né"), "a\\\\\\\"\\\\né a\\\\\\\"\\\\n\\\\u00e9", "[secret:A] [secret:A]");
+}
+
+static void
+test_marked_lines (void)
+{
+  check (SECRETS ("/f", "bob\npw\n"), "+bob\n+pw\n-bob\n-pw\n bob\n pw\n",
+         "+[secret:/f]\n-[secret:/f]\n [secret:/f]\n");
+  check (SECRETS ("/f", "\nbob\r\npw\r\n"), "1: \n2: bob\n3: pw\n", "1: \n2: [secret:/f]\n");
+}
+
+static SkerrySecrets *
+new_for_conversation (const char *const *pairs)
+{
+  g_autoptr (SkerrySecrets) all = skerry_secrets_new ();
+
+  for (; *pairs != NULL; pairs += 2)
+    {
+      g_autoptr (GBytes) value = g_bytes_new (pairs[1], strlen (pairs[1]));
+
+      skerry_secrets_add (all, pairs[0], value);
+    }
+  return skerry_secrets_new_for_conversation (all);
+}
+
+static void
+test_conversation (void)
+{
+  g_autoptr (SkerrySecrets) secrets =
+      new_for_conversation (SECRETS ("ON", "True", "N", "1", "PW", "secret", "/bin", "\xa9key"));
+  g_autofree char *once = skerry_secrets_mask_text (secrets, "ON=True N=1 if True: 1; secret ékey \uFFFDkey");
+  g_autofree char *twice = skerry_secrets_mask_text (secrets, once);
+
+  g_assert_cmpstr (once, ==, "ON=[secret:ON] N=[secret:N] if True: 1; [secret:PW] ékey [secret:/bin]");
+  g_assert_cmpstr (twice, ==, once);
+}
+
+static void
+test_patch (void)
+{
+  g_autoptr (SkerrySecrets) secrets = new_for_conversation (SECRETS ("PIN", "1234", "KEY", "a-key-that-git-cuts"));
+  g_autofree char *masked =
+      skerry_secrets_mask_patch (secrets, "--- a/f\n+++ b/f\n@@ -1234 +1234 @@ class a\n-x\n+1234\n"
+                                          "@@ -9 +9 @@ " LONG_NAME "=a-key-that\n-a-key-that-git-cuts\n+y\n");
+
+  g_assert_cmpstr (masked, ==,
+                   "--- a/f\n+++ b/f\n@@ -1234 +1234 @@ class a\n-x\n+[secret:PIN]\n"
+                   "@@ -9 +9 @@ " LONG_NAME "=\n-[secret:KEY]\n+y\n");
+}
+
+static void
+test_label_written_into_a_file (void)
+{
+  g_autoptr (SkerrySecrets) secrets = new_for_conversation (SECRETS ("KEY", "hunter2"));
+  g_autofree char *masked = skerry_secrets_mask_patch (secrets, "+++ b/f\n@@ -1 +1 @@\n-hunter2\n+[secret:KEY]\n");
+
+  g_assert_cmpstr (masked, ==,
+                   "+++ b/f\n@@ -1 +1 @@\n-[secret:KEY]\n+[secret:KEY]\n"
+                   "\\ The line above contains the marker itself, not the hidden value\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -118,5 +189,10 @@ main (int argc, char **argv)
   g_test_add_func ("/masker/files", test_files);
   g_test_add_func ("/masker/holds-back-little", test_holds_back_little);
   g_test_add_func ("/masker/same-length", test_same_length);
+  g_test_add_func ("/masker/json-spellings", test_json_spellings);
+  g_test_add_func ("/masker/marked-lines", test_marked_lines);
+  g_test_add_func ("/masker/conversation", test_conversation);
+  g_test_add_func ("/masker/patch", test_patch);
+  g_test_add_func ("/masker/label-written-into-a-file", test_label_written_into_a_file);
   return g_test_run ();
 }

@@ -83,7 +83,7 @@ check (const guint8 *data, gsize size)
 
       if (strpbrk (value, "[]") == NULL && strstr (LABEL, value) == NULL)
         g_assert_false (holds (masked, value));
-      could_match |= holds (output, value) || strchr (value, '\n') != NULL;
+      could_match |= holds (output, value) || strchr (value, '\n') != NULL || holds (output, "\\");
       check_key (value, output);
     }
   g_assert_true (could_match || g_string_equal (masked, output));

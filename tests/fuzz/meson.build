@@ -6,6 +6,7 @@ fuzz_targets = static_library(
   'fuzz-link-frames.c',
   'fuzz-log-frames.c',
   'fuzz-masking.c',
+  'fuzz-model-requests.c',
   'fuzz-proxy-requests.c',
   'fuzz-socket-requests.c',
   dependencies: core,

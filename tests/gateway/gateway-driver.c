@@ -108,6 +108,31 @@ answer (const char *title, SkerryHostAnswer choice)
     }
 }
 
+/* @holder is a JSON object of names and values. Anything else is the message of a failure. */
+static SkerrySecrets *
+look_up_secrets (GObject *keeper, const char *holder, GError **error)
+{
+  g_autoptr (JsonObject) values = skerry_json_parse_object (holder, -1, NULL);
+
+  if (values == NULL)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, holder);
+      return NULL;
+    }
+
+  SkerrySecrets *secrets = skerry_secrets_new ();
+  g_autoptr (GList) names = json_object_get_members (values);
+
+  for (GList *name = names; name != NULL; name = name->next)
+    {
+      const char *text = skerry_json_get_string (values, name->data);
+      g_autoptr (GBytes) value = g_bytes_new (text, strlen (text));
+
+      skerry_secrets_add (secrets, name->data, value);
+    }
+  return secrets;
+}
+
 static void
 obey (JsonObject *command)
 {
@@ -120,6 +145,12 @@ obey (JsonObject *command)
     configure (command);
   else if (g_str_equal (verb, "allow") || g_str_equal (verb, "deny"))
     skerry_host_rules_set (skerry_guard_get_own_rules (guard), text, g_str_equal (verb, "allow"));
+  else if (g_str_equal (verb, "secrets"))
+    {
+      g_autoptr (SkerrySecretSource) source = skerry_secret_source_new (look_up_secrets, G_OBJECT (keyring), text);
+
+      skerry_gateway_set_secret_source (gateway, source);
+    }
   else if (g_str_equal (verb, "remove"))
     skerry_host_rules_remove (skerry_guard_get_own_rules (guard), text);
   else if (g_str_equal (verb, "answer"))

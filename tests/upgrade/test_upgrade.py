@@ -25,7 +25,8 @@ def check_shop(user, word):
         "KEY=substitute", "installed", "from shop", "from tool"]
     assert api.exec("shop", 'echo "$TOKEN $OWN $REGION"; cat /etc/work/*').split() == [
         "[secret:TOKEN]", "[secret:OWN]", "eu", "[secret:/etc/work/key]", "note"]
-    assert f"{TOKEN} {OWN_TOKEN}" in user.turn("shop", "echo $TOKEN $OWN")
+    # In capitals, the values are not masked.
+    assert f"{TOKEN} {OWN_TOKEN}".upper() in user.turn("shop", "echo $TOKEN $OWN | tr a-z A-Z")
     assert api.exec("shop", "ls /sys/class/net | grep -c eth || true") == "0"
     assert (user.projects["shop"] / ".env").read_text() == "KEY=real\n"
 

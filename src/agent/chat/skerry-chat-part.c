@@ -12,6 +12,7 @@ struct _SkerryChatPart
   SkerryChatPartStatus status;
   GString *text;
   gboolean followed;
+  SkerryMasker *masker; /* While deltas come, if there is anything to hide. */
   char *tool_name;
   char *subject;
   char *input;
@@ -29,6 +30,7 @@ skerry_chat_part_finalize (GObject *object)
 
   g_free (self->id);
   g_string_free (self->text, TRUE);
+  g_clear_pointer (&self->masker, skerry_masker_free);
   g_free (self->tool_name);
   g_free (self->subject);
   g_free (self->input);
@@ -101,6 +103,17 @@ skerry_chat_part_get_size (SkerryChatPart *self)
   return size;
 }
 
+static void
+append_masked (SkerryChatPart *self, const char *delta, gboolean is_last)
+{
+  const guint8 *data = (const guint8 *) delta;
+  gsize length = strlen (delta);
+
+  if (self->masker != NULL)
+    skerry_masker_filter (self->masker, &data, &length, is_last);
+  g_string_append_len (self->text, (const char *) data, (gssize) length);
+}
+
 void
 skerry_chat_part_update (SkerryChatPart *self, SkerryChatPartStatus status, const char *text)
 {
@@ -115,6 +128,9 @@ skerry_chat_part_update (SkerryChatPart *self, SkerryChatPartStatus status, cons
   self->status = status;
   if (new_text)
     g_string_assign (self->text, clipped);
+  else
+    append_masked (self, "", TRUE);
+  g_clear_pointer (&self->masker, skerry_masker_free);
   g_signal_emit (self, changed_signal, 0);
 }
 
@@ -148,19 +164,22 @@ skerry_chat_part_set_followed (SkerryChatPart *self, gboolean followed)
   /* A step that is tried again starts its text anew. */
   if (followed && self->status == SKERRY_CHAT_PART_RUNNING)
     g_string_truncate (self->text, 0);
+  g_clear_pointer (&self->masker, skerry_masker_free);
   self->followed = followed;
 }
 
 void
-skerry_chat_part_append (SkerryChatPart *self, const char *delta)
+skerry_chat_part_append (SkerryChatPart *self, const char *delta, SkerrySecrets *secrets)
 {
   if (delta == NULL || !self->followed || self->status != SKERRY_CHAT_PART_RUNNING)
     return;
   if (self->text->len + strlen (delta) > SKERRY_CHAT_MAX_TEXT)
     {
-      self->followed = FALSE;
+      skerry_chat_part_set_followed (self, FALSE);
       return;
     }
-  g_string_append (self->text, delta);
+  if (self->masker == NULL && secrets != NULL && !skerry_secrets_is_empty (secrets))
+    self->masker = skerry_masker_new (secrets);
+  append_masked (self, delta, FALSE);
   g_signal_emit (self, changed_signal, 0);
 }

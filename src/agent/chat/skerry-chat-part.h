@@ -3,6 +3,7 @@
 #include <glib-object.h>
 
 #include "agent/chat/skerry-chat-text.h"
+#include "base/skerry-masker.h"
 
 /* A piece of a message: text, reasoning, a tool call or an attached file. Its message owns it, and it is used on the
  * main thread. Text past SKERRY_CHAT_MAX_TEXT is cut off. Signal "changed". */
@@ -49,4 +50,6 @@ void skerry_chat_part_set_tool (SkerryChatPart *self, const SkerryChatTool *tool
 /* Set this when the part starts to stream, and unset it when deltas were missed. Only a followed part takes deltas;
  * any other waits for its whole text. */
 void skerry_chat_part_set_followed (SkerryChatPart *self, gboolean followed);
-void skerry_chat_part_append (SkerryChatPart *self, const char *delta);
+/* Hides @secrets, which may be NULL, even if they span deltas: an end that could be the start of one waits for the next
+ * delta or the part's end. */
+void skerry_chat_part_append (SkerryChatPart *self, const char *delta, SkerrySecrets *secrets);

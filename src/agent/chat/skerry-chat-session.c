@@ -25,6 +25,7 @@ struct _SkerryChatSession
   SkerryChatNotice *notice;
   GArray *todos;
   SkerryChatHistory *history;
+  SkerrySecretSource *secret_source;
   SkerryChatPromptPhase prompt;
   guint holds;
   gboolean model_chosen;
@@ -72,6 +73,7 @@ skerry_chat_session_finalize (GObject *object)
   g_free (self->mode);
   g_clear_pointer (&self->notice, skerry_chat_notice_free);
   g_array_unref (self->todos);
+  g_clear_object (&self->secret_source);
   skerry_chat_history_free (self->history);
   G_OBJECT_CLASS (skerry_chat_session_parent_class)->finalize (object);
 }
@@ -106,13 +108,14 @@ skerry_chat_session_init (SkerryChatSession *self)
 }
 
 SkerryChatSession *
-skerry_chat_session_new (const char *id, const char *parent_id, gint64 created)
+skerry_chat_session_new (const char *id, const char *parent_id, gint64 created, SkerrySecretSource *secret_source)
 {
   SkerryChatSession *self = g_object_new (SKERRY_TYPE_CHAT_SESSION, NULL);
 
   self->id = g_strdup (id);
   self->parent_id = g_strdup (parent_id);
   self->created = created;
+  g_set_object (&self->secret_source, secret_source);
   self->updated = created;
   return self;
 }
@@ -440,6 +443,12 @@ gboolean
 skerry_chat_session_has_older (SkerryChatSession *self)
 {
   return skerry_chat_history_get_cursor (self->history) != NULL;
+}
+
+SkerrySecrets *
+skerry_chat_session_get_secrets (SkerryChatSession *self)
+{
+  return self->secret_source != NULL ? skerry_secret_source_peek (self->secret_source) : NULL;
 }
 
 SkerryChatHistory *

@@ -4,6 +4,7 @@
 
 #include "agent/chat/skerry-chat-history.h"
 #include "agent/chat/skerry-chat-notice.h"
+#include "base/skerry-secret-source.h"
 
 /* One conversation with an agent. The agent's SkerryChatState makes and owns it, and it is used on the main thread.
  * Properties: "title" and "busy". Signal "changed", for anything but its messages. */
@@ -77,7 +78,9 @@ gboolean skerry_chat_session_has_older (SkerryChatSession *self);
 
 /* For SkerryChatState and SkerryAgent. */
 
-SkerryChatSession *skerry_chat_session_new (const char *id, const char *parent_id, gint64 created);
+/* @secret_source may be NULL. */
+SkerryChatSession *skerry_chat_session_new (const char *id, const char *parent_id, gint64 created,
+                                            SkerrySecretSource *secret_source);
 void skerry_chat_session_set_deleted (SkerryChatSession *self);
 SkerryChatPromptPhase skerry_chat_session_get_prompt_phase (SkerryChatSession *self);
 void skerry_chat_session_set_prompt_phase (SkerryChatSession *self, SkerryChatPromptPhase phase);
@@ -88,6 +91,8 @@ void skerry_chat_session_release (SkerryChatSession *self);
 /* For an agent's class, to report what the agent says. Text is untrusted, and may be NULL. */
 
 SkerryChatHistory *skerry_chat_session_get_history (SkerryChatSession *self);
+/* What to hide in text that comes in pieces, or NULL. */
+SkerrySecrets *skerry_chat_session_get_secrets (SkerryChatSession *self);
 /* Whether somebody wants its messages loaded. */
 gboolean skerry_chat_session_get_held (SkerryChatSession *self);
 /* Whether its messages must be loaded again. */

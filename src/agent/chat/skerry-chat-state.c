@@ -13,6 +13,7 @@ struct _SkerryChatState
   GListStore *sessions;
   GListStore *requests;
   SkerryChatCatalog *catalog;
+  SkerrySecretSource *secret_source;
   gsize unchecked_bytes; /* Received since the histories were last measured. */
 };
 
@@ -43,6 +44,7 @@ skerry_chat_state_finalize (GObject *object)
   g_hash_table_unref (self->by_id);
   g_object_unref (self->sessions);
   g_object_unref (self->requests);
+  g_clear_object (&self->secret_source);
   skerry_chat_catalog_free (self->catalog);
   G_OBJECT_CLASS (skerry_chat_state_parent_class)->finalize (object);
 }
@@ -75,6 +77,12 @@ SkerryChatState *
 skerry_chat_state_new (void)
 {
   return g_object_new (SKERRY_TYPE_CHAT_STATE, NULL);
+}
+
+void
+skerry_chat_state_set_secret_source (SkerryChatState *self, SkerrySecretSource *source)
+{
+  g_set_object (&self->secret_source, source);
 }
 
 GListModel *
@@ -271,7 +279,8 @@ skerry_chat_state_ensure_session (SkerryChatState *self, const char *id, const c
   if (session != NULL || !skerry_chat_id_is_valid (id) || g_hash_table_size (self->by_id) >= SKERRY_CHAT_MAX_SESSIONS)
     return session;
 
-  session = skerry_chat_session_new (id, skerry_chat_id_is_valid (parent_id) ? parent_id : NULL, created);
+  session = skerry_chat_session_new (id, skerry_chat_id_is_valid (parent_id) ? parent_id : NULL, created,
+                                     self->secret_source);
   g_signal_connect_object (session, "notify::busy", G_CALLBACK (session_busy_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
   g_hash_table_insert (self->by_id, (char *) skerry_chat_session_get_id (session), session);

@@ -32,6 +32,8 @@ SkerryChatCatalog *skerry_chat_state_get_catalog (SkerryChatState *self);
 #define SKERRY_CHAT_MAX_SESSIONS 5000
 
 SkerryChatState *skerry_chat_state_new (void);
+/* Call this before there are sessions, which are given it. */
+void skerry_chat_state_set_secret_source (SkerryChatState *self, SkerrySecretSource *source);
 /* Sub-agents' too; the array holds references. */
 GPtrArray *skerry_chat_state_dup_all_sessions (SkerryChatState *self);
 /* Finds or adds a session. NULL for a bad ID, or when there are too many. @parent_id and @created count only for a new

@@ -15,6 +15,7 @@ struct _SkerryEventStream
   GCancellable *closed;
   GInputStream *body;
   SkerryEventParser *parser;
+  SkerryJsonMasker *masker; /* NULL only if the stream cannot be opened. */
   GSource *silence;
   guint silence_seconds;
   gboolean paused;
@@ -38,6 +39,7 @@ skerry_event_stream_finalize (GObject *object)
   g_source_unref (self->silence);
   g_object_unref (self->closed);
   skerry_event_parser_free (self->parser);
+  g_clear_pointer (&self->masker, skerry_json_masker_free);
   G_OBJECT_CLASS (skerry_event_stream_parent_class)->finalize (object);
 }
 
@@ -105,10 +107,19 @@ static void
 emit_next (SkerryEventStream *self)
 {
   g_autoptr (GString) data = skerry_event_parser_read (self->parser, &self->unread, &self->n_unread);
-  g_autoptr (JsonObject) event = data ? skerry_json_parse_object (data->str, data->len, NULL) : NULL;
+
+  if (data == NULL)
+    return;
+
+  const guint8 *text = (const guint8 *) data->str;
+  gsize length = data->len;
+
+  skerry_json_masker_filter (self->masker, &text, &length, TRUE);
+
+  g_autoptr (JsonObject) event = skerry_json_parse_object ((const char *) text, (gssize) length, NULL);
 
   if (event != NULL)
-    g_signal_emit (self, event_signal, 0, event, (guint) data->len);
+    g_signal_emit (self, event_signal, 0, event, (guint) length);
 }
 
 static void
@@ -148,6 +159,7 @@ skerry_event_stream_open (SkerryOpencodeHttp *http, const char *path, guint sile
   SkerryEventStream *self = g_object_new (SKERRY_TYPE_EVENT_STREAM, NULL);
 
   self->silence_seconds = silence_seconds;
+  self->masker = skerry_opencode_http_new_masker (http);
   skerry_opencode_http_open_async (http, path, self->closed, opened_cb, g_object_ref (self));
   return self;
 }

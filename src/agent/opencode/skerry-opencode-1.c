@@ -32,8 +32,20 @@ read_info (SkerryChatSession *session, JsonObject *info)
   return message;
 }
 
+/* The text so far of a part that is running may end inside a secret. */
 static void
-read_tool (SkerryChatPart *part, JsonObject *info)
+update_part (SkerryChatSession *session, SkerryChatPart *part, SkerryChatPartStatus status, const char *text)
+{
+  SkerrySecrets *secrets = skerry_chat_session_get_secrets (session);
+  g_autofree char *decided = NULL;
+
+  if (status == SKERRY_CHAT_PART_RUNNING && text != NULL && secrets != NULL && !skerry_secrets_is_empty (secrets))
+    decided = skerry_secrets_mask_unfinished_text (secrets, text);
+  skerry_chat_part_update (part, status, decided ?: text);
+}
+
+static void
+read_tool (SkerryChatSession *session, SkerryChatPart *part, JsonObject *info)
 {
   JsonObject *state = skerry_json_get_object (info, "state");
   JsonObject *metadata = skerry_json_get_object (state, "metadata");
@@ -43,7 +55,7 @@ read_tool (SkerryChatPart *part, JsonObject *info)
 
   skerry_opencode_read_tool (part, skerry_json_get_string (info, "tool"), skerry_json_get_object (state, "input"),
                              metadata);
-  skerry_chat_part_update (part, status, output);
+  update_part (session, part, status, output);
 }
 
 static gboolean
@@ -82,7 +94,7 @@ drop_abandoned_text (SkerryChatMessage *message, const char *step_id)
 }
 
 static SkerryChatPart *
-read_part (SkerryChatMessage *message, JsonObject *info, gboolean live)
+read_part (SkerryChatSession *session, SkerryChatMessage *message, JsonObject *info, gboolean live)
 {
   const char *id = skerry_json_get_string (info, "id");
   SkerryChatPartKind kind;
@@ -99,14 +111,14 @@ read_part (SkerryChatMessage *message, JsonObject *info, gboolean live)
     return NULL;
 
   if (kind == SKERRY_CHAT_PART_TOOL)
-    read_tool (part, info);
+    read_tool (session, part, info);
   else if (kind == SKERRY_CHAT_PART_FILE)
     skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, skerry_json_get_string (info, "filename"));
   else if (live && !ended && skerry_opencode_has (info, "text", ""))
     skerry_chat_part_set_followed (part, TRUE);
   else
-    skerry_chat_part_update (part, ended ? SKERRY_CHAT_PART_DONE : SKERRY_CHAT_PART_RUNNING,
-                             skerry_json_get_string (info, "text"));
+    update_part (session, part, ended ? SKERRY_CHAT_PART_DONE : SKERRY_CHAT_PART_RUNNING,
+                 skerry_json_get_string (info, "text"));
   return part;
 }
 
@@ -117,7 +129,7 @@ read_message (SkerryChatSession *session, JsonObject *whole)
   JsonArray *parts = skerry_json_get_array (whole, "parts");
 
   for (guint i = 0; i < skerry_json_length (parts); i++)
-    read_part (message, skerry_json_object_at (parts, i), FALSE);
+    read_part (session, message, skerry_json_object_at (parts, i), FALSE);
 }
 
 static SkerryChatTodoStatus
@@ -206,7 +218,7 @@ read_part_event (SkerryChatState *state, SkerryChatSession *session, JsonObject 
 {
   SkerryChatMessage *message =
       skerry_chat_history_find (skerry_chat_session_get_history (session), skerry_json_get_string (info, "messageID"));
-  SkerryChatPart *part = read_part (message, info, TRUE);
+  SkerryChatPart *part = read_part (session, message, info, TRUE);
 
   if (part != NULL && skerry_chat_part_get_kind (part) == SKERRY_CHAT_PART_TEXT &&
       skerry_chat_message_get_from_user (message))
@@ -222,7 +234,7 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
   SkerryChatPart *part = message ? skerry_chat_message_find_part (message, part_id) : NULL;
 
   if (g_str_equal (type, "message.part.delta") && part != NULL && skerry_opencode_has (data, "field", "text"))
-    skerry_chat_part_append (part, skerry_json_get_string (data, "delta"));
+    skerry_chat_part_append (part, skerry_json_get_string (data, "delta"), skerry_chat_session_get_secrets (session));
   else if (g_str_equal (type, "message.part.updated"))
     read_part_event (state, session, skerry_json_get_object (data, "part"));
   else if (g_str_equal (type, "message.part.removed") && part != NULL)

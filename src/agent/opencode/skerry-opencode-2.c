@@ -169,14 +169,15 @@ read_form (JsonObject *info)
 }
 
 static void
-read_text_event (SkerryChatMessage *message, SkerryChatPartKind kind, const char *type, JsonObject *data)
+read_text_event (SkerryChatSession *session, SkerryChatMessage *message, SkerryChatPartKind kind, const char *type,
+                 JsonObject *data)
 {
   SkerryChatPart *part = ensure_numbered_part (message, kind, skerry_json_get_int (data, "ordinal", 0));
 
   if (part == NULL)
     return;
   if (g_str_has_suffix (type, ".delta"))
-    skerry_chat_part_append (part, skerry_json_get_string (data, "delta"));
+    skerry_chat_part_append (part, skerry_json_get_string (data, "delta"), skerry_chat_session_get_secrets (session));
   else if (g_str_has_suffix (type, ".started"))
     skerry_chat_part_set_followed (part, TRUE);
   else if (g_str_has_suffix (type, ".ended"))
@@ -184,12 +185,12 @@ read_text_event (SkerryChatMessage *message, SkerryChatPartKind kind, const char
 }
 
 static void
-read_step_event (SkerryChatMessage *message, const char *type, JsonObject *data)
+read_step_event (SkerryChatSession *session, SkerryChatMessage *message, const char *type, JsonObject *data)
 {
   if (g_str_has_prefix (type, "session.text."))
-    read_text_event (message, SKERRY_CHAT_PART_TEXT, type, data);
+    read_text_event (session, message, SKERRY_CHAT_PART_TEXT, type, data);
   else if (g_str_has_prefix (type, "session.reasoning."))
-    read_text_event (message, SKERRY_CHAT_PART_REASONING, type, data);
+    read_text_event (session, message, SKERRY_CHAT_PART_REASONING, type, data);
   else if (g_str_equal (type, "session.tool.input.started") || g_str_equal (type, "session.tool.called"))
     read_tool (message, data, data, SKERRY_CHAT_PART_RUNNING);
   else if (g_str_equal (type, "session.tool.success"))
@@ -239,7 +240,7 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
         skerry_chat_notice_new_retry (skerry_json_get_int (data, "attempt", 1),
                                       skerry_json_get_string (skerry_json_get_object (data, "error"), "message")));
   else if (step != NULL)
-    read_step_event (step, type, data);
+    read_step_event (session, step, type, data);
   else if (g_str_has_prefix (type, "session.execution."))
     read_execution_event (session, type, data);
   else if (g_str_equal (type, "session.inbox.enqueued") && skerry_opencode_has (item, "type", "user"))

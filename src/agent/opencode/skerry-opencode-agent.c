@@ -307,12 +307,15 @@ skerry_opencode_agent_init (SkerryOpencodeAgent *self)
 }
 
 SkerryAgent *
-skerry_opencode_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password)
+skerry_opencode_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password,
+                           SkerrySecretSource *secret_source)
 {
   g_return_val_if_fail (SKERRY_IS_LINK (link), NULL);
   g_return_val_if_fail (password != NULL, NULL);
+  g_return_val_if_fail (SKERRY_IS_SECRET_SOURCE (secret_source), NULL);
 
-  SkerryOpencodeAgent *self = g_object_new (SKERRY_TYPE_OPENCODE_AGENT, "kind", kind, NULL);
+  SkerryOpencodeAgent *self =
+      g_object_new (SKERRY_TYPE_OPENCODE_AGENT, "kind", kind, "secret-source", secret_source, NULL);
   SkerryChatState *state = skerry_agent_get_state (SKERRY_AGENT (self));
   g_autofree char *credentials = g_strconcat ("opencode:", password, NULL);
   g_autofree char *encoded = g_base64_encode ((const guchar *) credentials, strlen (credentials));
@@ -320,8 +323,8 @@ skerry_opencode_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const 
   self->protocol = kind->data;
   self->link = g_object_ref (link);
   self->authorization = g_strconcat ("Basic ", encoded, NULL);
-  self->http = skerry_opencode_http_new (link, self->authorization);
-  self->sync = skerry_opencode_sync_new (kind, self->protocol, link, self->http, state);
+  self->http = skerry_opencode_http_new (link, self->authorization, secret_source);
+  self->sync = skerry_opencode_sync_new (kind, self->protocol, link, self->http, state, secret_source);
   g_signal_connect_object (self->http, "wedged", G_CALLBACK (wedged_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->sync, "changed", G_CALLBACK (sync_changed_cb), self, G_CONNECT_SWAPPED);
   /* After the sync's own handler, so that a lost link ends "ready" before it ends "busy". */

@@ -10,4 +10,5 @@
 G_DECLARE_FINAL_TYPE (SkerryOpencodeAgent, skerry_opencode_agent, SKERRY, OPENCODE_AGENT, SkerryAgent)
 
 /* @kind's data is the SkerryOpencodeProtocol to speak. */
-SkerryAgent *skerry_opencode_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password);
+SkerryAgent *skerry_opencode_agent_new (const SkerryAgentKind *kind, SkerryLink *link, const char *password,
+                                        SkerrySecretSource *secret_source);

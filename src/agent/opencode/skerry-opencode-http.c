@@ -22,6 +22,7 @@ struct _SkerryOpencodeHttp
 
   SkerryLink *link;
   char *authorization;
+  SkerrySecretSource *secret_source;
   SoupSession *session;
   char *interrupted_route; /* The last route that answered "interrupted", until it answers again. */
 };
@@ -35,7 +36,8 @@ typedef struct
   SoupMessage *message;
   GInputStream *body;
   GByteArray *received;
-  GCancellable *stop; /* By the caller, or by the deadline. */
+  SkerryJsonMasker *masker; /* NULL for a verbatim reply. */
+  GCancellable *stop;       /* By the caller, or by the deadline. */
   GCancellable *caller;
   gulong caller_handler;
   guint deadline;
@@ -48,6 +50,7 @@ skerry_opencode_http_finalize (GObject *object)
 
   g_clear_object (&self->session);
   g_object_unref (self->link);
+  g_object_unref (self->secret_source);
   g_free (self->authorization);
   g_free (self->interrupted_route);
   G_OBJECT_CLASS (skerry_opencode_http_parent_class)->finalize (object);
@@ -67,18 +70,49 @@ skerry_opencode_http_init (SkerryOpencodeHttp *self)
 }
 
 SkerryOpencodeHttp *
-skerry_opencode_http_new (SkerryLink *link, const char *authorization)
+skerry_opencode_http_new (SkerryLink *link, const char *authorization, SkerrySecretSource *secret_source)
 {
   SkerryOpencodeHttp *self = g_object_new (SKERRY_TYPE_OPENCODE_HTTP, NULL);
 
   self->link = g_object_ref (link);
   self->authorization = g_strdup (authorization);
+  self->secret_source = g_object_ref (secret_source);
   return self;
+}
+
+static SkerryJsonRole
+get_role (const char *member, const char *type, gboolean is_top)
+{
+  /* What Skerry compares or sends back. A delta is masked later, together with those before it. */
+  static const char *const labels[] = {
+    "action", "agent", "apiKey", "baseURL", "data",  "delta", "field",   "finish",
+    "id",     "key",   "mime",   "mode",    "model", "name",  "next",    "permission",
+    "reason", "role",  "status", "tool",    "type",  "value", "version", NULL,
+  };
+  /* A tool's arguments and results, whose members may have any name. */
+  static const char *const tool_data[] = { "input", "metadata", "result", "structured", NULL };
+
+  if (g_strv_contains (labels, member) || g_str_has_suffix (member, "ID"))
+    return SKERRY_JSON_LABEL;
+  if (g_strv_contains (tool_data, member))
+    return SKERRY_JSON_CONTENT;
+  return g_str_equal (member, "url") || g_str_equal (member, "uri") ? SKERRY_JSON_ADDRESS : SKERRY_JSON_TEXT;
+}
+
+SkerryJsonMasker *
+skerry_opencode_http_new_masker (SkerryOpencodeHttp *self)
+{
+  SkerrySecrets *secrets = skerry_secret_source_peek (self->secret_source);
+
+  return secrets != NULL ? skerry_json_masker_new (secrets, get_role) : NULL;
 }
 
 static gboolean
 ensure_session (SkerryOpencodeHttp *self, GError **error)
 {
+  if (skerry_secret_source_peek (self->secret_source) == NULL)
+    return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE,
+                        _ ("Skerry has not yet read the sensitive values that it must hide"));
   if (self->session != NULL)
     return TRUE;
 
@@ -166,6 +200,7 @@ call_free (gpointer data)
   g_object_unref (call->stop);
   g_object_unref (call->message);
   g_byte_array_unref (call->received);
+  g_clear_pointer (&call->masker, skerry_json_masker_free);
   g_free (call);
 }
 
@@ -197,9 +232,14 @@ parse_reply (GTask *task, gpointer source, gpointer data, GCancellable *cancella
   Call *call = data;
   guint status = soup_message_get_status (call->message);
   GError *error = NULL;
-  JsonNode *reply = call->received->len > 0
-                        ? skerry_json_parse ((const char *) call->received->data, call->received->len, &error)
-                        : json_node_new (JSON_NODE_NULL);
+  const guint8 *text = call->received->data;
+  gsize length = call->received->len;
+
+  if (call->masker != NULL)
+    skerry_json_masker_filter (call->masker, &text, &length, TRUE);
+
+  JsonNode *reply =
+      length > 0 ? skerry_json_parse ((const char *) text, (gssize) length, &error) : json_node_new (JSON_NODE_NULL);
 
   if (!SOUP_STATUS_IS_SUCCESSFUL (status))
     {
@@ -290,8 +330,8 @@ caller_cancelled_cb (GCancellable *caller, gpointer stop)
 
 void
 skerry_opencode_http_call_async (SkerryOpencodeHttp *self, const char *method, const char *path, JsonObject *body,
-                                 guint seconds, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                 gpointer user_data)
+                                 guint seconds, gboolean verbatim, GCancellable *cancellable,
+                                 GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   GError *error = NULL;
@@ -307,6 +347,7 @@ skerry_opencode_http_call_async (SkerryOpencodeHttp *self, const char *method, c
   g_task_set_task_data (task, call, call_free);
   call->message = new_message (self, method, path);
   call->received = g_byte_array_new ();
+  call->masker = verbatim ? NULL : skerry_opencode_http_new_masker (self);
   call->stop = g_cancellable_new ();
   call->deadline = g_timeout_add_once (seconds * 1000, deadline_cb, call);
   if (g_set_object (&call->caller, cancellable))

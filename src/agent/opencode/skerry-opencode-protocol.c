@@ -217,7 +217,9 @@ skerry_opencode_queue_find_files (SkerryRequestBatch *batch, const char *query)
 {
   const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
   g_autofree char *escaped = g_uri_escape_string (query, NULL, FALSE);
+  SkerryCall *call = skerry_request_batch_get (batch, read_files, NULL, "%s?type=file&limit=%d&query=%s",
+                                               protocol->find_files_path, MAX_FILES, escaped);
 
-  skerry_request_batch_get (batch, read_files, NULL, "%s?type=file&limit=%d&query=%s", protocol->find_files_path,
-                            MAX_FILES, escaped);
+  /* The path that the user picks goes back to the agent, which must find it. */
+  skerry_call_set_verbatim (call);
 }

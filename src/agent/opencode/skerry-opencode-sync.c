@@ -34,6 +34,7 @@ struct _SkerryOpencodeSync
   SkerryOpencodeHttp *http;
   SkerryChatState *state;
   SkerryRequestKeeper *keeper;
+  SkerrySecretSource *secret_source;
 
   GCancellable *attempt; /* Cancels what was begun since the last drop(). */
   SkerryEventStream *stream;
@@ -338,6 +339,24 @@ probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 }
 
+/* After a failure nothing is polled, since each lookup may ask for the keyring's password. */
+static void
+secrets_looked_up_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SkerrySecrets) secrets =
+      skerry_secret_source_lookup_finish (SKERRY_SECRET_SOURCE (source), result, &error);
+
+  if (secrets != NULL || skerry_is_cancelled (error))
+    return;
+
+  g_autofree char *problem = g_strdup_printf (
+      _ ("Skerry cannot show the chat, because it cannot read the sensitive values that it must hide. %s"),
+      error->message);
+
+  set_status (user_data, FALSE, problem);
+}
+
 static void
 probe (gpointer data)
 {
@@ -349,6 +368,12 @@ probe (gpointer data)
   if (self->loading != 0 || self->stream != NULL)
     return;
 
+  if (skerry_secret_source_peek (self->secret_source) == NULL)
+    {
+      skerry_secret_source_lookup_async (self->secret_source, self->attempt, secrets_looked_up_cb, self);
+      return;
+    }
+
   /* The port opens before the server is ready, and a request made then is never answered. So another soon follows,
    * while this one stays open in case the server is only slow. */
   self->probe_gap_ms = self->probes == NULL ? FIRST_PROBE_GAP_MS : self->probe_gap_ms * 3 / 2;
@@ -359,8 +384,9 @@ probe (gpointer data)
   skerry_request_batch_run_async (batch, self->http, self->probes, probed_cb, self);
 }
 
+/* The link has come or gone, or the secrets that the first probe waited for have been found. */
 static void
-link_changed_cb (SkerryOpencodeSync *self)
+start_over (SkerryOpencodeSync *self)
 {
   self->linked_at = self->answered_at = g_get_monotonic_time ();
   drop (self, NULL);
@@ -375,6 +401,7 @@ skerry_opencode_sync_finalize (GObject *object)
   g_object_unref (self->link);
   g_object_unref (self->http);
   g_object_unref (self->state);
+  g_object_unref (self->secret_source);
   g_clear_object (&self->keeper);
   g_clear_pointer (&self->known, g_ptr_array_unref);
   g_ptr_array_unref (self->refreshes);
@@ -398,7 +425,7 @@ skerry_opencode_sync_init (SkerryOpencodeSync *self)
 
 SkerryOpencodeSync *
 skerry_opencode_sync_new (const SkerryAgentKind *kind, const SkerryOpencodeProtocol *protocol, SkerryLink *link,
-                          SkerryOpencodeHttp *http, SkerryChatState *state)
+                          SkerryOpencodeHttp *http, SkerryChatState *state, SkerrySecretSource *secret_source)
 {
   SkerryOpencodeSync *self = g_object_new (SKERRY_TYPE_OPENCODE_SYNC, NULL);
 
@@ -407,8 +434,10 @@ skerry_opencode_sync_new (const SkerryAgentKind *kind, const SkerryOpencodeProto
   self->link = g_object_ref (link);
   self->http = g_object_ref (http);
   self->state = g_object_ref (state);
-  g_signal_connect_object (link, "notify::connected", G_CALLBACK (link_changed_cb), self, G_CONNECT_SWAPPED);
-  link_changed_cb (self);
+  self->secret_source = g_object_ref (secret_source);
+  g_signal_connect_object (link, "notify::connected", G_CALLBACK (start_over), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (secret_source, "found", G_CALLBACK (start_over), self, G_CONNECT_SWAPPED);
+  start_over (self);
   return self;
 }
 

@@ -12,7 +12,8 @@
 G_DECLARE_FINAL_TYPE (SkerryOpencodeSync, skerry_opencode_sync, SKERRY, OPENCODE_SYNC, GObject)
 
 SkerryOpencodeSync *skerry_opencode_sync_new (const SkerryAgentKind *kind, const SkerryOpencodeProtocol *protocol,
-                                              SkerryLink *link, SkerryOpencodeHttp *http, SkerryChatState *state);
+                                              SkerryLink *link, SkerryOpencodeHttp *http, SkerryChatState *state,
+                                              SkerrySecretSource *secret_source);
 /* Takes @keeper, whose requests are used when the server refuses to list its own. */
 void skerry_opencode_sync_set_keeper (SkerryOpencodeSync *self, SkerryRequestKeeper *keeper);
 gboolean skerry_opencode_sync_get_ready (SkerryOpencodeSync *self);

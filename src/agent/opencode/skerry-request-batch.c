@@ -19,6 +19,7 @@ struct _SkerryCall
   SkerryChatSession *session;
   guint seconds;
   gboolean optional;
+  gboolean verbatim;
 };
 
 struct _SkerryRequestBatch
@@ -103,6 +104,12 @@ void
 skerry_call_set_optional (SkerryCall *call)
 {
   call->optional = TRUE;
+}
+
+void
+skerry_call_set_verbatim (SkerryCall *call)
+{
+  call->verbatim = TRUE;
 }
 
 void
@@ -199,7 +206,8 @@ run_next (GTask *task)
     g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_TOO_LARGE, _ ("OpenCode’s reply is too large to show"));
   else
     skerry_opencode_http_call_async (g_task_get_source_object (task), call->method, call->path, call->body,
-                                     call->seconds, g_task_get_cancellable (task), called_cb, g_object_ref (task));
+                                     call->seconds, call->verbatim, g_task_get_cancellable (task), called_cb,
+                                     g_object_ref (task));
 }
 
 void

@@ -52,6 +52,8 @@ SkerryCall *skerry_request_batch_send (SkerryRequestBatch *self, const char *met
 void skerry_call_set_reader (SkerryCall *call, SkerryReadFunc read, SkerryChatSession *session);
 /* The batch goes on if the server refuses this call. */
 void skerry_call_set_optional (SkerryCall *call);
+/* Secrets in its reply are not hidden. */
+void skerry_call_set_verbatim (SkerryCall *call);
 /* Replaces the default of a minute. */
 void skerry_call_set_time_limit (SkerryCall *call, guint seconds);
 

@@ -1,11 +1,8 @@
 #include "net/http/skerry-http-flow.h"
 
 static void
-send_content (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data, gsize length, gboolean is_last)
+send_framed (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data, gsize length, gboolean is_last)
 {
-  if (self->mask != NULL)
-    skerry_masker_filter (self->mask, &data, &length, is_last);
-
   if (self->sends_chunks && length > 0)
     {
       char size[32];
@@ -19,6 +16,27 @@ send_content (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data
 
   if (self->sends_chunks && is_last)
     skerry_buffer_append (&to->output, "0\r\n\r\n", 5);
+}
+
+static void
+send_content (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data, gsize length, gboolean is_last)
+{
+  if (self->mask != NULL)
+    skerry_masker_filter (self->mask, &data, &length, is_last);
+  if (self->json_mask != NULL)
+    skerry_json_masker_filter (self->json_mask, &data, &length, is_last);
+
+  if (self->gathered == NULL)
+    send_framed (self, to, data, length, is_last);
+  else if (length > 0)
+    g_byte_array_append (self->gathered, data, length);
+}
+
+void
+skerry_http_flow_send_gathered (SkerryHttpFlow *self, SkerryBufferedStream *to, GByteArray *gathered)
+{
+  if (gathered->len > 0)
+    send_framed (self, to, gathered->data, gathered->len, self->body.state == SKERRY_HTTP_BODY_DONE);
 }
 
 gboolean

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/skerry-masker.h"
+#include "base/skerry-json-masker.h"
 #include "net/http/skerry-buffered-stream.h"
 #include "net/http/skerry-http-body.h"
 
@@ -9,11 +9,16 @@ typedef struct
 {
   SkerryHttpBody body;
   gboolean sends_chunks;
-  SkerryMasker *mask; /* Not owned, and may be NULL. */
+  /* These are not owned, and may be NULL. */
+  SkerryMasker *mask;
+  SkerryJsonMasker *json_mask;
+  GByteArray *gathered; /* While it is set, content goes here instead of to the other stream. */
 } SkerryHttpFlow;
 
 /* Passes on what there is and fits. A body that is cut short becomes invalid. Whether anything happened. */
 gboolean skerry_http_flow_move (SkerryHttpFlow *self, SkerryBufferedStream *from, SkerryBufferedStream *to);
+/* Sends content that was gathered, and has been masked already. */
+void skerry_http_flow_send_gathered (SkerryHttpFlow *self, SkerryBufferedStream *to, GByteArray *gathered);
 
 /* Removes the fields that concern only the connection that @head came on. Upgrade stays if it is for a WebSocket. */
 void skerry_http_strip_connection_fields (SkerryHttpHead *head);

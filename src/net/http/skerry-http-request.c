@@ -5,6 +5,9 @@
 #include "net/http/skerry-http-flow.h"
 #include "net/http/skerry-http-pool.h"
 
+/* Not every server takes a request in chunks, so a masked body is sent whole unless it grows past this. */
+#define MAX_GATHERED ((gsize) 1024 * 1024)
+
 typedef enum
 {
   DECIDING,
@@ -52,6 +55,8 @@ skerry_http_request_finalize (GObject *object)
     self->hooks->destroy (self->user_data);
   g_clear_pointer (&self->head, skerry_http_head_free);
   g_clear_pointer (&self->download.mask, skerry_masker_free);
+  g_clear_pointer (&self->upload.json_mask, skerry_json_masker_free);
+  g_clear_pointer (&self->upload.gathered, g_byte_array_unref);
   g_object_unref (self->cancellable);
   g_clear_object (&self->host);
   g_free (self->silence);
@@ -224,16 +229,59 @@ take_server (SkerryHttpRequest *self, GIOStream *server, Phase phase)
 }
 
 static void
-send_request (SkerryHttpRequest *self, GIOStream *server)
+send_request_head (SkerryHttpRequest *self)
 {
   const char *lasting = self->host != NULL ? "keep-alive" : "close";
 
-  if (!take_server (self, server, AWAITING_RESPONSE))
-    return;
   if (self->upload.sends_chunks)
     skerry_http_head_add (self->head, "Transfer-Encoding", "chunked");
   skerry_http_head_set (self->head, "Connection", skerry_http_head_get (self->head, "Upgrade") ? "Upgrade" : lasting);
   skerry_http_send_head (self->server, self->head, NULL);
+}
+
+static void
+send_continue (SkerryHttpRequest *self)
+{
+  g_autoptr (SkerryHttpHead) response = skerry_http_head_new_response (SOUP_STATUS_CONTINUE);
+
+  if (!self->head->is_http_1_0)
+    skerry_http_send_head (self->client, response, NULL);
+}
+
+static void
+send_request (SkerryHttpRequest *self, GIOStream *server)
+{
+  if (!take_server (self, server, AWAITING_RESPONSE))
+    return;
+  if (self->upload.gathered == NULL)
+    send_request_head (self);
+  else if (skerry_http_head_lists (self->head, "Expect", "100-continue"))
+    {
+      /* The server hears nothing until the body has come, so it cannot ask for it. */
+      skerry_http_head_remove (self->head, "Expect");
+      send_continue (self);
+    }
+}
+
+/* Sends the head and what was gathered of the body, once it is clear how the body must be framed. */
+static void
+end_gathering (SkerryHttpRequest *self)
+{
+  gboolean is_whole = self->upload.body.state == SKERRY_HTTP_BODY_DONE;
+
+  if (self->upload.gathered == NULL || (!is_whole && self->upload.gathered->len <= MAX_GATHERED))
+    return;
+
+  g_autoptr (GByteArray) gathered = g_steal_pointer (&self->upload.gathered);
+  g_autofree char *length = g_strdup_printf ("%u", gathered->len);
+
+  self->upload.sends_chunks = !is_whole;
+  if (is_whole)
+    skerry_http_head_set (self->head, "Content-Length", length);
+  else
+    skerry_http_head_remove (self->head, "Content-Length");
+  send_request_head (self);
+  skerry_http_flow_send_gathered (&self->upload, self->server, gathered);
 }
 
 void
@@ -300,6 +348,17 @@ skerry_http_request_mask (SkerryHttpRequest *self, const char *secret)
 }
 
 void
+skerry_http_request_mask_body (SkerryHttpRequest *self, SkerrySecrets *secrets, SkerryJsonRule rule)
+{
+  g_return_if_fail (self->server == NULL && self->upload.json_mask == NULL);
+
+  if (skerry_secrets_is_empty (secrets) || self->upload.body.state == SKERRY_HTTP_BODY_DONE)
+    return;
+  self->upload.json_mask = skerry_json_masker_new (secrets, rule);
+  self->upload.gathered = g_byte_array_new ();
+}
+
+void
 skerry_http_request_abort (SkerryHttpRequest *self)
 {
   if (self->phase != ABORTED)
@@ -327,12 +386,8 @@ pass_response (SkerryHttpRequest *self, SkerryHttpHead *response)
       send_final_head (self, response);
       self->phase = RESPONDING;
     }
-  else if (response->status == SOUP_STATUS_CONTINUE && !self->head->is_http_1_0)
-    {
-      g_autoptr (SkerryHttpHead) bare = skerry_http_head_new_response (SOUP_STATUS_CONTINUE);
-
-      skerry_http_send_head (self->client, bare, NULL);
-    }
+  else if (response->status == SOUP_STATUS_CONTINUE)
+    send_continue (self);
 }
 
 static gboolean
@@ -410,6 +465,7 @@ move_exchange (SkerryHttpRequest *self)
 {
   gboolean moved = skerry_http_flow_move (&self->upload, self->client, self->server);
 
+  end_gathering (self);
   moved |= move_server (self);
   if (self->phase == AWAITING_RESPONSE)
     moved |= read_response (self);

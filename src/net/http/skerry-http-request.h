@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/skerry-json-masker.h"
 #include "net/http/skerry-buffered-stream.h"
 #include "net/http/skerry-http-head.h"
 
@@ -44,6 +45,9 @@ void skerry_http_request_tunnel (SkerryHttpRequest *self, GIOStream *server);
 
 /* Keeps @secret out of the response. Call it from the respond hook. */
 void skerry_http_request_mask (SkerryHttpRequest *self, const char *secret);
+/* Keeps @secrets out of the request's body, as @rule says. Call it before forwarding. The body's length changes, so one
+ * of up to 1 MiB is gathered and sent with its new length, and a longer one is sent in chunks as it comes. */
+void skerry_http_request_mask_body (SkerryHttpRequest *self, SkerrySecrets *secrets, SkerryJsonRule rule);
 /* Drops the client's connection at once. */
 void skerry_http_request_abort (SkerryHttpRequest *self);
 

@@ -134,6 +134,33 @@ run_request (SkerryCheckpointStore *store, HistoryRequest *request, GCancellable
     }
 }
 
+/* Blocks. Hides the sandbox's sensitive values in the patches of a result. The checkpoints keep the real bytes. */
+static void
+mask_patches (SkerrySandbox *sandbox, HistoryRequest *request, GCancellable *cancellable)
+{
+  g_autoptr (SkerrySecrets) all = skerry_sandbox_lookup_secrets (sandbox, cancellable, &request->error);
+
+  if (all == NULL)
+    {
+      g_prefix_error (
+          &request->error, "%s ",
+          _ ("Skerry cannot show the changed lines, because it cannot read the sensitive values that it must hide."));
+      request->free_result (g_steal_pointer (&request->result));
+      return;
+    }
+
+  g_autoptr (SkerrySecrets) secrets = skerry_secrets_new_for_conversation (all);
+
+  if (request->type == REQUEST_DIFF)
+    skerry_diff_mask (request->result, secrets);
+  else
+    {
+      g_autofree char *patch = request->result;
+
+      request->result = skerry_secrets_mask_patch (secrets, patch);
+    }
+}
+
 static void
 work_in_thread (GTask *work, gpointer source, gpointer data, GCancellable *cancellable)
 {
@@ -146,6 +173,8 @@ work_in_thread (GTask *work, gpointer source, gpointer data, GCancellable *cance
     skerry_checkpoint_store_prepare (store, request->scope, &request->error);
   if (request->error == NULL)
     run_request (store, request, cancellable);
+  if (request->result != NULL && (request->type == REQUEST_PATCH || (request->type == REQUEST_DIFF && request->flag)))
+    mask_patches (SKERRY_HISTORY (source)->sandbox, request, cancellable);
   g_task_return_boolean (work, TRUE);
 }
 

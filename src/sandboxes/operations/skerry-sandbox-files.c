@@ -37,6 +37,12 @@ briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
       g_string_prepend (g_string_prepend_c (text, '\n'), instruction);
     }
   g_string_append_printf (text, "- %s\n", network[spec->network]);
+  if (*record->env_fingerprint != '\0')
+    g_string_append (text, "- What you read may show [secret:NAME] in place of the user's sensitive variable NAME, or "
+                           "[secret:/a/path] in place of a sensitive file. Programs and files have the real value, and "
+                           "nothing turns the marker back into it. So never write the marker into a file or a command: "
+                           "use \"$NAME\" or the path. In a file that shows one, edit around it, and do not rewrite "
+                           "the whole file. Do not try to reveal the value.\n");
   if (!spec->git_writable)
     g_string_append (text, "- The project's .git is read-only. You can read history; the user commits.\n");
   for (char **id = spec->technologies; *id != NULL; id++)

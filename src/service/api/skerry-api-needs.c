@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
 #include "service/skerry-real-path.h"
@@ -130,6 +131,16 @@ is_linked (Wait *wait)
   return link != NULL && skerry_link_get_connected (link);
 }
 
+static void
+secrets_found_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (!skerry_agent_finish (SKERRY_AGENT (agent), result, &error) && !skerry_is_cancelled (error))
+    skerry_api_request_fail (request, error);
+}
+
 static gboolean
 is_ready (Wait *wait)
 {
@@ -162,6 +173,8 @@ is_ready (Wait *wait)
 
   SkerryAgent *agent = skerry_sandbox_get_agent (request->sandbox);
 
+  if (agent != NULL && !skerry_agent_get_ready (agent) && !g_ptr_array_find (wait->watched, agent, NULL))
+    skerry_agent_find_secrets_async (agent, request->cancellable, secrets_found_cb, g_object_ref (request));
   watch (wait, agent);
   return agent != NULL && skerry_agent_get_ready (agent);
 }

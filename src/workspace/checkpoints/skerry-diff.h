@@ -1,6 +1,6 @@
 #pragma once
 
-#include <glib.h>
+#include "base/skerry-masker.h"
 
 typedef enum
 {
@@ -57,6 +57,8 @@ typedef struct
 SkerryDiff *skerry_diff_ref (SkerryDiff *self);
 void skerry_diff_unref (SkerryDiff *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDiff, skerry_diff_unref)
+/* Hides @secrets in its patches. Call it before the diff is shared. */
+void skerry_diff_mask (SkerryDiff *self, SkerrySecrets *secrets);
 
 /* "unchanged", "added", "modified" or "deleted". */
 const char *skerry_change_kind_to_string (SkerryChangeKind kind);

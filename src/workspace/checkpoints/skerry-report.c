@@ -47,6 +47,18 @@ skerry_diff_unref (SkerryDiff *self)
   g_atomic_rc_box_release_full (self, clear_diff);
 }
 
+void
+skerry_diff_mask (SkerryDiff *self, SkerrySecrets *secrets)
+{
+  for (guint i = 0; i < self->changes->len && !skerry_secrets_is_empty (secrets); i++)
+    {
+      SkerryChange *change = self->changes->pdata[i];
+      g_autofree char *patch = change->patch;
+
+      change->patch = patch != NULL ? skerry_secrets_mask_patch (secrets, patch) : NULL;
+    }
+}
+
 const char *
 skerry_change_kind_to_string (SkerryChangeKind kind)
 {
