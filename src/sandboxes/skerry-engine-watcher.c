@@ -152,6 +152,8 @@ event_cb (SkerryEngineWatcher *self, const SkerryRuntimeEvent *event)
 {
   self->funcs->event (self->id, event, self->user_data);
   skerry_engine_watcher_refresh (self);
+  /* Docker reports a pause before its list shows it. */
+  skerry_engine_watcher_refresh_later (self);
 }
 
 static void
