@@ -152,7 +152,7 @@ event_cb (SkerryEngineWatcher *self, const SkerryRuntimeEvent *event)
 {
   self->funcs->event (self->id, event, self->user_data);
   skerry_engine_watcher_refresh (self);
-  /* Docker reports a pause before its list shows it. */
+  /* The list can lag behind the event, and no other event may follow. */
   skerry_engine_watcher_refresh_later (self);
 }
 
