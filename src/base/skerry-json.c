@@ -364,7 +364,7 @@ skerry_json_append_escaped (GString *json, const char *text, gsize length)
 
       g_string_append_len (json, text + start, (gssize) (i - start));
       if (meaning != NULL)
-        g_string_append_len (json, (char[]){ '\\', letters[meaning - meanings] }, 2);
+        g_string_append_printf (json, "\\%c", letters[meaning - meanings]);
       else
         g_string_append_printf (json, "\\u%04x", (guint) text[i]);
       start = i + 1;
