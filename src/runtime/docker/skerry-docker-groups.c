@@ -119,7 +119,8 @@ static gboolean
 add_resources (SkerryDocker *docker, const char *collection, SkerryGroupKind kind, GHashTable *groups,
                GCancellable *cancellable, GError **error)
 {
-  g_autofree char *label = dup_label_filter (docker, kind);
+  /* An agent sandbox's network is found by the same label when it is removed. */
+  g_autofree char *label = kind == SKERRY_GROUP_AGENT ? g_strdup (SKERRY_LABEL_GROUP) : dup_label_filter (docker, kind);
   g_autoptr (JsonArray) entries = skerry_docker_list (docker, collection, "label", label, cancellable, error);
 
   for (guint i = 0; i < skerry_json_length (entries); i++)
