@@ -35,10 +35,16 @@ class Tour(Window):
                 self.translations[source.split("\x04")[-1].replace("_", "")].add(translation.replace("_", ""))
         super().__init__(world, **options)
 
+    def translate(self, name):
+        if name not in self.translations:
+            return name
+        return re.compile("^(" + "|".join(map(re.escape, self.translations[name])) + ")$")
+
     def find_all(self, name=None, role=None, within=None):
-        if name in self.translations:
-            name = re.compile("^(" + "|".join(map(re.escape, self.translations[name])) + ")$")
-        return super().find_all(name, role, within)
+        return super().find_all(self.translate(name), role, within)
+
+    def gone(self, name, *arguments, **options):
+        super().gone(self.translate(name), *arguments, **options)
 
     def look(self, screen):
         """Fails if the screen's text keeps the window from being narrow."""
