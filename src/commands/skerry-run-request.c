@@ -55,7 +55,6 @@ request_free (Request *request)
   g_clear_pointer (&request->profile, skerry_profile_snapshot_unref);
   g_clear_object (&request->server);
   g_clear_object (&request->local_runtime);
-  g_free ((char *) request->options.cwd);
   g_free (request->project);
   g_strfreev (request->argv);
   g_clear_pointer (&request->resolved_env, skerry_resolved_env_unref);
@@ -219,16 +218,17 @@ resolve_in_thread (GTask *task, gpointer profiles, gpointer data, GCancellable *
 }
 
 static gboolean
-check_command (const char *const *argv, GError **error)
+check_command (const Request *request, GError **error)
 {
+  const char *program = request->options.argv[0];
   gsize size = 0;
 
-  if (argv[0] == NULL || *argv[0] == '\0')
+  if (program == NULL || *program == '\0')
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The command is missing."));
-  for (; *argv != NULL; argv++)
+  for (char **argument = request->argv; *argument != NULL; argument++)
     {
-      size += strlen (*argv) + 1;
-      if (strlen (*argv) > MAX_ARGUMENT_SIZE || size > MAX_COMMAND_SIZE)
+      size += strlen (*argument) + 1;
+      if (strlen (*argument) > MAX_ARGUMENT_SIZE || size > MAX_COMMAND_SIZE)
         return skerry_fail (error, SKERRY_ERROR_TOO_LARGE,
                             _ ("The command is too long: an argument must be under 128 KiB, and all of them 255 KiB."));
     }
@@ -236,9 +236,9 @@ check_command (const char *const *argv, GError **error)
 }
 
 static GStrv
-dup_argv (Request *request)
+dup_argv (const SkerryRunOptions *options)
 {
-  const char *folder = request->options.cwd;
+  const char *folder = options->cwd;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
 
   if (folder != NULL)
@@ -249,7 +249,7 @@ dup_argv (Request *request)
 
       g_strv_builder_add_many (builder, "sh", "-c", IN_FOLDER, "sh", path, message, NULL);
     }
-  g_strv_builder_addv (builder, (const char **) request->options.argv);
+  g_strv_builder_addv (builder, (const char **) options->argv);
   return g_strv_builder_end (builder);
 }
 
@@ -263,9 +263,6 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_task_propagate_pointer (G_TASK (result), &error);
   if (error == NULL && skerry_profiles_find (request->context.profiles, request->profile->id) == NULL)
     skerry_fail (&error, SKERRY_ERROR_NOT_FOUND, _ ("The profile “%s” has been deleted."), request->profile->id);
-  request->argv = dup_argv (request);
-  if (error == NULL)
-    check_command ((const char *const *) request->argv, &error);
   if (error != NULL)
     {
       fail (task, error);
@@ -352,7 +349,7 @@ admit (Request *request, const char *profile, GError **error)
     return FALSE;
   if (!request->profile->enabled && request->kind != SKERRY_RUN_REQUEST_TEST)
     return skerry_fail (error, SKERRY_ERROR_CONFLICT, _ ("The profile “%s” is turned off."), request->profile->id);
-  if (!check_command (request->options.argv, error))
+  if (!check_command (request, error))
     return FALSE;
   if (request->kind != SKERRY_RUN_REQUEST_JOB)
     return TRUE;
@@ -372,8 +369,7 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
   *request = (Request){
     .context = *context,
     .kind = kind,
-    .options = { .cwd = g_strdup (options->cwd),
-                 .exec_op = options->exec_op,
+    .options = { .exec_op = options->exec_op,
                  .argv = (const char *const *) g_strdupv ((char **) options->argv),
                  .time_limit = options->time_limit,
                  .replace = options->replace,
@@ -386,6 +382,7 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
                  .max_output = options->max_output,
                  .stop = ref_if_set (options->stop) },
     .project = g_strdup (options->project),
+    .argv = dup_argv (options),
   };
   g_task_set_source_tag (task, skerry_run_request_async);
   g_task_set_task_data (task, request, (GDestroyNotify) request_free);
