@@ -3,6 +3,14 @@
 #define BATCH_MILLISECONDS 50
 #define MAX_BATCH (256 * 1024)
 
+/* A stage and the output that followed it. */
+typedef struct
+{
+  char *stage; /* NULL for more output of the stage that has been told already. */
+  double fraction;
+  GString *output;
+} Step;
+
 struct _SkerryProgress
 {
   GObject parent_instance;
@@ -11,9 +19,7 @@ struct _SkerryProgress
   double fraction;
 
   GMutex lock;
-  char *next_stage;
-  double next_fraction;
-  GString *next_output;
+  GQueue steps; /* Not told yet, the oldest first. */
   gboolean scheduled;
 };
 
@@ -30,30 +36,56 @@ static guint output_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryProgress, skerry_progress, G_TYPE_OBJECT)
 
+static void
+step_free (Step *step)
+{
+  g_free (step->stage);
+  g_string_free (step->output, TRUE);
+  g_free (step);
+}
+
+static Step *
+add_step (SkerryProgress *self)
+{
+  Step *step = g_new (Step, 1);
+
+  *step = (Step){ .output = g_string_new (NULL) };
+  g_queue_push_tail (&self->steps, step);
+  return step;
+}
+
+static void
+tell_step (SkerryProgress *self, const Step *step)
+{
+  g_autofree char *output = g_utf8_make_valid (step->output->str, (gssize) step->output->len);
+
+  if (step->stage != NULL && !g_str_equal (step->stage, self->stage))
+    {
+      g_free (self->stage);
+      self->stage = g_strdup (step->stage);
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STAGE]);
+    }
+  if (step->stage != NULL && step->fraction != self->fraction)
+    {
+      self->fraction = step->fraction;
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_FRACTION]);
+    }
+  if (*output != '\0')
+    g_signal_emit (self, output_signal, 0, output);
+}
+
 void
 skerry_progress_flush (SkerryProgress *self)
 {
   g_mutex_lock (&self->lock);
-  g_autofree char *stage = g_steal_pointer (&self->next_stage);
-  g_autofree char *output = g_utf8_make_valid (self->next_output->str, (gssize) self->next_output->len);
-  double fraction = self->next_fraction;
-  g_string_truncate (self->next_output, 0);
+  GQueue steps = self->steps;
+  g_queue_init (&self->steps);
   self->scheduled = FALSE;
   g_mutex_unlock (&self->lock);
 
-  if (*output != '\0')
-    g_signal_emit (self, output_signal, 0, output);
-  if (stage != NULL && !g_str_equal (stage, self->stage))
-    {
-      g_free (self->stage);
-      self->stage = g_steal_pointer (&stage);
-      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STAGE]);
-    }
-  if (fraction != self->fraction)
-    {
-      self->fraction = fraction;
-      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_FRACTION]);
-    }
+  for (GList *item = steps.head; item != NULL; item = item->next)
+    tell_step (self, item->data);
+  g_queue_clear_full (&steps, (GDestroyNotify) step_free);
 }
 
 static gboolean
@@ -78,10 +110,14 @@ skerry_progress_report (SkerryProgress *self, const char *stage, double fraction
     return;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  Step *step = g_queue_peek_tail (&self->steps);
 
-  g_free (self->next_stage);
-  self->next_stage = g_strdup (stage);
-  self->next_fraction = fraction;
+  /* A newer report replaces an older one, unless output of another stage lies between them. */
+  if (step == NULL || (step->output->len > 0 && g_strcmp0 (step->stage, stage) != 0))
+    step = add_step (self);
+  g_free (step->stage);
+  step->stage = g_strdup (stage);
+  step->fraction = fraction;
   schedule (self);
 }
 
@@ -92,10 +128,11 @@ skerry_progress_log (SkerryProgress *self, const char *text)
     return;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  Step *step = g_queue_peek_tail (&self->steps) ?: add_step (self);
 
-  g_string_append (self->next_output, text);
-  if (self->next_output->len > MAX_BATCH)
-    g_string_erase (self->next_output, 0, (gssize) self->next_output->len - MAX_BATCH / 2);
+  g_string_append (step->output, text);
+  if (step->output->len > MAX_BATCH)
+    g_string_erase (step->output, 0, (gssize) step->output->len - MAX_BATCH / 2);
   schedule (self);
 }
 
@@ -105,8 +142,7 @@ skerry_progress_finalize (GObject *object)
   SkerryProgress *self = SKERRY_PROGRESS (object);
 
   g_free (self->stage);
-  g_free (self->next_stage);
-  g_string_free (self->next_output, TRUE);
+  g_queue_clear_full (&self->steps, (GDestroyNotify) step_free);
   g_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (skerry_progress_parent_class)->finalize (object);
@@ -143,8 +179,7 @@ skerry_progress_init (SkerryProgress *self)
 {
   g_mutex_init (&self->lock);
   self->stage = g_strdup ("");
-  self->fraction = self->next_fraction = -1;
-  self->next_output = g_string_new (NULL);
+  self->fraction = -1;
 }
 
 SkerryProgress *

@@ -11,7 +11,7 @@ SkerryProgress *skerry_progress_new (void);
 const char *skerry_progress_get_stage (SkerryProgress *self);
 double skerry_progress_get_fraction (SkerryProgress *self);
 
-/* From any thread; the main loop hears of them in batches. @self may be NULL. */
+/* From any thread; the main loop hears of them in batches, with stages and output in their order. @self may be NULL. */
 void skerry_progress_report (SkerryProgress *self, const char *stage, double fraction);
 void skerry_progress_log (SkerryProgress *self, const char *text);
 
