@@ -179,7 +179,8 @@ void skerry_runtime_sample_async (SkerryRuntime *self, const char *container, GC
 gboolean skerry_runtime_sample_finish (SkerryRuntime *self, GAsyncResult *result, SkerryStats *stats, GError **error);
 
 /* Tells @func, on the main loop, whenever a container of an agent sandbox has changed since Skerry connected. It
- * finishes when the connection is lost, and @func is not called once it is cancelled. Both get @user_data. */
+ * finishes when the events end, which they may do while the runtime still answers. @func is not called once it is
+ * cancelled. Both get @user_data. */
 void skerry_runtime_watch_async (SkerryRuntime *self, SkerryRuntimeEventFunc func, GCancellable *cancellable,
                                  GAsyncReadyCallback callback, gpointer user_data);
 gboolean skerry_runtime_watch_finish (SkerryRuntime *self, GAsyncResult *result, GError **error);

@@ -15,8 +15,9 @@ struct _SkerryEngine
 
   GSettings *settings; /* NULL for another machine's. */
   SkerryEngineSearch *found;
-  GCancellable *cancellable; /* Of the search or the event stream, whichever is under way. */
+  GCancellable *cancellable; /* Of the search, the event stream or the ping, whichever is under way. */
   guint retry_source;
+  gint64 watched_at; /* When the event stream was last opened, on the monotonic clock. */
 };
 
 enum
@@ -36,6 +37,8 @@ static guint looked_signal;
 static guint wanted_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryEngine, skerry_engine, G_TYPE_OBJECT)
+
+static void watch (SkerryEngine *self, SkerryRuntime *runtime);
 
 static void
 stop_looking (SkerryEngine *self)
@@ -93,7 +96,44 @@ event_cb (const SkerryRuntimeEvent *event, gpointer self)
 }
 
 static void
-watch_ended_cb (GObject *runtime, GAsyncResult *result, gpointer self)
+reopen_cb (gpointer user_data)
+{
+  SkerryEngine *self = user_data;
+
+  self->retry_source = 0;
+  watch (self, self->found->runtime);
+  /* Events may have been missed, so listeners must read everything again. */
+  event_cb (&(SkerryRuntimeEvent){ SKERRY_EVENT_CHANGED, "", g_get_real_time () }, self);
+}
+
+static void
+pinged_cb (GObject *runtime, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+  gboolean answers = g_task_propagate_boolean (G_TASK (result), &error);
+
+  if (skerry_is_cancelled (error))
+    return;
+
+  SkerryEngine *self = user_data;
+  /* A stream that always ends at once must not make a busy loop. */
+  gint64 pause = self->watched_at + RETRY_SECONDS * G_TIME_SPAN_SECOND - g_get_monotonic_time ();
+
+  if (answers)
+    self->retry_source = g_timeout_add_once (MAX (pause, 0) / G_TIME_SPAN_MILLISECOND, reopen_cb, self);
+  else
+    lose_engine (self);
+}
+
+static void
+ping_in_thread (GTask *task, gpointer runtime, gpointer data, GCancellable *cancellable)
+{
+  g_task_return_boolean (task, skerry_runtime_ping (runtime, cancellable, NULL));
+}
+
+/* Podman ends the stream while it is alive and well, so the engine is lost only if it no longer answers. */
+static void
+watch_ended_cb (GObject *runtime, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
 
@@ -101,14 +141,25 @@ watch_ended_cb (GObject *runtime, GAsyncResult *result, gpointer self)
   if (skerry_is_cancelled (error))
     return;
   g_debug ("The engine's events ended: %s", error != NULL ? error->message : "it closed the connection");
-  lose_engine (self);
+
+  SkerryEngine *self = user_data;
+  g_autoptr (GTask) task = g_task_new (runtime, self->cancellable, pinged_cb, self);
+
+  skerry_task_run_in_thread (task, ping_in_thread);
+}
+
+static void
+watch (SkerryEngine *self, SkerryRuntime *runtime)
+{
+  self->watched_at = g_get_monotonic_time ();
+  skerry_runtime_watch_async (runtime, event_cb, self->cancellable, watch_ended_cb, self);
 }
 
 static void
 take_found (SkerryEngine *self, SkerryEngineSearch *found)
 {
   if (found->runtime != NULL)
-    skerry_runtime_watch_async (found->runtime, event_cb, self->cancellable, watch_ended_cb, self);
+    watch (self, found->runtime);
   set_found (self, found);
 }
 

@@ -76,6 +76,12 @@ class Forwarded:
         self.process.kill()
         self.process.wait()
 
+    def end_events(self):
+        self.process.send_signal(signal.SIGUSR1)
+
+    def fail_two_lists(self):
+        self.process.send_signal(signal.SIGUSR2)
+
 
 class Restarted:
     """The lab's Docker, or Podman's service, which leaves the containers running."""

@@ -67,6 +67,21 @@ def test_a_deletion_that_loses_the_engine_is_finished_later(rig):
     assert rig.containers(sandbox) == [] and not (rig.world.state / "checkpoints" / sandbox).exists()
 
 
+def test_an_engine_that_ends_its_events_is_not_lost(rig):
+    [container] = rig.containers(create(rig, "events", "first-key")["sandboxId"])
+
+    def has_exited():
+        status = rig.api.info("events")["status"]
+        assert status != "unknown"
+        return status == "exited"
+
+    rig.engine.end_events()
+    assert rig.api.exec("events", "echo here") == "here"
+    docker("kill", container["Id"])
+    wait_for(has_exited, "the change to be noticed")
+    rig.api.delete("events")
+
+
 def test_a_network_that_an_edit_left_behind_is_removed(rig):
     stray, needed = (create(rig, name, "first-key")["sandboxId"] for name in ("stray", "needed"))
     rig.api.edit("needed", network="open")
