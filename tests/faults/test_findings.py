@@ -1,5 +1,6 @@
 """What the harness has found, brought about on purpose."""
 import signal
+import time
 
 import pytest
 
@@ -80,6 +81,16 @@ def test_an_engine_that_ends_its_events_is_not_lost(rig):
     docker("kill", container["Id"])
     wait_for(has_exited, "the change to be noticed")
     rig.api.delete("events")
+
+
+def test_a_list_that_fails_is_asked_for_again(rig):
+    create(rig, "listed", "first-key")
+    rig.service.kill()
+    time.sleep(2)  # Events of the last moments are told again, and would bring another list by themselves.
+    rig.engine.fail_two_lists()
+    rig.service.start()
+    assert rig.api.exec("listed", "echo here") == "here"
+    rig.api.delete("listed")
 
 
 def test_a_network_that_an_edit_left_behind_is_removed(rig):

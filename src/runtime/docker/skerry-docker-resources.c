@@ -6,6 +6,9 @@
 #include "base/skerry-json.h"
 #include "runtime/docker/skerry-labels.h"
 
+#define LIST_ATTEMPTS 4
+#define LIST_PAUSE (50 * G_TIME_SPAN_MILLISECOND)
+
 gboolean
 skerry_docker_ensure (SkerryDocker *docker, const char *collection, const char *name, JsonObject *labels,
                       GError **error)
@@ -33,6 +36,26 @@ skerry_docker_remove (SkerryDocker *docker, const char *collection, const char *
   return FALSE;
 }
 
+/* Podman fails a list if one of its entries is removed while it makes the list. */
+static JsonNode *
+fetch_list (SkerryDocker *docker, const char *path, GCancellable *cancellable, GError **error)
+{
+  for (guint attempt = 1;; attempt++)
+    {
+      g_autoptr (GError) cause = NULL;
+      JsonNode *answer = skerry_docker_call (docker, "GET", path, NULL, cancellable, &cause);
+
+      if (answer != NULL)
+        return answer;
+      if (attempt == LIST_ATTEMPTS || !g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_FAILED))
+        {
+          g_propagate_error (error, g_steal_pointer (&cause));
+          return NULL;
+        }
+      g_usleep (LIST_PAUSE);
+    }
+}
+
 JsonArray *
 skerry_docker_list (SkerryDocker *docker, const char *collection, const char *condition, const char *value,
                     GCancellable *cancellable, GError **error)
@@ -40,7 +63,7 @@ skerry_docker_list (SkerryDocker *docker, const char *collection, const char *co
   g_autofree char *filter = skerry_docker_filter (condition, value);
   const char *options = g_str_equal (collection, "containers") ? "/json?all=1&" : "?";
   g_autofree char *path = g_strdup_printf ("/%s%sfilters=%s", collection, options, filter);
-  g_autoptr (JsonNode) answer = skerry_docker_call (docker, "GET", path, NULL, cancellable, error);
+  g_autoptr (JsonNode) answer = fetch_list (docker, path, cancellable, error);
 
   if (answer == NULL)
     return NULL;
