@@ -124,13 +124,18 @@ retire (SkerryCommandCleanup *self, SkerryExecutor *executor)
   skerry_executor_pool_drop (self->executors, executor);
 }
 
+static gboolean
+has_lost_server (SkerryCommandCleanup *self, SkerryExecutor *executor)
+{
+  SkerryServer *server = skerry_executor_get_server (executor);
+
+  return skerry_servers_find (self->servers, skerry_server_get_id (server), NULL) != server;
+}
+
 static void
 executor_released_cb (SkerryCommandCleanup *self, SkerryExecutor *executor)
 {
-  SkerryServer *server = skerry_executor_get_server (executor);
-  gboolean server_removed = skerry_servers_find (self->servers, skerry_server_get_id (server), NULL) != server;
-
-  if (self->closed || server_removed)
+  if (self->closed || has_lost_server (self, executor))
     return;
   if (is_obsolete (self, executor))
     retire (self, executor);
@@ -144,12 +149,8 @@ servers_changed_cb (SkerryCommandCleanup *self)
   g_autoptr (GPtrArray) executors = skerry_executor_pool_list (self->executors, NULL, NULL);
 
   for (guint i = 0; i < executors->len; i++)
-    {
-      SkerryServer *server = skerry_executor_get_server (executors->pdata[i]);
-
-      if (skerry_servers_find (self->servers, skerry_server_get_id (server), NULL) != server)
-        skerry_executor_pool_drop (self->executors, executors->pdata[i]);
-    }
+    if (has_lost_server (self, executors->pdata[i]))
+      skerry_executor_pool_drop (self->executors, executors->pdata[i]);
 }
 
 void
