@@ -20,6 +20,8 @@ int skerry_relay_read_file (char **arguments);
 int skerry_relay_write_file (char **arguments);
 /* FOLDER: deletes what is in it. */
 int skerry_relay_empty_folder (char **arguments);
+/* FOLDER: speaks skerry-sync-protocol.h until its input ends. */
+int skerry_relay_sync (char **arguments);
 /* A command sandbox's main process. It ends when no link and no job has held the sandbox for its lifetime. */
 int skerry_relay_keep (char **arguments);
 /* SECONDS: the main process of a helper container, whose image may have no `sleep`. */

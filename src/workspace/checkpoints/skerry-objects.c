@@ -47,18 +47,24 @@ object_path (SkerryObjects *self, const git_oid *oid)
   return g_strdup_printf ("%s/%.2s/%s", self->folder, hex, hex + 2);
 }
 
-SkerryObjects *
-skerry_objects_open (const char *folder, GError **error)
+void
+skerry_git_start (void)
 {
   static gsize started;
-  SkerryObjects *self = g_new0 (SkerryObjects, 1);
 
   if (g_once_init_enter (&started))
     {
       git_libgit2_init ();
       g_once_init_leave (&started, TRUE);
     }
+}
 
+SkerryObjects *
+skerry_objects_open (const char *folder, GError **error)
+{
+  SkerryObjects *self = g_new0 (SkerryObjects, 1);
+
+  skerry_git_start ();
   self->folder = g_strdup (folder);
   self->unflushed = g_ptr_array_new_with_free_func (g_free);
   if (g_mkdir_with_parents (folder, 0700) != 0)

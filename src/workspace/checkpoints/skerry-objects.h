@@ -7,6 +7,9 @@
  * Its SkerryCheckpointStore owns it, and shares its thread. */
 typedef struct _SkerryObjects SkerryObjects;
 
+/* Call it before any use of libgit2. */
+void skerry_git_start (void);
+
 /* Blocks. */
 SkerryObjects *skerry_objects_open (const char *folder, GError **error);
 void skerry_objects_free (SkerryObjects *self);

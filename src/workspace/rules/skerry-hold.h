@@ -1,0 +1,7 @@
+#pragma once
+
+#include <gio/gio.h>
+
+/* Why a file or link from the sandbox must wait for the user's yes, in their language; or NULL if it need not.
+ * @content is a link's target, and NULL for a file of more than 4 MiB. */
+const char *skerry_hold_find_reason (const char *path, guint32 mode, GBytes *content);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "workspace/sync/skerry-sync.h"
+
+/* Blocks. Copies in, once each, those of the project's dependency folders that can work in the container and that the
+ * copy does not have. @in_project and @in_copy are the opaque paths of each side. One that is cut short is taken up
+ * again. */
+gboolean skerry_seed_dependencies (const SkerrySyncSetup *setup, GHashTable *in_project, GHashTable *in_copy,
+                                   GError **error);
