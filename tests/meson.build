@@ -18,6 +18,7 @@ python_tests = [
   'profiles/test_transfer.py',
   'store/test_opening.py',
   'window/test_data_files.py',
+  'workspace/test_sync.py',
 ]
 
 subdir('base')
@@ -31,6 +32,7 @@ subdir('agent')
 subdir('profiles')
 subdir('mcp')
 subdir('sandboxes')
+subdir('workspace')
 subdir('commands')
 subdir('changes')
 subdir('api')
@@ -62,7 +64,7 @@ foreach path : python_tests
     path,
     isolate,
     args: ['/usr/bin/python3', '-m', 'pytest', '--only=meson', files(path)],
-    depends: [skerry, skerry_serve, relay, schemas, desktop_file, metainfo_file, translations],
+    depends: [skerry, skerry_serve, relay, sync_driver, schemas, desktop_file, metainfo_file, translations],
     env: {'SKERRY_BUILD_DIR': meson.project_build_root()},
     priority: 1,
     protocol: 'tap',

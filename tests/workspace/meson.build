@@ -1,0 +1,3 @@
+rig = static_library('rig', 'rig.c', dependencies: core)
+rig_dependency = declare_dependency(link_with: rig, dependencies: core, include_directories: '.')
+sync_driver = executable('sync-driver', 'sync-driver.c', dependencies: rig_dependency)
