@@ -25,6 +25,7 @@ sources = files(
   'rules/skerry-hold.c',
   'rules/skerry-rules.c',
   'rules/skerry-secret-filter.c',
+  'rules/skerry-shared-folder.c',
   'sidecars/skerry-sidecar-data.c',
   'sidecars/skerry-summary.c',
   'skerry-disk.c',

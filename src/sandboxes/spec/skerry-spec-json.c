@@ -43,6 +43,13 @@ technologies_node (const SkerrySpec *spec, SkerryTechnologyKind kind)
   return skerry_json_array (ids);
 }
 
+static void
+set_list_if_any (JsonObject *object, const char *member, GStrv list)
+{
+  if (*list != NULL)
+    json_object_set_member (object, member, strv_node (list));
+}
+
 JsonObject *
 skerry_spec_to_json (const SkerrySpec *spec)
 {
@@ -78,6 +85,11 @@ skerry_spec_to_json (const SkerrySpec *spec)
   json_object_set_boolean_member (object, "gitWritable", spec->git_writable);
   json_object_set_string_member (object, "repository", spec->repository);
   json_object_set_member (object, "hiddenFiles", table_node (spec->hidden));
+  set_list_if_any (object, "letIn", spec->let_in);
+  set_list_if_any (object, "copy", spec->copied);
+  set_list_if_any (object, "leaveOut", spec->left_out);
+  if (spec->shared_folders->len > 0)
+    json_object_set_member (object, "sharedFolders", skerry_shared_folders_to_json (spec->shared_folders));
   json_object_set_string_member (object, "network", skerry_profile_network_name (spec->network));
   json_object_set_member (object, "allowedHosts", strv_node (spec->allowed_hosts));
   json_object_set_int_member (object, "memory", (gint64) spec->memory);
@@ -222,6 +234,10 @@ skerry_spec_from_json (JsonObject *object, GError **error)
   read_git (object, spec, &first);
   skerry_member_read_string (object, "repository", &spec->repository, &first);
   read_table (object, "hiddenFiles", spec->hidden, &first);
+  skerry_member_append_strings (object, "letIn", &spec->let_in, &first);
+  skerry_member_append_strings (object, "copy", &spec->copied, &first);
+  skerry_member_append_strings (object, "leaveOut", &spec->left_out, &first);
+  skerry_shared_folders_read (object, "sharedFolders", spec->shared_folders, &first);
   skerry_member_append_strings (object, "allowedHosts", &spec->allowed_hosts, &first);
   read_choices (object, spec, &first);
   read_limits (object, spec, &first);

@@ -57,6 +57,10 @@ skerry_spec_new (void)
     .git_autocrlf = g_strdup ("false"),
     .repository = g_strdup (""),
     .hidden = table_new (NULL),
+    .let_in = g_new0 (char *, 1),
+    .copied = g_new0 (char *, 1),
+    .left_out = g_new0 (char *, 1),
+    .shared_folders = skerry_shared_folders_new (),
     .network = SKERRY_NETWORK_GUARDED,
     .allowed_hosts = g_new0 (char *, 1),
     .memory = DEFAULT_MEMORY,
@@ -93,6 +97,10 @@ skerry_spec_copy (const SkerrySpec *self)
   copy->git_autocrlf = g_strdup (self->git_autocrlf);
   copy->repository = g_strdup (self->repository);
   copy->hidden = table_new (self->hidden);
+  copy->let_in = g_strdupv (self->let_in);
+  copy->copied = g_strdupv (self->copied);
+  copy->left_out = g_strdupv (self->left_out);
+  copy->shared_folders = skerry_shared_folders_copy (self->shared_folders);
   copy->allowed_hosts = g_strdupv (self->allowed_hosts);
   return copy;
 }
@@ -115,6 +123,10 @@ skerry_spec_free (SkerrySpec *self)
   g_free (self->git_autocrlf);
   g_free (self->repository);
   g_hash_table_unref (self->hidden);
+  g_strfreev (self->let_in);
+  g_strfreev (self->copied);
+  g_strfreev (self->left_out);
+  g_ptr_array_unref (self->shared_folders);
   g_strfreev (self->allowed_hosts);
   g_free (self);
 }
@@ -165,6 +177,72 @@ skerry_spec_blame_project (GError **error)
     return;
   (*error)->domain = SKERRY_SPEC_ERROR;
   (*error)->code = SKERRY_SPEC_PROJECT;
+}
+
+gboolean
+skerry_spec_resolve_shared_folders (SkerrySpec *self, SkerryDisk *disk, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  GPtrArray *resolved = skerry_shared_folders_resolve (self->shared_folders, self->project, disk, &cause);
+
+  if (resolved != NULL)
+    {
+      g_ptr_array_unref (self->shared_folders);
+      self->shared_folders = resolved;
+    }
+  else if (g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_INVALID))
+    g_set_error_literal (error, SKERRY_SPEC_ERROR, SKERRY_SPEC_SHARED_FOLDERS, cause->message);
+  else
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return resolved != NULL;
+}
+
+static void
+set_list (GStrv *list, GStrv value)
+{
+  GStrv copy = g_strdupv (value);
+
+  g_strfreev (*list);
+  *list = copy;
+}
+
+static void
+set_table (GHashTable **table, GHashTable *value)
+{
+  GHashTable *copy = table_new (value);
+
+  g_hash_table_unref (*table);
+  *table = copy;
+}
+
+SkerryRules *
+skerry_spec_dup_rules (const SkerrySpec *self)
+{
+  SkerryRules *rules = skerry_rules_new ();
+
+  set_table (&rules->hidden, self->hidden);
+  set_list (&rules->let_in, self->let_in);
+  set_list (&rules->carried, self->copied);
+  set_list (&rules->left_out, self->left_out);
+  skerry_take_string (&rules->repository, g_strdup (self->repository));
+  rules->commits_come_out = self->git_writable;
+  skerry_shared_folders_leave_out (self->shared_folders, rules);
+
+  if (!self->trust_project)
+    for (const char *const *folder = skerry_agent_kind_get_plugin_folders (self->agent); folder && *folder; folder++)
+      skerry_rules_leave_out (rules, *folder);
+  return rules;
+}
+
+void
+skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other)
+{
+  set_table (&self->hidden, other->hidden);
+  set_list (&self->let_in, other->let_in);
+  set_list (&self->copied, other->copied);
+  set_list (&self->left_out, other->left_out);
+  skerry_take_string (&self->repository, g_strdup (other->repository));
+  self->git_writable = other->git_writable;
 }
 
 char *
@@ -351,20 +429,87 @@ check_git_autocrlf (SkerrySpec *self, GError **error)
 static gboolean
 check_hidden (SkerrySpec *self, GError **error)
 {
+  g_autoptr (GHashTable) tidied = table_new (NULL);
   GHashTableIter iter;
-  gpointer path, text;
+  gpointer typed, text;
 
   if (g_hash_table_size (self->hidden) > SKERRY_MAX_LIST_LENGTH)
     return refuse (error, _ ("A list has at most %d entries."), SKERRY_MAX_LIST_LENGTH);
 
-  for (g_hash_table_iter_init (&iter, self->hidden); g_hash_table_iter_next (&iter, &path, &text);)
+  for (g_hash_table_iter_init (&iter, self->hidden); g_hash_table_iter_next (&iter, &typed, &text);)
     {
-      if (matches ("(^|/)\\.{0,2}(/|$)|[[:cntrl:]]", path))
-        return refuse (error, _ ("“%s” is not a file’s path inside the project, such as config/.env."), (char *) path);
+      g_autofree char *path = g_strdup (typed);
+
+      if (!skerry_rules_tidy_path (path, error))
+        return FALSE;
+      if (g_str_equal (path, "."))
+        return refuse (error, _ ("That would hide the whole project. Name a file, folder or pattern in it."));
       if (strlen (text) > MAX_TEXT_KIB * 1024)
-        return refuse (error, _ ("The substitute for “%s” is longer than %d KiB."), (char *) path, MAX_TEXT_KIB);
+        return refuse (error, _ ("The substitute for “%s” is longer than %d KiB."), path, MAX_TEXT_KIB);
+      g_hash_table_insert (tidied, g_steal_pointer (&path), g_strdup (text));
+    }
+  set_table (&self->hidden, tidied);
+  return TRUE;
+}
+
+/* Leaves each path once. */
+static gboolean
+tidy_paths (GStrv paths, GError **error)
+{
+  guint kept = 0;
+
+  if (g_strv_length (paths) > SKERRY_MAX_LIST_LENGTH)
+    return refuse (error, _ ("A list has at most %d entries."), SKERRY_MAX_LIST_LENGTH);
+  for (char **path = paths; *path != NULL; path++)
+    if (!skerry_rules_tidy_path (*path, error))
+      return FALSE;
+
+  for (char **place = paths; *place != NULL; place++)
+    {
+      char *path = g_steal_pointer (place);
+
+      if (g_strv_contains ((const char *const *) paths, path))
+        g_free (path);
+      else
+        paths[kept++] = path;
     }
   return TRUE;
+}
+
+static gboolean
+check_let_in (SkerrySpec *self, GError **error)
+{
+  if (!tidy_paths (self->let_in, error))
+    return FALSE;
+  for (char **path = self->let_in; *path != NULL; path++)
+    if (g_hash_table_contains (self->hidden, *path))
+      return refuse (error, _ ("“%s” cannot be both hidden and let in."), *path);
+  return TRUE;
+}
+
+static gboolean
+check_copied (SkerrySpec *self, GError **error)
+{
+  return tidy_paths (self->copied, error);
+}
+
+static gboolean
+check_left_out (SkerrySpec *self, GError **error)
+{
+  if (!tidy_paths (self->left_out, error))
+    return FALSE;
+  for (char **path = self->left_out; *path != NULL; path++)
+    if (g_str_equal (*path, "."))
+      return refuse (error, _ ("That would leave out the whole project. Name a file or folder in it."));
+    else if (g_strv_contains ((const char *const *) self->copied, *path))
+      return refuse (error, _ ("“%s” cannot be both copied and left out."), *path);
+  return TRUE;
+}
+
+static gboolean
+check_shared_folders (SkerrySpec *self, GError **error)
+{
+  return skerry_shared_folders_check (self->shared_folders, error);
 }
 
 static gboolean
@@ -405,6 +550,10 @@ skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error
     [SKERRY_SPEC_GIT_EMAIL] = check_git_email,
     [SKERRY_SPEC_GIT_AUTOCRLF] = check_git_autocrlf,
     [SKERRY_SPEC_HIDDEN] = check_hidden,
+    [SKERRY_SPEC_LET_IN] = check_let_in,
+    [SKERRY_SPEC_COPIED] = check_copied,
+    [SKERRY_SPEC_LEFT_OUT] = check_left_out,
+    [SKERRY_SPEC_SHARED_FOLDERS] = check_shared_folders,
     [SKERRY_SPEC_ALLOWED_HOSTS] = check_allowed_hosts,
     [SKERRY_SPEC_MEMORY] = check_memory,
     [SKERRY_SPEC_CPUS] = check_cpus,

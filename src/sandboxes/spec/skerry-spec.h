@@ -5,6 +5,7 @@
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
 #include "profiles/env/skerry-env-set.h"
+#include "workspace/rules/skerry-shared-folder.h"
 
 #define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
 
@@ -27,10 +28,14 @@ typedef struct
   gboolean trust_project;
   char *git_name;
   char *git_email;
-  char *git_autocrlf; /* "true", "false" or "input" */
-  gboolean git_writable;
-  char *repository;   /* The repository outside the project that the user agreed to mount, or "". */
-  GHashTable *hidden; /* A file's path in the project, to the text that the agent reads instead. */
+  char *git_autocrlf;        /* "true", "false" or "input" */
+  gboolean git_writable;     /* The agent's commits come out. */
+  char *repository;          /* The repository outside the project that the user named, or "". */
+  GHashTable *hidden;        /* A file, folder or pattern in the project, to the text that the agent reads instead. */
+  GStrv let_in;              /* Files, folders and patterns that enter although they look like secrets. */
+  GStrv copied;              /* Paths that go both ways, whatever they hold and however large they are. */
+  GStrv left_out;            /* Paths that go neither way. */
+  GPtrArray *shared_folders; /* SkerrySharedFolder, resolved once the spec is in a record. */
   SkerryNetworkMode network;
   GStrv allowed_hosts;
   guint64 memory; /* In bytes. */
@@ -57,6 +62,10 @@ typedef enum
   SKERRY_SPEC_GIT_EMAIL,
   SKERRY_SPEC_GIT_AUTOCRLF,
   SKERRY_SPEC_HIDDEN,
+  SKERRY_SPEC_LET_IN,
+  SKERRY_SPEC_COPIED,
+  SKERRY_SPEC_LEFT_OUT,
+  SKERRY_SPEC_SHARED_FOLDERS,
   SKERRY_SPEC_ALLOWED_HOSTS,
   SKERRY_SPEC_MEMORY,
   SKERRY_SPEC_CPUS,
@@ -87,6 +96,14 @@ gboolean skerry_spec_check (SkerrySpec *self, GError **error);
 
 /* For an error from looking at a project folder: if the folder was refused, it becomes one for SKERRY_SPEC_PROJECT. */
 void skerry_spec_blame_project (GError **error);
+
+/* Blocks. Resolves the shared folders against the project, whose path must be real already. A refusal is an error for
+ * SKERRY_SPEC_SHARED_FOLDERS. Call it before skerry_spec_dup_rules(). */
+gboolean skerry_spec_resolve_shared_folders (SkerrySpec *self, SkerryDisk *disk, GError **error);
+SkerryRules *skerry_spec_dup_rules (const SkerrySpec *self);
+/* Gives @self those fields of @other that only the sync reads: hidden, let_in, copied, left_out, git_writable and
+ * repository. An edit needs a new container only if the two differ after that. */
+void skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other);
 
 /* The Dockerfile of its image. It holds nothing personal, so sandboxes with the same recipe share an image. */
 char *skerry_spec_dup_dockerfile (const SkerrySpec *self);

@@ -1,4 +1,10 @@
+#include "config.h"
+
 #include "workspace/rules/skerry-rules.h"
+
+#include <glib/gi18n.h>
+
+#include "base/skerry-error.h"
 
 /* Raise it when the filter learns of more secrets, so that the files in each copy are looked at again. */
 #define FILTER_VERSION 1
@@ -40,6 +46,31 @@ void
 skerry_rules_unref (SkerryRules *self)
 {
   g_atomic_rc_box_release_full (self, rules_clear);
+}
+
+void
+skerry_rules_leave_out (SkerryRules *self, const char *path)
+{
+  guint length = g_strv_length (self->left_out);
+
+  if (g_strv_contains ((const char *const *) self->left_out, path))
+    return;
+  self->left_out = g_renew (char *, self->left_out, length + 2);
+  self->left_out[length] = g_strdup (path);
+  self->left_out[length + 1] = NULL;
+}
+
+gboolean
+skerry_rules_tidy_path (char *path, GError **error)
+{
+  if (strlen (path) >= PATH_MAX || g_regex_match_simple ("^(/|$)|(^|/)\\.\\.(/|$)|[[:cntrl:]]", path, 0, 0))
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a path inside the project, such as config/.env."),
+                        path);
+
+  g_autofree char *tidy = g_canonicalize_filename (path, "/");
+
+  g_strlcpy (path, tidy[1] != '\0' ? tidy + 1 : ".", strlen (path) + 1);
+  return TRUE;
 }
 
 char *

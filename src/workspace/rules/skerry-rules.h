@@ -20,5 +20,12 @@ SkerryRules *skerry_rules_ref (SkerryRules *self);
 void skerry_rules_unref (SkerryRules *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryRules, skerry_rules_unref)
 
+/* For its maker. */
+void skerry_rules_leave_out (SkerryRules *self, const char *path);
+
+/* Tidies @path as people type it ("./data/"), in place. One that is not inside the project is SKERRY_ERROR_INVALID; the
+ * project itself becomes ".". */
+gboolean skerry_rules_tidy_path (char *path, GError **error);
+
 /* Differs between rules that differ, and between versions of Skerry that know other secrets. */
 char *skerry_rules_dup_fingerprint (const SkerryRules *self);
