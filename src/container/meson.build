@@ -3,6 +3,8 @@ sources = files(
   'skerry-helper.c',
   'skerry-lifecycle.c',
   'skerry-package-probe.c',
+  'skerry-project-access.c',
   'skerry-relay-install.c',
   'skerry-sandbox-layout.c',
+  'skerry-sandbox-mounts.c',
 )

@@ -54,6 +54,15 @@ skerry_mounts_equal (GPtrArray *a, GPtrArray *b)
   return TRUE;
 }
 
+gboolean
+skerry_mounts_have_path (GPtrArray *mounts)
+{
+  for (guint i = 0; i < mounts->len; i++)
+    if (((SkerryMount *) mounts->pdata[i])->kind == SKERRY_MOUNT_PATH)
+      return TRUE;
+  return FALSE;
+}
+
 JsonArray *
 skerry_mounts_to_json (GPtrArray *mounts)
 {

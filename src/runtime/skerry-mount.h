@@ -22,6 +22,8 @@ void skerry_mounts_add (GPtrArray *mounts, SkerryMountKind kind, const char *sou
                         gboolean read_only);
 void skerry_mounts_add_all (GPtrArray *mounts, GPtrArray *others);
 gboolean skerry_mounts_equal (GPtrArray *a, GPtrArray *b);
+/* Whether any is a folder or file of the runtime's machine. */
+gboolean skerry_mounts_have_path (GPtrArray *mounts);
 
 /* The stored form on every runtime, a list of {"Type", "Source", "Target", "ReadOnly"}. It is also in containers'
  * labels, which no migration can change. No engine is sent it. @list may be NULL. */

@@ -1,6 +1,7 @@
 #include "runtime/docker/skerry-docker-body.h"
 
 #include "base/skerry-json.h"
+#include "base/skerry-paths.h"
 #include "runtime/docker/skerry-docker-resources.h"
 #include "runtime/docker/skerry-labels.h"
 
@@ -76,6 +77,10 @@ mounts_new (GPtrArray *mounts)
       set_string (entry, "Source", mount->source);
       set_string (entry, "Target", mount->target);
       json_object_set_boolean_member (entry, "ReadOnly", mount->read_only);
+      /* What an image has there would pass for the sandbox's own work, and come out into the project. */
+      if (mount->kind == SKERRY_MOUNT_VOLUME && g_str_equal (mount->target, SKERRY_WORKSPACE))
+        json_object_set_object_member (entry, "VolumeOptions",
+                                       skerry_json_new ("NoCopy", skerry_json_boolean (TRUE), NULL));
       json_array_add_object_element (list, entry);
     }
   return list;
@@ -99,12 +104,13 @@ static JsonObject *
 host_config_new (const SkerryGroupSpec *spec, const SkerryContainerSpec *container, const SkerryRuntimeInfo *info)
 {
   JsonObject *host = json_object_new ();
+  gboolean is_unlabelled = info->selinux && skerry_mounts_have_path (container->mounts);
 
   json_object_set_member (host, "CapDrop", WORDS ("ALL"));
   if (container->ignores_file_modes)
     json_object_set_member (host, "CapAdd", WORDS ("DAC_OVERRIDE", "FOWNER"));
-  /* Under SELinux the alternative is to relabel the user's project, which cannot be undone. */
-  json_object_set_member (host, "SecurityOpt", WORDS ("no-new-privileges", info->selinux ? "label=disable" : NULL));
+  /* Under SELinux the alternative is to relabel the user's folder, which cannot be undone. */
+  json_object_set_member (host, "SecurityOpt", WORDS ("no-new-privileges", is_unlabelled ? "label=disable" : NULL));
   json_object_set_boolean_member (host, "Init", TRUE);
   json_object_set_int_member (host, "ShmSize", SHARED_MEMORY);
   if (g_strcmp0 (info->product, SKERRY_PRODUCT_PODMAN) != 0)
