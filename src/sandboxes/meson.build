@@ -1,6 +1,5 @@
 sources = files(
   'changes/skerry-changes.c',
-  'changes/skerry-history.c',
   'operations/skerry-own-setup.c',
   'operations/skerry-plan.c',
   'operations/skerry-sandbox-files.c',

@@ -54,7 +54,7 @@ get_history (Watch *watch)
 {
   if (watch->history == NULL)
     {
-      watch->history = skerry_history_new (watch->sandbox);
+      watch->history = skerry_history_obtain (skerry_sandbox_get_id (watch->sandbox));
       g_signal_connect_swapped (watch->history, "notify::problem", G_CALLBACK (problem_changed_cb), watch);
     }
   return watch->history;
@@ -165,8 +165,7 @@ sandbox_changed_cb (Watch *watch)
   if (watch->agent != NULL && !watch->has_run)
     {
       watch->has_run = TRUE;
-      if (!skerry_history_exists (watch->sandbox))
-        skerry_history_take_async (get_history (watch), SKERRY_CHECKPOINT_FIRST, NULL, NULL, NULL);
+      skerry_history_take_async (get_history (watch), SKERRY_CHECKPOINT_FIRST, NULL, NULL, NULL);
     }
   follow_turn (watch);
 }
@@ -217,7 +216,7 @@ items_changed_cb (SkerryChanges *self, guint position, guint removed, guint adde
 static void
 deleted_cb (SkerryChanges *self, SkerrySandbox *sandbox)
 {
-  skerry_history_delete_async (skerry_changes_get_history (self, sandbox), NULL, NULL);
+  skerry_history_prune_async (skerry_changes_get_history (self, sandbox), NULL, NULL);
   g_hash_table_remove (self->watches, sandbox);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sandboxes/changes/skerry-history.h"
 #include "sandboxes/skerry-sandboxes.h"
+#include "workspace/history/skerry-history.h"
 
 /* Takes every sandbox's checkpoints at the right moments, and is the only one to remove them once the sandbox is
  * deleted. SkerryService owns it, and it is for the main thread.

@@ -7,13 +7,13 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "container/skerry-lifecycle.h"
-#include "sandboxes/changes/skerry-history.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/operations/skerry-sandbox-files.h"
 #include "sandboxes/operations/skerry-sandbox-images.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 #include "store/skerry-stale-keys.h"
+#include "workspace/history/skerry-history.h"
 #include "workspace/skerry-folder-rules.h"
 #include "workspace/skerry-project-scan.h"
 
@@ -242,7 +242,7 @@ remove_everything (Operation *self, GError **error)
     return FALSE;
   if (!skerry_profiles_forget_owner (in->profiles, id, error))
     return FALSE;
-  skerry_history_delete_by_id (id);
+  skerry_catalog_retire (id, FALSE);
   return skerry_store_delete (in->store, SKERRY_SANDBOX_KINDS, id, error);
 }
 

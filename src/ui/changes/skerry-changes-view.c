@@ -342,7 +342,7 @@ rules_confirmed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (SkerryHistory) history = user_data;
 
   if (skerry_confirm_finish (result))
-    skerry_history_accept_ignore_rules_async (history, report_cb, g_object_ref (source));
+    skerry_history_prune_async (history, report_cb, g_object_ref (source));
 }
 
 static void

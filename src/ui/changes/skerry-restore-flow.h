@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandboxes/changes/skerry-history.h"
+#include "workspace/history/skerry-history.h"
 
 #include <adwaita.h>
 

@@ -25,7 +25,9 @@ skerry_checkpoint_free (SkerryCheckpoint *self)
 const char *
 skerry_checkpoint_kind_to_string (SkerryCheckpointKind kind)
 {
-  static const char *const names[] = { "first", "prompt", "idle", "restore", "restored", "manual" };
+  static const char *const names[] = {
+    "first", "prompt", "idle", "restore", "restored", "manual", "command", "exited"
+  };
 
   return names[kind];
 }
@@ -34,8 +36,8 @@ char *
 skerry_checkpoint_describe (const SkerryCheckpoint *self)
 {
   static const char *const descriptions[] = {
-    N_ ("First checkpoint"), N_ ("Before a prompt"), N_ ("When the agent finished"),
-    N_ ("Before a restore"), N_ ("After a restore"), N_ ("Taken by you"),
+    N_ ("First checkpoint"), N_ ("Before a prompt"), N_ ("When the agent finished"), N_ ("Before a restore"),
+    N_ ("After a restore"),  N_ ("Taken by you"),    N_ ("Before a command"),        N_ ("When the command ended"),
   };
 
   if (self->prompt[0] != '\0')

@@ -10,6 +10,8 @@ typedef enum
   SKERRY_CHECKPOINT_RESTORE, /* Just before a restore. */
   SKERRY_CHECKPOINT_RESTORED,
   SKERRY_CHECKPOINT_MANUAL,
+  SKERRY_CHECKPOINT_COMMAND, /* Starts a turn of a command sandbox. */
+  SKERRY_CHECKPOINT_EXITED,  /* Ends it. */
 } SkerryCheckpointKind;
 
 /* One entry in the list of checkpoints. It is a plain value, which belongs to whoever copied it. */
@@ -19,21 +21,26 @@ typedef struct
   SkerryCheckpointKind kind;
   gint64 time;  /* Seconds since 1970. */
   char *prompt; /* Its start on one line, or "". */
+  /* These are about its SKERRY_SPAN_TURN. For one that starts no turn, that is what was written between turns. */
+  guint changes; /* How many paths were written, plus one if a service's data changed. */
+  guint turns;   /* More than 1 if turns overlapped. */
+  gboolean undone;
 } SkerryCheckpoint;
 
-/* In place of an ID: the checkpoint before the last prompt. */
+/* In place of an ID: the last turn that changed something and is not undone, with what was written between turns
+ * since. A diff shows the last turn if there is no such thing. */
 #define SKERRY_LAST_PROMPT 0
 
 /* What to compare or to take back, from a checkpoint on. */
 typedef enum
 {
-  SKERRY_SPAN_TURN,  /* Until the turn that it starts ended. */
+  SKERRY_SPAN_TURN,  /* Until the next checkpoint that the user did not take. */
   SKERRY_SPAN_SINCE, /* Until now. */
 } SkerrySpan;
 
 SkerryCheckpoint *skerry_checkpoint_copy (const SkerryCheckpoint *self);
 void skerry_checkpoint_free (SkerryCheckpoint *self);
-/* "first", "prompt", "idle", "restore", "restored" or "manual". */
+/* "first", "prompt", "idle", "restore", "restored", "manual", "command" or "exited". */
 const char *skerry_checkpoint_kind_to_string (SkerryCheckpointKind kind);
 /* Such as "Before “Fix the tests”", in the user's language. */
 char *skerry_checkpoint_describe (const SkerryCheckpoint *self);

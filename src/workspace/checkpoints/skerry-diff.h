@@ -31,7 +31,9 @@ typedef struct
   const char *risk; /* Why the host may run it by itself, or NULL. */
   char *note;       /* What lines do not show, such as a new mode or that it is binary, or NULL. */
   gboolean restorable;
-  char *patch; /* A unified diff with its header, or NULL: there are no lines to show, or they were not asked for. */
+  char *patch;    /* A unified diff with its header, or NULL: there are no lines to show, or they were not asked for. */
+  gint64 waiting; /* In the list of what waits, the ID to answer with; else 0. */
+  gboolean is_conflict; /* It waits because the user changed the path too. Else it is held, and @risk says why. */
 } SkerryChange;
 
 /* A path that is not covered, or that a restore left alone. */
@@ -50,6 +52,7 @@ typedef struct
   GPtrArray *uncovered; /* SkerryOmission: the changed first. */
   guint added;
   guint removed;
+  guint turns;                /* More than 1 if it shows turns that overlapped. */
   gboolean ignore_rules_wait; /* The .gitignore files leave out more than the user has accepted. */
   GHashTable *sides;          /* Private. */
 } SkerryDiff;
@@ -66,14 +69,15 @@ const char *skerry_change_kind_to_string (SkerryChangeKind kind);
 /* What to do about files that changed again after the turn that is being undone. */
 typedef enum
 {
-  SKERRY_CONFLICTS_ASK, /* If there are any, restore nothing. */
+  SKERRY_CONFLICTS_ASK, /* If there are any, or any warnings, restore nothing. */
   SKERRY_CONFLICTS_SKIP,
   SKERRY_CONFLICTS_OVERWRITE,
 } SkerryConflictPolicy;
 
 typedef struct
 {
-  gboolean asks;        /* Nothing was done: ask about the conflicts, and call again with another policy. */
+  gboolean asks;        /* Nothing was done: show warnings and conflicts, and call again with another policy. */
+  GPtrArray *warnings;  /* Sentences, such as that turns overlapped or that the branch is another one now. */
   GPtrArray *conflicts; /* Labels. */
   GPtrArray *restored;  /* Labels. */
   GPtrArray *left;      /* SkerryOmission: should have been restored, and was not. */

@@ -32,6 +32,7 @@ skerry_outcome_new (void)
 {
   SkerryOutcome *self = g_new0 (SkerryOutcome, 1);
 
+  self->warnings = g_ptr_array_new_with_free_func (g_free);
   self->conflicts = g_ptr_array_new_with_free_func (g_free);
   self->restored = g_ptr_array_new_with_free_func (g_free);
   self->left = skerry_omissions_new ();
@@ -42,6 +43,7 @@ skerry_outcome_new (void)
 void
 skerry_outcome_free (SkerryOutcome *self)
 {
+  g_ptr_array_unref (self->warnings);
   g_ptr_array_unref (self->conflicts);
   g_ptr_array_unref (self->restored);
   g_ptr_array_unref (self->left);
