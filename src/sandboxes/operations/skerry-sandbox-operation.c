@@ -242,7 +242,7 @@ remove_everything (Operation *self, GError **error)
     return FALSE;
   if (!skerry_profiles_forget_owner (in->profiles, id, error))
     return FALSE;
-  skerry_catalog_retire (id, FALSE);
+  skerry_journals_retire (id, FALSE);
   return skerry_store_delete (in->store, SKERRY_SANDBOX_KINDS, id, error);
 }
 

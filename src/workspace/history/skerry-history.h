@@ -3,7 +3,7 @@
 #include "workspace/checkpoints/skerry-checkpoint.h"
 #include "workspace/checkpoints/skerry-diff.h"
 #include "workspace/checkpoints/skerry-scope.h"
-#include "workspace/history/skerry-catalog.h"
+#include "workspace/history/skerry-journals.h"
 #include "workspace/skerry-workspace.h"
 
 /* What one sandbox or command sandbox wrote to its project, turn by turn, and the ways to look at it and take it back.
@@ -34,8 +34,8 @@ SkerryHistory *skerry_history_obtain (const char *id);
 SkerryWorkspace *skerry_history_get_workspace (SkerryHistory *self);
 const char *skerry_history_get_problem (SkerryHistory *self);
 
-/* Says whose it is, which the next call stores for the catalog. @name is the sandbox's or the profile's. @server is
- * that of a project on another machine, else NULL. */
+/* Says whose it is, which the next call stores for skerry_journals_list(). @name is the sandbox's or the profile's.
+ * @server is that of a project on another machine, else NULL. */
 void skerry_history_set_origin (SkerryHistory *self, SkerryOrigin origin, const char *name, const char *server);
 /* @hooks are static. No reference to @owner is kept between calls. */
 void skerry_history_set_hooks (SkerryHistory *self, const SkerryHistoryHooks *hooks, GObject *owner);

@@ -3,7 +3,7 @@
 #include "workspace/checkpoints/skerry-checkpoint.h"
 #include "workspace/checkpoints/skerry-diff.h"
 #include "workspace/checkpoints/skerry-scope.h"
-#include "workspace/history/skerry-catalog.h"
+#include "workspace/history/skerry-journals.h"
 #include "workspace/skerry-workspace.h"
 
 /* The blocking side of a SkerryHistory, which owns it and uses it on one worker at a time; skerry-history.h says what

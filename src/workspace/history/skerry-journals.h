@@ -30,18 +30,18 @@ typedef struct
 
 /* Blocks. SkerryJournalInfo, the latest change first. With a @folder, only those whose project on this computer is that
  * folder or one above it. */
-GPtrArray *skerry_catalog_list (const char *folder);
-void skerry_catalog_list_async (const char *folder, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                gpointer user_data);
-GPtrArray *skerry_catalog_list_finish (GAsyncResult *result, GError **error);
+GPtrArray *skerry_journals_list (const char *folder);
+void skerry_journals_list_async (const char *folder, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                 gpointer user_data);
+GPtrArray *skerry_journals_list_finish (GAsyncResult *result, GError **error);
 
 /* Blocks. The bytes that the journal of @id takes on the disk. */
-guint64 skerry_catalog_measure (const char *id);
+guint64 skerry_journals_measure (const char *id);
 
 /* Blocks. Call it once the copy of @id has been removed. Its journal stays for SKERRY_RETENTION_DAYS, or goes at once
  * with @erase. A new turn brings it back into use. A failure is logged. */
-void skerry_catalog_retire (const char *id, gboolean erase);
+void skerry_journals_retire (const char *id, gboolean erase);
 /* Blocks. When it was retired, in seconds since 1970, or 0. */
-gint64 skerry_catalog_get_retired (const char *id);
+gint64 skerry_journals_get_retired (const char *id);
 /* Blocks. */
-void skerry_catalog_revive (const char *id);
+void skerry_journals_revive (const char *id);

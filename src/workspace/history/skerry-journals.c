@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "workspace/history/skerry-catalog.h"
+#include "workspace/history/skerry-journals.h"
 
 #include <fts.h>
 #include <glib/gstdio.h>
@@ -34,7 +34,7 @@ dup_path (const char *id, const char *name)
 }
 
 gint64
-skerry_catalog_get_retired (const char *id)
+skerry_journals_get_retired (const char *id)
 {
   g_autofree char *mark = dup_path (id, RETIRED_NAME);
   GStatBuf status;
@@ -43,7 +43,7 @@ skerry_catalog_get_retired (const char *id)
 }
 
 void
-skerry_catalog_revive (const char *id)
+skerry_journals_revive (const char *id)
 {
   g_autofree char *mark = dup_path (id, RETIRED_NAME);
 
@@ -52,7 +52,7 @@ skerry_catalog_revive (const char *id)
 }
 
 void
-skerry_catalog_retire (const char *id, gboolean erase)
+skerry_journals_retire (const char *id, gboolean erase)
 {
   g_autofree char *folder = skerry_workspace_dup_folder (id);
   g_autofree char *mark = dup_path (id, RETIRED_NAME);
@@ -69,7 +69,7 @@ skerry_catalog_retire (const char *id, gboolean erase)
 }
 
 guint64
-skerry_catalog_measure (const char *id)
+skerry_journals_measure (const char *id)
 {
   g_autofree char *folder = skerry_workspace_dup_folder (id);
   FTS *walk = fts_open ((char *[]){ folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
@@ -111,7 +111,7 @@ read_row (sqlite3_stmt *row)
     .waiting = sqlite3_column_int (row, 7),
   };
 
-  info.retired = skerry_catalog_get_retired (info.id);
+  info.retired = skerry_journals_get_retired (info.id);
   return g_memdup2 (&info, sizeof info);
 }
 
@@ -152,7 +152,7 @@ covers (const SkerryJournalInfo *info, const char *folder)
 }
 
 GPtrArray *
-skerry_catalog_list (const char *folder)
+skerry_journals_list (const char *folder)
 {
   GPtrArray *list = g_ptr_array_new_with_free_func (info_free);
   g_autofree char *root = skerry_data_path ("checkpoints", NULL);
@@ -176,22 +176,22 @@ skerry_catalog_list (const char *folder)
 static void
 list_in_thread (GTask *task, gpointer source, gpointer folder, GCancellable *cancellable)
 {
-  g_task_return_pointer (task, skerry_catalog_list (folder), (GDestroyNotify) g_ptr_array_unref);
+  g_task_return_pointer (task, skerry_journals_list (folder), (GDestroyNotify) g_ptr_array_unref);
 }
 
 void
-skerry_catalog_list_async (const char *folder, GCancellable *cancellable, GAsyncReadyCallback callback,
-                           gpointer user_data)
+skerry_journals_list_async (const char *folder, GCancellable *cancellable, GAsyncReadyCallback callback,
+                            gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
 
-  g_task_set_source_tag (task, skerry_catalog_list_async);
+  g_task_set_source_tag (task, skerry_journals_list_async);
   g_task_set_task_data (task, g_strdup (folder), g_free);
   skerry_task_run_in_thread (task, list_in_thread);
 }
 
 GPtrArray *
-skerry_catalog_list_finish (GAsyncResult *result, GError **error)
+skerry_journals_list_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
 }
