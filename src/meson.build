@@ -55,6 +55,7 @@ core_libraries = [
   dependency('libsecret-1'),
   dependency('libsoup-3.0', version: '>= 3.2'),
   dependency('sqlite3'),
+  dependency('zlib'),
 ]
 core_includes = [folder_includes['relay']]
 core_archives = []

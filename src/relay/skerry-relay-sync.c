@@ -134,6 +134,8 @@ put_content (Server *self, SkerryPlace *place, int cause, SkerryFileState *resul
       strncat (target, (char *) piece, length);
   if (cause == 0 && is_link)
     cause = skerry_draft_create (&draft, place, target);
+  else if (cause == 0 && (wanted->flags & SKERRY_FILE_DURABLE) && fsync (draft.fd) != 0 && errno != EINVAL)
+    cause = errno;
   if (cause == 0)
     return skerry_draft_install (&draft, place, self->request.expected, wanted, result);
   if (draft.fd >= 0)
@@ -180,6 +182,29 @@ send_link (const SkerryPlace *place, const SkerryFileState *state)
   after.size = length;
   send_message (SKERRY_SYNC_DONE, "", 0, &after);
   send_piece (length);
+  send_end (0);
+  return 0;
+}
+
+/* If this gives 0, it has answered. */
+static int
+send_details (const SkerryPlace *place)
+{
+  struct stat status;
+
+  if (fstatat (place->folder, place->name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+    return errno;
+
+  SkerryFileState state = skerry_file_state_from (&status);
+  SkerryFileDetails details = { status.st_ctim.tv_sec,  status.st_ctim.tv_nsec, status.st_mtim.tv_sec,
+                                status.st_mtim.tv_nsec, status.st_dev,          status.st_ino,
+                                status.st_mode,         status.st_uid,          status.st_gid,
+                                status.st_size };
+
+  state.size = sizeof details;
+  memcpy (piece, &details, sizeof details);
+  send_message (SKERRY_SYNC_DONE, "", 0, &state);
+  send_piece (sizeof details);
   send_end (0);
   return 0;
 }
@@ -330,7 +355,7 @@ answer_for_path (Server *self)
   else if (request->type == SKERRY_SYNC_REMOVE)
     cause = skerry_place_remove (&place, request->expected, request->state.flags);
   else if (request->type == SKERRY_SYNC_READ)
-    cause = send_content (&place);
+    cause = request->state.flags & SKERRY_FILE_DETAILS ? send_details (&place) : send_content (&place);
   else
     cause = describe (self, &place, &result);
   skerry_place_close (&place);

@@ -35,6 +35,10 @@ typedef enum
   /* For PUT and REMOVE. */
   SKERRY_FILE_MAKE_PARENTS = 1 << 16,
   SKERRY_FILE_UNLESS_BUSY = 1 << 17,
+  SKERRY_FILE_DURABLE = 1 << 18, /* The content is on the disk before it gets its name. */
+
+  /* For READ. */
+  SKERRY_FILE_DETAILS = 1 << 20, /* The content is a SkerryFileDetails. */
 
   /* For WATCH. */
   SKERRY_WATCH_CACHES = 1 << 24, /* Caches are ordinary folders. */
@@ -51,6 +55,21 @@ typedef struct
   int64_t modified; /* In nanoseconds since 1970. */
   uint64_t stamp;
 } SkerryFileState;
+
+/* The low bits of what stat() says, as git's index has them. */
+typedef struct
+{
+  uint32_t changed_seconds;
+  uint32_t changed_nanoseconds;
+  uint32_t modified_seconds;
+  uint32_t modified_nanoseconds;
+  uint32_t device;
+  uint32_t inode;
+  uint32_t mode;
+  uint32_t user;
+  uint32_t group;
+  uint32_t size;
+} SkerryFileDetails;
 
 typedef enum
 {

@@ -18,6 +18,7 @@ sources = files(
   'checkpoints/skerry-scope.c',
   'checkpoints/skerry-stamps.c',
   'checkpoints/skerry-writer.c',
+  'git/skerry-git-commits.c',
   'git/skerry-git-mirror.c',
   'history/skerry-history.c',
   'history/skerry-journals.c',

@@ -33,6 +33,10 @@ static const char schema[] =
     "CREATE INDEX baseline_by_oid ON baseline (oid);"
     "CREATE TABLE intents (path BLOB, side, expected, write, settles, hidden, mode, size, modified, oid BLOB);"
     "CREATE TABLE seeds (path BLOB PRIMARY KEY, done INTEGER) WITHOUT ROWID;"
+    /* See skerry-git-commits.h and skerry-git-memory.h. */
+    "CREATE TABLE git_commits (repository BLOB, branch TEXT, id TEXT, subject TEXT, author TEXT, time);"
+    "CREATE TABLE git_memory (repository BLOB, kind, name BLOB, value BLOB, PRIMARY KEY (repository, kind, name))"
+    "  WITHOUT ROWID;"
     /* See skerry-content.h. */
     "CREATE TABLE blobs (oid BLOB UNIQUE, data BLOB);"
     "CREATE TABLE chunks (content BLOB, position INTEGER, oid BLOB, PRIMARY KEY (content, position)) WITHOUT ROWID;"

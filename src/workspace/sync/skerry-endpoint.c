@@ -241,6 +241,12 @@ skerry_endpoint_receive (SkerryEndpoint *self, SkerryFileState *state)
 }
 
 int
+skerry_endpoint_receive_listing (SkerryEndpoint *self, SkerryEntryFunc func, gpointer user_data)
+{
+  return receive_answer (self, NULL, func, user_data);
+}
+
+int
 skerry_endpoint_receive_content (SkerryEndpoint *self, SkerryPieceFunc func, gpointer user_data)
 {
   guint64 left = self->announced;

@@ -66,6 +66,8 @@ void skerry_endpoint_send_piece (SkerryEndpoint *self, const void *data, gsize l
 void skerry_endpoint_send_end (SkerryEndpoint *self, int status);
 /* Blocks. The next answer. */
 int skerry_endpoint_receive (SkerryEndpoint *self, SkerryFileState *state);
+/* Blocks. The next answer, which is to a LIST. */
+int skerry_endpoint_receive_listing (SkerryEndpoint *self, SkerryEntryFunc func, gpointer user_data);
 /* Blocks. The content that follows a READ's answer of 0. It must be taken. @func may use another endpoint. */
 int skerry_endpoint_receive_content (SkerryEndpoint *self, SkerryPieceFunc func, gpointer user_data);
 /* Blocks. Reads @from_path, whatever its size, and sends it as a PUT whose answer is left to be received. @source is
