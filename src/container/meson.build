@@ -3,6 +3,7 @@ sources = files(
   'skerry-helper.c',
   'skerry-lifecycle.c',
   'skerry-package-probe.c',
+  'skerry-private-copy.c',
   'skerry-project-access.c',
   'skerry-relay-install.c',
   'skerry-sandbox-layout.c',

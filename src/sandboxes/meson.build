@@ -2,6 +2,7 @@ sources = files(
   'changes/skerry-changes.c',
   'operations/skerry-own-setup.c',
   'operations/skerry-plan.c',
+  'operations/skerry-sandbox-copy.c',
   'operations/skerry-sandbox-files.c',
   'operations/skerry-sandbox-images.c',
   'operations/skerry-sandbox-keys.c',

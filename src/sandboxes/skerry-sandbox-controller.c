@@ -25,6 +25,8 @@ struct _SkerrySandboxController
   gint64 settled_at;
   gint64 retry_at;
   gboolean repair_failed;
+  gboolean has_tried_copy; /* Each try restarts the sandbox. */
+  gboolean refused_delete; /* The last that the user asked for, since changes were inside. */
 };
 
 /* One queued operation. The worker thread reads the input and writes the outcome, and touches nothing else. */
@@ -51,13 +53,12 @@ static const struct
   [SKERRY_RUN_DELETE] = { "delete", SKERRY_OPERATION_DELETE, .stops = TRUE },
   [SKERRY_RUN_RECONCILE] = { "reconcile", SKERRY_OPERATION_NONE, .may_build = TRUE },
   [SKERRY_RUN_DROP_NETWORK] = { "drop the network of", SKERRY_OPERATION_NONE },
+  [SKERRY_RUN_MOVE_TO_COPY] = { "give a private copy to", SKERRY_OPERATION_EDIT, .may_build = TRUE },
 };
 
 G_DEFINE_FINAL_TYPE (SkerrySandboxController, skerry_sandbox_controller, G_TYPE_OBJECT)
 
 static guint finished_signal;
-
-static void reconcile (SkerrySandboxController *self);
 
 static void
 work_free (Work *work)
@@ -68,6 +69,7 @@ work_free (Work *work)
   g_clear_object (&input->runtime);
   g_clear_pointer (&input->record, skerry_record_free);
   g_clear_pointer (&input->spec, skerry_spec_free);
+  g_clear_object (&input->workspace);
   g_strfreev (input->hosts_before);
   g_clear_object (&input->progress);
   g_clear_object (&input->cancellable);
@@ -93,7 +95,6 @@ make_sandbox (SkerrySandboxController *self, SkerryRecord *record)
 {
   self->phase = record->pending_delete ? SKERRY_PHASE_PENDING_DELETE : SKERRY_PHASE_ACTIVE;
   self->sandbox = skerry_sandbox_new (record, self->context);
-  g_signal_connect_object (self->sandbox, "hidden-file-changed", G_CALLBACK (reconcile), self, G_CONNECT_SWAPPED);
 }
 
 /* A creation that failed for want of the engine could not remove what it had made, and left its record stored. */
@@ -113,7 +114,7 @@ show_notice (SkerrySandboxController *self, const Work *work, const GError *erro
 {
   gboolean reconcile_failed = work->input.kind == SKERRY_RUN_RECONCILE && error != NULL && !skerry_is_cancelled (error);
   /* Without a group the engine is away, which the sandbox shows by itself. */
-  const char *notice = reconcile_failed && work->outcome.group != NULL ? error->message : work->outcome.notice;
+  const char *notice = reconcile_failed && work->outcome.group != NULL ? error->message : NULL;
 
   /* A routine repair that went well leaves an earlier notice for the user to read. */
   if (!work->is_repair || notice != NULL || self->repair_failed)
@@ -130,7 +131,8 @@ show_outcome (SkerrySandboxController *self, Work *work, const GError *error)
       input->runtime != NULL && input->runtime == skerry_engine_get_runtime (skerry_server_get_engine (work->server));
 
   g_object_freeze_notify (G_OBJECT (sandbox));
-  if (record != NULL && !g_str_equal (record->generation, get_record (self)->generation))
+  if (record != NULL && (record->updated != get_record (self)->updated ||
+                         !g_str_equal (record->generation, get_record (self)->generation)))
     skerry_sandbox_take_record (sandbox, skerry_record_copy (record));
   if (input->kind == SKERRY_RUN_EDIT && error == NULL)
     skerry_host_rules_edit (get_rules (self), (const char *const *) input->hosts_before,
@@ -176,6 +178,8 @@ end_work (GTask *task, GError *error)
   else if (kind == SKERRY_RUN_DELETE && record != NULL && record->pending_delete)
     self->phase = SKERRY_PHASE_PENDING_DELETE;
 
+  if (!work->is_repair)
+    self->refused_delete = work->outcome.has_changes;
   self->settled_at = g_get_monotonic_time ();
   self->repair_failed = work->is_repair && error != NULL;
   self->retry_at = self->repair_failed ? self->settled_at + RETRY_DELAY : 0;
@@ -255,6 +259,8 @@ prepare (SkerrySandboxController *self, Work *work, GError **error)
 
       input->record = skerry_record_new (id, input->spec, server, skerry_runtime_get_info (input->runtime));
     }
+  input->workspace = skerry_workspace_obtain (input->record->id);
+  input->drops_changes = self->refused_delete;
   return TRUE;
 }
 

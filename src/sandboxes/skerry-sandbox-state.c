@@ -105,6 +105,8 @@ skerry_sandbox_state_diagnose (const SkerrySandboxState *self, SkerryServers *se
       *remedy = SKERRY_REMEDY_RESTART;
       return g_steal_pointer (&sidecar_problem);
     }
+  if (self->sync_problem != NULL && status == SKERRY_STATUS_RUNNING)
+    return g_strdup (self->sync_problem);
   if (self->outdated && status == SKERRY_STATUS_RUNNING && !foreign)
     {
       *remedy = SKERRY_REMEDY_RESTART;

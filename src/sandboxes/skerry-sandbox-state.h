@@ -40,7 +40,8 @@ typedef struct
   gboolean elsewhere; /* A runtime answers, but not the sandbox's. */
   gboolean outdated;  /* What it inherits has changed since its containers were made. */
   gboolean out_of_memory;
-  char *notice; /* From an operation that nobody waited for. */
+  const char *sync_problem; /* The workspace's, which owns it. */
+  char *notice;             /* From an operation that nobody waited for. */
 } SkerrySandboxState;
 
 SkerryStatus skerry_sandbox_state_get_status (const SkerrySandboxState *self);

@@ -2,6 +2,7 @@
 
 #include "base/skerry-thread.h"
 #include "container/skerry-container-link.h"
+#include "container/skerry-project-access.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/skerry-log-masking.h"
 #include "sandboxes/spec/skerry-inheritance.h"
@@ -16,6 +17,7 @@ struct _SkerrySandbox
   char *id; /* For workers, since the record is replaced on the main thread. */
   SkerrySandboxContext *context;
   SkerrySecretSource *secret_source;
+  SkerryWorkspace *workspace;
   SkerrySandboxState state;
   gboolean connecting;
 
@@ -31,7 +33,6 @@ struct _SkerrySandbox
   SkerryGuard *guard;
   SkerryContainerLink *container_link;
   SkerryAgent *agent;
-  GPtrArray *hidden_monitors; /* While it is attached. */
 };
 
 enum
@@ -76,6 +77,32 @@ take_string (SkerrySandbox *self, char **field, char *value, guint property)
     notify (self, property);
 }
 
+static void
+configure_workspace (SkerrySandbox *self)
+{
+  const SkerryRecord *record = self->state.record;
+
+  /* Without its runtime, the path would be taken for a folder on this computer. */
+  if (skerry_record_is_foreign (record) || (*record->server != '\0' && self->state.runtime == NULL))
+    return;
+
+  g_autoptr (SkerryProject) project = skerry_project_new_on (self->state.runtime, record->spec->project, record->image);
+  g_autoptr (SkerryRules) rules = skerry_spec_dup_rules (record->spec);
+
+  skerry_workspace_configure (self->workspace, project, rules);
+}
+
+static void
+update_workspace (SkerrySandbox *self)
+{
+  if (self->state.operation != SKERRY_OPERATION_NONE && self->status == SKERRY_STATUS_RUNNING)
+    return;
+  if (skerry_sandbox_is_attached (self) && skerry_record_has_copy (self->state.record))
+    skerry_workspace_attach (self->workspace, self->state.runtime, self->container_id);
+  else
+    skerry_workspace_detach (self->workspace);
+}
+
 /* Derives the properties from the state again. */
 static void
 update (SkerrySandbox *self)
@@ -84,6 +111,7 @@ update (SkerrySandbox *self)
   SkerryStatus status = skerry_sandbox_state_get_status (&self->state);
   SkerryRemedy remedy = SKERRY_REMEDY_NONE;
 
+  self->state.sync_problem = skerry_workspace_get_problem (self->workspace);
   g_object_freeze_notify (G_OBJECT (self));
   if (status != self->status)
     {
@@ -103,6 +131,7 @@ update (SkerrySandbox *self)
       (status != SKERRY_STATUS_RUNNING ||
        g_strcmp0 (skerry_container_link_get_container (self->container_link), self->container_id) != 0))
     skerry_sandbox_detach (self);
+  update_workspace (self);
   g_object_thaw_notify (G_OBJECT (self));
 }
 
@@ -119,6 +148,7 @@ skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record)
   g_autoptr (SkerryRecord) old = self->state.record;
 
   self->state.record = record;
+  configure_workspace (self);
   self->state.outdated = skerry_inheritance_is_outdated (self->context->profiles, record);
   take_time (&self->created, record->created);
   take_time (&self->updated, record->updated);
@@ -131,7 +161,8 @@ set_group (SkerrySandbox *self, SkerryRuntime *runtime, SkerryGroup *group, gboo
 {
   g_autoptr (SkerryGroup) old = self->state.group;
 
-  g_set_object (&self->state.runtime, runtime);
+  if (g_set_object (&self->state.runtime, runtime))
+    configure_workspace (self);
   self->state.group = group != NULL ? skerry_group_ref (group) : NULL;
   self->state.elsewhere = elsewhere;
   update (self);
@@ -196,6 +227,7 @@ skerry_sandbox_dispose (GObject *object)
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
   skerry_sandbox_detach (self);
+  skerry_workspace_detach (self->workspace);
   g_clear_object (&self->agent);
   g_clear_pointer (&self->container_link, skerry_container_link_free);
   g_clear_object (&self->guard);
@@ -208,6 +240,7 @@ skerry_sandbox_finalize (GObject *object)
 {
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
+  g_object_unref (self->workspace);
   g_object_unref (self->secret_source);
   skerry_sandbox_context_unref (self->context);
   skerry_record_free (self->state.record);
@@ -310,8 +343,6 @@ skerry_sandbox_class_init (SkerrySandboxClass *klass)
   properties[PROP_LINK] = g_param_spec_object ("link", NULL, NULL, SKERRY_TYPE_LINK, flags);
   properties[PROP_AGENT] = g_param_spec_object ("agent", NULL, NULL, SKERRY_TYPE_AGENT, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
-
-  g_signal_new ("hidden-file-changed", SKERRY_TYPE_SANDBOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -334,6 +365,8 @@ skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context)
   self->id = g_strdup (record->id);
   self->context = skerry_sandbox_context_ref (context);
   self->secret_source = skerry_secret_source_new (look_up_secrets, G_OBJECT (context->profiles), record->id);
+  self->workspace = skerry_workspace_obtain (record->id);
+  g_signal_connect_object (self->workspace, "notify::problem", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   skerry_sandbox_take_record (self, record);
   return self;
 }
@@ -466,6 +499,18 @@ skerry_sandbox_get_sidecar_id (SkerrySandbox *self, const char *service)
   return sidecar != NULL ? sidecar->id : NULL;
 }
 
+SkerryWorkspace *
+skerry_sandbox_get_workspace (SkerrySandbox *self)
+{
+  return self->workspace;
+}
+
+gboolean
+skerry_sandbox_has_copy (SkerrySandbox *self)
+{
+  return skerry_record_has_copy (self->state.record);
+}
+
 SkerryGuard *
 skerry_sandbox_get_guard (SkerrySandbox *self)
 {
@@ -507,40 +552,6 @@ agent_changed_cb (SkerrySandbox *self, GParamSpec *pspec, SkerryAgent *agent)
                                counters_read_cb, g_object_ref (self));
 }
 
-/* Another machine's files cannot be watched, so their masks are checked as each turn begins and ends. */
-static void
-turn_changed_cb (SkerrySandbox *self)
-{
-  if (skerry_sandbox_get_server (self) != NULL && g_hash_table_size (self->state.record->spec->hidden) > 0 &&
-      skerry_sandbox_is_attached (self))
-    g_signal_emit_by_name (self, "hidden-file-changed");
-}
-
-static void
-hidden_file_changed_cb (SkerrySandbox *self, GFile *file, GFile *other, GFileMonitorEvent event)
-{
-  if (event == G_FILE_MONITOR_EVENT_CREATED)
-    g_signal_emit_by_name (self, "hidden-file-changed");
-}
-
-static void
-watch_hidden_files (SkerrySandbox *self)
-{
-  g_autoptr (GList) hidden = skerry_spec_list_hidden (self->state.record->spec);
-
-  self->hidden_monitors = g_ptr_array_new_with_free_func (g_object_unref);
-  for (GList *path = hidden; path != NULL && skerry_sandbox_get_server (self) == NULL; path = path->next)
-    {
-      g_autoptr (GFile) file = g_file_new_build_filename (self->state.record->spec->project, path->data, NULL);
-      GFileMonitor *monitor = g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL);
-
-      if (monitor == NULL)
-        continue;
-      g_signal_connect_object (monitor, "changed", G_CALLBACK (hidden_file_changed_cb), self, G_CONNECT_SWAPPED);
-      g_ptr_array_add (self->hidden_monitors, monitor);
-    }
-}
-
 void
 skerry_sandbox_attach (SkerrySandbox *self)
 {
@@ -568,7 +579,6 @@ skerry_sandbox_attach (SkerrySandbox *self)
       skerry_agent_keep_requests (self->agent, self->context->store, record->id);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
-      g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (turn_changed_cb), self, G_CONNECT_SWAPPED);
       notify (self, PROP_AGENT);
     }
 
@@ -581,7 +591,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
   };
 
   skerry_container_link_attach (self->container_link, record->id, self->state.runtime, self->container_id, &access);
-  watch_hidden_files (self);
+  update_workspace (self);
   g_object_thaw_notify (G_OBJECT (self));
 }
 
@@ -590,8 +600,8 @@ skerry_sandbox_detach (SkerrySandbox *self)
 {
   if (!skerry_sandbox_is_attached (self))
     return;
-  g_clear_pointer (&self->hidden_monitors, g_ptr_array_unref);
   skerry_container_link_detach (self->container_link);
+  update_workspace (self);
 }
 
 gboolean

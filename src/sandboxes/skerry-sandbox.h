@@ -5,6 +5,7 @@
 #include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-sandbox-context.h"
 #include "sandboxes/skerry-sandbox-state.h"
+#include "workspace/skerry-workspace.h"
 
 /* One agent sandbox as the window and the API see it, with the link, the guard and the agent client that Skerry runs
  * beside it. It is for the main thread. Its SkerrySandboxController owns it and updates it in place for as long as it
@@ -40,6 +41,10 @@ SkerryAgent *skerry_sandbox_get_agent (SkerrySandbox *self);
 
 /* The rest are not properties. */
 
+/* Never NULL. It is configured as soon as the sandbox's machine is known, and attached while it runs with a copy. */
+SkerryWorkspace *skerry_sandbox_get_workspace (SkerrySandbox *self);
+/* FALSE if its container mounts the project itself: then nothing is synced, and nothing can be undone. */
+gboolean skerry_sandbox_has_copy (SkerrySandbox *self);
 SkerryGuard *skerry_sandbox_get_guard (SkerrySandbox *self);
 /* NULL while the status is unknown. */
 SkerryRuntime *skerry_sandbox_get_runtime (SkerrySandbox *self);
@@ -68,7 +73,7 @@ GStrv skerry_sandbox_describe_parts (SkerrySandbox *self);
 
 /* The rest is for its SkerrySandboxController. */
 
-/* Takes @record. Signal "hidden-file-changed": a hidden file may no longer be masked. */
+/* Takes @record. */
 SkerrySandbox *skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context);
 const SkerryRecord *skerry_sandbox_get_record (SkerrySandbox *self);
 void skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record);
@@ -83,7 +88,8 @@ void skerry_sandbox_set_notice (SkerrySandbox *self, const char *notice);
 /* Works out its problem again, after its profile or its server has changed. */
 void skerry_sandbox_refresh (SkerrySandbox *self);
 
-/* Connects link, gateway and agent to the container if that runs, or lets go of it. */
+/* Connects link, gateway and agent to the container if that runs, or lets go of it. The workspace follows, but an
+ * operation under way detaches it by itself, once the changes are out. */
 void skerry_sandbox_attach (SkerrySandbox *self);
 void skerry_sandbox_detach (SkerrySandbox *self);
 gboolean skerry_sandbox_is_attached (SkerrySandbox *self);

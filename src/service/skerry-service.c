@@ -164,6 +164,7 @@ skerry_service_close (SkerryService *self)
 {
   g_debug ("Closing");
   skerry_proxy_close (self->proxy);
+  skerry_workspaces_close (CLOSE_SECONDS);
   skerry_command_runner_close (self->commands);
   skerry_servers_close (self->servers);
   skerry_threads_wait (CLOSE_SECONDS);

@@ -10,6 +10,33 @@
 
 #define REMOVE_SECONDS 30
 
+static void
+append_folders (GString *text, const SkerryRecord *record)
+{
+  const SkerrySpec *spec = record->spec;
+
+  if (skerry_record_has_copy (record))
+    {
+      g_string_append (text,
+                       "- " SKERRY_WORKSPACE " is a copy. Your changes reach the user's folder by themselves, and "
+                       "theirs reach you. Dependency folders and caches stay here.\n"
+                       "- A file with secrets may be empty or hold stand-in values. What you write over it stays "
+                       "here.\n"
+                       "- Git hooks, editor tasks and other files that the user's computer would run unasked wait "
+                       "until the user accepts them. Say so when you change one.\n");
+      g_string_append (text, spec->git_writable ? "- Your git commits reach the user's repository.\n"
+                                                : "- Your git commits stay here; the user commits.\n");
+    }
+  for (guint i = 0; i < spec->shared_folders->len; i++)
+    {
+      const SkerrySharedFolder *folder = spec->shared_folders->pdata[i];
+      g_autofree char *target = skerry_shared_folders_dup_target (spec->shared_folders, i);
+
+      g_string_append_printf (text, "- %s is the user's own folder. %s\n", target,
+                              folder->writable ? "Changes there cannot be undone." : "It is read-only.");
+    }
+}
+
 /* What the agent is told of its sandbox. It is for the model, so it is not translated. */
 static GBytes *
 briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
@@ -23,9 +50,8 @@ briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
   };
   const SkerrySpec *spec = record->spec;
   g_autoptr (SkerryProfileSnapshot) profile = skerry_profiles_dup_snapshot (profiles, spec->profile, NULL);
-  g_autoptr (GList) hidden = skerry_spec_list_hidden (spec);
   GString *text = g_string_new ("# Your sandbox\n\n"
-                                "- You run in a container. The user's project is at " SKERRY_WORKSPACE ".\n"
+                                "- You run in a container. The project is at " SKERRY_WORKSPACE ".\n"
                                 "- You cannot become root. Install into the home folder, which is kept. For a Debian "
                                 "package, ask the user to choose Install Package in Skerry.\n"
                                 "- The user can open a server that you start on any port.\n");
@@ -43,18 +69,11 @@ briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
                            "nothing turns the marker back into it. So never write the marker into a file or a command: "
                            "use \"$NAME\" or the path. In a file that shows one, edit around it, and do not rewrite "
                            "the whole file. Do not try to reveal the value.\n");
-  if (!spec->git_writable)
-    g_string_append (text, "- The project's .git is read-only. You can read history; the user commits.\n");
+  append_folders (text, record);
   for (char **id = spec->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL)
       g_string_append_printf (text, "- %s runs at the host name %s; the environment has its settings.\n",
                               skerry_catalog_find (*id)->title, *id);
-  for (GList *path = hidden; path != NULL; path = path->next)
-    g_string_append_printf (text, "- The user hides %s. What you read there is a stand-in, and is read-only.\n",
-                            (char *) path->data);
-  for (char **folder = record->own_folders; *folder != NULL; folder++)
-    g_string_append_printf (text, "- %s is your own copy, empty at first. Install into it, but do not remove it.\n",
-                            *folder);
   return g_string_free_to_bytes (text);
 }
 
@@ -67,17 +86,12 @@ skerry_sandbox_files_put (SkerryRuntime *runtime, const char *container, const S
   guint gid = skerry_runtime_get_info (runtime)->gid;
   g_autoptr (GArray) setup = spec->bring_own_setup ? skerry_own_setup_read (spec->agent, uid, gid, error) : NULL;
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
-  SkerryTarEntry work_tree = { spec->project, S_IFLNK | 0777, .link_target = SKERRY_WORKSPACE };
 
   if (spec->bring_own_setup && setup == NULL)
     return FALSE;
   if (setup != NULL)
     g_array_append_vals (files, setup->data, setup->len);
   skerry_resolved_env_append_entries (resolved_env, files, uid, gid);
-  /* A linked repository knows its work tree by the path on the host. */
-  if (*spec->repository != '\0' && !skerry_path_is_within (spec->project, SKERRY_WORKSPACE) &&
-      !skerry_path_is_within (spec->project, SKERRY_SANDBOX_HOME))
-    g_array_append_val (files, work_tree);
   return skerry_runtime_put_files (runtime, container, (SkerryTarEntry *) files->data, files->len, error);
 }
 

@@ -7,7 +7,9 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "container/skerry-lifecycle.h"
+#include "container/skerry-sandbox-mounts.h"
 #include "sandboxes/operations/skerry-plan.h"
+#include "sandboxes/operations/skerry-sandbox-copy.h"
 #include "sandboxes/operations/skerry-sandbox-files.h"
 #include "sandboxes/operations/skerry-sandbox-images.h"
 #include "sandboxes/spec/skerry-inheritance.h"
@@ -15,7 +17,6 @@
 #include "store/skerry-stale-keys.h"
 #include "workspace/history/skerry-history.h"
 #include "workspace/skerry-folder-rules.h"
-#include "workspace/skerry-project-scan.h"
 
 typedef struct
 {
@@ -23,8 +24,9 @@ typedef struct
   SkerryLifecycle lifecycle;
   SkerrySandboxKeys keys;
   SkerrySandboxImages images;
+  SkerrySandboxCopy copy;
   SkerryDisk *disk;
-  char *notice;
+  gboolean has_changes;
 
   SkerryRecord *record; /* Of the containers in use. */
   GStrv services;       /* Its sidecars. */
@@ -47,28 +49,69 @@ get_generation (const Operation *self)
   };
 }
 
-/* Starts the record of the next generation, with the project looked at afresh. */
+/* Starts the record of the next generation. */
 static gboolean
 draft_record (Operation *self, GError **error)
 {
   const SkerrySpec *spec = self->in->spec ?: self->record->spec;
-  g_autoptr (SkerryProjectScan) scan = skerry_project_scan_new (spec->project, NULL, self->disk, error);
+  g_autofree char *project = skerry_folder_resolve (spec->project, self->disk, error);
 
-  if (scan == NULL)
+  if (project == NULL)
     {
       skerry_spec_blame_project (error);
       return FALSE;
     }
-
-  /* The list of dependency folders is kept, or a new empty volume would cover one that the agent has made since. */
-  gboolean same_project =
-      !skerry_record_is_foreign (self->record) && g_str_equal (scan->path, self->record->spec->project);
-
-  self->draft =
-      skerry_record_new_generation (self->record, spec, skerry_runtime_get_info (self->in->runtime), scan->path,
-                                    same_project ? self->record->own_folders : scan->dependency_folders);
+  self->draft = skerry_record_new_generation (self->record, spec, skerry_runtime_get_info (self->in->runtime), project);
   skerry_inheritance_note (self->in->profiles, self->draft, self->record);
-  return TRUE;
+  /* Only the user's own request may lead a path elsewhere. */
+  return self->in->spec == NULL || skerry_spec_resolve_shared_folders (self->draft->spec, self->disk, error);
+}
+
+static GPtrArray *
+list_mounts (Operation *self, const SkerryRecord *record, GError **error)
+{
+  SkerrySandboxMounts mounts = {
+    .id = record->id,
+    .project = record->spec->project,
+    .shared_folders = record->spec->shared_folders,
+    .persistent_volume = record->persistent_volume,
+    .persistent_path = *record->persistent_path != '\0' ? record->persistent_path : NULL,
+  };
+
+  return skerry_sandbox_mounts_list (&mounts, self->in->runtime, error);
+}
+
+static gboolean
+check_project (Operation *self, GError **error)
+{
+  const char *project = self->record->spec->project;
+  g_autofree char *folder = skerry_folder_resolve (project, self->disk, error);
+
+  /* An agent of a sandbox above this one could have put a link in the project's place. */
+  if (folder != NULL && !g_str_equal (folder, project))
+    return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                        _ ("%s is now a link to %s. Edit the sandbox to use that folder."), project, folder);
+  return folder != NULL;
+}
+
+/* For a sandbox that had its copy before. The workspace tries again, and shows the problem. */
+static void
+try_to_fill (Operation *self, const SkerryRecord *record)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!skerry_sandbox_copy_fill (&self->copy, record, &error))
+    g_debug ("Could not fill the copy of %s: %s", record->id, error->message);
+}
+
+/* Blocks. The sandbox is stopped. */
+static gboolean
+rescue (Operation *self, GError **error)
+{
+  if (!skerry_record_has_copy (self->record))
+    return TRUE;
+  return skerry_sandbox_images_build (&self->images, self->record, error) &&
+         skerry_sandbox_copy_rescue (&self->copy, self->record, error);
 }
 
 /* The allowed hosts have a record of their own, which is written in the same step. */
@@ -85,28 +128,19 @@ save_edited_record (Operation *self, const SkerryRecord *record, GError **error)
                                 error);
 }
 
-/* A stopped sandbox's project may have gained a repository or lost a hidden file, or its profile may have changed. */
+/* A stopped sandbox's folders or its profile may have changed, or it may be from before private copies. */
 static gboolean
 check_hook (gpointer owner, const SkerryContainer *main_container, gboolean *suitable, GError **error)
 {
   Operation *self = owner;
-  const char *project = self->record->spec->project;
 
   *suitable = skerry_container_is_up (main_container);
   if (*suitable)
     return TRUE;
-
-  g_autofree char *folder = skerry_folder_resolve (project, self->disk, error);
-
-  if (folder == NULL)
+  if (!check_project (self, error))
     return FALSE;
-  /* An agent of a sandbox above this one could have put a link in the project's place. */
-  if (!g_str_equal (folder, project))
-    return skerry_fail (error, SKERRY_ERROR_CONFLICT,
-                        _ ("%s is now a link to %s. Edit the sandbox to use that folder."), project, folder);
 
-  SkerryProtection protection = skerry_record_get_protection (self->record);
-  g_autoptr (GPtrArray) mounts = skerry_protection_list_mounts (&protection, self->disk, error);
+  g_autoptr (GPtrArray) mounts = list_mounts (self, self->record, error);
 
   if (mounts == NULL)
     return FALSE;
@@ -123,12 +157,18 @@ prepare_hook (gpointer owner, GError **error)
 
   if (self->draft == NULL && !draft_record (self, error))
     return FALSE;
-  if (!skerry_sandbox_images_fetch (&self->images, self->draft, error))
+  /* A build would keep the user waiting for something that they did not ask for. */
+  if (in->kind == SKERRY_RUN_MOVE_TO_COPY)
+    skerry_record_keep_image (self->draft, self->record);
+  else if (!skerry_sandbox_images_fetch (&self->images, self->draft, error))
     return FALSE;
-  if (in->kind == SKERRY_RUN_EDIT)
-    return skerry_inheritance_save_own (in->profiles, self->draft->id, in->spec, error);
   if (in->kind == SKERRY_RUN_CREATE)
     return skerry_sandbox_keys_assign (&self->keys, in->spec, error);
+  if (in->kind != SKERRY_RUN_EDIT)
+    return TRUE;
+  if (!skerry_inheritance_save_own (in->profiles, self->draft->id, in->spec, error))
+    return FALSE;
+  skerry_sandbox_copy_drain (&self->copy);
   return TRUE;
 }
 
@@ -136,13 +176,12 @@ static SkerryGroupSpec *
 describe_hook (gpointer owner, GError **error)
 {
   Operation *self = owner;
-  SkerryProtection protection = skerry_record_get_protection (self->draft);
 
   self->env = skerry_inheritance_resolve (self->in->profiles, self->draft, self->in->cancellable, error);
   if (self->env == NULL)
     return NULL;
 
-  GPtrArray *mounts = skerry_protection_list_mounts (&protection, self->disk, error);
+  GPtrArray *mounts = list_mounts (self, self->draft, error);
 
   if (mounts == NULL)
     return NULL;
@@ -150,6 +189,10 @@ describe_hook (gpointer owner, GError **error)
 
   /* A prune, or the deletion of a sandbox with the same recipe, can have taken the image meanwhile. */
   if (!skerry_sandbox_images_build (&self->images, self->draft, error))
+    return NULL;
+  if (!skerry_record_has_copy (self->draft) && !rescue (self, error))
+    return NULL;
+  if (!skerry_record_has_copy (self->record) && !skerry_sandbox_copy_clear (&self->copy, self->draft, error))
     return NULL;
   return skerry_plan_new (self->draft, skerry_runtime_get_info (self->in->runtime));
 }
@@ -160,7 +203,7 @@ put_first_files_hook (gpointer owner, const char *container, GError **error)
   Operation *self = owner;
 
   self->has_put_files = skerry_sandbox_files_put (self->in->runtime, container, self->draft, self->env, error);
-  return self->has_put_files;
+  return self->has_put_files && skerry_sandbox_copy_inherit (&self->copy, self->draft, self->record, error);
 }
 
 static gboolean
@@ -177,6 +220,12 @@ static gboolean
 commit_hook (gpointer owner, GError **error)
 {
   Operation *self = owner;
+
+  /* The agent reads the project when it is first asked something, which is only after this. */
+  if (skerry_record_has_copy (self->record) && g_str_equal (self->record->spec->project, self->draft->spec->project))
+    try_to_fill (self, self->draft);
+  else if (!skerry_sandbox_copy_fill (&self->copy, self->draft, error))
+    return FALSE;
 
   if (self->in->kind != SKERRY_RUN_EDIT)
     return skerry_record_save (self->draft, self->in->store, error);
@@ -208,6 +257,7 @@ finish_replacement (Operation *self, gboolean succeeded)
 
   self->record = g_steal_pointer (&draft);
   skerry_sandbox_files_retire (runtime, self->lifecycle.key, self->record, old);
+  skerry_sandbox_copy_retire (&self->copy, self->record, old);
   if (!g_str_equal (old->image, self->record->image))
     skerry_sandbox_images_release (&self->images, old);
   if (self->in->kind == SKERRY_RUN_EDIT)
@@ -287,23 +337,36 @@ print_container_fields (const SkerrySpec *spec)
 }
 
 static gboolean
+edit_in_place (Operation *self, const SkerryRecord *edited, GError **error)
+{
+  if (!skerry_sandbox_keys_assign (&self->keys, self->in->spec, error) || !save_edited_record (self, edited, error))
+    return FALSE;
+  skerry_record_free (self->record);
+  self->record = skerry_record_copy (edited);
+  return TRUE;
+}
+
+static gboolean
 apply_edit (Operation *self, GError **error)
 {
   const SkerryOperationInput *in = self->in;
-  g_autofree char *before = print_container_fields (self->record->spec);
+  g_autoptr (SkerryRecord) edited = skerry_record_copy (self->record);
+
+  skerry_record_adopt_rules (edited, in->spec);
+
+  g_autofree char *before = print_container_fields (edited->spec);
   g_autofree char *after = print_container_fields (in->spec);
   SkerryGeneration current = get_generation (self);
 
   if (!skerry_sandbox_keys_gather (&self->keys, in->spec, self->record->spec, error))
     return FALSE;
-  if (!current.foreign && g_str_equal (before, after))
+  if (!current.foreign && !skerry_record_needs_copy (self->record) && g_str_equal (before, after))
     {
       if (!skerry_inheritance_save_own (in->profiles, self->record->id, in->spec, error))
         return FALSE;
       g_clear_object (&in->spec->env_set);
       if (!skerry_inheritance_is_outdated (in->profiles, self->record))
-        return skerry_sandbox_keys_assign (&self->keys, in->spec, error) &&
-               save_edited_record (self, self->record, error);
+        return edit_in_place (self, edited, error);
     }
   return finish_replacement (self,
                              skerry_lifecycle_replace (&self->lifecycle, &current, SKERRY_REPLACE_IN_PLACE, error));
@@ -335,12 +398,19 @@ start (Operation *self, GError **error)
 
   if (group == NULL)
     return FALSE;
-  return finish_replacement (self, skerry_lifecycle_ensure (&self->lifecycle, group, &current, error));
+
+  gboolean was_up = skerry_container_is_up (skerry_group_find (group, current.name, NULL));
+  gboolean started = skerry_lifecycle_ensure (&self->lifecycle, group, &current, error);
+
+  if (started && !was_up && self->draft == NULL)
+    try_to_fill (self, self->record);
+  return finish_replacement (self, started);
 }
 
 static gboolean
 stop (Operation *self, GError **error)
 {
+  skerry_sandbox_copy_drain (&self->copy);
   return skerry_lifecycle_stop (&self->lifecycle, SKERRY_STOP_GRACEFULLY, error);
 }
 
@@ -351,8 +421,28 @@ restart (Operation *self, GError **error)
 }
 
 static gboolean
+bring_out_last_changes (Operation *self, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (skerry_sandbox_copy_drain (&self->copy) || self->in->drops_changes || self->in->runtime == NULL ||
+      self->record->pending_delete || !skerry_record_has_copy (self->record))
+    return TRUE;
+  if (!skerry_lifecycle_stop (&self->lifecycle, SKERRY_STOP_GRACEFULLY, error))
+    return FALSE;
+  if (rescue (self, &cause))
+    return TRUE;
+  self->has_changes = TRUE;
+  return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                      _ ("The sandbox has changes that could not come out. Delete it again to discard them. %s"),
+                      cause->message);
+}
+
+static gboolean
 delete_sandbox (Operation *self, GError **error)
 {
+  if (!bring_out_last_changes (self, error))
+    return FALSE;
   /* From here on there is no way back, since half a sandbox is of no use. */
   if (!skerry_record_mark_pending_delete (self->record, self->in->store, error))
     return FALSE;
@@ -379,23 +469,21 @@ reconcile (Operation *self, GError **error)
   if (skerry_group_has_leftovers (group, current.name) &&
       !skerry_lifecycle_remove_leftovers (&self->lifecycle, &current, error))
     return FALSE;
-  if (container->status != SKERRY_STATUS_RUNNING)
+  return container->status != SKERRY_STATUS_RUNNING ||
+         skerry_lifecycle_rejoin (&self->lifecycle, group, &current, error);
+}
+
+static gboolean
+move_to_copy (Operation *self, GError **error)
+{
+  SkerryGeneration current = get_generation (self);
+
+  if (check_project (self, error) &&
+      finish_replacement (self, skerry_lifecycle_replace (&self->lifecycle, &current, SKERRY_REPLACE_IN_PLACE, error)))
     return TRUE;
-
-  SkerryProtection protection = skerry_record_get_protection (self->record);
-  g_autofree char *unmasked =
-      skerry_protection_find_unmasked (&protection, runtime, container->id, self->in->cancellable);
-
-  if (unmasked == NULL && g_cancellable_set_error_if_cancelled (self->in->cancellable, error))
-    return FALSE;
-  if (unmasked == NULL)
-    return skerry_lifecycle_rejoin (&self->lifecycle, group, &current, error);
-
-  self->notice =
-      g_strdup_printf (_ ("“%s” was replaced on this computer, so the sandbox was restarted to hide it again."),
-                       unmasked);
-  /* At once, since the file can be read until then. */
-  return skerry_lifecycle_stop (&self->lifecycle, SKERRY_STOP_AT_ONCE, error) && start (self, error);
+  g_prefix_error_literal (error, _ ("This sandbox still writes to the project directly, and that cannot be undone. It "
+                                    "could not get a private copy: "));
+  return FALSE;
 }
 
 static gboolean
@@ -409,10 +497,15 @@ gboolean
 skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperationOutcome *outcome, GError **error)
 {
   static gboolean (*const operations[]) (Operation * self, GError * *error) = {
-    [SKERRY_RUN_CREATE] = create,       [SKERRY_RUN_EDIT] = edit,
-    [SKERRY_RUN_START] = start,         [SKERRY_RUN_STOP] = stop,
-    [SKERRY_RUN_RESTART] = restart,     [SKERRY_RUN_DELETE] = delete_sandbox,
-    [SKERRY_RUN_RECONCILE] = reconcile, [SKERRY_RUN_DROP_NETWORK] = drop_network,
+    [SKERRY_RUN_CREATE] = create,
+    [SKERRY_RUN_EDIT] = edit,
+    [SKERRY_RUN_START] = start,
+    [SKERRY_RUN_STOP] = stop,
+    [SKERRY_RUN_RESTART] = restart,
+    [SKERRY_RUN_DELETE] = delete_sandbox,
+    [SKERRY_RUN_RECONCILE] = reconcile,
+    [SKERRY_RUN_DROP_NETWORK] = drop_network,
+    [SKERRY_RUN_MOVE_TO_COPY] = move_to_copy,
   };
   g_autoptr (SkerryGroupKey) key = skerry_group_key_new (SKERRY_GROUP_AGENT, input->record->id);
   g_autoptr (SkerryDisk) disk = skerry_disk_new (input->runtime);
@@ -422,6 +515,7 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
     .lifecycle = { input->runtime, key, &hooks, &self, input->progress, input->cancellable },
     .keys = { input->keyring, key->id, input->key_storage, input->cancellable },
     .images = { input->runtime, input->store, input->progress, input->cancellable },
+    .copy = { input->runtime, input->workspace, input->progress, input->cancellable },
     .disk = disk,
     .record = skerry_record_copy (input->record),
     .services = services,
@@ -433,7 +527,7 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
   *outcome = (SkerryOperationOutcome){
     .record = self.record,
     .group = input->runtime != NULL ? skerry_runtime_fetch_group (input->runtime, key, NULL) : NULL,
-    .notice = self.notice,
+    .has_changes = self.has_changes,
   };
   return succeeded;
 }
@@ -443,5 +537,4 @@ skerry_operation_outcome_clear (SkerryOperationOutcome *self)
 {
   g_clear_pointer (&self->record, skerry_record_free);
   g_clear_pointer (&self->group, skerry_group_unref);
-  g_clear_pointer (&self->notice, g_free);
 }

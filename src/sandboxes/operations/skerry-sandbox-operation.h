@@ -4,6 +4,7 @@
 #include "runtime/skerry-runtime.h"
 #include "sandboxes/operations/skerry-sandbox-keys.h"
 #include "sandboxes/spec/skerry-record.h"
+#include "workspace/skerry-workspace.h"
 
 /* The operations on an agent sandbox, as straight-line code for a worker thread. The containers' part of each is
  * SkerryLifecycle's; this adds the record, the keys, the images and the files. SkerrySandboxController queues them. */
@@ -16,11 +17,13 @@ typedef enum
   SKERRY_RUN_STOP,
   SKERRY_RUN_RESTART,
   SKERRY_RUN_DELETE,
-  /* Puts right what happened behind Skerry's back: leftovers of an edit that was cut short, sidecars of a container
-   * that was restarted, and hidden files that are no longer masked. */
+  /* Puts right what happened behind Skerry's back: leftovers of an edit that was cut short, and sidecars of a
+   * container that was restarted. */
   SKERRY_RUN_RECONCILE,
   /* For an edit that was cut short where its only leftover is a network. */
   SKERRY_RUN_DROP_NETWORK,
+  /* Gives a private copy to a running sandbox that an earlier Skerry made without one. */
+  SKERRY_RUN_MOVE_TO_COPY,
 } SkerryOperationKind;
 
 /* The caller owns all of it, and leaves it alone while the operation runs. */
@@ -32,6 +35,8 @@ typedef struct
   SkerryKeyring *keyring;
   SkerryProfiles *profiles;
   SkerryRecord *record; /* The sandbox's. For a new one, only its ID, server and engine count. */
+  SkerryWorkspace *workspace;
+  gboolean drops_changes; /* Delete goes on although changes cannot come out. */
 
   SkerrySpec *spec; /* To create or edit. The keys that it lacks are looked up and added to it. */
   SkerryKeyStorage key_storage;
@@ -45,7 +50,7 @@ typedef struct
 {
   SkerryRecord *record; /* The sandbox's afterwards, also after a failure. */
   SkerryGroup *group;   /* Its containers afterwards, or NULL if the runtime did not say. */
-  char *notice;         /* Something that the user should hear of, or NULL. */
+  gboolean has_changes; /* Delete failed, because changes could not come out. */
 } SkerryOperationOutcome;
 
 /* Blocks. @outcome is filled whether or not it succeeds. */

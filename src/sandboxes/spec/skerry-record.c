@@ -2,6 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
+#include "container/skerry-sandbox-mounts.h"
 #include "environment/skerry-dockerfile.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 
@@ -25,7 +26,6 @@ record_new (JsonObject *object, SkerrySpec *spec)
     .image = dup_member (object, "image"),
     .generation = dup_member (object, "generation"),
     .mounts = skerry_mounts_from_json (skerry_json_get_array (object, "mounts")),
-    .own_folders = skerry_json_dup_strv (object, "ownFolders"),
     .package_sources = skerry_json_dup_strv (object, "packageSources"),
     .persistent_path = dup_member (object, "persistentPath"),
     .persistent_volume = dup_member (object, "persistentVolume"),
@@ -54,7 +54,7 @@ skerry_record_new (const char *id, const SkerrySpec *spec, const char *server, c
 
 SkerryRecord *
 skerry_record_new_generation (const SkerryRecord *old, const SkerrySpec *spec, const SkerryRuntimeInfo *engine,
-                              const char *project, GStrv own_folders)
+                              const char *project)
 {
   SkerryRecord *self = skerry_record_new (old->id, spec, old->server, engine);
   g_autofree char *dockerfile = skerry_spec_dup_dockerfile (spec);
@@ -62,8 +62,6 @@ skerry_record_new_generation (const SkerryRecord *old, const SkerrySpec *spec, c
   skerry_take_string (&self->spec->project, g_strdup (project));
   skerry_take_string (&self->image, skerry_dockerfile_dup_image_name (dockerfile));
   skerry_take_string (&self->generation, g_strdup_printf ("%06x", g_random_int_range (0, 1 << 24)));
-  g_strfreev (self->own_folders);
-  self->own_folders = g_strdupv (own_folders);
   self->created = old->created;
   return self;
 }
@@ -100,7 +98,6 @@ skerry_record_free (SkerryRecord *self)
   g_free (self->image);
   g_free (self->generation);
   g_ptr_array_unref (self->mounts);
-  g_strfreev (self->own_folders);
   g_strfreev (self->package_sources);
   g_free (self->persistent_path);
   g_free (self->persistent_volume);
@@ -162,6 +159,20 @@ skerry_record_take_package_sources (SkerryRecord *self, GStrv sources)
 }
 
 void
+skerry_record_adopt_rules (SkerryRecord *self, const SkerrySpec *spec)
+{
+  skerry_spec_adopt_rules (self->spec, spec);
+  self->updated = g_get_real_time ();
+}
+
+void
+skerry_record_keep_image (SkerryRecord *self, const SkerryRecord *old)
+{
+  skerry_take_string (&self->image, g_strdup (old->image));
+  skerry_record_take_package_sources (self, g_strdupv (old->package_sources));
+}
+
+void
 skerry_record_take_mounts (SkerryRecord *self, GPtrArray *mounts)
 {
   g_ptr_array_unref (self->mounts);
@@ -181,6 +192,19 @@ skerry_record_is_foreign (const SkerryRecord *self)
   return *self->generation == '\0';
 }
 
+gboolean
+skerry_record_has_copy (const SkerryRecord *self)
+{
+  return skerry_sandbox_mounts_find_copy (self->mounts) != NULL;
+}
+
+gboolean
+skerry_record_needs_copy (const SkerryRecord *self)
+{
+  return !skerry_record_is_foreign (self) && !skerry_record_has_copy (self) &&
+         !skerry_shared_folders_have_project (self->spec->shared_folders);
+}
+
 JsonObject *
 skerry_record_to_json (const SkerryRecord *self)
 {
@@ -194,7 +218,6 @@ skerry_record_to_json (const SkerryRecord *self)
   json_object_set_string_member (object, "image", self->image);
   json_object_set_string_member (object, "generation", self->generation);
   json_object_set_array_member (object, "mounts", skerry_mounts_to_json (self->mounts));
-  json_object_set_member (object, "ownFolders", skerry_json_strv ((const char *const *) self->own_folders));
   json_object_set_member (object, "packageSources", skerry_json_strv ((const char *const *) self->package_sources));
   json_object_set_string_member (object, "persistentPath", self->persistent_path);
   json_object_set_string_member (object, "persistentVolume", self->persistent_volume);
@@ -253,23 +276,4 @@ skerry_record_load (SkerryStore *store, const char *id, GError **error)
     return skerry_record_from_json (object, error);
   skerry_fail (error, SKERRY_ERROR_NOT_FOUND, "There is no record with that ID.");
   return NULL;
-}
-
-SkerryProtection
-skerry_record_get_protection (const SkerryRecord *self)
-{
-  const SkerrySpec *spec = self->spec;
-
-  return (SkerryProtection){
-    .id = self->id,
-    .project = spec->project,
-    .git_writable = spec->git_writable,
-    .repository = spec->repository,
-    .hidden = spec->hidden,
-    .own_folders = (const char *const *) self->own_folders,
-    /* No switch keeps the agent from running a project's plugins. */
-    .empty_folders = spec->trust_project ? NULL : skerry_agent_kind_get_plugin_folders (spec->agent),
-    .persistent_volume = self->persistent_volume,
-    .persistent_path = *self->persistent_path != '\0' ? self->persistent_path : NULL,
-  };
 }

@@ -3,7 +3,6 @@
 #include "sandboxes/spec/skerry-spec.h"
 #include "store/skerry-sandbox-kinds.h"
 #include "store/skerry-store.h"
-#include "workspace/skerry-protection.h"
 
 /* What Skerry stores of an agent sandbox. Anybody may read the fields, and only the functions below write them. Each
  * thread has a copy of its own: the record that a SkerrySandbox shows is replaced, never changed. */
@@ -17,7 +16,6 @@ typedef struct
   char *image;
   char *generation;  /* "" for a container that another program made. */
   GPtrArray *mounts; /* The main container's, as SkerryMount. */
-  GStrv own_folders; /* Dependency folders that the project had at the start. */
   GStrv package_sources;
   char *persistent_path; /* These two are "" without a persistent folder. */
   char *persistent_volume;
@@ -35,7 +33,7 @@ SkerryRecord *skerry_record_new (const char *id, const SkerrySpec *spec, const c
                                  const SkerryRuntimeInfo *engine);
 /* The successor of @old, with @project as the resolved path of the spec's. */
 SkerryRecord *skerry_record_new_generation (const SkerryRecord *old, const SkerrySpec *spec,
-                                            const SkerryRuntimeInfo *engine, const char *project, GStrv own_folders);
+                                            const SkerryRuntimeInfo *engine, const char *project);
 /* For a main container that another program made. */
 SkerryRecord *skerry_record_new_foreign (const char *id, const SkerryContainer *container,
                                          const SkerryRuntimeInfo *engine);
@@ -53,10 +51,17 @@ void skerry_record_set_persistent (SkerryRecord *self, const char *path, const c
 void skerry_record_inherit_limits (SkerryRecord *self, const SkerryRecord *old, guint64 memory, double cpus);
 void skerry_record_take_env (SkerryRecord *self, char *fingerprint, GStrv home_files);
 void skerry_record_take_package_sources (SkerryRecord *self, GStrv sources);
+/* For an edit that needs no new containers. */
+void skerry_record_adopt_rules (SkerryRecord *self, const SkerrySpec *spec);
+void skerry_record_keep_image (SkerryRecord *self, const SkerryRecord *old);
 /* The last step before its containers are made, so it also sets the time of the update. */
 void skerry_record_take_mounts (SkerryRecord *self, GPtrArray *mounts);
 
 gboolean skerry_record_is_foreign (const SkerryRecord *self);
+/* Whether its container has a private copy of the project. */
+gboolean skerry_record_has_copy (const SkerryRecord *self);
+/* Whether an earlier Skerry made its container, which mounts the project although the user did not share that. */
+gboolean skerry_record_needs_copy (const SkerryRecord *self);
 /* Whether a network with the sandbox's label is no leftover. */
 gboolean skerry_record_may_have_network (const SkerryRecord *self);
 
@@ -68,6 +73,3 @@ gboolean skerry_record_save (const SkerryRecord *self, SkerryStore *store, GErro
 void skerry_record_save_later (const SkerryRecord *self, SkerryStore *store);
 /* Blocks. Stores it with pending_delete set. If that fails, nothing changes. */
 gboolean skerry_record_mark_pending_delete (SkerryRecord *self, SkerryStore *store, GError **error);
-
-/* It points into the record. */
-SkerryProtection skerry_record_get_protection (const SkerryRecord *self);
