@@ -6,7 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
-#include "workspace/skerry-folder-rules.h"
+#include "workspace/skerry-project-search.h"
 
 /* The kernel's limit. */
 #define MAX_ARGUMENT_SIZE ((gsize) 128 * 1024 - 1)
@@ -30,7 +30,8 @@ typedef struct
   SkerryServer *server;
   SkerryRuntime *local_runtime; /* Set if the project is a path as typed, which the worker must resolve. */
   char *project;
-  GStrv argv; /* The command, after what takes it to its folder. */
+  char *subfolder; /* The working folder's path in the project, if the project was found above it. */
+  GStrv argv;      /* The command, after what takes it to its folder. */
   SkerryResolvedEnv *resolved_env;
   SkerryExecutor *executor;
   SkerryJob *job; /* While it is set, the request holds the executor. The job's follower takes over. */
@@ -55,7 +56,9 @@ request_free (Request *request)
   g_clear_pointer (&request->profile, skerry_profile_snapshot_unref);
   g_clear_object (&request->server);
   g_clear_object (&request->local_runtime);
+  g_free ((char *) request->options.cwd);
   g_free (request->project);
+  g_free (request->subfolder);
   g_strfreev (request->argv);
   g_clear_pointer (&request->resolved_env, skerry_resolved_env_unref);
   g_clear_object (&request->executor);
@@ -197,6 +200,17 @@ executor_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     run_command (task);
 }
 
+/* Blocks. Turns the folder as it was typed into the project. */
+static void
+resolve_project (Request *request, SkerryProfiles *profiles, GError **error)
+{
+  g_autofree char *typed = g_steal_pointer (&request->project);
+  g_auto (GStrv) known_projects = request->options.find_project ? skerry_profiles_list_projects (profiles) : NULL;
+
+  request->project = skerry_project_search (typed, (const char *const *) known_projects, request->local_runtime,
+                                            &request->subfolder, error);
+}
+
 static void
 resolve_in_thread (GTask *task, gpointer profiles, gpointer data, GCancellable *cancellable)
 {
@@ -204,12 +218,7 @@ resolve_in_thread (GTask *task, gpointer profiles, gpointer data, GCancellable *
   GError *error = NULL;
 
   if (request->local_runtime != NULL)
-    {
-      g_autoptr (SkerryDisk) disk = skerry_disk_new (request->local_runtime);
-      g_autofree char *typed = g_steal_pointer (&request->project);
-
-      request->project = skerry_folder_resolve (typed, disk, &error);
-    }
+    resolve_project (request, profiles, &error);
   if (error == NULL)
     request->resolved_env = skerry_profiles_resolve (profiles, request->profile->id,
                                                      request->kind == SKERRY_RUN_REQUEST_TEST ? NULL : request->project,
@@ -236,16 +245,21 @@ check_command (const Request *request, GError **error)
 }
 
 static GStrv
-dup_argv (const SkerryRunOptions *options)
+dup_argv (const SkerryRunOptions *options, const char *subfolder)
 {
-  const char *folder = options->cwd;
+  const char *folder = options->cwd ?: subfolder;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
 
   if (folder != NULL)
     {
       /* Without the "./", cd would search CDPATH, and take "-" for the previous folder. */
       g_autofree char *path = g_strconcat (g_path_is_absolute (folder) ? "" : "./", folder, NULL);
-      g_autofree char *message = g_strdup_printf (_ ("The sandbox has no folder “%s” to start in."), folder);
+      g_autofree char *message =
+          options->cwd != NULL
+              ? g_strdup_printf (_ ("The sandbox has no folder “%s” to start in."), folder)
+              : g_strdup_printf (_ ("The sandbox has no folder “%s”. To make it a project of its own, run "
+                                    "“skerry run --project .” there."),
+                                 folder);
 
       g_strv_builder_add_many (builder, "sh", "-c", IN_FOLDER, "sh", path, message, NULL);
     }
@@ -263,6 +277,12 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_task_propagate_pointer (G_TASK (result), &error);
   if (error == NULL && skerry_profiles_find (request->context.profiles, request->profile->id) == NULL)
     skerry_fail (&error, SKERRY_ERROR_NOT_FOUND, _ ("The profile “%s” has been deleted."), request->profile->id);
+  if (error == NULL && request->subfolder != NULL)
+    {
+      g_strfreev (request->argv);
+      request->argv = dup_argv (&request->options, request->subfolder);
+      check_command (request, &error);
+    }
   if (error != NULL)
     {
       fail (task, error);
@@ -369,7 +389,9 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
   *request = (Request){
     .context = *context,
     .kind = kind,
-    .options = { .exec_op = options->exec_op,
+    .options = { .find_project = options->find_project,
+                 .cwd = g_strdup (options->cwd),
+                 .exec_op = options->exec_op,
                  .argv = (const char *const *) g_strdupv ((char **) options->argv),
                  .time_limit = options->time_limit,
                  .replace = options->replace,
@@ -382,7 +404,7 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
                  .max_output = options->max_output,
                  .stop = ref_if_set (options->stop) },
     .project = g_strdup (options->project),
-    .argv = dup_argv (options),
+    .argv = dup_argv (options, NULL),
   };
   g_task_set_source_tag (task, skerry_run_request_async);
   g_task_set_task_data (task, request, (GDestroyNotify) request_free);

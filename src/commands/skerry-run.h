@@ -10,9 +10,10 @@
 typedef struct
 {
   const char *profile;
-  const char *project;  /* A folder of this computer. On another machine, the server's folder is the project. */
-  const char *cwd;      /* Where a command starts, as the sandbox sees it. NULL for the project. */
-  SkerryExecOp exec_op; /* To run a command, or to read or write a file. */
+  const char *project;   /* A folder of this computer. On another machine, the server's folder is the project. */
+  gboolean find_project; /* That folder is a working folder, and the project is the repository around it. */
+  const char *cwd;       /* Where a command starts, as the sandbox sees it. NULL for the project or working folder. */
+  SkerryExecOp exec_op;  /* To run a command, or to read or write a file. */
   const char *const *argv;
   int time_limit;                   /* In seconds; 0 for none, or SKERRY_PROFILES_TIME_LIMIT. */
   gboolean replace;                 /* An outdated container is replaced even if something runs there. */

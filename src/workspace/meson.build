@@ -35,6 +35,7 @@ sources = files(
   'skerry-disk.c',
   'skerry-folder-rules.c',
   'skerry-project-scan.c',
+  'skerry-project-search.c',
   'skerry-protection.c',
   'skerry-workspace.c',
   'sync/skerry-baseline.c',

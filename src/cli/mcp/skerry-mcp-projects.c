@@ -12,19 +12,24 @@
 struct _SkerryMcpProjects
 {
   GStrv paths;
+  char *subfolder;
   char *refusal;
 };
 
 /* Blocks. The real path of @folder, unless the core refuses it. If the core cannot be asked, the folder stays: every
  * command checks its project again. */
 static char *
-resolve (SkerryMcpProjects *self, const char *folder)
+resolve (SkerryMcpProjects *self, const char *folder, gboolean find_project)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonObject) reply =
-      skerry_mcp_core_ask ("GET", "/project", skerry_json_new ("project", skerry_json_string (folder), NULL), NULL,
-                           NULL, NULL, &error);
+      skerry_mcp_core_ask ("GET", "/project",
+                           skerry_json_new ("project", skerry_json_string (folder), "findProject",
+                                            skerry_json_boolean (find_project), NULL),
+                           NULL, NULL, NULL, &error);
 
+  if (find_project)
+    self->subfolder = g_strdup (skerry_json_get_string (reply, "subfolder"));
   if (reply != NULL)
     return g_strdup (skerry_json_get_string (reply, "project"));
   if (!g_error_matches (error, SKERRY_API_ERROR, SKERRY_API_INVALID))
@@ -73,7 +78,7 @@ skerry_mcp_projects_new (const char *const *folders)
   GPtrArray *paths = g_ptr_array_new ();
 
   for (const char *const *folder = folders; *folder != NULL; folder++)
-    g_ptr_array_add (real_paths, resolve (self, *folder));
+    g_ptr_array_add (real_paths, resolve (self, *folder, FALSE));
   for (guint i = 0; folders[i] != NULL; i++)
     {
       const char *path = find_outermost (folders, real_paths, i);
@@ -83,6 +88,16 @@ skerry_mcp_projects_new (const char *const *folders)
     }
   g_ptr_array_add (paths, NULL);
   self->paths = (GStrv) g_ptr_array_free (paths, FALSE);
+  return self;
+}
+
+SkerryMcpProjects *
+skerry_mcp_projects_new_around (const char *working_folder)
+{
+  SkerryMcpProjects *self = g_atomic_rc_box_new0 (SkerryMcpProjects);
+
+  self->paths = g_new0 (char *, 2);
+  self->paths[0] = resolve (self, working_folder, TRUE);
   return self;
 }
 
@@ -114,6 +129,7 @@ projects_clear (gpointer data)
   SkerryMcpProjects *self = data;
 
   g_strfreev (self->paths);
+  g_free (self->subfolder);
   g_free (self->refusal);
 }
 
@@ -127,6 +143,12 @@ const char *const *
 skerry_mcp_projects_get_paths (SkerryMcpProjects *self)
 {
   return (const char *const *) self->paths;
+}
+
+const char *
+skerry_mcp_projects_get_subfolder (SkerryMcpProjects *self)
+{
+  return self->subfolder;
 }
 
 const char *

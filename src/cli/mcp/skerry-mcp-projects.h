@@ -9,6 +9,8 @@ typedef struct _SkerryMcpProjects SkerryMcpProjects;
 
 /* Blocks. Of the absolute paths in @folders, it leaves out those that Skerry refuses, and those inside another. */
 SkerryMcpProjects *skerry_mcp_projects_new (const char *const *folders);
+/* Blocks. The one project that `skerry run` would choose in @working_folder, unless Skerry refuses that. */
+SkerryMcpProjects *skerry_mcp_projects_new_around (const char *working_folder);
 /* A copy of @other in which @first comes first, if it is among the projects. @first may be NULL. */
 SkerryMcpProjects *skerry_mcp_projects_new_led_by (SkerryMcpProjects *other, const char *first);
 SkerryMcpProjects *skerry_mcp_projects_ref (SkerryMcpProjects *self);
@@ -17,6 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryMcpProjects, skerry_mcp_projects_unref)
 
 /* Their real paths. Relative paths start at the first. There may be none. */
 const char *const *skerry_mcp_projects_get_paths (SkerryMcpProjects *self);
+/* The working folder's path in the first project, where relative paths then start. NULL for its top. */
+const char *skerry_mcp_projects_get_subfolder (SkerryMcpProjects *self);
 /* Why the first folder that was refused cannot be a project, or NULL. */
 const char *skerry_mcp_projects_get_refusal (SkerryMcpProjects *self);
 

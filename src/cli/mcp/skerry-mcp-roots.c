@@ -131,8 +131,12 @@ check_in_thread (GTask *task, gpointer source, gpointer folders, GCancellable *c
 static void
 adopt (SkerryMcpRoots *self, SkerryMcpProjects *offered)
 {
-  const char *start = skerry_mcp_projects_get_paths (self->projects)[0];
+  const char *project = skerry_mcp_projects_get_paths (self->projects)[0];
   const char *const *paths = skerry_mcp_projects_get_paths (offered);
+  g_autofree char *working_folder =
+      project != NULL ? g_build_filename (project, skerry_mcp_projects_get_subfolder (self->projects), NULL) : NULL;
+  /* A root is a limit that the user has set, so it is never widened to its repository. */
+  const char *start = project != NULL && g_strv_contains (paths, working_folder) ? working_folder : project;
 
   if (self->mode == UNDECIDED && paths[0] != NULL)
     self->mode = start == NULL || g_strv_contains (paths, start) ? FOLLOWING : IGNORING;

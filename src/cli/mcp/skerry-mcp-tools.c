@@ -140,6 +140,11 @@ locate (Work *work, const char *path, GError **error)
                    skerry_mcp_projects_get_refusal (projects) ?: "The client offers no folder.");
       return NULL;
     }
+
+  const char *subfolder = skerry_mcp_projects_get_subfolder (projects);
+
+  if (subfolder != NULL && !g_path_is_absolute (path ?: ""))
+    return g_build_filename (SKERRY_WORKSPACE, subfolder, path, NULL);
   return skerry_mcp_projects_translate (projects, path ?: "", &work->project) ?: g_strdup (path ?: "");
 }
 
@@ -401,6 +406,9 @@ dup_paths_note (SkerryMcpProjects *projects)
                    " On the user's computer the project is %s. Paths into it work here, but in the text of a command "
                    "it is " SKERRY_WORKSPACE ".",
                    paths[0]);
+  if (skerry_mcp_projects_get_subfolder (projects) != NULL)
+    g_string_append_printf (note, " Commands and relative paths start in its folder %s instead of at its top.",
+                            skerry_mcp_projects_get_subfolder (projects));
   if (paths[1] != NULL)
     {
       g_autofree char *others = g_strjoinv (", ", (GStrv) paths + 1);

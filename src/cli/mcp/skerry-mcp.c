@@ -490,7 +490,8 @@ read_project (SkerryCli *cli, Server *server, const char *named)
   if (folder == NULL || !g_utf8_validate (folder, -1, NULL))
     return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("The working folder is gone, or its name is not UTF-8"));
 
-  g_autoptr (SkerryMcpProjects) start = skerry_mcp_projects_new ((const char *[]){ folder, NULL });
+  g_autoptr (SkerryMcpProjects) start = named != NULL ? skerry_mcp_projects_new ((const char *[]){ folder, NULL })
+                                                      : skerry_mcp_projects_new_around (folder);
 
   if (named != NULL && skerry_mcp_projects_get_refusal (start) != NULL)
     return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, "%s", skerry_mcp_projects_get_refusal (start));

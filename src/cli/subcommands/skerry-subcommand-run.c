@@ -144,7 +144,8 @@ skerry_subcommand_run (SkerryCli *cli)
   Run run = { cli };
   const GOptionEntry options[] = {
     { "profile", 'p', 0, G_OPTION_ARG_FILENAME, &profile, N_ ("The profile, instead of general"), N_ ("ID") },
-    { "project", 'C', 0, G_OPTION_ARG_FILENAME, &project, N_ ("The project, instead of this folder"), N_ ("FOLDER") },
+    { "project", 'C', 0, G_OPTION_ARG_FILENAME, &project, N_ ("The project, instead of this folder’s repository"),
+      N_ ("FOLDER") },
     { "timeout", 't', 0, G_OPTION_ARG_FILENAME, &timeout, N_ ("The time limit, instead of the profile’s; 0 for none"),
       N_ ("SECONDS") },
     { "background", 'b', 0, G_OPTION_ARG_NONE, &run.background, N_ ("Start it as a job, and print the job’s ID") },
@@ -167,6 +168,7 @@ skerry_subcommand_run (SkerryCli *cli)
                        skerry_json_string (folder), "profile", skerry_json_string (profile), "timeout",
                        skerry_json_string (timeout), "replace", skerry_json_boolean (replace), NULL);
 
+  json_object_set_boolean_member (body, "findProject", project == NULL);
   run.body = body;
   carry_out (&run);
 }

@@ -7,7 +7,7 @@
 
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "workspace/skerry-folder-rules.h"
+#include "workspace/skerry-project-search.h"
 
 #define DEFAULT_OUTPUT (1024 * 1024)
 #define MAX_OUTPUT (2 * 1024 * 1024)
@@ -123,8 +123,14 @@ read_command (SkerryApiRequest *request, Order *order)
   JsonNode *argv = skerry_json_get (request->body, "argv");
   const char *command = NULL;
 
-  if (!skerry_api_request_read_string (request, "cwd", &order->options.cwd))
+  if (!skerry_api_request_read_string (request, "cwd", &order->options.cwd) ||
+      !skerry_api_request_read_boolean (request, "findProject", &order->options.find_project))
     return FALSE;
+  if (order->options.cwd != NULL && order->options.find_project)
+    {
+      skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("Give “cwd” or “findProject”, not both"));
+      return FALSE;
+    }
 
   if (argv == NULL || json_node_is_null (argv))
     {
@@ -290,14 +296,33 @@ skerry_api_write_file (SkerryApiRequest *request)
     run (request, order);
 }
 
-static void
-check_project_in_thread (GTask *task, gpointer runtime, gpointer folder, GCancellable *cancellable)
+typedef struct
 {
-  g_autoptr (SkerryDisk) disk = skerry_disk_new (runtime);
-  GError *error = NULL;
-  char *project = skerry_folder_resolve (folder, disk, &error);
+  char *folder;
+  GStrv known_projects;
+} Search;
 
-  skerry_task_return (task, project, g_free, error);
+static void
+search_free (Search *search)
+{
+  g_free (search->folder);
+  g_strfreev (search->known_projects);
+  g_free (search);
+}
+
+static void
+check_project_in_thread (GTask *task, gpointer runtime, gpointer data, GCancellable *cancellable)
+{
+  const Search *search = data;
+  GError *error = NULL;
+  g_autofree char *subfolder = NULL;
+  g_autofree char *project =
+      skerry_project_search (search->folder, (const char *const *) search->known_projects, runtime, &subfolder, &error);
+  JsonObject *reply = project == NULL ? NULL
+                                      : skerry_json_new ("project", skerry_json_string (project), "subfolder",
+                                                         skerry_json_string (subfolder), NULL);
+
+  skerry_task_return (task, reply, (GDestroyNotify) json_object_unref, error);
 }
 
 static void
@@ -305,28 +330,33 @@ project_checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryApiRequest) request = user_data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *project = g_task_propagate_pointer (G_TASK (result), &error);
+  JsonObject *reply = g_task_propagate_pointer (G_TASK (result), &error);
 
-  if (project == NULL)
+  if (reply == NULL)
     skerry_api_request_fail (request, error);
   else
-    skerry_api_request_reply (request, SKERRY_API_OK,
-                              skerry_json_object (skerry_json_new ("project", skerry_json_string (project), NULL)));
+    skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (reply));
 }
 
 void
 skerry_api_check_project (SkerryApiRequest *request)
 {
   const char *folder = NULL;
+  gboolean find_project = FALSE;
 
-  if (!skerry_api_request_require_string (request, "project", &folder))
+  if (!skerry_api_request_require_string (request, "project", &folder) ||
+      !skerry_api_request_read_boolean (request, "findProject", &find_project))
     return;
 
   /* It also answers while no engine does, without the rule about the engine's socket. */
   SkerryRuntime *runtime = skerry_engine_get_runtime (skerry_service_get_engine (request->service));
   g_autoptr (GTask) task = g_task_new (runtime, NULL, project_checked_cb, g_object_ref (request));
+  Search *search = g_new0 (Search, 1);
 
-  g_task_set_task_data (task, g_strdup (folder), g_free);
+  search->folder = g_strdup (folder);
+  if (find_project)
+    search->known_projects = skerry_profiles_list_projects (skerry_service_get_profiles (request->service));
+  g_task_set_task_data (task, search, (GDestroyNotify) search_free);
   skerry_task_run_in_thread (task, check_project_in_thread);
 }
 
