@@ -5,6 +5,7 @@ sources = files(
   'env/skerry-resolved-env.c',
   'env/skerry-secret-store.c',
   'skerry-assistants.c',
+  'skerry-file-choices.c',
   'skerry-instruction.c',
   'skerry-profile-draft.c',
   'skerry-profile-records.c',

@@ -72,6 +72,7 @@ skerry_profile_draft_new (void)
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     self->text[field] = g_strdup ("");
   self->env_set = skerry_env_set_new ();
+  self->choices = skerry_file_choices_new ();
   return self;
 }
 
@@ -83,6 +84,7 @@ skerry_profile_draft_copy (const SkerryProfileDraft *self)
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     copy->text[field] = g_strdup (self->text[field]);
   copy->env_set = skerry_env_set_copy (self->env_set);
+  copy->choices = skerry_file_choices_copy (self->choices);
   return copy;
 }
 
@@ -92,6 +94,7 @@ skerry_profile_draft_free (SkerryProfileDraft *self)
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     g_free (self->text[field]);
   g_object_unref (self->env_set);
+  skerry_file_choices_free (self->choices);
   g_free (self);
 }
 
@@ -160,6 +163,7 @@ skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerryEnvSetForm f
     }
   json_object_set_boolean_member (object, "persistent", self->persistent);
   json_object_set_boolean_member (object, "instructionAlone", self->instruction_alone);
+  skerry_file_choices_write_json (self->choices, object, form == SKERRY_ENV_SET_API);
   skerry_env_set_write_json (self->env_set, object, form);
   return object;
 }
@@ -194,7 +198,8 @@ static void
 check_members (JsonObject *object, GError **first_error)
 {
   const char *others[] = { "persistent", "instructionAlone", "variables", "files",   "enabled",
-                           "locked",     "summary",          "effective", "comment", NULL };
+                           "locked",     "summary",          "effective", "comment", SKERRY_FILE_CHOICES_MEMBERS,
+                           NULL };
   g_autoptr (GList) members = json_object_get_members (object);
 
   for (GList *member = members; member != NULL && *first_error == NULL; member = member->next)
@@ -228,6 +233,7 @@ skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, Sk
     skerry_profile_draft_set (self, SKERRY_PROFILE_NAME, self->text[SKERRY_PROFILE_ID]);
   self->persistent = skerry_member_get_boolean (object, "persistent", self->persistent, &first);
   self->instruction_alone = skerry_member_get_boolean (object, "instructionAlone", self->instruction_alone, &first);
+  skerry_file_choices_read_json (self->choices, object, &first);
 
   if (first == NULL)
     return skerry_env_set_read_json (self->env_set, object, form, error);
@@ -479,10 +485,29 @@ skerry_profile_draft_check_field (SkerryProfileDraft *self, SkerryProfileField f
 }
 
 gboolean
+skerry_profile_draft_check_choices (SkerryProfileDraft *self, GError **error)
+{
+  if (!skerry_file_choices_check (self->choices, error))
+    return FALSE;
+
+  /* A folder in one project would be missing in the others. */
+  for (guint i = 0; i < self->choices->shared_folders->len; i++)
+    {
+      const SkerrySharedFolder *folder = self->choices->shared_folders->pdata[i];
+
+      if (*folder->path != '/' && !g_str_has_prefix (folder->path, "~/") && !g_str_equal (folder->path, "."))
+        return skerry_fail (error, SKERRY_ERROR_INVALID,
+                            _ ("A profile shares a folder with every project, so start “%s” with / or ~."),
+                            folder->path);
+    }
+  return TRUE;
+}
+
+gboolean
 skerry_profile_draft_check (SkerryProfileDraft *self, GError **error)
 {
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     if (!skerry_profile_draft_check_field (self, field, error))
       return FALSE;
-  return TRUE;
+  return skerry_profile_draft_check_choices (self, error);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profiles/env/skerry-env-set.h"
+#include "profiles/skerry-file-choices.h"
 
 #define SKERRY_GENERAL_PROFILE "general"
 #define SKERRY_PROFILE_MAX_ID 16
@@ -39,6 +40,7 @@ typedef struct
   gboolean persistent;                 /* The persistent folder is on. */
   gboolean instruction_alone;          /* The instruction stands alone instead of following the General one. */
   SkerryEnvSet *env_set;               /* The shared variables and files. */
+  SkerryFileChoices *choices;          /* For its commands in every project. */
 } SkerryProfileDraft;
 
 SkerryProfileDraft *skerry_profile_draft_new (void);
@@ -61,6 +63,8 @@ const char *skerry_profile_draft_get_persistent_path (const SkerryProfileDraft *
 /* Tidies a field (white space, case, units), then checks it. Whether the ID is free and the server exists is left to
  * skerry_profiles_check_field(). */
 gboolean skerry_profile_draft_check_field (SkerryProfileDraft *self, SkerryProfileField field, GError **error);
+/* A fault is SKERRY_ERROR_INVALID. */
+gboolean skerry_profile_draft_check_choices (SkerryProfileDraft *self, GError **error);
 gboolean skerry_profile_draft_check (SkerryProfileDraft *self, GError **error);
 
 /* What a blank field stands for, as it would be typed: `node:22-bookworm`, `2`, `2 GiB`, `open`, `30 min`. */

@@ -15,6 +15,8 @@
 #define RECORD_SWITCH "profile-switch"
 /* With the IDs "order" {"ids"} and "instruction" {"text"}. */
 #define RECORD_SETTING "profiles-setting"
+/* A SkerryFileChoices, with a project's path as its ID. */
+#define RECORD_CHOICES "project-choices"
 
 struct _SkerryProfileRecords
 {
@@ -337,14 +339,53 @@ skerry_profile_records_load_env_set (SkerryProfileRecords *self, const char *own
 GStrv
 skerry_profile_records_list_projects (SkerryProfileRecords *self)
 {
-  g_auto (GStrv) owners = skerry_store_dup_ids (self->store, SKERRY_RECORD_ENV_SET);
-  g_autoptr (GStrvBuilder) projects = g_strv_builder_new ();
+  const char *const kinds[] = { SKERRY_RECORD_ENV_SET, RECORD_CHOICES };
+  GPtrArray *projects = g_ptr_array_new ();
 
-  qsort (owners, g_strv_length (owners), sizeof *owners, skerry_compare_strings);
-  for (char **owner = owners; *owner != NULL; owner++)
-    if (g_path_is_absolute (*owner))
-      g_strv_builder_add (projects, *owner);
-  return g_strv_builder_end (projects);
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+    {
+      g_auto (GStrv) owners = skerry_store_dup_ids (self->store, kinds[i]);
+
+      for (char **owner = owners; *owner != NULL; owner++)
+        if (g_path_is_absolute (*owner))
+          add_once (projects, *owner);
+    }
+  g_ptr_array_sort (projects, skerry_compare_strings);
+  g_ptr_array_add (projects, NULL);
+  return (GStrv) g_ptr_array_free (projects, FALSE);
+}
+
+SkerryFileChoices *
+skerry_profile_records_load_choices (SkerryProfileRecords *self, const char *project)
+{
+  g_autoptr (JsonObject) record = skerry_store_dup (self->store, RECORD_CHOICES, project);
+  SkerryFileChoices *choices = skerry_file_choices_new ();
+  g_autoptr (GError) error = NULL;
+
+  skerry_file_choices_read_json (choices, record, &error);
+  if (error != NULL)
+    g_debug ("Part of the choices for %s cannot be read: %s", project, error->message);
+  return choices;
+}
+
+gboolean
+skerry_profile_records_save_choices (SkerryProfileRecords *self, const char *project, const SkerryFileChoices *choices,
+                                     gboolean keep_others, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (SkerryFileChoices) given = skerry_file_choices_copy (choices);
+  g_autoptr (SkerryFileChoices) after =
+      keep_others ? skerry_profile_records_load_choices (self, project) : skerry_file_choices_new ();
+  g_autoptr (JsonObject) record = json_object_new ();
+
+  if (!skerry_file_choices_check (given, error))
+    return FALSE;
+  skerry_file_choices_add (after, given);
+  if (!skerry_file_choices_check (after, error))
+    return FALSE;
+  skerry_file_choices_write_json (after, record, FALSE);
+  return skerry_store_put (self->store, RECORD_CHOICES, project, skerry_file_choices_is_empty (after) ? NULL : record,
+                           error);
 }
 
 /* Whether one sandbox can have the variables and files of both @draft and @own. */

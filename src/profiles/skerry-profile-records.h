@@ -6,7 +6,8 @@
 #include "store/skerry-store.h"
 
 /* What is stored about profiles: the user's profiles, the administrator's, their order and switches, the General
- * instruction, and the own variables and files of sandboxes and projects. SkerryProfiles owns it.
+ * instruction, and the own variables and files of sandboxes and projects, and projects' choices. SkerryProfiles owns
+ * it.
  *
  * Any thread may use it. Reading does not block. Each change reads, checks and writes under a lock of this object, so
  * changes from several workers do not undo each other. */
@@ -59,6 +60,10 @@ gboolean skerry_profile_records_check_owners (SkerryProfileRecords *self, const 
 
 SkerryEnvSet *skerry_profile_records_load_env_set (SkerryProfileRecords *self, const char *owner);
 GStrv skerry_profile_records_list_projects (SkerryProfileRecords *self);
+SkerryFileChoices *skerry_profile_records_load_choices (SkerryProfileRecords *self, const char *project);
+/* Blocks. */
+gboolean skerry_profile_records_save_choices (SkerryProfileRecords *self, const char *project,
+                                              const SkerryFileChoices *choices, gboolean keep_others, GError **error);
 char *skerry_profile_records_dup_fingerprint (SkerryProfileRecords *self, const char *profile, const char *owner);
 /* Blocks. */
 gboolean skerry_profile_records_save_env_set (SkerryProfileRecords *self, const char *owner, const char *profile,

@@ -75,6 +75,7 @@ skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *genera
 
   self->persistent_path = g_strdup (skerry_profile_draft_get_persistent_path (draft));
   self->persistent_volume = volume_name_new (self->id);
+  self->choices = skerry_file_choices_copy (draft->choices);
   self->instruction = instruction_new (draft, general_instruction);
   self->variables = names_new (draft->env_set, SKERRY_ENV_ITEM_VARIABLE);
   self->files = names_new (draft->env_set, SKERRY_ENV_ITEM_FILE);
@@ -101,6 +102,7 @@ snapshot_clear (SkerryProfileSnapshot *self)
   g_strfreev (self->allowed_hosts);
   g_free (self->persistent_path);
   g_free (self->persistent_volume);
+  skerry_file_choices_free (self->choices);
   g_free (self->instruction);
   g_strfreev (self->variables);
   g_strfreev (self->files);

@@ -30,6 +30,8 @@ typedef struct
   char *persistent_path;   /* NULL while the persistent folder is off. */
   char *persistent_volume; /* Always set. It depends only on the ID and on Skerry's data folder. */
 
+  SkerryFileChoices *choices;
+
   char *instruction; /* The General and the extra one together, with {{date}} still in it. */
   GStrv variables;   /* The names of the shared variables. */
   GStrv files;       /* The paths of the shared files. */

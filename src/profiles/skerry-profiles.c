@@ -362,6 +362,7 @@ struct _Change
   SkerryProfileDraft *draft;
   SkerryEnvSet *callers_env_set; /* For the main thread only. */
   SkerryEnvSet *env_set;         /* A copy of it for the worker. */
+  SkerryFileChoices *choices;
   JsonObject *settings;
   SkerryImport *import;
   char *text;
@@ -377,6 +378,7 @@ change_free (Change *change)
   g_clear_pointer (&change->draft, skerry_profile_draft_free);
   g_clear_object (&change->callers_env_set);
   g_clear_object (&change->env_set);
+  g_clear_pointer (&change->choices, skerry_file_choices_free);
   g_clear_pointer (&change->settings, json_object_unref);
   g_clear_pointer (&change->import, skerry_import_free);
   g_free (change->text);
@@ -480,7 +482,7 @@ check_draft (SkerryProfiles *self, SkerryProfileDraft *draft, gboolean is_new, G
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     if (!skerry_profiles_check_field (self, draft, field, is_new, error))
       return FALSE;
-  return TRUE;
+  return skerry_profile_draft_check_choices (draft, error);
 }
 
 static gboolean
@@ -863,6 +865,51 @@ skerry_profiles_revert_env_set (SkerryProfiles *self, const char *owner, JsonObj
 {
   skerry_profile_records_revert_env_set (self->records, owner, mark);
   announce_from_thread (self, owner);
+}
+
+SkerryFileChoices *
+skerry_profiles_load_choices (SkerryProfiles *self, const char *project)
+{
+  return skerry_profile_records_load_choices (self->records, project);
+}
+
+gboolean
+skerry_profiles_save_choices (SkerryProfiles *self, const char *project, const SkerryFileChoices *choices,
+                              gboolean keep_others, GError **error)
+{
+  if (!skerry_profile_records_save_choices (self->records, project, choices, keep_others, error))
+    return FALSE;
+  announce_from_thread (self, project);
+  return TRUE;
+}
+
+static gboolean
+write_choices (SkerryProfiles *self, Change *change, GError **error)
+{
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (NULL);
+
+  if (!skerry_file_choices_check (change->choices, error))
+    return FALSE;
+  if (g_file_test (change->owner, G_FILE_TEST_IS_DIR) &&
+      !skerry_file_choices_resolve (change->choices, change->owner, disk, TRUE, error))
+    return FALSE;
+  return skerry_profile_records_save_choices (self->records, change->owner, change->choices, FALSE, error);
+}
+
+static void
+announce_choices (SkerryProfiles *self, Change *change)
+{
+  g_signal_emit_by_name (self, "env-changed", change->owner);
+}
+
+void
+skerry_profiles_save_choices_async (SkerryProfiles *self, const char *project, const SkerryFileChoices *choices,
+                                    GAsyncReadyCallback callback, gpointer user_data)
+{
+  static const Steps steps = { "Save the choices of", NULL, write_choices, announce_choices };
+  Change change = { &steps, .owner = g_strdup (project), .choices = skerry_file_choices_copy (choices) };
+
+  queue_change (self, change, callback, user_data);
 }
 
 SkerryEnvSet *

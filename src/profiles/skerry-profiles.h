@@ -18,7 +18,8 @@
  *   "turned-off" (const char *id)
  *   "removed" (SkerryProfile *): the user has deleted it. A profile that is missing without this signal may only be
  *     unreadable for now, so nothing of it should be removed.
- *   "env-changed" (const char *owner): the own variables or files of a sandbox or project did. */
+ *   "env-changed" (const char *owner): the own variables or files of a sandbox or project did, or a project's choices.
+ */
 #define SKERRY_TYPE_PROFILES (skerry_profiles_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryProfiles, skerry_profiles, SKERRY, PROFILES, GObject)
 
@@ -81,7 +82,7 @@ SkerryImportReport *skerry_profiles_import_finish (SkerryProfiles *self, GAsyncR
 
 /* A draft of what is stored, empty if nothing is. */
 SkerryEnvSet *skerry_profiles_load_env_set (SkerryProfiles *self, const char *owner);
-/* The project folders that have any, in order. */
+/* The project folders that have any, or choices, in order. */
 GStrv skerry_profiles_list_projects (SkerryProfiles *self);
 /* Blocks. Stores what was put and removed since @env_set was loaded or made, so two editors do not undo each other.
  * It must fit with @profile: the sandbox's, "" for a sandbox without one, or NULL for a project, which is used with
@@ -97,6 +98,18 @@ JsonObject *skerry_profiles_mark_env_set (SkerryProfiles *self, const char *owne
 void skerry_profiles_revert_env_set (SkerryProfiles *self, const char *owner, JsonObject *mark);
 /* Blocks. For a sandbox that is deleted: removes its variables and files, and releases it as a holder. */
 gboolean skerry_profiles_forget_owner (SkerryProfiles *self, const char *owner, GError **error);
+
+/* A project's choices, which add to those of every profile. All but the async one may be called from any thread. */
+
+/* A draft of what is stored, empty if nothing is. */
+SkerryFileChoices *skerry_profiles_load_choices (SkerryProfiles *self, const char *project);
+/* Blocks. Checks and stores @choices, with those that the project has already if @keep_others is set. Shared folders
+ * that the user has just typed should be resolved first, since a link is refused when a command runs. */
+gboolean skerry_profiles_save_choices (SkerryProfiles *self, const char *project, const SkerryFileChoices *choices,
+                                       gboolean keep_others, GError **error);
+/* Replaces them. It resolves the shared folders if @project is a folder of this computer. */
+void skerry_profiles_save_choices_async (SkerryProfiles *self, const char *project, const SkerryFileChoices *choices,
+                                         GAsyncReadyCallback callback, gpointer user_data);
 
 /* For workers. A @profile or @owner may be NULL or "" for none. */
 

@@ -68,6 +68,8 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/profiles-import", SKERRY_API_NEEDS_NOTHING, skerry_api_import_profiles },
   { "GET", "/tools", SKERRY_API_NEEDS_NOTHING, skerry_api_list_tools },
   { "GET", "/projects", SKERRY_API_NEEDS_NOTHING, skerry_api_list_projects },
+  { "GET", "/projects/choices", SKERRY_API_NEEDS_PROJECT, skerry_api_show_choices },
+  { "PATCH", "/projects/choices", SKERRY_API_NEEDS_PROJECT, skerry_api_edit_choices },
   ENV_ITEM_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
   ENV_ITEM_ROUTES ("/projects", SKERRY_API_NEEDS_PROJECT),
   ENV_ITEM_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),

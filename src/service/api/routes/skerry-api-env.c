@@ -225,3 +225,50 @@ skerry_api_list_projects (SkerryApiRequest *request)
 
   skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_strv ((const char **) projects));
 }
+
+void
+skerry_api_show_choices (SkerryApiRequest *request)
+{
+  g_autofree char *project = read_project (request);
+
+  if (project == NULL)
+    return;
+
+  g_autoptr (SkerryFileChoices) choices =
+      skerry_profiles_load_choices (skerry_service_get_profiles (request->service), project);
+  JsonObject *reply = json_object_new ();
+
+  skerry_file_choices_write_json (choices, reply, TRUE);
+  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (reply));
+}
+
+static void
+choices_saved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (skerry_profiles_finish (SKERRY_PROFILES (source), result, &error))
+    skerry_api_show_choices (request);
+  else
+    skerry_api_request_fail (request, error);
+}
+
+void
+skerry_api_edit_choices (SkerryApiRequest *request)
+{
+  SkerryProfiles *profiles = skerry_service_get_profiles (request->service);
+  g_autofree char *project = read_project (request);
+
+  if (project == NULL)
+    return;
+
+  g_autoptr (SkerryFileChoices) choices = skerry_profiles_load_choices (profiles, project);
+  g_autoptr (GError) error = NULL;
+
+  skerry_file_choices_read_json (choices, request->body, &error);
+  if (error != NULL)
+    skerry_api_request_fail (request, error);
+  else
+    skerry_profiles_save_choices_async (profiles, project, choices, choices_saved_cb, g_object_ref (request));
+}

@@ -25,3 +25,5 @@ void skerry_api_list_files (SkerryApiRequest *request);
 void skerry_api_put_file (SkerryApiRequest *request);
 void skerry_api_delete_file (SkerryApiRequest *request);
 void skerry_api_list_projects (SkerryApiRequest *request);
+void skerry_api_show_choices (SkerryApiRequest *request);
+void skerry_api_edit_choices (SkerryApiRequest *request);
