@@ -260,7 +260,7 @@ send_listing (int fd, char *path, unsigned depth)
       SkerryFileState state;
 
       if (strcmp (name, ".") == 0 || strcmp (name, "..") == 0 || skerry_draft_clean_up (fd, name) ||
-          skerry_place_stat (&(SkerryPlace){ fd, name }, &state) != 0 || state.mode == 0)
+          skerry_place_stat (&(SkerryPlace){ fd, name, .guard = -1 }, &state) != 0 || state.mode == 0)
         continue;
       if (length + 1 + strlen (name) > SKERRY_SYNC_MAX_PATH || depth > MAX_LIST_DEPTH)
         {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,7 @@
 #define FILE_FLAGS (O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 /* Longer than any tick of the kernel's clock. */
 #define LONGEST_TICK (NANOSECONDS / 50)
-#define ABANDONED_DRAFT_SECONDS 2
+#define LOCK_TRIES 100
 
 static int
 close_and_keep_errno (int fd)
@@ -134,7 +135,7 @@ skerry_place_open (SkerryPlace *self, int root, const char *path, bool make_pare
 {
   const char *slash = strrchr (path, '/');
 
-  *self = (SkerryPlace){ -1, slash != NULL ? slash + 1 : path };
+  *self = (SkerryPlace){ -1, slash != NULL ? slash + 1 : path, .guard = -1 };
   if (!is_plain_name (self->name))
     return EINVAL;
   self->folder = walk (root, path, slash != NULL ? slash - path : 0, make_parents);
@@ -142,10 +143,14 @@ skerry_place_open (SkerryPlace *self, int root, const char *path, bool make_pare
 }
 
 static void
-unlock (SkerryPlace *self)
+begin_writing (SkerryPlace *self)
 {
   struct stat status;
 
+  self->guard = openat (self->folder, ".", FOLDER_FLAGS);
+  /* Only a relay that is removing a draft holds the other kind of lock for long enough to matter. */
+  for (int i = 0; i < LOCK_TRIES && flock (self->guard, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK; i++)
+    sched_yield ();
   if (fstat (self->folder, &status) == 0 && (status.st_mode & S_IWUSR) == 0 &&
       fchmodat (self->folder, ".", (status.st_mode & ALLPERMS) | S_IWUSR, 0) == 0)
     self->locked_mode = status.st_mode;
@@ -156,6 +161,7 @@ skerry_place_close (SkerryPlace *self)
 {
   if (self->locked_mode != 0)
     fchmodat (self->folder, ".", self->locked_mode & ALLPERMS, 0);
+  close_and_keep_errno (self->guard);
   close_and_keep_errno (self->folder);
 }
 
@@ -279,13 +285,11 @@ skerry_draft_create (SkerryDraft *self, SkerryPlace *place, const char *link_tar
 {
   choose_draft_name (self->name, sizeof self->name);
   self->fd = -1;
-  unlock (place);
+  begin_writing (place);
   if (link_target == NULL)
     self->fd = openat (place->folder, self->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (link_target != NULL ? symlinkat (link_target, place->folder, self->name) != 0 : self->fd < 0)
     return errno;
-  if (self->fd >= 0)
-    flock (self->fd, LOCK_EX | LOCK_NB);
   give_to_owner (place->folder, self->name);
   return 0;
 }
@@ -301,20 +305,15 @@ skerry_draft_discard (SkerryDraft *self, const SkerryPlace *place)
 bool
 skerry_draft_clean_up (int folder, const char *name)
 {
-  struct stat status;
-
   if (strncmp (name, SKERRY_SYNC_DRAFT_PREFIX, strlen (SKERRY_SYNC_DRAFT_PREFIX)) != 0)
     return false;
-  if (fstatat (folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-      status.st_ctim.tv_sec > time (NULL) - ABANDONED_DRAFT_SECONDS)
-    return true;
 
   /* Another sandbox on the same project may be writing it. */
-  int fd = openat (folder, name, FILE_FLAGS);
+  int guard = openat (folder, ".", FOLDER_FLAGS);
 
-  if (fd < 0 || flock (fd, LOCK_SH | LOCK_NB) == 0)
+  if (flock (guard, LOCK_EX | LOCK_NB) == 0)
     unlinkat (folder, name, 0);
-  close_and_keep_errno (fd);
+  close_and_keep_errno (guard);
   return true;
 }
 
@@ -449,7 +448,7 @@ skerry_draft_install (SkerryDraft *self, SkerryPlace *place, uint64_t expected, 
 int
 skerry_place_make_folder (SkerryPlace *self, mode_t mode, SkerryFileState *result)
 {
-  unlock (self);
+  begin_writing (self);
   if (mkdirat (self->folder, self->name, (mode & ACCESSPERMS) | S_IRWXU) != 0)
     return errno == EEXIST ? ESTALE : errno;
   give_to_owner (self->folder, self->name);
@@ -506,7 +505,7 @@ skerry_place_remove (SkerryPlace *self, uint64_t expected, SkerryFileFlags flags
   int lease;
   int cause = claim (self, expected, flags, &claimed, &lease);
 
-  unlock (self);
+  begin_writing (self);
   if (cause == 0 && S_ISDIR (claimed.st_mode))
     cause = unlinkat (self->folder, self->name, AT_REMOVEDIR) == 0 ? 0 : errno;
   else if (cause == 0)

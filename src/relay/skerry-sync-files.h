@@ -15,6 +15,7 @@ typedef struct
 {
   int folder;
   const char *name;
+  int guard;          /* Holds a shared lock on the folder while a draft may be in it, or -1. */
   mode_t locked_mode; /* Of a read-only folder that was made writable for now, or 0. */
 } SkerryPlace;
 
