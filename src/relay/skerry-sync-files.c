@@ -197,7 +197,7 @@ skerry_place_stat (const SkerryPlace *self, SkerryFileState *state)
 
   *state = (SkerryFileState){ 0 };
   if (fstatat (self->folder, self->name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-    return errno == ENOENT ? 0 : errno;
+    return errno == ENOENT || errno == ENAMETOOLONG ? 0 : errno;
   *state = skerry_file_state_from (&status);
   return 0;
 }

@@ -47,6 +47,7 @@ sources = files(
   'sync/skerry-project.c',
   'sync/skerry-room.c',
   'sync/skerry-seed.c',
+  'sync/skerry-sqlite-files.c',
   'sync/skerry-sync-thread.c',
   'sync/skerry-sync.c',
 )

@@ -9,6 +9,7 @@ fuzz_targets = static_library(
   'fuzz-model-requests.c',
   'fuzz-proxy-requests.c',
   'fuzz-socket-requests.c',
+  'fuzz-sync-answers.c',
   dependencies: core,
 )
 glib_tests += executable('test-properties', 'test-properties.c', link_with: fuzz_targets, dependencies: core)

@@ -1,5 +1,7 @@
 #include "rig.h"
 
+#include <gio/gunixsocketaddress.h>
+
 Rig *
 rig_new (const char *project, const char *copy)
 {
@@ -32,6 +34,20 @@ ignore_progress (const char *stage, double fraction, gpointer user_data)
 {
 }
 
+static SkerryEndpoint *
+open_end (const char *path, GError **error)
+{
+  if (!g_str_has_suffix (path, ".sock"))
+    return skerry_endpoint_new_local (path, NULL, error);
+
+  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
+  g_autoptr (GSocketClient) client = g_socket_client_new ();
+  g_autoptr (GSocketConnection) connection =
+      g_socket_client_connect (client, G_SOCKET_CONNECTABLE (address), NULL, error);
+
+  return connection != NULL ? skerry_endpoint_new (G_IO_STREAM (connection), NULL, error) : NULL;
+}
+
 static gboolean
 rig_connect (Rig *self, SkerryJournal *journal, GError **error)
 {
@@ -39,7 +55,7 @@ rig_connect (Rig *self, SkerryJournal *journal, GError **error)
 
   for (SkerrySide side = 0; side < SKERRY_N_SIDES; side++)
     {
-      self->ends[side] = skerry_endpoint_new_local (folders[side], NULL, error);
+      self->ends[side] = open_end (folders[side], error);
       if (self->ends[side] == NULL)
         return FALSE;
     }

@@ -7,7 +7,7 @@
 typedef struct
 {
   SkerryProject *project;
-  char *copy;
+  char *copy;         /* A folder, or the socket of a stand-in for its relay. */
   SkerryRules *rules; /* It may be changed while the rig is not connected. */
   SkerryEndpoint *ends[SKERRY_N_SIDES];
   SkerrySync *sync;

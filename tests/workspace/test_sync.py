@@ -263,6 +263,25 @@ def test_a_database_travels_with_its_log_and_waits_while_it_is_open_here(rig, tm
         assert kept.execute("SELECT * FROM t").fetchall() == [(1,), (2,)]
 
 
+def test_the_log_of_a_hidden_database_goes_neither_way(rig):
+    rig.tell("hide app.db")
+    write(rig.project, {"app.db": "rows", "app.db-wal": "more rows"})
+    rig.sync()
+    assert (rig.copy / "app.db-wal").read_text() == ""
+    (rig.project / "app.db-wal").unlink()
+    rig.sync()
+    with connect(rig.copy):
+        rig.sync()
+    assert [path.name for path in rig.project.glob("app.db*")] == ["app.db"] and not rig.writes()
+
+
+def test_a_file_too_large_to_save_waits_and_holds_up_no_other(rig):
+    write(rig.copy, {"huge": "", "small": "small"})
+    os.truncate(rig.copy / "huge", 2 * shutil.disk_usage(rig.journal).total)
+    assert "“huge” waits inside: No space left" in rig.tell("after")["problem"]
+    assert (rig.project / "small").exists() and not (rig.project / "huge").exists()
+
+
 def test_a_project_past_five_gigabytes_is_asked_about(tmp_path):
     with Rig(tmp_path, {"a": "a", "data/set": ""}) as rig:
         os.truncate(rig.project / "data/set", 6 * 10**9)

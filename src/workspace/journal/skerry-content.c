@@ -12,6 +12,7 @@ typedef struct
   SkerryJournal *journal; /* NULL if it is only described. */
   GByteArray *chunk;
   GArray *oids; /* Of the chunks before it. */
+  gboolean lacks_room;
 } Intake;
 
 void
@@ -47,6 +48,8 @@ take_piece (const guint8 *data, gsize length, gpointer user_data)
 {
   Intake *self = user_data;
 
+  if (self->lacks_room)
+    return ENOSPC;
   for (gsize count; length > 0; data += count, length -= count)
     {
       if (self->chunk->len == SKERRY_CHUNK_SIZE)
@@ -90,6 +93,8 @@ skerry_content_receive (SkerryJournal *journal, SkerryEndpoint *endpoint, Skerry
   g_autoptr (GArray) oids = g_array_new (FALSE, FALSE, sizeof (git_oid));
   Intake intake = { journal, chunk, oids };
 
+  intake.lacks_room =
+      journal != NULL && state->size > SKERRY_CHUNK_SIZE && !skerry_journal_has_room (journal, state->size);
   status = skerry_endpoint_receive_content (endpoint, take_piece, &intake);
   if (status != 0)
     return status;

@@ -3,12 +3,13 @@
 #include "workspace/journal/skerry-journal.h"
 
 #include <glib/gi18n.h>
-#include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "base/skerry-error.h"
 #include "workspace/checkpoints/skerry-objects.h"
 
 #define FORMAT 1
+#define SPARE_SPACE G_GUINT64_CONSTANT (250000000)
 
 /* Paths are blobs, since a file's name may be any bytes. Times are seconds since 1970, but for those of files. */
 static const char schema[] =
@@ -131,6 +132,19 @@ skerry_journal_is_gone (SkerryJournal *self)
 
   sqlite3_file_control (self->database, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
   return has_moved;
+}
+
+gboolean
+skerry_journal_has_room (SkerryJournal *self, guint64 size)
+{
+  struct statvfs status;
+
+  if (statvfs (self->file, &status) != 0 || status.f_blocks == 0)
+    return TRUE;
+
+  guint64 free_space = (guint64) status.f_bavail * status.f_frsize;
+
+  return free_space > SPARE_SPACE && size < free_space - SPARE_SPACE;
 }
 
 /* Most commits need not wait for the disk, and SQLite's setting for that cannot change within a transaction. */

@@ -30,6 +30,8 @@ void skerry_journal_free (SkerryJournal *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryJournal, skerry_journal_free)
 /* Blocks. Whether its file has been removed or replaced since it was opened. */
 gboolean skerry_journal_is_gone (SkerryJournal *self);
+/* Blocks. Whether @size more bytes leave some of its disk free for other programs. */
+gboolean skerry_journal_has_room (SkerryJournal *self, guint64 size);
 /* Blocks. The first statement begins a transaction, and this ends it. With @durable it outlasts a power cut. */
 gboolean skerry_journal_commit (SkerryJournal *self, gboolean durable, GError **error);
 /* Blocks. The same in the middle of long work. A failure is left for the next commit to report. */

@@ -12,6 +12,7 @@
 #include "workspace/rules/skerry-secret-filter.h"
 #include "workspace/sync/skerry-decision.h"
 #include "workspace/sync/skerry-intents.h"
+#include "workspace/sync/skerry-sqlite-files.h"
 
 #define PROJECT SKERRY_SIDE_PROJECT
 #define COPY SKERRY_SIDE_COPY
@@ -211,7 +212,7 @@ needs_reading (const Batch *batch, const Step *step, SkerrySide side)
 {
   if (step->is_over || !has_content (step->difference->sides[side].mode))
     return FALSE;
-  if (looks_changed (step, side) || batch->kind == SKERRY_BATCH_DATABASE)
+  if (looks_changed (step, side) || step->goes_only_out || batch->kind == SKERRY_BATCH_DATABASE)
     return TRUE;
   /* The project's may have to be saved. The copy's may be what the sandbox put in place of a substitute. */
   return side == PROJECT ? looks_changed (step, COPY) || step->difference->user_wins
@@ -246,12 +247,33 @@ receive_content (SkerryCarrier *self, Step *step, SkerrySide side)
 static void
 read_side (Batch *batch, SkerrySide side)
 {
+  SkerryCarrier *self = batch->carrier;
+
   for (Step *step = batch->steps; step < batch->end; step++)
-    if ((step->is_read[side] = needs_reading (batch, step, side)))
-      skerry_endpoint_send (batch->carrier->ends[side], SKERRY_SYNC_READ, step->difference->path, 0, NULL);
+    {
+      guint64 size = step->difference->sides[side].size;
+
+      /* It could not be saved, so there is no use in fetching it. */
+      if (side == COPY && size > SKERRY_CHUNK_SIZE && needs_reading (batch, step, side) &&
+          !skerry_journal_has_room (self->journal, size))
+        put_off (self, step, PROJECT, ENOSPC);
+      step->is_read[side] = needs_reading (batch, step, side);
+      if (step->is_read[side])
+        skerry_endpoint_send (self->ends[side], SKERRY_SYNC_READ, step->difference->path, 0, NULL);
+    }
   for (Step *step = batch->steps; step < batch->end; step++)
     if (step->is_read[side])
-      receive_content (batch->carrier, step, side);
+      receive_content (self, step, side);
+}
+
+static GBytes *
+find_substitute (SkerryCarrier *self, const char *path, GBytes *content)
+{
+  g_autoptr (GBytes) substitute = skerry_secret_filter_apply (self->rules, path, content, FALSE);
+
+  if (substitute != NULL && skerry_git_mirror_is_tracked (self->git, path))
+    return skerry_secret_filter_apply (self->rules, path, content, TRUE);
+  return g_steal_pointer (&substitute);
 }
 
 /* Puts the substitute in the project's holding if the file is a secret. */
@@ -273,13 +295,12 @@ hide (SkerryCarrier *self, Step *step)
         git_oid_equal (&project->version.oid, &step->comparison.copy.version.oid))))
     return FALSE;
 
-  g_autoptr (GBytes) substitute = skerry_secret_filter_apply (self->rules, path, project->bytes, FALSE);
+  g_autofree char *database = skerry_sqlite_dup_database (path);
+  g_autoptr (GBytes) substitute = find_substitute (self, path, project->bytes);
 
-  if (substitute != NULL && skerry_git_mirror_is_tracked (self->git, path))
-    {
-      g_bytes_unref (substitute);
-      substitute = skerry_secret_filter_apply (self->rules, path, project->bytes, TRUE);
-    }
+  /* The log of a database holds its data too. */
+  if (substitute == NULL && database != NULL)
+    substitute = find_substitute (self, database, NULL);
   if (substitute == NULL)
     return FALSE;
 
@@ -363,6 +384,15 @@ static void
 decide_as_one (Batch *batch)
 {
   gboolean changed[SKERRY_N_SIDES] = { FALSE };
+
+  /* The sandbox has a substitute for the database, so its log is not for the user's. */
+  if (batch->steps[0].comparison.is_hidden)
+    {
+      for (Step *step = batch->steps; step < batch->end; step++)
+        if (!step->is_over && step->decision.action != SKERRY_ACTION_IN && step->decision.action != SKERRY_ACTION_AGREE)
+          step->is_over = step->is_settled = TRUE;
+      return;
+    }
 
   for (Step *step = batch->steps; step < batch->end; step++)
     if (step->is_settled)
@@ -490,6 +520,14 @@ prepare (Batch *batch, Step *step)
     step->is_over = step->is_settled = TRUE;
   if (step->is_over || (batch->kind == SKERRY_BATCH_REMOVALS && change->version.mode != 0))
     {
+      step->has_change = FALSE;
+      return FALSE;
+    }
+
+  /* Nothing replaces a file that was not saved, and no file enters that was not filtered. */
+  if (has_content (step->original.mode) && !step->is_read[PROJECT])
+    {
+      step->difference->sides[PROJECT].flags |= SKERRY_FILE_TOUCHED;
       step->has_change = FALSE;
       return FALSE;
     }

@@ -14,6 +14,7 @@
 #include "workspace/sync/skerry-intents.h"
 #include "workspace/sync/skerry-room.h"
 #include "workspace/sync/skerry-seed.h"
+#include "workspace/sync/skerry-sqlite-files.h"
 
 #define PROJECT SKERRY_SIDE_PROJECT
 #define COPY SKERRY_SIDE_COPY
@@ -22,10 +23,9 @@
 #define MAX_ATTEMPTS 6
 #define MAX_ROUNDS 40
 #define MAX_BATCH_SIZE (8 * SKERRY_CHUNK_SIZE)
-/* What the container reports takes memory here, so there is an end to it. */
+/* What the container reports takes memory here, so there is an end to it. A long path counts as several. */
 #define MAX_PENDING 5000000
-
-static const char *const database_suffixes[] = { "", "-wal", "-shm", "-journal" };
+#define LONG_PATH 512
 
 struct _SkerrySync
 {
@@ -38,9 +38,10 @@ struct _SkerrySync
   char *git_problem;
 
   SkerrySide reporting;
-  guint n_reported[SKERRY_N_SIDES];
+  guint64 n_reported[SKERRY_N_SIDES];
   guint64 project_identity;
   gboolean is_first_copy;
+  gboolean rules_are_applied;
   guint n_at_start; /* Pending when the run under way began. */
 };
 
@@ -73,7 +74,8 @@ entry_cb (const char *path, const SkerryFileState *state, gpointer user_data)
   SkerrySync *self = user_data;
   GHashTable *opaque = skerry_pending_get_opaque (self->pending, self->reporting);
 
-  if (self->n_reported[self->reporting]++ > MAX_PENDING)
+  self->n_reported[self->reporting] += 1 + strlen (path) / LONG_PATH;
+  if (self->n_reported[self->reporting] > MAX_PENDING)
     return;
   if (g_str_equal (path, ".git") || g_str_has_suffix (path, "/.git"))
     skerry_git_mirror_note (self->git, path, self->reporting == PROJECT, state->mode != 0);
@@ -251,20 +253,6 @@ may_need_removal (SkerrySync *self, const SkerryDifference *difference)
   return FALSE;
 }
 
-/* The path of the SQLite database that @path is a companion of, or NULL. */
-static char *
-dup_database (const char *path)
-{
-  for (gsize i = 1; i < G_N_ELEMENTS (database_suffixes); i++)
-    if (g_str_has_suffix (path, database_suffixes[i]))
-      {
-        gsize length = strlen (path) - strlen (database_suffixes[i]);
-
-        return length > 0 && path[length - 1] != '/' ? g_strndup (path, length) : NULL;
-      }
-  return NULL;
-}
-
 static gboolean
 is_folder (const SkerryDifference *difference)
 {
@@ -279,7 +267,7 @@ find_databases (SkerrySync *self, GPtrArray *differences)
   for (guint i = 0; i < differences->len; i++)
     {
       const SkerryDifference *difference = differences->pdata[i];
-      g_autofree char *database = dup_database (difference->path);
+      g_autofree char *database = skerry_sqlite_dup_database (difference->path);
 
       if (database != NULL && !is_folder (difference) && !is_folder (skerry_pending_find (self->pending, database)))
         g_hash_table_add (databases, g_steal_pointer (&database));
@@ -290,7 +278,7 @@ find_databases (SkerrySync *self, GPtrArray *differences)
 static gboolean
 is_in_database (GHashTable *databases, const char *path)
 {
-  g_autofree char *database = g_hash_table_size (databases) > 0 ? dup_database (path) : NULL;
+  g_autofree char *database = g_hash_table_size (databases) > 0 ? skerry_sqlite_dup_database (path) : NULL;
 
   return g_hash_table_contains (databases, database ?: path);
 }
@@ -356,9 +344,9 @@ settle_databases (SkerrySync *self, GHashTable *databases, GError **error)
     {
       gboolean all_are_due = TRUE;
 
-      for (gsize i = 0; i < G_N_ELEMENTS (database_suffixes); i++)
+      for (gsize i = 0; i < SKERRY_N_SQLITE_FILES; i++)
         {
-          g_autofree char *path = g_strconcat (database, database_suffixes[i], NULL);
+          g_autofree char *path = g_strconcat (database, skerry_sqlite_suffixes[i], NULL);
           SkerryDifference *difference = skerry_pending_ensure (self->pending, path);
 
           all_are_due &= is_due (difference);
@@ -402,16 +390,22 @@ settle (SkerrySync *self, GError **error)
   return TRUE;
 }
 
-/* Until this is stored, another start looks at everything in the same way again. */
+/* Until these are stored, another start looks at everything in the same way again. */
 static void
 note_started (SkerrySync *self)
 {
-  g_autofree char *rules = skerry_rules_dup_fingerprint (self->setup.rules);
-
   skerry_journal_set_number (self->setup.journal, "project", (gint64) self->project_identity);
   skerry_journal_set_number (self->setup.journal, "copied", TRUE);
-  skerry_journal_set_text (self->setup.journal, "rules", rules);
   self->is_first_copy = FALSE;
+}
+
+static void
+note_rules_applied (SkerrySync *self)
+{
+  g_autofree char *rules = skerry_rules_dup_fingerprint (self->setup.rules);
+
+  skerry_journal_set_text (self->setup.journal, "rules", rules);
+  self->rules_are_applied = TRUE;
 }
 
 static void
@@ -435,6 +429,8 @@ skerry_sync_run (SkerrySync *self, SkerryBarrier barrier, GError **error)
   skerry_take_string (&self->problem, skerry_carrier_take_problem (self->carrier));
   if (is_first)
     note_started (self);
+  if (!self->rules_are_applied && !skerry_sync_has_pending (self))
+    note_rules_applied (self);
   update_repositories (self, barrier);
   if (barrier == SKERRY_BARRIER_BEFORE &&
       !skerry_seed_dependencies (&self->setup, skerry_pending_get_opaque (self->pending, PROJECT),
