@@ -115,6 +115,12 @@ skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const char 
   return self->funcs->dup_terminal_command (self, session_id);
 }
 
+gboolean
+skerry_agent_kind_is_work_request (const SkerryAgentKind *self, const char *method, const char *target)
+{
+  return self->funcs->is_work_request (method, target);
+}
+
 const char *const *
 skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self)
 {

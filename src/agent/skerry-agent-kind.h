@@ -47,6 +47,7 @@ typedef struct
   GStrv (*dup_environment) (const SkerryAgentKind *kind, const SkerryAgentConfig *config);
   GStrv (*dup_command) (const SkerryAgentKind *kind);
   GStrv (*dup_terminal_command) (const SkerryAgentKind *kind, const char *session_id);
+  gboolean (*is_work_request) (const char *method, const char *target);
   char *(*dup_setup_source) (const SkerryAgentKind *kind);
 } SkerryAgentKindFuncs;
 
@@ -95,6 +96,8 @@ GStrv skerry_agent_kind_dup_command (const SkerryAgentKind *self);
 /* The agent's own terminal interface, run inside, on @session_id unless that is NULL. Needs
  * SKERRY_AGENT_CAN_OPEN_TERMINAL. */
 GStrv skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const char *session_id);
+/* Whether a request to its server sets it to work, or waits for its work. Needs SKERRY_AGENT_CAN_SERVE_HTTP. */
+gboolean skerry_agent_kind_is_work_request (const SkerryAgentKind *self, const char *method, const char *target);
 /* Folders of a project whose code the agent may run even when its configuration is ignored. */
 const char *const *skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self);
 /* The agent's configuration folder on this computer, and its folders of agents, commands and skills. */

@@ -1,5 +1,6 @@
 sources = files(
   'skerry-container-link.c',
+  'skerry-disk-use.c',
   'skerry-helper.c',
   'skerry-lifecycle.c',
   'skerry-package-probe.c',

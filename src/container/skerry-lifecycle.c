@@ -102,12 +102,12 @@ fetch_and_start (const SkerryLifecycle *self, const SkerryGeneration *generation
 }
 
 gboolean
-skerry_lifecycle_stop (const SkerryLifecycle *self, SkerryStopMode mode, GError **error)
+skerry_lifecycle_stop (const SkerryLifecycle *self, GError **error)
 {
   g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->runtime, self->key, error);
 
   g_debug ("Stopping %s", self->key->id);
-  return group != NULL && skerry_runtime_stop_group (self->runtime, group, mode, error);
+  return group != NULL && skerry_runtime_stop_group (self->runtime, group, error);
 }
 
 gboolean
@@ -164,7 +164,7 @@ stop_old (const SkerryLifecycle *self, const SkerryGeneration *old, gboolean *wa
   g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->runtime, self->key, error);
 
   *was_up = skerry_container_is_up (skerry_group_find (group, old->name, NULL));
-  return group != NULL && skerry_runtime_stop_group (self->runtime, group, SKERRY_STOP_GRACEFULLY, error);
+  return group != NULL && skerry_runtime_stop_group (self->runtime, group, error);
 }
 
 static gboolean

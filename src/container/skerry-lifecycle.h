@@ -68,7 +68,7 @@ gboolean skerry_lifecycle_start (const SkerryLifecycle *self, const SkerryGroup 
 gboolean skerry_lifecycle_rejoin (const SkerryLifecycle *self, const SkerryGroup *group,
                                   const SkerryGeneration *current, GError **error);
 /* Blocks. */
-gboolean skerry_lifecycle_stop (const SkerryLifecycle *self, SkerryStopMode mode, GError **error);
+gboolean skerry_lifecycle_stop (const SkerryLifecycle *self, GError **error);
 
 /* Blocks. Removes the containers and the network that @current does not have, as after a crash in mid-replacement. */
 gboolean skerry_lifecycle_remove_leftovers (const SkerryLifecycle *self, const SkerryGeneration *current,

@@ -169,9 +169,9 @@ skerry_runtime_start_group (SkerryRuntime *self, const SkerryGroup *group, const
 }
 
 gboolean
-skerry_runtime_stop_group (SkerryRuntime *self, const SkerryGroup *group, SkerryStopMode mode, GError **error)
+skerry_runtime_stop_group (SkerryRuntime *self, const SkerryGroup *group, GError **error)
 {
-  return SKERRY_RUNTIME_GET_CLASS (self)->stop_group (self, group, mode, error);
+  return SKERRY_RUNTIME_GET_CLASS (self)->stop_group (self, group, error);
 }
 
 gboolean
@@ -202,6 +202,13 @@ gboolean
 skerry_runtime_remove_volume (SkerryRuntime *self, const char *name, char **user_image, GError **error)
 {
   return SKERRY_RUNTIME_GET_CLASS (self)->remove_volume (self, name, user_image, error);
+}
+
+gboolean
+skerry_runtime_measure_volumes (SkerryRuntime *self, SkerryVolumeSizeFunc func, gpointer user_data,
+                                GCancellable *cancellable, GError **error)
+{
+  return SKERRY_RUNTIME_GET_CLASS (self)->measure_volumes (self, func, user_data, cancellable, error);
 }
 
 gint64

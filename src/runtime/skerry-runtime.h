@@ -34,12 +34,6 @@ typedef enum
   SKERRY_START_REJOIN = 1 << 1,
 } SkerryStartFlags;
 
-typedef enum
-{
-  SKERRY_STOP_GRACEFULLY, /* Sidecars get time to finish writing. */
-  SKERRY_STOP_AT_ONCE,    /* The main container is killed before anything else. */
-} SkerryStopMode;
-
 typedef struct
 {
   enum
@@ -55,6 +49,8 @@ typedef struct
 typedef void (*SkerryRuntimeEventFunc) (const SkerryRuntimeEvent *event, gpointer user_data);
 /* Takes @lines, an array of SkerryLogLine. The first call comes as soon as the runtime has answered. */
 typedef void (*SkerryLogSinkFunc) (GPtrArray *lines, gboolean is_last, gpointer user_data);
+
+typedef void (*SkerryVolumeSizeFunc) (const char *name, guint64 size, gpointer user_data);
 
 /* Each method does what the function of its name below says, and all but get_info() and watch() block. */
 struct _SkerryRuntimeClass
@@ -77,12 +73,14 @@ struct _SkerryRuntimeClass
   char *(*create_group) (SkerryRuntime *self, const SkerryGroupSpec *spec, GError **error);
   gboolean (*start_group) (SkerryRuntime *self, const SkerryGroup *group, const char *generation,
                            SkerryStartFlags flags, GError **error);
-  gboolean (*stop_group) (SkerryRuntime *self, const SkerryGroup *group, SkerryStopMode mode, GError **error);
+  gboolean (*stop_group) (SkerryRuntime *self, const SkerryGroup *group, GError **error);
   gboolean (*remove_containers) (SkerryRuntime *self, const SkerryGroup *group, const char *kept, GError **error);
   gboolean (*remove_network) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
   gboolean (*release_network) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
   gboolean (*remove_volumes) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
   gboolean (*remove_volume) (SkerryRuntime *self, const char *name, char **user_image, GError **error);
+  gboolean (*measure_volumes) (SkerryRuntime *self, SkerryVolumeSizeFunc func, gpointer user_data,
+                               GCancellable *cancellable, GError **error);
 
   gint64 (*get_start_time) (SkerryRuntime *self, const char *container);
   gboolean (*put_files) (SkerryRuntime *self, const char *container, const SkerryTarEntry *files, gsize n_files,
@@ -128,8 +126,8 @@ char *skerry_runtime_create_group (SkerryRuntime *self, const SkerryGroupSpec *s
 /* Blocks. Starts or resumes the containers of @generation, whose main container @group must have. */
 gboolean skerry_runtime_start_group (SkerryRuntime *self, const SkerryGroup *group, const char *generation,
                                      SkerryStartFlags flags, GError **error);
-/* Blocks. Stops the containers of every generation. */
-gboolean skerry_runtime_stop_group (SkerryRuntime *self, const SkerryGroup *group, SkerryStopMode mode, GError **error);
+/* Blocks. Stops the containers of every generation. Sidecars get time to finish writing. */
+gboolean skerry_runtime_stop_group (SkerryRuntime *self, const SkerryGroup *group, GError **error);
 /* Blocks. Stops and removes the containers, except those of the generation @kept (or NULL). */
 gboolean skerry_runtime_remove_containers (SkerryRuntime *self, const SkerryGroup *group, const char *kept,
                                            GError **error);
@@ -141,6 +139,9 @@ gboolean skerry_runtime_release_network (SkerryRuntime *self, const SkerryGroupK
 gboolean skerry_runtime_remove_volumes (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
 /* Blocks. If a container mounts the volume, it stays, and @user_image receives that container's image. */
 gboolean skerry_runtime_remove_volume (SkerryRuntime *self, const char *name, char **user_image, GError **error);
+/* Blocks. Tells @func the bytes in each volume that it has. */
+gboolean skerry_runtime_measure_volumes (SkerryRuntime *self, SkerryVolumeSizeFunc func, gpointer user_data,
+                                         GCancellable *cancellable, GError **error);
 
 /* Containers */
 

@@ -11,6 +11,8 @@
 
 /* Shorter than the watcher's delay, so that its next list finds the wait over. */
 #define RETRY_DELAY ((SKERRY_REFRESH_LATER_SECONDS - 2) * G_TIME_SPAN_SECOND)
+/* After a turn or a command, so that a client can fetch its result before the container is replaced. */
+#define QUIET_SECONDS 3
 
 struct _SkerrySandboxController
 {
@@ -26,6 +28,7 @@ struct _SkerrySandboxController
   gint64 retry_at;
   gboolean repair_failed;
   gboolean has_tried_copy; /* Each try restarts the sandbox. */
+  guint quiet_id;
   gboolean refused_delete; /* The last that the user asked for, since changes were inside. */
 };
 
@@ -59,6 +62,8 @@ static const struct
 G_DEFINE_FINAL_TYPE (SkerrySandboxController, skerry_sandbox_controller, G_TYPE_OBJECT)
 
 static guint finished_signal;
+
+static void idle_cb (SkerrySandboxController *self, gboolean has_worked);
 
 static void
 work_free (Work *work)
@@ -95,6 +100,7 @@ make_sandbox (SkerrySandboxController *self, SkerryRecord *record)
 {
   self->phase = record->pending_delete ? SKERRY_PHASE_PENDING_DELETE : SKERRY_PHASE_ACTIVE;
   self->sandbox = skerry_sandbox_new (record, self->context);
+  g_signal_connect_object (self->sandbox, "idle", G_CALLBACK (idle_cb), self, G_CONNECT_SWAPPED);
 }
 
 /* A creation that failed for want of the engine could not remove what it had made, and left its record stored. */
@@ -112,12 +118,13 @@ settle_failed_creation (SkerrySandboxController *self, const Work *work)
 static void
 show_notice (SkerrySandboxController *self, const Work *work, const GError *error)
 {
-  gboolean reconcile_failed = work->input.kind == SKERRY_RUN_RECONCILE && error != NULL && !skerry_is_cancelled (error);
+  gboolean is_told = work->input.kind == SKERRY_RUN_RECONCILE || work->input.kind == SKERRY_RUN_MOVE_TO_COPY;
+  gboolean has_failed = is_told && error != NULL && !skerry_is_cancelled (error);
   /* Without a group the engine is away, which the sandbox shows by itself. */
-  const char *notice = reconcile_failed && work->outcome.group != NULL ? error->message : NULL;
+  const char *notice = has_failed && work->outcome.group != NULL ? error->message : NULL;
 
   /* A routine repair that went well leaves an earlier notice for the user to read. */
-  if (!work->is_repair || notice != NULL || self->repair_failed)
+  if (!work->is_repair || notice != NULL || (self->repair_failed && !skerry_record_needs_copy (get_record (self))))
     skerry_sandbox_set_notice (self->sandbox, notice);
 }
 
@@ -237,6 +244,13 @@ choose_runtime (SkerrySandboxController *self, Work *work, GError **error)
 }
 
 static gboolean
+may_move (SkerrySandboxController *self)
+{
+  return self->phase == SKERRY_PHASE_ACTIVE && !self->has_tried_copy && skerry_record_needs_copy (get_record (self)) &&
+         skerry_sandbox_is_idle (self->sandbox);
+}
+
+static gboolean
 prepare (SkerrySandboxController *self, Work *work, GError **error)
 {
   SkerryOperationInput *input = &work->input;
@@ -249,6 +263,13 @@ prepare (SkerrySandboxController *self, Work *work, GError **error)
     return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The sandbox has been deleted."));
   if (!choose_runtime (self, work, error))
     return FALSE;
+  /* It may have waited in the queue. */
+  if (input->kind == SKERRY_RUN_MOVE_TO_COPY && !may_move (self))
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "It is at work again");
+      return FALSE;
+    }
+  self->has_tried_copy |= input->kind == SKERRY_RUN_MOVE_TO_COPY;
 
   if (self->sandbox != NULL)
     input->record = skerry_record_copy (get_record (self));
@@ -267,7 +288,7 @@ prepare (SkerrySandboxController *self, Work *work, GError **error)
 static void
 show_operation (SkerrySandboxController *self, const Work *work)
 {
-  if (self->sandbox != NULL && !work->is_repair)
+  if (self->sandbox != NULL && (!work->is_repair || work->input.kind == SKERRY_RUN_MOVE_TO_COPY))
     skerry_sandbox_set_operation (self->sandbox, kinds[work->input.kind].shown);
 }
 
@@ -426,6 +447,28 @@ reconcile (SkerrySandboxController *self)
     repair (self, SKERRY_RUN_RECONCILE);
 }
 
+static gboolean
+quiet_cb (gpointer user_data)
+{
+  SkerrySandboxController *self = user_data;
+
+  self->quiet_id = 0;
+  if (may_move (self))
+    repair (self, SKERRY_RUN_MOVE_TO_COPY);
+  return G_SOURCE_REMOVE;
+}
+
+/* An agent that is found idle is moved at once, before a request that waited for it can start a turn without undo. */
+static void
+idle_cb (SkerrySandboxController *self, gboolean has_worked)
+{
+  g_clear_handle_id (&self->quiet_id, g_source_remove);
+  if (!has_worked)
+    quiet_cb (self);
+  else if (may_move (self))
+    self->quiet_id = g_timeout_add_seconds (QUIET_SECONDS, quiet_cb, self);
+}
+
 /* An engine that was installed again has a new ID. If it has the sandbox's container, the record takes that ID. */
 static void
 move_to_runtime (SkerrySandboxController *self, const SkerryRuntimeInfo *info)
@@ -547,6 +590,7 @@ skerry_sandbox_controller_finalize (GObject *object)
 {
   SkerrySandboxController *self = SKERRY_SANDBOX_CONTROLLER (object);
 
+  g_clear_handle_id (&self->quiet_id, g_source_remove);
   g_object_unref (self->queue);
   g_clear_object (&self->sandbox);
   skerry_sandbox_context_unref (self->context);

@@ -20,6 +20,7 @@ struct _SkerrySandbox
   SkerryWorkspace *workspace;
   SkerrySandboxState state;
   gboolean connecting;
+  guint n_holds;
 
   /* Derived from the state. */
   GDateTime *created;
@@ -58,6 +59,7 @@ enum
 };
 
 static GParamSpec *properties[N_PROPS];
+static guint idle_signal;
 
 G_DEFINE_FINAL_TYPE (SkerrySandbox, skerry_sandbox, G_TYPE_OBJECT)
 
@@ -343,6 +345,9 @@ skerry_sandbox_class_init (SkerrySandboxClass *klass)
   properties[PROP_LINK] = g_param_spec_object ("link", NULL, NULL, SKERRY_TYPE_LINK, flags);
   properties[PROP_AGENT] = g_param_spec_object ("agent", NULL, NULL, SKERRY_TYPE_AGENT, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  idle_signal = g_signal_new ("idle", SKERRY_TYPE_SANDBOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                              G_TYPE_BOOLEAN);
 }
 
 static void
@@ -552,6 +557,38 @@ agent_changed_cb (SkerrySandbox *self, GParamSpec *pspec, SkerryAgent *agent)
                                counters_read_cb, g_object_ref (self));
 }
 
+static void
+activity_changed_cb (SkerrySandbox *self, GParamSpec *pspec)
+{
+  g_signal_emit (self, idle_signal, 0, g_str_equal (pspec->name, "busy"));
+}
+
+gboolean
+skerry_sandbox_is_idle (SkerrySandbox *self)
+{
+  return self->n_holds == 0 && skerry_sandbox_is_attached (self) && skerry_agent_get_ready (self->agent) &&
+         !skerry_agent_get_busy (self->agent);
+}
+
+void
+skerry_sandbox_hold (SkerrySandbox *self)
+{
+  self->n_holds++;
+}
+
+void
+skerry_sandbox_release (SkerrySandbox *self)
+{
+  self->n_holds--;
+  g_signal_emit (self, idle_signal, 0, TRUE);
+}
+
+gboolean
+skerry_sandbox_is_moving (SkerrySandbox *self)
+{
+  return self->state.operation == SKERRY_OPERATION_EDIT && skerry_record_needs_copy (self->state.record);
+}
+
 void
 skerry_sandbox_attach (SkerrySandbox *self)
 {
@@ -579,6 +616,8 @@ skerry_sandbox_attach (SkerrySandbox *self)
       skerry_agent_keep_requests (self->agent, self->context->store, record->id);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (activity_changed_cb), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (activity_changed_cb), self, G_CONNECT_SWAPPED);
       notify (self, PROP_AGENT);
     }
 

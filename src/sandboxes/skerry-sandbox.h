@@ -56,6 +56,12 @@ const char *skerry_sandbox_get_server (SkerrySandbox *self);
 /* Its server has neither answered nor failed yet. "status" is notified when that ends. */
 gboolean skerry_sandbox_get_connecting (SkerrySandbox *self);
 
+/* A command holds it while it runs, which keeps Skerry from replacing the container by itself. */
+void skerry_sandbox_hold (SkerrySandbox *self);
+void skerry_sandbox_release (SkerrySandbox *self);
+/* Its container is from before private copies, and is being replaced. "operation" is notified when that ends. */
+gboolean skerry_sandbox_is_moving (SkerrySandbox *self);
+
 /* @argv, so that it runs with the sandbox's variables. */
 GStrv skerry_sandbox_wrap_command (SkerrySandbox *self, const char *const *argv);
 /* Every sensitive value that it has had, for masking its output; and the same for its logs. */
@@ -73,9 +79,12 @@ GStrv skerry_sandbox_describe_parts (SkerrySandbox *self);
 
 /* The rest is for its SkerrySandboxController. */
 
-/* Takes @record. */
+/* Takes @record. Signal "idle" (gboolean has_worked): skerry_sandbox_is_idle() may have become true, either because
+ * work has ended or because the agent has become ready. */
 SkerrySandbox *skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context);
 const SkerryRecord *skerry_sandbox_get_record (SkerrySandbox *self);
+/* Its agent is known to have no turn under way, and nothing holds it. */
+gboolean skerry_sandbox_is_idle (SkerrySandbox *self);
 void skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record);
 /* What @runtime has of it, which may be NULL. Both are NULL when that is not known. */
 void skerry_sandbox_set_group (SkerrySandbox *self, SkerryRuntime *runtime, SkerryGroup *group);

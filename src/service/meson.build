@@ -20,6 +20,7 @@ sources = files(
   'proxy/skerry-peer.c',
   'proxy/skerry-previews.c',
   'proxy/skerry-proxy-port.c',
+  'proxy/skerry-proxy-prompt.c',
   'proxy/skerry-proxy-routes.c',
   'proxy/skerry-proxy.c',
   'proxy/skerry-virtual-host.c',

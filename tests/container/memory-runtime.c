@@ -101,7 +101,7 @@ start_group (SkerryRuntime *runtime, const SkerryGroup *group, const char *gener
 }
 
 static gboolean
-stop_group (SkerryRuntime *runtime, const SkerryGroup *group, SkerryStopMode mode, GError **error)
+stop_group (SkerryRuntime *runtime, const SkerryGroup *group, GError **error)
 {
   for (guint i = 0; i < group->containers->len; i++)
     {

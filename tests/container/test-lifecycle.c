@@ -164,7 +164,7 @@ test_a_stopped_sandbox_stays_stopped (void)
   g_auto (Sandbox) sandbox = { 0 };
 
   sandbox_init_running (&sandbox);
-  g_assert_true (skerry_lifecycle_stop (&sandbox.lifecycle, SKERRY_STOP_GRACEFULLY, NULL));
+  g_assert_true (skerry_lifecycle_stop (&sandbox.lifecycle, NULL));
   g_assert_true (skerry_lifecycle_replace (&sandbox.lifecycle, &first, SKERRY_REPLACE_IN_PLACE, NULL));
   assert_has (&sandbox, "2:created +network");
 }
@@ -175,7 +175,7 @@ test_ensure_replaces_only_what_is_unsuitable_or_incomplete (void)
   g_auto (Sandbox) sandbox = { 0 };
 
   sandbox_init_running (&sandbox);
-  g_assert_true (skerry_lifecycle_stop (&sandbox.lifecycle, SKERRY_STOP_GRACEFULLY, NULL));
+  g_assert_true (skerry_lifecycle_stop (&sandbox.lifecycle, NULL));
   sandbox.suitable = TRUE;
   g_assert_true (ensure (&sandbox, &first, NULL));
   assert_has (&sandbox, "1:running");

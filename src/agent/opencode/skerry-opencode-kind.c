@@ -192,6 +192,13 @@ dup_terminal_command (const SkerryAgentKind *kind, const char *session_id)
   return g_strv_builder_end (argv);
 }
 
+/* Any POST may be one, but the user's call to stop must never wait. */
+static gboolean
+is_work_request (const char *method, const char *target)
+{
+  return g_str_equal (method, "POST") && !g_regex_match_simple ("^[^?]*/(abort|interrupt|log)(\\?|$)", target, 0, 0);
+}
+
 static char *
 dup_setup_source (const SkerryAgentKind *kind)
 {
@@ -203,5 +210,6 @@ const SkerryAgentKindFuncs skerry_opencode_funcs = {
   .dup_environment = dup_environment,
   .dup_command = dup_command,
   .dup_terminal_command = dup_terminal_command,
+  .is_work_request = is_work_request,
   .dup_setup_source = dup_setup_source,
 };

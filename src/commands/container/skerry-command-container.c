@@ -285,6 +285,6 @@ skerry_command_container_clean_up (SkerryRuntime *runtime, SkerryGroupKey *key, 
 gboolean
 skerry_command_container_stop (SkerryRuntime *runtime, SkerryGroupKey *key, GError **error)
 {
-  return skerry_lifecycle_stop (&(SkerryLifecycle){ runtime, key }, SKERRY_STOP_GRACEFULLY, error) &&
+  return skerry_lifecycle_stop (&(SkerryLifecycle){ runtime, key }, error) &&
          skerry_command_container_clean_up (runtime, key, error);
 }

@@ -42,6 +42,11 @@ struct _SkerryHttpRequest
   guint16 port;
   gboolean reuses_server;
   gboolean server_keeps_alive;
+
+  SkerryHttpHoldFunc hold; /* May be NULL. */
+  GObject *holder;
+  Phase held_in; /* The last phase that has had its wait. */
+  gboolean is_held;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryHttpRequest, skerry_http_request, G_TYPE_OBJECT)
@@ -59,6 +64,7 @@ skerry_http_request_finalize (GObject *object)
   g_clear_pointer (&self->upload.gathered, g_byte_array_unref);
   g_object_unref (self->cancellable);
   g_clear_object (&self->host);
+  g_clear_object (&self->holder);
   g_free (self->silence);
   G_OBJECT_CLASS (skerry_http_request_parent_class)->finalize (object);
 }
@@ -365,6 +371,33 @@ skerry_http_request_abort (SkerryHttpRequest *self)
     enter (self, ABORTED);
 }
 
+void
+skerry_http_request_hold_response (SkerryHttpRequest *self, SkerryHttpHoldFunc func, GObject *object)
+{
+  self->hold = func;
+  g_set_object (&self->holder, object);
+}
+
+void
+skerry_http_request_release (SkerryHttpRequest *self)
+{
+  self->is_held = FALSE;
+  if (self->phase != ABORTED)
+    enter (self, self->phase);
+}
+
+static gboolean
+may_pass (SkerryHttpRequest *self)
+{
+  if (self->hold != NULL && self->held_in != self->phase && self->server->input.length > 0)
+    {
+      self->held_in = self->phase;
+      self->is_held = TRUE;
+      self->hold (self, self->holder);
+    }
+  return !self->is_held;
+}
+
 static void
 pass_response (SkerryHttpRequest *self, SkerryHttpHead *response)
 {
@@ -467,9 +500,9 @@ move_exchange (SkerryHttpRequest *self)
 
   end_gathering (self);
   moved |= move_server (self);
-  if (self->phase == AWAITING_RESPONSE)
+  if (self->phase == AWAITING_RESPONSE && may_pass (self))
     moved |= read_response (self);
-  if (self->phase == RESPONDING)
+  if (self->phase == RESPONDING && may_pass (self))
     {
       moved |= skerry_http_flow_move (&self->download, self->server, self->client);
       if (self->download.body.state == SKERRY_HTTP_BODY_DONE)

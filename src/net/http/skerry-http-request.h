@@ -48,6 +48,11 @@ void skerry_http_request_mask (SkerryHttpRequest *self, const char *secret);
 /* Keeps @secrets out of the request's body, as @rule says. Call it before forwarding. The body's length changes, so one
  * of up to 1 MiB is gathered and sent with its new length, and a longer one is sent in chunks as it comes. */
 void skerry_http_request_mask_body (SkerryHttpRequest *self, SkerrySecrets *secrets, SkerryJsonRule rule);
+/* Has the response wait twice: before its head and before its body, since a server may send the head long before it is
+ * done. Each time @func is called with @object, and skerry_http_request_release() lets the response go on. */
+typedef void (*SkerryHttpHoldFunc) (SkerryHttpRequest *request, GObject *object);
+void skerry_http_request_hold_response (SkerryHttpRequest *self, SkerryHttpHoldFunc func, GObject *object);
+void skerry_http_request_release (SkerryHttpRequest *self);
 /* Drops the client's connection at once. */
 void skerry_http_request_abort (SkerryHttpRequest *self);
 

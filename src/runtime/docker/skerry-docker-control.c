@@ -14,8 +14,9 @@
 #define REMOVAL_PAUSE (100 * G_TIME_SPAN_MILLISECOND)
 
 static gboolean
-stop_within (SkerryDocker *docker, const SkerryContainer *container, int seconds, GError **error)
+stop_container (SkerryDocker *docker, const SkerryContainer *container, GError **error)
 {
+  int seconds = container->service != NULL ? SIDECAR_STOP_SECONDS : MAIN_STOP_SECONDS;
   g_autoptr (GError) cause = NULL;
 
   if (!skerry_container_is_up (container))
@@ -28,12 +29,6 @@ stop_within (SkerryDocker *docker, const SkerryContainer *container, int seconds
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&cause));
   return FALSE;
-}
-
-static gboolean
-stop_container (SkerryDocker *docker, const SkerryContainer *container, GError **error)
-{
-  return stop_within (docker, container, container->service != NULL ? SIDECAR_STOP_SECONDS : MAIN_STOP_SECONDS, error);
 }
 
 static gboolean
@@ -136,25 +131,13 @@ order_for_teardown (const SkerryGroup *group)
 }
 
 gboolean
-skerry_docker_stop_group (SkerryDocker *docker, const SkerryGroup *group, SkerryStopMode mode, GError **error)
+skerry_docker_stop_group (SkerryDocker *docker, const SkerryGroup *group, GError **error)
 {
   g_autoptr (GPtrArray) containers = order_for_teardown (group);
 
-  for (guint i = 0; i < containers->len && mode == SKERRY_STOP_AT_ONCE; i++)
-    {
-      const SkerryContainer *container = containers->pdata[i];
-
-      if (container->service == NULL && !stop_within (docker, container, 0, error))
-        return FALSE;
-    }
   for (guint i = 0; i < containers->len; i++)
-    {
-      const SkerryContainer *container = containers->pdata[i];
-      gboolean is_killed = mode == SKERRY_STOP_AT_ONCE && container->service == NULL;
-
-      if (!is_killed && !stop_container (docker, container, error))
-        return FALSE;
-    }
+    if (!stop_container (docker, containers->pdata[i], error))
+      return FALSE;
   return TRUE;
 }
 

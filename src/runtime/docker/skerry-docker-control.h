@@ -10,7 +10,7 @@
 gboolean skerry_docker_start_group (SkerryDocker *docker, const SkerryGroup *group, const char *generation,
                                     SkerryStartFlags flags, GError **error);
 /* Blocks. */
-gboolean skerry_docker_stop_group (SkerryDocker *docker, const SkerryGroup *group, SkerryStopMode mode, GError **error);
+gboolean skerry_docker_stop_group (SkerryDocker *docker, const SkerryGroup *group, GError **error);
 /* Blocks. */
 gboolean skerry_docker_remove_containers (SkerryDocker *docker, const SkerryGroup *group, const char *kept,
                                           GError **error);

@@ -150,3 +150,21 @@ skerry_docker_remove_volume (SkerryDocker *docker, const char *name, char **user
   *user_image = g_strdup (skerry_json_get_string (skerry_json_object_at (users, 0), "ImageID"));
   return *user_image != NULL || skerry_docker_remove (docker, "volumes", name, "", error);
 }
+
+gboolean
+skerry_docker_measure_volumes (SkerryDocker *docker, SkerryVolumeSizeFunc func, gpointer user_data,
+                               GCancellable *cancellable, GError **error)
+{
+  /* An engine that does not know the parameter measures its images and containers too. */
+  g_autoptr (JsonNode) answer = fetch_list (docker, "/system/df?type=volume", cancellable, error);
+  JsonArray *volumes = skerry_json_get_array (skerry_json_as_object (answer), "Volumes");
+
+  for (guint i = 0; i < skerry_json_length (volumes); i++)
+    {
+      JsonObject *volume = skerry_json_object_at (volumes, i);
+      gint64 size = skerry_json_get_int (skerry_json_get_object (volume, "UsageData"), "Size", 0);
+
+      func (skerry_json_get_string (volume, "Name") ?: "", MAX (size, 0), user_data);
+    }
+  return answer != NULL;
+}

@@ -2,6 +2,7 @@
 
 #include "runtime/docker/skerry-docker.h"
 #include "runtime/skerry-group-key.h"
+#include "runtime/skerry-runtime.h"
 
 /* Things that an engine keeps, by their @collection: "containers", "volumes", "networks" or "images". */
 
@@ -27,3 +28,5 @@ gboolean skerry_docker_release_network (SkerryDocker *docker, const SkerryGroupK
 gboolean skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, GError **error);
 /* Blocks. */
 gboolean skerry_docker_remove_volume (SkerryDocker *docker, const char *name, char **user_image, GError **error);
+gboolean skerry_docker_measure_volumes (SkerryDocker *docker, SkerryVolumeSizeFunc func, gpointer user_data,
+                                        GCancellable *cancellable, GError **error);

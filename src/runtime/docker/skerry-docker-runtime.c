@@ -87,9 +87,9 @@ start_group (SkerryRuntime *self, const SkerryGroup *group, const char *generati
 }
 
 static gboolean
-stop_group (SkerryRuntime *self, const SkerryGroup *group, SkerryStopMode mode, GError **error)
+stop_group (SkerryRuntime *self, const SkerryGroup *group, GError **error)
 {
-  return skerry_docker_stop_group (get_docker (self), group, mode, error);
+  return skerry_docker_stop_group (get_docker (self), group, error);
 }
 
 static gboolean
@@ -120,6 +120,13 @@ static gboolean
 remove_volume (SkerryRuntime *self, const char *name, char **user_image, GError **error)
 {
   return skerry_docker_remove_volume (get_docker (self), name, user_image, error);
+}
+
+static gboolean
+measure_volumes (SkerryRuntime *self, SkerryVolumeSizeFunc func, gpointer user_data, GCancellable *cancellable,
+                 GError **error)
+{
+  return skerry_docker_measure_volumes (get_docker (self), func, user_data, cancellable, error);
 }
 
 static gint64
@@ -193,6 +200,7 @@ skerry_docker_runtime_class_init (SkerryDockerRuntimeClass *klass)
   runtime_class->release_network = release_network;
   runtime_class->remove_volumes = remove_volumes;
   runtime_class->remove_volume = remove_volume;
+  runtime_class->measure_volumes = measure_volumes;
   runtime_class->get_start_time = get_start_time;
   runtime_class->put_files = put_files;
   runtime_class->exec = exec;

@@ -292,7 +292,7 @@ remove_everything (Operation *self, GError **error)
     return FALSE;
   if (!skerry_profiles_forget_owner (in->profiles, id, error))
     return FALSE;
-  skerry_journals_retire (id, FALSE);
+  skerry_journals_retire (id, in->kind == SKERRY_RUN_CREATE);
   return skerry_store_delete (in->store, SKERRY_SANDBOX_KINDS, id, error);
 }
 
@@ -411,7 +411,7 @@ static gboolean
 stop (Operation *self, GError **error)
 {
   skerry_sandbox_copy_drain (&self->copy);
-  return skerry_lifecycle_stop (&self->lifecycle, SKERRY_STOP_GRACEFULLY, error);
+  return skerry_lifecycle_stop (&self->lifecycle, error);
 }
 
 static gboolean
@@ -428,7 +428,7 @@ bring_out_last_changes (Operation *self, GError **error)
   if (skerry_sandbox_copy_drain (&self->copy) || self->in->drops_changes || self->in->runtime == NULL ||
       self->record->pending_delete || !skerry_record_has_copy (self->record))
     return TRUE;
-  if (!skerry_lifecycle_stop (&self->lifecycle, SKERRY_STOP_GRACEFULLY, error))
+  if (!skerry_lifecycle_stop (&self->lifecycle, error))
     return FALSE;
   if (rescue (self, &cause))
     return TRUE;

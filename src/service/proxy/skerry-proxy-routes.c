@@ -4,6 +4,7 @@
 
 #include "base/skerry-json.h"
 #include "gateway/guard/skerry-host-pattern.h"
+#include "service/proxy/skerry-proxy-prompt.h"
 #include "service/proxy/skerry-virtual-host.h"
 
 #include <glib/gi18n.h>
@@ -106,7 +107,8 @@ serves_http (SkerrySandbox *sandbox)
 static gboolean
 is_agent_starting (SkerrySandbox *sandbox)
 {
-  return is_running (sandbox) && !skerry_sandbox_get_foreign (sandbox) && !has_ready_agent (sandbox);
+  return is_running (sandbox) && !skerry_sandbox_get_foreign (sandbox) &&
+         (!has_ready_agent (sandbox) || skerry_sandbox_is_moving (sandbox));
 }
 
 static void
@@ -130,6 +132,17 @@ forward_to_agent (SkerryHttpRequest *request, SkerrySandbox *sandbox)
     }
 }
 
+static void
+sync_and_forward (SkerryHttpRequest *request, SkerrySandbox *sandbox)
+{
+  const SkerryHttpHead *head = skerry_http_request_get_head (request);
+
+  if (serves_http (sandbox) && skerry_agent_kind_is_work_request (get_agent_kind (sandbox), head->method, head->target))
+    skerry_proxy_prompt_forward (request, sandbox, forward_to_agent);
+  else
+    forward_to_agent (request, sandbox);
+}
+
 static gboolean
 wait_over_cb (gpointer user_data)
 {
@@ -137,7 +150,7 @@ wait_over_cb (gpointer user_data)
 
   g_signal_handlers_disconnect_by_data (wait->sandbox, wait);
   g_object_unref (wait->agent_signals);
-  forward_to_agent (wait->request, wait->sandbox);
+  sync_and_forward (wait->request, wait->sandbox);
   g_source_unref (wait->deadline);
   g_object_unref (wait->sandbox);
   g_object_unref (wait->request);
@@ -160,7 +173,7 @@ forward_to_agent_when_ready (SkerryHttpRequest *request, SkerrySandbox *sandbox)
 {
   if (!serves_http (sandbox) || !is_agent_starting (sandbox))
     {
-      forward_to_agent (request, sandbox);
+      sync_and_forward (request, sandbox);
       return;
     }
 

@@ -15,12 +15,22 @@ typedef struct
   gboolean output_alone; /* As Arcypelabox replies. */
   GStrv argv;
   SkerrySecrets *secrets;
+  GBytes *output;
+  int exit_status;
 } Exec;
+
+typedef struct
+{
+  SkerryApiRequest *request;
+  JsonObject *reply;
+} Terminal;
 
 static void
 exec_free (Exec *exec)
 {
+  skerry_sandbox_release (exec->request->sandbox);
   g_object_unref (exec->request);
+  g_clear_pointer (&exec->output, g_bytes_unref);
   g_strfreev (exec->argv);
   g_clear_pointer (&exec->secrets, skerry_secrets_unref);
   g_free (exec);
@@ -29,22 +39,13 @@ exec_free (Exec *exec)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Exec, exec_free)
 
 static void
-captured_cb (GObject *link, GAsyncResult *result, gpointer user_data)
+brought_out_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (Exec) exec = user_data;
-  g_autoptr (GError) error = NULL;
-  int exit_status = 0;
-  g_autoptr (GBytes) output = skerry_link_capture_finish (SKERRY_LINK (link), result, &exit_status, &error);
-
-  if (output == NULL)
-    {
-      skerry_api_request_fail (exec->request, error);
-      return;
-    }
-
   g_autoptr (SkerryMasker) masker = skerry_masker_new (exec->secrets);
+  const char *problem = skerry_workspace_get_problem (SKERRY_WORKSPACE_OBJECT (source));
   gsize size = 0;
-  const guint8 *data = g_bytes_get_data (output, &size);
+  const guint8 *data = g_bytes_get_data (exec->output, &size);
 
   skerry_masker_filter (masker, &data, &size, TRUE);
 
@@ -52,8 +53,38 @@ captured_cb (GObject *link, GAsyncResult *result, gpointer user_data)
   JsonNode *reply = skerry_json_string (text);
 
   if (!exec->output_alone)
-    reply = skerry_json_object (skerry_json_new ("output", reply, "exitCode", skerry_json_int (exit_status), NULL));
+    {
+      JsonObject *fields = skerry_json_new ("output", reply, "exitCode", skerry_json_int (exec->exit_status), NULL);
+
+      if (problem != NULL)
+        json_object_set_string_member (fields, "problem", problem);
+      reply = skerry_json_object (fields);
+    }
   skerry_api_request_reply (exec->request, SKERRY_API_OK, reply);
+}
+
+/* Where changes cannot flow, the request goes on regardless: a command may be the way to put that right. */
+static void
+synchronize (SkerryApiRequest *request, SkerryBarrier barrier, GAsyncReadyCallback callback, gpointer user_data)
+{
+  skerry_workspace_barrier_async (skerry_sandbox_get_workspace (request->sandbox), barrier, NULL, request->cancellable,
+                                  callback, user_data);
+}
+
+static void
+captured_cb (GObject *link, GAsyncResult *result, gpointer user_data)
+{
+  Exec *exec = user_data;
+  g_autoptr (GError) error = NULL;
+
+  exec->output = skerry_link_capture_finish (SKERRY_LINK (link), result, &exec->exit_status, &error);
+  if (exec->output != NULL)
+    {
+      synchronize (exec->request, SKERRY_BARRIER_AFTER, brought_out_cb, exec);
+      return;
+    }
+  skerry_api_request_fail (exec->request, error);
+  exec_free (exec);
 }
 
 static void
@@ -74,6 +105,14 @@ recalled_cb (GObject *sandbox, GAsyncResult *result, gpointer user_data)
 }
 
 static void
+brought_in_cb (GObject *workspace, GAsyncResult *result, gpointer user_data)
+{
+  Exec *exec = user_data;
+
+  skerry_sandbox_lookup_secrets_async (exec->request->sandbox, exec->request->cancellable, recalled_cb, exec);
+}
+
+static void
 run_command (SkerryApiRequest *request, gboolean output_alone)
 {
   const char *argv[] = { "/bin/sh", "-c", NULL, NULL };
@@ -85,7 +124,8 @@ run_command (SkerryApiRequest *request, gboolean output_alone)
   Exec *exec = g_new (Exec, 1);
 
   *exec = (Exec){ g_object_ref (request), output_alone, skerry_sandbox_wrap_command (request->sandbox, argv) };
-  skerry_sandbox_lookup_secrets_async (request->sandbox, request->cancellable, recalled_cb, exec);
+  skerry_sandbox_hold (request->sandbox);
+  synchronize (request, SKERRY_BARRIER_BEFORE, brought_in_cb, exec);
 }
 
 void
@@ -98,6 +138,15 @@ void
 skerry_api_exec_for_output (SkerryApiRequest *request)
 {
   run_command (request, TRUE);
+}
+
+static void
+ready_for_terminal_cb (GObject *workspace, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Terminal *terminal = user_data;
+
+  skerry_api_request_reply (terminal->request, SKERRY_API_OK, skerry_json_object (terminal->reply));
+  g_object_unref (terminal->request);
 }
 
 /* A terminal talks to the engine by itself, so that it outlives this core. */
@@ -114,11 +163,13 @@ reply_with_terminal (SkerryApiRequest *request, const char *const *argv)
 
   const SkerryRuntimeInfo *engine = skerry_runtime_get_info (runtime);
   g_auto (GStrv) command = skerry_sandbox_wrap_command (request->sandbox, argv);
-  JsonObject *terminal = skerry_json_new ("engine", skerry_json_string (engine->address), "containerId",
-                                          skerry_json_string (skerry_sandbox_get_container_id (request->sandbox)),
-                                          "command", skerry_json_strv ((const char *const *) command), NULL);
+  JsonObject *reply = skerry_json_new ("engine", skerry_json_string (engine->address), "containerId",
+                                       skerry_json_string (skerry_sandbox_get_container_id (request->sandbox)),
+                                       "command", skerry_json_strv ((const char *const *) command), NULL);
+  Terminal *terminal = g_new (Terminal, 1);
 
-  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (terminal));
+  *terminal = (Terminal){ g_object_ref (request), reply };
+  synchronize (request, SKERRY_BARRIER_BEFORE, ready_for_terminal_cb, terminal);
 }
 
 void

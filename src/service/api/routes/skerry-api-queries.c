@@ -115,6 +115,7 @@ describe (SkerryApiRequest *request, SkerrySandbox *sandbox, gboolean details)
 {
   SkerryProxy *proxy = skerry_service_get_proxy (request->service);
   SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
+  SkerryWorkspace *workspace = skerry_sandbox_get_workspace (sandbox);
   JsonObject *info = json_object_new ();
 
   json_object_set_string_member (info, "id", skerry_sandbox_get_container_id (sandbox));
@@ -136,6 +137,9 @@ describe (SkerryApiRequest *request, SkerrySandbox *sandbox, gboolean details)
                                  nick_of (SKERRY_TYPE_OPERATION, skerry_sandbox_get_operation (sandbox)));
   json_object_set_string_member (info, "problem", skerry_sandbox_get_problem (sandbox));
   json_object_set_string_member (info, "remedy", nick_of (SKERRY_TYPE_REMEDY, skerry_sandbox_get_remedy (sandbox)));
+  json_object_set_int_member (info, "held", skerry_workspace_get_waiting (workspace, SKERRY_WAITING_HELD));
+  json_object_set_int_member (info, "conflicts", skerry_workspace_get_waiting (workspace, SKERRY_WAITING_CONFLICT));
+  json_object_set_boolean_member (info, "hasCopy", skerry_sandbox_has_copy (sandbox));
   json_object_set_boolean_member (info, "foreign", skerry_sandbox_get_foreign (sandbox));
   json_object_set_object_member (info, "agent", agent != NULL ? describe_agent (agent) : NULL);
   json_object_set_object_member (info, "sidecars", describe_sidecars (sandbox));
