@@ -20,6 +20,7 @@ skerry = executable(
   'subcommands/skerry-subcommand-changes.c',
   'subcommands/skerry-subcommand-chat.c',
   'subcommands/skerry-subcommand-control.c',
+  'subcommands/skerry-subcommand-cp.c',
   'subcommands/skerry-subcommand-create.c',
   'subcommands/skerry-subcommand-jobs.c',
   'subcommands/skerry-subcommand-logs.c',

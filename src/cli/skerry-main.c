@@ -38,6 +38,11 @@ static const SkerrySubcommand commands[] = {
   { "attach", N_ ("[NAME]"), N_ ("Open the agent’s own terminal interface"), NULL, skerry_subcommand_attach, TRUE },
   { "shell", N_ ("[NAME [COMMAND…]]"), N_ ("Open a shell in a sandbox, or run a command there"), NULL,
     skerry_subcommand_shell, TRUE },
+  { "cp", N_ ("[NAME]:PATH DESTINATION"), N_ ("Fetch a file or folder that stays inside a sandbox"),
+    N_ ("PATH is relative to /workspace. Without a NAME it is in this folder’s command sandbox.\n\n"
+        "  skerry cp shop:target/release/shop .\n"
+        "  skerry cp :/tmp/report.html report.html"),
+    skerry_subcommand_cp },
   { "diff", N_ ("[NAME]"), N_ ("Show what the last prompt changed"), NULL, skerry_subcommand_diff },
   { "undo", N_ ("[NAME]"), N_ ("Take back what the last prompt changed"),
     N_ ("It takes a checkpoint first, so that it can be undone too."), skerry_subcommand_undo },

@@ -78,6 +78,7 @@ _skerry() {
           _skerry_jobs
         fi
         ;;
+      cp) if ((n_arguments == 0)); then compopt -o nospace 2>/dev/null; _skerry_sandboxes; else _skerry_paths -f; fi ;;
       create) ((n_arguments == 0)) && _skerry_paths -d ;;
       start | stop | restart | delete) _skerry_sandboxes ;;
       *) ((n_arguments == 0)) && _skerry_sandboxes ;;

@@ -1,6 +1,7 @@
 sources = files(
   'skerry-container-link.c',
   'skerry-disk-use.c',
+  'skerry-fetch.c',
   'skerry-helper.c',
   'skerry-lifecycle.c',
   'skerry-package-probe.c',

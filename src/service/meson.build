@@ -2,6 +2,7 @@ sources = files(
   'api/routes/skerry-api-changes.c',
   'api/routes/skerry-api-chat.c',
   'api/routes/skerry-api-commands.c',
+  'api/routes/skerry-api-copy.c',
   'api/routes/skerry-api-env.c',
   'api/routes/skerry-api-jobs.c',
   'api/routes/skerry-api-lifecycle.c',

@@ -16,6 +16,7 @@ class Box:
         self.service, self.api, self.world = service, service.api, service.world
         self.name = f"box{next(numbers)}"
         self.project = self.world.project(self.name, files)
+        self.uid = "1000" if "rootless" in docker("info", "--format", "{{.SecurityOptions}}") else str(os.getuid())
         self.create({"network": "offline", **settings})
 
     def sh(self, script):
@@ -35,9 +36,7 @@ class Box:
 
 class AgentBox(Box):
     def create(self, settings):
-        hidden = {".env": ""} if (self.project / ".env").exists() else {}
-        self.label = "sandobox.group=" + self.api.create(self.name, self.project, hiddenFiles=hidden,
-                                                         **settings)["sandboxId"]
+        self.label = "sandobox.group=" + self.api.create(self.name, self.project, **settings)["sandboxId"]
 
     def run(self, script):
         return self.api.run(self.name, script)

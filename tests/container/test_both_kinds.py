@@ -11,8 +11,7 @@ SECRET = "TOKEN=hunter2\n"
 
 @pytest.fixture(scope="module")
 def box(new_box):
-    made = new_box({".env": SECRET, ".git/HEAD": "ref: refs/heads/main\n", "node_modules/host.js": "1"},
-                   memory="1g", cpus=1.5)
+    made = new_box({".env": SECRET, "node_modules/host.js": "1"}, memory="1g", cpus=1.5)
     made.sh("echo kept >~/mark")
     yield made
     made.delete()
@@ -39,6 +38,7 @@ def test_limits_or_a_word_that_the_engine_has_none(box):
 def test_it_works_as_the_user(box):
     assert box.sh("whoami >/dev/null && touch made ~/writable && pwd && hostname && getent hosts sandbox").split() == [
         "/workspace", "sandbox", "127.0.0.1", "sandbox"]
+    assert box.sh("id -u") == box.uid
     assert (box.project / "made").stat().st_uid == os.getuid()
 
 
@@ -47,12 +47,13 @@ def test_offline_has_only_a_loopback(box):
     assert box.resources("network") == []
 
 
-def test_the_project_is_protected(box):
-    assert box.sh("cat .env; ls node_modules") == ""
-    for attempt in "echo x >.env", "rm .env", "touch .git/hook", "mv .git moved":
-        assert box.run(attempt)[0] != 0, attempt
-    box.sh("touch node_modules/own.js")
+def test_it_has_a_private_copy(box):
+    assert [mount for mount in inspect(box.container())["Mounts"] if mount["Type"] == "bind"] == []
+    assert box.sh("cat .env; ls node_modules").replace("TOKEN=", "").split() == ["host.js"]
+    (box.project / "mine").write_text("from outside")
+    box.sh("echo x >.env; touch node_modules/own.js; cp mine theirs")
     assert ((box.project / ".env").read_text(), os.listdir(box.project / "node_modules")) == (SECRET, ["host.js"])
+    assert (box.project / "theirs").read_text() == "from outside"
 
 
 def test_a_stop_from_outside_keeps_the_container(box):
@@ -78,17 +79,12 @@ def test_an_image_that_is_missing_changes_nothing(box):
 
 
 def test_a_container_that_cannot_be_made_leaves_the_old_one_and_its_home(box):
-    """A link in place of .git cannot be protected, which shows only once the old container has been stopped."""
+    """The engine refuses a file below another, which shows only once the old container has been stopped."""
     before = [box.resources(kind) for kind in ("container", "volume")]
-    (box.project / ".git").rename(box.project / "history")
-    (box.project / ".git").symlink_to("history")
-    assert box.change(memory="2g") == 400
+    assert box.change(memory="2g", files=[{"path": "/etc/passwd/x", "content": "x", "sensitive": False}]) >= 400
     assert [box.resources(kind) for kind in ("container", "volume")] == before
-
-    (box.project / ".git").unlink()
-    (box.project / "history").rename(box.project / ".git")
-    assert (box.change(memory="1g"), box.use()) == (200, 200)
-    assert box.sh("cat ~/mark; touch .git/hook 2>/dev/null || echo protected") == "kept\nprotected"
+    assert (box.change(memory="1g", files=[]), box.use()) == (200, 200)
+    assert box.sh("cat ~/mark") == "kept"
 
 
 def test_a_change_replaces_the_container_and_leaves_nothing_of_the_old(box):
@@ -96,6 +92,16 @@ def test_a_change_replaces_the_container_and_leaves_nothing_of_the_old(box):
     assert box.change(memory="1536m") == 200
     mounted = [mount["Name"] for mount in inspect(box.container())["Mounts"] if mount["Type"] == "volume"]
     assert box.container() != old and box.resources("volume") == sorted(mounted)
+    assert box.sh("ls node_modules").split() == ["host.js", "own.js"]
+
+
+def test_a_shared_folder_is_mounted_for_as_long_as_it_is_named(box):
+    data = box.world.project(f"{box.name}-data", {"set": "rows"})
+    assert box.change(sharedFolders=[{"path": str(data), "writable": True}]) == 200
+    assert box.sh(f"cp /shared/{data.name}/set /shared/{data.name}/new && touch ~/mark made && cat ~/mark") == "kept"
+    assert (data / "new").stat().st_uid == os.getuid()
+    assert box.change(sharedFolders=[]) == 200
+    assert box.sh("test ! -e /shared && touch ~/mark made node_modules/own.js && id -u") == box.uid
 
 
 def test_the_remains_of_a_replacement_that_crashed_are_removed(box):
@@ -114,7 +120,7 @@ def test_the_remains_of_a_replacement_that_crashed_are_removed(box):
 def test_a_removed_container_is_made_again(box):
     docker("rm", "-f", box.container())
     wait_for(lambda: box.use() == 200 and box.resources("container"), "a new container")
-    assert box.sh("cat .env; echo back") == "back"
+    assert "hunter2" not in box.sh("cat .env")
 
 
 def test_an_open_network_outlasts_a_prune_and_goes_with_the_sandbox(new_box):
@@ -126,3 +132,10 @@ def test_an_open_network_outlasts_a_prune_and_goes_with_the_sandbox(new_box):
     box.delete()
     wait_for(lambda: [box.resources(kind) for kind in ("container", "volume", "network")] == [[], [], []], "all to go")
     assert box.project.is_dir()
+
+
+def test_what_an_image_has_in_the_workspace_stays_out_of_the_copy(derive_image, new_box):
+    image = derive_image("node:24-trixie-slim", "RUN mkdir /workspace && echo x >/workspace/from-the-image")
+    box = new_box({"mine": "1"}, image=image)
+    assert (box.sh("touch made; ls").split(), sorted(os.listdir(box.project))) == (["made", "mine"], ["made", "mine"])
+    box.delete()

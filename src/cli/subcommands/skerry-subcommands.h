@@ -18,6 +18,9 @@ void skerry_subcommand_stop (SkerryCli *cli);
 void skerry_subcommand_restart (SkerryCli *cli);
 void skerry_subcommand_delete (SkerryCli *cli);
 
+/* skerry-subcommand-cp.c */
+void skerry_subcommand_cp (SkerryCli *cli);
+
 /* skerry-subcommand-logs.c */
 void skerry_subcommand_logs (SkerryCli *cli);
 

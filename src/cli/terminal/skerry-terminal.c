@@ -15,6 +15,7 @@
 
 #include "base/skerry-program.h"
 #include "runtime/skerry-runtime-connect.h"
+#include "service/socket/skerry-api-client.h"
 
 #define EXIT_UNAVAILABLE 5
 #define EXIT_BY_SIGNAL 128
@@ -266,6 +267,20 @@ catch_signals (void)
   return signalfd (-1, &caught, SFD_CLOEXEC);
 }
 
+/* So that a script finds what the command wrote. Without a core the changes wait inside. */
+static void
+bring_changes_out (const char *container)
+{
+  g_autoptr (SkerryApiClient) client = skerry_api_client_connect (NULL);
+  g_autofree char *route = g_strconcat ("/sandboxes/", container, "/sync", NULL);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonNode) reply =
+      client != NULL ? skerry_api_client_call (client, "POST", route, NULL, NULL, NULL, NULL, &error) : NULL;
+
+  if (client != NULL && reply == NULL)
+    g_debug ("Changes may wait inside: %s", error->message);
+}
+
 static int
 run (const char *engine, const char *container, char **command, GError **error)
 {
@@ -302,6 +317,13 @@ main (int argc, char **argv)
 
   int status = run (argv[1], argv[2], argv + 3, &error);
 
+  /* Ctrl+C may end the wait. */
+  sigset_t none;
+
+  sigemptyset (&none);
+  sigprocmask (SIG_SETMASK, &none, NULL);
+  if (error == NULL && status < EXIT_BY_SIGNAL)
+    bring_changes_out (argv[2]);
   if (error != NULL)
     g_printerr ("skerry: %s\n", error->message);
   return status;

@@ -29,6 +29,11 @@ void skerry_api_exec_for_output (SkerryApiRequest *request);
 void skerry_api_shell (SkerryApiRequest *request);
 void skerry_api_attach (SkerryApiRequest *request);
 
+/* skerry-api-copy.c */
+void skerry_api_sync (SkerryApiRequest *request);
+void skerry_api_disk_use (SkerryApiRequest *request);
+void skerry_api_fetch (SkerryApiRequest *request);
+
 /* skerry-api-logs.c */
 void skerry_api_logs (SkerryApiRequest *request);
 
