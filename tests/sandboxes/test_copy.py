@@ -8,6 +8,9 @@ import pytest
 from support.api import Service, skerry
 from support.world import docker, inspect, wait_for
 
+# Without the schema, OpenCode adds it.
+CONFIGURATION = '{"$schema": "https://opencode.ai/config.json", "username": "from-the-project"}'
+
 
 def git(folder, *arguments):
     return subprocess.check_output(["git", "-C", folder, "-c", "user.name=User", "-c", "user.email=user@example.org",
@@ -28,7 +31,7 @@ def api(service):
 @pytest.fixture(scope="module")
 def shop(api, shared_world, model):
     folder = shared_world.project("shop", {"README": "text\n", "notes/plan": "mine\n", "big/data/set": "rows",
-                                           "opencode.json": '{"username": "from-the-project"}'})
+                                           "opencode.json": CONFIGURATION})
     git(folder, "init", "-q")
     git(folder, "add", "README")
     git(folder, "commit", "-qm", "First")

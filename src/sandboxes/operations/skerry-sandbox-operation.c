@@ -425,12 +425,12 @@ bring_out_last_changes (Operation *self, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
-  if (skerry_sandbox_copy_drain (&self->copy) || self->in->drops_changes || self->in->runtime == NULL ||
-      self->record->pending_delete || !skerry_record_has_copy (self->record))
+  if (skerry_sandbox_copy_drain (&self->copy) || self->in->runtime == NULL || self->record->pending_delete ||
+      !skerry_record_has_copy (self->record))
     return TRUE;
   if (!skerry_lifecycle_stop (&self->lifecycle, error))
     return FALSE;
-  if (rescue (self, &cause))
+  if (rescue (self, &cause) || self->in->drops_changes)
     return TRUE;
   self->has_changes = TRUE;
   return skerry_fail (error, SKERRY_ERROR_CONFLICT,
