@@ -91,7 +91,7 @@ tell_of_background (SkerryQuit *self)
                            count_dependants (self, SKERRY_STATUS_RUNNING) == 0 &&
                                    skerry_command_runner_get_busy (skerry_get_commands ())
                                ? _ ("Commands run through it. It ends when they have finished.")
-                               : _ ("Agents reach their models through it. It ends when the last sandbox stops."));
+                               : _ ("It keeps projects in step with their sandboxes, and agents reach their models through it. It ends when the last sandbox stops."));
   g_notification_add_button (notification, _ ("Quit"), "app.quit");
   g_application_send_notification (self->application, NOTIFICATION_ID, notification);
   self->told_of_background = TRUE;
@@ -174,10 +174,12 @@ describe_consequences (SkerryQuit *self)
   if (running > 0)
     g_string_printf (
         text,
-        ngettext ("%u sandbox is running. If you leave it running, its commands and services carry on, but "
-                  "its agent cannot reach a model or an allowed host until you open Skerry again.",
-                  "%u sandboxes are running. If you leave them running, their commands and services carry "
-                  "on, but their agents cannot reach a model or an allowed host until you open Skerry again.",
+        ngettext ("%u sandbox is running. If you leave it running, its commands and services carry on. Until you "
+                  "open Skerry again, new changes wait inside it, your edits do not reach it, and its agent cannot "
+                  "reach a model or an allowed host.",
+                  "%u sandboxes are running. If you leave them running, their commands and services carry on. Until "
+                  "you open Skerry again, new changes wait inside them, your edits do not reach them, and their "
+                  "agents cannot reach a model or an allowed host.",
                   running),
         running);
   if (skerry_sandboxes_get_busy (self->sandboxes))
@@ -185,8 +187,7 @@ describe_consequences (SkerryQuit *self)
                             _ ("A sandbox is being built or changed. Quitting cancels its build."));
   if (skerry_command_runner_get_busy (skerry_get_commands ()))
     g_string_append_printf (text, "%s%s", text->len > 0 ? "\n\n" : "",
-                            _ ("Quitting ends the commands that are running. Background jobs go on, but guarded ones "
-                               "reach no host until you open Skerry again."));
+                            _ ("Quitting ends the commands that are running. Background jobs go on, but until you open Skerry again their changes wait inside, and guarded ones reach no host."));
   return g_string_free (text, FALSE);
 }
 
