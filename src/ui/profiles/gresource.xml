@@ -2,6 +2,8 @@
 <gresources>
   <gresource prefix="/io/github/skerry/Skerry">
     <file alias="css/profiles.css">profiles.css</file>
+    <file alias="ui/skerry-choice-form.ui">choices/skerry-choice-form.ui</file>
+    <file alias="ui/skerry-choices-group.ui">choices/skerry-choices-group.ui</file>
     <file alias="ui/skerry-avatar-row.ui">editor/skerry-avatar-row.ui</file>
     <file alias="ui/skerry-profile-editor.ui">editor/skerry-profile-editor.ui</file>
     <file alias="ui/skerry-profile-fields.ui">editor/skerry-profile-fields.ui</file>

@@ -1,4 +1,7 @@
 ui_sources += files(
+  'choices/skerry-choice-form.c',
+  'choices/skerry-choice-kind.c',
+  'choices/skerry-choices-group.c',
   'editor/skerry-avatar-row.c',
   'editor/skerry-profile-editor.c',
   'editor/skerry-profile-fields.c',

@@ -157,6 +157,7 @@ replaces_containers (SkerryProfileEditor *self)
          !g_strv_equal ((const char *const *) old->packages, (const char *const *) new->packages) ||
          old->network != new->network || old->cpus != new->cpus || old->memory != new->memory ||
          g_strcmp0 (old->persistent_path, new->persistent_path) != 0 ||
+         !skerry_shared_folders_equal (old->choices->shared_folders, new->choices->shared_folders) ||
          skerry_profile_fields_get_env_set_changed (self->fields);
 }
 

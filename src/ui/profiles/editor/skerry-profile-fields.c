@@ -8,6 +8,7 @@
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/network/skerry-network-mode.h"
+#include "ui/profiles/choices/skerry-choices-group.h"
 #include "ui/profiles/editor/skerry-avatar-row.h"
 #include "ui/profiles/env/skerry-env-set-editor.h"
 #include "ui/profiles/skerry-instruction-view.h"
@@ -24,6 +25,7 @@ struct _SkerryProfileFields
   GtkWidget *network_group;
   AdwComboRow *network_row; /* The default, then each SkerryNetworkMode. */
   GtkStringList *network_modes;
+  SkerryChoicesGroup *choices_group;
   GtkWidget *persistent_group;
   SkerryToggleRow *persistent_row;
   GtkWidget *empty_row;
@@ -106,6 +108,8 @@ read_draft (SkerryProfileFields *self)
                             adw_combo_row_get_selected (self->network_row) > 0
                                 ? skerry_profile_network_name (get_network (self))
                                 : "");
+  skerry_file_choices_free (draft->choices);
+  draft->choices = skerry_file_choices_copy (skerry_choices_group_get_choices (self->choices_group));
   draft->persistent = skerry_toggle_row_get_active (self->persistent_row);
   draft->instruction_alone = skerry_toggle_row_get_active (self->alone_row);
 }
@@ -142,6 +146,7 @@ update (SkerryProfileFields *self)
   for (gsize i = 0; i < G_N_ELEMENTS (of_container); i++)
     show_row (self, of_container[i], has_container);
   gtk_widget_set_visible (self->network_group, has_container);
+  gtk_widget_set_visible (GTK_WIDGET (self->choices_group), has_container);
   gtk_widget_set_visible (self->persistent_group, has_container);
   show_row (self, SKERRY_PROFILE_ALLOWED_HOSTS, get_network (self) == SKERRY_NETWORK_GUARDED);
   show_row (self, SKERRY_PROFILE_PERSISTENT_PATH, self->draft->persistent);
@@ -227,6 +232,7 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
 
   gtk_widget_class_install_action (widget_class, "fields.turn-tab", "i", turn_tab_activated);
   g_type_ensure (SKERRY_TYPE_AVATAR_ROW);
+  g_type_ensure (SKERRY_TYPE_CHOICES_GROUP);
   g_type_ensure (SKERRY_TYPE_ENV_SET_EDITOR);
   g_type_ensure (SKERRY_TYPE_TEXT_ROW);
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);
@@ -240,6 +246,7 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, network_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, network_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, network_modes);
+  gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, choices_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, persistent_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, persistent_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, empty_row);
@@ -339,6 +346,7 @@ skerry_profile_fields_load (SkerryProfileFields *self, SkerryProfile *profile)
   adw_combo_row_set_selected (self->network_row, *network != '\0' ? find_network (network) + 1 : 0);
   skerry_toggle_row_set_active (self->persistent_row, draft->persistent);
   skerry_toggle_row_set_active (self->alone_row, draft->instruction_alone);
+  skerry_choices_group_load (self->choices_group, draft->choices, TRUE, editable);
   skerry_env_set_editor_set_env_set (self->env_set_editor, draft->env_set, editable);
 
   self->draft = draft;

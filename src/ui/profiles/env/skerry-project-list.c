@@ -31,7 +31,10 @@ create_row (gpointer item, gpointer user_data)
   guint n_files = g_list_model_get_n_items (skerry_env_set_get_list (env_set, SKERRY_ENV_ITEM_FILE));
   g_autofree char *variables = g_strdup_printf (ngettext ("%u variable", "%u variables", n_variables), n_variables);
   g_autofree char *files = g_strdup_printf (ngettext ("%u file", "%u files", n_files), n_files);
-  g_autofree char *subtitle = g_strjoin (" · ", variables, files, NULL);
+  g_autoptr (SkerryFileChoices) choices = skerry_profiles_load_choices (self->profiles, path);
+  g_autofree char *subtitle =
+      g_strjoin (" · ", variables, files, skerry_file_choices_is_empty (choices) ? NULL : _ ("Rules for its files"),
+                 NULL);
   g_autofree char *title = skerry_dup_display_path (path);
   GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE, NULL);
 

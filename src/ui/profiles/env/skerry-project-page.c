@@ -4,6 +4,7 @@
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-banner.h"
+#include "ui/profiles/choices/skerry-choices-group.h"
 #include "ui/profiles/env/skerry-env-set-editor.h"
 
 #include <glib/gi18n.h>
@@ -14,6 +15,7 @@ struct _SkerryProjectPage
   GtkWidget *bar;
   SkerryBanner *banner;
   SkerryEnvSetEditor *editor;
+  SkerryChoicesGroup *choices_group;
 
   char *path;
 };
@@ -40,6 +42,35 @@ save (SkerryProjectPage *self)
 }
 
 static void
+load_choices (SkerryProjectPage *self)
+{
+  g_autoptr (SkerryFileChoices) choices = skerry_profiles_load_choices (skerry_get_profiles (), self->path);
+
+  skerry_choices_group_load (self->choices_group, choices, FALSE, TRUE);
+}
+
+/* A rule that is refused leaves the list again, which so shows what holds. */
+static void
+choices_saved_cb (GObject *profiles, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryProjectPage) self = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (skerry_profiles_finish (SKERRY_PROFILES (profiles), result, &error))
+    return;
+  skerry_show_failure (self, _ ("Could Not Save"), error->message);
+  load_choices (self);
+}
+
+static void
+save_choices (SkerryProjectPage *self)
+{
+  skerry_profiles_save_choices_async (skerry_get_profiles (), self->path,
+                                      skerry_choices_group_get_choices (self->choices_group), choices_saved_cb,
+                                      g_object_ref (self));
+}
+
+static void
 skerry_project_page_finalize (GObject *object)
 {
   g_free (SKERRY_PROJECT_PAGE (object)->path);
@@ -53,12 +84,15 @@ skerry_project_page_class_init (SkerryProjectPageClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = skerry_project_page_finalize;
 
+  g_type_ensure (SKERRY_TYPE_CHOICES_GROUP);
   g_type_ensure (SKERRY_TYPE_ENV_SET_EDITOR);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-project-page.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryProjectPage, bar);
   gtk_widget_class_bind_template_child (widget_class, SkerryProjectPage, banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryProjectPage, editor);
+  gtk_widget_class_bind_template_child (widget_class, SkerryProjectPage, choices_group);
   gtk_widget_class_bind_template_callback (widget_class, save);
+  gtk_widget_class_bind_template_callback (widget_class, save_choices);
   skerry_page_bind_back_keys (widget_class, "page.back");
 }
 
@@ -78,5 +112,6 @@ skerry_project_page_new (const char *path)
   self->path = g_strdup (path);
   g_object_set (self->bar, "title", title, NULL);
   skerry_env_set_editor_set_env_set (self->editor, env_set, TRUE);
+  load_choices (self);
   return GTK_WIDGET (self);
 }
