@@ -20,6 +20,11 @@ struct _SkerryChangePane
   GtkWidget *back_button;
   GtkLabel *title;
   GtkLabel *subtitle;
+  GtkWidget *restore_button;
+  GtkWidget *question;
+  GtkLabel *reason;
+  GtkButton *reject_button;
+  GtkButton *accept_button;
   SkerryBanner *risk_banner;
   SkerryBanner *obstacle_banner;
   SkerryCodeView *code;
@@ -75,6 +80,25 @@ stop_loading (SkerryChangePane *self)
   g_clear_object (&self->loading);
 }
 
+static void
+ask (SkerryChangePane *self, const SkerryChange *change)
+{
+  const char *conflict = change->kind == SKERRY_CHANGE_DELETED
+                             ? _ ("You changed this, and the sandbox deleted it. Your version is in the project.")
+                         : change->kind == SKERRY_CHANGE_ADDED
+                             ? _ ("You deleted or moved this, and the sandbox changed it. It is not in the project.")
+                             : _ ("You and the sandbox both changed this. Your version is in the project. Lines with − "
+                                  "are yours, and lines with + are the sandbox’s.");
+  g_autofree char *reason =
+      g_strjoin ("\n",
+                 change->is_conflict ? conflict : _ ("This change stays out of your project until you accept it."),
+                 change->risk, NULL);
+
+  gtk_label_set_label (self->reason, reason);
+  gtk_button_set_label (self->reject_button, change->is_conflict ? _ ("_Keep Mine") : _ ("Re_ject"));
+  gtk_button_set_label (self->accept_button, change->is_conflict ? _ ("Use the _Sandbox’s") : _ ("A_ccept"));
+}
+
 void
 skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryDiff *diff, const SkerryChange *change)
 {
@@ -85,13 +109,19 @@ skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryD
     return;
 
   gboolean has_lines = change->added + change->removed > 0;
+  gboolean waits = change->waiting != 0;
+  gboolean has_obstacle = !waits && !change->restorable;
   g_autofree char *subtitle =
-      g_strjoin (" · ", skerry_change_kind_describe (change->kind), change->restorable ? change->note : NULL, NULL);
+      g_strjoin (" · ", skerry_change_describe_state (change), has_obstacle ? NULL : change->note, NULL);
 
   gtk_label_set_label (self->title, change->label);
   gtk_label_set_label (self->subtitle, subtitle);
-  skerry_banner_show (self->risk_banner, change->risk, NULL);
-  skerry_banner_show (self->obstacle_banner, change->restorable ? NULL : change->note, NULL);
+  if (waits)
+    ask (self, change);
+  gtk_widget_set_visible (self->question, waits);
+  gtk_widget_set_visible (self->restore_button, !waits);
+  skerry_banner_show (self->risk_banner, waits ? NULL : change->risk, NULL);
+  skerry_banner_show (self->obstacle_banner, has_obstacle ? change->note : NULL, NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->code), has_lines);
   if (has_lines)
     {
@@ -123,6 +153,11 @@ skerry_change_pane_class_init (SkerryChangePaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, back_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, title);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, subtitle);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, restore_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, question);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, reason);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, reject_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, accept_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, risk_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, obstacle_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, code);

@@ -4,7 +4,8 @@
 
 #include <adwaita.h>
 
-/* One change with its lines. Its buttons use the actions changes.back and changes.restore-file. */
+/* One change with its lines. Its buttons use the actions changes.back and changes.restore-file, and
+ * changes.accept and changes.reject for one that waits. */
 #define SKERRY_TYPE_CHANGE_PANE (skerry_change_pane_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryChangePane, skerry_change_pane, SKERRY, CHANGE_PANE, GtkBox)
 

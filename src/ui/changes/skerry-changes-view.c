@@ -5,20 +5,20 @@
 #include "base/skerry-error.h"
 #include "sandboxes/changes/skerry-changes.h"
 #include "service/skerry-service.h"
-#include "ui/changes/skerry-change-list.h"
-#include "ui/changes/skerry-change-pane.h"
+#include "ui/changes/skerry-answer-flow.h"
+#include "ui/changes/skerry-change-browser.h"
+#include "ui/changes/skerry-footer-button.h"
 #include "ui/changes/skerry-restore-flow.h"
 #include "ui/changes/skerry-span-picker.h"
-#include "ui/changes/skerry-uncovered-bar.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
-#include "ui/compat/skerry-breakpoint.h"
-#include "ui/compat/skerry-dialogs.h"
 #include "workspace/sidecars/skerry-sidecar-data.h"
 
 #include <glib/gi18n.h>
 
-#define SECONDS_BETWEEN_LOOKS 3
+/* The least time from the end of one look at the history to the next. It is also longer than a double click, whose
+ * second half must not answer for the next file that waits. */
+#define PAUSE_MS 500
 
 struct _SkerryChangesView
 {
@@ -28,28 +28,25 @@ struct _SkerryChangesView
   GtkWidget *spinner;
   GtkButton *restore_button;
   SkerryBanner *problem_banner;
-  SkerryBanner *rules_banner;
   GtkStack *stack;
   GtkWidget *loading_page;
   AdwStatusPage *status_page;
-  SkerryBreakpoint *breakpoint;
-  GtkWidget *list_side;
-  GtkLabel *count_label;
-  AdwBin *totals;
-  GtkLabel *risk_label;
-  SkerryChangeList *list;
-  GtkWidget *divider;
-  SkerryChangePane *pane;
-  SkerryUncoveredBar *footer;
+  SkerryChangeBrowser *browser;
+  SkerryFooterButton *later_button;
 
   SkerrySandbox *sandbox;
   SkerryHistory *history;
+  SkerryDiff *waiting;
   SkerryDiff *diff;
-  GCancellable *loading;
-  guint next_look;
-  gboolean change_is_open;
-  SkerryHistory *restoring; /* Whose restore is under way, or NULL. */
+
+  GCancellable *loading; /* Set during a look. */
+  gint64 loading_since;
+  guint pause;
+  gboolean outdated; /* The history changed during a look or the pause after it. */
+
+  SkerryHistory *writing; /* Whose restore or answer is under way, or NULL. */
   gboolean restoring_all;
+  gboolean has_just_answered;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChangesView, skerry_changes_view, GTK_TYPE_BOX)
@@ -71,102 +68,141 @@ has_data (SkerrySandbox *sandbox)
   return FALSE;
 }
 
+static const char *
+get_restore_label (SkerryChangesView *self)
+{
+  const SkerryCheckpoint *checkpoint = skerry_span_picker_get_checkpoint (self->picker);
+
+  if (skerry_span_picker_get_span (self->picker) == SKERRY_SPAN_SINCE)
+    return _ ("Restore _All…");
+  if (checkpoint == NULL || checkpoint->kind == SKERRY_CHECKPOINT_PROMPT)
+    return _ ("_Undo Turn");
+  if (checkpoint->kind == SKERRY_CHECKPOINT_COMMAND)
+    return _ ("_Undo Command");
+  if (checkpoint->kind == SKERRY_CHECKPOINT_RESTORE && checkpoint->prompt[0] == '\0')
+    return _ ("_Undo Restore");
+  return _ ("_Undo Changes");
+}
+
+static gboolean
+has_waiting (SkerryChangesView *self, gboolean conflicts)
+{
+  for (guint i = 0; self->waiting != NULL && i < self->waiting->changes->len; i++)
+    if (((SkerryChange *) self->waiting->changes->pdata[i])->is_conflict == conflicts)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 update_actions (SkerryChangesView *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
-  const SkerryCheckpoint *checkpoint = skerry_span_picker_get_checkpoint (self->picker);
-  const SkerryChange *change = skerry_change_list_get_selected (self->list);
-  gboolean may_restore = change != NULL && self->restoring == NULL;
-  const char *label = _ ("_Undo Turn");
+  const SkerryChange *change = skerry_change_browser_get_selected (self->browser);
+  gboolean idle = self->writing == NULL;
+  gboolean may_answer = idle && !self->has_just_answered && change != NULL && change->waiting != 0;
 
-  if (skerry_span_picker_get_span (self->picker) == SKERRY_SPAN_SINCE)
-    label = _ ("Restore _All…");
-  else if (checkpoint != NULL && checkpoint->kind == SKERRY_CHECKPOINT_RESTORE)
-    label = _ ("_Undo Restore");
-  gtk_button_set_label (self->restore_button, label);
-  gtk_widget_set_visible (self->spinner, self->restoring != NULL);
-  gtk_widget_action_set_enabled (widget, "changes.restore", may_restore);
-  gtk_widget_action_set_enabled (widget, "changes.restore-file", may_restore && change->restorable);
+  gtk_button_set_label (self->restore_button, get_restore_label (self));
+  gtk_widget_set_visible (self->spinner, !idle);
+  gtk_widget_action_set_enabled (widget, "changes.restore", idle && self->diff != NULL && self->diff->changes->len > 0);
+  gtk_widget_action_set_enabled (widget, "changes.restore-file",
+                                 idle && change != NULL && change->waiting == 0 && change->restorable);
+  gtk_widget_action_set_enabled (widget, "changes.accept", may_answer);
+  gtk_widget_action_set_enabled (widget, "changes.reject", may_answer);
+  gtk_widget_action_set_enabled (widget, "changes.accept-held", idle && has_waiting (self, FALSE));
+  gtk_widget_action_set_enabled (widget, "changes.reject-held", idle && has_waiting (self, FALSE));
+  gtk_widget_action_set_enabled (widget, "changes.accept-conflicts", idle && has_waiting (self, TRUE));
+  gtk_widget_action_set_enabled (widget, "changes.reject-conflicts", idle && has_waiting (self, TRUE));
   gtk_widget_action_set_enabled (widget, "changes.take", self->history != NULL);
-  gtk_widget_action_set_enabled (widget, "changes.accept-rules", self->diff != NULL);
   gtk_widget_action_set_enabled (widget, "changes.holds-data", self->sandbox != NULL && has_data (self->sandbox));
 }
 
-static void
-update_layout (SkerryChangesView *self)
+/* What the user should know of the shown changes before undoing them, or NULL. */
+static char *
+dup_note (SkerryChangesView *self)
 {
-  gboolean narrow = skerry_breakpoint_get_narrow (self->breakpoint);
+  const SkerryCheckpoint *chosen = skerry_span_picker_get_checkpoint (self->picker);
 
-  gtk_widget_set_visible (self->list_side, !narrow || !self->change_is_open);
-  gtk_widget_set_hexpand (self->list_side, narrow);
-  gtk_widget_set_visible (self->divider, !narrow);
-  gtk_widget_set_visible (GTK_WIDGET (self->pane), !narrow || self->change_is_open);
-  skerry_change_list_set_narrow (self->list, narrow);
-  skerry_change_pane_set_narrow (self->pane, narrow);
+  if (self->diff == NULL || chosen == NULL || skerry_span_picker_get_span (self->picker) != SKERRY_SPAN_TURN)
+    return NULL;
+  if (chosen->undone)
+    return g_strdup (_ ("This has been undone"));
+  if (chosen->turns < 2)
+    return NULL;
+  return g_strdup_printf (chosen->kind == SKERRY_CHECKPOINT_COMMAND
+                              ? ngettext ("%u command overlapped, so they are undone as one",
+                                          "%u commands overlapped, so they are undone as one", chosen->turns)
+                              : ngettext ("%u turn overlapped, so they are undone as one",
+                                          "%u turns overlapped, so they are undone as one", chosen->turns),
+                          chosen->turns);
 }
 
 static void
-update_summary (SkerryChangesView *self, SkerryDiff *diff)
+update_later_button (SkerryChangesView *self)
 {
-  guint count = diff->changes->len;
-  guint risky = 0;
+  const SkerryCheckpoint *later = skerry_span_picker_get_aftermath (self->picker);
+  g_autofree char *text = later == NULL ? NULL
+                                        : g_strdup_printf (ngettext ("%u change was made afterwards",
+                                                                     "%u changes were made afterwards", later->changes),
+                                                           later->changes);
 
-  while (risky < count && ((SkerryChange *) diff->changes->pdata[risky])->risk != NULL)
-    risky++;
+  skerry_footer_button_set_text (self->later_button, text);
+}
 
-  g_autofree char *changes = g_strdup_printf (ngettext ("%u change", "%u changes", count), count);
-  g_autofree char *risks =
-      g_strdup_printf (ngettext ("%u can act outside the sandbox", "%u can act outside the sandbox", risky), risky);
+/* Shows the lists as they are now; if both are empty, a status page with these texts, or without them a spinner. */
+static void
+show (SkerryChangesView *self, const char *title, const char *description)
+{
+  g_autofree char *note = dup_note (self);
 
-  gtk_label_set_label (self->count_label, changes);
-  gtk_label_set_label (self->risk_label, risks);
-  gtk_widget_set_visible (GTK_WIDGET (self->risk_label), risky > 0);
-  adw_bin_set_child (self->totals, skerry_line_counts_new (diff->added, diff->removed));
+  skerry_change_browser_show (self->browser, self->history, self->waiting, self->diff, note);
+  update_later_button (self);
+  if (skerry_change_browser_get_selected (self->browser) != NULL)
+    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->browser));
+  else if (title == NULL)
+    gtk_stack_set_visible_child (self->stack, self->loading_page);
+  else
+    {
+      g_autofree char *markup = g_markup_escape_text (description, -1);
+
+      adw_status_page_set_title (self->status_page, title);
+      adw_status_page_set_description (self->status_page, markup);
+      gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status_page));
+    }
 }
 
 static void
-set_diff (SkerryChangesView *self, SkerryDiff *diff)
-{
-  g_autoptr (SkerryDiff) previous = self->diff;
-  gboolean rules_wait = diff != NULL && diff->ignore_rules_wait;
-
-  self->diff = diff != NULL ? skerry_diff_ref (diff) : NULL;
-  self->change_is_open &= diff != NULL;
-  if (diff != NULL)
-    update_summary (self, diff);
-  skerry_change_list_set_diff (self->list, diff);
-  skerry_banner_show (self->rules_banner, rules_wait ? _ ("Files that .gitignore now names are still covered") : NULL,
-                      _ ("_Leave Them Out…"));
-  skerry_uncovered_bar_set_omissions (self->footer, diff != NULL ? diff->uncovered : NULL);
-  gtk_stack_set_visible_child (self->stack, diff != NULL ? GTK_WIDGET (self->breakpoint) : self->loading_page);
-  update_layout (self);
-}
-
-static void
-show_status (SkerryChangesView *self, const char *title, const char *description)
-{
-  g_autofree char *markup = g_markup_escape_text (description, -1);
-
-  adw_status_page_set_title (self->status_page, title);
-  adw_status_page_set_description (self->status_page, markup);
-  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status_page));
-}
-
-static void
-show_error (SkerryChangesView *self, const GError *error)
-{
-  set_diff (self, NULL);
-  show_status (self, _ ("Cannot Show the Changes"), error->message);
-}
-
-static void
-look_again (gpointer data)
+pause_ended_cb (gpointer data)
 {
   SkerryChangesView *self = data;
 
-  self->next_look = 0;
-  refresh (self);
+  self->pause = 0;
+  self->has_just_answered = FALSE;
+  update_actions (self);
+  if (self->outdated)
+    refresh (self);
+}
+
+/* A look that took long earns as long a pause, so that a build which writes all the time keeps its processor. */
+static void
+end_look (SkerryChangesView *self, const char *title, const char *description)
+{
+  gint64 taken_ms = (g_get_monotonic_time () - self->loading_since) / 1000;
+
+  g_clear_object (&self->loading);
+  self->pause = g_timeout_add_once (CLAMP (taken_ms, PAUSE_MS, 6 * PAUSE_MS), pause_ended_cb, self);
+  show (self, title, description);
+}
+
+static void
+fail_look (SkerryChangesView *self, const GError *error)
+{
+  g_clear_pointer (&self->waiting, skerry_diff_unref);
+  g_clear_pointer (&self->diff, skerry_diff_unref);
+  /* A command that changed nothing takes its checkpoint away when it ends, which the next look sees. */
+  if (self->outdated && g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    end_look (self, NULL, NULL);
+  else
+    end_look (self, _ ("Cannot Show the Changes"), error->message);
 }
 
 static void
@@ -174,34 +210,21 @@ diff_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   SkerryChangesView *self = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (SkerryDiff) diff = skerry_history_diff_finish (SKERRY_HISTORY (source), result, &error);
+  SkerryDiff *diff = skerry_history_diff_finish (SKERRY_HISTORY (source), result, &error);
 
   if (diff == NULL)
     {
       if (!skerry_is_cancelled (error))
-        show_error (self, error);
+        fail_look (self, error);
       return;
     }
 
-  SkerryAgent *agent = skerry_sandbox_get_agent (self->sandbox);
-  gboolean is_turn = skerry_span_picker_get_span (self->picker) == SKERRY_SPAN_TURN;
-
-  set_diff (self, diff);
-  if (diff->changes->len == 0)
-    show_status (self, _ ("No Changes"),
-                 is_turn ? _ ("No covered file changed in this turn")
-                         : _ ("No covered file differs from this checkpoint"));
-  if (is_turn && agent != NULL && skerry_agent_get_busy (agent))
-    self->next_look = g_timeout_add_once (SECONDS_BETWEEN_LOOKS * 1000, look_again, self);
-}
-
-static void
-coverage_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (SkerryDiff) diff = skerry_history_diff_finish (SKERRY_HISTORY (source), result, NULL);
-
-  if (diff != NULL)
-    skerry_uncovered_bar_set_omissions (SKERRY_CHANGES_VIEW (user_data)->footer, diff->uncovered);
+  g_clear_pointer (&self->diff, skerry_diff_unref);
+  self->diff = diff;
+  end_look (self, _ ("No Changes"),
+            skerry_span_picker_get_span (self->picker) == SKERRY_SPAN_TURN
+                ? _ ("The sandbox wrote nothing to the project")
+                : _ ("The sandbox has changed nothing since this checkpoint"));
 }
 
 static void
@@ -214,7 +237,7 @@ list_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (checkpoints == NULL)
     {
       if (!skerry_is_cancelled (error))
-        show_error (self, error);
+        fail_look (self, error);
       return;
     }
 
@@ -224,27 +247,62 @@ list_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   const SkerryCheckpoint *chosen = skerry_span_picker_get_checkpoint (self->picker);
 
   /* The buttons act on what is shown, which must be what is chosen. */
-  if (chosen == NULL || (self->diff != NULL && self->diff->checkpoint != chosen->id))
-    set_diff (self, NULL);
-  if (chosen == NULL)
-    show_status (
-        self, _ ("Nothing to Review Yet"),
-        _ ("Skerry takes a checkpoint before each prompt. What the agent changes shows here, where you can undo it."));
-  else
+  if (self->diff != NULL && (chosen == NULL || self->diff->checkpoint != chosen->id))
+    {
+      g_clear_pointer (&self->diff, skerry_diff_unref);
+      show (self, NULL, NULL);
+    }
+  if (chosen != NULL)
     skerry_history_diff_async (self->history, chosen->id, skerry_span_picker_get_span (self->picker), FALSE,
                                self->loading, diff_loaded_cb, self);
-  /* The user should learn what checkpoints leave out before the first prompt. */
-  if (chosen == NULL && checkpoints->len > 0)
-    skerry_history_diff_async (self->history, ((SkerryCheckpoint *) checkpoints->pdata[0])->id, SKERRY_SPAN_SINCE,
-                               FALSE, self->loading, coverage_loaded_cb, self);
+  else if (self->sandbox == NULL)
+    end_look (self, _ ("No Changes"), _ ("The sandbox wrote nothing to the project"));
+  else
+    end_look (self, _ ("Nothing to Review Yet"),
+              _ ("All that the sandbox writes to the project shows here, where you can undo it"));
+}
+
+static void
+waiting_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryChangesView *self = user_data;
+  g_autoptr (GError) error = NULL;
+  SkerryDiff *waiting = skerry_history_diff_finish (SKERRY_HISTORY (source), result, &error);
+
+  if (waiting == NULL)
+    {
+      if (!skerry_is_cancelled (error))
+        fail_look (self, error);
+      return;
+    }
+
+  g_clear_pointer (&self->waiting, skerry_diff_unref);
+  self->waiting = waiting;
+  skerry_history_list_async (self->history, self->loading, list_loaded_cb, self);
 }
 
 static void
 stop_loading (SkerryChangesView *self)
 {
-  g_clear_handle_id (&self->next_look, g_source_remove);
+  g_clear_handle_id (&self->pause, g_source_remove);
   g_cancellable_cancel (self->loading);
   g_clear_object (&self->loading);
+  self->outdated = FALSE;
+}
+
+static void
+update_problem (SkerryChangesView *self)
+{
+  const char *problem = skerry_workspace_get_problem (skerry_history_get_workspace (self->history));
+
+  /* A sandbox's own banner may say the same. */
+  if (self->sandbox != NULL && g_strcmp0 (problem, skerry_sandbox_get_problem (self->sandbox)) == 0)
+    problem = NULL;
+  if (problem == NULL)
+    problem = skerry_history_get_problem (self->history);
+  if (problem == NULL && self->sandbox != NULL && !skerry_sandbox_has_copy (self->sandbox))
+    problem = _ ("This sandbox writes straight to the project, so what it does now is not shown and cannot be undone.");
+  skerry_banner_show (self->problem_banner, problem, NULL);
 }
 
 static void
@@ -253,55 +311,73 @@ refresh (SkerryChangesView *self)
   stop_loading (self);
   if (self->history == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
-  skerry_banner_show (self->problem_banner, skerry_history_get_problem (self->history), NULL);
+  update_problem (self);
   self->loading = g_cancellable_new ();
-  skerry_history_list_async (self->history, self->loading, list_loaded_cb, self);
+  self->loading_since = g_get_monotonic_time ();
+  skerry_history_list_waiting_async (self->history, FALSE, self->loading, waiting_loaded_cb, self);
+}
+
+/* A look is never cut short for this, or none would end while files keep coming. */
+static void
+history_changed_cb (SkerryChangesView *self)
+{
+  if (self->loading != NULL || self->pause != 0)
+    self->outdated = TRUE;
+  else
+    refresh (self);
 }
 
 static void
 picked_cb (SkerryChangesView *self)
 {
-  set_diff (self, NULL);
+  g_clear_pointer (&self->diff, skerry_diff_unref);
+  show (self, NULL, NULL);
   refresh (self);
 }
 
 static void
-change_selected_cb (SkerryChangesView *self)
+show_turn (SkerryChangesView *self, guint checkpoint)
 {
-  skerry_change_pane_show (self->pane, self->history, self->diff, skerry_change_list_get_selected (self->list));
+  skerry_span_picker_await_turn (self->picker, checkpoint);
+  picked_cb (self);
+}
+
+static void
+later_clicked_cb (SkerryChangesView *self)
+{
+  const SkerryCheckpoint *later = skerry_span_picker_get_aftermath (self->picker);
+
+  if (later != NULL)
+    show_turn (self, later->id);
+}
+
+static void
+begin_writing (SkerryChangesView *self)
+{
+  self->writing = g_object_ref (self->history);
   update_actions (self);
 }
 
-static void
-open_change (SkerryChangesView *self, gboolean open)
+/* Whether the history that was written to is still the one on show. */
+static gboolean
+end_writing (SkerryChangesView *self)
 {
-  self->change_is_open = open;
-  update_layout (self);
-  if (skerry_breakpoint_get_narrow (self->breakpoint))
-    gtk_widget_child_focus (open ? GTK_WIDGET (self->pane) : GTK_WIDGET (self->list), GTK_DIR_TAB_FORWARD);
-}
+  g_autoptr (SkerryHistory) history = g_steal_pointer (&self->writing);
 
-static void
-change_activated_cb (SkerryChangesView *self)
-{
-  open_change (self, TRUE);
+  if (gtk_widget_get_root (GTK_WIDGET (self)) == NULL)
+    return FALSE;
+  update_actions (self);
+  return history == self->history;
 }
 
 static void
 restore_done_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   SkerryChangesView *self = SKERRY_CHANGES_VIEW (source);
-  g_autoptr (SkerryHistory) history = g_steal_pointer (&self->restoring);
   guint safety = skerry_restore_flow_finish (result);
 
-  if (gtk_widget_get_root (GTK_WIDGET (self)) == NULL)
-    return;
-  if (history == self->history && self->restoring_all && safety != 0)
-    {
-      skerry_span_picker_await_turn (self->picker, safety);
-      picked_cb (self);
-    }
-  update_actions (self);
+  if (end_writing (self) && self->restoring_all && safety != 0)
+    show_turn (self, safety);
 }
 
 static void
@@ -309,12 +385,46 @@ restore_activated (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   SkerryChangesView *self = SKERRY_CHANGES_VIEW (widget);
 
-  self->restoring = g_object_ref (self->history);
   self->restoring_all = g_str_equal (action, "changes.restore");
-  update_actions (self);
+  if (self->diff == NULL)
+    return;
+  begin_writing (self);
   skerry_restore_flow_async (widget, self->history, self->diff, skerry_span_picker_get_span (self->picker),
-                             self->restoring_all ? NULL : skerry_change_list_get_selected (self->list)->path,
+                             self->restoring_all ? NULL : skerry_change_browser_get_selected (self->browser)->path,
                              restore_done_cb, NULL);
+}
+
+static void
+answer_done_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryChangesView *self = SKERRY_CHANGES_VIEW (source);
+
+  self->has_just_answered = TRUE;
+  if (end_writing (self))
+    skerry_change_browser_focus_list (self->browser);
+  refresh (self);
+}
+
+static void
+answer_activated (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  SkerryChangesView *self = SKERRY_CHANGES_VIEW (widget);
+
+  begin_writing (self);
+  skerry_answer_one_async (widget, self->history, skerry_change_browser_get_selected (self->browser),
+                           g_str_equal (action, "changes.accept"), answer_done_cb, NULL);
+}
+
+static void
+answer_all_activated (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  SkerryChangesView *self = SKERRY_CHANGES_VIEW (widget);
+
+  if (self->waiting == NULL)
+    return;
+  begin_writing (self);
+  skerry_answer_all_async (widget, self->history, self->waiting, g_str_has_suffix (action, "-conflicts"),
+                           g_str_has_prefix (action, "changes.accept"), answer_done_cb, NULL);
 }
 
 static void
@@ -337,61 +447,50 @@ taken_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-rules_confirmed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (SkerryHistory) history = user_data;
-
-  if (skerry_confirm_finish (result))
-    skerry_history_prune_async (history, report_cb, g_object_ref (source));
-}
-
-static void
-action_activated (GtkWidget *widget, const char *action, GVariant *parameter)
+take_activated (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   SkerryChangesView *self = SKERRY_CHANGES_VIEW (widget);
 
-  if (g_str_equal (action, "changes.back"))
-    open_change (self, FALSE);
-  else if (g_str_equal (action, "changes.refresh"))
-    refresh (self);
-  else if (g_str_equal (action, "changes.take"))
-    skerry_history_take_async (self->history, SKERRY_CHECKPOINT_MANUAL, NULL, taken_cb, g_object_ref (self));
-  else
-    skerry_confirm_async (
-        widget, _ ("Follow the New Ignore Rules?"),
-        _ ("The agent can edit .gitignore files, so read them first. Changes to what they name will no "
-           "longer be shown, and cannot be undone."),
-        NULL, _ ("_Leave Them Out"), ADW_RESPONSE_DESTRUCTIVE, rules_confirmed_cb, g_object_ref (self->history));
+  skerry_history_take_async (self->history, SKERRY_CHECKPOINT_MANUAL, NULL, taken_cb, g_object_ref (self));
 }
 
 static void
-release_sandbox (SkerryChangesView *self)
+release_history (SkerryChangesView *self)
 {
   stop_loading (self);
   if (self->history != NULL)
-    g_signal_handlers_disconnect_by_data (self->history, self);
+    {
+      g_signal_handlers_disconnect_by_data (skerry_history_get_workspace (self->history), self);
+      g_signal_handlers_disconnect_by_data (self->history, self);
+    }
   g_clear_object (&self->history);
-  g_clear_object (&self->sandbox);
+  g_clear_pointer (&self->waiting, skerry_diff_unref);
+  g_clear_pointer (&self->diff, skerry_diff_unref);
+}
+
+static void
+set_history (SkerryChangesView *self, SkerryHistory *history)
+{
+  release_history (self);
+  if (history != NULL)
+    {
+      self->history = g_object_ref (history);
+      g_signal_connect_swapped (history, "changed", G_CALLBACK (history_changed_cb), self);
+      g_signal_connect_swapped (history, "notify::problem", G_CALLBACK (history_changed_cb), self);
+      g_signal_connect_swapped (skerry_history_get_workspace (history), "notify", G_CALLBACK (history_changed_cb),
+                                self);
+    }
+  skerry_span_picker_set_checkpoints (self->picker, NULL);
+  picked_cb (self);
 }
 
 static void
 set_sandbox (SkerryChangesView *self, SkerrySandbox *sandbox)
 {
-  if (self->sandbox == sandbox)
-    return;
+  SkerryChanges *changes = skerry_service_get_changes (skerry_service_get_default ());
 
-  release_sandbox (self);
-  if (sandbox != NULL)
-    {
-      SkerryChanges *changes = skerry_service_get_changes (skerry_service_get_default ());
-
-      self->sandbox = g_object_ref (sandbox);
-      self->history = g_object_ref (skerry_changes_get_history (changes, sandbox));
-      g_signal_connect_swapped (self->history, "changed", G_CALLBACK (refresh), self);
-      g_signal_connect_swapped (self->history, "notify::problem", G_CALLBACK (refresh), self);
-    }
-  skerry_span_picker_set_checkpoints (self->picker, NULL);
-  picked_cb (self);
+  if (g_set_object (&self->sandbox, sandbox))
+    set_history (self, sandbox != NULL ? skerry_changes_get_history (changes, sandbox) : NULL);
 }
 
 static void
@@ -421,8 +520,8 @@ skerry_changes_view_dispose (GObject *object)
 {
   SkerryChangesView *self = SKERRY_CHANGES_VIEW (object);
 
-  release_sandbox (self);
-  g_clear_pointer (&self->diff, skerry_diff_unref);
+  release_history (self);
+  g_clear_object (&self->sandbox);
   G_OBJECT_CLASS (skerry_changes_view_parent_class)->dispose (object);
 }
 
@@ -442,44 +541,52 @@ skerry_changes_view_class_init (SkerryChangesViewClass *klass)
 
   gtk_widget_class_install_action (widget_class, "changes.restore", NULL, restore_activated);
   gtk_widget_class_install_action (widget_class, "changes.restore-file", NULL, restore_activated);
-  gtk_widget_class_install_action (widget_class, "changes.back", NULL, action_activated);
-  gtk_widget_class_install_action (widget_class, "changes.refresh", NULL, action_activated);
-  gtk_widget_class_install_action (widget_class, "changes.take", NULL, action_activated);
-  gtk_widget_class_install_action (widget_class, "changes.accept-rules", NULL, action_activated);
+  gtk_widget_class_install_action (widget_class, "changes.accept", NULL, answer_activated);
+  gtk_widget_class_install_action (widget_class, "changes.reject", NULL, answer_activated);
+  gtk_widget_class_install_action (widget_class, "changes.accept-held", NULL, answer_all_activated);
+  gtk_widget_class_install_action (widget_class, "changes.reject-held", NULL, answer_all_activated);
+  gtk_widget_class_install_action (widget_class, "changes.accept-conflicts", NULL, answer_all_activated);
+  gtk_widget_class_install_action (widget_class, "changes.reject-conflicts", NULL, answer_all_activated);
+  gtk_widget_class_install_action (widget_class, "changes.take", NULL, take_activated);
   gtk_widget_class_install_property_action (widget_class, "changes.holds-data", "holds-data");
 
-  g_type_ensure (SKERRY_TYPE_CHANGE_LIST);
-  g_type_ensure (SKERRY_TYPE_CHANGE_PANE);
+  g_type_ensure (SKERRY_TYPE_CHANGE_BROWSER);
+  g_type_ensure (SKERRY_TYPE_FOOTER_BUTTON);
   g_type_ensure (SKERRY_TYPE_SPAN_PICKER);
-  g_type_ensure (SKERRY_TYPE_UNCOVERED_BAR);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-changes-view.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, picker);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, spinner);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, restore_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, problem_banner);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, rules_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, stack);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, loading_page);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, status_page);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, breakpoint);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, list_side);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, count_label);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, totals);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, risk_label);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, list);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, divider);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, pane);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, footer);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, browser);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, later_button);
   gtk_widget_class_bind_template_callback (widget_class, refresh);
   gtk_widget_class_bind_template_callback (widget_class, picked_cb);
-  gtk_widget_class_bind_template_callback (widget_class, update_layout);
-  gtk_widget_class_bind_template_callback (widget_class, change_selected_cb);
-  gtk_widget_class_bind_template_callback (widget_class, change_activated_cb);
+  gtk_widget_class_bind_template_callback (widget_class, update_actions);
+  gtk_widget_class_bind_template_callback (widget_class, later_clicked_cb);
 }
 
 static void
 skerry_changes_view_init (SkerryChangesView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  set_diff (self, NULL);
+  show (self, NULL, NULL);
+}
+
+SkerryChangesView *
+skerry_changes_view_new (SkerryHistory *history)
+{
+  SkerryChangesView *self = g_object_new (SKERRY_TYPE_CHANGES_VIEW, NULL);
+
+  set_history (self, history);
+  return self;
+}
+
+void
+skerry_changes_view_pin_command (SkerryChangesView *self, const char *command, gint64 time)
+{
+  skerry_span_picker_pin_command (self->picker, command, time);
 }

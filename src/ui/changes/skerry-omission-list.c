@@ -2,9 +2,12 @@
 
 #include "ui/changes/skerry-omission-list.h"
 
-#include "ui/changes/skerry-change-list.h"
 #include "ui/changes/skerry-row-factory.h"
 #include "ui/common/focus/skerry-tab-stop.h"
+#include "ui/compat/skerry-dialogs.h"
+#include "workspace/checkpoints/skerry-diff.h"
+
+#include <glib/gi18n.h>
 
 static GtkWidget *
 build_row (const char *text, GtkListItem *item, gpointer user_data)
@@ -45,17 +48,17 @@ skerry_label_list_new (GPtrArray *labels, const char *name)
   return skerry_tab_stop_new (scroller);
 }
 
-GtkWidget *
-skerry_omission_list_new (GPtrArray *omissions, const char *name)
+void
+skerry_tell_of_omissions (GtkWidget *parent, const char *heading, const char *body, GPtrArray *omissions)
 {
+  const SkerryResponse responses[] = { { "close", _ ("_Close") }, { NULL } };
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
 
   for (guint i = 0; i < omissions->len; i++)
     {
       SkerryOmission *omission = omissions->pdata[i];
 
-      g_ptr_array_add (texts, g_strconcat (omission->label, "\n", skerry_change_kind_describe (omission->kind),
-                                           omission->kind != SKERRY_CHANGE_NONE ? " · " : "", omission->reason, NULL));
+      g_ptr_array_add (texts, g_strconcat (omission->label, "\n", omission->reason, NULL));
     }
-  return skerry_label_list_new (texts, name);
+  skerry_alert_async (parent, heading, body, skerry_label_list_new (texts, heading), responses, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 
 #include "ui/changes/skerry-omission-list.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-dialogs.h"
 
 #include <glib/gi18n.h>
@@ -40,12 +41,27 @@ answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     start_restore (task, g_str_equal (answer, "skip") ? SKERRY_CONFLICTS_SKIP : SKERRY_CONFLICTS_OVERWRITE);
 }
 
-static void
-ask_about_conflicts (GTask *task, GPtrArray *conflicts)
+static char *
+join_sentences (GPtrArray *sentences, const char *last)
 {
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < sentences->len; i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? "\n\n" : "", (char *) sentences->pdata[i]);
+  if (last != NULL)
+    g_string_append_printf (text, "%s%s", text->len > 0 ? "\n\n" : "", last);
+  return g_string_free (text, FALSE);
+}
+
+static void
+ask_about_conflicts (GTask *task, SkerryOutcome *outcome)
+{
+  guint count = outcome->conflicts->len;
   g_autofree char *heading =
-      g_strdup_printf (ngettext ("%u File Has Changed Since", "%u Files Have Changed Since", conflicts->len),
-                       conflicts->len);
+      g_strdup_printf (ngettext ("%u File Has Changed Since", "%u Files Have Changed Since", count), count);
+  g_autofree char *body =
+      join_sentences (outcome->warnings,
+                      _ ("Restoring would also take back what was done afterwards, perhaps by you."));
   const SkerryResponse responses[] = {
     { "cancel", _ ("_Cancel") },
     { "overwrite", _ ("_Restore Anyway"), ADW_RESPONSE_DESTRUCTIVE },
@@ -53,45 +69,36 @@ ask_about_conflicts (GTask *task, GPtrArray *conflicts)
     { NULL },
   };
 
-  skerry_alert_async (g_task_get_source_object (task), heading,
-                      _ ("Restoring would also take back what was done afterwards, perhaps by you."),
-                      skerry_label_list_new (conflicts, heading), responses, answered_cb, g_object_ref (task));
+  skerry_alert_async (g_task_get_source_object (task), heading, body,
+                      skerry_label_list_new (outcome->conflicts, heading), responses, answered_cb, g_object_ref (task));
 }
 
 static void
-dismissed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+ask_about_warnings (GTask *task, SkerryOutcome *outcome)
 {
-  skerry_alert_finish (result);
-}
+  g_autofree char *body = join_sentences (outcome->warnings, NULL);
+  const SkerryResponse responses[] = {
+    { "cancel", _ ("_Cancel") },
+    { "skip", _ ("_Undo"), ADW_RESPONSE_DESTRUCTIVE },
+    { NULL },
+  };
 
-static void
-inform (GtkWidget *parent, const char *heading, const char *body, GtkWidget *list)
-{
-  const SkerryResponse responses[] = { { "close", _ ("_Close") }, { NULL } };
-
-  skerry_alert_async (parent, heading, body, list, responses, dismissed_cb, NULL);
+  skerry_alert_async (g_task_get_source_object (task), _ ("Undo These Changes?"), body, NULL, responses, answered_cb,
+                      g_object_ref (task));
 }
 
 static void
 tell_outcome (GtkWidget *parent, SkerryOutcome *outcome)
 {
   guint count = outcome->restored->len;
-  g_autoptr (GPtrArray) missed = g_ptr_array_new ();
   g_autofree char *summary =
       count > 0 ? g_strdup_printf (ngettext ("%u change was taken back", "%u changes were taken back", count), count)
                 : g_strdup (_ ("Nothing was restored"));
 
-  g_ptr_array_extend (missed, outcome->left, NULL, NULL);
-  for (guint i = 0; i < outcome->uncovered->len; i++)
-    /* New build output is not worth a dialog. */
-    if (((SkerryOmission *) outcome->uncovered->pdata[i])->kind != SKERRY_CHANGE_ADDED)
-      g_ptr_array_add (missed, outcome->uncovered->pdata[i]);
-
-  if (missed->len == 0)
+  if (outcome->left->len == 0)
     skerry_toast (parent, summary);
   else
-    inform (parent, _ ("Not Everything Could Be Restored"), summary,
-            skerry_omission_list_new (missed, _ ("Not Restored")));
+    skerry_tell_of_omissions (parent, _ ("Not Everything Could Be Restored"), summary, outcome->left);
 }
 
 static void
@@ -106,11 +113,13 @@ restored_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     g_task_return_int (task, 0);
   else if (outcome == NULL)
     {
-      inform (parent, _ ("Nothing Was Restored"), error->message, NULL);
+      skerry_show_failure (parent, _ ("Nothing Was Restored"), error->message);
       g_task_return_int (task, 0);
     }
+  else if (outcome->asks && outcome->conflicts->len > 0)
+    ask_about_conflicts (task, outcome);
   else if (outcome->asks)
-    ask_about_conflicts (task, outcome->conflicts);
+    ask_about_warnings (task, outcome);
   else
     {
       tell_outcome (parent, outcome);
@@ -150,10 +159,10 @@ skerry_restore_flow_async (GtkWidget *parent, SkerryHistory *history, SkerryDiff
   if (span == SKERRY_SPAN_TURN || path != NULL)
     start_restore (task, SKERRY_CONFLICTS_ASK);
   else
-    skerry_confirm_async (parent, _ ("Restore Everything?"),
-                          _ ("Every change since this checkpoint is taken back, yours as well as the agent’s. A new "
-                             "checkpoint is taken first, so you can undo this."),
-                          NULL, _ ("_Restore Everything"), ADW_RESPONSE_DESTRUCTIVE, confirmed_cb, g_object_ref (task));
+    skerry_confirm_async (
+        parent, _ ("Restore Everything?"),
+        _ ("All that the sandbox changed since this checkpoint is taken back. Your own edits stay. You can undo this."),
+        NULL, _ ("_Restore Everything"), ADW_RESPONSE_DESTRUCTIVE, confirmed_cb, g_object_ref (task));
 }
 
 guint

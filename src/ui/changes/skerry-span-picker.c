@@ -18,6 +18,9 @@ struct _SkerrySpanPicker
   GPtrArray *choices; /* Those that suit the span, newest first. */
   guint newest_prompt;
   guint awaited;
+  char *pinned_command; /* As a checkpoint has it, or NULL. */
+  gint64 pinned_time;
+  gboolean is_for_commands;
   gboolean filling;
 };
 
@@ -47,23 +50,61 @@ get_chosen_id (SkerrySpanPicker *self)
   return chosen != NULL ? chosen->id : 0;
 }
 
-/* The title and the time, on a line each. */
+static gboolean
+starts_turn (const SkerryCheckpoint *checkpoint)
+{
+  return checkpoint->kind == SKERRY_CHECKPOINT_PROMPT || checkpoint->kind == SKERRY_CHECKPOINT_COMMAND;
+}
+
+/* Whether something was written after @checkpoint while no turn was under way, as by a server in the background. */
+static gboolean
+has_stray_writes (const SkerryCheckpoint *checkpoint)
+{
+  return checkpoint->changes > 0 && !starts_turn (checkpoint) && checkpoint->kind != SKERRY_CHECKPOINT_RESTORE &&
+         checkpoint->kind != SKERRY_CHECKPOINT_MANUAL;
+}
+
+const SkerryCheckpoint *
+skerry_span_picker_get_aftermath (SkerrySpanPicker *self)
+{
+  guint position = gtk_drop_down_get_selected (self->drop_down);
+
+  if (skerry_span_picker_get_span (self) != SKERRY_SPAN_TURN || position == 0 || position >= self->choices->len)
+    return NULL;
+
+  const SkerryCheckpoint *next = self->choices->pdata[position - 1];
+
+  return has_stray_writes (next) && !next->undone ? next : NULL;
+}
+
 static char *
-describe_choice (const SkerryCheckpoint *checkpoint, SkerrySpan span)
+dup_turn_title (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint)
+{
+  if (checkpoint->kind == SKERRY_CHECKPOINT_RESTORE)
+    return g_strdup (checkpoint->prompt[0] != '\0' ? checkpoint->prompt : _ ("What you restored"));
+  if (!starts_turn (checkpoint))
+    return g_strdup (self->is_for_commands ? _ ("Between commands") : _ ("Between turns"));
+  if (checkpoint->prompt[0] != '\0')
+    return g_strdup_printf (_ ("“%s”"), checkpoint->prompt);
+  return g_strdup (checkpoint->kind == SKERRY_CHECKPOINT_COMMAND ? _ ("A command") : _ ("A prompt"));
+}
+
+/* The title, and on a second line the time. */
+static char *
+describe_choice (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint, SkerrySpan span)
 {
   g_autoptr (GDateTime) time = g_date_time_new_from_unix_local (checkpoint->time);
   /* Translators: a g_date_time_format() string for when a checkpoint was taken. */
-  g_autofree char *when = time != NULL ? g_date_time_format (time, _ ("%b %-d, %H:%M:%S")) : NULL;
-  g_autofree char *title = NULL;
+  g_autofree char *when = time != NULL ? g_date_time_format (time, _ ("%b %-d, %H:%M:%S")) : g_strdup ("");
+  g_autofree char *title =
+      span == SKERRY_SPAN_SINCE ? skerry_checkpoint_describe (checkpoint) : dup_turn_title (self, checkpoint);
+  const char *state = NULL;
 
-  if (span == SKERRY_SPAN_SINCE)
-    title = skerry_checkpoint_describe (checkpoint);
-  else if (checkpoint->kind == SKERRY_CHECKPOINT_RESTORE)
-    title = g_strdup (_ ("What you restored"));
-  else
-    title =
-        checkpoint->prompt[0] != '\0' ? g_strdup_printf (_ ("“%s”"), checkpoint->prompt) : g_strdup (_ ("A prompt"));
-  return g_strconcat (title, "\n", when, NULL);
+  if (span == SKERRY_SPAN_TURN && checkpoint->undone)
+    state = _ ("Undone");
+  else if (span == SKERRY_SPAN_TURN && checkpoint->changes == 0)
+    state = _ ("No changes");
+  return g_strconcat (title, "\n", when, state != NULL ? " · " : NULL, state, NULL);
 }
 
 static gboolean
@@ -77,12 +118,43 @@ shows (GListModel *model, GPtrArray *texts)
   return TRUE;
 }
 
+/* NULL if the command changed nothing, since its checkpoint then went when it ended. */
+static const SkerryCheckpoint *
+find_pinned (SkerrySpanPicker *self)
+{
+  gint64 end = G_MAXINT64;
+
+  for (guint i = self->pinned_command != NULL && self->checkpoints != NULL ? self->checkpoints->len : 0;
+       i-- > 0 && end >= self->pinned_time;)
+    {
+      const SkerryCheckpoint *checkpoint = self->checkpoints->pdata[i];
+
+      if (checkpoint->kind == SKERRY_CHECKPOINT_COMMAND && checkpoint->time <= self->pinned_time &&
+          (checkpoint->turns > 1 || g_str_equal (checkpoint->prompt, self->pinned_command)))
+        return checkpoint;
+      if (checkpoint->kind != SKERRY_CHECKPOINT_MANUAL)
+        end = checkpoint->time;
+    }
+  return NULL;
+}
+
+static gboolean
+is_offered (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint, const SkerryCheckpoint *pinned, guint wanted)
+{
+  if (checkpoint->kind == SKERRY_CHECKPOINT_RESTORE)
+    return self->pinned_command == NULL || checkpoint->id == wanted;
+  if (self->pinned_command != NULL)
+    return checkpoint == pinned;
+  return starts_turn (checkpoint) || has_stray_writes (checkpoint);
+}
+
 /* Chooses @wanted; else the newest turn, or the first checkpoint. */
 static void
 fill (SkerrySpanPicker *self, guint wanted)
 {
   SkerrySpan span = skerry_span_picker_get_span (self);
   g_autoptr (GPtrArray) texts = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  const SkerryCheckpoint *pinned = find_pinned (self);
   guint position = GTK_INVALID_LIST_POSITION;
 
   g_ptr_array_set_size (self->choices, 0);
@@ -90,13 +162,12 @@ fill (SkerrySpanPicker *self, guint wanted)
     {
       SkerryCheckpoint *checkpoint = self->checkpoints->pdata[i];
 
-      if (span == SKERRY_SPAN_TURN && checkpoint->kind != SKERRY_CHECKPOINT_PROMPT &&
-          checkpoint->kind != SKERRY_CHECKPOINT_RESTORE)
+      if (span == SKERRY_SPAN_TURN && !is_offered (self, checkpoint, pinned, wanted))
         continue;
       if (checkpoint->id == wanted)
         position = texts->len;
       g_ptr_array_add (self->choices, checkpoint);
-      g_ptr_array_add (texts, describe_choice (checkpoint, span));
+      g_ptr_array_add (texts, describe_choice (self, checkpoint, span));
     }
   if (position == GTK_INVALID_LIST_POSITION && texts->len > 0)
     position = span == SKERRY_SPAN_TURN ? 0 : texts->len - 1;
@@ -129,22 +200,28 @@ skerry_span_picker_set_checkpoints (SkerrySpanPicker *self, GPtrArray *checkpoin
   else
     self->checkpoints = g_ptr_array_ref (checkpoints);
 
+  self->is_for_commands = self->pinned_command != NULL;
   for (guint i = 0; checkpoints != NULL && i < checkpoints->len; i++)
     {
       SkerryCheckpoint *checkpoint = checkpoints->pdata[i];
 
+      self->is_for_commands |= checkpoint->kind == SKERRY_CHECKPOINT_COMMAND;
       if (checkpoint->id == self->awaited)
         {
           wanted = self->awaited;
           self->awaited = 0;
         }
-      else if (checkpoint->kind == SKERRY_CHECKPOINT_PROMPT && checkpoint->id > self->newest_prompt)
+      else if (starts_turn (checkpoint) && checkpoint->id > self->newest_prompt)
         {
           self->newest_prompt = checkpoint->id;
-          if (skerry_span_picker_get_span (self) == SKERRY_SPAN_TURN)
+          if (skerry_span_picker_get_span (self) == SKERRY_SPAN_TURN && self->pinned_command == NULL)
             wanted = checkpoint->id;
         }
     }
+  gtk_button_set_label (GTK_BUTTON (self->turn_button), self->is_for_commands ? _ ("Command") : _ ("Turn"));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->turn_button), self->is_for_commands
+                                                                   ? _ ("What One Command Changed")
+                                                                   : _ ("What the Agent Changed for One Prompt"));
   fill (self, wanted);
 }
 
@@ -152,6 +229,14 @@ void
 skerry_span_picker_await_turn (SkerrySpanPicker *self, guint checkpoint)
 {
   self->awaited = checkpoint;
+}
+
+void
+skerry_span_picker_pin_command (SkerrySpanPicker *self, const char *command, gint64 time)
+{
+  g_free (self->pinned_command);
+  self->pinned_command = skerry_checkpoint_shorten_prompt (command);
+  self->pinned_time = time;
 }
 
 static void
@@ -193,6 +278,7 @@ skerry_span_picker_finalize (GObject *object)
 
   g_clear_pointer (&self->checkpoints, g_ptr_array_unref);
   g_ptr_array_unref (self->choices);
+  g_free (self->pinned_command);
   G_OBJECT_CLASS (skerry_span_picker_parent_class)->finalize (object);
 }
 

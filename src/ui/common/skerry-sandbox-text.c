@@ -28,9 +28,14 @@ skerry_sandbox_get_server_name (SkerrySandbox *sandbox)
 char *
 skerry_describe_remote_project (const char *server_name)
 {
-  return g_strdup_printf (
-      _ ("The project is a folder on %s. This computer’s files, Changes and Open Folder are not available."),
-      server_name);
+  return g_strdup_printf (_ ("The project is a folder on %s. This computer’s files and Open Folder are not available."),
+                          server_name);
+}
+
+char *
+skerry_describe_waiting (guint count)
+{
+  return count > 0 ? g_strdup_printf (ngettext ("%u file waits", "%u files wait", count), count) : NULL;
 }
 
 static const char *

@@ -12,6 +12,8 @@ const char *skerry_sandbox_get_server_name (SkerrySandbox *sandbox);
 /* What it means that a project is on another machine, in whole sentences. */
 char *skerry_describe_remote_project (const char *server_name);
 
+/* Such as "2 files wait", or NULL for none. */
+char *skerry_describe_waiting (guint count);
 /* Makes @label the sandbox's status badge. */
 void skerry_show_status (GtkLabel *label, SkerrySandbox *sandbox);
 /* Puts the project's path in @label, with its last folder highlighted. */

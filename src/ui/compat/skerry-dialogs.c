@@ -127,6 +127,19 @@ dismiss_task (gpointer data)
   g_task_return_pointer (task, g_object_get_data (data, "close-response"), NULL);
 }
 
+/* A check box would take Enter for itself, so there the focus goes to the default response. */
+static void
+focus_extra_child (GtkWidget *alert, GtkWidget *extra_child)
+{
+  GtkRoot *root = gtk_widget_get_root (extra_child);
+  g_autoptr (GtkWidget) button = NULL;
+
+  gtk_widget_child_focus (extra_child, GTK_DIR_TAB_FORWARD);
+  g_object_get (alert, "default-widget", &button, NULL);
+  if (root != NULL && button != NULL && GTK_IS_CHECK_BUTTON (gtk_root_get_focus (root)))
+    gtk_widget_grab_focus (button);
+}
+
 void
 skerry_alert_async (GtkWidget *parent, const char *heading, const char *body, GtkWidget *extra_child,
                     const SkerryResponse *responses, GAsyncReadyCallback callback, gpointer user_data)
@@ -153,7 +166,7 @@ skerry_alert_async (GtkWidget *parent, const char *heading, const char *body, Gt
   g_signal_connect (alert, "response", G_CALLBACK (response_cb), NULL);
   present (alert, parent);
   if (extra_child != NULL)
-    gtk_widget_child_focus (extra_child, GTK_DIR_TAB_FORWARD);
+    focus_extra_child (alert, extra_child);
 }
 
 const char *

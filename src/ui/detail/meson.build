@@ -2,6 +2,7 @@ ui_sources += files(
   'skerry-detail.c',
   'skerry-fields.c',
   'skerry-graph.c',
+  'skerry-hidden-group.c',
   'skerry-info.c',
   'skerry-lazy-tab.c',
   'skerry-sandbox-actions.c',

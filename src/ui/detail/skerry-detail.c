@@ -2,6 +2,7 @@
 
 #include "service/skerry-service.h"
 #include "ui/changes/skerry-changes-view.h"
+#include "ui/changes/skerry-journal-watcher.h"
 #include "ui/chat/skerry-chat-view.h"
 #include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-sandbox-text.h"
@@ -28,6 +29,7 @@ struct _SkerryDetail
   GtkLabel *running_banner;
   SkerryBanner *problem_banner;
   AdwViewStack *tabs;
+  AdwViewStackPage *changes_page;
 
   SkerrySandbox *sandbox;
   GSignalGroup *sandbox_signals;
@@ -54,8 +56,6 @@ has_tab (SkerryDetail *self, const char *name)
 {
   if (g_str_equal (name, "info") || g_str_equal (name, "logs"))
     return TRUE;
-  if (g_str_equal (name, "changes") && skerry_sandbox_get_server (self->sandbox) != NULL)
-    return FALSE;
   return !skerry_sandbox_get_foreign (self->sandbox) && (is_running (self) || !g_str_equal (name, "chat"));
 }
 
@@ -155,6 +155,16 @@ update_banners (SkerryDetail *self)
 }
 
 static void
+update_badge (SkerryDetail *self)
+{
+  guint count = self->sandbox != NULL ? skerry_journal_watcher_count_waiting (skerry_journal_watcher_get (),
+                                                                              skerry_sandbox_get_id (self->sandbox))
+                                      : 0;
+
+  g_object_set (self->changes_page, "badge-number", count, "needs-attention", count > 0, NULL);
+}
+
+static void
 update (SkerryDetail *self)
 {
   if (self->sandbox == NULL)
@@ -166,6 +176,7 @@ update (SkerryDetail *self)
   gtk_widget_set_visible (self->spinner, skerry_sandbox_get_operation (self->sandbox) != SKERRY_OPERATION_NONE);
   update_power_button (self);
   update_banners (self);
+  update_badge (self);
   update_tabs (self);
 }
 
@@ -249,6 +260,7 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, running_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, problem_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, tabs);
+  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, changes_page);
   gtk_widget_class_bind_template_callback (widget_class, tab_changed_cb);
   gtk_widget_class_install_action (widget_class, "detail.show-tab", "s", show_tab_activated);
 }
@@ -263,6 +275,8 @@ skerry_detail_init (SkerryDetail *self)
   self->sandbox_signals = g_signal_group_new (SKERRY_TYPE_SANDBOX);
   g_signal_group_connect_swapped (self->sandbox_signals, "notify", G_CALLBACK (update), self);
   g_signal_connect_object (self->actions, "progressed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_journal_watcher_get (), "changed", G_CALLBACK (update_badge), self,
+                           G_CONNECT_SWAPPED);
 }
 
 AdwViewStack *

@@ -4,6 +4,7 @@
 #include "service/proxy/skerry-proxy.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-sandbox-text.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/wizard/skerry-wording.h"
 
 #include <glib/gi18n.h>
@@ -128,7 +129,8 @@ describe_git (SkerrySandbox *sandbox)
   if (*spec->git_email != '\0')
     g_string_append_printf (text, text->len > 0 ? " <%s>" : "%s", spec->git_email);
   add_item (text, "\n",
-            spec->git_writable ? _ ("The agent may commit") : _ ("The agent can read history but not commit"));
+            spec->git_writable ? _ ("The agent’s commits reach your repository")
+                               : _ ("The agent’s commits stay in the sandbox"));
   g_string_append_printf (text, "\ncore.autocrlf = %s", spec->git_autocrlf);
   return g_string_free (text, FALSE);
 }
@@ -164,14 +166,44 @@ describe_denied (SkerrySandbox *sandbox)
 }
 
 static char *
-describe_hidden (SkerrySandbox *sandbox)
+list_paths (GStrv paths)
 {
-  g_autoptr (GList) paths =
-      g_list_sort (g_hash_table_get_keys (skerry_sandbox_get_spec (sandbox)->hidden), (GCompareFunc) strcmp);
+  return *paths != NULL ? g_strjoinv (", ", paths) : NULL;
+}
+
+static char *
+describe_copied (SkerrySandbox *sandbox)
+{
+  return list_paths (skerry_sandbox_get_spec (sandbox)->copied);
+}
+
+static char *
+describe_left_out (SkerrySandbox *sandbox)
+{
+  return list_paths (skerry_sandbox_get_spec (sandbox)->left_out);
+}
+
+static char *
+describe_shared (SkerrySandbox *sandbox)
+{
+  GPtrArray *folders = skerry_sandbox_get_spec (sandbox)->shared_folders;
   GString *list = g_string_new (NULL);
 
-  for (GList *path = paths; path != NULL; path = path->next)
-    add_item (list, ", ", path->data);
+  for (guint i = 0; i < folders->len; i++)
+    {
+      const SkerrySharedFolder *folder = folders->pdata[i];
+      g_autofree char *path = g_str_equal (folder->path, ".") ? skerry_sandbox_dup_display_path (sandbox)
+                                                              : skerry_dup_display_path (folder->path);
+      g_autofree char *target = skerry_shared_folders_dup_target (folders, i);
+      g_autofree char *inside = g_filename_display_name (target);
+
+      /* Translators: A folder of the user’s, and where the sandbox has it. */
+      g_string_append_printf (list, folder->writable ? _ ("%s as %s, writable") : _ ("%s as %s, read-only"), path,
+                              inside);
+      g_string_append_c (list, '\n');
+    }
+  if (folders->len > 0)
+    g_string_append (list, _ ("Nothing in a shared folder is hidden or can be undone."));
   return g_string_free (list, list->len == 0);
 }
 
@@ -277,7 +309,9 @@ skerry_fields_list (void)
     { "allowed", describe_allowed, TRUE },
     { "asked", describe_asked, TRUE },
     { "denied", describe_denied, TRUE },
-    { "hidden", describe_hidden, TRUE },
+    { "shared", describe_shared, TRUE },
+    { "copied", describe_copied, TRUE },
+    { "left_out", describe_left_out, TRUE },
     { "variables", describe_variables, TRUE },
     { "files", describe_files, TRUE },
     { "network", describe_reach, TRUE },

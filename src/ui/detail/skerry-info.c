@@ -1,5 +1,7 @@
 #include "ui/detail/skerry-info.h"
 
+#include "base/skerry-error.h"
+#include "container/skerry-disk-use.h"
 #include "sandboxes/spec/skerry-spec.h"
 #include "service/proxy/skerry-previews.h"
 #include "service/proxy/skerry-proxy.h"
@@ -8,6 +10,7 @@
 #include "ui/common/skerry-toast.h"
 #include "ui/common/text/skerry-code-view.h"
 #include "ui/detail/skerry-fields.h"
+#include "ui/detail/skerry-hidden-group.h"
 #include "ui/detail/skerry-usage.h"
 
 #include <glib/gi18n.h>
@@ -19,6 +22,8 @@ struct _SkerryInfo
   SkerryUsage *usage;
   GtkWidget *previews_group;
   GtkListBox *previews_list;
+  SkerryFieldRow *disk;
+  SkerryHiddenGroup *hidden_group;
   GtkWidget *technology_group;
   GtkWidget *dockerfile_row;
   SkerryCodeView *dockerfile_view;
@@ -28,6 +33,7 @@ struct _SkerryInfo
   SkerrySandbox *sandbox;
   GSignalGroup *sandbox_signals;
   GListModel *previews;
+  GCancellable *measuring; /* Kept after the answer, until the tab is left. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryInfo, skerry_info, ADW_TYPE_BIN)
@@ -85,6 +91,72 @@ show_file (GtkWidget *row, SkerryCodeView *view, const char *text)
   skerry_code_view_set_text (view, text);
 }
 
+static char *
+describe_disk_use (const SkerryDiskUse *use)
+{
+  const struct
+  {
+    const char *title;
+    guint64 size;
+  } parts[] = {
+    { _ ("Copy of the project"), use->copy },
+    { _ ("Home folder"), use->home },
+    { _ ("Services"), use->others },
+    { _ ("History"), use->journal },
+  };
+  g_autofree char *total = g_format_size (use->copy + use->home + use->others + use->journal);
+  GString *text = g_string_new (total);
+  const char *separator = "\n";
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (parts[i].size > 0)
+      {
+        g_autofree char *size = g_format_size (parts[i].size);
+
+        g_string_append_printf (text, "%s%s: %s", separator, parts[i].title, size);
+        separator = " · ";
+      }
+  return g_string_free (text, FALSE);
+}
+
+static void
+measured_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+  SkerryDiskUse use;
+  g_autofree char *text = skerry_disk_use_measure_finish (result, &use, &error) ? describe_disk_use (&use) : NULL;
+
+  if (!skerry_is_cancelled (error))
+    skerry_field_row_set_value (SKERRY_INFO (user_data)->disk, text != NULL ? text : error->message);
+}
+
+static void
+stop_measuring (SkerryInfo *self)
+{
+  g_cancellable_cancel (self->measuring);
+  g_clear_object (&self->measuring);
+}
+
+/* The engine counts every file, so it is asked once for each visit of the tab. */
+static void
+measure (SkerryInfo *self)
+{
+  SkerryRuntime *runtime = skerry_sandbox_get_runtime (self->sandbox);
+
+  if (runtime == NULL || skerry_sandbox_get_foreign (self->sandbox))
+    {
+      stop_measuring (self);
+      skerry_field_row_set_value (self->disk, NULL);
+    }
+  else if (self->measuring == NULL)
+    {
+      self->measuring = g_cancellable_new ();
+      skerry_field_row_set_value (self->disk, _ ("Measuring…"));
+      skerry_disk_use_measure_async (runtime, skerry_sandbox_get_id (self->sandbox), self->measuring, measured_cb,
+                                     self);
+    }
+}
+
 static void
 update (SkerryInfo *self)
 {
@@ -111,6 +183,8 @@ update (SkerryInfo *self)
   show_file (self->compose_row, self->compose_view, compose);
   gtk_widget_set_visible (self->technology_group, ours);
   gtk_widget_set_visible (self->usage_group, running);
+  gtk_widget_set_visible (GTK_WIDGET (self->hidden_group), ours && skerry_sandbox_has_copy (self->sandbox));
+  measure (self);
   watch_previews (self, running && ours);
 }
 
@@ -142,6 +216,7 @@ skerry_info_unmap (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (skerry_info_parent_class)->unmap (widget);
   watch_previews (SKERRY_INFO (widget), FALSE);
+  stop_measuring (SKERRY_INFO (widget));
 }
 
 static void
@@ -152,6 +227,8 @@ skerry_info_set_property (GObject *object, guint id, const GValue *value, GParam
   g_set_object (&self->sandbox, g_value_get_object (value));
   g_signal_group_set_target (self->sandbox_signals, self->sandbox);
   skerry_usage_set_sandbox (self->usage, self->sandbox);
+  skerry_hidden_group_set_sandbox (self->hidden_group, self->sandbox);
+  stop_measuring (self);
   start_over (self);
 }
 
@@ -177,12 +254,15 @@ skerry_info_class_init (SkerryInfoClass *klass)
                                    g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX, G_PARAM_WRITABLE));
 
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
+  g_type_ensure (SKERRY_TYPE_HIDDEN_GROUP);
   g_type_ensure (SKERRY_TYPE_USAGE);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-info.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, previews_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, previews_list);
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, disk);
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, hidden_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, technology_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, dockerfile_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, dockerfile_view);

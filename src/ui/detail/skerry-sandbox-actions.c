@@ -1,7 +1,8 @@
 #include "ui/detail/skerry-sandbox-actions.h"
 
 #include "service/skerry-service.h"
-#include "ui/common/rows/skerry-control-row.h"
+#include "ui/changes/skerry-journal-watcher.h"
+#include "ui/common/rows/skerry-toggle-row.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/common/skerry-toast.h"
@@ -30,6 +31,8 @@ typedef struct
   SkerrySandbox *sandbox;
   char *failure;
   GtkEditable *entry;
+  SkerryToggleRow *erase_row; /* Only until the question is answered. */
+  gboolean erases_history;
 } Request;
 
 static Request *
@@ -73,6 +76,8 @@ operation_finished_cb (GObject *sandboxes, GAsyncResult *result, gpointer user_d
   g_object_set_data (G_OBJECT (request->sandbox), PROGRESS_KEY, NULL);
   if (!skerry_sandboxes_finish (SKERRY_SANDBOXES (sandboxes), result, &error))
     skerry_show_failure (request->detail, request->failure, error->message);
+  else if (request->erases_history)
+    skerry_journal_watcher_erase (skerry_journal_watcher_get (), skerry_sandbox_get_id (request->sandbox));
 }
 
 static void
@@ -121,10 +126,21 @@ delete_answered_cb (GObject *detail, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
 
+  request->erases_history = request->erase_row != NULL && skerry_toggle_row_get_active (request->erase_row);
   if (skerry_confirm_finish (result))
     skerry_sandboxes_delete_async (get_sandboxes (), request->sandbox, operation_finished_cb, request);
   else
     request_free (request);
+}
+
+static GtkListBox *
+append_list (GtkWidget *box)
+{
+  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+
+  gtk_widget_add_css_class (list, "boxed-list");
+  gtk_box_append (GTK_BOX (box), list);
+  return GTK_LIST_BOX (list);
 }
 
 static void
@@ -135,18 +151,28 @@ delete_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data
   g_autofree char *path = skerry_sandbox_dup_display_path (self->sandbox);
   g_autofree char *heading = g_strdup_printf (_ ("Delete “%s”?"), get_name (self));
   g_autofree char *body = g_strdup_printf (_ ("The project folder %s is not touched. These go for good:"), path);
-  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  g_autofree char *keeping =
+      g_strdup_printf (ngettext ("Otherwise you can undo its changes for %d day",
+                                 "Otherwise you can undo its changes for %d days", SKERRY_RETENTION_DAYS),
+                       SKERRY_RETENTION_DAYS);
+  Request *request = request_new (self, g_strdup_printf (_ ("Could Not Delete “%s”"), get_name (self)));
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 12);
+  GtkListBox *list = append_list (box);
 
-  gtk_widget_add_css_class (list, "boxed-list");
   for (char **part = parts; *part != NULL; part++)
     {
       GtkWidget *row = g_object_new (SKERRY_TYPE_CONTROL_ROW, "use-markup", FALSE, NULL);
 
       adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), *part);
-      gtk_list_box_append (GTK_LIST_BOX (list), row);
+      gtk_list_box_append (list, row);
     }
-  skerry_confirm_async (self->detail, heading, body, list, _ ("_Delete"), ADW_RESPONSE_DESTRUCTIVE, delete_answered_cb,
-                        request_new (self, g_strdup_printf (_ ("Could Not Delete “%s”"), get_name (self))));
+  if (!skerry_sandbox_get_foreign (self->sandbox))
+    {
+      request->erase_row = skerry_toggle_row_new (_ ("Remove Its History Too"), keeping);
+      gtk_list_box_append (append_list (box), GTK_WIDGET (request->erase_row));
+    }
+  skerry_confirm_async (self->detail, heading, body, box, _ ("_Delete"), ADW_RESPONSE_DESTRUCTIVE, delete_answered_cb,
+                        request);
 }
 
 static void

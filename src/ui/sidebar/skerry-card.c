@@ -1,6 +1,8 @@
 #include "ui/sidebar/skerry-card.h"
 
+#include "ui/changes/skerry-journal-watcher.h"
 #include "ui/common/skerry-sandbox-text.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/wizard/skerry-wizard.h"
 
 #include <glib/gi18n.h>
@@ -13,6 +15,9 @@ struct _SkerryCard
   GtkLabel *project_label;
   GtkLabel *activity_label;
   GtkWidget *spinner;
+  GtkWidget *waiting_box;
+  GtkLabel *conflicts_label;
+  GtkLabel *held_label;
 
   GSignalGroup *item_signals;
   GSignalGroup *agent_signals;
@@ -43,6 +48,26 @@ has_stopped_short (SkerryAgent *agent)
         return TRUE;
     }
   return FALSE;
+}
+
+/* A workspace knows its conflicts only once it has opened its journal. Until then they count as files that wait. */
+static void
+show_waiting (SkerryCard *self, SkerrySandbox *sandbox)
+{
+  guint all = sandbox != NULL ? skerry_journal_watcher_count_waiting (skerry_journal_watcher_get (),
+                                                                      skerry_sandbox_get_id (sandbox))
+                              : 0;
+  guint count =
+      all > 0
+          ? MIN (all, skerry_workspace_get_waiting (skerry_sandbox_get_workspace (sandbox), SKERRY_WAITING_CONFLICT))
+          : 0;
+  g_autofree char *conflicts =
+      count > 0 ? g_strdup_printf (ngettext ("%u conflict", "%u conflicts", count), count) : NULL;
+  g_autofree char *held = skerry_describe_waiting (all - count);
+
+  skerry_show_badge (self->conflicts_label, conflicts, "warning");
+  skerry_show_badge (self->held_label, held, "warning");
+  gtk_widget_set_visible (self->waiting_box, all > 0);
 }
 
 static void
@@ -85,9 +110,11 @@ static void
 describe_row (SkerryCard *self, gboolean is_sandbox)
 {
   GtkWidget *row = gtk_widget_get_parent (GTK_WIDGET (self));
-  g_autofree char *description = g_strjoin (" ", gtk_label_get_text (self->status_label),
-                                            is_sandbox ? gtk_label_get_text (self->activity_label) : NULL,
-                                            gtk_label_get_text (self->project_label), NULL);
+  g_autofree char *description =
+      g_strjoin (" ", gtk_label_get_text (self->status_label),
+                 is_sandbox ? gtk_label_get_text (self->activity_label) : NULL,
+                 gtk_label_get_text (self->conflicts_label), gtk_label_get_text (self->held_label),
+                 gtk_label_get_text (self->project_label), NULL);
 
   if (row != NULL)
     gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL,
@@ -109,6 +136,7 @@ update (SkerryCard *self)
   else
     show_wizard (self, SKERRY_WIZARD (item));
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->project_label)), is_sandbox);
+  show_waiting (self, is_sandbox ? SKERRY_SANDBOX (item) : NULL);
   describe_row (self, is_sandbox);
 }
 
@@ -135,6 +163,9 @@ skerry_card_class_init (SkerryCardClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryCard, project_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryCard, activity_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryCard, spinner);
+  gtk_widget_class_bind_template_child (widget_class, SkerryCard, waiting_box);
+  gtk_widget_class_bind_template_child (widget_class, SkerryCard, conflicts_label);
+  gtk_widget_class_bind_template_child (widget_class, SkerryCard, held_label);
 }
 
 static void
@@ -145,6 +176,7 @@ skerry_card_init (SkerryCard *self)
   g_signal_group_connect_swapped (self->item_signals, "notify", G_CALLBACK (update), self);
   self->agent_signals = g_signal_group_new (SKERRY_TYPE_AGENT);
   g_signal_group_connect_swapped (self->agent_signals, "notify::activity", G_CALLBACK (update), self);
+  g_signal_connect_object (skerry_journal_watcher_get (), "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
 }
 
 void

@@ -5,6 +5,7 @@ ui_sources += files(
   'skerry-page-list.c',
   'skerry-quit.c',
   'skerry-shortcuts.c',
+  'skerry-waiting-notifier.c',
   'skerry-window.c',
 )
 ui_resources += gnome.compile_resources(

@@ -20,6 +20,7 @@
 #include "ui/preferences/skerry-preferences.h"
 #include "ui/window/skerry-quit.h"
 #include "ui/window/skerry-shortcuts.h"
+#include "ui/window/skerry-waiting-notifier.h"
 #include "ui/window/skerry-window.h"
 
 #include <glib-unix.h>
@@ -68,6 +69,12 @@ static void
 show_page_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   skerry_window_show_page (SKERRY_WINDOW (present (self)), g_variant_get_string (parameter, NULL));
+}
+
+static void
+show_changes_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  skerry_window_show_changes (SKERRY_WINDOW (present (self)), g_variant_get_string (parameter, NULL));
 }
 
 static void
@@ -182,6 +189,7 @@ open_window (SkerryApplication *self)
   static const GActionEntry actions[] = {
     { "show-sandbox", show_sandbox_activated, "(ss)" },
     { "show-page", show_page_activated, "s" },
+    { "show-changes", show_changes_activated, "s" },
     { "preferences", preferences_activated },
     { "shortcuts", shortcuts_activated },
     { "about", about_activated },
@@ -193,6 +201,7 @@ open_window (SkerryApplication *self)
   self->window = g_object_new (SKERRY_TYPE_WINDOW, "application", self, NULL);
   g_ptr_array_add (self->notifiers, skerry_chat_notifier_new (G_APPLICATION (self), sandboxes));
   g_ptr_array_add (self->notifiers, skerry_host_notifier_new (G_APPLICATION (self), sandboxes));
+  g_ptr_array_add (self->notifiers, skerry_waiting_notifier_new (self->window));
   skerry_notify_of_failed_checkpoints (G_APPLICATION (self),
                                        skerry_service_get_changes (skerry_service_get_default ()));
   self->quit = skerry_quit_new (self->window, sandboxes);

@@ -87,11 +87,11 @@ tell_of_background (SkerryQuit *self)
 {
   g_autoptr (GNotification) notification = g_notification_new (_ ("Skerry Is Still Running"));
 
-  g_notification_set_body (notification,
-                           count_dependants (self, SKERRY_STATUS_RUNNING) == 0 &&
-                                   skerry_command_runner_get_busy (skerry_get_commands ())
-                               ? _ ("Commands run through it. It ends when they have finished.")
-                               : _ ("It keeps projects in step with their sandboxes, and agents reach their models through it. It ends when the last sandbox stops."));
+  g_notification_set_body (notification, count_dependants (self, SKERRY_STATUS_RUNNING) == 0 &&
+                                                 skerry_command_runner_get_busy (skerry_get_commands ())
+                                             ? _ ("Commands run through it. It ends when they have finished.")
+                                             : _ ("It keeps projects in step with their sandboxes, and agents reach "
+                                                  "their models through it. It ends when the last sandbox stops."));
   g_notification_add_button (notification, _ ("Quit"), "app.quit");
   g_application_send_notification (self->application, NOTIFICATION_ID, notification);
   self->told_of_background = TRUE;
@@ -187,7 +187,8 @@ describe_consequences (SkerryQuit *self)
                             _ ("A sandbox is being built or changed. Quitting cancels its build."));
   if (skerry_command_runner_get_busy (skerry_get_commands ()))
     g_string_append_printf (text, "%s%s", text->len > 0 ? "\n\n" : "",
-                            _ ("Quitting ends the commands that are running. Background jobs go on, but until you open Skerry again their changes wait inside, and guarded ones reach no host."));
+                            _ ("Quitting ends the commands that are running. Background jobs go on, but until you open "
+                               "Skerry again their changes wait inside, and guarded ones reach no host."));
   return g_string_free (text, FALSE);
 }
 

@@ -20,6 +20,7 @@ static const Shortcut general[] = {
   { N_ ("Profiles"), "<Control>1", "app.show-page::profiles" },
   { N_ ("Jobs"), "<Control>2", "app.show-page::jobs" },
   { N_ ("Servers"), "<Control>3", "app.show-page::servers" },
+  { N_ ("History"), "<Control>4", "app.show-page::history" },
   { N_ ("Preferences"), "<Control>comma", "app.preferences" },
   { N_ ("Keyboard Shortcuts"), "<Control>question", "app.shortcuts" },
   { N_ ("Close Window"), "<Control>w", "window.close" },

@@ -10,6 +10,7 @@
 #include "ui/compat/skerry-breakpoint.h"
 #include "ui/compat/skerry-split-view.h"
 #include "ui/detail/skerry-detail.h"
+#include "ui/history/skerry-history-page.h"
 #include "ui/network/skerry-profile-asks.h"
 #include "ui/sidebar/skerry-sidebar.h"
 #include "ui/window/skerry-drafts.h"
@@ -342,6 +343,32 @@ skerry_window_show_page (SkerryWindow *self, const char *name)
   show_page (self, type);
   uncover_page (self);
   gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack));
+}
+
+void
+skerry_window_show_changes (SkerryWindow *self, const char *id)
+{
+  SkerrySandbox *sandbox = skerry_sandboxes_find (skerry_service_get_sandboxes (self->service), id);
+
+  if (sandbox != NULL)
+    skerry_window_show_sandbox (self, sandbox, "changes");
+  else
+    {
+      skerry_window_show_page (self, "history");
+      skerry_history_page_open (SKERRY_HISTORY_PAGE (gtk_stack_get_visible_child (self->stack)), id);
+    }
+}
+
+gboolean
+skerry_window_is_showing_journal (SkerryWindow *self, const char *id)
+{
+  SkerrySandbox *sandbox = skerry_sandboxes_find (skerry_service_get_sandboxes (self->service), id);
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || !gtk_window_is_active (GTK_WINDOW (self)))
+    return FALSE;
+  if (sandbox != NULL)
+    return skerry_sidebar_get_selected (self->sidebar) == sandbox;
+  return SKERRY_IS_HISTORY_PAGE (gtk_stack_get_visible_child (self->stack));
 }
 
 static void
