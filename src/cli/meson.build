@@ -12,6 +12,7 @@ skerry = executable(
   'io/skerry-input.c',
   'io/skerry-output.c',
   'io/skerry-questions.c',
+  'io/skerry-waiting-notes.c',
   'serve/skerry-serve-log.c',
   'skerry-cli.c',
   'skerry-launch.c',

@@ -1,7 +1,10 @@
 sources = files(
   'container/skerry-command-container.c',
+  'container/skerry-command-copies.c',
+  'container/skerry-command-copy.c',
   'container/skerry-command-plan.c',
   'container/skerry-container-executor.c',
+  'container/skerry-deleted-folder.c',
   'container/skerry-persistent-folder.c',
   'jobs/skerry-job-follower.c',
   'jobs/skerry-job-list.c',
@@ -9,6 +12,7 @@ sources = files(
   'jobs/skerry-job.c',
   'skerry-command-cleanup.c',
   'skerry-command-runner.c',
+  'skerry-command-turn.c',
   'skerry-executor-pool.c',
   'skerry-executor.c',
   'skerry-image-collector.c',

@@ -5,6 +5,9 @@
 
 /* A record says that a profile has left a server which may still hold something of it. Its ID is PROFILE@SERVER. */
 #define RECORD_KIND "profile-departure"
+#define SWEEP_SECONDS (60 * 60)
+/* Each may need a helper container and a scan of its project. */
+#define MAX_SWEPT_AT_ONCE 3
 
 struct _SkerryCommandCleanup
 {
@@ -18,6 +21,9 @@ struct _SkerryCommandCleanup
   /* A set of record IDs. An ID stays here after its record is deleted, because a command that was on its way when the
    * profile left can still create a container. */
   GHashTable *departures;
+  GQueue unswept; /* SkerryExecutor */
+  guint n_being_swept;
+  guint sweep_timeout;
   gboolean closed;
 };
 
@@ -164,6 +170,39 @@ skerry_command_cleanup_sweep_executor (SkerryCommandCleanup *self, SkerryExecuto
     skerry_executor_clean_up_async (executor, NULL, NULL);
 }
 
+static void sweep_next (SkerryCommandCleanup *self);
+
+static void
+swept_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryCommandCleanup) self = user_data;
+  SkerryExecutor *executor = SKERRY_EXECUTOR (source);
+  g_autoptr (GError) error = NULL;
+
+  if (!skerry_executor_finish (executor, result, &error))
+    g_message ("Could not clean up after the profile %s: %s", skerry_executor_get_profile (executor), error->message);
+  self->n_being_swept--;
+  sweep_next (self);
+}
+
+static void
+sweep_next (SkerryCommandCleanup *self)
+{
+  while (self->n_being_swept < MAX_SWEPT_AT_ONCE && self->unswept.length > 0)
+    {
+      g_autoptr (SkerryExecutor) executor = g_queue_pop_head (&self->unswept);
+
+      self->n_being_swept++;
+      if (is_obsolete (self, executor))
+        {
+          skerry_executor_retire_async (executor, swept_cb, g_object_ref (self));
+          skerry_executor_pool_drop (self->executors, executor);
+        }
+      else
+        skerry_executor_clean_up_async (executor, swept_cb, g_object_ref (self));
+    }
+}
+
 static SkerryRuntime *
 get_runtime (SkerryServer *server)
 {
@@ -223,6 +262,20 @@ list_executors_finish (SkerryCommandCleanup *self, GAsyncResult *result, GError 
         g_ptr_array_add (executors,
                          skerry_executor_pool_obtain (self->executors, listing->server, key->profile, key->project));
     }
+
+  /* The engine may have lost a copy, as to a prune, and then its journal is to be retired. */
+  g_autoptr (GPtrArray) copies = skerry_command_copies_list (skerry_executor_pool_get_copies (self->executors),
+                                                             skerry_server_get_id (listing->server));
+
+  for (guint i = 0; i < copies->len; i++)
+    {
+      const SkerryGroupKey *key = skerry_command_copy_get_key (copies->pdata[i]);
+
+      skerry_command_copy_set_runtime (copies->pdata[i], listing->runtime);
+      if (skerry_command_copy_get_removed (copies->pdata[i]) == 0 && !g_hash_table_contains (groups, key->id))
+        g_ptr_array_add (executors,
+                         skerry_executor_pool_obtain (self->executors, listing->server, key->profile, key->project));
+    }
   return executors;
 }
 
@@ -254,7 +307,9 @@ listed_for_sweep_cb (GObject *source, GAsyncResult *result, gpointer user_data)
         delete_departure_record (self, departed->pdata[i], server_id);
     }
   for (guint i = 0; i < found->len; i++)
-    skerry_command_cleanup_sweep_executor (self, found->pdata[i]);
+    if (g_queue_find (&self->unswept, found->pdata[i]) == NULL)
+      g_queue_push_tail (&self->unswept, g_object_ref (found->pdata[i]));
+  sweep_next (self);
 }
 
 static gboolean
@@ -314,6 +369,20 @@ skerry_command_cleanup_sweep (SkerryCommandCleanup *self, SkerryServer *server)
       for (guint i = 0; i < departed->len; i++)
         clear_host (self, server, departed->pdata[i]);
     }
+}
+
+static gboolean
+sweep_again_cb (gpointer user_data)
+{
+  SkerryCommandCleanup *self = user_data;
+
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->servers)); i++)
+    {
+      g_autoptr (SkerryServer) server = g_list_model_get_item (G_LIST_MODEL (self->servers), i);
+
+      skerry_command_cleanup_sweep (self, server);
+    }
+  return G_SOURCE_CONTINUE;
 }
 
 void
@@ -458,6 +527,8 @@ void
 skerry_command_cleanup_close (SkerryCommandCleanup *self)
 {
   self->closed = TRUE;
+  g_clear_handle_id (&self->sweep_timeout, g_source_remove);
+  g_queue_clear_full (&self->unswept, g_object_unref);
 }
 
 static void
@@ -465,6 +536,7 @@ skerry_command_cleanup_finalize (GObject *object)
 {
   SkerryCommandCleanup *self = SKERRY_COMMAND_CLEANUP (object);
 
+  skerry_command_cleanup_close (self);
   g_hash_table_unref (self->departures);
   g_object_unref (self->executors);
   g_object_unref (self->store);
@@ -500,6 +572,7 @@ skerry_command_cleanup_new (SkerryExecutorPool *executors, SkerryProfiles *profi
   for (char **id = ids; *id != NULL; id++)
     g_hash_table_add (self->departures, g_strdup (*id));
 
+  self->sweep_timeout = g_timeout_add_seconds (SWEEP_SECONDS, sweep_again_cb, self);
   g_signal_connect_object (executors, "released", G_CALLBACK (executor_released_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (servers, "items-changed", G_CALLBACK (servers_changed_cb), self, G_CONNECT_SWAPPED);
   return self;

@@ -25,10 +25,10 @@ void skerry_command_cleanup_profile_deleted (SkerryCommandCleanup *self, const c
 void skerry_command_cleanup_profile_present (SkerryCommandCleanup *self, const char *profile, const char *server);
 gboolean skerry_command_cleanup_has_departed (SkerryCommandCleanup *self, const char *profile, const char *server);
 
-/* Retires @executor if it is no longer needed. Otherwise it removes only what is left of a stopped or missing
- * container, such as after a failure to create it. */
+/* Retires @executor if it is no longer needed. Otherwise it cleans up after it, as skerry_executor_clean_up_async()
+ * says. */
 void skerry_command_cleanup_sweep_executor (SkerryCommandCleanup *self, SkerryExecutor *executor);
-/* Does that for everything that commands have on @server, if its engine is connected. */
+/* Does that for everything that commands have on @server, if its engine is connected. It is repeated every hour. */
 void skerry_command_cleanup_sweep (SkerryCommandCleanup *self, SkerryServer *server);
 
 /* Removes every command container on every server that answers, whatever its profile. It returns a boolean on @task,

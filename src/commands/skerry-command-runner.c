@@ -27,6 +27,7 @@ struct _SkerryCommandRunner
   SkerryServers *servers;
   SkerryStore *store;
   SkerryHostRules *shared_rules;
+  SkerryCommandCopies *copies;
   SkerryExecutorPool *executors;
   SkerryCommandCleanup *cleanup;
   SkerryImageCollector *images;
@@ -99,6 +100,31 @@ find_snapshot (SkerryCommandRunner *self, const char *id)
   SkerryProfile *profile = skerry_profiles_find (self->profiles, id);
 
   return profile != NULL ? skerry_profile_get_snapshot (profile) : NULL;
+}
+
+SkerryHistory *
+skerry_command_runner_dup_history (SkerryCommandRunner *self, const char *profile, const char *project)
+{
+  const SkerryProfileSnapshot *snapshot = find_snapshot (self, profile);
+  g_autoptr (GPtrArray) copies =
+      skerry_command_copies_list (self->copies, snapshot != NULL ? snapshot->server : SKERRY_SERVER_LOCAL_ID);
+
+  for (guint i = 0; i < copies->len; i++)
+    {
+      const SkerryGroupKey *key = skerry_command_copy_get_key (copies->pdata[i]);
+
+      if (g_str_equal (key->profile, profile) && g_str_equal (key->project, project))
+        return g_object_ref (skerry_command_copy_get_history (copies->pdata[i]));
+    }
+  return NULL;
+}
+
+SkerryHistory *
+skerry_command_runner_dup_job_history (SkerryCommandRunner *self, SkerryJob *job)
+{
+  const char *id = skerry_job_get_history_id (job);
+
+  return id != NULL ? skerry_history_obtain (id) : NULL;
 }
 
 static void
@@ -596,6 +622,7 @@ skerry_command_runner_finalize (GObject *object)
   g_object_unref (self->images);
   g_object_unref (self->cleanup);
   g_object_unref (self->executors);
+  g_object_unref (self->copies);
   g_hash_table_unref (self->profile_states);
   g_object_unref (self->shared_rules);
   g_object_unref (self->store);
@@ -640,7 +667,8 @@ skerry_command_runner_new (SkerryProfiles *profiles, SkerryServers *servers, Ske
   self->servers = g_object_ref (servers);
   self->store = g_object_ref (store);
   self->shared_rules = g_object_ref (shared_rules);
-  self->executors = skerry_executor_pool_new (keyring);
+  self->copies = skerry_command_copies_new (store, profiles);
+  self->executors = skerry_executor_pool_new (keyring, self->copies);
   self->cleanup = skerry_command_cleanup_new (self->executors, profiles, servers, store);
   self->images = skerry_image_collector_new (profiles, servers, store);
   self->jobs = skerry_job_list_new (store, profiles);

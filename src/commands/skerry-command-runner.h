@@ -28,6 +28,11 @@ gboolean skerry_command_runner_get_busy (SkerryCommandRunner *self);
 SkerryProfileImage *skerry_command_runner_get_image (SkerryCommandRunner *self, const char *profile);
 SkerryGuard *skerry_command_runner_get_guard (SkerryCommandRunner *self, const char *profile);
 
+/* A reference to the history of a profile's commands in a project, on its present server, or to that of a job. NULL if
+ * they have not worked on a private copy. */
+SkerryHistory *skerry_command_runner_dup_history (SkerryCommandRunner *self, const char *profile, const char *project);
+SkerryHistory *skerry_command_runner_dup_job_history (SkerryCommandRunner *self, SkerryJob *job);
+
 /* Both fail with SKERRY_ERROR_CONFLICT if the profile is off, or if the container must be replaced while something runs
  * there and the options do not allow that. Cancelling ends the command's process tree. */
 void skerry_command_runner_run_async (SkerryCommandRunner *self, const SkerryRunOptions *options,
@@ -55,7 +60,8 @@ void skerry_command_runner_prepare_async (SkerryCommandRunner *self, const char 
 /* Erases the profile's persistent folder, also under sandboxes that run. */
 void skerry_command_runner_empty_async (SkerryCommandRunner *self, const char *profile, GAsyncReadyCallback callback,
                                         gpointer user_data);
-/* Removes every command container on every server that answers, and no agent sandbox. Running jobs are lost. */
+/* Removes every command container on every server that answers, and no agent sandbox. Running jobs are lost. A copy
+ * with changes that cannot come out stays, and then this fails. */
 void skerry_command_runner_remove_containers_async (SkerryCommandRunner *self, GAsyncReadyCallback callback,
                                                     gpointer user_data);
 gboolean skerry_command_runner_finish (SkerryCommandRunner *self, GAsyncResult *result, GError **error);

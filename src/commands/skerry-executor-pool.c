@@ -8,6 +8,7 @@ struct _SkerryExecutorPool
   GObject parent_instance;
 
   SkerryKeyring *keyring;
+  SkerryCommandCopies *copies;
   GPtrArray *all;   /* Weak references. */
   GHashTable *kept; /* A set of strong ones. */
 };
@@ -55,7 +56,7 @@ skerry_executor_pool_obtain (SkerryExecutorPool *self, SkerryServer *server, con
     }
 
   if (skerry_server_has_containers (server))
-    executor = skerry_container_executor_new (server, profile, project, self->keyring);
+    executor = skerry_container_executor_new (server, profile, project, self->keyring, self->copies);
   else
     executor = skerry_ssh_executor_new (server, profile, project);
   g_ptr_array_add (self->all, executor);
@@ -99,6 +100,7 @@ skerry_executor_pool_finalize (GObject *object)
   g_ptr_array_unref (self->all);
   g_hash_table_unref (self->kept);
   g_object_unref (self->keyring);
+  g_object_unref (self->copies);
 
   G_OBJECT_CLASS (skerry_executor_pool_parent_class)->finalize (object);
 }
@@ -122,10 +124,17 @@ skerry_executor_pool_init (SkerryExecutorPool *self)
 }
 
 SkerryExecutorPool *
-skerry_executor_pool_new (SkerryKeyring *keyring)
+skerry_executor_pool_new (SkerryKeyring *keyring, SkerryCommandCopies *copies)
 {
   SkerryExecutorPool *self = g_object_new (SKERRY_TYPE_EXECUTOR_POOL, NULL);
 
   self->keyring = g_object_ref (keyring);
+  self->copies = g_object_ref (copies);
   return self;
+}
+
+SkerryCommandCopies *
+skerry_executor_pool_get_copies (SkerryExecutorPool *self)
+{
+  return self->copies;
 }

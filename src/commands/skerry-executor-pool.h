@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/skerry-executor.h"
+#include "commands/container/skerry-command-copies.h"
 #include "store/skerry-keyring.h"
 
 /* Makes executors, and sees to it that there is never more than one for a server, profile and project. It keeps an
@@ -11,7 +11,8 @@
 #define SKERRY_TYPE_EXECUTOR_POOL (skerry_executor_pool_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryExecutorPool, skerry_executor_pool, SKERRY, EXECUTOR_POOL, GObject)
 
-SkerryExecutorPool *skerry_executor_pool_new (SkerryKeyring *keyring);
+SkerryExecutorPool *skerry_executor_pool_new (SkerryKeyring *keyring, SkerryCommandCopies *copies);
+SkerryCommandCopies *skerry_executor_pool_get_copies (SkerryExecutorPool *self);
 
 /* Returns a new reference to the executor, which is made if there is none. */
 SkerryExecutor *skerry_executor_pool_obtain (SkerryExecutorPool *self, SkerryServer *server, const char *profile,

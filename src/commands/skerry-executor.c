@@ -124,6 +124,14 @@ skerry_executor_open_finish (SkerryExecutor *self, GAsyncResult *result, GError 
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
+SkerryHistory *
+skerry_executor_get_history (SkerryExecutor *self)
+{
+  SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
+
+  return klass->get_history != NULL ? klass->get_history (self) : NULL;
+}
+
 SkerryProcess *
 skerry_executor_start (SkerryExecutor *self, SkerryExecOp exec_op, const char *const *arguments,
                        SkerryProcessFlags flags, GError **error)
@@ -160,6 +168,20 @@ return_success (GTask *task)
 {
   g_task_return_boolean (task, TRUE);
   g_object_unref (task);
+}
+
+void
+skerry_executor_bring_out_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_EXECUTOR (self));
+
+  SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
+  GTask *task = new_task (self, "bring out the changes", callback, user_data);
+
+  if (klass->bring_out != NULL)
+    klass->bring_out (self, task);
+  else
+    return_success (task);
 }
 
 void

@@ -7,6 +7,7 @@
 #include "link/skerry-process.h"
 #include "profiles/skerry-profiles.h"
 #include "servers/skerry-server.h"
+#include "workspace/history/skerry-history.h"
 
 /* Where one profile's commands for one project run: a container, or a folder on a plain SSH host. It only starts
  * processes. The caller masks their output, enforces the time limit of a command that is no job, and records jobs.
@@ -29,6 +30,7 @@ typedef struct
 {
   SkerryProfileSnapshot *profile;
   SkerryResolvedEnv *resolved_env; /* For the processes that are started next. */
+  GPtrArray *shared_folders;       /* SkerrySharedFolder, resolved. It is set whenever the profile is. */
   gboolean replace;                /* An outdated container is replaced even while the executor is held. */
   gboolean allow_reset;            /* The user has agreed to lose the home folder even if the profile is in doubt. */
   gboolean profiles_unreadable;    /* So this one may only stand in for the administrator's with the same ID. */
@@ -51,6 +53,8 @@ struct _SkerryExecutorClass
 
   /* An executor without containers leaves these NULL. */
   void (*set_profile) (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, guint lifetime);
+  SkerryHistory *(*get_history) (SkerryExecutor *self);
+  void (*bring_out) (SkerryExecutor *self, GTask *task);
   void (*clean_up) (SkerryExecutor *self, GTask *task);
   void (*empty_volume) (SkerryExecutor *self, const char *volume, GTask *task);
 };
@@ -68,17 +72,23 @@ void skerry_executor_set_profile (SkerryExecutor *self, SkerryProfileImage *imag
 void skerry_executor_open_async (SkerryExecutor *self, const SkerryExecutorNeeds *needs, GCancellable *cancellable,
                                  GAsyncReadyCallback callback, gpointer user_data);
 gboolean skerry_executor_open_finish (SkerryExecutor *self, GAsyncResult *result, GError **error);
+/* While it is open: its history, or NULL if its commands work on the project itself, which has no undo. */
+SkerryHistory *skerry_executor_get_history (SkerryExecutor *self);
 /* Returns at once. Killing the process ends its whole tree, and so does the end of Skerry. */
 SkerryProcess *skerry_executor_start (SkerryExecutor *self, SkerryExecOp exec_op, const char *const *arguments,
                                       SkerryProcessFlags flags, GError **error);
 
 /* These end with skerry_executor_finish(). Without a @callback, a failure is logged. */
 
-/* Removes all that it has on the server but the persistent folder, even while it is held. */
+/* Brings out the changes that wait in its copy, whatever has become of its container. */
+void skerry_executor_bring_out_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data);
+/* Removes all that it has on the server but the persistent folder, even while it is held. A copy with changes that
+ * cannot come out stays, which is a failure. */
 void skerry_executor_remove_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data);
 /* The same, but it does nothing if the executor is held when its turn comes. */
 void skerry_executor_retire_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data);
-/* Removes the network of a stopped container, and the remains of one that is gone. It does nothing while held. */
+/* Removes the network of a stopped container, and the remains of one that is gone, and brings their changes out. It
+ * removes everything if the project was deleted or has long been unused. It does nothing while held. */
 void skerry_executor_clean_up_async (SkerryExecutor *self, GAsyncReadyCallback callback, gpointer user_data);
 /* Erases the persistent folder in @volume. */
 void skerry_executor_empty_volume_async (SkerryExecutor *self, const char *volume, GAsyncReadyCallback callback,

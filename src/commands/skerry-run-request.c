@@ -14,6 +14,7 @@
 #define MAX_COMMAND_SIZE ((gsize) 255 * 1024)
 #define MAX_START_JOB_OUTPUT ((gsize) 16 * 1024)
 #define START_JOB_SECONDS 60
+#define MAX_LABEL_CHARACTERS 2000
 /* FOLDER MESSAGE ARGUMENT…: only the sandbox can tell whether it has the folder. */
 #define IN_FOLDER                                                                           \
   "cd -P -- \"$1\" 2>/dev/null || { printf 'skerry: %s\\n' \"$2\" >&2; exit " G_STRINGIFY ( \
@@ -28,13 +29,22 @@ typedef struct
 
   SkerryProfileSnapshot *profile;
   SkerryServer *server;
-  SkerryRuntime *local_runtime; /* Set if the project is a path as typed, which the worker must resolve. */
+  gboolean is_typed; /* The project is a path as typed, which the worker must resolve. */
   char *project;
   char *subfolder; /* The working folder's path in the project, if the project was found above it. */
   GStrv argv;      /* The command, after what takes it to its folder. */
   SkerryResolvedEnv *resolved_env;
+  SkerryFileChoices *new_choices;
+  SkerryFileChoices *choices; /* The profile's and the project's. */
+  SkerryRuntime *runtime;     /* NULL on a plain SSH host. */
   SkerryExecutor *executor;
-  SkerryJob *job; /* While it is set, the request holds the executor. The job's follower takes over. */
+  gboolean holds_executor;
+  SkerryHistory *history; /* Set while the request has a turn to end. A job's follower takes that over. */
+  SkerryJob *job;
+
+  /* These wait for the end of the turn. */
+  SkerryRunResult *outcome;
+  GError *error;
 } Request;
 
 static gpointer
@@ -55,12 +65,14 @@ request_free (Request *request)
   g_free (request->job_id);
   g_clear_pointer (&request->profile, skerry_profile_snapshot_unref);
   g_clear_object (&request->server);
-  g_clear_object (&request->local_runtime);
   g_free ((char *) request->options.cwd);
   g_free (request->project);
   g_free (request->subfolder);
   g_strfreev (request->argv);
   g_clear_pointer (&request->resolved_env, skerry_resolved_env_unref);
+  g_clear_pointer (&request->new_choices, skerry_file_choices_free);
+  g_clear_pointer (&request->choices, skerry_file_choices_free);
+  g_clear_object (&request->runtime);
   g_clear_object (&request->executor);
   g_clear_object (&request->job);
   g_free (request);
@@ -72,7 +84,7 @@ conclude (GTask *task, gpointer result, GDestroyNotify destroy, GError *error)
 {
   Request *request = g_task_get_task_data (task);
 
-  if (request->job != NULL)
+  if (request->holds_executor)
     skerry_executor_release (request->executor);
   if (request->job_id != NULL && error != NULL)
     skerry_job_list_discard (request->context.jobs, request->job_id);
@@ -80,9 +92,38 @@ conclude (GTask *task, gpointer result, GDestroyNotify destroy, GError *error)
 }
 
 static void
+turn_ended_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  Request *request = g_task_get_task_data (task);
+
+  if (request->outcome != NULL)
+    skerry_command_turn_end_finish (result, &request->outcome->report);
+  conclude (task, g_steal_pointer (&request->outcome), (GDestroyNotify) skerry_run_result_free,
+            g_steal_pointer (&request->error));
+}
+
+/* Takes @outcome and @error, one of which is NULL. */
+static void
+end_turn_and_conclude (GTask *task, SkerryRunResult *outcome, GError *error)
+{
+  Request *request = g_task_get_task_data (task);
+  g_autoptr (SkerryHistory) history = g_steal_pointer (&request->history);
+
+  if (history == NULL)
+    {
+      conclude (task, outcome, (GDestroyNotify) skerry_run_result_free, error);
+      return;
+    }
+  request->outcome = outcome;
+  request->error = error;
+  skerry_command_turn_end_async (history, request->executor, turn_ended_cb, g_object_ref (task));
+}
+
+static void
 fail (GTask *task, GError *error)
 {
-  conclude (task, NULL, NULL, error);
+  end_turn_and_conclude (task, NULL, error);
 }
 
 static void
@@ -92,7 +133,7 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   GError *error = NULL;
   SkerryRunResult *outcome = skerry_run_finish (result, &error);
 
-  conclude (task, outcome, (GDestroyNotify) skerry_run_result_free, error);
+  end_turn_and_conclude (task, outcome, error);
 }
 
 static void
@@ -121,6 +162,7 @@ job_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   skerry_job_list_follow (request->context.jobs, request->job, request->executor,
                           skerry_resolved_env_get_secrets (request->resolved_env));
   skerry_job_list_add (request->context.jobs, request->job);
+  g_clear_object (&request->history);
   conclude (task, g_object_ref (request->job), g_object_unref, NULL);
 }
 
@@ -159,9 +201,8 @@ record_job (GTask *task)
 {
   Request *request = g_task_get_task_data (task);
 
-  request->job = skerry_job_new (request->job_id, request->executor, request->options.argv,
+  request->job = skerry_job_new (request->job_id, request->executor, request->history, request->options.argv,
                                  skerry_resolved_env_get_secrets (request->resolved_env));
-  skerry_executor_hold (request->executor);
   skerry_job_list_record_async (request->context.jobs, request->job, job_recorded_cb, g_object_ref (task));
 }
 
@@ -174,6 +215,59 @@ run_command (GTask *task)
   options.argv = (const char *const *) request->argv;
   skerry_run_async (request->executor, &options, skerry_resolved_env_get_secrets (request->resolved_env),
                     g_task_get_cancellable (task), ran_cb, g_object_ref (task));
+}
+
+static void
+start (GTask *task)
+{
+  Request *request = g_task_get_task_data (task);
+  GError *error = NULL;
+
+  if (g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), &error))
+    {
+      fail (task, error);
+      return;
+    }
+
+  g_debug ("Running in %s with profile %s", request->project, request->profile->id);
+  if (request->options.on_start != NULL)
+    request->options.on_start (request->options.on_start_data);
+  if (request->job_id != NULL)
+    record_job (task);
+  else
+    run_command (task);
+}
+
+static void
+turn_begun_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  Request *request = g_task_get_task_data (task);
+  GError *error = NULL;
+
+  if (skerry_command_turn_begin_finish (result, &error))
+    {
+      start (task);
+      return;
+    }
+  g_clear_object (&request->history);
+  fail (task, error);
+}
+
+static char *
+dup_label (const Request *request)
+{
+  g_autofree char *typed =
+      skerry_command_dup_as_typed (request->options.argv, skerry_resolved_env_get_secrets (request->resolved_env));
+
+  if (request->options.exec_op == SKERRY_EXEC_OP_READ_FILE)
+    return g_strdup_printf (_ ("Read %s"), typed);
+  if (request->options.exec_op == SKERRY_EXEC_OP_WRITE_FILE)
+    return g_strdup_printf (_ ("Write %s"), typed);
+  if (g_utf8_strlen (typed, -1) <= MAX_LABEL_CHARACTERS)
+    return g_steal_pointer (&typed);
+  *g_utf8_offset_to_pointer (typed, MAX_LABEL_CHARACTERS) = '\0';
+  return g_strconcat (typed, "…", NULL);
 }
 
 static void
@@ -191,13 +285,19 @@ executor_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 
   skerry_executor_set_replaceable (request->executor, FALSE);
-  g_debug ("Running in %s with profile %s", request->project, request->profile->id);
-  if (request->options.on_start != NULL)
-    request->options.on_start (request->options.on_start_data);
-  if (request->job_id != NULL)
-    record_job (task);
-  else
-    run_command (task);
+  skerry_executor_hold (request->executor);
+  request->holds_executor = TRUE;
+  request->history = ref_if_set (skerry_executor_get_history (request->executor));
+  if (request->history == NULL)
+    {
+      start (task);
+      return;
+    }
+
+  g_autofree char *label = dup_label (request);
+
+  skerry_command_turn_begin_async (request->history, label, request->options.progress, g_task_get_cancellable (task),
+                                   turn_begun_cb, g_object_ref (task));
 }
 
 /* Blocks. Turns the folder as it was typed into the project. */
@@ -207,8 +307,35 @@ resolve_project (Request *request, SkerryProfiles *profiles, GError **error)
   g_autofree char *typed = g_steal_pointer (&request->project);
   g_auto (GStrv) known_projects = request->options.find_project ? skerry_profiles_list_projects (profiles) : NULL;
 
-  request->project = skerry_project_search (typed, (const char *const *) known_projects, request->local_runtime,
-                                            &request->subfolder, error);
+  request->project =
+      skerry_project_search (typed, (const char *const *) known_projects, request->runtime, &request->subfolder, error);
+}
+
+/* Blocks. */
+static gboolean
+remember_choices (Request *request, SkerryProfiles *profiles, SkerryDisk *disk, GError **error)
+{
+  if (skerry_file_choices_is_empty (request->new_choices) && !request->options.reset_choices)
+    return TRUE;
+  return skerry_file_choices_resolve (request->new_choices, request->project, disk, TRUE, error) &&
+         skerry_profiles_save_choices (profiles, request->project, request->new_choices,
+                                       !request->options.reset_choices, error);
+}
+
+/* Blocks. */
+static gboolean
+resolve_choices (Request *request, SkerryProfiles *profiles, GError **error)
+{
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (request->runtime);
+
+  if (!remember_choices (request, profiles, disk, error))
+    return FALSE;
+
+  g_autoptr (SkerryFileChoices) own = skerry_profiles_load_choices (profiles, request->project);
+
+  skerry_file_choices_add (request->choices, request->profile->choices);
+  skerry_file_choices_add (request->choices, own);
+  return skerry_file_choices_resolve (request->choices, request->project, disk, FALSE, error);
 }
 
 static void
@@ -217,8 +344,10 @@ resolve_in_thread (GTask *task, gpointer profiles, gpointer data, GCancellable *
   Request *request = data;
   GError *error = NULL;
 
-  if (request->local_runtime != NULL)
+  if (request->is_typed)
     resolve_project (request, profiles, &error);
+  if (error == NULL && request->runtime != NULL && request->kind != SKERRY_RUN_REQUEST_TEST)
+    resolve_choices (request, profiles, &error);
   if (error == NULL)
     request->resolved_env = skerry_profiles_resolve (profiles, request->profile->id,
                                                      request->kind == SKERRY_RUN_REQUEST_TEST ? NULL : request->project,
@@ -296,6 +425,7 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   SkerryExecutorNeeds needs = {
     .profile = request->profile,
     .resolved_env = request->resolved_env,
+    .shared_folders = request->choices->shared_folders,
     .replace = replace,
     .allow_reset = replace,
     .profiles_unreadable = skerry_profiles_get_problem (request->context.profiles) != NULL,
@@ -312,15 +442,20 @@ choose_project (Request *request, GError **error)
 {
   const char *fixed = NULL;
 
+  if (skerry_server_has_containers (request->server))
+    {
+      request->runtime = ref_if_set (skerry_engine_get_runtime (skerry_server_get_engine (request->server)));
+      if (request->runtime == NULL)
+        return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine does not answer"));
+    }
+
   if (request->kind == SKERRY_RUN_REQUEST_TEST && skerry_server_has_containers (request->server))
     fixed = SKERRY_PROJECT_FOR_TEST;
   else if (skerry_server_is_remote (request->server))
     fixed = skerry_server_get_path (request->server);
   else
     {
-      request->local_runtime = ref_if_set (skerry_engine_get_runtime (skerry_server_get_engine (request->server)));
-      if (request->local_runtime == NULL)
-        return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine does not answer"));
+      request->is_typed = TRUE;
       if (request->project == NULL)
         return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The project folder is missing."));
       return TRUE;
@@ -369,8 +504,12 @@ admit (Request *request, const char *profile, GError **error)
     return FALSE;
   if (!request->profile->enabled && request->kind != SKERRY_RUN_REQUEST_TEST)
     return skerry_fail (error, SKERRY_ERROR_CONFLICT, _ ("The profile “%s” is turned off."), request->profile->id);
-  if (!check_command (request, error))
+  if (!check_command (request, error) || !skerry_file_choices_check (request->new_choices, error))
     return FALSE;
+  if (!skerry_server_has_containers (request->server) && !skerry_file_choices_is_empty (request->new_choices))
+    return skerry_fail (error, SKERRY_ERROR_INVALID,
+                        _ ("“%s” is a plain SSH host, where commands see all files as they are."),
+                        skerry_server_get_name (request->server));
   if (request->kind != SKERRY_RUN_REQUEST_JOB)
     return TRUE;
 
@@ -391,6 +530,7 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
     .kind = kind,
     .options = { .find_project = options->find_project,
                  .cwd = g_strdup (options->cwd),
+                 .reset_choices = options->reset_choices,
                  .exec_op = options->exec_op,
                  .argv = (const char *const *) g_strdupv ((char **) options->argv),
                  .time_limit = options->time_limit,
@@ -405,6 +545,8 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
                  .stop = ref_if_set (options->stop) },
     .project = g_strdup (options->project),
     .argv = dup_argv (options, NULL),
+    .new_choices = options->choices != NULL ? skerry_file_choices_copy (options->choices) : skerry_file_choices_new (),
+    .choices = skerry_file_choices_new (),
   };
   g_task_set_source_tag (task, skerry_run_request_async);
   g_task_set_task_data (task, request, (GDestroyNotify) request_free);

@@ -5,8 +5,8 @@
 #include "commands/skerry-run.h"
 
 /* One request to run a command or start a job, from its checks to its result. It waits for the server, resolves the
- * project folder and the variables on a worker, opens the executor, and then runs. It is for the main thread, and lives
- * as long as its task. */
+ * project folder and the variables on a worker, opens the executor, and then runs as a turn of its history. It is for
+ * the main thread, and lives as long as its task. */
 
 /* What a request works with. The owner keeps these alive until every request has finished. */
 typedef struct

@@ -50,6 +50,7 @@ skerry_run_result_free (SkerryRunResult *self)
 {
   g_bytes_unref (self->start);
   g_bytes_unref (self->end);
+  skerry_turn_report_clear (&self->report);
   g_free (self);
 }
 
@@ -292,14 +293,14 @@ stopped_cb (GCancellable *stop, gpointer task)
   return G_SOURCE_REMOVE;
 }
 
+/* The task waits for the command all the same, so that what it writes as it ends belongs to its turn. */
 static gboolean
-cancelled_cb (GCancellable *cancellable, gpointer user_data)
+cancelled_cb (GCancellable *cancellable, gpointer task)
 {
-  g_autoptr (GTask) task = g_object_ref (user_data);
-  GError *error = NULL;
+  Run *run = g_task_get_task_data (task);
 
-  g_cancellable_set_error_if_cancelled (cancellable, &error);
-  conclude (task, error);
+  g_cancellable_cancel (run->pumping);
+  kill_command (task);
   return G_SOURCE_REMOVE;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/skerry-executor.h"
+#include "commands/skerry-command-turn.h"
 
 #define SKERRY_STATUS_TIMED_OUT 124
 #define SKERRY_STATUS_NOT_RUN 125
@@ -13,11 +13,13 @@ typedef struct
   const char *project;   /* A folder of this computer. On another machine, the server's folder is the project. */
   gboolean find_project; /* That folder is a working folder, and the project is the repository around it. */
   const char *cwd;       /* Where a command starts, as the sandbox sees it. NULL for the project or working folder. */
-  SkerryExecOp exec_op;  /* To run a command, or to read or write a file. */
+  const SkerryFileChoices *choices; /* To add to those that the project has, for good. May be NULL. */
+  gboolean reset_choices;           /* The project forgets those that it has first. */
+  SkerryExecOp exec_op;             /* To run a command, or to read or write a file. */
   const char *const *argv;
   int time_limit;                   /* In seconds; 0 for none, or SKERRY_PROFILES_TIME_LIMIT. */
   gboolean replace;                 /* An outdated container is replaced even if something runs there. */
-  SkerryProgress *progress;         /* Of making the sandbox. May be NULL. */
+  SkerryProgress *progress;         /* Of making the sandbox and its copy. May be NULL. */
   void (*on_start) (gpointer data); /* Called once the sandbox is ready. May be NULL. */
   gpointer on_start_data;
 
@@ -36,6 +38,7 @@ typedef struct
   GBytes *start; /* The masked output, or its first part. */
   guint64 omitted;
   GBytes *end;
+  SkerryTurnReport report;
 } SkerryRunResult;
 
 void skerry_run_result_free (SkerryRunResult *self);

@@ -133,7 +133,7 @@ skerry_lifecycle_remove (const SkerryLifecycle *self, GError **error)
   if (!skerry_lifecycle_remove_leftovers (self, NULL, error))
     return FALSE;
   skerry_disk_remove_own_folder (disk, self->key->id);
-  return skerry_runtime_remove_volumes (self->runtime, self->key, error);
+  return skerry_runtime_remove_volumes (self->runtime, self->key, self->kept_volume, error);
 }
 
 /* The replacement's own outcome matters more to the caller, and the next look at the runtime tries again. */

@@ -44,6 +44,7 @@ typedef struct
   gpointer owner;
   SkerryProgress *progress; /* May be NULL, as may the next. */
   GCancellable *cancellable;
+  const char *kept_volume; /* One that a removal leaves, or NULL. */
 } SkerryLifecycle;
 
 typedef enum

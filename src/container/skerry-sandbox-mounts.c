@@ -8,13 +8,10 @@
 #include "base/skerry-paths.h"
 #include "workspace/rules/skerry-shared-folder.h"
 
-static void
-add_own_volume (const SkerrySandboxMounts *self, GPtrArray *mounts, const char *purpose, const char *target)
+char *
+skerry_sandbox_mounts_dup_copy_name (const char *id)
 {
-  g_autofree char *suffixed = g_strconcat (purpose, self->volume_suffix, NULL);
-  g_autofree char *volume = skerry_group_dup_volume_name (self->id, suffixed);
-
-  skerry_mounts_add (mounts, SKERRY_MOUNT_VOLUME, volume, target, FALSE);
+  return skerry_group_dup_volume_name (id, "workspace");
 }
 
 /* Blocks. A sandbox that may write to the folder above a shared one could have put a link in its place. */
@@ -39,9 +36,13 @@ check_shared_folders (const SkerrySandboxMounts *self, SkerryRuntime *runtime, G
 static gboolean
 add_project_mounts (const SkerrySandboxMounts *self, SkerryRuntime *runtime, GPtrArray *mounts, GError **error)
 {
+  g_autofree char *copy = skerry_sandbox_mounts_dup_copy_name (self->id);
+  g_autofree char *purpose = g_strconcat ("home", self->volume_suffix, NULL);
+  g_autofree char *home = skerry_group_dup_volume_name (self->id, purpose);
+
   if (self->shared_folders == NULL || !skerry_shared_folders_have_project (self->shared_folders))
-    add_own_volume (self, mounts, "workspace", SKERRY_WORKSPACE);
-  add_own_volume (self, mounts, "home", SKERRY_SANDBOX_HOME);
+    skerry_mounts_add (mounts, SKERRY_MOUNT_VOLUME, copy, SKERRY_WORKSPACE, FALSE);
+  skerry_mounts_add (mounts, SKERRY_MOUNT_VOLUME, home, SKERRY_SANDBOX_HOME, FALSE);
   if (self->shared_folders == NULL)
     return TRUE;
   skerry_shared_folders_add_mounts (self->shared_folders, self->project, mounts);

@@ -7,7 +7,7 @@ typedef struct
 {
   const char *id;            /* The group's. It names the volumes, which outlive every replacement. */
   const char *project;       /* As skerry_folder_resolve() gave it. NULL leaves only the persistent folder. */
-  const char *volume_suffix; /* Follows the names of the workspace and home volumes. May be NULL. */
+  const char *volume_suffix; /* Follows the name of the home volume. May be NULL. */
   GPtrArray *shared_folders; /* As skerry_shared_folders_resolve() gave them, or NULL. */
   const char *persistent_volume;
   const char *persistent_path; /* NULL for none. */
@@ -17,5 +17,7 @@ typedef struct
  * have, so call it again before each start. */
 GPtrArray *skerry_sandbox_mounts_list (const SkerrySandboxMounts *self, SkerryRuntime *runtime, GError **error);
 
+/* The name that the volume with the private copy has, if there is one. */
+char *skerry_sandbox_mounts_dup_copy_name (const char *id);
 /* The volume with the private copy. It is NULL if @mounts have the project itself, and then nothing may be synced. */
 const char *skerry_sandbox_mounts_find_copy (GPtrArray *mounts);

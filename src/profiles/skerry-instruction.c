@@ -94,8 +94,14 @@ append_container (GString *text, const SkerryProfileSnapshot *profile)
                             "starts. It is a folder on that server; the files of the user's computer are not there.\n",
                             profile->server_name);
   else
-    g_string_append (text, " on the user's computer.\n- The project is at " SKERRY_WORKSPACE ", where each command "
-                           "starts. These are the user's real files, and no others of theirs are visible.\n");
+    g_string_append (text,
+                     " on the user's computer.\n- The project is at " SKERRY_WORKSPACE ", where each command "
+                     "starts. No other files of the user's are visible, unless they share a folder in /shared.\n");
+  g_string_append (text, "- Unless the user shares the project itself, it is a copy that is kept in step with theirs: "
+                         "what you change is in their folder when a command returns, "
+                         "and they can take it back with \"skerry undo\". Secret files read as empty. Dependency "
+                         "folders and git's own data stay in the sandbox. Files that their "
+                         "computer would run, such as hooks, wait for their yes.\n");
   g_string_append (text, "- Files and what you install stay between commands. The current folder and shell variables "
                          "do not.\n");
   append_list (text, "Further Debian packages", profile->packages);

@@ -193,9 +193,15 @@ skerry_runtime_release_network (SkerryRuntime *self, const SkerryGroupKey *key, 
 }
 
 gboolean
-skerry_runtime_remove_volumes (SkerryRuntime *self, const SkerryGroupKey *key, GError **error)
+skerry_runtime_has_volume (SkerryRuntime *self, const char *name, gboolean *exists, GError **error)
 {
-  return SKERRY_RUNTIME_GET_CLASS (self)->remove_volumes (self, key, error);
+  return SKERRY_RUNTIME_GET_CLASS (self)->has_volume (self, name, exists, error);
+}
+
+gboolean
+skerry_runtime_remove_volumes (SkerryRuntime *self, const SkerryGroupKey *key, const char *kept, GError **error)
+{
+  return SKERRY_RUNTIME_GET_CLASS (self)->remove_volumes (self, key, kept, error);
 }
 
 gboolean

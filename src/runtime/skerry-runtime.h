@@ -77,7 +77,8 @@ struct _SkerryRuntimeClass
   gboolean (*remove_containers) (SkerryRuntime *self, const SkerryGroup *group, const char *kept, GError **error);
   gboolean (*remove_network) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
   gboolean (*release_network) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
-  gboolean (*remove_volumes) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
+  gboolean (*has_volume) (SkerryRuntime *self, const char *name, gboolean *exists, GError **error);
+  gboolean (*remove_volumes) (SkerryRuntime *self, const SkerryGroupKey *key, const char *kept, GError **error);
   gboolean (*remove_volume) (SkerryRuntime *self, const char *name, char **user_image, GError **error);
   gboolean (*measure_volumes) (SkerryRuntime *self, SkerryVolumeSizeFunc func, gpointer user_data,
                                GCancellable *cancellable, GError **error);
@@ -135,8 +136,11 @@ gboolean skerry_runtime_remove_containers (SkerryRuntime *self, const SkerryGrou
 gboolean skerry_runtime_remove_network (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
 /* Blocks. For a group that is stopped: gives up its network until the next start, if the runtime has few of them. */
 gboolean skerry_runtime_release_network (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
-/* Blocks. Removes the group's volumes that no container mounts. */
-gboolean skerry_runtime_remove_volumes (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
+/* Blocks. */
+gboolean skerry_runtime_has_volume (SkerryRuntime *self, const char *name, gboolean *exists, GError **error);
+/* Blocks. Removes the group's volumes that no container mounts, except the one named @kept (or NULL). */
+gboolean skerry_runtime_remove_volumes (SkerryRuntime *self, const SkerryGroupKey *key, const char *kept,
+                                        GError **error);
 /* Blocks. If a container mounts the volume, it stays, and @user_image receives that container's image. */
 gboolean skerry_runtime_remove_volume (SkerryRuntime *self, const char *name, char **user_image, GError **error);
 /* Blocks. Tells @func the bytes in each volume that it has. */

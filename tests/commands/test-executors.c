@@ -24,7 +24,10 @@ set_up (Fixture *self, gconstpointer data)
   self->keyring = skerry_keyring_new ();
   self->servers = skerry_servers_new (engine, self->store);
   self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
-  self->pool = skerry_executor_pool_new (self->keyring);
+
+  g_autoptr (SkerryCommandCopies) copies = skerry_command_copies_new (self->store, self->profiles);
+
+  self->pool = skerry_executor_pool_new (self->keyring, copies);
   self->cleanup = skerry_command_cleanup_new (self->pool, self->profiles, self->servers, self->store);
   g_assert_true (skerry_servers_import (self->servers, json_node_get_array (list), NULL));
   g_set_weak_pointer (&self->server, skerry_servers_find (self->servers, "far", NULL));

@@ -231,6 +231,36 @@ explain_host_path (Work *work)
     g_string_append (work->text, "It has a sandbox of its own: give it as cwd, and it is " SKERRY_WORKSPACE ".]");
 }
 
+/* No tool answers for the user, so the model is told whom to ask. */
+static void
+explain_waiting (Work *work, JsonObject *reply)
+{
+  gint64 held = skerry_json_get_int (reply, "held", 0);
+  gint64 conflicts = skerry_json_get_int (reply, "conflicts", 0);
+  const char *problem = skerry_json_get_string (reply, "problem");
+
+  if (held > 0)
+    g_string_append_printf (on_new_line (work->text),
+                            "[Files that are in the sandbox but not yet in the user's project, because their computer "
+                            "would run them: %d. Only the user can accept them, in Skerry's window or after reading "
+                            "\"skerry diff --waiting\". Tell them, and do not do it for them.]",
+                            (int) held);
+  if (conflicts > 0)
+    g_string_append_printf (on_new_line (work->text),
+                            "[Files that the user changed too, so that their version was kept: %d. They can see the "
+                            "sandbox's with \"skerry diff --waiting\".]",
+                            (int) conflicts);
+  if (problem != NULL && skerry_json_get_boolean (reply, "unsent", FALSE))
+    {
+      work->failed = TRUE;
+      g_string_append_printf (on_new_line (work->text),
+                              "[The changes have not reached the user's project, and wait in the sandbox. %s]",
+                              problem);
+    }
+  else if (problem != NULL)
+    g_string_append_printf (on_new_line (work->text), "[%s]", problem);
+}
+
 static gboolean
 run_command (Work *work, GError **error)
 {
@@ -247,6 +277,7 @@ run_command (Work *work, GError **error)
     g_string_append_printf (on_new_line (work->text), "[Exit code %d]", exit_code);
   else if (work->text->len == 0)
     g_string_append (work->text, "[No output; exit code 0]");
+  explain_waiting (work, reply);
   explain_host_path (work);
   return TRUE;
 }
@@ -307,6 +338,7 @@ report_job (Work *work, const char *route, double wait, GError **error)
     g_string_append_printf (work->text, "Output, without its first %" G_GINT64_FORMAT " bytes:\n%s", omitted, output);
   else
     g_string_append_printf (work->text, *output != '\0' ? "Output:\n%s" : "No output.%s", output);
+  explain_waiting (work, job);
   return TRUE;
 }
 
@@ -356,6 +388,7 @@ write_file (Work *work, GError **error)
   g_string_printf (work->text, "Wrote %zu bytes to %s.", strlen (content), argument (work, "path"));
   if (is_outside (work, path))
     g_string_append (work->text, " That is outside the project, so the file exists only in the sandbox.");
+  explain_waiting (work, reply);
   return TRUE;
 }
 

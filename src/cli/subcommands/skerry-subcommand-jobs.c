@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cli/io/skerry-output.h"
+#include "cli/io/skerry-waiting-notes.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
 #define TITLE_COLUMNS 60
@@ -142,6 +143,7 @@ show (SkerryCli *cli, const char *id, const Options *options)
   if (!options->quiet && skerry_json_get_int (job, "outputEnd", 0) > 0)
     putchar ('\n');
   print_output (job, &offset);
+  skerry_print_waiting_notes (job);
 }
 
 static void
@@ -173,8 +175,13 @@ follow (SkerryCli *cli, const char *id)
   if (cli->json)
     show (cli, id, &(Options){ 0 });
   else
-    print_output (job, &offset);
+    {
+      print_output (job, &offset);
+      skerry_print_waiting_notes (job);
+    }
   cli->status = skerry_json_get_int (job, "exitCode", SKERRY_EXIT_FAILED);
+  if (cli->status == 0 && skerry_json_get_boolean (job, "unsent", FALSE))
+    cli->status = SKERRY_EXIT_FAILED;
 }
 
 static void

@@ -5,6 +5,7 @@
 #include "cli/io/skerry-attachment.h"
 #include "cli/io/skerry-input.h"
 #include "cli/io/skerry-output.h"
+#include "cli/io/skerry-waiting-notes.h"
 #include "cli/skerry-launch.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
@@ -20,7 +21,98 @@ typedef struct
   SkerryAttachment *attachment;
   gboolean started;
   int stop_signal;
+  char *stage; /* The one whose line on the terminal has not been ended, or NULL. */
 } Run;
+
+/* What the options choose for the project. */
+typedef struct
+{
+  GStrv hidden;
+  GStrv let_in;
+  GStrv copied;
+  GStrv left_out;
+  GStrv shared;
+  GStrv shared_writable;
+  gboolean reset;
+} Choices;
+
+static void
+choices_clear (Choices *choices)
+{
+  g_strfreev (choices->hidden);
+  g_strfreev (choices->let_in);
+  g_strfreev (choices->copied);
+  g_strfreev (choices->left_out);
+  g_strfreev (choices->shared);
+  g_strfreev (choices->shared_writable);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Choices, choices_clear)
+
+static void
+add_shared_folders (JsonArray *folders, GStrv paths, gboolean writable)
+{
+  for (; paths != NULL && *paths != NULL; paths++)
+    {
+      /* Other relative paths start at the project, as those of the other options do. */
+      g_autofree char *path = g_str_has_prefix (*paths, "../") ? skerry_cli_dup_folder (*paths) : g_strdup (*paths);
+
+      json_array_add_object_element (folders, skerry_json_new ("path", skerry_json_string (path), "writable",
+                                                               skerry_json_boolean (writable), NULL));
+    }
+}
+
+static void
+set_list (JsonObject *body, const char *member, GStrv list)
+{
+  if (list != NULL)
+    json_object_set_member (body, member, skerry_json_strv ((const char *const *) list));
+}
+
+static void
+write_choices (const Choices *choices, JsonObject *body)
+{
+  JsonObject *hidden = json_object_new ();
+  JsonArray *folders = json_array_new ();
+
+  for (char **path = choices->hidden; path != NULL && *path != NULL; path++)
+    json_object_set_string_member (hidden, *path, "");
+  add_shared_folders (folders, choices->shared, FALSE);
+  add_shared_folders (folders, choices->shared_writable, TRUE);
+
+  json_object_set_object_member (body, "hiddenFiles", hidden);
+  set_list (body, "letIn", choices->let_in);
+  set_list (body, "copy", choices->copied);
+  set_list (body, "leaveOut", choices->left_out);
+  json_object_set_array_member (body, "sharedFolders", folders);
+  json_object_set_boolean_member (body, "resetChoices", choices->reset);
+}
+
+static void
+end_stage (Run *run)
+{
+  if (run->stage != NULL)
+    fputs ("\n", stderr);
+  g_clear_pointer (&run->stage, g_free);
+}
+
+static void
+show_progress (Run *run, JsonObject *event)
+{
+  const char *stage = skerry_json_get_string (event, "stage") ?: "";
+  double fraction = skerry_json_get_double (event, "fraction", -1);
+
+  if (g_strcmp0 (stage, run->stage) != 0)
+    {
+      end_stage (run);
+      run->stage = g_strdup (stage);
+      skerry_print_styled (stderr, SKERRY_STYLE_DIM, "%s…     ", stage);
+    }
+  if (fraction < 0)
+    return;
+  fputs ("\b\b\b\b", stderr);
+  skerry_print_styled (stderr, SKERRY_STYLE_DIM, "%3.0f%%", MIN (fraction, 1) * 100);
+}
 
 static void
 event_cb (JsonObject *event, gpointer user_data)
@@ -28,6 +120,8 @@ event_cb (JsonObject *event, gpointer user_data)
   Run *run = user_data;
   const char *type = skerry_json_get_string (event, "type") ?: "";
 
+  if (!g_str_equal (type, "progress"))
+    end_stage (run);
   if (g_str_equal (type, "started"))
     {
       run->started = TRUE;
@@ -35,7 +129,7 @@ event_cb (JsonObject *event, gpointer user_data)
         skerry_attachment_start (run->attachment);
     }
   else if (g_str_equal (type, "progress") && !run->started && skerry_is_terminal (stderr))
-    skerry_print_styled (stderr, SKERRY_STYLE_DIM, "%s…\n", skerry_json_get_string (event, "stage"));
+    show_progress (run, event);
   else if (g_str_equal (type, "asking") && !run->cli->json)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
                          _ ("skerry: The sandbox asks for %s. Answer in the window, or add it to the profile’s "
@@ -64,6 +158,7 @@ attempt (Run *run, GError **error)
   if (run->background || run->cli->json || attach (run, error))
     reply = skerry_cli_stream (run->cli, "POST", run->background ? "/jobs" : "/run", json_object_ref (run->body),
                                event_cb, run, error);
+  end_stage (run);
   if (run->attachment != NULL &&
       !skerry_attachment_finish (g_steal_pointer (&run->attachment), &run->stop_signal, reply != NULL ? error : NULL))
     return NULL;
@@ -129,9 +224,16 @@ carry_out (Run *run)
     skerry_print (stdout, "%s\n", skerry_json_get_string (outcome, "id"));
   if (!cli->json && skerry_json_get_boolean (outcome, "timedOut", FALSE))
     skerry_print (stderr, "skerry: %s\n", _ ("The command reached its time limit"));
-  if (!run->background)
-    cli->status =
-        run->stop_signal != 0 ? STATUS_SIGNAL_BASE + run->stop_signal : skerry_json_get_int (outcome, "exitCode", 0);
+  if (run->background)
+    return;
+
+  if (!cli->json)
+    skerry_print_waiting_notes (outcome);
+  cli->status =
+      run->stop_signal != 0 ? STATUS_SIGNAL_BASE + run->stop_signal : skerry_json_get_int (outcome, "exitCode", 0);
+  /* A script must not go on as if the command's files were there. */
+  if (cli->status == 0 && skerry_json_get_boolean (outcome, "unsent", FALSE))
+    cli->status = STATUS_NOT_RUN;
 }
 
 void
@@ -141,6 +243,7 @@ skerry_subcommand_run (SkerryCli *cli)
   g_autofree char *project = NULL;
   g_autofree char *timeout = NULL;
   gboolean replace = FALSE;
+  g_auto (Choices) choices = { 0 };
   Run run = { cli };
   const GOptionEntry options[] = {
     { "profile", 'p', 0, G_OPTION_ARG_FILENAME, &profile, N_ ("The profile, instead of general"), N_ ("ID") },
@@ -150,6 +253,20 @@ skerry_subcommand_run (SkerryCli *cli)
       N_ ("SECONDS") },
     { "background", 'b', 0, G_OPTION_ARG_NONE, &run.background, N_ ("Start it as a job, and print the job’s ID") },
     { "replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_ ("Replace an outdated sandbox even if jobs run there") },
+    { "hide", 0, 0, G_OPTION_ARG_STRING_ARRAY, &choices.hidden,
+      N_ ("From now on, make this file, folder or pattern read as empty"), N_ ("PATH") },
+    { "let-in", 0, 0, G_OPTION_ARG_STRING_ARRAY, &choices.let_in,
+      N_ ("From now on, let it in although it looks like a secret"), N_ ("PATH") },
+    { "copy", 0, 0, G_OPTION_ARG_STRING_ARRAY, &choices.copied,
+      N_ ("From now on, copy it both ways, however large it is"), N_ ("PATH") },
+    { "leave-out", 0, 0, G_OPTION_ARG_STRING_ARRAY, &choices.left_out, N_ ("From now on, copy it neither way"),
+      N_ ("PATH") },
+    { "share", 0, 0, G_OPTION_ARG_STRING_ARRAY, &choices.shared,
+      N_ ("From now on, mount it read-only, with nothing hidden"), N_ ("FOLDER") },
+    { "share-writable", 0, 0, G_OPTION_ARG_STRING_ARRAY, &choices.shared_writable,
+      N_ ("From now on, mount it writable, with nothing hidden and no undo"), N_ ("FOLDER") },
+    { "reset-choices", 0, 0, G_OPTION_ARG_NONE, &choices.reset,
+      N_ ("Forget what those options chose for this project") },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -169,6 +286,7 @@ skerry_subcommand_run (SkerryCli *cli)
                        skerry_json_string (timeout), "replace", skerry_json_boolean (replace), NULL);
 
   json_object_set_boolean_member (body, "findProject", project == NULL);
+  write_choices (&choices, body);
   run.body = body;
   carry_out (&run);
 }

@@ -1,27 +1,47 @@
 #pragma once
 
-#include "commands/container/skerry-command-plan.h"
+#include "commands/container/skerry-command-copy.h"
 
 /* The operations on a command sandbox's container, as straight-line code for a worker thread. SkerryLifecycle does the
  * work; this adds the plan, the profile's files and the user's consent. SkerryContainerExecutor queues them. */
 
 typedef struct
 {
+  /* Of the container that an opening left running. */
   char *container; /* Its ID. */
+  char *image;
   SkerryCommandPlan *plan;
-  gboolean ended_old; /* Whatever ran in the sandbox before has been ended for good. */
   gboolean started;
-} SkerryOpenOutcome;
+  char *file_system; /* The project's, if it is on this computer. */
+
+  gboolean ended_old; /* Whatever ran in the sandbox before has been ended for good. */
+  gboolean sent;      /* Nothing runs there, and every change has come out of the copy. */
+  gboolean removed;   /* The runtime has nothing of it any more. */
+} SkerryContainerOutcome;
+
+/* One operation. Its maker owns the members. */
+typedef struct
+{
+  SkerryRuntime *runtime;
+  SkerryGroupKey *key;
+  SkerryCopyState copy;
+  GCancellable *cancellable;
+  SkerryContainerOutcome outcome; /* It is filled as far as the operation got. */
+} SkerryCommandContainer;
+
+/* On the main thread. */
+void skerry_command_container_clear (SkerryCommandContainer *self);
 
 /* Blocks. Leaves a container running that meets @needs, where "replace" alone says whether it may replace one. The
- * image is there. @outcome is filled as far as it got. */
-gboolean skerry_command_container_open (SkerryRuntime *runtime, SkerryGroupKey *key, const SkerryExecutorNeeds *needs,
-                                        SkerryOpenOutcome *outcome, GCancellable *cancellable, GError **error);
-void skerry_open_outcome_clear (SkerryOpenOutcome *self);
+ * image is there. */
+gboolean skerry_command_container_open (SkerryCommandContainer *self, const SkerryExecutorNeeds *needs, GError **error);
 
-/* Blocks. */
-gboolean skerry_command_container_stop (SkerryRuntime *runtime, SkerryGroupKey *key, GError **error);
-/* Blocks. Removes everything but the persistent folder. */
-gboolean skerry_command_container_remove (SkerryRuntime *runtime, SkerryGroupKey *key, GError **error);
-/* Blocks. Removes what a crash left, and what a container that is stopped or gone does not need. */
-gboolean skerry_command_container_clean_up (SkerryRuntime *runtime, SkerryGroupKey *key, GError **error);
+/* Blocks. Brings out the changes that wait in the copy, whatever has become of the container. */
+gboolean skerry_command_container_bring_out (SkerryCommandContainer *self, GError **error);
+/* Blocks. Brings them out too. */
+gboolean skerry_command_container_stop (SkerryCommandContainer *self, GError **error);
+/* Blocks. Removes everything but the persistent folder. If changes cannot come out, the copy stays, and this fails. */
+gboolean skerry_command_container_remove (SkerryCommandContainer *self, GError **error);
+/* Blocks. Removes what a crash left, and what a container that is stopped or gone does not need. With @is_idle it also
+ * brings changes out, and removes a sandbox whose project was deleted or that has long been unused. */
+gboolean skerry_command_container_clean_up (SkerryCommandContainer *self, gboolean is_idle, GError **error);

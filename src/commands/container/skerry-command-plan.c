@@ -1,14 +1,11 @@
 #include "commands/container/skerry-command-plan.h"
 
-#include <sys/stat.h>
-
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-values.h"
 #include "container/skerry-package-probe.h"
 #include "container/skerry-sandbox-layout.h"
-#include "workspace/skerry-project-scan.h"
-#include "workspace/skerry-protection.h"
+#include "container/skerry-sandbox-mounts.h"
 
 char *
 skerry_command_plan_digest_settings (const SkerryExecutorNeeds *needs)
@@ -28,36 +25,39 @@ has_project (const SkerryGroupKey *key)
   return g_path_is_absolute (key->project);
 }
 
-/* A mount sticks to a file, not to its name, so a file that is replaced is no longer masked. Of another machine's files
- * only the names count, since asking would slow down every command. */
-static void
-stamp_file (GString *stamp, SkerryRuntime *runtime, const char *project, const char *name)
+gboolean
+skerry_command_plan_has_copy (const SkerryCommandPlan *self, const SkerryGroupKey *key)
 {
-  g_autofree char *path = g_build_filename (project, name, NULL);
-  struct stat status;
-  gboolean is_known = skerry_runtime_get_info (runtime)->ssh == NULL && lstat (path, &status) == 0;
-
-  g_string_append_printf (stamp, "%s %" G_GUINT64_FORMAT "\n", name, is_known ? (guint64) status.st_ino : 0);
-}
-
-static char *
-dup_stamp (const SkerryCommandPlan *self, SkerryRuntime *runtime, const char *project)
-{
-  g_autoptr (GString) stamp = g_string_new (self->has_git ? "git\n" : "");
-
-  stamp_file (stamp, runtime, project, ".");
-  stamp_file (stamp, runtime, project, ".git");
-  for (char **path = self->hidden_files; *path != NULL; path++)
-    stamp_file (stamp, runtime, project, *path);
-  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, stamp->str, -1);
+  return has_project (key) && self->covered_folders == NULL &&
+         !skerry_shared_folders_have_project (self->shared_folders);
 }
 
 gboolean
-skerry_command_plan_still_protects (const SkerryCommandPlan *self, SkerryRuntime *runtime, const SkerryGroupKey *key)
+skerry_command_plan_has_mounts (const SkerryCommandPlan *self, const SkerryExecutorNeeds *needs)
 {
-  g_autofree char *stamp = has_project (key) ? dup_stamp (self, runtime, key->project) : NULL;
+  return self->covered_folders == NULL && skerry_shared_folders_equal (self->shared_folders, needs->shared_folders);
+}
 
-  return g_strcmp0 (stamp, self->stamp) == 0;
+GPtrArray *
+skerry_command_plan_list_covers (const SkerryCommandPlan *self, SkerryRuntime *runtime, const SkerryGroupKey *key,
+                                 GError **error)
+{
+  g_autoptr (GPtrArray) mounts = skerry_mounts_new ();
+
+  for (char **folder = self->covered_folders; folder != NULL && *folder != NULL; folder++)
+    {
+      g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, *folder, -1);
+      g_autofree char *purpose = g_strdup_printf ("dependencies-%.8s%s", digest, self->volume_suffix);
+      g_autofree char *volume = skerry_group_dup_volume_name (key->id, purpose);
+      g_autofree char *target = g_canonicalize_filename (*folder, SKERRY_WORKSPACE);
+      gboolean exists = FALSE;
+
+      if (!skerry_runtime_has_volume (runtime, volume, &exists, error))
+        return NULL;
+      if (exists)
+        skerry_mounts_add (mounts, SKERRY_MOUNT_VOLUME, volume, target, FALSE);
+    }
+  return g_steal_pointer (&mounts);
 }
 
 /* @object may be NULL. */
@@ -65,33 +65,31 @@ static SkerryCommandPlan *
 from_json (JsonObject *object)
 {
   SkerryCommandPlan *self = g_atomic_rc_box_new (SkerryCommandPlan);
+  g_autoptr (GError) error = NULL;
 
   *self = (SkerryCommandPlan){
     .settings = g_strdup (skerry_json_get_string (object, "settings") ?: ""),
     .database = skerry_json_get_int (object, "database", 0),
     .network = skerry_json_get_int (object, "network", SKERRY_NETWORK_OFFLINE),
     .package_sources = skerry_json_dup_strv (object, "sources"),
-    .hidden_files = skerry_json_dup_strv (object, "hidden"),
-    .own_folders = skerry_json_dup_strv (object, "own"),
-    .has_git = skerry_json_get_boolean (object, "git", FALSE),
-    .stamp = g_strdup (skerry_json_get_string (object, "stamp")),
+    .shared_folders = skerry_shared_folders_new (),
     .volume_suffix = g_strdup (skerry_json_get_string (object, "volumeSuffix") ?: ""),
+    .covered_folders = skerry_json_get (object, "own") != NULL ? skerry_json_dup_strv (object, "own") : NULL,
   };
+  skerry_shared_folders_read (object, "shared", self->shared_folders, &error);
   return self;
 }
 
 static char *
 print (const SkerryCommandPlan *self)
 {
-  g_autoptr (JsonObject) object = skerry_json_new ("stamp", skerry_json_string (self->stamp), NULL);
+  g_autoptr (JsonObject) object =
+      skerry_json_new ("shared", skerry_shared_folders_to_json (self->shared_folders), NULL);
 
   json_object_set_string_member (object, "settings", self->settings);
   json_object_set_int_member (object, "database", self->database);
   json_object_set_int_member (object, "network", self->network);
   json_object_set_member (object, "sources", skerry_json_strv ((const char *const *) self->package_sources));
-  json_object_set_member (object, "hidden", skerry_json_strv ((const char *const *) self->hidden_files));
-  json_object_set_member (object, "own", skerry_json_strv ((const char *const *) self->own_folders));
-  json_object_set_boolean_member (object, "git", self->has_git);
   json_object_set_string_member (object, "volumeSuffix", self->volume_suffix);
   return skerry_json_print (object);
 }
@@ -118,9 +116,8 @@ plan_clear (gpointer data)
 
   g_free (self->settings);
   g_strfreev (self->package_sources);
-  g_strfreev (self->hidden_files);
-  g_strfreev (self->own_folders);
-  g_free (self->stamp);
+  g_ptr_array_unref (self->shared_folders);
+  g_strfreev (self->covered_folders);
   g_free (self->volume_suffix);
 }
 
@@ -135,24 +132,6 @@ set_list (GStrv *field, GStrv value)
 {
   g_strfreev (*field);
   *field = g_strdupv (value);
-}
-
-static gboolean
-plan_protection (SkerryCommandPlan *self, SkerryRuntime *runtime, const char *project, const SkerryCommandPlan *kept,
-                 GError **error)
-{
-  g_autoptr (SkerryDisk) disk = skerry_disk_new (runtime);
-  g_autoptr (SkerryProjectScan) scan = skerry_project_scan_new (project, NULL, disk, error);
-
-  if (scan == NULL)
-    return FALSE;
-
-  /* The list of dependency folders is kept, or a new empty volume would cover one that a command has made since. */
-  set_list (&self->own_folders, kept != NULL ? kept->own_folders : scan->dependency_folders);
-  set_list (&self->hidden_files, scan->secret_files);
-  self->has_git = scan->has_git;
-  self->stamp = dup_stamp (self, runtime, project);
-  return TRUE;
 }
 
 static gboolean
@@ -191,8 +170,8 @@ skerry_command_plan_new (SkerryRuntime *runtime, const SkerryGroupKey *key, cons
   if (!has_project (key))
     return g_steal_pointer (&self);
 
-  if (!plan_protection (self, runtime, key->project, kept, error))
-    return NULL;
+  g_ptr_array_unref (self->shared_folders);
+  self->shared_folders = skerry_shared_folders_copy (needs->shared_folders);
   if (kept != NULL)
     set_list (&self->package_sources, kept->package_sources);
   else if (self->network == SKERRY_NETWORK_GUARDED &&
@@ -201,41 +180,19 @@ skerry_command_plan_new (SkerryRuntime *runtime, const SkerryGroupKey *key, cons
   return g_steal_pointer (&self);
 }
 
-static GPtrArray *
-list_mounts (const SkerryCommandPlan *self, SkerryRuntime *runtime, const SkerryGroupKey *key,
-             const SkerryProfileSnapshot *profile, GError **error)
-{
-  if (!has_project (key))
-    {
-      GPtrArray *mounts = skerry_mounts_new ();
-
-      if (profile->persistent_path != NULL)
-        skerry_mounts_add (mounts, SKERRY_MOUNT_VOLUME, profile->persistent_volume, profile->persistent_path, FALSE);
-      return mounts;
-    }
-
-  g_autoptr (SkerryDisk) disk = skerry_disk_new (runtime);
-  g_autoptr (GHashTable) substitutes = g_hash_table_new (g_str_hash, g_str_equal);
-  SkerryProtection protection = {
-    .id = key->id,
-    .project = key->project,
-    .hidden = substitutes,
-    .own_folders = (const char *const *) self->own_folders,
-    .volume_suffix = self->volume_suffix,
-    .persistent_volume = profile->persistent_volume,
-    .persistent_path = profile->persistent_path,
-  };
-
-  for (char **path = self->hidden_files; *path != NULL; path++)
-    g_hash_table_insert (substitutes, *path, "");
-  return skerry_protection_list_mounts (&protection, disk, error);
-}
-
 SkerryGroupSpec *
 skerry_command_plan_describe (const SkerryCommandPlan *self, SkerryRuntime *runtime, SkerryGroupKey *key,
                               const SkerryProfileSnapshot *profile, const char *generation, GError **error)
 {
-  g_autoptr (GPtrArray) mounts = list_mounts (self, runtime, key, profile, error);
+  SkerrySandboxMounts wanted = {
+    .id = key->id,
+    .project = has_project (key) ? key->project : NULL,
+    .volume_suffix = self->volume_suffix,
+    .shared_folders = self->shared_folders,
+    .persistent_volume = profile->persistent_volume,
+    .persistent_path = profile->persistent_path,
+  };
+  g_autoptr (GPtrArray) mounts = skerry_sandbox_mounts_list (&wanted, runtime, error);
 
   if (mounts == NULL)
     return NULL;

@@ -2,8 +2,8 @@
 
 #include "commands/skerry-executor.h"
 
-/* What a command sandbox's container was made from. The container carries it as its record, so Skerry stores nothing
- * that a crash could leave behind or lose. It never changes, so any thread may read it. */
+/* What a command sandbox's container was made from. The container carries it as its record, so a crash cannot
+ * part the two. It never changes, so any thread may read it. */
 typedef struct
 {
   char *settings;  /* A digest of all that the profile gives it. */
@@ -11,18 +11,17 @@ typedef struct
   SkerryNetworkMode network;
   GStrv package_sources;
 
-  /* These are empty for a container without a project. */
-  GStrv hidden_files;
-  GStrv own_folders;
-  gboolean has_git;
-  char *stamp;         /* A digest of the files that the mounts protect, or NULL. */
-  char *volume_suffix; /* Tells its volumes from those of a container with other settings. */
+  GPtrArray *shared_folders; /* SkerrySharedFolder, resolved. */
+  char *volume_suffix;       /* Tells its home volume from that of a container with other settings. */
+
+  /* Skerry used to mount the project, with a volume over each of these dependency folders. NULL for a later plan. */
+  GStrv covered_folders;
 } SkerryCommandPlan;
 
 char *skerry_command_plan_digest_settings (const SkerryExecutorNeeds *needs);
 
-/* Blocks. For the project as it is now. @kept is the plan of a container whose volumes stay. If that is NULL, new
- * volumes are named with @volume_suffix. */
+/* Blocks. @kept is the plan of a container whose home volume stays. If that is NULL, a new
+ * one is named with @volume_suffix. */
 SkerryCommandPlan *skerry_command_plan_new (SkerryRuntime *runtime, const SkerryGroupKey *key,
                                             const SkerryExecutorNeeds *needs, const SkerryCommandPlan *kept,
                                             const char *volume_suffix, GCancellable *cancellable, GError **error);
@@ -32,9 +31,13 @@ SkerryCommandPlan *skerry_command_plan_ref (SkerryCommandPlan *self);
 void skerry_command_plan_unref (SkerryCommandPlan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryCommandPlan, skerry_command_plan_unref)
 
-/* Blocks. Whether a running container's mounts still mask what they should. It asks only the disk. */
-gboolean skerry_command_plan_still_protects (const SkerryCommandPlan *self, SkerryRuntime *runtime,
-                                             const SkerryGroupKey *key);
+/* Whether its /workspace is a private copy, which must be kept in step with the project. */
+gboolean skerry_command_plan_has_copy (const SkerryCommandPlan *self, const SkerryGroupKey *key);
+/* Whether it mounts what @needs ask for. */
+gboolean skerry_command_plan_has_mounts (const SkerryCommandPlan *self, const SkerryExecutorNeeds *needs);
+/* Blocks. The volumes over its covered folders, as an array of SkerryMount. */
+GPtrArray *skerry_command_plan_list_covers (const SkerryCommandPlan *self, SkerryRuntime *runtime,
+                                            const SkerryGroupKey *key, GError **error);
 /* Blocks. The group that a runtime is asked to make for it. */
 SkerryGroupSpec *skerry_command_plan_describe (const SkerryCommandPlan *self, SkerryRuntime *runtime,
                                                SkerryGroupKey *key, const SkerryProfileSnapshot *profile,

@@ -12,6 +12,8 @@
 #include "container/skerry-container-link.h"
 
 #define LINK_SECONDS 60
+/* From a problem with the sync until the project is looked for. It may be back by then, as after a fresh clone. */
+#define PROBLEM_SECONDS 60
 
 /* The variables are in a file, so that they are in no configuration that the engine keeps. */
 #define WITH_VARIABLES "sh", "-c", ". " SKERRY_VARIABLES_PATH "; PATH=$HOME/.local/bin:$PATH; exec \"$@\"", "sh"
@@ -22,7 +24,6 @@ typedef struct
 {
   /* Called on a worker thread. */
   gboolean (*run) (Operation *operation, GError **error);
-  gboolean is_slow;
   gboolean only_when_idle; /* It does nothing if the executor is held when its turn comes. */
 } OperationKind;
 
@@ -32,15 +33,9 @@ struct _Operation
   const OperationKind *kind;
   SkerryExecutorNeeds needs;
   char *volume;
+  gboolean is_last; /* Nothing waited behind it when its turn came. */
 
-  /* Set when its turn comes. */
-  SkerryRuntime *runtime;
-  SkerryGroupKey *key;
-  GCancellable *cancellable;
-  SkerryCommandPlan
-      *warm_plan; /* The linked container's, if its settings still match. Then only the disk is checked. */
-
-  SkerryOpenOutcome outcome;
+  SkerryCommandContainer sandbox; /* Filled in when its turn comes. */
 };
 
 struct _SkerryContainerExecutor
@@ -51,12 +46,17 @@ struct _SkerryContainerExecutor
   SkerryGuard *guard;
   guint lifetime;
 
+  SkerryCommandCopies *copies;
+  SkerryCommandCopy *copy; /* NULL before the first operation, and without a project. */
+
   SkerryTaskQueue *queue;
   SkerryContainerLink *container_link;
   SkerryCommandPlan *plan; /* Of the container that was linked last. */
   gint64 told_lifetime;    /* What that container has been told, or -1. */
   guint link_timeout;      /* Set while the head of the queue waits for the link. */
   guint idle_timeout;
+  guint problem_timeout;
+  SkerryWorkspace *workspace; /* Set while the linked container has a copy. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryContainerExecutor, skerry_container_executor, SKERRY_TYPE_EXECUTOR)
@@ -66,57 +66,56 @@ static void begin (GTask *task);
 static gboolean
 run_open (Operation *operation, GError **error)
 {
-  if (operation->warm_plan != NULL &&
-      skerry_command_plan_still_protects (operation->warm_plan, operation->runtime, operation->key))
-    return TRUE;
-  return skerry_command_container_open (operation->runtime, operation->key, &operation->needs, &operation->outcome,
-                                        operation->cancellable, error);
+  return skerry_command_container_open (&operation->sandbox, &operation->needs, error);
+}
+
+static gboolean
+run_bring_out (Operation *operation, GError **error)
+{
+  return skerry_command_container_bring_out (&operation->sandbox, error);
 }
 
 static gboolean
 run_remove (Operation *operation, GError **error)
 {
-  operation->outcome.ended_old = skerry_command_container_remove (operation->runtime, operation->key, error);
-  return operation->outcome.ended_old;
+  return skerry_command_container_remove (&operation->sandbox, error);
 }
 
 static gboolean
 run_stop (Operation *operation, GError **error)
 {
-  return skerry_command_container_stop (operation->runtime, operation->key, error);
+  return skerry_command_container_stop (&operation->sandbox, error);
 }
 
 static gboolean
 run_clean_up (Operation *operation, GError **error)
 {
-  return skerry_command_container_clean_up (operation->runtime, operation->key, error);
+  return skerry_command_container_clean_up (&operation->sandbox, operation->is_last, error);
 }
 
 static gboolean
 run_empty_volume (Operation *operation, GError **error)
 {
-  return skerry_persistent_folder_empty (operation->runtime, operation->volume, error);
+  return skerry_persistent_folder_empty (operation->sandbox.runtime, operation->volume, error);
 }
 
-static const OperationKind open_kind = { run_open, .is_slow = TRUE };
+static const OperationKind open_kind = { run_open };
+static const OperationKind bring_out_kind = { run_bring_out };
 static const OperationKind remove_kind = { run_remove };
 static const OperationKind retire_kind = { run_remove, .only_when_idle = TRUE };
 static const OperationKind stop_kind = { run_stop, .only_when_idle = TRUE };
 static const OperationKind clean_up_kind = { run_clean_up, .only_when_idle = TRUE };
-static const OperationKind empty_volume_kind = { run_empty_volume, .is_slow = TRUE };
+static const OperationKind empty_volume_kind = { run_empty_volume };
 
 static void
 operation_free (Operation *operation)
 {
   g_clear_pointer (&operation->needs.profile, skerry_profile_snapshot_unref);
   g_clear_pointer (&operation->needs.resolved_env, skerry_resolved_env_unref);
+  g_clear_pointer (&operation->needs.shared_folders, g_ptr_array_unref);
   g_clear_object (&operation->needs.progress);
   g_free (operation->volume);
-  g_clear_object (&operation->runtime);
-  g_clear_pointer (&operation->key, skerry_group_key_unref);
-  g_clear_object (&operation->cancellable);
-  g_clear_pointer (&operation->warm_plan, skerry_command_plan_unref);
-  skerry_open_outcome_clear (&operation->outcome);
+  skerry_command_container_clear (&operation->sandbox);
   g_free (operation);
 }
 
@@ -154,7 +153,7 @@ start_cb (GTask *task, GCancellable *cancellable)
 {
   Operation *operation = g_task_get_task_data (task);
 
-  operation->cancellable = g_object_ref (cancellable);
+  operation->sandbox.cancellable = g_object_ref (cancellable);
   begin (task);
 }
 
@@ -187,11 +186,65 @@ idle_cb (gpointer user_data)
 }
 
 static void
+start_idle_timeout (SkerryContainerExecutor *self)
+{
+  gboolean is_idle = !is_held (self) && skerry_task_queue_get_length (self->queue) == 0;
+
+  if (self->idle_timeout == 0 && self->lifetime > 0 && is_idle && is_linked (self))
+    self->idle_timeout = g_timeout_add_once (MIN (self->lifetime, G_MAXUINT / 1000) * 1000, idle_cb, self);
+}
+
+static void
 restart_idle_timeout (SkerryContainerExecutor *self)
 {
   g_clear_handle_id (&self->idle_timeout, g_source_remove);
-  if (self->lifetime > 0 && !is_held (self) && skerry_task_queue_get_length (self->queue) == 0 && is_linked (self))
-    self->idle_timeout = g_timeout_add_once (MIN (self->lifetime, G_MAXUINT / 1000) * 1000, idle_cb, self);
+  start_idle_timeout (self);
+}
+
+static void
+problem_lasted_cb (gpointer user_data)
+{
+  SkerryContainerExecutor *self = user_data;
+
+  self->problem_timeout = 0;
+  skerry_executor_clean_up_async (SKERRY_EXECUTOR (self), NULL, NULL);
+}
+
+static void
+problem_changed_cb (SkerryContainerExecutor *self)
+{
+  g_clear_handle_id (&self->problem_timeout, g_source_remove);
+  if (skerry_workspace_get_problem (self->workspace) != NULL)
+    self->problem_timeout = g_timeout_add_once (PROBLEM_SECONDS * 1000, problem_lasted_cb, self);
+}
+
+static void
+attach_workspace (SkerryContainerExecutor *self, const SkerryCommandContainer *sandbox)
+{
+  if (!skerry_command_plan_has_copy (self->plan, sandbox->key))
+    return;
+  if (self->workspace == NULL)
+    {
+      self->workspace = g_object_ref (skerry_history_get_workspace (skerry_command_copy_get_history (self->copy)));
+      g_signal_connect_swapped (self->workspace, "notify::problem", G_CALLBACK (problem_changed_cb), self);
+    }
+  skerry_workspace_attach (self->workspace, sandbox->runtime,
+                           skerry_container_link_get_container (self->container_link));
+}
+
+/* The sync keeps the container from stopping by itself, as the link does, so the two go together. */
+static void
+detach (SkerryContainerExecutor *self)
+{
+  g_autoptr (SkerryWorkspace) workspace = g_steal_pointer (&self->workspace);
+
+  g_clear_handle_id (&self->problem_timeout, g_source_remove);
+  if (workspace != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (workspace, self);
+      skerry_workspace_detach (workspace);
+    }
+  skerry_container_link_detach (self->container_link);
 }
 
 static void
@@ -200,7 +253,7 @@ link_timeout_cb (gpointer user_data)
   SkerryContainerExecutor *self = user_data;
 
   self->link_timeout = 0;
-  skerry_container_link_detach (self->container_link);
+  detach (self);
   finish (skerry_task_queue_peek_head (self->queue),
           g_error_new_literal (SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
                                _ ("The sandbox’s container started, but does not answer.")));
@@ -211,7 +264,7 @@ link_changed_cb (SkerryContainerExecutor *self)
 {
   /* Left alone, the link would keep trying a container that is gone. */
   if (!is_linked (self))
-    skerry_container_link_detach (self->container_link);
+    detach (self);
   else if (self->link_timeout != 0)
     {
       g_clear_handle_id (&self->link_timeout, g_source_remove);
@@ -219,16 +272,25 @@ link_changed_cb (SkerryContainerExecutor *self)
     }
 }
 
+static gboolean
+is_linked_to (SkerryContainerExecutor *self, const SkerryContainerOutcome *outcome)
+{
+  const char *linked = skerry_container_link_get_container (self->container_link);
+
+  return is_linked (self) && !outcome->started && g_strcmp0 (linked, outcome->container) == 0;
+}
+
 static void
 link_up (SkerryContainerExecutor *self, GTask *task)
 {
   const Operation *operation = g_task_get_task_data (task);
-  const SkerryOpenOutcome *outcome = &operation->outcome;
-  const char *linked = skerry_container_link_get_container (self->container_link);
+  const SkerryCommandContainer *sandbox = &operation->sandbox;
+  const SkerryContainerOutcome *outcome = &sandbox->outcome;
 
   self->told_lifetime = operation->needs.profile != NULL ? (gint64) operation->needs.profile->lifetime : -1;
-  if (is_linked (self) && !outcome->started && g_strcmp0 (linked, outcome->container) == 0)
+  if (is_linked_to (self, outcome))
     {
+      attach_workspace (self, sandbox);
       finish (task, NULL);
       return;
     }
@@ -243,9 +305,55 @@ link_up (SkerryContainerExecutor *self, GTask *task)
 
   g_clear_pointer (&self->plan, skerry_command_plan_unref);
   self->plan = skerry_command_plan_ref (outcome->plan);
-  skerry_container_link_attach (self->container_link, operation->key->id, operation->runtime, outcome->container,
-                                &access);
+  skerry_container_link_attach (self->container_link, sandbox->key->id, sandbox->runtime, outcome->container, &access);
+  attach_workspace (self, sandbox);
   self->link_timeout = g_timeout_add_once (LINK_SECONDS * 1000, link_timeout_cb, self);
+}
+
+static void
+marked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  const Operation *operation = g_task_get_task_data (task);
+  GError *error = NULL;
+
+  /* A job that is only followed was marked when it started. */
+  if (skerry_command_copy_mark_finish (SKERRY_COMMAND_COPY (source), result,
+                                       operation->needs.profile != NULL ? &error : NULL) ||
+      error == NULL)
+    link_up (g_task_get_source_object (task), task);
+  else
+    finish (task, error);
+}
+
+static void
+mark_and_link_up (SkerryContainerExecutor *self, GTask *task)
+{
+  const Operation *operation = g_task_get_task_data (task);
+  const SkerryContainerOutcome *outcome = &operation->sandbox.outcome;
+
+  if (!is_linked_to (self, outcome))
+    detach (self);
+  if (self->copy != NULL && outcome->plan->covered_folders == NULL)
+    skerry_command_copy_mark_async (self->copy, outcome->plan, outcome->image, outcome->file_system, marked_cb,
+                                    g_object_ref (task));
+  else
+    link_up (self, task);
+}
+
+static void
+note_outcome (SkerryContainerExecutor *self, const Operation *operation)
+{
+  const SkerryContainerOutcome *outcome = &operation->sandbox.outcome;
+
+  if (outcome->ended_old || outcome->sent)
+    detach (self);
+  if (self->copy != NULL && outcome->removed)
+    skerry_command_copy_note_removed (self->copy);
+  else if (self->copy != NULL && outcome->sent)
+    skerry_command_copy_note_sent (self->copy);
+  if (outcome->ended_old)
+    g_signal_emit_by_name (self, "gone");
 }
 
 static void
@@ -267,20 +375,13 @@ worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   GError *error = NULL;
 
   g_task_propagate_boolean (G_TASK (result), &error);
-  if (operation->outcome.ended_old)
-    {
-      skerry_container_link_detach (self->container_link);
-      g_signal_emit_by_name (self, "gone");
-    }
-
-  if (error != NULL || operation->kind != &open_kind)
-    finish (task, error);
-  else if (operation->outcome.container != NULL)
-    link_up (self, task);
-  else if (is_linked (self))
-    finish (task, NULL);
+  if (self->copy != NULL && error == NULL && operation->kind == &clean_up_kind && !operation->sandbox.outcome.removed)
+    skerry_command_copy_note_found (self->copy);
+  note_outcome (self, operation);
+  if (error == NULL && operation->kind == &open_kind)
+    mark_and_link_up (self, task);
   else
-    begin (task); /* The link was lost while the disk was checked, so the engine must be asked after all. */
+    finish (task, error);
 }
 
 static void
@@ -290,11 +391,11 @@ work (SkerryContainerExecutor *self, GTask *task)
   g_autoptr (GTask) worker = g_task_new (self, NULL, worked_cb, g_object_ref (task));
 
   operation->needs.replace |= !is_held (self);
+  operation->is_last = skerry_task_queue_get_length (self->queue) == 1;
+  if (self->copy != NULL)
+    skerry_command_copy_get_state (self->copy, &operation->sandbox.copy);
   g_task_set_task_data (worker, operation, NULL);
-  if (operation->kind->is_slow)
-    skerry_task_run_long_in_thread (worker, work_in_thread);
-  else
-    skerry_task_run_in_thread (worker, work_in_thread);
+  skerry_task_run_long_in_thread (worker, work_in_thread);
 }
 
 static void
@@ -321,26 +422,36 @@ image_detail_changed_cb (SkerryContainerExecutor *self)
     skerry_progress_report (((Operation *) g_task_get_task_data (task))->needs.progress, detail, -1);
 }
 
+/* Whether the linked container can be used without a word to the engine or the disk. */
+static gboolean
+is_warm (SkerryContainerExecutor *self, const SkerryExecutorNeeds *needs)
+{
+  return self->told_lifetime == needs->profile->lifetime && skerry_command_plan_has_mounts (self->plan, needs) &&
+         (self->copy == NULL || skerry_command_copy_is_marked (self->copy));
+}
+
 static void
 begin_opening (SkerryContainerExecutor *self, GTask *task)
 {
   Operation *operation = g_task_get_task_data (task);
   const SkerryProfileSnapshot *profile = operation->needs.profile;
   g_autofree char *settings = profile != NULL ? skerry_command_plan_digest_settings (&operation->needs) : NULL;
+  gboolean has_settings = is_linked (self) && (profile == NULL || g_str_equal (settings, self->plan->settings));
 
-  g_clear_pointer (&operation->warm_plan, skerry_command_plan_unref);
-  if (profile == NULL && is_linked (self))
-    finish (task, NULL);
-  else if (profile == NULL)
-    work (self, task);
-  else if (is_linked (self) && g_str_equal (settings, self->plan->settings))
+  if (profile != NULL && self->copy != NULL)
+    skerry_command_copy_follow_choices (self->copy);
+
+  if (has_settings && (profile == NULL || is_warm (self, &operation->needs)))
     {
-      operation->warm_plan = self->told_lifetime == profile->lifetime ? skerry_command_plan_ref (self->plan) : NULL;
-      work (self, task);
+      attach_workspace (self, &operation->sandbox);
+      finish (task, NULL);
     }
+  else if (has_settings || profile == NULL)
+    work (self, task);
   else
-    skerry_profile_image_prepare (self->image, operation->runtime, profile,
-                                  g_task_new (self, operation->cancellable, image_prepared_cb, g_object_ref (task)));
+    skerry_profile_image_prepare (self->image, operation->sandbox.runtime, profile,
+                                  g_task_new (self, operation->sandbox.cancellable, image_prepared_cb,
+                                              g_object_ref (task)));
 }
 
 static void
@@ -350,29 +461,53 @@ begin (GTask *task)
   SkerryExecutor *executor = SKERRY_EXECUTOR (self);
   SkerryServer *server = skerry_executor_get_server (executor);
   Operation *operation = g_task_get_task_data (task);
+  SkerryCommandContainer *sandbox = &operation->sandbox;
   GError *error = NULL;
 
-  g_clear_handle_id (&self->idle_timeout, g_source_remove);
-  g_set_object (&operation->runtime, skerry_engine_get_runtime (skerry_server_get_engine (server)));
-  if (operation->runtime == NULL)
+  /* A routine clean-up is no use of the sandbox, and must not keep it from stopping. */
+  if (operation->kind != &clean_up_kind)
+    g_clear_handle_id (&self->idle_timeout, g_source_remove);
+  g_set_object (&sandbox->runtime, skerry_engine_get_runtime (skerry_server_get_engine (server)));
+  if (sandbox->runtime == NULL)
     skerry_fail (&error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine does not answer"));
   else
-    g_cancellable_set_error_if_cancelled (operation->cancellable, &error);
+    g_cancellable_set_error_if_cancelled (sandbox->cancellable, &error);
   if (error != NULL || (operation->kind->only_when_idle && is_held (self)))
     {
       finish (task, error);
       return;
     }
 
-  g_clear_pointer (&operation->key, skerry_group_key_unref);
-  operation->key =
-      skerry_group_key_new_for_commands (skerry_runtime_get_info (operation->runtime)->owner,
+  sandbox->key =
+      skerry_group_key_new_for_commands (skerry_runtime_get_info (sandbox->runtime)->owner,
                                          skerry_server_get_id (server), skerry_executor_get_profile (executor),
                                          skerry_executor_get_project (executor));
+  if (g_path_is_absolute (sandbox->key->project))
+    {
+      self->copy = skerry_command_copies_obtain (self->copies, sandbox->key);
+      skerry_command_copy_set_runtime (self->copy, sandbox->runtime);
+    }
   if (operation->kind == &open_kind)
     begin_opening (self, task);
   else
     work (self, task);
+}
+
+static SkerryHistory *
+skerry_container_executor_get_history (SkerryExecutor *executor)
+{
+  SkerryContainerExecutor *self = SKERRY_CONTAINER_EXECUTOR (executor);
+
+  if (self->copy == NULL || self->plan == NULL ||
+      !skerry_command_plan_has_copy (self->plan, skerry_command_copy_get_key (self->copy)))
+    return NULL;
+  return skerry_command_copy_get_history (self->copy);
+}
+
+static void
+skerry_container_executor_bring_out (SkerryExecutor *executor, GTask *task)
+{
+  push (executor, (Operation){ &bring_out_kind }, task);
 }
 
 static void
@@ -406,6 +541,7 @@ skerry_container_executor_open (SkerryExecutor *executor, const SkerryExecutorNe
     {
       skerry_profile_snapshot_ref (needs->profile);
       skerry_resolved_env_ref (needs->resolved_env);
+      g_ptr_array_ref (needs->shared_folders);
     }
   if (needs->progress != NULL)
     g_object_ref (needs->progress);
@@ -467,7 +603,9 @@ skerry_container_executor_finalize (GObject *object)
 
   g_clear_handle_id (&self->idle_timeout, g_source_remove);
   g_signal_handlers_disconnect_by_data (get_link (self), self);
+  detach (self);
   skerry_container_link_free (self->container_link);
+  g_object_unref (self->copies);
   g_object_unref (self->queue);
   g_clear_object (&self->image);
   g_clear_object (&self->guard);
@@ -484,6 +622,8 @@ skerry_container_executor_class_init (SkerryContainerExecutorClass *klass)
   SKERRY_EXECUTOR_CLASS (klass)->remove = skerry_container_executor_remove;
   SKERRY_EXECUTOR_CLASS (klass)->retire = skerry_container_executor_retire;
   SKERRY_EXECUTOR_CLASS (klass)->set_profile = skerry_container_executor_set_profile;
+  SKERRY_EXECUTOR_CLASS (klass)->get_history = skerry_container_executor_get_history;
+  SKERRY_EXECUTOR_CLASS (klass)->bring_out = skerry_container_executor_bring_out;
   SKERRY_EXECUTOR_CLASS (klass)->clean_up = skerry_container_executor_clean_up;
   SKERRY_EXECUTOR_CLASS (klass)->empty_volume = skerry_container_executor_empty_volume;
 }
@@ -492,16 +632,18 @@ static void
 skerry_container_executor_init (SkerryContainerExecutor *self)
 {
   self->queue = skerry_task_queue_new ();
-  g_signal_connect_object (self->queue, "drained", G_CALLBACK (restart_idle_timeout), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->queue, "drained", G_CALLBACK (start_idle_timeout), self, G_CONNECT_SWAPPED);
   g_signal_connect (self, "notify::held", G_CALLBACK (restart_idle_timeout), NULL);
 }
 
 SkerryExecutor *
-skerry_container_executor_new (SkerryServer *server, const char *profile, const char *project, SkerryKeyring *keyring)
+skerry_container_executor_new (SkerryServer *server, const char *profile, const char *project, SkerryKeyring *keyring,
+                               SkerryCommandCopies *copies)
 {
   SkerryContainerExecutor *self =
       g_object_new (SKERRY_TYPE_CONTAINER_EXECUTOR, "server", server, "profile", profile, "project", project, NULL);
 
+  self->copies = g_object_ref (copies);
   self->container_link = skerry_container_link_new (keyring);
   g_signal_connect_swapped (get_link (self), "notify::connected", G_CALLBACK (link_changed_cb), self);
   return SKERRY_EXECUTOR (self);

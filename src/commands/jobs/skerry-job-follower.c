@@ -24,7 +24,13 @@ struct _SkerryJobFollower
   GCancellable *cancellable;
   guint pause_timeout;
   guint pause_ms;
-  gint64 seen; /* When the sandbox last answered about the job, in monotonic time. */
+  gint64 seen;            /* When the sandbox last answered about the job, in monotonic time. */
+  SkerryHistory *history; /* Set until the job's turn is ended. */
+
+  /* How the job ended, while its changes come out. */
+  SkerryJobStatus status;
+  int exit_status;
+  gint64 ended;
 
   SkerryMasker *masker; /* NULL before the first output. */
   guint64 offset;
@@ -74,7 +80,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryJobFollower, unref)
 static gboolean
 is_over (SkerryJobFollower *self)
 {
-  return self->job == NULL || skerry_job_get_status (self->job) != SKERRY_JOB_RUNNING;
+  return self->job == NULL || self->status != SKERRY_JOB_RUNNING ||
+         skerry_job_get_status (self->job) != SKERRY_JOB_RUNNING;
 }
 
 static void
@@ -96,9 +103,44 @@ pause_and_retry (SkerryJobFollower *self)
 }
 
 static void
+turn_ended_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryJobFollower) self = user_data;
+  SkerryTurnReport report;
+
+  if (self->job == NULL)
+    return;
+  skerry_command_turn_end_finish (result, &report);
+  skerry_job_take_changes (self->job, &report);
+  skerry_job_end (self->job, self->status, self->exit_status, self->ended);
+}
+
+static void
+end (SkerryJobFollower *self, SkerryJobStatus status, int exit_status, gint64 time)
+{
+  g_autoptr (SkerryHistory) history = g_steal_pointer (&self->history);
+
+  self->status = status;
+  self->exit_status = exit_status;
+  self->ended = time;
+  if (history != NULL)
+    skerry_command_turn_end_async (history, self->executor, turn_ended_cb, g_rc_box_acquire (self));
+  else
+    skerry_job_end (self->job, status, exit_status, time);
+}
+
+static void
 lose (SkerryJobFollower *self)
 {
-  skerry_job_lose (self->job);
+  end (self, SKERRY_JOB_LOST, -1, g_get_real_time ());
+}
+
+/* Whoever removes or replaces the container brings the changes out. */
+static void
+executor_gone_cb (SkerryJobFollower *self)
+{
+  if (self->status == SKERRY_JOB_RUNNING)
+    skerry_job_lose (self->job);
 }
 
 static void
@@ -237,8 +279,8 @@ take_outcome (SkerryJobFollower *self, char *line)
   gint64 time = (gint64) seconds * G_USEC_PER_SEC;
 
   take_output (self, (const guint8 *) "", 0, TRUE);
-  skerry_job_end (self->job, status, status == SKERRY_JOB_CANCELLED ? -1 : (int) code,
-                  now - time < 2 * G_TIME_SPAN_SECOND ? now : time);
+  end (self, status, status == SKERRY_JOB_CANCELLED ? -1 : (int) code,
+       now - time < 2 * G_TIME_SPAN_SECOND ? now : time);
   return TRUE;
 }
 
@@ -421,9 +463,13 @@ skerry_job_follower_new (SkerryJob *job, SkerryExecutor *executor, SkerryProfile
   self->secrets = secrets != NULL ? skerry_secrets_ref (secrets) : NULL;
   self->cancellable = g_cancellable_new ();
   self->pause_ms = PAUSE_MS;
-  g_signal_connect_swapped (executor, "gone", G_CALLBACK (lose), self);
+  g_signal_connect_swapped (executor, "gone", G_CALLBACK (executor_gone_cb), self);
   g_signal_connect_swapped (skerry_executor_get_server (executor), "notify::state", G_CALLBACK (server_changed_cb),
                             self);
+  if (skerry_job_get_history_id (job) != NULL)
+    self->history = skerry_history_obtain (skerry_job_get_history_id (job));
+  if (self->history != NULL && secrets == NULL)
+    skerry_history_join_turn_async (self->history, skerry_job_get_command (job), NULL, NULL);
   skerry_executor_hold (executor);
   attempt (self);
   return self;
@@ -435,6 +481,10 @@ skerry_job_follower_stop (SkerryJobFollower *self)
   if (self->job == NULL)
     return;
 
+  /* A job that goes on without Skerry keeps its turn open for the next one. */
+  if (self->history != NULL && skerry_job_get_status (self->job) != SKERRY_JOB_RUNNING)
+    skerry_history_end_turn_async (self->history, NULL, NULL);
+  g_clear_object (&self->history);
   self->job = NULL;
   g_cancellable_cancel (self->cancellable);
   g_clear_handle_id (&self->pause_timeout, g_source_remove);

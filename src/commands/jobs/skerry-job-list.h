@@ -40,6 +40,6 @@ gboolean skerry_job_list_record_finish (SkerryJobList *self, GAsyncResult *resul
 void skerry_job_list_add (SkerryJobList *self, SkerryJob *job);
 void skerry_job_list_discard (SkerryJobList *self, const char *id);
 
-/* Without @secrets to mask, those that the job holds in the keyring are looked up. */
+/* @secrets are as skerry_job_follower_new() says. */
 void skerry_job_list_follow (SkerryJobList *self, SkerryJob *job, SkerryExecutor *executor, SkerrySecrets *secrets);
 gboolean skerry_job_list_is_followed (SkerryJobList *self, SkerryJob *job);

@@ -9,7 +9,6 @@
 #define OUTPUT_SIGNAL_MS 100
 #define MAX_COMMAND_CHARACTERS 8192
 #define MAX_TITLE_CHARACTERS 200
-#define UNQUOTED G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:=@%+,"
 
 struct _SkerryJob
 {
@@ -21,6 +20,8 @@ struct _SkerryJob
   char *profile;
   char *project;
   char *server;
+  char *history_id;
+  SkerryTurnReport report;
   SkerryJobStatus status;
   gint64 started;
   gint64 ended;
@@ -101,31 +102,12 @@ set_command (SkerryJob *self, const char *command)
   self->title = dup_shortened (line, strcspn (line, "\r\n"), MAX_TITLE_CHARACTERS);
 }
 
-/* Each word is masked first, since quoting would disguise a secret. */
-static char *
-dup_as_typed (const char *const *argv, SkerrySecrets *secrets)
-{
-  if (g_strv_length ((char **) argv) == 3 && g_str_equal (argv[0], "sh") && g_str_equal (argv[1], "-c"))
-    return skerry_secrets_mask_text (secrets, argv[2]);
-
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  for (; *argv != NULL; argv++)
-    {
-      g_autofree char *word = skerry_secrets_mask_text (secrets, *argv);
-      g_autofree char *quoted = *word == '\0' || word[strspn (word, UNQUOTED)] != '\0' ? g_shell_quote (word) : NULL;
-
-      g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "", quoted ?: word);
-    }
-  return skerry_secrets_mask_text (secrets, text->str);
-}
-
 SkerryJob *
-skerry_job_new (const char *id, SkerryExecutor *executor, const char *const *argv, SkerrySecrets *secrets)
+skerry_job_new (const char *id, SkerryExecutor *executor, SkerryHistory *history, const char *const *argv,
+                SkerrySecrets *secrets)
 {
   SkerryJob *self = g_object_new (SKERRY_TYPE_JOB, NULL);
-  g_autofree char *typed = dup_as_typed (argv, secrets);
-  g_autofree char *command = g_utf8_make_valid (typed, -1);
+  g_autofree char *command = skerry_command_dup_as_typed (argv, secrets);
 
   self->id = g_strdup (id);
   self->output = skerry_job_output_new (id);
@@ -133,6 +115,8 @@ skerry_job_new (const char *id, SkerryExecutor *executor, const char *const *arg
   self->profile = g_strdup (skerry_executor_get_profile (executor));
   self->project = g_strdup (skerry_executor_get_project (executor));
   self->server = g_strdup (skerry_server_get_id (skerry_executor_get_server (executor)));
+  if (history != NULL)
+    self->history_id = g_strdup (skerry_workspace_get_id (skerry_history_get_workspace (history)));
   self->started = g_get_real_time ();
   self->exit_status = -1;
   return self;
@@ -158,6 +142,8 @@ skerry_job_from_json (const char *id, JsonObject *record)
   self->profile = g_strdup (skerry_json_get_string (record, "profile") ?: "");
   self->project = g_strdup (skerry_json_get_string (record, "project") ?: "");
   self->server = g_strdup (skerry_json_get_string (record, "server") ?: "");
+  self->history_id = g_strdup (skerry_json_get_string (record, "history"));
+  skerry_turn_report_read_json (&self->report, record);
   self->started = skerry_json_get_int (record, "started", 0);
   self->ended = skerry_json_get_int (record, "ended", 0);
   self->exit_status = (int) skerry_json_get_int (record, "exitStatus", -1);
@@ -169,7 +155,7 @@ skerry_job_from_json (const char *id, JsonObject *record)
 JsonObject *
 skerry_job_to_json (SkerryJob *self)
 {
-  JsonObject *record = json_object_new ();
+  JsonObject *record = skerry_json_new ("history", skerry_json_string (self->history_id), NULL);
 
   json_object_set_string_member (record, "command", self->command);
   json_object_set_string_member (record, "profile", self->profile);
@@ -180,7 +166,16 @@ skerry_job_to_json (SkerryJob *self)
   json_object_set_int_member (record, "ended", self->ended);
   json_object_set_int_member (record, "exitStatus", self->exit_status);
   json_object_set_boolean_member (record, "cancelling", self->cancelling);
+  skerry_turn_report_write_json (&self->report, record);
   return record;
+}
+
+void
+skerry_job_take_changes (SkerryJob *self, SkerryTurnReport *report)
+{
+  skerry_turn_report_clear (&self->report);
+  self->report = *report;
+  *report = (SkerryTurnReport){ 0 };
 }
 
 void
@@ -281,6 +276,18 @@ skerry_job_get_server (SkerryJob *self)
   return self->server;
 }
 
+const char *
+skerry_job_get_history_id (SkerryJob *self)
+{
+  return self->history_id;
+}
+
+const SkerryTurnReport *
+skerry_job_get_changes (SkerryJob *self)
+{
+  return &self->report;
+}
+
 gboolean
 skerry_job_get_cancelling (SkerryJob *self)
 {
@@ -354,6 +361,8 @@ skerry_job_finalize (GObject *object)
   g_free (self->profile);
   g_free (self->project);
   g_free (self->server);
+  g_free (self->history_id);
+  skerry_turn_report_clear (&self->report);
   G_OBJECT_CLASS (skerry_job_parent_class)->finalize (object);
 }
 

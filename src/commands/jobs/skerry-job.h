@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/jobs/skerry-job-output.h"
-#include "commands/skerry-executor.h"
+#include "commands/skerry-command-turn.h"
 
 /* A command that runs in its sandbox by itself, also while Skerry does not. This object is its state and
  * its output. SkerryJobList owns and stores it, and it is for the main thread.
@@ -37,6 +37,10 @@ const char *skerry_job_get_profile (SkerryJob *self);
 const char *skerry_job_get_project (SkerryJob *self);
 /* Its ID. */
 const char *skerry_job_get_server (SkerryJob *self);
+/* The ID of the history in which it is a turn, or NULL. */
+const char *skerry_job_get_history_id (SkerryJob *self);
+/* What had not reached the project when it ended. */
+const SkerryTurnReport *skerry_job_get_changes (SkerryJob *self);
 /* Whether it has been asked to end. It may still be running. */
 gboolean skerry_job_get_cancelling (SkerryJob *self);
 SkerryJobStatus skerry_job_get_status (SkerryJob *self);
@@ -57,10 +61,13 @@ void skerry_job_cancel (SkerryJob *self);
 
 /* The rest is for those who start, follow and store jobs. */
 
-/* @secrets are masked in the command. */
-SkerryJob *skerry_job_new (const char *id, SkerryExecutor *executor, const char *const *argv, SkerrySecrets *secrets);
+/* @secrets are masked in the command. @history may be NULL. */
+SkerryJob *skerry_job_new (const char *id, SkerryExecutor *executor, SkerryHistory *history, const char *const *argv,
+                           SkerrySecrets *secrets);
 SkerryJob *skerry_job_from_json (const char *id, JsonObject *record);
 JsonObject *skerry_job_to_json (SkerryJob *self);
+/* Takes what @report has. */
+void skerry_job_take_changes (SkerryJob *self, SkerryTurnReport *report);
 /* Both do nothing to a job that has ended. */
 void skerry_job_end (SkerryJob *self, SkerryJobStatus status, int exit_status, gint64 time);
 void skerry_job_lose (SkerryJob *self);

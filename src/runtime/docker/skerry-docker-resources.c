@@ -118,7 +118,19 @@ skerry_docker_release_network (SkerryDocker *docker, const SkerryGroupKey *key, 
 }
 
 gboolean
-skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, GError **error)
+skerry_docker_has_volume (SkerryDocker *docker, const char *name, gboolean *exists, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  *exists = skerry_docker_do (docker, "GET", NULL, &cause, "/volumes/%s", name);
+  if (*exists || g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
+gboolean
+skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, const char *kept, GError **error)
 {
   /* By name, since a volume that the engine made by itself for a mount has no labels. */
   g_autofree char *prefix = skerry_group_dup_volume_name (key->id, "");
@@ -129,7 +141,8 @@ skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, G
       const char *name = skerry_json_get_string (skerry_json_object_at (volumes, i), "Name") ?: "";
       g_autoptr (GError) cause = NULL;
 
-      if (!skerry_group_owns_volume (key->id, name) || skerry_docker_remove (docker, "volumes", name, "", &cause))
+      if (!skerry_group_owns_volume (key->id, name) || g_strcmp0 (name, kept) == 0 ||
+          skerry_docker_remove (docker, "volumes", name, "", &cause))
         continue;
       /* The engine refuses one that a container mounts. */
       if (g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_CONFLICT))

@@ -25,7 +25,10 @@ gboolean skerry_docker_remove_network (SkerryDocker *docker, const SkerryGroupKe
 /* Blocks. */
 gboolean skerry_docker_release_network (SkerryDocker *docker, const SkerryGroupKey *key, GError **error);
 /* Blocks. */
-gboolean skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, GError **error);
+gboolean skerry_docker_has_volume (SkerryDocker *docker, const char *name, gboolean *exists, GError **error);
+/* Blocks. */
+gboolean skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, const char *kept,
+                                       GError **error);
 /* Blocks. */
 gboolean skerry_docker_remove_volume (SkerryDocker *docker, const char *name, char **user_image, GError **error);
 gboolean skerry_docker_measure_volumes (SkerryDocker *docker, SkerryVolumeSizeFunc func, gpointer user_data,

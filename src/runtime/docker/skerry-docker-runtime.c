@@ -111,9 +111,15 @@ release_network (SkerryRuntime *self, const SkerryGroupKey *key, GError **error)
 }
 
 static gboolean
-remove_volumes (SkerryRuntime *self, const SkerryGroupKey *key, GError **error)
+has_volume (SkerryRuntime *self, const char *name, gboolean *exists, GError **error)
 {
-  return skerry_docker_remove_volumes (get_docker (self), key, error);
+  return skerry_docker_has_volume (get_docker (self), name, exists, error);
+}
+
+static gboolean
+remove_volumes (SkerryRuntime *self, const SkerryGroupKey *key, const char *kept, GError **error)
+{
+  return skerry_docker_remove_volumes (get_docker (self), key, kept, error);
 }
 
 static gboolean
@@ -198,6 +204,7 @@ skerry_docker_runtime_class_init (SkerryDockerRuntimeClass *klass)
   runtime_class->remove_containers = remove_containers;
   runtime_class->remove_network = remove_network;
   runtime_class->release_network = release_network;
+  runtime_class->has_volume = has_volume;
   runtime_class->remove_volumes = remove_volumes;
   runtime_class->remove_volume = remove_volume;
   runtime_class->measure_volumes = measure_volumes;

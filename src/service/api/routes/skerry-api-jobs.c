@@ -48,6 +48,7 @@ skerry_api_describe_job (SkerryJob *job)
   json_object_set_member (object, "endedAt", describe_time (skerry_job_get_ended (job)));
   json_object_set_member (object, "exitCode",
                           exit_status >= 0 ? skerry_json_int (exit_status) : json_node_new (JSON_NODE_NULL));
+  skerry_turn_report_write_json (skerry_job_get_changes (job), object);
   return object;
 }
 

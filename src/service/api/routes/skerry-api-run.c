@@ -20,6 +20,7 @@ typedef struct
 {
   SkerryRunOptions options;
   GStrv argv;
+  SkerryFileChoices *choices;
   GSocketConnection *streams[N_STREAMS];
   GSource *stop_source;
 } Order;
@@ -45,6 +46,7 @@ order_free (Order *order)
   g_clear_object (&order->options.input);
   g_clear_object (&order->options.stop);
   g_strfreev (order->argv);
+  g_clear_pointer (&order->choices, skerry_file_choices_free);
   g_free (order);
 }
 
@@ -56,9 +58,14 @@ emit (SkerryApiRequest *request, const char *type, const char *member, const cha
 }
 
 static void
-stage_changed_cb (SkerryApiRequest *request, GParamSpec *pspec, SkerryProgress *progress)
+progress_changed_cb (SkerryApiRequest *request, GParamSpec *pspec, SkerryProgress *progress)
 {
-  emit (request, "progress", "stage", skerry_progress_get_stage (progress));
+  double fraction = skerry_progress_get_fraction (progress);
+
+  skerry_api_request_emit (request,
+                           skerry_json_new ("type", skerry_json_string ("progress"), "stage",
+                                            skerry_json_string (skerry_progress_get_stage (progress)), "fraction",
+                                            fraction >= 0 ? skerry_json_double (fraction) : NULL, NULL));
 }
 
 static void
@@ -109,12 +116,23 @@ read_order (SkerryApiRequest *request)
   options->progress = skerry_progress_new ();
   options->on_start = starting_cb;
   options->on_start_data = request;
-  g_signal_connect_object (options->progress, "notify::stage", G_CALLBACK (stage_changed_cb), request,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (options->progress, "notify", G_CALLBACK (progress_changed_cb), request, G_CONNECT_SWAPPED);
   if (guard != NULL)
     g_signal_connect_object (skerry_guard_get_asks (guard), "items-changed", G_CALLBACK (asks_changed_cb), request,
                              G_CONNECT_SWAPPED);
   return order;
+}
+
+static gboolean
+read_choices (SkerryApiRequest *request, Order *order)
+{
+  g_autoptr (GError) error = NULL;
+
+  order->options.choices = order->choices = skerry_file_choices_new ();
+  skerry_file_choices_read_json (order->choices, request->body, &error);
+  if (error != NULL)
+    skerry_api_request_fail (request, error);
+  return error == NULL && skerry_api_request_read_boolean (request, "resetChoices", &order->options.reset_choices);
 }
 
 static gboolean
@@ -123,7 +141,7 @@ read_command (SkerryApiRequest *request, Order *order)
   JsonNode *argv = skerry_json_get (request->body, "argv");
   const char *command = NULL;
 
-  if (!skerry_api_request_read_string (request, "cwd", &order->options.cwd) ||
+  if (!read_choices (request, order) || !skerry_api_request_read_string (request, "cwd", &order->options.cwd) ||
       !skerry_api_request_read_boolean (request, "findProject", &order->options.find_project))
     return FALSE;
   if (order->options.cwd != NULL && order->options.find_project)
@@ -237,6 +255,7 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autofree char *text = skerry_run_result_dup_text (outcome);
   g_autoptr (JsonObject) body = skerry_json_new ("omitted", skerry_json_int ((gint64) outcome->omitted), NULL);
 
+  skerry_turn_report_write_json (&outcome->report, body);
   if (order->options.exec_op == SKERRY_EXEC_OP_RUN)
     {
       json_object_set_int_member (body, "exitCode", outcome->exit_status);
@@ -251,7 +270,10 @@ ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else if (order->options.exec_op == SKERRY_EXEC_OP_READ_FILE)
     json_object_set_string_member (body, "content", text);
   else
-    skerry_api_request_succeed (request);
+    {
+      json_object_remove_member (body, "omitted");
+      json_object_set_boolean_member (body, "success", TRUE);
+    }
   skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (g_steal_pointer (&body)));
 }
 
