@@ -10,4 +10,5 @@ sources = files(
   'skerry-relay-install.c',
   'skerry-sandbox-layout.c',
   'skerry-sandbox-mounts.c',
+  'skerry-volume-owner.c',
 )

@@ -75,7 +75,8 @@ describe (const SkerryHelper *self, SkerryGroupKey *key)
   spec->limits = (SkerryResourceLimits){ .memory = MEMORY, .processes = PROCESSES };
   spec->main->command = g_strdupv (self->argv != NULL ? (char *[]){ SKERRY_RELAY_PATH, "sleep", lifetime, NULL }
                                                       : (char *[]){ SKERRY_RELAY_PATH, "keep", NULL });
-  spec->main->user = g_strdup (self->volume != NULL ? "0:0" : self->user ?: "65534:65534");
+  spec->main->ignores_file_modes = self->user == NULL && (self->volume != NULL || self->mounts != NULL);
+  spec->main->user = g_strdup (spec->main->ignores_file_modes ? "0:0" : self->user ?: "65534:65534");
   spec->main->working_folder = g_strdup ("/");
   skerry_container_spec_set_variable (spec->main, "HOME", "/tmp");
   if (self->mounts != NULL)
@@ -83,7 +84,6 @@ describe (const SkerryHelper *self, SkerryGroupKey *key)
   if (self->volume != NULL)
     {
       spec->shared_volume = g_strdup (self->volume);
-      spec->main->ignores_file_modes = TRUE;
       skerry_mounts_add (spec->main->mounts, SKERRY_MOUNT_VOLUME, self->volume, SKERRY_HELPER_VOLUME_PATH, FALSE);
     }
   return spec;

@@ -10,11 +10,11 @@ typedef struct
   const char *const *argv;
   guint seconds;
   GOutputStream *output; /* May be NULL. Give it a fixed size, since the image decides how much it prints. */
-  /* A volume for SKERRY_HELPER_VOLUME_PATH, or NULL. With one the command runs as root and ignores file modes, since a
-   * sandbox may have taken its own rights to a folder away. */
-  const char *volume;
-  GPtrArray *mounts; /* SkerryMount, or NULL. */
-  const char *user;  /* UID:GID, or NULL for nobody. */
+  const char *volume;    /* One for SKERRY_HELPER_VOLUME_PATH, or NULL. */
+  GPtrArray *mounts;     /* SkerryMount, or NULL. */
+  /* UID:GID. Without it, a helper that mounts something runs as root and ignores file modes, since a sandbox may have
+   * taken its own rights to a folder away. Any other runs as nobody. */
+  const char *user;
 } SkerryHelper;
 
 #define SKERRY_HELPER_VOLUME_PATH "/skerry-volume"

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
+#include "container/skerry-volume-owner.h"
 #include "environment/skerry-catalog.h"
 #include "workspace/skerry-disk.h"
 
@@ -117,6 +118,8 @@ skerry_lifecycle_remove_leftovers (const SkerryLifecycle *self, const SkerryGene
 
   if (group == NULL)
     return FALSE;
+  if (current != NULL && !skerry_volume_owner_restore (self->runtime, group, current->name, error))
+    return FALSE;
   if (!skerry_runtime_remove_containers (self->runtime, group, current != NULL ? current->name : NULL, error))
     return FALSE;
   if (current != NULL && (current->has_network || current->foreign))
@@ -178,7 +181,9 @@ create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GError **error)
 
   if (container == NULL)
     return FALSE;
-  return self->hooks->put_first_files == NULL || self->hooks->put_first_files (self->owner, container, error);
+  if (self->hooks->put_first_files != NULL && !self->hooks->put_first_files (self->owner, container, error))
+    return FALSE;
+  return skerry_volume_owner_prepare (self->runtime, spec, self->cancellable, error);
 }
 
 /* Makes the new generation and switches to it. If there was an old one, that is then removed. */

@@ -8,6 +8,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
 #include "container/skerry-helper.h"
+#include "link/skerry-link.h"
 #include "workspace/sync/skerry-baseline.h"
 
 #define OLD_VOLUMES "/skerry-old"
@@ -137,11 +138,11 @@ skerry_private_copy_take_dependencies (const SkerryPrivateCopy *self, GPtrArray 
   static const char script[] =
       "n=0; for folder; do n=$((n + 1)); old=" OLD_VOLUMES "/$n\n"
       "  [ -z \"$(ls -A $old)\" ] || { mkdir -p \"$folder\" && cp -a $old/. \"$folder\"; } || exit\n"
-      "done";
+      "done; exec " SKERRY_RELAY_PATH " own \"$0\" " SKERRY_WORKSPACE;
   g_autoptr (GPtrArray) mounts = mounts_new (self);
   g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
 
-  g_strv_builder_add_many (command, "/bin/sh", "-c", script, "sh", NULL);
+  g_strv_builder_add_many (command, "/bin/sh", "-c", script, self->user, NULL);
   for (guint i = 0; i < old_mounts->len; i++)
     {
       const SkerryMount *old = old_mounts->pdata[i];
@@ -155,8 +156,8 @@ skerry_private_copy_take_dependencies (const SkerryPrivateCopy *self, GPtrArray 
     }
 
   g_auto (GStrv) argv = g_strv_builder_end (command);
-  SkerryHelper helper = { self->image, (const char *const *) argv, COPYING_SECONDS, .mounts = mounts,
-                          .user = self->user };
+  /* As root, since the old volumes may have had another user. */
+  SkerryHelper helper = { self->image, (const char *const *) argv, COPYING_SECONDS, .mounts = mounts };
 
   if (mounts->len == 1 || skerry_helper_run (&helper, self->runtime, self->cancellable, error))
     return TRUE;

@@ -1,6 +1,7 @@
 #include "container/skerry-sandbox-layout.h"
 
 #include "base/skerry-paths.h"
+#include "container/skerry-sandbox-mounts.h"
 
 static void
 add_proxy_variables (SkerryGroupSpec *spec, gboolean guarded)
@@ -24,7 +25,7 @@ void
 skerry_sandbox_layout_apply (SkerryGroupSpec *spec, const SkerryRuntimeInfo *info, GPtrArray *mounts,
                              SkerryNetworkMode network)
 {
-  spec->main->user = g_strdup_printf ("%u:%u", info->uid, info->gid);
+  spec->main->user = skerry_user_to_string (skerry_sandbox_mounts_get_user (mounts, info));
   spec->main->working_folder = g_strdup (SKERRY_WORKSPACE);
   skerry_mounts_add_all (spec->main->mounts, mounts);
   spec->has_network = network == SKERRY_NETWORK_OPEN;

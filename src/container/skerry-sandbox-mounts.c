@@ -8,6 +8,9 @@
 #include "base/skerry-paths.h"
 #include "workspace/rules/skerry-shared-folder.h"
 
+/* One that images do not have, so that its account gets the right home folder. */
+#define UNPRIVILEGED_ID 10001
+
 char *
 skerry_sandbox_mounts_dup_copy_name (const char *id)
 {
@@ -72,4 +75,22 @@ skerry_sandbox_mounts_find_copy (GPtrArray *mounts)
         return mount->source;
     }
   return NULL;
+}
+
+/* A rootless engine maps only root to the user, so a shared folder needs root. So does the persistent folder, which
+ * sandboxes with and without shared folders have in common. */
+SkerryUser
+skerry_sandbox_mounts_get_user (GPtrArray *mounts, const SkerryRuntimeInfo *info)
+{
+  gboolean is_private = !skerry_mounts_have_path (mounts);
+
+  for (guint i = 0; i < mounts->len; i++)
+    {
+      const char *target = ((SkerryMount *) mounts->pdata[i])->target;
+
+      is_private &= g_str_equal (target, SKERRY_WORKSPACE) || g_str_equal (target, SKERRY_SANDBOX_HOME);
+    }
+  if (info->rootless && is_private)
+    return (SkerryUser){ UNPRIVILEGED_ID, UNPRIVILEGED_ID };
+  return (SkerryUser){ info->uid, info->gid };
 }

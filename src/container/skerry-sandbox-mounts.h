@@ -21,3 +21,5 @@ GPtrArray *skerry_sandbox_mounts_list (const SkerrySandboxMounts *self, SkerryRu
 char *skerry_sandbox_mounts_dup_copy_name (const char *id);
 /* The volume with the private copy. It is NULL if @mounts have the project itself, and then nothing may be synced. */
 const char *skerry_sandbox_mounts_find_copy (GPtrArray *mounts);
+/* Who a container with @mounts runs as. */
+SkerryUser skerry_sandbox_mounts_get_user (GPtrArray *mounts, const SkerryRuntimeInfo *info);

@@ -20,6 +20,8 @@ int skerry_relay_read_file (char **arguments);
 int skerry_relay_write_file (char **arguments);
 /* FOLDER: deletes what is in it. */
 int skerry_relay_empty_folder (char **arguments);
+/* UID:GID FOLDER PATH…: makes the folders above each path, and gives all that is in FOLDER to that user. */
+int skerry_relay_own (char **arguments);
 /* FOLDER: speaks skerry-sync-protocol.h until its input ends. */
 int skerry_relay_sync (char **arguments);
 /* A command sandbox's main process. It ends when no link and no job has held the sandbox for its lifetime. */

@@ -147,6 +147,7 @@ main (int argc, char **argv)
     { "read", 1, skerry_relay_read_file },
     { "write", 1, skerry_relay_write_file },
     { "empty", 1, skerry_relay_empty_folder },
+    { "own", 2, skerry_relay_own },
     { "sync", 1, skerry_relay_sync },
     { "keep", 0, skerry_relay_keep },
     { "sleep", 1, skerry_relay_sleep },

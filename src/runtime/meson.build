@@ -27,4 +27,5 @@ sources = files(
   'skerry-stats.c',
   'skerry-status.c',
   'skerry-tar.c',
+  'skerry-user.c',
 )

@@ -29,7 +29,8 @@ typedef struct
   GStrv command;
   GPtrArray *environment; /* NAME=value */
   GPtrArray *mounts;      /* SkerryMount */
-  /* The one exception to having no capabilities: its root may read and delete files whatever their owner and mode. */
+  /* For a helper that runs as root: it may read, write and give away any file. Those are the only capabilities that
+   * a container ever gets. */
   gboolean ignores_file_modes;
 } SkerryContainerSpec;
 
@@ -46,8 +47,8 @@ typedef struct
   SkerryResourceLimits limits; /* Each container has them to itself. */
   gboolean has_network;        /* Without one it has only its loopback. */
 
-  /* Unless this is NULL, the main container runs as the user of SkerryRuntimeInfo, who gets an account with this shell
-   * and owns the volumes. */
+  /* Unless this is NULL, the main container's user is a UID:GID, who gets an account with this shell and owns the
+   * volumes. */
   char *shell;
   char *shared_volume; /* A mounted volume that is not the group's own, or NULL. */
   char *own_folder;    /* Where the runtime may keep files on its machine until the group is removed, or NULL. */

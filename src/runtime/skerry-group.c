@@ -11,6 +11,8 @@ container_free (SkerryContainer *self)
   g_free (self->owner);
   g_free (self->project);
   g_free (self->record);
+  g_free (self->user);
+  g_strfreev (self->volumes);
   g_free (self);
 }
 
@@ -58,6 +60,8 @@ skerry_group_add (SkerryGroup *self, const SkerryContainer *container)
   copy->owner = g_strdup (container->owner);
   copy->project = g_strdup (container->project);
   copy->record = g_strdup (container->record);
+  copy->user = g_strdup (container->user);
+  copy->volumes = g_strdupv (container->volumes);
   g_ptr_array_add (self->containers, copy);
 }
 
@@ -103,6 +107,12 @@ skerry_group_table_ensure (GHashTable *groups, SkerryGroupKey *key)
       g_hash_table_insert (groups, key->id, group);
     }
   return group;
+}
+
+SkerryUser
+skerry_container_get_user (const SkerryContainer *self, const SkerryRuntimeInfo *info)
+{
+  return self->user != NULL ? skerry_user_from_string (self->user) : (SkerryUser){ info->uid, info->gid };
 }
 
 gboolean

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "runtime/skerry-group-key.h"
+#include "runtime/skerry-runtime-info.h"
 #include "runtime/skerry-status.h"
+#include "runtime/skerry-user.h"
 
 /* One container, as its runtime listed it. */
 typedef struct
@@ -19,6 +21,8 @@ typedef struct
   char *owner;
   char *project;
   char *record;
+  char *user;    /* UID:GID of a sandbox's main container. */
+  GStrv volumes; /* Those that it mounts. It is not NULL if the user is known. */
 } SkerryContainer;
 
 /* What a runtime held for one sandbox at one moment: a main container and its sidecars, or two generations of those
@@ -47,6 +51,8 @@ gboolean skerry_group_has_leftovers (const SkerryGroup *self, const char *genera
 GHashTable *skerry_group_table_new (void);
 SkerryGroup *skerry_group_table_ensure (GHashTable *groups, SkerryGroupKey *key);
 
+/* Of a main container. One that does not say runs as the user of @info. */
+SkerryUser skerry_container_get_user (const SkerryContainer *self, const SkerryRuntimeInfo *info);
 /* Whether it has processes, also paused ones. @self may be NULL here and below. */
 gboolean skerry_container_is_up (const SkerryContainer *self);
 /* Whether it runs or can be started. */

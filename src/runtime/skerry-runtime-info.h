@@ -13,7 +13,8 @@ typedef enum
   SKERRY_RUNTIME_RUNS_SIDECARS = 1 << 4,
   SKERRY_RUNTIME_MOUNTS_FOLDERS = 1 << 5,
   SKERRY_RUNTIME_CUTS_NETWORK = 1 << 6, /* It can leave a group with nothing but its loopback. */
-  SKERRY_RUNTIME_ALL_FEATURES = (1 << 7) - 1,
+  SKERRY_RUNTIME_OWNS_VOLUMES = 1 << 7, /* It can give every new volume to the container's user. */
+  SKERRY_RUNTIME_ALL_FEATURES = (1 << 8) - 1,
 } SkerryRuntimeFeatures;
 
 /* What a runtime said of itself when Skerry connected. The runtime owns it, and it never changes afterwards. */

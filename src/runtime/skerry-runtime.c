@@ -128,20 +128,11 @@ skerry_runtime_fetch_group (SkerryRuntime *self, SkerryGroupKey *key, GError **e
 }
 
 static gboolean
-mounts_a_path (const SkerryContainerSpec *container)
-{
-  for (guint i = 0; i < container->mounts->len; i++)
-    if (((SkerryMount *) container->mounts->pdata[i])->kind == SKERRY_MOUNT_PATH)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
 check_features (SkerryRuntime *self, const SkerryGroupSpec *spec, GError **error)
 {
   if (spec->sidecars->len > 0 && !require (self, SKERRY_RUNTIME_RUNS_SIDECARS, _ ("Services cannot run there."), error))
     return FALSE;
-  if (mounts_a_path (spec->main) &&
+  if (skerry_mounts_have_path (spec->main->mounts) &&
       !require (self, SKERRY_RUNTIME_MOUNTS_FOLDERS, _ ("Folders cannot be mounted there."), error))
     return FALSE;
   return spec->has_network ||

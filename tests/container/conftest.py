@@ -16,7 +16,7 @@ class Box:
         self.service, self.api, self.world = service, service.api, service.world
         self.name = f"box{next(numbers)}"
         self.project = self.world.project(self.name, files)
-        self.uid = "1000" if "rootless" in docker("info", "--format", "{{.SecurityOptions}}") else str(os.getuid())
+        self.uid = "10001" if os.environ["DOCKER_HOST"].endswith("/rootless.sock") else str(os.getuid())
         self.create({"network": "offline", **settings})
 
     def sh(self, script):

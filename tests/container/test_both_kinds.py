@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from container.conftest import CommandBox
 from support.api import skerry
 from support.world import docker, inspect, wait_for
 
@@ -134,8 +135,9 @@ def test_an_open_network_outlasts_a_prune_and_goes_with_the_sandbox(new_box):
     assert box.project.is_dir()
 
 
-def test_what_an_image_has_in_the_workspace_stays_out_of_the_copy(derive_image, new_box):
+def test_what_an_image_has_in_the_workspace_stays_out_of_the_copy(derive_image, service):
+    """With a command sandbox alone, since building an agent's image needs the network."""
     image = derive_image("node:24-trixie-slim", "RUN mkdir /workspace && echo x >/workspace/from-the-image")
-    box = new_box({"mine": "1"}, image=image)
+    box = CommandBox(service, {"mine": "1"}, image=image)
     assert (box.sh("touch made; ls").split(), sorted(os.listdir(box.project))) == (["made", "mine"], ["made", "mine"])
     box.delete()

@@ -182,24 +182,24 @@ put_first_files_hook (gpointer owner, const char *container, GError **error)
 static gboolean
 put_profile_files (Opening *self, const SkerryContainer *container, GError **error)
 {
-  const SkerryRuntimeInfo *info = skerry_runtime_get_info (self->lifecycle.runtime);
+  SkerryUser user = skerry_container_get_user (container, skerry_runtime_get_info (self->lifecycle.runtime));
   char *seconds = g_strdup_printf ("%u\n", self->needs->profile->lifetime);
   g_autoptr (GBytes) lifetime = g_bytes_new_take (seconds, strlen (seconds));
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
   const SkerryTarEntry always[] = {
     { SKERRY_LIFETIME_PATH, S_IFREG | 0644, lifetime },
-    { SKERRY_SPOOL_PATH, S_IFDIR | 0700, .uid = info->uid, .gid = info->gid },
+    { SKERRY_SPOOL_PATH, S_IFDIR | 0700, .uid = user.uid, .gid = user.gid },
   };
   const SkerryTarEntry without_project[] = {
-    { SKERRY_SANDBOX_HOME, S_IFDIR | 0755, .uid = info->uid, .gid = info->gid },
-    { SKERRY_WORKSPACE, S_IFDIR | 0755, .uid = info->uid, .gid = info->gid },
+    { SKERRY_SANDBOX_HOME, S_IFDIR | 0755, .uid = user.uid, .gid = user.gid },
+    { SKERRY_WORKSPACE, S_IFDIR | 0755, .uid = user.uid, .gid = user.gid },
   };
 
   g_array_append_vals (files, always, G_N_ELEMENTS (always));
   if (!g_path_is_absolute (self->lifecycle.key->project))
     g_array_append_vals (files, without_project, G_N_ELEMENTS (without_project));
   if (!skerry_container_is_up (container))
-    skerry_resolved_env_append_entries (self->needs->resolved_env, files, info->uid, info->gid);
+    skerry_resolved_env_append_entries (self->needs->resolved_env, files, user.uid, user.gid);
   return skerry_relay_install (self->lifecycle.runtime, container->id, (SkerryTarEntry *) files->data, files->len,
                                error);
 }

@@ -84,13 +84,17 @@ append_service (GString *text, const SkerryGroupSpec *spec, const SkerryContaine
 
       append_members (text, 8, skerry_json_object_at (mounts, i), mount_members);
       text->str[start + 6] = '-';
+      if (skerry_json_get (skerry_json_object_at (mounts, i), "VolumeOptions") != NULL)
+        g_string_append (text, "        volume: {nocopy: true}\n");
     }
 }
 
 char *
 skerry_compose_render (const SkerryGroupSpec *spec, const SkerryRuntimeInfo *info)
 {
-  GString *text = g_string_new ("# Run without Skerry, the agent has no gateway, and so no keys.\nservices:\n");
+  GString *text =
+      g_string_new ("# Run without Skerry, the agent has no gateway, and so no keys, and nothing copies the\n"
+                    "# project into its volume or back.\nservices:\n");
   g_autoptr (GPtrArray) volumes = skerry_group_spec_list_volumes (spec);
 
   append_service (text, spec, spec->main, info);

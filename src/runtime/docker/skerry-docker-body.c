@@ -44,12 +44,30 @@ skerry_docker_labels_new (const SkerryGroupKey *key, const SkerryRuntimeInfo *in
   return labels;
 }
 
+static void
+add_user_labels (JsonObject *labels, const SkerryContainerSpec *container)
+{
+  g_autoptr (GString) volumes = g_string_new (NULL);
+
+  for (guint i = 0; i < container->mounts->len; i++)
+    {
+      const SkerryMount *mount = container->mounts->pdata[i];
+
+      if (mount->kind == SKERRY_MOUNT_VOLUME)
+        g_string_append_printf (volumes, "%s%s", volumes->len > 0 ? " " : "", mount->source);
+    }
+  set_string (labels, SKERRY_LABEL_USER, container->user);
+  set_string (labels, SKERRY_LABEL_VOLUMES, volumes->str);
+}
+
 static JsonObject *
 container_labels_new (const SkerryGroupSpec *spec, const SkerryContainerSpec *container, const SkerryRuntimeInfo *info)
 {
   JsonObject *labels = skerry_docker_labels_new (spec->key, info, FALSE);
 
   set_string (labels, SKERRY_LABEL_GENERATION, spec->generation);
+  if (container->service == NULL && spec->shell != NULL)
+    add_user_labels (labels, container);
   if (container->service != NULL)
     set_string (labels, SKERRY_LABEL_SERVICE, container->service);
   else if (spec->key->kind == SKERRY_GROUP_COMMANDS)
@@ -108,7 +126,7 @@ host_config_new (const SkerryGroupSpec *spec, const SkerryContainerSpec *contain
 
   json_object_set_member (host, "CapDrop", WORDS ("ALL"));
   if (container->ignores_file_modes)
-    json_object_set_member (host, "CapAdd", WORDS ("DAC_OVERRIDE", "FOWNER"));
+    json_object_set_member (host, "CapAdd", WORDS ("CHOWN", "DAC_OVERRIDE", "FOWNER"));
   /* Under SELinux the alternative is to relabel the user's folder, which cannot be undone. */
   json_object_set_member (host, "SecurityOpt", WORDS ("no-new-privileges", is_unlabelled ? "label=disable" : NULL));
   json_object_set_boolean_member (host, "Init", TRUE);

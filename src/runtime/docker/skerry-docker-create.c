@@ -12,6 +12,7 @@
 #include "base/skerry-paths.h"
 #include "runtime/docker/skerry-docker-body.h"
 #include "runtime/docker/skerry-docker-resources.h"
+#include "runtime/skerry-user.h"
 
 gboolean
 skerry_docker_put_files (SkerryDocker *docker, const char *container, const SkerryTarEntry *files, gsize n_files,
@@ -58,10 +59,10 @@ add_file (GArray *files, SkerryTarEntry file)
 static gboolean
 set_up_user (SkerryDocker *docker, const char *container, const SkerryGroupSpec *spec, GError **error)
 {
-  const SkerryRuntimeInfo *info = skerry_docker_get_info (docker);
-  g_autofree char *account = g_strdup_printf ("%u::" SKERRY_SANDBOX_HOME ":%s", info->gid, spec->shell);
-  g_autoptr (GBytes) users = extend_accounts (docker, container, "/etc/passwd", info->uid, account);
-  g_autoptr (GBytes) groups = extend_accounts (docker, container, "/etc/group", info->gid, "");
+  SkerryUser user = skerry_user_from_string (spec->main->user);
+  g_autofree char *account = g_strdup_printf ("%u::" SKERRY_SANDBOX_HOME ":%s", user.gid, spec->shell);
+  g_autoptr (GBytes) users = extend_accounts (docker, container, "/etc/passwd", user.uid, account);
+  g_autoptr (GBytes) groups = extend_accounts (docker, container, "/etc/group", user.gid, "");
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
 
   if (users != NULL)
@@ -69,13 +70,13 @@ set_up_user (SkerryDocker *docker, const char *container, const SkerryGroupSpec 
   if (groups != NULL)
     add_file (files, (SkerryTarEntry){ "/etc/group", S_IFREG | 0644, groups });
 
-  /* Docker gives a new volume to root. Podman gives it to the container's user by itself. */
+  /* Docker gives a new volume to root. Podman sets its owner at the first start, whatever is done here. */
   for (guint i = 0; i < spec->main->mounts->len && !skerry_docker_is_podman (docker); i++)
     {
       const SkerryMount *mount = spec->main->mounts->pdata[i];
 
       if (mount->kind == SKERRY_MOUNT_VOLUME)
-        add_file (files, (SkerryTarEntry){ mount->target, S_IFDIR | 0755, .uid = info->uid, .gid = info->gid });
+        add_file (files, (SkerryTarEntry){ mount->target, S_IFDIR | 0755, .uid = user.uid, .gid = user.gid });
     }
   return files->len == 0 ||
          skerry_docker_put_files (docker, container, (SkerryTarEntry *) files->data, files->len, error);
@@ -104,6 +105,29 @@ avoid_comma (JsonObject *mount, const char *folder, GError **error)
   return TRUE;
 }
 
+/* Podman ignores a mount's NoCopy, but knows the same option in the older list of binds. */
+static void
+move_to_binds (JsonObject *host)
+{
+  JsonArray *mounts = skerry_json_get_array (host, "Mounts");
+  JsonArray *binds = json_array_new ();
+
+  for (guint i = json_array_get_length (mounts); i-- > 0;)
+    {
+      JsonObject *mount = skerry_json_object_at (mounts, i);
+
+      if (skerry_json_get (mount, "VolumeOptions") == NULL)
+        continue;
+
+      g_autofree char *bind = g_strjoin (":", skerry_json_get_string (mount, "Source"),
+                                         skerry_json_get_string (mount, "Target"), "nocopy", NULL);
+
+      json_array_add_string_element (binds, bind);
+      json_array_remove_element (mounts, i);
+    }
+  json_object_set_array_member (host, "Binds", binds);
+}
+
 /* @main_id is NULL for the main container itself. */
 static char *
 create_container (SkerryDocker *docker, const SkerryGroupSpec *spec, const SkerryContainerSpec *container,
@@ -117,6 +141,8 @@ create_container (SkerryDocker *docker, const SkerryGroupSpec *spec, const Skerr
   for (guint i = 0; i < json_array_get_length (mounts) && skerry_docker_is_podman (docker); i++)
     if (!avoid_comma (skerry_json_object_at (mounts, i), info->ssh == NULL ? spec->own_folder : NULL, error))
       return NULL;
+  if (skerry_docker_is_podman (docker))
+    move_to_binds (host);
   if (main_id != NULL)
     {
       g_autofree char *shared_namespace = g_strconcat ("container:", main_id, NULL);

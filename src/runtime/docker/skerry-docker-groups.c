@@ -76,6 +76,7 @@ add_container (SkerryGroup *group, JsonObject *entry)
   const char *name = names[0] != NULL ? names[0] + strspn (names[0], "/") : "";
   const char *exit_status = strchr (skerry_json_get_string (entry, "Status") ?: "", '(');
   gboolean for_agent = group->key->kind == SKERRY_GROUP_AGENT;
+  g_auto (GStrv) volumes = g_strsplit (skerry_json_get_string (labels, SKERRY_LABEL_VOLUMES) ?: "", " ", -1);
   SkerryContainer container = {
     .id = (char *) skerry_json_get_string (entry, "Id"),
     .name = (char *) name,
@@ -88,6 +89,8 @@ add_container (SkerryGroup *group, JsonObject *entry)
     .owner = (char *) skerry_json_get_string (labels, SKERRY_LABEL_STATE),
     .project = (char *) skerry_json_get_string (labels, SKERRY_LABEL_PROJECT),
     .record = (char *) skerry_json_get_string (labels, for_agent ? SKERRY_LABEL_RECORD : SKERRY_LABEL_COMMAND_PLAN),
+    .user = (char *) skerry_json_get_string (labels, SKERRY_LABEL_USER),
+    .volumes = volumes,
   };
 
   skerry_group_add (group, &container);

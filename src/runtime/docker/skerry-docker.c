@@ -242,6 +242,8 @@ read_info (SkerryDocker *self, JsonObject *answer)
   gboolean has_cgroups = !info->rootless || g_strcmp0 (skerry_json_get_string (answer, "CgroupVersion"), "1") != 0;
 
   info->features = SKERRY_RUNTIME_ALL_FEATURES;
+  if (podman)
+    info->features &= ~SKERRY_RUNTIME_OWNS_VOLUMES;
   if (podman ? !has_cgroups : !skerry_json_get_boolean (answer, "MemoryLimit", TRUE))
     info->features &= ~SKERRY_RUNTIME_LIMITS_MEMORY;
   if (podman ? !has_cgroups : !skerry_json_get_boolean (answer, "CpuCfsQuota", TRUE))

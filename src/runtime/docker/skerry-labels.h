@@ -14,6 +14,9 @@
 #define SKERRY_LABEL_SERVICE "io.github.skerry.service"
 /* On the main container, the sandbox's record, so that a lost database can be filled again. */
 #define SKERRY_LABEL_RECORD "io.github.skerry.record"
+/* On the main container of either kind, its user and the names of its volumes, with spaces between. */
+#define SKERRY_LABEL_USER "io.github.skerry.user"
+#define SKERRY_LABEL_VOLUMES "io.github.skerry.volumes"
 
 /* A command sandbox has these instead of Arcypelabox's. Its container has its record as the plan. */
 #define SKERRY_LABEL_COMMAND_PROFILE "io.github.skerry.command.profile"

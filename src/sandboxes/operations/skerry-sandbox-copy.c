@@ -23,7 +23,7 @@ copy_new (const SkerrySandboxCopy *self, const SkerryRecord *record)
     .rules = skerry_spec_dup_rules (record->spec),
     .volume = skerry_sandbox_mounts_find_copy (record->mounts),
     .image = record->image,
-    .user = g_strdup_printf ("%u:%u", info->uid, info->gid),
+    .user = skerry_user_to_string (skerry_sandbox_mounts_get_user (record->mounts, info)),
     .progress = self->progress,
     .cancellable = self->cancellable,
   };

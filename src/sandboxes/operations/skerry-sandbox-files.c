@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "container/skerry-relay-install.h"
+#include "container/skerry-sandbox-mounts.h"
 #include "environment/skerry-catalog.h"
 #include "profiles/skerry-instruction.h"
 #include "sandboxes/operations/skerry-own-setup.h"
@@ -82,16 +83,16 @@ skerry_sandbox_files_put (SkerryRuntime *runtime, const char *container, const S
                           SkerryResolvedEnv *resolved_env, GError **error)
 {
   const SkerrySpec *spec = record->spec;
-  guint uid = skerry_runtime_get_info (runtime)->uid;
-  guint gid = skerry_runtime_get_info (runtime)->gid;
-  g_autoptr (GArray) setup = spec->bring_own_setup ? skerry_own_setup_read (spec->agent, uid, gid, error) : NULL;
+  SkerryUser user = skerry_sandbox_mounts_get_user (record->mounts, skerry_runtime_get_info (runtime));
+  g_autoptr (GArray) setup =
+      spec->bring_own_setup ? skerry_own_setup_read (spec->agent, user.uid, user.gid, error) : NULL;
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
 
   if (spec->bring_own_setup && setup == NULL)
     return FALSE;
   if (setup != NULL)
     g_array_append_vals (files, setup->data, setup->len);
-  skerry_resolved_env_append_entries (resolved_env, files, uid, gid);
+  skerry_resolved_env_append_entries (resolved_env, files, user.uid, user.gid);
   return skerry_runtime_put_files (runtime, container, (SkerryTarEntry *) files->data, files->len, error);
 }
 
@@ -112,10 +113,13 @@ retire_file (SkerryRuntime *runtime, SkerryGroupKey *key, const char *generation
   g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (runtime, key, error);
   const SkerryContainer *container = skerry_group_find (group, generation, NULL);
   const char *command[] = { "/bin/rm", "-f", "--", path, NULL };
-  SkerryTarEntry blank = { path, S_IFREG | 0600, .uid = info->uid, .gid = info->gid };
 
   if (container == NULL)
     return group != NULL;
+
+  SkerryUser user = skerry_container_get_user (container, info);
+  SkerryTarEntry blank = { path, S_IFREG | 0600, .uid = user.uid, .gid = user.gid };
+
   return skerry_runtime_run (runtime, container->id, command, NULL, NULL, REMOVE_SECONDS, NULL, NULL) ||
          skerry_runtime_put_files (runtime, container->id, &blank, 1, error);
 }
