@@ -16,6 +16,7 @@ sources = files(
   'skerry-sandbox.c',
   'skerry-sandboxes.c',
   'spec/skerry-inheritance.c',
+  'spec/skerry-label-update.c',
   'spec/skerry-record.c',
   'spec/skerry-spec-json.c',
   'spec/skerry-spec.c',

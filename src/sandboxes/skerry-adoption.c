@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/skerry-json.h"
+#include "sandboxes/spec/skerry-label-update.h"
 
 /* Whether it is another computer's, another user's, or that of this user's Skerry with other data that still exists. */
 static gboolean
@@ -31,6 +32,7 @@ skerry_adoption_recover_record (const SkerryGroup *group, const SkerryRuntimeInf
       g_str_equal (record->generation, container->generation) && skerry_spec_check (record->spec, NULL))
     {
       skerry_record_set_engine (record, info);
+      skerry_label_update_apply (record);
       return g_steal_pointer (&record);
     }
   return *container->generation == '\0' ? skerry_record_new_foreign (group->key->id, container, info) : NULL;

@@ -267,6 +267,13 @@ skerry_workspace_is_attached (SkerryWorkspace *self)
   return self->container != NULL;
 }
 
+const char *
+skerry_workspace_get_container (SkerryWorkspace *self, SkerryRuntime **runtime)
+{
+  *runtime = self->runtime;
+  return self->container;
+}
+
 gboolean
 skerry_workspace_has_unsent (SkerryWorkspace *self)
 {

@@ -32,6 +32,8 @@ void skerry_workspace_attach (SkerryWorkspace *self, SkerryRuntime *runtime, con
 /* Stops at once. What has not come out waits inside. */
 void skerry_workspace_detach (SkerryWorkspace *self);
 gboolean skerry_workspace_is_attached (SkerryWorkspace *self);
+/* The container that it is attached to, with its @runtime, or NULL. */
+const char *skerry_workspace_get_container (SkerryWorkspace *self, SkerryRuntime **runtime);
 
 /* Waits until all that changed before the call has been carried over, in both directions. It fails if nothing can flow,
  * and with SKERRY_ERROR_UNAVAILABLE if the workspace is not attached. A single path that cannot be carried is only a

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from support.api import Service
+from support.api import Service, skerry
 from support.world import docker
 
 numbers = itertools.count()
@@ -48,6 +48,9 @@ class AgentBox(Box):
     def change(self, **settings):
         return self.api.request("PATCH", f"/sandboxes/{self.name}", settings)[0]
 
+    def cp(self, path, destination):
+        return skerry(self.world, "cp", f"{self.name}:{path}", destination)
+
     def delete(self):
         self.api.delete(self.name)
 
@@ -72,6 +75,9 @@ class CommandBox(Box):
     def change(self, **settings):
         self.api.call("PATCH", f"/profiles/{self.name}", settings)
         return self.use()
+
+    def cp(self, path, destination):
+        return skerry(self.world, "cp", "--profile", self.name, f":{path}", destination, cwd=self.project)
 
     def delete(self):
         self.api.call("DELETE", f"/profiles/{self.name}")

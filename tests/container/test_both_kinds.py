@@ -57,6 +57,11 @@ def test_it_has_a_private_copy(box):
     assert (box.project / "theirs").read_text() == "from outside"
 
 
+def test_cp_fetches_what_stays_inside(box):
+    done = box.cp("node_modules/own.js", box.world.home / f"{box.name}.js")
+    assert (done.returncode, (box.world.home / f"{box.name}.js").is_file()) == (0, True), done.stderr
+
+
 def test_a_stop_from_outside_keeps_the_container(box):
     before = box.container()
     docker("stop", "-t", "1", before)

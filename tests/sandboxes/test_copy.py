@@ -86,6 +86,16 @@ def test_new_rules_need_no_new_container(api, shop):
     assert (api.exec("shop", "cat notes/plan"), api.info("shop")["id"]) == ("mine", container)
 
 
+def test_new_rules_outlive_the_database(api, service, shop):
+    api.edit("shop", hiddenFiles={"notes/plan": "no"})
+    service.stop()
+    for path in service.world.state.glob("skerry.db*"):
+        path.unlink()
+    service.start()
+    wait_for(api.own, "the sandbox to be recovered")
+    assert api.exec("shop", "cat notes/plan") == "no"
+
+
 def test_what_waits_is_counted(api, shop):
     api.exec("shop", "echo 'echo hi' >.envrc")
     info = api.info("shop")

@@ -1,11 +1,20 @@
 """An agent sandbox on another machine's Docker, reached over ssh."""
+import json
+import socket
+
 import pytest
 
 from support.api import Service
 from support.sshd import Sshd
-from support.world import docker, wait_for
+from support.world import docker, inspect, wait_for
 
 SECRET = "TOKEN=hunter2-5d1c\n"
+
+
+def helpers(world):
+    """The HostConfig of each. One may go at any moment."""
+    found = docker("ps", "-aq", "--filter", f"label=io.github.skerry.helper={socket.gethostname()}:{world.state}").split()
+    return [helper["HostConfig"] for helper in json.loads(docker("inspect", *found, check=False) or "[]")]
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +33,7 @@ def service(shared_world, remote):
 
 @pytest.fixture(scope="module")
 def project(remote):
-    return remote.project("my shop", {"go.mod": "", "api/.env": SECRET, ".git/HEAD": "", "node_modules/a.js": ""})
+    return remote.project("my shop", {"go.mod": "", "api/.env": SECRET, "node_modules/a.js": ""})
 
 
 @pytest.fixture(scope="module")
@@ -50,15 +59,27 @@ def test_the_agent_works_there_as_that_account_with_the_project_protected(api, r
     api.chat("shop", "write /workspace/made.txt far away")
     made = project / "made.txt"
     assert (made.read_text(), made.stat().st_uid) == ("far away\n", remote.uid)
-    assert api.exec("shop", "cat api/.env; ls node_modules") == "no"
-    assert api.run("shop", "touch .git/config")[0] != 0
+    assert api.exec("shop", "cat api/.env; ls node_modules") == "noa.js"
     assert api.info("shop")["server"] == "far"
 
 
-def test_what_needs_this_computers_files_is_refused(api, shared_world, project):
-    assert "another machine" in api.call("GET", "/sandboxes/shop/diff", status=409)["error"]
+def test_a_helper_carries_changes_both_ways_and_undo_works(api, project, shared_world):
+    (project / "go.mod").write_text("module shop")
+    assert "module shop" in api.chat("shop", "bash cat go.mod; rm go.mod")["text"]
+    assert not (project / "go.mod").exists()
+    api.stop("shop")
+    wait_for(lambda: not helpers(shared_world), "the helper to remove itself")
+    api.call("POST", "/sandboxes/shop/undo")
+    assert (project / "go.mod").read_text() == "module shop"
+
+    api.start("shop")
+    assert api.exec("shop", "cat go.mod") == "module shop"
+    assert {(host["NetworkMode"], *host["CapDrop"]) for host in helpers(shared_world)} == {("none", "ALL")}
+    assert [mount for mount in inspect(api.info("shop")["id"])["Mounts"] if mount["Type"] == "bind"] == []
+
+
+def test_what_needs_this_computers_files_is_refused(api, project):
     assert api.call("GET", "/api/sandboxes/by-mount", {"mountPath": str(project)}) == []
-    assert not (shared_world.state / "checkpoints").exists()
     assert "cannot move" in api.call("PATCH", "/sandboxes/shop", {"profile": "general"}, 400)["error"]
 
 
@@ -71,7 +92,9 @@ def test_a_plain_host_takes_no_agent(api, remote):
 
 def test_it_outlives_skerry_and_the_connection(api, service, remote):
     container = api.info("shop")["id"]
-    service.restart()
+    service.kill()
+    wait_for(lambda: not helpers(service.world), "the helper to remove itself")
+    service.start()
     assert api.exec("shop", "cat made.txt") == "far away"
 
     remote.stop()
@@ -88,5 +111,5 @@ def test_the_server_stays_until_the_sandbox_is_deleted(api, remote):
     assert "“shop”" in api.call("DELETE", "/servers/far", status=409)["error"]
     api.delete("shop")
     assert sandbox not in docker("volume", "ls") + docker("ps", "-a", "--no-trunc", "--format", "{{.Labels}}")
-    assert list((remote.home / ".local/share/skerry/sandboxes").iterdir()) == []
+    assert list((remote.home / ".local/share/skerry/sandboxes").glob("*")) == []
     api.call("DELETE", "/servers/far")

@@ -3,12 +3,30 @@
 #include "cli/io/skerry-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
+/* Adds the project that `skerry run` would use here, and returns the route. */
+static char *
+aim_at_commands (SkerryCli *cli, JsonObject *body, const char *profile)
+{
+  g_autofree char *here = skerry_cli_dup_folder (NULL);
+  JsonObject *question =
+      skerry_json_new ("project", skerry_json_string (here), "findProject", skerry_json_boolean (TRUE), NULL);
+  g_autoptr (JsonNode) found = skerry_cli_call (cli, "GET", "/project", question);
+
+  if (found == NULL)
+    return NULL;
+  json_object_set_string_member (body, "project", skerry_json_get_string (skerry_json_as_object (found), "project"));
+  json_object_set_string_member (body, "profile", profile);
+  return g_strdup ("/fetch");
+}
+
 void
 skerry_subcommand_cp (SkerryCli *cli)
 {
   gboolean force = FALSE;
+  g_autofree char *profile = NULL;
   const GOptionEntry options[] = {
     { "force", 'f', 0, G_OPTION_ARG_NONE, &force, N_ ("Replace files that exist") },
+    { "profile", 'p', 0, G_OPTION_ARG_FILENAME, &profile, N_ ("The profile, instead of general"), N_ ("ID") },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -24,15 +42,19 @@ skerry_subcommand_cp (SkerryCli *cli)
       return;
     }
 
-  g_autofree char *route = skerry_cli_dup_route (cli, source[0], "/fetch");
+  if (*source[0] != '\0' && profile != NULL)
+    {
+      skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("Give a sandbox’s name or --profile, not both"));
+      return;
+    }
+
   g_autofree char *destination = g_canonicalize_filename (cli->arguments[1], NULL);
-
-  if (route == NULL)
-    return;
-
-  JsonObject *body = skerry_json_new ("path", skerry_json_string (source[1]), "destination",
-                                      skerry_json_string (destination), "force", skerry_json_boolean (force), NULL);
-  g_autoptr (JsonNode) reply = skerry_cli_call (cli, "POST", route, body);
+  g_autoptr (JsonObject) body =
+      skerry_json_new ("path", skerry_json_string (source[1]), "destination", skerry_json_string (destination), "force",
+                       skerry_json_boolean (force), NULL);
+  g_autofree char *route =
+      *source[0] != '\0' ? skerry_cli_dup_route (cli, source[0], "/fetch") : aim_at_commands (cli, body, profile);
+  g_autoptr (JsonNode) reply = route != NULL ? skerry_cli_call (cli, "POST", route, g_steal_pointer (&body)) : NULL;
 
   if (reply == NULL || skerry_cli_print_json (cli, reply))
     return;

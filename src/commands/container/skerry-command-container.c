@@ -151,12 +151,15 @@ describe_hook (gpointer owner, GError **error)
                                        self->generation, error);
 }
 
+/* @container may be NULL, and then the user is that of a sandbox which shares nothing. */
 static char *
-dup_user (SkerryRuntime *runtime)
+dup_user (SkerryRuntime *runtime, const SkerryContainer *container)
 {
   const SkerryRuntimeInfo *info = skerry_runtime_get_info (runtime);
+  g_autoptr (GPtrArray) none = skerry_mounts_new ();
 
-  return g_strdup_printf ("%u:%u", info->uid, info->gid);
+  return skerry_user_to_string (container != NULL ? skerry_container_get_user (container, info)
+                                                  : skerry_sandbox_mounts_get_user (none, info));
 }
 
 /* Keeps the dependencies that were installed in a container which mounted the project. */
@@ -172,7 +175,7 @@ put_first_files_hook (gpointer owner, const char *container, GError **error)
   g_autoptr (GPtrArray) covers =
       skerry_command_plan_list_covers (self->current_plan, lifecycle->runtime, lifecycle->key, error);
   g_autofree char *image = skerry_profile_image_dup_name (self->needs->profile);
-  g_autofree char *user = dup_user (lifecycle->runtime);
+  g_autofree char *user = dup_user (lifecycle->runtime, self->current);
   SkerryPrivateCopy copy = { lifecycle->runtime, .volume = lifecycle->kept_volume, .image = image, .user = user,
                              .cancellable = lifecycle->cancellable };
 
@@ -346,7 +349,7 @@ rescue (SkerryCommandContainer *self, const SkerryContainer *current, GError **e
     return FALSE;
 
   g_autoptr (SkerryProject) project = skerry_project_new_on (self->runtime, self->key->project, image);
-  g_autofree char *user = dup_user (self->runtime);
+  g_autofree char *user = dup_user (self->runtime, current);
   SkerryPrivateCopy copy = { self->runtime, self->copy.workspace,
                              project,       self->copy.rules,
                              volume,        image,

@@ -13,6 +13,7 @@
 #include "sandboxes/operations/skerry-sandbox-files.h"
 #include "sandboxes/operations/skerry-sandbox-images.h"
 #include "sandboxes/spec/skerry-inheritance.h"
+#include "sandboxes/spec/skerry-label-update.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 #include "store/skerry-stale-keys.h"
 #include "workspace/history/skerry-history.h"
@@ -268,11 +269,11 @@ finish_replacement (Operation *self, gboolean succeeded)
 static gboolean
 remove_from_runtime (Operation *self, GError **error)
 {
+  g_autoptr (SkerryDisk) here = skerry_disk_new (NULL);
+
+  skerry_disk_remove_own_folder (here, self->record->id);
   if (self->in->runtime == NULL)
-    {
-      skerry_disk_remove_own_folder (self->disk, self->record->id);
-      return TRUE;
-    }
+    return TRUE;
   /* Another program's named volumes are not Skerry's to remove. */
   if (skerry_record_is_foreign (self->record))
     return skerry_lifecycle_remove_leftovers (&self->lifecycle, NULL, error);
@@ -343,6 +344,11 @@ edit_in_place (Operation *self, const SkerryRecord *edited, GError **error)
     return FALSE;
   skerry_record_free (self->record);
   self->record = skerry_record_copy (edited);
+
+  g_autoptr (GError) cause = NULL;
+
+  if (!skerry_label_update_save (edited, &cause))
+    g_message ("Could not keep a spare record of %s: %s", edited->id, cause->message);
   return TRUE;
 }
 

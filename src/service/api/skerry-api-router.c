@@ -81,6 +81,7 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/run", SKERRY_API_NEEDS_NOTHING, skerry_api_run },
   { "POST", "/read-file", SKERRY_API_NEEDS_NOTHING, skerry_api_read_file },
   { "POST", "/write-file", SKERRY_API_NEEDS_NOTHING, skerry_api_write_file },
+  { "POST", "/fetch", SKERRY_API_NEEDS_PROJECT, skerry_api_fetch_for_commands },
   { "GET", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_list_jobs },
   { "POST", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_start_job },
   { "DELETE", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_purge_jobs },

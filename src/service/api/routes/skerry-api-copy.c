@@ -7,6 +7,15 @@
 #include "base/skerry-json.h"
 #include "container/skerry-disk-use.h"
 #include "container/skerry-fetch.h"
+#include "link/skerry-link.h"
+
+/* Its strings are the request's. */
+typedef struct
+{
+  SkerryApiRequest *request;
+  SkerryFetchRequest fetch;
+  SkerryHistory *history;
+} CommandFetch;
 
 static void
 synced_cb (GObject *workspace, GAsyncResult *result, gpointer user_data)
@@ -106,4 +115,52 @@ skerry_api_fetch (SkerryApiRequest *request)
   if (read_fetch (request, &fetch))
     skerry_fetch_async (skerry_sandbox_get_runtime (request->sandbox), &fetch, request->cancellable, fetched_cb,
                         g_object_ref (request));
+}
+
+static void
+woken_cb (GObject *runner, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree CommandFetch *self = user_data;
+  g_autoptr (SkerryApiRequest) request = self->request;
+  g_autoptr (SkerryHistory) history = self->history;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SkerryRunResult) ran = skerry_command_runner_run_finish (SKERRY_COMMAND_RUNNER (runner), result, &error);
+  SkerryRuntime *runtime = NULL;
+
+  self->fetch.container = skerry_workspace_get_container (skerry_history_get_workspace (history), &runtime);
+  if (ran == NULL)
+    skerry_api_request_fail (request, error);
+  else if (self->fetch.container == NULL)
+    skerry_api_request_refuse (request, SKERRY_API_CONFLICT, _ ("That command sandbox has no private copy."));
+  else
+    skerry_fetch_async (runtime, &self->fetch, request->cancellable, fetched_cb, g_object_ref (request));
+}
+
+void
+skerry_api_fetch_for_commands (SkerryApiRequest *request)
+{
+  SkerryCommandRunner *runner = skerry_service_get_commands (request->service);
+  CommandFetch self = { request };
+  /* A command that does nothing starts the sandbox if it has stopped. */
+  SkerryRunOptions options = {
+    .profile = SKERRY_GENERAL_PROFILE,
+    .exec_op = SKERRY_EXEC_OP_RUN,
+    .argv = (const char *[]){ SKERRY_RELAY_PATH, "sleep", "0", NULL },
+    .time_limit = SKERRY_PROFILES_TIME_LIMIT,
+  };
+
+  skerry_api_request_end_with_client (request);
+  if (!read_fetch (request, &self.fetch) || !skerry_api_request_read_string (request, "profile", &options.profile) ||
+      !skerry_api_request_require_string (request, "project", &options.project))
+    return;
+
+  self.history = skerry_command_runner_dup_history (runner, options.profile, options.project);
+  if (self.history == NULL)
+    {
+      skerry_api_request_refuse (request, SKERRY_API_NOT_FOUND, _ ("The profile “%s” has no command sandbox for %s."),
+                                 options.profile, options.project);
+      return;
+    }
+  g_object_ref (request);
+  skerry_command_runner_run_async (runner, &options, request->cancellable, woken_cb, g_memdup2 (&self, sizeof self));
 }

@@ -33,6 +33,7 @@ void skerry_api_attach (SkerryApiRequest *request);
 void skerry_api_sync (SkerryApiRequest *request);
 void skerry_api_disk_use (SkerryApiRequest *request);
 void skerry_api_fetch (SkerryApiRequest *request);
+void skerry_api_fetch_for_commands (SkerryApiRequest *request);
 
 /* skerry-api-logs.c */
 void skerry_api_logs (SkerryApiRequest *request);
