@@ -2,6 +2,7 @@
 
 #include "relay/skerry-buffer.h"
 #include "relay/skerry-sync-files.h"
+#include "relay/skerry-sync-kinds.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -71,23 +72,6 @@ struct SkerrySyncIndex
   size_t depth;
 };
 
-/* A folder with one of these names, or with such a file in it, is opaque. */
-static const struct
-{
-  SkerryFileFlags kind;
-  const char *names[12];
-  const char *marker;
-} kinds[] = {
-  { SKERRY_FILE_DEPENDENCIES, { "node_modules", ".pnpm-store", ".venv", "__pypackages__" }, "pyvenv.cfg" },
-  { SKERRY_FILE_DEPENDENCIES, { NULL }, "conda-meta" },
-  { SKERRY_FILE_CACHE,
-    { "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".parcel-cache", ".turbo", ".gradle",
-      ".zig-cache" },
-    "CACHEDIR.TAG" },
-};
-
-#define N_KINDS (sizeof kinds / sizeof *kinds)
-
 static void visit (SkerrySyncIndex *self, Node *node, int folder);
 
 SkerrySyncIndex *
@@ -133,15 +117,15 @@ skerry_sync_index_classify (SkerrySyncIndex *self, const char *path, int folder,
     if (strcmp (rule->path, path) == 0)
       return rule->left_out ? SKERRY_FILE_LEFT_OUT : 0;
 
-  for (size_t i = 0; i < N_KINDS && S_ISDIR (mode); i++)
+  for (size_t i = 0; i < SKERRY_N_SYNC_KINDS && S_ISDIR (mode); i++)
     {
-      if (kinds[i].kind == SKERRY_FILE_CACHE && self->watches_caches)
+      if (skerry_sync_kinds[i].kind == SKERRY_FILE_CACHE && self->watches_caches)
         continue;
-      for (const char *const *known = kinds[i].names; *known != NULL; known++)
+      for (const char *const *known = skerry_sync_kinds[i].names; *known != NULL; known++)
         if (strcmp (*known, name) == 0)
-          return kinds[i].kind;
-      if (has_marker (folder, name, kinds[i].marker))
-        return kinds[i].kind;
+          return skerry_sync_kinds[i].kind;
+      if (has_marker (folder, name, skerry_sync_kinds[i].marker))
+        return skerry_sync_kinds[i].kind;
     }
   return 0;
 }
@@ -149,8 +133,8 @@ skerry_sync_index_classify (SkerrySyncIndex *self, const char *path, int folder,
 static bool
 is_marker (const char *name)
 {
-  for (size_t i = 0; i < N_KINDS; i++)
-    if (strcmp (kinds[i].marker, name) == 0)
+  for (size_t i = 0; i < SKERRY_N_SYNC_KINDS; i++)
+    if (strcmp (skerry_sync_kinds[i].marker, name) == 0)
       return true;
   return false;
 }

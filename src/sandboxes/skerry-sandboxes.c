@@ -31,6 +31,7 @@ struct _SkerrySandboxes
 typedef struct
 {
   char *typed_path;
+  gboolean surveys;
   SkerryRuntime *runtime;
 } ScanRequest;
 
@@ -479,6 +480,10 @@ scan_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancell
   SkerryProjectScan *scan =
       skerry_project_scan_new (request->typed_path, (const char *const *) agent_files, disk, &error);
 
+  if (scan != NULL && request->surveys)
+    scan->survey = skerry_survey_new (scan->path, disk, cancellable, &error);
+  if (error != NULL)
+    g_clear_pointer (&scan, skerry_project_scan_free);
   skerry_spec_blame_project (&error);
   skerry_task_return (task, scan, (GDestroyNotify) skerry_project_scan_free, error);
 }
@@ -509,8 +514,8 @@ ensured_for_scan_cb (GObject *server, GAsyncResult *result, gpointer user_data)
 
 void
 skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                     const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
-                                     gpointer user_data)
+                                     const char *typed_path, gboolean surveys, GCancellable *cancellable,
+                                     GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   ScanRequest *request = g_new0 (ScanRequest, 1);
@@ -521,6 +526,7 @@ skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile,
   SkerryServer *server = server_id != NULL ? skerry_servers_find (self->context->servers, server_id, &error) : NULL;
 
   request->typed_path = g_strdup (typed_path);
+  request->surveys = surveys;
   g_task_set_source_tag (task, skerry_sandboxes_scan_project_async);
   g_task_set_task_data (task, request, (GDestroyNotify) scan_request_free);
   if (server == NULL)

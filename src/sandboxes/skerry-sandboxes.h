@@ -31,9 +31,9 @@ void skerry_sandboxes_refresh (SkerrySandboxes *self);
 /* Whether @name is free for a new sandbox, or for @edited. Fails with SKERRY_ERROR_CONFLICT. */
 gboolean skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, SkerrySandbox *edited, GError **error);
 /* skerry_project_scan_new() off the main loop, on the machine of @profile (NULL or "" for none) or of @edited, with a
- * suggested name that is free. */
+ * suggested name that is free, and with a survey if @surveys. */
 void skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                          const char *typed_path, GCancellable *cancellable,
+                                          const char *typed_path, gboolean surveys, GCancellable *cancellable,
                                           GAsyncReadyCallback callback, gpointer user_data);
 SkerryProjectScan *skerry_sandboxes_scan_project_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
 

@@ -15,9 +15,9 @@
 typedef struct
 {
   void (*stat_path) (SkerryDisk *self, const char *path, SkerryDiskEntry *entry);
-  char *(*read) (SkerryDisk *self, const char *path, gsize limit);
-  void (*list) (SkerryDisk *self, const char *root, GPtrArray *folders, guint limit, SkerryDiskListFunc func,
-                gpointer user_data);
+  GBytes *(*read) (SkerryDisk *self, const char *path, gsize limit);
+  void (*list) (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskListFunc func, gpointer user_data,
+                GCancellable *cancellable);
   gboolean (*make_folder) (SkerryDisk *self, const char *path, GError **error);
   gboolean (*make_file) (SkerryDisk *self, const char *path, const char *text, GError **error);
   void (*remove_folder) (SkerryDisk *self, const char *path);
@@ -31,6 +31,12 @@ struct _SkerryDisk
   char *data_folder;
   GError *failure;
 };
+
+static GFileType
+get_type (guint64 mode)
+{
+  return S_ISDIR (mode) ? G_FILE_TYPE_DIRECTORY : S_ISREG (mode) ? G_FILE_TYPE_REGULAR : G_FILE_TYPE_SPECIAL;
+}
 
 /* This computer's files. */
 
@@ -61,41 +67,40 @@ local_stat (SkerryDisk *self, const char *path, SkerryDiskEntry *entry)
       entry->cause = errno;
       return;
     }
-  entry->type = S_ISDIR (status.st_mode)   ? G_FILE_TYPE_DIRECTORY
-                : S_ISREG (status.st_mode) ? G_FILE_TYPE_REGULAR
-                                           : G_FILE_TYPE_SPECIAL;
+  entry->type = get_type (status.st_mode);
   entry->changed = status.st_ctime;
 }
 
-static char *
+static GBytes *
 local_read_file (SkerryDisk *self, const char *path, gsize limit)
 {
   char *text = NULL;
+  gsize size = 0;
   GStatBuf status;
 
   if (g_lstat (path, &status) == 0 && S_ISREG (status.st_mode) && (gsize) status.st_size <= limit)
-    g_file_get_contents (path, &text, NULL, NULL);
-  return text;
+    g_file_get_contents (path, &text, &size, NULL);
+  return text != NULL ? g_bytes_new_take (text, size) : NULL;
 }
 
 static void
-local_list (SkerryDisk *self, const char *root, GPtrArray *folders, guint limit, SkerryDiskListFunc func,
-            gpointer user_data)
+local_list (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskListFunc func, gpointer user_data,
+            GCancellable *cancellable)
 {
-  for (guint i = 0; i < folders->len && limit > 0; i++)
+  for (guint i = 0; i < folders->len && !g_cancellable_is_cancelled (cancellable); i++)
     {
       g_autofree char *folder = g_build_filename (root, folders->pdata[i], NULL);
       g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
       const char *name;
 
-      for (; entries != NULL && limit > 0 && (name = g_dir_read_name (entries)) != NULL; limit--)
+      while (entries != NULL && (name = g_dir_read_name (entries)) != NULL)
         {
           g_autofree char *relative = g_build_filename (folders->pdata[i], name, NULL);
           g_autofree char *path = g_build_filename (folder, name, NULL);
           GStatBuf status;
 
           if (g_lstat (path, &status) == 0)
-            func (relative, S_ISDIR (status.st_mode), user_data);
+            func (relative, get_type (status.st_mode), status.st_size, user_data);
         }
     }
 }
@@ -165,11 +170,11 @@ remote_stat (SkerryDisk *self, const char *path, SkerryDiskEntry *entry)
     entry->cause = EACCES;
   if (mode == 0)
     return;
-  entry->type = S_ISDIR (mode) ? G_FILE_TYPE_DIRECTORY : S_ISREG (mode) ? G_FILE_TYPE_REGULAR : G_FILE_TYPE_SPECIAL;
+  entry->type = get_type (mode);
   entry->changed = g_ascii_strtoll (rest, NULL, 10);
 }
 
-static char *
+static GBytes *
 remote_read_file (SkerryDisk *self, const char *path, gsize limit)
 {
   g_autofree char *count = g_strdup_printf ("%" G_GSIZE_FORMAT, limit + 1);
@@ -178,12 +183,12 @@ remote_read_file (SkerryDisk *self, const char *path, gsize limit)
            NULL);
   gsize size = answer != NULL ? g_bytes_get_size (answer) : 0;
 
-  return size > 0 && size <= limit ? g_strdup (g_bytes_get_data (answer, NULL)) : NULL;
+  return size > 0 && size <= limit ? g_steal_pointer (&answer) : NULL;
 }
 
 static void
-remote_list (SkerryDisk *self, const char *root, GPtrArray *folders, guint limit, SkerryDiskListFunc func,
-             gpointer user_data)
+remote_list (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskListFunc func, gpointer user_data,
+             GCancellable *cancellable)
 {
   GString *names = g_string_new (NULL);
 
@@ -191,19 +196,22 @@ remote_list (SkerryDisk *self, const char *root, GPtrArray *folders, guint limit
     g_string_append_printf (names, "./%s%c", (char *) folders->pdata[i], '\0');
 
   g_autoptr (GBytes) input = g_string_free_to_bytes (names);
-  g_autofree char *count = g_strdup_printf ("%u", limit);
   g_autoptr (GBytes) answer =
       ask (self,
            "cd -- \"$1\" && find . -maxdepth 0 -printf '' || exit\n"
-           "xargs -0 sh -c 'find \"$@\" -mindepth 1 -maxdepth 1 -printf \"%y%p\\0\"' sh 2>/dev/null |\n"
-           "  { head -z -n \"$2\"; cat >/dev/null; }",
-           root, count, input);
+           "xargs -0 sh -c 'find \"$@\" -mindepth 1 -maxdepth 1 -printf \"%y%s%p\\0\"' sh 2>/dev/null || true",
+           root, NULL, input);
   gsize size = 0;
   const char *start = answer != NULL ? g_bytes_get_data (answer, &size) : "";
 
   for (const char *line = start; line < start + size; line += strlen (line) + 1)
-    if (*line != '\0' && g_str_has_prefix (line + 1, "./"))
-      func (line + strlen ("d./"), *line == 'd', user_data);
+    {
+      char *path = NULL;
+      guint64 file_size = g_ascii_strtoull (line + (*line != '\0'), &path, 10);
+
+      if (g_str_has_prefix (path, "./"))
+        func (path + 2, get_type (*line == 'd' ? S_IFDIR : *line == 'f' ? S_IFREG : 0), file_size, user_data);
+    }
 }
 
 static gboolean
@@ -326,15 +334,23 @@ skerry_disk_entry_free (SkerryDiskEntry *entry)
 char *
 skerry_disk_read (SkerryDisk *self, const char *path, gsize limit)
 {
+  g_autoptr (GBytes) bytes = skerry_disk_read_bytes (self, path, limit);
+
+  return bytes != NULL ? g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes)) : NULL;
+}
+
+GBytes *
+skerry_disk_read_bytes (SkerryDisk *self, const char *path, gsize limit)
+{
   return self->funcs->read (self, path, limit);
 }
 
 void
-skerry_disk_list (SkerryDisk *self, const char *root, GPtrArray *folders, guint limit, SkerryDiskListFunc func,
-                  gpointer user_data)
+skerry_disk_list (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskListFunc func, gpointer user_data,
+                  GCancellable *cancellable)
 {
-  if (folders->len > 0 && limit > 0)
-    self->funcs->list (self, root, folders, limit, func, user_data);
+  if (folders->len > 0 && !g_cancellable_is_cancelled (cancellable))
+    self->funcs->list (self, root, folders, func, user_data, cancellable);
 }
 
 gboolean

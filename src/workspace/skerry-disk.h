@@ -43,13 +43,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDiskEntry, skerry_disk_entry_free)
 
 /* Blocks. The text of a regular file of at most @limit bytes that is not a link, else NULL. */
 char *skerry_disk_read (SkerryDisk *self, const char *path, gsize limit);
+/* Blocks. The same for any content. */
+GBytes *skerry_disk_read_bytes (SkerryDisk *self, const char *path, gsize limit);
 
-typedef void (*SkerryDiskListFunc) (const char *relative_path, gboolean is_folder, gpointer user_data);
+typedef void (*SkerryDiskListFunc) (const char *relative_path, GFileType type, guint64 size, gpointer user_data);
 
-/* Blocks. Tells of up to @limit entries of @folders, which are paths in @root ("" for itself). Links are not followed.
- */
-void skerry_disk_list (SkerryDisk *self, const char *root, GPtrArray *folders, guint limit, SkerryDiskListFunc func,
-                       gpointer user_data);
+/* Blocks. Tells of the entries of @folders, which are paths in @root ("" for itself). Links are not followed, and count
+ * as special files. It stops early if @cancellable, which may be NULL, is cancelled. */
+void skerry_disk_list (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskListFunc func,
+                       gpointer user_data, GCancellable *cancellable);
 
 /* Both block. They make the folders above, and leave alone what is there already. */
 gboolean skerry_disk_make_folder (SkerryDisk *self, const char *path, GError **error);

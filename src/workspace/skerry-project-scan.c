@@ -5,27 +5,7 @@
 #include "environment/skerry-catalog.h"
 #include "workspace/skerry-folder-rules.h"
 
-/* A scan answers while the user waits, so it reads the top of a huge project only. */
-#define MAX_DEPTH 4
-#define MAX_ENTRIES 50000
-#define MAX_FINDS 64
 #define MAX_POINTER_SIZE 4096
-
-#define SECRET_NAMES                                                                                                 \
-  ".env .env.* *.env .envrc .netrc .pypirc .git-credentials *.pem *.key *.p12 *.pfx *.jks *.keystore id_rsa id_dsa " \
-  "id_ecdsa id_ed25519 credentials.json service-account*.json"
-#define SAMPLE_NAMES "*.example *.sample *.template *.dist example.* sample.*"
-#define DEPENDENCY_NAMES "node_modules .venv"
-#define SKIPPED_NAMES ".git .hg .svn __pycache__ venv vendor target"
-
-typedef struct
-{
-  GPtrArray *top_names;
-  GPtrArray *secret_files;
-  GPtrArray *dependency_folders;
-  GPtrArray *next_level;
-  guint n_entries;
-} Walk;
 
 static gboolean
 matches_any (const char *patterns, const char *name)
@@ -39,57 +19,22 @@ matches_any (const char *patterns, const char *name)
 }
 
 static void
-add_find (GPtrArray *finds, const char *path)
+name_cb (const char *name, GFileType type, guint64 size, gpointer names)
 {
-  if (finds->len < MAX_FINDS)
-    g_ptr_array_add (finds, g_strdup (path));
+  if (g_utf8_validate (name, -1, NULL))
+    g_strv_builder_add (names, name);
 }
 
-static void
-entry_cb (const char *relative, gboolean is_folder, gpointer user_data)
-{
-  Walk *walk = user_data;
-  const char *name = strrchr (relative, '/') != NULL ? strrchr (relative, '/') + 1 : relative;
-
-  walk->n_entries++;
-  if (!g_utf8_validate (name, -1, NULL))
-    return;
-  if (name == relative)
-    g_ptr_array_add (walk->top_names, g_strdup (name));
-
-  if (!is_folder)
-    {
-      if (matches_any (SECRET_NAMES, name) && !matches_any (SAMPLE_NAMES, name))
-        add_find (walk->secret_files, relative);
-    }
-  else if (matches_any (DEPENDENCY_NAMES, name))
-    add_find (walk->dependency_folders, relative);
-  else if (!matches_any (SKIPPED_NAMES, name))
-    g_ptr_array_add (walk->next_level, g_strdup (relative));
-}
-
-/* Level by level, so that what the limits cut off is the deepest. */
-static void
-walk_project (Walk *walk, SkerryDisk *disk, const char *project)
-{
-  g_autoptr (GPtrArray) level = g_ptr_array_new_with_free_func (g_free);
-
-  g_ptr_array_add (level, g_strdup (""));
-  for (int depth = 0; depth < MAX_DEPTH && walk->n_entries < MAX_ENTRIES; depth++)
-    {
-      walk->next_level = g_ptr_array_new_with_free_func (g_free);
-      skerry_disk_list (disk, project, level, MAX_ENTRIES - walk->n_entries, entry_cb, walk);
-      g_ptr_array_unref (level);
-      level = g_steal_pointer (&walk->next_level);
-    }
-}
-
+/* Blocks. */
 static GStrv
-take_sorted (GPtrArray *paths)
+list_top (SkerryDisk *disk, const char *project)
 {
-  g_ptr_array_sort (paths, skerry_compare_strings);
-  g_ptr_array_add (paths, NULL);
-  return (GStrv) g_ptr_array_free (paths, FALSE);
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  g_autoptr (GPtrArray) top = g_ptr_array_new ();
+
+  g_ptr_array_add (top, (char *) "");
+  skerry_disk_list (disk, project, top, name_cb, names, NULL);
+  return g_strv_builder_end (names);
 }
 
 static GStrv
@@ -165,11 +110,7 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
   if (project == NULL)
     return NULL;
 
-  Walk walk = { g_ptr_array_new (), g_ptr_array_new (), g_ptr_array_new () };
-
-  walk_project (&walk, disk, project);
-
-  g_auto (GStrv) names = take_sorted (walk.top_names);
+  g_auto (GStrv) names = list_top (disk, project);
   g_autofree char *folder_name = g_path_get_basename (project);
   g_autoptr (SkerryProjectScan) self = g_new (SkerryProjectScan, 1);
 
@@ -180,8 +121,6 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
     .agent_files = find_present (agent_files, names),
     .has_git = g_strv_contains ((const char *const *) names, ".git"),
     .linked_repository = skerry_project_scan_find_repository (disk, project, NULL),
-    .secret_files = take_sorted (walk.secret_files),
-    .dependency_folders = take_sorted (walk.dependency_folders),
   };
   return skerry_disk_check (disk, error) ? g_steal_pointer (&self) : NULL;
 }
@@ -194,8 +133,7 @@ skerry_project_scan_free (SkerryProjectScan *self)
   g_strfreev (self->technologies);
   g_strfreev (self->agent_files);
   g_free (self->linked_repository);
-  g_strfreev (self->secret_files);
-  g_strfreev (self->dependency_folders);
+  g_clear_pointer (&self->survey, skerry_survey_unref);
   g_free (self);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "workspace/skerry-disk.h"
+#include "workspace/rules/skerry-survey.h"
 
-/* What a project folder holds. It is plain data, which its caller owns. */
+/* What the top of a project folder holds. It is plain data, which its caller owns. */
 typedef struct
 {
   char *path; /* Absolute, with links resolved. */
@@ -11,8 +11,7 @@ typedef struct
   GStrv agent_files;       /* The project's own configuration of the agent, which the user may trust. */
   gboolean has_git;        /* It has a .git folder or file. */
   char *linked_repository; /* For a linked worktree or a submodule, its repository outside the folder; else NULL. */
-  GStrv secret_files;      /* .env files and keys, as paths in the project. */
-  GStrv dependency_folders;
+  SkerrySurvey *survey;    /* All that is below the top, which takes longer to learn. NULL unless a caller adds it. */
 } SkerryProjectScan;
 
 /* Blocks. Takes the path as people type it (`~`, a file:// address), and refuses a folder that no agent may have with

@@ -114,6 +114,37 @@ hide_file (JsonObject *target, const char *field, const char *value, GError **er
 }
 
 static gboolean
+add_path (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  json_array_add_string_element (ensure_array (target, field), value);
+  return TRUE;
+}
+
+static gboolean
+add_shared_folder (JsonObject *target, const char *field, const char *value, gboolean writable)
+{
+  /* The core takes a relative path from the project, but a shell completes it from the working folder. */
+  g_autofree char *here = g_file_test (value, G_FILE_TEST_IS_DIR) ? realpath (value, NULL) : NULL;
+  JsonObject *folder = skerry_json_new ("path", skerry_json_string (*value != '/' && here != NULL ? here : value),
+                                        "writable", skerry_json_boolean (writable), NULL);
+
+  json_array_add_object_element (ensure_array (target, field), folder);
+  return TRUE;
+}
+
+static gboolean
+share (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  return add_shared_folder (target, field, value, FALSE);
+}
+
+static gboolean
+share_writable (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  return add_shared_folder (target, field, value, TRUE);
+}
+
+static gboolean
 read_key_variable (JsonObject *target, const char *field, const char *value, GError **error)
 {
   const char *key = g_getenv (value);
@@ -161,11 +192,17 @@ static const Option options[] = {
     N_ ("allow, ask or deny, as in bash=ask") },
   { "network", OF_SANDBOX, "network", set_text, N_ ("MODE"), N_ ("guarded, open or offline") },
   { "allow-host", OF_SANDBOX, "allowedHosts", add_items, N_ ("HOST,…"), N_ ("Hosts that a guarded sandbox reaches") },
-  { "hide", OF_SANDBOX, "hiddenFiles", hide_file, N_ ("PATH"), N_ ("A file in the project that reads as empty") },
+  { "hide", OF_SANDBOX, "hiddenFiles", hide_file, N_ ("PATH"), N_ ("A file, folder or pattern that reads as empty") },
+  { "let-in", OF_SANDBOX, "letIn", add_path, N_ ("PATH"), N_ ("One that enters though it looks like a secret") },
+  { "copy", OF_SANDBOX, "copy", add_path, N_ ("PATH"), N_ ("Keep this in step, even if it is large or a cache") },
+  { "leave-out", OF_SANDBOX, "leaveOut", add_path, N_ ("PATH"), N_ ("Carry this neither in nor out") },
+  { "share", OF_SANDBOX, "sharedFolders", share, N_ ("FOLDER"), N_ ("Mount it read-only; nothing in it is hidden") },
+  { "share-writable", OF_SANDBOX, "sharedFolders", share_writable, N_ ("FOLDER"),
+    N_ ("Mount it writable; nothing can be undone") },
   { "trust-project", OF_SANDBOX, "trustProject", turn_on, NULL, N_ ("Obey the project’s OpenCode configuration") },
   { "no-trust-project", OF_SANDBOX, "trustProject", turn_off, NULL, N_ ("Ignore that configuration (the default)") },
-  { "git-writable", OF_SANDBOX, "gitWritable", turn_on, NULL, N_ ("Let the agent commit, and so change git’s hooks") },
-  { "no-git-writable", OF_SANDBOX, "gitWritable", turn_off, NULL, N_ ("Keep .git read-only (the default)") },
+  { "git-writable", OF_SANDBOX, "gitWritable", turn_on, NULL, N_ ("Bring the agent’s commits into your repository") },
+  { "no-git-writable", OF_SANDBOX, "gitWritable", turn_off, NULL, N_ ("Keep its commits inside (the default)") },
   { "git-name", OF_GIT, "userName", set_text, N_ ("NAME"), N_ ("The author of the agent’s commits") },
   { "git-email", OF_GIT, "userEmail", set_text, N_ ("ADDRESS"), N_ ("That author’s email address") },
   { "git-autocrlf", OF_GIT, "autocrlf", set_text, N_ ("VALUE"), N_ ("true, false or input") },

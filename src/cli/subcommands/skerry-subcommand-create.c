@@ -5,12 +5,7 @@
 #include "cli/subcommands/skerry-spec-options.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
-typedef struct
-{
-  gboolean no_detect;
-  gboolean no_hide;
-  gboolean mount_repository;
-} Choices;
+static const char *const file_fields[] = { "hiddenFiles", "letIn", "copy", "leaveOut", "sharedFolders", NULL };
 
 static void
 copy_field (JsonObject *target, JsonObject *source, const char *field)
@@ -32,29 +27,21 @@ read_git_setting (const char *key)
 
 /* Fills in the defaults that the wizard would suggest. */
 static JsonObject *
-suggest (JsonObject *scan, const Choices *choices)
+suggest (JsonObject *scan, gboolean detects)
 {
   JsonObject *git =
       skerry_json_new ("userName", read_git_setting ("user.name"), "userEmail", read_git_setting ("user.email"), NULL);
   JsonObject *fields =
       skerry_json_new ("gitConfig", skerry_json_object (git), "gitWritable", skerry_json_boolean (FALSE), NULL);
-  g_auto (GStrv) secrets = skerry_json_dup_strv (scan, "secretFiles");
-  JsonObject *hidden = json_object_new ();
 
   copy_field (fields, scan, "name");
   copy_field (fields, scan, "projectMount");
-  if (!choices->no_detect)
+  if (detects)
     {
       copy_field (fields, scan, "runtimes");
       copy_field (fields, scan, "tools");
       copy_field (fields, scan, "services");
     }
-  if (choices->mount_repository && skerry_json_get_string (scan, "repository") != NULL)
-    copy_field (fields, scan, "repository");
-
-  for (char **path = secrets; *path != NULL && !choices->no_hide; path++)
-    json_object_set_string_member (hidden, *path, "");
-  json_object_set_object_member (fields, "hiddenFiles", hidden);
   return fields;
 }
 
@@ -74,20 +61,73 @@ reuse_providers (SkerryCli *cli, JsonObject *fields)
   return reply != NULL;
 }
 
+/* Asks what is in the project, given the choices about files among @fields. */
+static JsonObject *
+survey_request_new (const char *folder, const char *profile, JsonObject *fields)
+{
+  JsonObject *request =
+      skerry_json_new ("projectMount", skerry_json_string (folder), "profile", skerry_json_string (profile), NULL);
+
+  for (const char *const *field = file_fields; *field != NULL; field++)
+    copy_field (request, fields, *field);
+  return request;
+}
+
+/* The copy would be refused too, but only after the build. */
+static gboolean
+check_size (SkerryCli *cli, JsonObject *scan)
+{
+  JsonObject *largest = skerry_json_object_at (skerry_json_get_array (scan, "large"), 0);
+  g_autofree char *size = g_format_size (skerry_json_get_int (scan, "size", 0));
+  g_autofree char *largest_size = g_format_size (skerry_json_get_int (largest, "size", 0));
+
+  if (largest != NULL)
+    skerry_cli_fail (cli, SKERRY_EXIT_USAGE,
+                     _ ("A copy of the project would take %s, of which “%s” has %s. Choose what becomes of it: "
+                        "--copy, --share or --leave-out."),
+                     size, skerry_json_get_string (largest, "path"), largest_size);
+  return largest == NULL;
+}
+
+static void
+print_choice_notes (JsonObject *scan, JsonObject *fields)
+{
+  g_auto (GStrv) unmatched = skerry_json_dup_strv (scan, "unmatched");
+  JsonArray *shared = skerry_json_get_array (fields, "sharedFolders");
+
+  for (char **pattern = unmatched; *pattern != NULL; pattern++)
+    skerry_print (stderr, _ ("“%s” matches nothing in the project now.\n"), *pattern);
+  for (guint i = 0; i < skerry_json_length (shared); i++)
+    skerry_print (stderr, _ ("Nothing in %s is hidden from the agent, or can be undone.\n"),
+                  skerry_json_get_string (skerry_json_object_at (shared, i), "path"));
+}
+
+static void
+print_hidden (JsonObject *scan, JsonObject *fields)
+{
+  JsonObject *hidden = skerry_json_get_object (fields, "hiddenFiles");
+  g_autoptr (GList) named = hidden != NULL ? json_object_get_members (hidden) : NULL;
+  g_auto (GStrv) unmatched = skerry_json_dup_strv (scan, "unmatched");
+  g_auto (GStrv) secrets = skerry_json_dup_strv (scan, "secretFiles");
+
+  for (char **path = secrets; *path != NULL; path++)
+    if (skerry_json_get (hidden, *path) == NULL)
+      skerry_print (stderr, _ ("Hidden from the agent: %s\n"), *path);
+  for (GList *path = named; path != NULL; path = path->next)
+    if (!g_strv_contains ((const char *const *) unmatched, path->data))
+      skerry_print (stderr, _ ("Hidden from the agent: %s\n"), (const char *) path->data);
+}
+
 /* What the wizard would have shown or asked. */
 static void
 print_notes (JsonObject *scan, JsonObject *fields)
 {
-  g_autoptr (GList) hidden = json_object_get_members (skerry_json_get_object (fields, "hiddenFiles"));
   g_auto (GStrv) agent_files = skerry_json_dup_strv (scan, "agentFiles");
-  const char *repository = skerry_json_get_string (scan, "repository");
 
-  for (GList *path = hidden; path != NULL; path = path->next)
-    skerry_print (stderr, _ ("Hidden from the agent: %s\n"), (const char *) path->data);
+  print_hidden (scan, fields);
+  print_choice_notes (scan, fields);
   if (agent_files[0] != NULL && !skerry_json_get_boolean (fields, "trustProject", FALSE))
     skerry_print (stderr, _ ("The agent ignores the project’s %s; --trust-project changes that.\n"), agent_files[0]);
-  if (repository != NULL && skerry_json_get (fields, "repository") == NULL)
-    skerry_print (stderr, _ ("Git does not work inside without %s; --mount-repository adds it.\n"), repository);
   if (skerry_json_get (fields, "providers") == NULL)
     skerry_print (stderr, _ ("It has no model yet; add one with “skerry edit %s --provider ID”.\n"),
                   skerry_json_get_string (fields, "name"));
@@ -121,30 +161,32 @@ void
 skerry_subcommand_create (SkerryCli *cli)
 {
   g_auto (SkerrySpecOptions) options = { 0 };
-  Choices choices = { 0 };
+  gboolean no_detect = FALSE;
+  gboolean no_hide = FALSE;
+  gboolean ignored = FALSE;
   const GOptionEntry own_options[] = {
-    { "no-detect", 0, 0, G_OPTION_ARG_NONE, &choices.no_detect, N_ ("Do not add the runtimes that the project uses") },
-    { "no-hide", 0, 0, G_OPTION_ARG_NONE, &choices.no_hide, N_ ("Do not hide the project’s .env files and keys") },
-    { "mount-repository", 0, 0, G_OPTION_ARG_NONE, &choices.mount_repository,
-      N_ ("Mount the repository of a worktree or submodule") },
+    { "no-detect", 0, 0, G_OPTION_ARG_NONE, &no_detect, N_ ("Do not add the runtimes that the project uses") },
+    { "no-hide", 0, 0, G_OPTION_ARG_NONE, &no_hide, N_ ("Let in all that looks like a secret") },
+    /* Scripts still give it, and git works in a linked worktree without it. */
+    { "mount-repository", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
     G_OPTION_ENTRY_NULL,
   };
 
   if (!skerry_spec_options_parse (&options, cli, own_options))
     return;
+  if (no_hide)
+    json_object_set_member (options.fields, "letIn", skerry_json_strv ((const char *[]){ ".", NULL }));
 
   const char *profile = skerry_json_get_string (options.fields, "profile");
   g_autofree char *folder = dup_project (cli, profile);
-  g_autoptr (JsonNode) scan = folder == NULL
-                                  ? NULL
-                                  : skerry_cli_call (cli, "GET", "/survey",
-                                                     skerry_json_new ("projectMount", skerry_json_string (folder),
-                                                                      "profile", skerry_json_string (profile), NULL));
+  g_autoptr (JsonNode) scan =
+      folder != NULL ? skerry_cli_call (cli, "GET", "/survey", survey_request_new (folder, profile, options.fields))
+                     : NULL;
 
-  if (scan == NULL)
+  if (scan == NULL || !check_size (cli, skerry_json_as_object (scan)))
     return;
 
-  g_autoptr (JsonObject) fields = suggest (skerry_json_as_object (scan), &choices);
+  g_autoptr (JsonObject) fields = suggest (skerry_json_as_object (scan), !no_detect);
 
   skerry_spec_options_apply (&options, fields);
   if (skerry_json_get (fields, "providers") == NULL && !reuse_providers (cli, fields))
@@ -160,34 +202,103 @@ skerry_subcommand_create (SkerryCli *cli)
   print_notes (skerry_json_as_object (scan), fields);
 }
 
-/* Takes @item out of each list of @spec, and puts the lists that changed in @changes. */
+/* Whether the two name the same, as "data/" and "data" do, or a shared folder's two spellings. */
+static gboolean
+is_same_item (JsonObject *spec, const char *listed, const char *typed)
+{
+  const char *project = skerry_json_get_string (spec, "projectMount");
+
+  if (listed == NULL || *typed == '\0' || project == NULL || *project != '/')
+    return g_strcmp0 (listed, typed) == 0;
+
+  g_autofree char *listed_path = g_canonicalize_filename (listed, project);
+  g_autofree char *typed_path = g_canonicalize_filename (typed, project);
+
+  return g_str_equal (listed_path, typed_path);
+}
+
+static const char *
+get_item_name (JsonNode *item)
+{
+  JsonObject *object = skerry_json_as_object (item);
+
+  return skerry_json_as_string (item) ?: skerry_json_get_string (object, "id") ?: skerry_json_get_string (object, "path");
+}
+
+/* Takes @item out of one list or table of @spec, and if it was there, puts the rest in @changes. */
+static gboolean
+remove_from (JsonObject *spec, JsonObject *changes, const char *field, const char *item)
+{
+  JsonArray *list = skerry_json_get_array (spec, field);
+  JsonObject *table = skerry_json_get_object (spec, field);
+  g_autoptr (GList) keys = table != NULL ? json_object_get_members (table) : NULL;
+  gboolean found = FALSE;
+
+  for (GList *key = keys; key != NULL && !found; key = key->next)
+    if ((found = is_same_item (spec, key->data, item)))
+      json_object_remove_member (table, key->data);
+  for (guint i = skerry_json_length (list); i-- > 0;)
+    if (is_same_item (spec, get_item_name (json_array_get_element (list, i)), item))
+      {
+        json_array_remove_element (list, i);
+        found = TRUE;
+      }
+  if (found)
+    copy_field (changes, spec, field);
+  return found;
+}
+
 static gboolean
 remove_item (JsonObject *spec, JsonObject *changes, const char *item)
 {
   static const char *const lists[] = { "runtimes", "tools", "services", "packages", "providers", "allowedHosts" };
-  JsonObject *hidden = skerry_json_get_object (spec, "hiddenFiles");
-  gboolean found = skerry_json_get (hidden, item) != NULL;
-
-  if (found)
-    {
-      json_object_remove_member (hidden, item);
-      copy_field (changes, spec, "hiddenFiles");
-    }
+  gboolean found = FALSE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-    {
-      JsonArray *list = skerry_json_get_array (spec, lists[i]);
-
-      for (guint j = skerry_json_length (list); j-- > 0;)
-        if (g_strcmp0 (skerry_json_as_string (json_array_get_element (list, j)), item) == 0 ||
-            g_strcmp0 (skerry_json_get_string (skerry_json_object_at (list, j), "id"), item) == 0)
-          {
-            json_array_remove_element (list, j);
-            copy_field (changes, spec, lists[i]);
-            found = TRUE;
-          }
-    }
+    found |= remove_from (spec, changes, lists[i], item);
+  for (const char *const *field = file_fields; *field != NULL; field++)
+    found |= remove_from (spec, changes, *field, item);
   return found;
+}
+
+/* A new choice for a path takes the place of the old: to let a hidden file in is to stop hiding it. */
+static void
+remove_earlier_choices (JsonObject *spec, JsonObject *changes, JsonObject *given)
+{
+  static const char *const rivals[][4] = { { "letIn", "hiddenFiles" },
+                                           { "copy", "leaveOut", "sharedFolders" },
+                                           { "leaveOut", "copy", "sharedFolders" },
+                                           { "sharedFolders", "copy", "leaveOut" } };
+  JsonObject *hidden = skerry_json_get_object (given, "hiddenFiles");
+  g_autoptr (GList) hidden_paths = hidden != NULL ? json_object_get_members (hidden) : NULL;
+
+  for (GList *path = hidden_paths; path != NULL; path = path->next)
+    remove_from (spec, changes, "letIn", path->data);
+  for (gsize i = 0; i < G_N_ELEMENTS (rivals); i++)
+    {
+      JsonArray *list = skerry_json_get_array (given, rivals[i][0]);
+
+      for (guint j = 0; j < skerry_json_length (list); j++)
+        for (const char *const *rival = rivals[i] + 1; *rival != NULL; rival++)
+          remove_from (spec, changes, *rival, get_item_name (json_array_get_element (list, j)));
+    }
+}
+
+/* The edit is made already, so a project that cannot be looked at is no failure. */
+static void
+print_edit_notes (SkerryCli *cli, JsonObject *spec, JsonObject *given)
+{
+  for (const char *const *field = file_fields; *field != NULL; field++)
+    if (skerry_json_get (given, *field) != NULL)
+      {
+        JsonObject *request = survey_request_new (skerry_json_get_string (spec, "projectMount"),
+                                                  skerry_json_get_string (spec, "profile"), given);
+        g_autoptr (GError) error = NULL;
+        g_autoptr (JsonNode) scan = skerry_cli_stream (cli, "GET", "/survey", request, NULL, NULL, &error);
+
+        print_choice_notes (skerry_json_as_object (scan), given);
+        return;
+      }
 }
 
 /* Send only the fields that change, so that another client's edit of the others is not undone. */
@@ -204,6 +315,7 @@ list_changes (SkerryCli *cli, JsonObject *spec, SkerrySpecOptions *options, char
         return NULL;
       }
 
+  remove_earlier_choices (spec, changes, options->fields);
   for (GList *field = given; field != NULL; field = field->next)
     copy_field (changes, spec, field->data);
   skerry_spec_options_apply (options, changes);
@@ -247,6 +359,6 @@ skerry_subcommand_edit (SkerryCli *cli)
   g_autoptr (JsonNode) reply =
       changes != NULL ? skerry_call_with_progress (cli, "PATCH", route, changes, options.verbose) : NULL;
 
-  if (reply != NULL)
-    skerry_cli_print_json (cli, reply);
+  if (reply != NULL && !skerry_cli_print_json (cli, reply))
+    print_edit_notes (cli, spec, options.fields);
 }

@@ -143,8 +143,9 @@ join (JsonObject *parent, const char *member, const char *wanted)
   for (guint i = 0; i < skerry_json_length (array); i++)
     {
       const char *text = skerry_json_as_string (json_array_get_element (array, i));
+      JsonObject *item = skerry_json_object_at (array, i);
 
-      append_item (list, text != NULL ? text : skerry_json_get_string (skerry_json_object_at (array, i), "id"));
+      append_item (list, text ?: skerry_json_get_string (item, "id") ?: skerry_json_get_string (item, "path"));
     }
   for (GList *name = names; name != NULL; name = name->next)
     if (wanted == NULL || g_strcmp0 (skerry_json_get_string (object, name->data), wanted) == 0)
@@ -166,8 +167,13 @@ add_settings (SkerryTable *table, JsonObject *spec)
   take_fact (table, _ ("Asks before"), join (spec, "permissions", "ask"));
   take_fact (table, _ ("Denied"), join (spec, "permissions", "deny"));
   take_fact (table, _ ("Hidden files"), join (spec, "hiddenFiles", NULL));
+  take_fact (table, _ ("Let in"), join (spec, "letIn", NULL));
+  take_fact (table, _ ("Copied"), join (spec, "copy", NULL));
+  take_fact (table, _ ("Left out"), join (spec, "leaveOut", NULL));
+  take_fact (table, _ ("Shared folders"), join (spec, "sharedFolders", NULL));
   add_fact (table, _ ("Network"), skerry_json_get_string (spec, "network"));
-  add_fact (table, _ ("Git"), skerry_json_get_boolean (spec, "gitWritable", FALSE) ? _ ("writable") : _ ("read-only"));
+  add_fact (table, _ ("Git"),
+            skerry_json_get_boolean (spec, "gitWritable", FALSE) ? _ ("commits come out") : _ ("commits stay inside"));
   add_fact (table, _ ("Git name"), skerry_json_get_string (git, "userName"));
   add_fact (table, _ ("Git email"), skerry_json_get_string (git, "userEmail"));
   take_fact (table, _ ("Memory"),

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-paths.h"
 #include "container/skerry-sandbox-layout.h"
 #include "environment/skerry-catalog.h"
 #include "environment/skerry-dockerfile.h"
@@ -232,6 +233,24 @@ skerry_spec_dup_rules (const SkerrySpec *self)
     for (const char *const *folder = skerry_agent_kind_get_plugin_folders (self->agent); folder && *folder; folder++)
       skerry_rules_leave_out (rules, *folder);
   return rules;
+}
+
+GStrv
+skerry_spec_dup_settled_paths (const SkerrySpec *self)
+{
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+
+  g_strv_builder_addv (paths, (const char **) self->copied);
+  g_strv_builder_addv (paths, (const char **) self->left_out);
+  for (guint i = 0; i < self->shared_folders->len; i++)
+    {
+      const SkerrySharedFolder *folder = self->shared_folders->pdata[i];
+      g_autofree char *full = g_canonicalize_filename (folder->path, self->project);
+
+      if (skerry_path_is_within (full, self->project))
+        g_strv_builder_add (paths, g_str_equal (full, self->project) ? "." : full + strlen (self->project) + 1);
+    }
+  return g_strv_builder_end (paths);
 }
 
 void

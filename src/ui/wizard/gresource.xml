@@ -4,6 +4,7 @@
     <file alias="css/wizard.css">wizard.css</file>
     <file alias="ui/skerry-account-card.ui">sections/skerry-account-card.ui</file>
     <file alias="ui/skerry-accounts-section.ui">sections/skerry-accounts-section.ui</file>
+    <file alias="ui/skerry-folders-section.ui">sections/skerry-folders-section.ui</file>
     <file alias="ui/skerry-git-section.ui">sections/skerry-git-section.ui</file>
     <file alias="ui/skerry-hidden-section.ui">sections/skerry-hidden-section.ui</file>
     <file alias="ui/skerry-limits-section.ui">sections/skerry-limits-section.ui</file>

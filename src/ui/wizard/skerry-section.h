@@ -15,7 +15,8 @@ struct _SkerrySectionClass
 
   /* @edited is NULL for a new sandbox. */
   void (*load) (SkerrySection *self, const SkerrySpec *spec, SkerrySandbox *edited);
-  /* Optional. @moved says that the form was for another folder until now. */
+  /* Optional. @moved says that the form was for another folder until now. The scan has a survey then, and
+   * otherwise only the first time. */
   void (*scan) (SkerrySection *self, const SkerryProjectScan *scan, gboolean moved);
   /* Optional. The user chose @profile, or none. */
   void (*inherit) (SkerrySection *self, const SkerryProfileSnapshot *profile);

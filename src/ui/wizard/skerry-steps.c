@@ -6,6 +6,7 @@
 
 #include "ui/wizard/sections/skerry-accounts-section.h"
 #include "ui/wizard/sections/skerry-env-set-section.h"
+#include "ui/wizard/sections/skerry-folders-section.h"
 #include "ui/wizard/sections/skerry-git-section.h"
 #include "ui/wizard/sections/skerry-hidden-section.h"
 #include "ui/wizard/sections/skerry-limits-section.h"
@@ -28,9 +29,9 @@ static const struct
   { 0, skerry_project_section_get_type },     { 0, skerry_profile_section_get_type },
   { 1, skerry_technology_section_get_type },  { 2, skerry_accounts_section_get_type },
   { 2, skerry_permissions_section_get_type }, { 2, skerry_hidden_section_get_type },
-  { 2, skerry_network_section_get_type },     { 2, skerry_git_section_get_type },
-  { 2, skerry_limits_section_get_type },      { 2, skerry_env_set_section_get_type },
-  { 3, skerry_review_section_get_type },
+  { 2, skerry_folders_section_get_type },     { 2, skerry_network_section_get_type },
+  { 2, skerry_git_section_get_type },         { 2, skerry_limits_section_get_type },
+  { 2, skerry_env_set_section_get_type },     { 3, skerry_review_section_get_type },
 };
 
 #define N_SECTIONS G_N_ELEMENTS (layout)

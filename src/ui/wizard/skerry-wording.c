@@ -8,6 +8,8 @@
 #include "ui/common/skerry-core.h"
 #include "ui/network/skerry-network-mode.h"
 
+#define MAX_LISTED_SECRETS 8
+
 static void add_item (GString *list, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 static void
@@ -112,11 +114,57 @@ list_accounts (GString *list, const SkerrySpec *spec)
 static void
 list_git (GString *list, const SkerrySpec *spec)
 {
-  add_item (list, "%s", spec->git_writable ? _ ("The agent can commit") : _ ("History is read-only"));
+  add_item (list, "%s", spec->git_writable ? _ ("Commits come out") : _ ("Commits stay inside"));
   if (*spec->git_name != '\0')
     add_item (list, "%s", spec->git_name);
   if (*spec->git_email != '\0')
     add_item (list, "%s", spec->git_email);
+}
+
+static void
+list_hidden (GString *list, const SkerrySpec *spec, const SkerrySurvey *survey)
+{
+  g_autoptr (GPtrArray) secrets =
+      survey != NULL ? skerry_survey_list_secrets (survey, spec->let_in) : g_ptr_array_new ();
+  g_autoptr (GList) named = skerry_spec_list_hidden (spec);
+  guint count = 0;
+
+  for (guint i = 0; i < secrets->len; i++)
+    {
+      const SkerrySurveySecret *secret = secrets->pdata[i];
+
+      if (!g_hash_table_contains (spec->hidden, secret->path) && ++count <= MAX_LISTED_SECRETS)
+        add_item (list, "%s", secret->path);
+    }
+  for (GList *path = named; path != NULL; path = path->next)
+    add_item (list, "%s", (char *) path->data);
+  if (count > MAX_LISTED_SECRETS)
+    add_item (list, ngettext ("%u more", "%u more", count - MAX_LISTED_SECRETS), count - MAX_LISTED_SECRETS);
+}
+
+static const char *
+describe_path (const char *path)
+{
+  return g_str_equal (path, ".") ? _ ("The Whole Project") : path;
+}
+
+static void
+list_paths (GString *list, GStrv paths)
+{
+  for (; *paths != NULL; paths++)
+    add_item (list, "%s", describe_path (*paths));
+}
+
+static void
+list_shared (GString *list, const SkerrySpec *spec)
+{
+  for (guint i = 0; i < spec->shared_folders->len; i++)
+    {
+      const SkerrySharedFolder *folder = spec->shared_folders->pdata[i];
+
+      add_item (list, folder->writable ? _ ("%s (writable, with no undo)") : _ ("%s (read-only)"),
+                describe_path (folder->path));
+    }
 }
 
 static void
@@ -151,11 +199,10 @@ add_line (GStrvBuilder *lines, const char *title, GString *list)
 }
 
 GStrv
-skerry_word_summary (const SkerrySpec *spec)
+skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
 {
   g_autoptr (GStrvBuilder) lines = g_strv_builder_new ();
   g_autoptr (GString) list = g_string_new (NULL);
-  g_autoptr (GList) hidden = g_list_sort (g_hash_table_get_keys (spec->hidden), (GCompareFunc) g_strcmp0);
   g_autofree char *permissions = skerry_word_permissions (spec->permissions);
   SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), spec->profile);
   SkerryProfileSnapshot *inherited = profile != NULL ? skerry_profile_get_snapshot (profile) : NULL;
@@ -167,7 +214,6 @@ skerry_word_summary (const SkerrySpec *spec)
     add_line (lines, _ ("Profile"), g_string_assign (list, inherited->name));
   if (inherited != NULL && inherited->remote)
     add_line (lines, _ ("Server"), g_string_assign (list, inherited->server_name));
-  add_line (lines, _ ("Repository"), g_string_assign (list, spec->repository));
   list_technologies (list, spec, SKERRY_TECHNOLOGY_RUNTIME);
   add_line (lines, _ ("Runtimes"), list);
   list_technologies (list, spec, SKERRY_TECHNOLOGY_TOOL);
@@ -188,9 +234,16 @@ skerry_word_summary (const SkerrySpec *spec)
   add_line (lines, _ ("Permissions"), list);
   list_git (list, spec);
   add_line (lines, _ ("Git"), list);
-  for (GList *path = hidden; path != NULL; path = path->next)
-    add_item (list, "%s", (char *) path->data);
+  list_hidden (list, spec, survey);
   add_line (lines, _ ("Hidden Files"), list);
+  list_paths (list, spec->let_in);
+  add_line (lines, _ ("Let In"), list);
+  list_paths (list, spec->copied);
+  add_line (lines, _ ("Copied"), list);
+  list_paths (list, spec->left_out);
+  add_line (lines, _ ("Left Out"), list);
+  list_shared (list, spec);
+  add_line (lines, _ ("Shared Folders"), list);
   add_item (list, "%s", skerry_network_mode_get_title (spec->network));
   if (n_hosts > 0)
     add_item (list, ngettext ("%u more host allowed", "%u more hosts allowed", n_hosts), n_hosts);

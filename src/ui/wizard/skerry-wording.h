@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sandboxes/spec/skerry-spec.h"
+#include "workspace/rules/skerry-survey.h"
 
 /* Exact, and in a form that skerry_parse_memory() reads back. */
 char *skerry_word_memory (guint64 bytes);
@@ -8,4 +9,4 @@ char *skerry_word_permissions (GHashTable *permissions);
 /* Their names, or NULL for none. */
 char *skerry_word_env_set (SkerryEnvSet *env_set, SkerryEnvItemKind kind);
 /* Titles and values, alternating. */
-GStrv skerry_word_summary (const SkerrySpec *spec);
+GStrv skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey);

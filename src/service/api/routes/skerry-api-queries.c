@@ -263,14 +263,81 @@ list_technologies (const SkerryProjectScan *scan, SkerryTechnologyKind kind)
   return skerry_json_array (ids);
 }
 
+/* The request's choices about files, tidied. */
+static SkerrySpec *
+read_file_choices (SkerryApiRequest *request, GError **error)
+{
+  static const char *const members[] = { "hiddenFiles", "letIn", "copy", "leaveOut", "sharedFolders" };
+  g_autoptr (JsonObject) fields = json_object_new ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (members); i++)
+    if (skerry_json_get (request->body, members[i]) != NULL)
+      json_object_set_member (fields, members[i], json_object_dup_member (request->body, members[i]));
+
+  g_autoptr (SkerrySpec) spec = skerry_spec_from_json (fields, error);
+
+  for (SkerrySpecField field = SKERRY_SPEC_HIDDEN; spec != NULL && field <= SKERRY_SPEC_SHARED_FOLDERS; field++)
+    if (!skerry_spec_check_field (spec, field, error))
+      return NULL;
+  return g_steal_pointer (&spec);
+}
+
+static JsonNode *
+list_secrets (const SkerrySurvey *survey, const SkerrySpec *choices)
+{
+  g_autoptr (GPtrArray) secrets = skerry_survey_list_secrets (survey, choices->let_in);
+  JsonArray *paths = json_array_new ();
+
+  for (guint i = 0; i < secrets->len; i++)
+    json_array_add_string_element (paths, ((SkerrySurveySecret *) secrets->pdata[i])->path);
+  return skerry_json_array (paths);
+}
+
+static JsonNode *
+list_unmatched (const SkerrySurvey *survey, const SkerrySpec *choices)
+{
+  g_autoptr (GList) hidden = skerry_spec_list_hidden (choices);
+  const GStrv lists[] = { choices->let_in, choices->copied, choices->left_out };
+  JsonArray *patterns = json_array_new ();
+
+  for (GList *pattern = hidden; pattern != NULL; pattern = pattern->next)
+    if (!skerry_survey_has_match (survey, pattern->data))
+      json_array_add_string_element (patterns, pattern->data);
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (char **pattern = lists[i]; *pattern != NULL; pattern++)
+      if (!skerry_survey_has_match (survey, *pattern))
+        json_array_add_string_element (patterns, *pattern);
+  return skerry_json_array (patterns);
+}
+
+static void
+add_sizes (JsonObject *found, const SkerrySurvey *survey, const SkerrySpec *choices)
+{
+  g_auto (GStrv) settled = skerry_spec_dup_settled_paths (choices);
+  guint64 size = 0;
+  g_autoptr (GPtrArray) parts = skerry_survey_list_large (survey, settled, &size);
+  JsonArray *large = json_array_new ();
+
+  for (guint i = 0; i < parts->len; i++)
+    {
+      const SkerrySurveyPart *part = parts->pdata[i];
+
+      json_array_add_object_element (large, skerry_json_new ("path", skerry_json_string (part->path), "size",
+                                                             skerry_json_int ((gint64) part->size), NULL));
+    }
+  json_object_set_int_member (found, "size", (gint64) size);
+  json_object_set_array_member (found, "large", large);
+}
+
 static void
 scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryApiRequest) request = user_data;
   g_autoptr (GError) error = NULL;
   g_autoptr (SkerryProjectScan) scan = skerry_sandboxes_scan_project_finish (SKERRY_SANDBOXES (source), result, &error);
+  g_autoptr (SkerrySpec) choices = scan != NULL ? read_file_choices (request, &error) : NULL;
 
-  if (scan == NULL)
+  if (choices == NULL)
     {
       skerry_api_request_fail (request, error);
       return;
@@ -278,12 +345,15 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   JsonObject *found = json_object_new ();
 
+  skerry_take_string (&choices->project, g_strdup (scan->path));
   json_object_set_string_member (found, "projectMount", scan->path);
   json_object_set_string_member (found, "name", scan->suggested_name);
   json_object_set_member (found, "runtimes", list_technologies (scan, SKERRY_TECHNOLOGY_RUNTIME));
   json_object_set_member (found, "tools", list_technologies (scan, SKERRY_TECHNOLOGY_TOOL));
   json_object_set_member (found, "services", list_technologies (scan, SKERRY_TECHNOLOGY_SERVICE));
-  json_object_set_member (found, "secretFiles", skerry_json_strv ((const char *const *) scan->secret_files));
+  json_object_set_member (found, "secretFiles", list_secrets (scan->survey, choices));
+  json_object_set_member (found, "unmatched", list_unmatched (scan->survey, choices));
+  add_sizes (found, scan->survey, choices);
   json_object_set_member (found, "agentFiles", skerry_json_strv ((const char *const *) scan->agent_files));
   json_object_set_string_member (found, "repository", scan->linked_repository);
   reply_with (request, found);
@@ -297,6 +367,6 @@ skerry_api_survey (SkerryApiRequest *request)
 
   if (skerry_api_request_require_string (request, "projectMount", &path) &&
       skerry_api_request_read_string (request, "profile", &profile))
-    skerry_sandboxes_scan_project_async (skerry_service_get_sandboxes (request->service), profile, NULL, path,
+    skerry_sandboxes_scan_project_async (skerry_service_get_sandboxes (request->service), profile, NULL, path, TRUE,
                                          request->cancellable, scanned_cb, g_object_ref (request));
 }

@@ -17,10 +17,8 @@ struct _SkerryGitSection
   GtkEditable *email_row;
   AdwComboRow *autocrlf_row;
   SkerryToggleRow *commit_row;
-  SkerryToggleRow *repository_row;
 
   GCancellable *cancellable; /* Of the reading of the user's configuration. */
-  char *repository;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryGitSection, skerry_git_section, SKERRY_TYPE_SECTION)
@@ -86,32 +84,10 @@ skerry_git_section_load (SkerrySection *section, const SkerrySpec *spec, SkerryS
   gtk_editable_set_text (self->email_row, spec->git_email);
   set_autocrlf (self, spec->git_autocrlf);
   skerry_toggle_row_set_active (self->commit_row, spec->git_writable);
-  skerry_toggle_row_set_active (self->repository_row, *spec->repository != '\0');
-  g_free (self->repository);
-  self->repository = g_strdup (spec->repository);
 
   stop_reading (self);
   if (edited == NULL)
     read_configuration (self);
-}
-
-static void
-skerry_git_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
-{
-  SkerryGitSection *self = SKERRY_GIT_SECTION (section);
-  const char *repository = scan->linked_repository != NULL ? scan->linked_repository : "";
-  g_autofree char *shown = g_filename_display_name (repository);
-  g_autofree char *subtitle = g_strdup_printf (
-      _ ("This is a linked worktree or a submodule. For git to work, the agent must see %s, with all its branches."),
-      shown);
-
-  /* The user agrees to one repository, not to whichever the folder points at later. */
-  if (!g_str_equal (repository, self->repository))
-    skerry_toggle_row_set_active (self->repository_row, FALSE);
-  g_free (self->repository);
-  self->repository = g_strdup (repository);
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self->repository_row), subtitle);
-  gtk_widget_set_visible (GTK_WIDGET (self->repository_row), *repository != '\0');
 }
 
 static gboolean
@@ -124,8 +100,6 @@ skerry_git_section_save (SkerrySection *section, SkerrySpec *spec)
   g_free (spec->git_autocrlf);
   spec->git_autocrlf = g_strdup (autocrlf_values[adw_combo_row_get_selected (self->autocrlf_row)]);
   spec->git_writable = skerry_toggle_row_get_active (self->commit_row);
-  g_free (spec->repository);
-  spec->repository = g_strdup (skerry_toggle_row_get_active (self->repository_row) ? self->repository : "");
   return TRUE;
 }
 
@@ -135,7 +109,6 @@ skerry_git_section_dispose (GObject *object)
   SkerryGitSection *self = SKERRY_GIT_SECTION (object);
 
   stop_reading (self);
-  g_clear_pointer (&self->repository, g_free);
 
   G_OBJECT_CLASS (skerry_git_section_parent_class)->dispose (object);
 }
@@ -147,7 +120,6 @@ skerry_git_section_class_init (SkerryGitSectionClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = skerry_git_section_dispose;
   SKERRY_SECTION_CLASS (klass)->load = skerry_git_section_load;
-  SKERRY_SECTION_CLASS (klass)->scan = skerry_git_section_apply_scan;
   SKERRY_SECTION_CLASS (klass)->save = skerry_git_section_save;
 
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);
@@ -156,7 +128,6 @@ skerry_git_section_class_init (SkerryGitSectionClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryGitSection, email_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryGitSection, autocrlf_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryGitSection, commit_row);
-  gtk_widget_class_bind_template_child (widget_class, SkerryGitSection, repository_row);
 }
 
 static void

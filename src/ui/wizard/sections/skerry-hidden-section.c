@@ -7,11 +7,17 @@
 #include "ui/common/rows/skerry-content-row.h"
 #include "ui/common/rows/skerry-toggle-row.h"
 
+/* A project can have thousands of secrets, all hidden whether or not they have a row. */
+#define FIRST_ROWS 12
+
 typedef struct
 {
   SkerryToggleRow *row;
   GtkWidget *substitute_row;
   GtkTextView *substitute;
+  gboolean is_named;                /* The user hid it, so it stays hidden whatever it holds. */
+  gboolean is_let_in;               /* The user let it in, by name. */
+  const SkerrySurveySecret *secret; /* In the survey, or NULL. */
 } File;
 
 struct _SkerryHiddenSection
@@ -19,11 +25,13 @@ struct _SkerryHiddenSection
   SkerrySection parent_instance;
 
   GtkListBox *list;
+  GtkWidget *more_row;
   GtkWidget *add_row;
-  GtkLabel *dependencies_label;
+  GtkWidget *let_in_row;
 
-  GHashTable *files; /* A path in the project, to its File. */
-  gboolean ticks_new_files;
+  GHashTable *files; /* A path or pattern in the project, to its File. */
+  SkerrySurvey *survey;
+  gboolean is_editing;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryHiddenSection, skerry_hidden_section, SKERRY_TYPE_SECTION)
@@ -31,7 +39,36 @@ G_DEFINE_FINAL_TYPE (SkerryHiddenSection, skerry_hidden_section, SKERRY_TYPE_SEC
 static void
 insert_row (SkerryHiddenSection *self, gpointer row)
 {
-  gtk_list_box_insert (self->list, row, gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (self->add_row)));
+  gtk_list_box_insert (self->list, row, gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (self->more_row)));
+}
+
+static const char *
+describe (SkerryHiddenSection *self, const char *path, const File *file)
+{
+  if (self->survey != NULL && file->secret == NULL && !skerry_survey_has_match (self->survey, path))
+    return _ ("Matches nothing in the project now");
+  if (!skerry_toggle_row_get_active (file->row))
+    return file->secret != NULL || file->is_let_in ? _ ("Let in: the agent and its model can read it") : "";
+  if (file->secret != NULL && file->secret->is_partial && !file->is_named)
+    return _ ("Enters with only the secret removed");
+  return "";
+}
+
+static void
+update_subtitle (gpointer path, gpointer file, gpointer self)
+{
+  adw_action_row_set_subtitle (ADW_ACTION_ROW (((File *) file)->row), describe (self, path, file));
+}
+
+static void
+toggled_cb (SkerryHiddenSection *self, GParamSpec *pspec, SkerryToggleRow *row)
+{
+  GHashTableIter iter;
+  gpointer path, file;
+
+  for (g_hash_table_iter_init (&iter, self->files); g_hash_table_iter_next (&iter, &path, &file);)
+    if (((File *) file)->row == row)
+      update_subtitle (path, file, self);
 }
 
 static File *
@@ -41,7 +78,7 @@ add_file (SkerryHiddenSection *self, const char *path, gboolean hidden, const ch
   g_autofree char *label = g_strdup_printf (_ ("Substitute for %s"), title);
   GtkWidget *button = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", _ ("Substitute"), "valign", GTK_ALIGN_CENTER,
                                     "has-frame", FALSE, "active", *substitute != '\0', "tooltip-text", label, NULL);
-  File *file = g_new (File, 1);
+  File *file = g_new0 (File, 1);
 
   file->row = skerry_toggle_row_new (title, "");
   file->substitute = g_object_new (GTK_TYPE_TEXT_VIEW, "monospace", TRUE, "accepts-tab", FALSE, "wrap-mode",
@@ -55,6 +92,7 @@ add_file (SkerryHiddenSection *self, const char *path, gboolean hidden, const ch
   g_object_bind_property (button, "active", file->substitute_row, "visible", G_BINDING_SYNC_CREATE);
   g_object_bind_property (file->row, "active", button, "sensitive", G_BINDING_SYNC_CREATE);
   g_object_bind_property (file->row, "active", file->substitute_row, "sensitive", G_BINDING_SYNC_CREATE);
+  g_signal_connect_object (file->row, "notify::active", G_CALLBACK (toggled_cb), self, G_CONNECT_SWAPPED);
 
   insert_row (self, file->row);
   insert_row (self, file->substitute_row);
@@ -72,98 +110,178 @@ remove_rows (gpointer path, gpointer data, gpointer list)
   return TRUE;
 }
 
-/* Takes the path that was typed, if there is one. */
+/* Takes the path that was typed in @entry, if there is one. */
 static gboolean
-add_typed_file (SkerryHiddenSection *self)
+take_typed (SkerryHiddenSection *self, GtkWidget *entry)
 {
-  g_autofree char *typed = g_strstrip (g_strdup (gtk_editable_get_text (GTK_EDITABLE (self->add_row))));
-  g_autoptr (SkerrySpec) trial = skerry_spec_new ();
+  g_autofree char *path = g_strstrip (g_strdup (gtk_editable_get_text (GTK_EDITABLE (entry))));
+  gboolean hides = entry == self->add_row;
   g_autoptr (GError) error = NULL;
-  const char *path = g_str_has_prefix (typed, "./") ? typed + 2 : typed;
-  File *file;
 
-  if (*typed == '\0')
+  if (*path == '\0')
     return TRUE;
-  g_hash_table_insert (trial->hidden, g_strdup (path), g_strdup (""));
-  if (!skerry_spec_check_field (trial, SKERRY_SPEC_HIDDEN, &error))
-    return skerry_field_report (self->add_row, error);
+  if (!skerry_rules_tidy_path (path, &error))
+    return skerry_field_report (entry, error);
 
-  file = g_hash_table_lookup (self->files, path);
-  skerry_toggle_row_set_active ((file != NULL ? file : add_file (self, path, TRUE, ""))->row, TRUE);
-  gtk_editable_set_text (GTK_EDITABLE (self->add_row), "");
+  File *file = g_hash_table_lookup (self->files, path) ?: add_file (self, path, hides, "");
+
+  file->is_named = hides;
+  file->is_let_in = !hides;
+  skerry_toggle_row_set_active (file->row, hides);
+  update_subtitle (path, file, self);
+  gtk_editable_set_text (GTK_EDITABLE (entry), "");
   return TRUE;
 }
 
 static void
-add_cb (SkerryHiddenSection *self)
+add_cb (SkerryHiddenSection *self, GtkWidget *entry)
 {
-  add_typed_file (self);
+  take_typed (self, entry);
+}
+
+/* The paths of the rows that let something in. */
+static GStrv
+dup_let_in (SkerryHiddenSection *self)
+{
+  g_autoptr (GList) paths = g_list_sort (g_hash_table_get_keys (self->files), (GCompareFunc) g_strcmp0);
+  g_autoptr (GStrvBuilder) let_in = g_strv_builder_new ();
+
+  for (GList *path = paths; path != NULL; path = path->next)
+    {
+      const File *file = g_hash_table_lookup (self->files, path->data);
+
+      if (!skerry_toggle_row_get_active (file->row) && (file->secret != NULL || file->is_let_in))
+        g_strv_builder_add (let_in, path->data);
+    }
+  return g_strv_builder_end (let_in);
+}
+
+/* Gives the survey's secrets rows, up to @limit new ones. */
+static void
+show_secrets (SkerryHiddenSection *self, guint limit)
+{
+  g_auto (GStrv) let_in = dup_let_in (self);
+  g_autoptr (GPtrArray) secrets = skerry_survey_list_secrets (self->survey, let_in);
+  guint added = 0;
+  guint rest = 0;
+
+  for (guint i = 0; i < secrets->len; i++)
+    {
+      const SkerrySurveySecret *secret = secrets->pdata[i];
+      File *file = g_hash_table_lookup (self->files, secret->path);
+
+      if (file == NULL && added++ < limit)
+        file = add_file (self, secret->path, TRUE, "");
+      if (file != NULL)
+        file->secret = secret;
+      else
+        rest++;
+    }
+  g_hash_table_foreach (self->files, update_subtitle, self);
+
+  g_autofree char *title =
+      g_strdup_printf (ngettext ("Show %u More Hidden File", "Show %u More Hidden Files", rest), rest);
+
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (self->more_row), title);
+  gtk_widget_set_visible (self->more_row, rest > 0);
+}
+
+static void
+more_cb (SkerryHiddenSection *self)
+{
+  int place = gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (self->more_row));
+
+  show_secrets (self, SKERRY_MAX_LIST_LENGTH);
+  gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, place)));
 }
 
 static void
 skerry_hidden_section_load (SkerrySection *section, const SkerrySpec *spec, SkerrySandbox *edited)
 {
   SkerryHiddenSection *self = SKERRY_HIDDEN_SECTION (section);
-  g_autoptr (GList) paths = g_list_sort (g_hash_table_get_keys (spec->hidden), (GCompareFunc) g_strcmp0);
+  g_autoptr (GList) paths = skerry_spec_list_hidden (spec);
 
-  /* If an existing sandbox does not hide a file, the user chose that. */
-  self->ticks_new_files = edited == NULL || skerry_sandbox_get_foreign (edited);
+  self->is_editing = edited != NULL;
   g_hash_table_foreach_remove (self->files, remove_rows, self->list);
+  g_clear_pointer (&self->survey, skerry_survey_unref);
+  gtk_widget_set_visible (self->more_row, FALSE);
   for (GList *path = paths; path != NULL; path = path->next)
-    add_file (self, path->data, TRUE, g_hash_table_lookup (spec->hidden, path->data));
+    add_file (self, path->data, TRUE, g_hash_table_lookup (spec->hidden, path->data))->is_named = TRUE;
+  for (char **path = spec->let_in; *path != NULL; path++)
+    if (!g_hash_table_contains (self->files, *path))
+      add_file (self, *path, FALSE, "")->is_let_in = TRUE;
+  g_hash_table_foreach (self->files, update_subtitle, self);
+}
+
+/* A sandbox whose folder was renamed goes on hiding what it hid. What was let in may now be another file. */
+static gboolean
+remove_for_move (gpointer path, gpointer data, gpointer user_data)
+{
+  SkerryHiddenSection *self = user_data;
+  File *file = data;
+
+  if (self->is_editing && file->is_named && skerry_toggle_row_get_active (file->row))
+    return FALSE;
+  return remove_rows (path, file, self->list);
+}
+
+static void
+forget_secret (gpointer path, gpointer data, gpointer unused)
+{
+  File *file = data;
+
+  file->is_let_in |= file->secret != NULL && !skerry_toggle_row_get_active (file->row);
+  file->secret = NULL;
 }
 
 static void
 skerry_hidden_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
 {
   SkerryHiddenSection *self = SKERRY_HIDDEN_SECTION (section);
-  g_autofree char *folders = g_strjoinv (", ", scan->dependency_folders);
-  g_autofree char *shown = g_filename_display_name (folders);
-  g_autofree char *note = g_strdup_printf (
-      ngettext ("%s gets an empty volume of its own inside, so the agent’s installs do not break yours.",
-                "%s each get an empty volume of their own inside, so the agent’s installs do not break yours.",
-                g_strv_length (scan->dependency_folders)),
-      shown);
 
+  if (scan->survey == NULL)
+    return;
   if (moved)
-    {
-      self->ticks_new_files = TRUE;
-      g_hash_table_foreach_remove (self->files, remove_rows, self->list);
-    }
-  for (char **path = scan->secret_files; *path != NULL; path++)
-    if (!g_hash_table_contains (self->files, *path))
-      add_file (self, *path, self->ticks_new_files, "");
-
-  gtk_label_set_text (self->dependencies_label, note);
-  gtk_widget_set_visible (GTK_WIDGET (self->dependencies_label), *folders != '\0');
+    g_hash_table_foreach_remove (self->files, remove_for_move, self);
+  g_hash_table_foreach (self->files, forget_secret, NULL);
+  g_clear_pointer (&self->survey, skerry_survey_unref);
+  self->survey = skerry_survey_ref (scan->survey);
+  show_secrets (self, FIRST_ROWS);
 }
 
+/* A secret that was only found needs no listing, and listing it would empty a file that can enter in part. */
 static void
 save_file (gpointer path, gpointer data, gpointer hidden)
 {
   File *file = data;
+  gboolean has_substitute = gtk_widget_get_visible (file->substitute_row);
 
-  if (skerry_toggle_row_get_active (file->row))
+  if (skerry_toggle_row_get_active (file->row) && (file->is_named || has_substitute))
     g_hash_table_insert (hidden, g_strdup (path),
-                         gtk_widget_get_visible (file->substitute_row) ? skerry_field_dup_text (file->substitute)
-                                                                       : g_strdup (""));
+                         has_substitute ? skerry_field_dup_text (file->substitute) : g_strdup (""));
 }
 
 static gboolean
 skerry_hidden_section_save (SkerrySection *section, SkerrySpec *spec)
 {
   SkerryHiddenSection *self = SKERRY_HIDDEN_SECTION (section);
-  gboolean valid = add_typed_file (self);
+  gboolean valid = take_typed (self, self->add_row);
 
+  valid &= take_typed (self, self->let_in_row);
   g_hash_table_remove_all (spec->hidden);
   g_hash_table_foreach (self->files, save_file, spec->hidden);
+  g_strfreev (spec->let_in);
+  spec->let_in = dup_let_in (self);
   return valid;
 }
 
 static void
 skerry_hidden_section_finalize (GObject *object)
 {
-  g_hash_table_unref (SKERRY_HIDDEN_SECTION (object)->files);
+  SkerryHiddenSection *self = SKERRY_HIDDEN_SECTION (object);
+
+  g_hash_table_unref (self->files);
+  g_clear_pointer (&self->survey, skerry_survey_unref);
 
   G_OBJECT_CLASS (skerry_hidden_section_parent_class)->finalize (object);
 }
@@ -181,7 +299,9 @@ skerry_hidden_section_class_init (SkerryHiddenSectionClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-hidden-section.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryHiddenSection, list);
   gtk_widget_class_bind_template_child (widget_class, SkerryHiddenSection, add_row);
-  gtk_widget_class_bind_template_child (widget_class, SkerryHiddenSection, dependencies_label);
+  gtk_widget_class_bind_template_child (widget_class, SkerryHiddenSection, let_in_row);
+  gtk_widget_class_bind_template_child (widget_class, SkerryHiddenSection, more_row);
+  gtk_widget_class_bind_template_callback (widget_class, more_cb);
   gtk_widget_class_bind_template_callback (widget_class, add_cb);
 }
 
@@ -191,4 +311,5 @@ skerry_hidden_section_init (SkerryHiddenSection *self)
   self->files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   gtk_widget_init_template (GTK_WIDGET (self));
   skerry_section_own_field (SKERRY_SECTION (self), SKERRY_SPEC_HIDDEN, self->add_row);
+  skerry_section_own_field (SKERRY_SECTION (self), SKERRY_SPEC_LET_IN, self->let_in_row);
 }

@@ -37,6 +37,7 @@ struct _SkerryProjectSection
   guint pause;
   char *path; /* Of the last good scan. */
   char *suggested_name;
+  gboolean is_surveyed; /* A survey of a large project takes seconds, so a step forward does not repeat it. */
 };
 
 enum
@@ -68,6 +69,8 @@ suggest_name (SkerryProjectSection *self, const char *name)
   skerry_field_read (self->name_row, &self->suggested_name);
 }
 
+static void start_scan (SkerryProjectSection *self, Purpose purpose);
+
 static void
 scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
@@ -82,6 +85,12 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     {
       gboolean moved = g_strcmp0 (self->path, scan->path) != 0;
 
+      self->is_surveyed = !moved || scan->survey != NULL;
+      if (!self->is_surveyed)
+        {
+          start_scan (self, self->purpose);
+          return;
+        }
       g_free (self->path);
       self->path = g_strdup (scan->path);
       /* A suggestion must not land in the middle of what is being typed. */
@@ -110,8 +119,8 @@ start_scan (SkerryProjectSection *self, Purpose purpose)
   self->cancellable = g_cancellable_new ();
   self->purpose = purpose;
   skerry_sandboxes_scan_project_async (get_sandboxes (), self->profile, self->edited,
-                                       gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), self->cancellable,
-                                       scanned_cb, self);
+                                       gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), !self->is_surveyed,
+                                       self->cancellable, scanned_cb, self);
 }
 
 static void
@@ -127,6 +136,7 @@ static void
 folder_changed_cb (SkerryProjectSection *self)
 {
   stop_scan (self);
+  self->is_surveyed = FALSE;
   self->pause = g_timeout_add_once (TYPING_PAUSE_MS, paused_cb, self);
 }
 
@@ -157,7 +167,10 @@ set_location (SkerryProjectSection *self, const char *profile, const char *serve
 {
   g_autofree char *remote = server != NULL ? skerry_describe_remote_project (server) : NULL;
   g_autofree char *description = g_markup_escape_text (
-      remote != NULL ? remote : _ ("The agent can read and change this folder, and no other on your computer."), -1);
+      remote != NULL
+          ? remote
+          : _ ("The agent works on a copy of this folder. Changes flow both ways, and you can undo the agent’s."),
+      -1);
   g_autofree char *hint =
       g_strjoin (" ",
                  remote != NULL ? _ ("Type the folder’s path on that machine.")
@@ -195,6 +208,7 @@ skerry_project_section_load (SkerrySection *section, const SkerrySpec *spec, Ske
   SkerryProjectSection *self = SKERRY_PROJECT_SECTION (section);
 
   g_set_object (&self->edited, edited);
+  self->is_surveyed = FALSE;
   set_location (self, spec->profile, edited != NULL ? skerry_sandbox_get_server_name (edited) : NULL);
   g_free (self->path);
   self->path = edited != NULL ? g_strdup (spec->project) : NULL;

@@ -20,6 +20,7 @@ struct _SkerryReviewSection
   SkerryCodeView *dockerfile_view;
 
   SkerrySpec *spec; /* The one summarized. */
+  SkerrySurvey *survey;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryReviewSection, skerry_review_section, SKERRY_TYPE_SECTION)
@@ -71,9 +72,21 @@ skerry_review_section_load (SkerrySection *section, const SkerrySpec *spec, Sker
 }
 
 static void
+skerry_review_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
+{
+  SkerryReviewSection *self = SKERRY_REVIEW_SECTION (section);
+
+  if (scan->survey == NULL)
+    return;
+  g_clear_pointer (&self->survey, skerry_survey_unref);
+  self->survey = skerry_survey_ref (scan->survey);
+}
+
+static void
 skerry_review_section_finalize (GObject *object)
 {
   g_clear_pointer (&SKERRY_REVIEW_SECTION (object)->spec, skerry_spec_free);
+  g_clear_pointer (&SKERRY_REVIEW_SECTION (object)->survey, skerry_survey_unref);
 
   G_OBJECT_CLASS (skerry_review_section_parent_class)->finalize (object);
 }
@@ -85,6 +98,7 @@ skerry_review_section_class_init (SkerryReviewSectionClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = skerry_review_section_finalize;
   SKERRY_SECTION_CLASS (klass)->load = skerry_review_section_load;
+  SKERRY_SECTION_CLASS (klass)->scan = skerry_review_section_apply_scan;
   SKERRY_SECTION_CLASS (klass)->save = skerry_review_section_save;
 
   g_type_ensure (SKERRY_TYPE_CODE_VIEW);
@@ -108,7 +122,7 @@ skerry_review_section_init (SkerryReviewSection *self)
 void
 skerry_review_section_summarize (SkerryReviewSection *self, const SkerrySpec *spec)
 {
-  g_auto (GStrv) summary = skerry_word_summary (spec);
+  g_auto (GStrv) summary = skerry_word_summary (spec, self->survey);
 
   while (gtk_widget_get_first_child (GTK_WIDGET (self->summary)) != NULL)
     gtk_grid_remove_row (self->summary, 0);
