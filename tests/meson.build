@@ -18,6 +18,7 @@ python_tests = [
   'profiles/test_transfer.py',
   'store/test_opening.py',
   'window/test_data_files.py',
+  'workspace/test_survey.py',
   'workspace/test_lying_copy.py',
   'workspace/test_model.py',
   'workspace/test_sync.py',

@@ -80,6 +80,27 @@ def test_errors_have_a_status_of_their_own(run, project):
     assert failed.stdout == "" and "a/b" in json.loads(failed.stderr)["error"]
 
 
+def test_choices_about_files(run, api, project):
+    def spec(*fields):
+        return [api.info("shop")["spec"].get(field) for field in fields]
+
+    said = run("edit", "shop", "--hide", ".env", "--hide", "config/*.yml").stderr
+    assert said == "“config/*.yml” matches nothing in the project now.\n"
+    run("edit", "shop", "--let-in", "./.env", "--remove", "config/*.yml")
+    assert spec("hiddenFiles", "letIn") == [{}, [".env"]]
+    assert api.exec("shop", "cat .env") == (project / ".env").read_text()
+    run("edit", "shop", "--remove", ".env")
+    assert spec("letIn") == [None] and api.exec("shop", "cat .env") == ""
+    assert "system folder" in run("edit", "shop", "--share", "/etc", status=2).stderr
+
+
+def test_a_large_project_is_refused_before_the_build(run, shared_world):
+    large = shared_world.project("large", {"data/set": ""})
+    with open(large / "data/set", "wb") as sparse:
+        sparse.truncate(6 * 10 ** 9)
+    assert re.search("“data” has 6.0.GB.*--share", run("create", str(large), status=2).stderr)
+
+
 def test_a_failed_build_shows_the_end_of_its_log(terminal, api):
     terminal.run("skerry create Shop --name broken --package no-such-package-here 2>&1")
     assert terminal.status() == 1

@@ -8,6 +8,7 @@ fuzz_targets = static_library(
   'fuzz-masking.c',
   'fuzz-model-requests.c',
   'fuzz-proxy-requests.c',
+  'fuzz-secret-filter.c',
   'fuzz-socket-requests.c',
   'fuzz-sync-answers.c',
   dependencies: core,

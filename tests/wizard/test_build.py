@@ -72,7 +72,7 @@ def test_a_returning_user_fails_cancels_and_retries(window, api, sandbox):
     window.click("Test", "button")
     window.find("The test passed")
     window.go("Review")
-    assert {"The agent can commit", "Guarded, 7 more hosts allowed"} <= set(window.texts())
+    assert {"Commits come out", "Guarded, 7 more hosts allowed"} <= set(window.texts())
 
     def build(commands):
         window.fill("Custom RUN Commands", commands)

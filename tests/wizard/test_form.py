@@ -1,6 +1,6 @@
 """The four steps, without building anything."""
+import os
 import re
-import subprocess
 
 import pytest
 
@@ -45,7 +45,7 @@ def test_folder_and_name_are_refused_at_their_fields(window):
 
 
 def test_every_choice_reaches_the_review_and_survives_back(window, model):
-    project = window.world.project("shop", {"go.mod": "", ".env": "A=1", "a&b/<i>.pem": "", "opencode.json": "{}",
+    project = window.world.project("shop", {"go.mod": "", ".env": "A=1", "a&b/<i>.pem": "x", "opencode.json": "{}",
                                             "node_modules/x/index.js": ""})
     window.begin(project)
     window.fill("Name", "mine")
@@ -68,7 +68,6 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     window.screenshot("wizard-providers")
     assert window.field("Git Name").text == "Zoë Z O'Neil" and window.field("Git Email").text == "zoe@example.org"
     window.find("LF in Commits (input)")
-    window.find(re.compile("^node_modules gets an empty volume"))
     assert window.ticked(".env") and window.ticked("a&b/<i>.pem")
     window.add_scripted(model)
     window.click("Trust the Project’s OpenCode Configuration")
@@ -80,7 +79,7 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     window.screenshots("wizard-workspace")
     window.click("Let the Agent Commit")
     bad = {"Other Allowed Hosts": "a.example *", "Memory": "lots", "Processors (Empty for All)": "-1",
-           "Processes": "1.5", "Hide Another File": "../outside"}
+           "Processes": "1.5", "Hide a File, Folder or Pattern": "../outside"}
     for name, text in bad.items():
         window.fill(name, text)
     window.click("Next", "button")
@@ -94,7 +93,7 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     summary = window.texts()
     for line in ["mine", str(project), "Node.js, Go", "Postgres", "OpenCode 2", f"{model.url} (scripted)",
                  "12 allowed, 1 asks first, 1 denied, unless the project’s configuration says otherwise",
-                 "The agent can commit, Zoë Z O'Neil, zoe@example.org", ".env, notes.txt",
+                 "Commits come out, Zoë Z O'Neil, zoe@example.org", ".env, notes.txt", "a&b/<i>.pem",
                  "Guarded, 8 more hosts allowed", "1536 MiB of memory, 1.5 processors, 512 processes"]:
         assert line in summary
     window.click("Advanced")
@@ -124,7 +123,7 @@ def test_tab_passes_a_fixed_tile_and_a_row_without_controls(window):
 
 
 def test_another_folder_takes_back_what_the_first_brought(window):
-    window.begin(window.world.project("first", {"Cargo.toml": "", ".env": ""}))
+    window.begin(window.world.project("first", {"Cargo.toml": "", ".env": "A=1"}))
     window.go("Technology")
     window.click("Ruby", "checkbox")
     window.go("Base")
@@ -138,19 +137,38 @@ def test_another_folder_takes_back_what_the_first_brought(window):
     assert "second" in window.texts()
 
 
-def test_a_worktree_needs_agreement(window):
-    main, tree = window.world.project("main"), window.world.home / "tree"
-    for arguments in ["init"], ["commit", "--allow-empty", "-m", "start"], ["worktree", "add", tree]:
-        subprocess.run(["git", "-C", main, *arguments], env=window.world.env, check=True, capture_output=True)
-    window.begin(tree)
+def test_secrets_patterns_and_large_folders(window):
+    project = window.world.project("large", {".npmrc": "a=b\n_authToken=x\n", "data/set": "",
+                                             **{f"keys/{i:02}.pem": "x" for i in range(14)}})
+    os.truncate(project / "data/set", 6 * 10 ** 9)
+    window.begin(project)
     window.go("Workspace")
     window.click("Sign In From the Terminal Instead", "checkbox")
-    window.go("Review")
-    assert "Repository" not in window.texts()
+    window.find("Enters with only the secret removed")
+    window.click("keys/00.pem", "checkbox")
+    window.find(re.compile("^Let in: "))
+    window.fill("Hide a File, Folder or Pattern", "config/*.yml")
+    window.fill("Add a Folder", "~/library")
+    window.click("Next", "button")
+    window.find(re.compile("^This makes the copy very large"))
+    window.find("Matches nothing in the project now")
+    window.find("The agent can read all of it, secrets too")
+    window.screenshot("wizard-folders")
+    window.click("Show 3 More Hidden Files")
+    assert window.ticked("keys/13.pem")
+    window.choose("data", 4)
+
+    window.go("Review", "Next")
+    summary = window.texts()
+    for title, value in ("Let In", "keys/00.pem"), ("Left Out", "data"), ("Shared Folders", "~/library (read-only)"):
+        assert summary[summary.index(title) + 1] == value
+    assert summary[summary.index("Hidden Files") + 1].endswith("keys/07.pem, config/*.yml, 6 more")
+    window.screenshot("wizard-review-files")
+
     window.go("Workspace")
-    window.click("Mount the Project’s Repository")
+    window.click("Remove ~/library", "button")
     window.go("Review")
-    assert str(main / ".git") in window.texts()
+    assert "Shared Folders" not in window.texts()
 
 
 def test_providers_and_the_test_button(window, model):
