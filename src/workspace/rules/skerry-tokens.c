@@ -202,6 +202,7 @@ skerry_tokens_look_random (const char *start, const char *end)
   gsize length = end - start;
   gsize changes = 0;
   gsize digits = 0;
+  gboolean is_hex = TRUE;
 
   if (length < MIN_RANDOM_LENGTH)
     return FALSE;
@@ -209,30 +210,33 @@ skerry_tokens_look_random (const char *start, const char *end)
     {
       if (!g_ascii_isalnum (*c) && (*c == '\0' || strchr ("+/=_-.~!@#%^&*", *c) == NULL))
         return FALSE;
+      is_hex &= g_ascii_isxdigit (*c);
       digits += g_ascii_isdigit (*c);
       /* Words change between letters and digits, or to upper case, far less often than chance does. */
       if (c > start && g_ascii_isalnum (c[-1]) && g_ascii_isalnum (*c))
         changes += g_ascii_isdigit (c[-1]) != g_ascii_isdigit (*c) || (g_ascii_islower (c[-1]) && g_ascii_isupper (*c));
     }
-  return changes * (digits > 1 ? 5 : 4) > length && !is_placeholder (start, end) && !contains (start, end, "1234567") &&
-         !contains (start, end, "abcdefg");
+  return (is_hex ? changes > 2 : changes * (digits > 1 ? 5 : 4) > length) && !is_placeholder (start, end) &&
+         !contains (start, end, "1234567") && !contains (start, end, "abcdefg");
 }
 
-/* Names in code are words joined by "_", "-" or ".", and a token has a long stretch without those. */
+/* Names in code and style sheets are short words in one case, joined by "_", "-" or ".". */
 static gboolean
-has_long_stretch (const char *start, const char *end)
+is_made_of_words (const char *start, const char *end)
 {
-  gsize stretch = 0;
-  gboolean is_mixed = FALSE;
+  gboolean has_upper = FALSE;
+  gboolean has_lower = FALSE;
+  gsize word = 0;
 
   for (const char *c = start; c < end; c++)
     {
-      stretch = g_ascii_isalnum (*c) ? stretch + 1 : 0;
-      is_mixed |= g_ascii_isdigit (*c);
-      if (stretch >= (is_mixed ? 10 : 16))
-        return TRUE;
+      has_upper |= g_ascii_isupper (*c);
+      has_lower |= g_ascii_islower (*c);
+      word = g_ascii_isalnum (*c) ? word + 1 : 0;
+      if (word >= MIN_RANDOM_LENGTH || (has_upper && has_lower))
+        return FALSE;
     }
-  return FALSE;
+  return !skerry_tokens_look_random (start, end);
 }
 
 /* Where the token at @start ends, or NULL. @searched is how far it looked. */
@@ -256,7 +260,7 @@ match_shape (const Tables *tables, const Shape *shape, const char *start, const 
     return NULL;
   if (end < limit && (g_ascii_isalnum (*end) || *end == '+'))
     return NULL;
-  if (is_placeholder (body, end) || (!has_long_stretch (body, end) && !skerry_tokens_look_random (body, end)))
+  if (is_placeholder (body, end) || is_made_of_words (body, end))
     return NULL;
   return end;
 }
