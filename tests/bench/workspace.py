@@ -24,6 +24,7 @@ from support.world import BUILD, SKERRY, World, docker
 
 FILES = int(os.environ.get("SKERRY_BENCH_FILES", 50_000))
 PATHS = [f"package{n // 1000}/module{n // 20 % 50}/file{n}.c" for n in range(FILES)]
+SOURCES = "for n in $(seq 6); do cp -rL /usr/lib/python3.* /w/$n; done; find /w -name __pycache__ | xargs rm -r"
 INSIDE = """
 import sys, time
 for line in sys.stdin:
@@ -53,9 +54,8 @@ class Bench:
         self.world, self.service, self.image = world, service, python_image()
         self.project = world.project(files={path: f"int value{n};\n" * 33 for n, path in enumerate(PATHS)})
         self.profile = None
-        for command in ("git init -qb main", "git add -A", "git -c gc.auto=0 -c user.name=T -c user.email=t@example.org "
-                        "commit -qm all", "git gc -q", "git status -s", "sync"):
-            self.shell(command)
+        self.shell("git init -qb main && git add -A && git -c gc.auto=0 -c user.name=T -c user.email=t@example.org "
+                   "commit -qm all && git gc -q && git status -s && sync")
 
     def shell(self, command, folder=None):
         subprocess.run(command, shell=True, check=True, cwd=folder or self.project, env=self.world.env,
@@ -126,7 +126,8 @@ class Bench:
         service = self.service.process.pid
         rows = [line.split() for line in docker("top", container, "-o", "pid,comm").splitlines()]
         beside = subprocess.check_output(["pgrep", "--parent", str(service)], text=True).split()
-        return {"this computer": [service, *map(int, beside)], "the container": [int(pid) for pid, name in rows if name == "sync"]}
+        return {"this computer": [service, *map(int, beside)],
+                "the container": [int(pid) for pid, name in rows if name == "sync"]}
 
     def resident(self):
         return {side: sum(int(Path(f"/proc/{pid}/status").read_text().partition("VmRSS:")[2].split()[0]) * 1024
@@ -138,7 +139,8 @@ class Bench:
         # The clock ID of another process, as clock_getcpuclockid() forms it.
         before = sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
         time.sleep(30)
-        print(f"Idle: {(sum(time.clock_gettime(~pid << 3 | 2) for pid in pids) - before) / 30:.3%} of a core (target: 0.2%)")
+        spent = sum(time.clock_gettime(~pid << 3 | 2) for pid in pids) - before
+        print(f"Idle: {spent / 30:.3%} of a core (target: 0.2%)")
         for side, size in self.resident().items():
             print(f"Memory in {side}: {(size - resident_when_empty[side]) / FILES:.0f} bytes a file (target: 300)")
 
@@ -149,9 +151,9 @@ class Bench:
         for number in range(3):
             copied, mounted = (self.world.project(f"{name}{number}") for name in ("copied", "mounted"))
             for folder in (copied, mounted):
-                self.shell(f"docker run --rm --network none -v {folder}:/w {self.image} sh -c 'for n in 1 2 3 4 5 6; do "
-                           "cp -rL /usr/lib/python3.* /w/$n; done; find /w -name __pycache__ -prune -exec rm -r {} +'")
-            container = docker("run", "-d", "--network", "none", "-v", f"{mounted}:/workspace", self.image, "sleep", "600")
+                self.shell(f"docker run --rm --network none -v {folder}:/w {self.image} sh -c '{SOURCES}'")
+            container = docker("run", "-d", "--network", "none", "-v", f"{mounted}:/workspace", self.image,
+                               "sleep", "600")
             self.run("true", copied)
             self.shell("sync")
             ours.append(seconds(lambda: self.run(compile_all, copied)))

@@ -89,8 +89,8 @@ class Rig:
 
     def writes(self):
         """Each write to the project, in order, as its path and the versions before and after."""
-        return [(os.fsdecode(path), self.version(*row[:2]), self.version(*row[2:]))
-                for path, *row in self.query("SELECT path, old_mode, old_oid, new_mode, new_oid FROM writes ORDER BY id")]
+        rows = self.query("SELECT path, old_mode, old_oid, new_mode, new_oid FROM writes ORDER BY id")
+        return [(os.fsdecode(path), self.version(*row[:2]), self.version(*row[2:])) for path, *row in rows]
 
     def waiting(self, kind):
         """Each path to the content of the sandbox's latest version, which is None if it deleted the file."""

@@ -11,8 +11,8 @@ from support.rig import Rig, read_tree, write
 
 MESSAGE = struct.Struct("<HHIQIIQqQ")
 WATCH, CHANGES, LIST, STAT, READ, PUT, REMOVE, ENTRY, DONE = range(2, 11)
-NAMES = ["a", "src", "out", "out", ".git", ".GIT", "hooks", "config", ".env", "node_modules", ".envrc", "kept", "..-wal",
-         ".git-wal", ".env-wal", "left"]
+NAMES = ["a", "src", "out", "out", ".git", ".GIT", "hooks", "config", ".env", "node_modules", ".envrc", "kept",
+         "..-wal", ".git-wal", ".env-wal", "left"]
 MODES = [0o100644, 0o100644, 0o106777, 0o40755, 0o42000, 0o120777, 0o60666, 0o10644, 0]
 CONTENTS = [b"", b"text\n", b"../../outside", b"/etc", b"src/../..", b"src", b"a\0b"]
 SECRET = b"KEY=never-to-enter"
@@ -35,7 +35,8 @@ class Liar:
     def serve(self):
         with suppress(OSError):
             while True:
-                with self.listener.accept()[0] as peer, peer.makefile("rb") as requests, suppress(OSError, struct.error):
+                peer, _ = self.listener.accept()
+                with peer, peer.makefile("rb") as requests, suppress(OSError, struct.error):
                     peer.sendall(b"skerry-sync 1\n")
                     while True:
                         peer.sendall(self.answer(requests))
@@ -64,7 +65,8 @@ class Liar:
         if kind != READ or status != 0:
             return self.message(DONE, status=status)
         content = self.random.choice(CONTENTS)
-        answer = MESSAGE.pack(DONE, 0, 0, 0, self.random.choice(MODES[:-1]), 0, len(content), 0, self.random.randint(1, 4))
+        mode, stamp = self.random.choice(MODES[:-1]), self.random.randint(1, 4)
+        answer = MESSAGE.pack(DONE, 0, 0, 0, mode, 0, len(content), 0, stamp)
         return answer + (struct.pack("<I", len(content)) + content if content else b"") + bytes(8)
 
 

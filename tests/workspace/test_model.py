@@ -126,7 +126,8 @@ def change_both_sides(rig):
 
 
 @pytest.mark.lab
-@pytest.mark.parametrize("calls", ["renameat,renameat2,unlinkat,symlinkat,fchmod,utimensat", "sendto,sendmsg", "pwrite64"])
+@pytest.mark.parametrize("calls", ["renameat,renameat2,unlinkat,symlinkat,fchmod,utimensat",
+                                   "sendto,sendmsg", "pwrite64"])
 def test_a_kill_at_any_step_loses_nothing(tmp_path, calls):
     """The first are the relays' steps, the others Skerry's as it asks for them and writes its journal."""
     kills = 0
@@ -137,7 +138,8 @@ def test_a_kill_at_any_step_loses_nothing(tmp_path, calls):
                 rig.kill()
                 change_both_sides(rig)
                 rig.start("strace", "-f", "-qq", "-o", os.devnull, "-e", f"trace={call}", "-e",
-                          f"inject={call}:signal=KILL:when={number}", env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+                          f"inject={call}:signal=KILL:when={number}",
+                          env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
                 was_killed = True
                 with suppress(Gone):
                     was_killed = bool(rig.tell("after").get("error"))
