@@ -211,23 +211,22 @@ send_details (const SkerryPlace *place)
 
 /* If this gives 0, it has answered. */
 static int
-send_content (const SkerryPlace *place)
+send_content (const SkerryPlace *place, SkerryFileState *state)
 {
-  SkerryFileState state;
   struct stat after;
-  int cause = skerry_place_stat (place, &state);
+  int cause = skerry_place_stat (place, state);
 
-  if (cause != 0 || state.mode == 0)
+  if (cause != 0 || state->mode == 0)
     return cause ?: ENOENT;
-  if (!S_ISREG (state.mode))
-    return S_ISLNK (state.mode) ? send_link (place, &state) : ESTALE;
+  if (!S_ISREG (state->mode))
+    return S_ISLNK (state->mode) ? send_link (place, state) : ESTALE;
 
-  int fd = skerry_place_open_file (place, &state);
+  int fd = skerry_place_open_file (place, state);
 
   if (fd < 0)
     return errno == ELOOP || errno == EWOULDBLOCK ? ESTALE : errno;
-  send_message (SKERRY_SYNC_DONE, "", 0, &state);
-  for (uint64_t left = state.size; left > 0 && cause == 0 && !ferror (stdout);)
+  send_message (SKERRY_SYNC_DONE, "", 0, state);
+  for (uint64_t left = state->size; left > 0 && cause == 0 && !ferror (stdout);)
     {
       ssize_t count = read (fd, piece, left < sizeof piece ? left : sizeof piece);
 
@@ -237,7 +236,7 @@ send_content (const SkerryPlace *place)
         send_piece (count);
       left -= count > 0 ? count : 0;
     }
-  if (cause == 0 && (fstat (fd, &after) != 0 || skerry_file_state_from (&after).stamp != state.stamp))
+  if (cause == 0 && (fstat (fd, &after) != 0 || skerry_file_state_from (&after).stamp != state->stamp))
     cause = ESTALE;
   send_end (cause);
   close (fd);
@@ -355,16 +354,15 @@ answer_for_path (Server *self)
   else if (request->type == SKERRY_SYNC_REMOVE)
     cause = skerry_place_remove (&place, request->expected, request->state.flags);
   else if (request->type == SKERRY_SYNC_READ)
-    cause = request->state.flags & SKERRY_FILE_DETAILS ? send_details (&place) : send_content (&place);
+    cause = request->state.flags & SKERRY_FILE_DETAILS ? send_details (&place) : send_content (&place, &result);
   else
     cause = describe (self, &place, &result);
   skerry_place_close (&place);
 
   if (is_change && cause == 0 && self->is_watching)
-    skerry_sync_index_note (self->index, self->path, &result);
-  /* Skerry now knows more than was reported, so even a change back to that has to be told. */
-  if (request->type == SKERRY_SYNC_STAT && cause == 0 && self->is_watching)
-    skerry_sync_index_note (self->index, self->path, &(SkerryFileState){ result.mode, .stamp = SKERRY_STAMP_UNKNOWN });
+    skerry_sync_index_note (self->index, self->path, result.stamp);
+  else if (cause == 0 && self->is_watching)
+    skerry_sync_index_note_seen (self->index, self->path, result.stamp);
   if (request->type != SKERRY_SYNC_READ || cause != 0)
     send_message (SKERRY_SYNC_DONE, "", cause, &result);
 }

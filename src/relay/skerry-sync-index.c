@@ -43,7 +43,6 @@ typedef struct Node
   int watch;           /* 0 for none. */
   uint8_t flags;       /* Those of SKERRY_FILE_OPAQUE. */
   uint8_t marks;
-  bool is_folder;
   const char *name;
 } Node;
 
@@ -342,9 +341,12 @@ look (SkerrySyncIndex *self, Node *node, int folder, SkerryFileState *state)
   bool has_room = self->depth < MAX_DEPTH && strlen (self->path) + 1 + NAME_MAX <= SKERRY_SYNC_MAX_PATH;
   int fd = has_room ? openat (folder, node->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
 
-  if (fd < 0 && state->flags == 0)
+  /* It went or was swapped just now, and an event will tell what came in its place. */
+  if (fd < 0 && has_room && (errno == ENOENT || errno == ENOTDIR))
+    *state = (SkerryFileState){ 0 };
+  else if (fd < 0 && state->flags == 0)
     state->flags = SKERRY_FILE_UNREADABLE;
-  if (fd >= 0 && (status.st_ino != node->inode || state->flags != node->flags))
+  if (fd >= 0 && fstat (fd, &status) == 0 && (status.st_ino != node->inode || state->flags != node->flags))
     node->marks |= MARK_LIST;
   node->inode = status.st_ino;
   return fd;
@@ -372,7 +374,6 @@ visit (SkerrySyncIndex *self, Node *node, int folder)
       state.flags |= is_touched ? SKERRY_FILE_TOUCHED : 0;
       self->report (self->path, &state);
     }
-  node->is_folder = S_ISDIR (state.mode);
   if (fd < 0)
     return;
 
@@ -462,28 +463,45 @@ skerry_sync_index_start (SkerrySyncIndex *self, SkerryFileFlags flags)
   skerry_sync_index_update (self);
 }
 
-void
-skerry_sync_index_note (SkerrySyncIndex *self, const char *path, const SkerryFileState *state)
+/* NULL if it lies in an opaque folder, or does not exist and is not to be made. */
+static Node *
+find_path (SkerrySyncIndex *self, const char *path, bool make)
 {
   Node *node = &self->top;
 
-  for (const char *rest = path; *rest != '\0'; rest += *rest == '/')
+  for (const char *rest = path; *rest != '\0' && node != NULL; rest += *rest == '/')
     {
       char name[NAME_MAX + 1];
       size_t length = strcspn (rest, "/");
-      bool is_last = rest[length] == '\0';
 
-      /* It lies in an opaque folder, or in one that is yet to be reported with all that it holds. */
-      if (node == NULL || node->flags != 0 || (node != &self->top && !node->is_folder))
-        return;
+      if (node->flags != 0)
+        return NULL;
       snprintf (name, sizeof name, "%.*s", (int) length, rest);
-      node = is_last ? ensure_child (node, name) : find (&(Node){ .name = name }, &node->children, compare_names);
+      node = make ? ensure_child (node, name) : find (&(Node){ .name = name }, &node->children, compare_names);
       rest += length;
     }
-  node->stamp = state->stamp;
-  node->is_folder = S_ISDIR (state->mode);
+  return node;
+}
+
+void
+skerry_sync_index_note (SkerrySyncIndex *self, const char *path, uint64_t stamp)
+{
+  Node *node = find_path (self, path, true);
+
+  if (node == NULL)
+    return;
+  node->stamp = stamp;
   /* A new folder has to be watched, and a program may have changed it already. */
   mark (node, MARK_SELF);
+}
+
+void
+skerry_sync_index_note_seen (SkerrySyncIndex *self, const char *path, uint64_t stamp)
+{
+  const Node *node = find_path (self, path, false);
+
+  if (stamp != (node != NULL ? node->stamp : SKERRY_STAMP_ABSENT))
+    skerry_sync_index_note (self, path, SKERRY_STAMP_UNKNOWN);
 }
 
 int

@@ -17,7 +17,9 @@ void skerry_sync_index_start (SkerrySyncIndex *self, SkerryFileFlags flags);
 /* Reports all that has changed. */
 void skerry_sync_index_update (SkerrySyncIndex *self);
 /* The relay itself made @path so, which is not to be reported. */
-void skerry_sync_index_note (SkerrySyncIndex *self, const char *path, const SkerryFileState *state);
+void skerry_sync_index_note (SkerrySyncIndex *self, const char *path, uint64_t stamp);
+/* Skerry was shown this version of @path. If that is not the reported one, even a change back has to be reported. */
+void skerry_sync_index_note_seen (SkerrySyncIndex *self, const char *path, uint64_t stamp);
 /* Which of the opaque kinds @path is, if any. @folder has it under @name. */
 SkerryFileFlags skerry_sync_index_classify (SkerrySyncIndex *self, const char *path, int folder, const char *name,
                                             uint32_t mode);

@@ -54,6 +54,10 @@ class Actor:
             self.destroyed.update(TOKEN.findall(path.read_bytes()))
         path.unlink()
 
+    def empty_bin(self):
+        """The sync may have been writing in a folder as that was moved to the bin."""
+        self.discard(self.bin)
+
     def remove(self, path):
         os.rename(path, self.bin / str(self.count))
         self.discard(self.bin / str(self.count))

@@ -98,6 +98,8 @@ def play(root, seed, both_write, interrupted):
                 (chance.choice([user, agent]) if both_write else agent).step()
                 time.sleep(chance.choice([0, 0, 0.0002, 0.002]))
         end = settle(rig)
+        user.empty_bin()
+        agent.empty_bin()
 
         present = tokens(content for _, content in end.values())
         saved = tokens(before[1] for _, before, _ in rig.writes() if before)

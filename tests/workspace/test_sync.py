@@ -135,6 +135,16 @@ def test_a_secret_never_enters_and_is_never_replaced(rig):
     assert not (rig.copy / "src").exists() and not rig.query("SELECT 1 FROM blobs WHERE instr (data, 'KEY=2')")
 
 
+def test_an_edit_of_a_file_whose_token_was_cut_out_is_shown_and_does_not_come_out(rig):
+    settings = "fund=false\n//registry.example/:_authToken=0123456789abcdef\n"
+    write(rig.project, {".npmrc": settings})
+    rig.sync()
+    edited = (rig.copy / ".npmrc").read_text() + "audit=false\n"
+    write(rig.copy, {".npmrc": edited})
+    rig.sync()
+    assert rig.waiting(CONFLICT) == {".npmrc": edited.encode()} and (rig.project / ".npmrc").read_text() == settings
+
+
 def test_hiding_a_file_later_takes_it_out_of_the_copy(rig):
     rig.tell("hide src/b.txt")
     rig.sync()
@@ -223,6 +233,13 @@ def test_what_changed_behind_a_marker_is_found_when_that_goes(rig):
     (rig.copy / "src/pyvenv.cfg").unlink()
     in_step(rig)
     assert (rig.copy / "src/b.txt").read_text() == "user"
+
+
+def test_the_removal_of_a_folder_that_had_turned_opaque_is_found(rig):
+    write(rig.copy, {"src/pyvenv.cfg": ""})
+    rig.sync()
+    shutil.rmtree(rig.copy / "src")
+    in_step(rig)
 
 
 @pytest.mark.parametrize("for_commands", [False, True])

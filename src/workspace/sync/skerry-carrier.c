@@ -506,7 +506,11 @@ prepare (Batch *batch, Step *step)
   const char *path = step->difference->path;
 
   if (step->decision.action == SKERRY_ACTION_AGREE)
-    agree (self, step, PROJECT);
+    {
+      if (step->decision.is_conflict)
+        keep_for_user (self, step, SKERRY_WAITING_CONFLICT);
+      agree (self, step, PROJECT);
+    }
   else if (step->decision.action == SKERRY_ACTION_HOLD)
     {
       keep_for_user (self, step, SKERRY_WAITING_HELD);

@@ -128,9 +128,11 @@ skerry_decide (const SkerryComparison *self)
 
   if (skerry_version_equal (&self->project.version, &self->copy.version))
     return decide_for_times (self);
-  /* What the sandbox does to a substitute stays inside. */
+  /* What the sandbox does to a substitute stays inside. If that has text, it may be real work, so the user is told. */
   if (self->is_hidden && !project_changed && !S_ISDIR (self->copy.version.mode))
-    return (SkerryDecision){ SKERRY_ACTION_AGREE };
+    return (SkerryDecision){ SKERRY_ACTION_AGREE, .is_conflict = self->project.version.size > 0 &&
+                                                                 self->copy.has_changed && self->copy.has_new_time &&
+                                                                 self->copy.version.mode != 0 };
   if (self->is_hidden || self->user_wins)
     return let_user_win (self);
   if (self->copy_wins)

@@ -41,7 +41,7 @@ typedef enum
 typedef struct
 {
   SkerryAction action;
-  gboolean is_conflict; /* The copy's version is to be kept before it is replaced. */
+  gboolean is_conflict; /* The copy's version is to be kept for the user. */
   GBytes *merged;       /* The caller owns it. */
   guint32 merged_mode;
 } SkerryDecision;

@@ -7,7 +7,6 @@ struct _SkerryPending
   const SkerryRules *rules;
   GHashTable *differences; /* By path. */
   GHashTable *opaque[SKERRY_N_SIDES];
-  GHashTable *obscuring; /* The opaque paths at or below which a change was passed over. */
   gboolean needs_listing;
 };
 
@@ -24,7 +23,6 @@ skerry_pending_new (const SkerryRules *rules)
 
   self->rules = rules;
   self->differences = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  self->obscuring = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (SkerrySide side = 0; side < SKERRY_N_SIDES; side++)
     self->opaque[side] = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
@@ -34,7 +32,6 @@ void
 skerry_pending_free (SkerryPending *self)
 {
   g_hash_table_unref (self->differences);
-  g_hash_table_unref (self->obscuring);
   for (SkerrySide side = 0; side < SKERRY_N_SIDES; side++)
     g_hash_table_unref (self->opaque[side]);
   g_free (self);
@@ -44,7 +41,6 @@ void
 skerry_pending_clear (SkerryPending *self)
 {
   g_hash_table_remove_all (self->differences);
-  g_hash_table_remove_all (self->obscuring);
   for (SkerrySide side = 0; side < SKERRY_N_SIDES; side++)
     g_hash_table_remove_all (self->opaque[side]);
   self->needs_listing = FALSE;
@@ -102,14 +98,11 @@ skerry_pending_report (SkerryPending *self, SkerrySide side, const char *path, c
 
   if (flags != 0)
     {
-      /* The other side may have something there, which was agreed on or has yet to be. */
-      if (skerry_pending_find (self, path) != NULL)
-        g_hash_table_add (self->obscuring, g_strdup (path));
       g_hash_table_insert (self->opaque[side], g_strdup (path), GUINT_TO_POINTER (flags));
       return;
     }
   if (g_hash_table_remove (self->opaque[side], path))
-    self->needs_listing |= S_ISDIR (state->mode) || g_hash_table_contains (self->obscuring, path);
+    self->needs_listing |= !lies_in_repository (path) && !g_hash_table_contains (self->opaque[!side], path);
   if (lies_in_repository (path))
     return;
 
@@ -192,8 +185,6 @@ skerry_pending_get_flow (SkerryPending *self, const char *path)
         return SKERRY_FLOW_NONE;
       if (in_project == 0 && in_copy == 0)
         continue;
-      if (!g_hash_table_contains (self->obscuring, above))
-        g_hash_table_add (self->obscuring, g_strdup (above));
       if (in_project != SKERRY_FILE_CACHE || in_copy != 0 || !self->rules->for_commands || is_itself)
         return SKERRY_FLOW_NONE;
       flow = SKERRY_FLOW_OUT;
