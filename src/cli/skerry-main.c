@@ -43,11 +43,15 @@ static const SkerrySubcommand commands[] = {
         "  skerry cp shop:target/release/shop .\n"
         "  skerry cp :/tmp/report.html report.html"),
     skerry_subcommand_cp },
-  { "diff", N_ ("[NAME]"), N_ ("Show what the last prompt changed"), NULL, skerry_subcommand_diff },
-  { "undo", N_ ("[NAME]"), N_ ("Take back what the last prompt changed"),
-    N_ ("It takes a checkpoint first, so that it can be undone too."), skerry_subcommand_undo },
+  { "diff", N_ ("[NAME]"), N_ ("Show what the last prompt or command changed"), NULL, skerry_subcommand_diff },
+  { "undo", N_ ("[NAME]"), N_ ("Take back what the last prompt or command changed"),
+    N_ ("Run it again to go further back. It takes a checkpoint first, so that it can be undone too."),
+    skerry_subcommand_undo },
   { "checkpoints", N_ ("[NAME]"), N_ ("List the checkpoints of a sandbox’s project"), NULL,
     skerry_subcommand_checkpoints },
+  { "review", N_ ("[NAME]"), N_ ("Accept or reject the changes that wait for you"),
+    N_ ("A change waits if this computer would run the file unasked, or if you changed the file too."),
+    skerry_subcommand_review },
   { "run", N_ ("[--] COMMAND…"), N_ ("Run a command in this folder’s command sandbox"),
     N_ ("Input, output and exit status pass through. The time limit gives 124, and 125 says\n"
         "that Skerry could not run the command.\n\n"

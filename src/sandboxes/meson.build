@@ -1,5 +1,6 @@
 sources = files(
   'changes/skerry-changes.c',
+  'changes/skerry-turn-watch.c',
   'operations/skerry-own-setup.c',
   'operations/skerry-plan.c',
   'operations/skerry-sandbox-copy.c',

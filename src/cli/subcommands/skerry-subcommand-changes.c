@@ -2,92 +2,21 @@
 
 #include "cli/io/skerry-input.h"
 #include "cli/io/skerry-output.h"
+#include "cli/subcommands/skerry-change-output.h"
+#include "cli/subcommands/skerry-journal-choice.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
-static gboolean
-is_changed (JsonObject *item)
-{
-  return g_strcmp0 (skerry_json_get_string (item, "change"), "unchanged") != 0;
-}
-
 static void
-print_omissions (JsonArray *omissions, const char *heading, gboolean only_changed)
-{
-  for (guint i = 0; i < skerry_json_length (omissions); i++)
-    {
-      JsonObject *omission = skerry_json_object_at (omissions, i);
-
-      if (only_changed && !is_changed (omission))
-        continue;
-      if (heading != NULL)
-        skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", g_steal_pointer (&heading));
-      skerry_print (stderr, "  %s: %s\n", skerry_json_get_string (omission, "path"),
-                    skerry_json_get_string (omission, "reason"));
-    }
-}
-
-static void
-print_patch (const char *patch)
-{
-  g_auto (GStrv) lines = g_strsplit (patch, "\n", -1);
-  gboolean in_header = TRUE;
-
-  for (char **line = lines; *line != NULL && (line[1] != NULL || **line != '\0'); line++)
-    {
-      SkerryStyle style = SKERRY_STYLE_PLAIN;
-
-      in_header = in_header && !g_str_has_prefix (*line, "@@");
-      if (in_header)
-        style = SKERRY_STYLE_BOLD;
-      else if (**line == '@')
-        style = SKERRY_STYLE_CYAN;
-      else if (**line == '+' || **line == '-')
-        style = **line == '+' ? SKERRY_STYLE_GREEN : SKERRY_STYLE_RED;
-      skerry_print_styled (stdout, style, "%s\n", *line);
-    }
-}
-
-static void
-print_summary (JsonArray *changes)
-{
-  SkerryTable *table = skerry_table_new (4);
-
-  for (guint i = 0; i < skerry_json_length (changes); i++)
-    {
-      JsonObject *change = skerry_json_object_at (changes, i);
-      const char *path = skerry_json_get_string (change, "path");
-      const char *note = skerry_json_get_string (change, "note");
-      g_autofree char *added = g_strdup_printf ("+%d", (int) skerry_json_get_int (change, "added", 0));
-      g_autofree char *removed = g_strdup_printf ("-%d", (int) skerry_json_get_int (change, "removed", 0));
-      g_autofree char *label = note != NULL ? g_strdup_printf ("%s (%s)", path, note) : g_strdup (path);
-
-      skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (change, "change"));
-      skerry_table_add (table, SKERRY_STYLE_GREEN, added);
-      skerry_table_add (table, SKERRY_STYLE_RED, removed);
-      skerry_table_add (table, SKERRY_STYLE_PLAIN, label);
-    }
-  skerry_table_print (table);
-}
-
-static void
-print_diff (JsonObject *diff)
+print_diff (JsonObject *diff, const SkerryJournalChoice *choice)
 {
   JsonArray *changes = skerry_json_get_array (diff, "changes");
+  guint turns = skerry_json_get_int (diff, "turns", 1);
+  int earlier = skerry_json_get_int (diff, "earlier", 0);
 
   if (skerry_json_length (changes) == 0)
     skerry_print (stderr, "%s\n", _ ("No changes"));
-
-  print_summary (changes);
-  for (guint i = 0; i < skerry_json_length (changes); i++)
-    {
-      const char *patch = skerry_json_get_string (skerry_json_object_at (changes, i), "patch");
-
-      if (patch != NULL)
-        {
-          putchar ('\n');
-          print_patch (patch);
-        }
-    }
+  skerry_print_changes (changes);
+  fflush (stdout);
 
   /* Last, where they do not scroll away. */
   for (guint i = 0; i < skerry_json_length (changes); i++)
@@ -98,7 +27,42 @@ print_diff (JsonObject *diff)
         skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, _ ("Review %s: %s\n"),
                              skerry_json_get_string (change, "path"), skerry_json_get_string (change, "risk"));
     }
-  print_omissions (skerry_json_get_array (diff, "uncovered"), _ ("Not covered by checkpoints:"), FALSE);
+  skerry_print_omissions (skerry_json_get_array (diff, "uncovered"), _ ("Not covered by checkpoints:"));
+  if (turns > 1)
+    skerry_print (stderr,
+                  ngettext ("This shows %u turn.\n", "This shows %u turns together, since they ran at the same time.\n",
+                            turns),
+                  turns);
+  if (earlier != 0)
+    skerry_print (stderr, _ ("An earlier turn has changes: skerry diff %s --checkpoint %d\n"), choice->arguments,
+                  earlier);
+  skerry_print_waiting (diff, choice->arguments);
+}
+
+/* As skerry_choose_journals(), of which the first is the one to use. */
+static GPtrArray *
+choose_journal (SkerryCli *cli, const char *journal, JsonObject *span)
+{
+  g_autoptr (GPtrArray) choices = span != NULL ? skerry_choose_journals (cli, journal) : NULL;
+
+  if (choices == NULL || choices->len == 1)
+    return g_steal_pointer (&choices);
+  if (skerry_json_get_string (span, "checkpoint") == NULL)
+    {
+      if (!cli->json)
+        skerry_print_styled (stderr, SKERRY_STYLE_DIM, "%s\n", ((SkerryJournalChoice *) choices->pdata[0])->title);
+      return g_steal_pointer (&choices);
+    }
+
+  /* Each counts its checkpoints from 1. */
+  skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("This folder has several lists of checkpoints; name one:"));
+  for (guint i = 0; i < choices->len; i++)
+    {
+      const SkerryJournalChoice *choice = choices->pdata[i];
+
+      skerry_print (stderr, "  %s: %s\n", choice->title, choice->arguments);
+    }
+  return NULL;
 }
 
 static JsonObject *
@@ -118,12 +82,14 @@ skerry_subcommand_diff (SkerryCli *cli)
 {
   g_autofree char *checkpoint = NULL;
   g_autofree char *since = NULL;
+  g_autofree char *journal = NULL;
   gboolean summary = FALSE;
   const GOptionEntry options[] = {
     { "stat", 0, 0, G_OPTION_ARG_NONE, &summary, N_ ("Only list the files") },
     { "checkpoint", 0, 0, G_OPTION_ARG_FILENAME, &checkpoint, N_ ("Show the turn that starts at this checkpoint"),
       N_ ("ID") },
     { "since", 0, 0, G_OPTION_ARG_FILENAME, &since, N_ ("Show everything since this checkpoint"), N_ ("ID") },
+    SKERRY_JOURNAL_OPTION (&journal),
     G_OPTION_ENTRY_NULL,
   };
 
@@ -131,28 +97,19 @@ skerry_subcommand_diff (SkerryCli *cli)
     return;
 
   g_autoptr (JsonObject) body = new_span_body (cli, checkpoint, since);
-  g_autofree char *route = body != NULL ? skerry_cli_dup_route (cli, cli->arguments[0], "/diff") : NULL;
+  g_autoptr (GPtrArray) choices = choose_journal (cli, journal, body);
 
-  if (route == NULL)
+  if (choices == NULL)
     return;
 
   json_object_set_boolean_member (body, "patches", !summary);
 
+  const SkerryJournalChoice *choice = choices->pdata[0];
+  g_autofree char *route = g_strconcat (choice->route, "/diff", NULL);
   g_autoptr (JsonNode) reply = skerry_cli_call (cli, "GET", route, g_steal_pointer (&body));
 
   if (reply != NULL && !skerry_cli_print_json (cli, reply))
-    print_diff (skerry_json_as_object (reply));
-}
-
-static void
-print_paths (FILE *stream, JsonObject *outcome, const char *member, const char *heading)
-{
-  g_auto (GStrv) paths = skerry_json_dup_strv (outcome, member);
-
-  if (paths[0] != NULL)
-    skerry_print_styled (stream, SKERRY_STYLE_BOLD, "%s\n", heading);
-  for (char **path = paths; *path != NULL; path++)
-    skerry_print (stream, "  %s\n", *path);
+    print_diff (skerry_json_as_object (reply), choice);
 }
 
 static const char *
@@ -167,25 +124,60 @@ ask_about_conflicts (void)
   return letter == 'o' ? "overwrite" : NULL;
 }
 
+static const char *
+ask_to_go_on (void)
+{
+  g_autofree char *answer = skerry_input_ask (_ ("Undo anyway? [y/N]"), NULL);
+
+  return answer != NULL && rpmatch (answer) == 1 ? "skip" : NULL;
+}
+
+/* Returns the policy to go on with, or NULL after saying that nothing was done. */
+static const char *
+ask (SkerryCli *cli, JsonObject *outcome)
+{
+  g_auto (GStrv) warnings = skerry_json_dup_strv (outcome, "warnings");
+  gboolean has_conflicts = skerry_json_length (skerry_json_get_array (outcome, "conflicts")) > 0;
+  const char *policy = NULL;
+
+  for (char **warning = warnings; *warning != NULL; warning++)
+    skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", *warning);
+  skerry_print_paths (stderr, outcome, "conflicts", _ ("These changed again after that turn:"));
+  if (skerry_input_is_person ())
+    policy = has_conflicts ? ask_about_conflicts () : ask_to_go_on ();
+  if (policy == NULL)
+    skerry_cli_fail (cli, SKERRY_EXIT_CONFLICT, "%s",
+                     has_conflicts
+                         ? _ ("Nothing was undone. --skip keeps these files; --force overwrites them.")
+                         : _ ("Nothing was undone. --skip undoes it anyway, and keeps files that changed later."));
+  return policy;
+}
+
 static void
-print_outcome (SkerryCli *cli, JsonObject *outcome)
+print_outcome (JsonObject *outcome, const SkerryJournalChoice *choice, const char *policy)
 {
   gint64 safety = skerry_json_get_int (outcome, "checkpoint", 0);
 
-  print_paths (stdout, outcome, "restored", _ ("Restored:"));
-  print_omissions (skerry_json_get_array (outcome, "left"), _ ("Left as they are:"), FALSE);
-  print_omissions (skerry_json_get_array (outcome, "uncovered"), _ ("Changed too, but not covered by checkpoints:"),
-                   TRUE);
   if (safety != 0)
-    skerry_print (stdout, _ ("To take this back: skerry undo %s --checkpoint %d\n"),
-                  cli->arguments[0] != NULL ? cli->arguments[0] : ".", (int) safety);
+    /* Translators: %s is a checkpoint, such as: Before “Fix the tests”. */
+    skerry_print_styled (stderr, SKERRY_STYLE_DIM, _ ("Back to: %s\n"),
+                         skerry_json_get_string (outcome, "description"));
+  skerry_print_paths (stdout, outcome, "restored", _ ("Restored:"));
+  if (g_str_equal (policy, "skip"))
+    skerry_print_paths (stdout, outcome, "conflicts", _ ("Kept, since they changed again:"));
+  fflush (stdout);
+  skerry_print_omissions (skerry_json_get_array (outcome, "left"), _ ("Left as they are:"));
+  if (safety != 0)
+    skerry_print (stdout, _ ("To take this back: skerry undo %s --checkpoint %d\n"), choice->arguments, (int) safety);
   else
     skerry_print (stdout, "%s\n", _ ("Nothing to undo"));
 }
 
 static void
-undo (SkerryCli *cli, const char *route, JsonObject *body, const char *policy)
+undo (SkerryCli *cli, const SkerryJournalChoice *choice, JsonObject *body, const char *policy)
 {
+  g_autofree char *route = g_strconcat (choice->route, "/undo", NULL);
+
   while (policy != NULL)
     {
       json_object_set_string_member (body, "conflicts", policy);
@@ -204,26 +196,11 @@ undo (SkerryCli *cli, const char *route, JsonObject *body, const char *policy)
         return;
       if (!asks)
         {
-          print_outcome (cli, outcome);
+          print_outcome (outcome, choice, policy);
           return;
         }
-
-      print_paths (stderr, outcome, "conflicts", _ ("These changed again after that turn:"));
-      policy = skerry_input_is_person () ? ask_about_conflicts () : NULL;
+      policy = ask (cli, outcome);
     }
-  skerry_cli_fail (cli, SKERRY_EXIT_CONFLICT,
-                   _ ("Nothing was undone. --skip keeps these files; --force overwrites them."));
-}
-
-/* As in git, a path starts at the working folder if that is what picked the sandbox; else at the top of the project. */
-static void
-set_path (SkerryCli *cli, JsonObject *body, const char *typed)
-{
-  gboolean from_here = *typed != '\0' && (cli->arguments[0] == NULL || g_str_equal (cli->arguments[0], "."));
-  g_autofree char *here = from_here ? realpath (".", NULL) : NULL;
-  g_autofree char *path = here != NULL ? g_canonicalize_filename (typed, here) : g_strdup (typed);
-
-  json_object_set_string_member (body, "path", path);
 }
 
 void
@@ -231,6 +208,7 @@ skerry_subcommand_undo (SkerryCli *cli)
 {
   g_autofree char *checkpoint = NULL;
   g_autofree char *since = NULL;
+  g_autofree char *journal = NULL;
   g_autofree char *file = NULL;
   gboolean skip = FALSE;
   gboolean force = FALSE;
@@ -239,8 +217,9 @@ skerry_subcommand_undo (SkerryCli *cli)
       N_ ("ID") },
     { "since", 0, 0, G_OPTION_ARG_FILENAME, &since, N_ ("Undo everything since this checkpoint"), N_ ("ID") },
     { "file", 0, 0, G_OPTION_ARG_FILENAME, &file, N_ ("Restore only this file or folder"), N_ ("PATH") },
-    { "skip", 0, 0, G_OPTION_ARG_NONE, &skip, N_ ("Keep files that changed again later") },
-    { "force", 0, 0, G_OPTION_ARG_NONE, &force, N_ ("Restore files that changed again later") },
+    { "skip", 0, 0, G_OPTION_ARG_NONE, &skip, N_ ("Do not ask, and keep files that changed again later") },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &force, N_ ("Do not ask, and restore files that changed again later") },
+    SKERRY_JOURNAL_OPTION (&journal),
     G_OPTION_ENTRY_NULL,
   };
 
@@ -253,41 +232,72 @@ skerry_subcommand_undo (SkerryCli *cli)
     }
 
   g_autoptr (JsonObject) body = new_span_body (cli, checkpoint, since);
-  g_autofree char *route = body != NULL ? skerry_cli_dup_route (cli, cli->arguments[0], "/undo") : NULL;
+  g_autoptr (GPtrArray) choices = choose_journal (cli, journal, body);
+  g_autofree char *path = file != NULL ? skerry_dup_typed_path (cli, journal, file) : NULL;
   const char *chosen = skip ? "skip" : "overwrite";
 
-  if (route == NULL)
+  if (choices == NULL)
     return;
-  if (file != NULL)
-    set_path (cli, body, file);
-  undo (cli, route, body, skip || force ? chosen : "ask");
+  if (path != NULL)
+    json_object_set_string_member (body, "path", path);
+  undo (cli, choices->pdata[0], body, skip || force ? chosen : "ask");
 }
 
-void
-skerry_subcommand_checkpoints (SkerryCli *cli)
+static char *
+describe_changes (JsonObject *checkpoint)
 {
-  if (!skerry_cli_parse (cli, NULL, NULL, 0, 1))
-    return;
+  int count = skerry_json_get_int (checkpoint, "changes", 0);
 
-  g_autofree char *route = skerry_cli_dup_route (cli, cli->arguments[0], "/checkpoints");
-  g_autoptr (JsonNode) reply = route != NULL ? skerry_cli_call (cli, "GET", route, NULL) : NULL;
-  JsonArray *checkpoints = skerry_json_as_array (reply);
+  if (count == 0)
+    return g_strdup ("");
+  /* Translators: %d is the number of changes that came after a checkpoint. */
+  return g_strdup_printf (skerry_json_get_boolean (checkpoint, "undone", FALSE) ? _ ("%d, undone") : "%d", count);
+}
 
-  if (reply == NULL || skerry_cli_print_json (cli, reply))
-    return;
+static void
+print_checkpoints (JsonArray *checkpoints)
+{
+  SkerryTable *table = skerry_table_new (4);
 
-  SkerryTable *table = skerry_table_new (3);
-
-  skerry_table_add_headings (table, _ ("ID"), _ ("TIME"), _ ("CHECKPOINT"), NULL);
+  skerry_table_add_headings (table, _ ("ID"), _ ("TIME"), _ ("CHANGES"), _ ("CHECKPOINT"), NULL);
   for (guint i = 0; i < skerry_json_length (checkpoints); i++)
     {
       JsonObject *checkpoint = skerry_json_object_at (checkpoints, i);
       g_autofree char *id = g_strdup_printf ("%d", (int) skerry_json_get_int (checkpoint, "id", 0));
       g_autofree char *time = skerry_format_time (skerry_json_get_string (checkpoint, "time"));
+      g_autofree char *changes = describe_changes (checkpoint);
 
       skerry_table_add (table, SKERRY_STYLE_PLAIN, id);
       skerry_table_add (table, SKERRY_STYLE_DIM, time);
+      skerry_table_add (table, SKERRY_STYLE_PLAIN, changes);
       skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (checkpoint, "description"));
     }
   skerry_table_print (table);
+}
+
+void
+skerry_subcommand_checkpoints (SkerryCli *cli)
+{
+  g_autofree char *journal = NULL;
+  const GOptionEntry options[] = { SKERRY_JOURNAL_OPTION (&journal), G_OPTION_ENTRY_NULL };
+
+  if (!skerry_cli_parse (cli, options, NULL, 0, 1))
+    return;
+
+  g_autoptr (GPtrArray) choices = skerry_choose_journals (cli, journal);
+
+  for (guint i = 0; choices != NULL && i < choices->len; i++)
+    {
+      const SkerryJournalChoice *choice = choices->pdata[i];
+      g_autofree char *route = g_strconcat (choice->route, "/checkpoints", NULL);
+      g_autoptr (JsonNode) reply = skerry_cli_call (cli, "GET", route, NULL);
+
+      /* JSON is one list, of the journal that `undo` would use. */
+      if (reply == NULL || skerry_cli_print_json (cli, reply))
+        return;
+      if (choices->len > 1)
+        skerry_print_styled (stdout, SKERRY_STYLE_BOLD, "%s%s (%s)\n", i > 0 ? "\n" : "", choice->title,
+                             choice->arguments);
+      print_checkpoints (skerry_json_as_array (reply));
+    }
 }

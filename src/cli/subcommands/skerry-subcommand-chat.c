@@ -4,6 +4,7 @@
 #include "cli/io/skerry-input.h"
 #include "cli/io/skerry-output.h"
 #include "cli/io/skerry-questions.h"
+#include "cli/subcommands/skerry-change-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
 #include "service/socket/skerry-line-framer.h"
 
@@ -217,6 +218,10 @@ say (Chat *chat, const char *message)
       show (chat, continues ? text + chat->shown->len : text);
     }
   close_line (chat);
+  if (reply != NULL && !chat->cli->json)
+    skerry_print_waiting (skerry_json_as_object (reply), chat->cli->arguments[0]);
+  if (!skerry_json_get_boolean (skerry_json_as_object (reply), "synced", TRUE))
+    chat->cli->status = SKERRY_EXIT_FAILED;
 
   if (skerry_is_cancelled (error))
     abort_turn (chat);

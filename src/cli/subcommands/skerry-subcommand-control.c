@@ -64,8 +64,11 @@ void
 skerry_subcommand_delete (SkerryCli *cli)
 {
   gboolean yes = FALSE;
+  gboolean erase = FALSE;
   const GOptionEntry options[] = {
     { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes, N_ ("Do not ask, even on a terminal") },
+    { "erase-history", 0, 0, G_OPTION_ARG_NONE, &erase,
+      N_ ("Also erase its checkpoints, which else stay for 30 days") },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -79,7 +82,8 @@ skerry_subcommand_delete (SkerryCli *cli)
       if (route == NULL || (!yes && skerry_input_is_person () && !confirm_deletion (cli, route)))
         continue;
 
-      g_autoptr (JsonNode) reply = skerry_cli_call (cli, "DELETE", route, NULL);
+      g_autoptr (JsonNode) reply =
+          skerry_cli_call (cli, "DELETE", route, skerry_json_new ("eraseHistory", skerry_json_boolean (erase), NULL));
 
       if (reply != NULL)
         skerry_cli_print_json (cli, reply);

@@ -32,6 +32,7 @@ void skerry_subcommand_sessions (SkerryCli *cli);
 void skerry_subcommand_diff (SkerryCli *cli);
 void skerry_subcommand_undo (SkerryCli *cli);
 void skerry_subcommand_checkpoints (SkerryCli *cli);
+void skerry_subcommand_review (SkerryCli *cli);
 
 /* skerry-subcommand-run.c */
 void skerry_subcommand_run (SkerryCli *cli);

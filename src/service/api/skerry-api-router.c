@@ -20,6 +20,14 @@
   { "GET", owner "/files", needs, skerry_api_list_files }, \
   { "PUT", owner "/files", needs, skerry_api_put_file }, \
   { "DELETE", owner "/files", needs, skerry_api_delete_file }
+
+#define HISTORY_ROUTES(owner, needs) \
+  { "GET", owner "/checkpoints", needs, skerry_api_checkpoints }, \
+  { "GET", owner "/diff", needs, skerry_api_diff }, \
+  { "POST", owner "/undo", needs, skerry_api_undo }, \
+  { "GET", owner "/waiting", needs, skerry_api_list_waiting }, \
+  { "POST", owner "/waiting/accept", needs, skerry_api_accept }, \
+  { "POST", owner "/waiting/reject", needs, skerry_api_reject }
 /* clang-format on */
 
 static const SkerryApiRoute routes[] = {
@@ -46,9 +54,10 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/sandboxes/:id/sessions/:sessionId/abort", SKERRY_API_NEEDS_AGENT, skerry_api_abort },
   { "GET", "/sandboxes/:id/sessions/:sessionId/reply", SKERRY_API_NEEDS_AGENT, skerry_api_last_reply },
   { "POST", "/sandboxes/:id/requests/:requestId", SKERRY_API_NEEDS_AGENT, skerry_api_decide },
-  { "GET", "/sandboxes/:id/checkpoints", SKERRY_API_NEEDS_SANDBOX, skerry_api_checkpoints },
-  { "GET", "/sandboxes/:id/diff", SKERRY_API_NEEDS_SANDBOX, skerry_api_diff },
-  { "POST", "/sandboxes/:id/undo", SKERRY_API_NEEDS_SANDBOX, skerry_api_undo },
+  HISTORY_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
+  { "GET", "/journals", SKERRY_API_NEEDS_NOTHING, skerry_api_list_journals },
+  { "DELETE", "/journals/:id", SKERRY_API_NEEDS_NOTHING, skerry_api_delete_journal },
+  HISTORY_ROUTES ("/journals/:id", SKERRY_API_NEEDS_NOTHING),
   { "GET", "/servers", SKERRY_API_NEEDS_NOTHING, skerry_api_list_servers },
   { "POST", "/servers", SKERRY_API_NEEDS_NOTHING, skerry_api_add_server },
   { "GET", "/servers/:id", SKERRY_API_NEEDS_NOTHING, skerry_api_server },

@@ -32,6 +32,24 @@ skerry_checkpoint_kind_to_string (SkerryCheckpointKind kind)
   return names[kind];
 }
 
+gboolean
+skerry_checkpoint_kind_from_string (const char *name, SkerryCheckpointKind *kind)
+{
+  for (SkerryCheckpointKind known = 0; known <= SKERRY_CHECKPOINT_EXITED; known++)
+    if (g_strcmp0 (name, skerry_checkpoint_kind_to_string (known)) == 0)
+      {
+        *kind = known;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+gboolean
+skerry_checkpoint_kind_starts_turn (SkerryCheckpointKind kind)
+{
+  return kind == SKERRY_CHECKPOINT_PROMPT || kind == SKERRY_CHECKPOINT_COMMAND;
+}
+
 char *
 skerry_checkpoint_describe (const SkerryCheckpoint *self)
 {

@@ -27,8 +27,8 @@ typedef struct
   gboolean undone;
 } SkerryCheckpoint;
 
-/* In place of an ID: the last turn that changed something and is not undone, with what was written between turns
- * since. A diff shows the last turn if there is no such thing. */
+/* In place of an ID: the last turn that is not undone, with what was written between turns since. A restore also
+ * passes over turns that changed nothing. */
 #define SKERRY_LAST_PROMPT 0
 
 /* What to compare or to take back, from a checkpoint on. */
@@ -42,6 +42,9 @@ SkerryCheckpoint *skerry_checkpoint_copy (const SkerryCheckpoint *self);
 void skerry_checkpoint_free (SkerryCheckpoint *self);
 /* "first", "prompt", "idle", "restore", "restored", "manual", "command" or "exited". */
 const char *skerry_checkpoint_kind_to_string (SkerryCheckpointKind kind);
+/* @name may be NULL. */
+gboolean skerry_checkpoint_kind_from_string (const char *name, SkerryCheckpointKind *kind);
+gboolean skerry_checkpoint_kind_starts_turn (SkerryCheckpointKind kind);
 /* Such as "Before “Fix the tests”", in the user's language. */
 char *skerry_checkpoint_describe (const SkerryCheckpoint *self);
 /* @prompt may be NULL. */

@@ -15,7 +15,7 @@ typedef enum
   SKERRY_ITEM_FILE,
   SKERRY_ITEM_LINK,
   SKERRY_ITEM_FOLDER,     /* Listed only when it is empty or its mode changed. */
-  SKERRY_ITEM_REPOSITORY, /* The .git of a nested repository, come or gone as a whole. */
+  SKERRY_ITEM_REPOSITORY, /* A branch or HEAD, which a commit of the agent moved. */
   SKERRY_ITEM_DATA,       /* A sidecar's. */
 } SkerryItemType;
 
@@ -49,14 +49,18 @@ typedef struct
 {
   guint checkpoint;     /* Where it starts. */
   GPtrArray *changes;   /* SkerryChange: the flagged first, then by path. */
-  GPtrArray *uncovered; /* SkerryOmission: the changed first. */
+  GPtrArray *uncovered; /* SkerryOmission. */
   guint added;
   guint removed;
-  guint turns;                /* More than 1 if it shows turns that overlapped. */
-  gboolean ignore_rules_wait; /* The .gitignore files leave out more than the user has accepted. */
-  GHashTable *sides;          /* Private. */
+  guint turns;       /* More than 1 if it shows turns that overlapped. */
+  guint earlier;     /* The checkpoint that an undo would go back to, if that is not this one; else 0. */
+  char *description; /* Of its checkpoint, or NULL. */
+  GHashTable *sides; /* Private. */
 } SkerryDiff;
 
+void skerry_omissions_add (GPtrArray *omissions, const char *label, const char *reason, SkerryChangeKind kind);
+
+SkerryDiff *skerry_diff_new (void);
 SkerryDiff *skerry_diff_ref (SkerryDiff *self);
 void skerry_diff_unref (SkerryDiff *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDiff, skerry_diff_unref)
@@ -81,9 +85,10 @@ typedef struct
   GPtrArray *conflicts; /* Labels. */
   GPtrArray *restored;  /* Labels. */
   GPtrArray *left;      /* SkerryOmission: should have been restored, and was not. */
-  GPtrArray *uncovered; /* SkerryOmission: changed too, but no checkpoint covers it. */
+  char *description;    /* Of the checkpoint that it goes back to, or NULL. */
   guint safety;         /* The checkpoint taken first, or 0 if nothing was to be done. */
 } SkerryOutcome;
 
+SkerryOutcome *skerry_outcome_new (void);
 void skerry_outcome_free (SkerryOutcome *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryOutcome, skerry_outcome_free)

@@ -16,6 +16,8 @@
 /* In place of the summary, if the data changed while it was read: the dump may then hold something else. */
 #define ROUGH_SUMMARY_NAME "summary-rough"
 
+/* What a dump leaves free on the disk. */
+#define SPARE_SPACE G_GUINT64_CONSTANT (250000000)
 /* No dump in the old format is larger. */
 #define MAX_OLD_DUMP_SIZE ((gsize) 50 * 1000 * 1000)
 
@@ -103,7 +105,7 @@ static SkerryNode *
 dump_service (SkerryDumps *self, const SkerryScope *scope, const SkerrySidecarData *data, const char *mark,
               SkerryChunkWriter *summary, GError **error)
 {
-  g_autoptr (SkerryChunkWriter) dump = skerry_chunk_writer_new (self->objects, scope->limits.spare_space);
+  g_autoptr (SkerryChunkWriter) dump = skerry_chunk_writer_new (self->objects, SPARE_SPACE);
   g_autoptr (GPtrArray) parts = skerry_node_list_new ();
 
   if (!skerry_sidecar_data_dump (data, G_OUTPUT_STREAM (dump), error))
@@ -135,7 +137,7 @@ static SkerryNode *
 summarize_service (SkerryDumps *self, const SkerryScope *scope, const SkerrySidecarData *data, const char *mark,
                    SkerryNode *loaded, SkerryNode *previous, GError **error)
 {
-  g_autoptr (SkerryChunkWriter) summary = skerry_chunk_writer_new (self->objects, scope->limits.spare_space);
+  g_autoptr (SkerryChunkWriter) summary = skerry_chunk_writer_new (self->objects, SPARE_SPACE);
 
   if (!skerry_sidecar_data_summarize (data, G_OUTPUT_STREAM (summary), error))
     return NULL;

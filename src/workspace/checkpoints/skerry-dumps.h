@@ -4,7 +4,7 @@
 #include "workspace/checkpoints/skerry-scope.h"
 
 /* Keeps the sidecars' data as nodes, and remembers which node each one's data last was, so that data that has not
- * changed is not dumped again. Its SkerryCheckpointStore owns it, and shares its thread.
+ * changed is not dumped again. Its SkerryDataHistory owns it, and shares its thread.
  *
  * A service's node is named after it. It is a folder with the chunks of its dump and, if it has one, of its summary; or
  * a file, which is a dump in the old format. */

@@ -67,20 +67,6 @@ skerry_node_list_sort (GPtrArray *list)
   g_ptr_array_sort (list, compare_nodes);
 }
 
-SkerryNode *
-skerry_node_new_file (SkerryObjects *objects, const char *name, guint32 mode, GBytes *content, SkerryNode *previous,
-                      GError **error)
-{
-  g_autoptr (SkerryNode) self = skerry_node_new (name, mode, SKERRY_EXCLUSION_NONE);
-  gsize size;
-  const void *data = g_bytes_get_data (content, &size);
-
-  skerry_oid_compute (data, size, &self->oid);
-  if (skerry_node_equal (self, previous))
-    return skerry_node_ref (previous);
-  return skerry_objects_write (objects, &self->oid, data, size, error) ? g_steal_pointer (&self) : NULL;
-}
-
 static gboolean
 has_children (const SkerryNode *folder, GPtrArray *children)
 {
@@ -96,7 +82,7 @@ skerry_node_new_folder (SkerryObjects *objects, const char *name, guint32 mode, 
   if (has_children (previous, children) && previous->mode == mode)
     return skerry_node_ref (previous);
 
-  GByteArray *listing = g_byte_array_new ();
+  g_autoptr (GByteArray) listing = g_byte_array_new ();
 
   for (guint i = 0; i < children->len; i++)
     {
@@ -108,12 +94,12 @@ skerry_node_new_folder (SkerryObjects *objects, const char *name, guint32 mode, 
       g_byte_array_append (listing, (guint8 *) child->name, strlen (child->name) + 1);
     }
 
-  g_autoptr (GBytes) content = g_byte_array_free_to_bytes (listing);
-  SkerryNode *self = skerry_node_new_file (objects, name, mode, content, NULL, error);
+  g_autoptr (SkerryNode) self = skerry_node_new (name, mode, SKERRY_EXCLUSION_NONE);
 
-  if (self != NULL)
-    self->children = g_ptr_array_ref (children);
-  return self;
+  self->children = g_ptr_array_ref (children);
+  skerry_oid_compute (listing->data, listing->len, &self->oid);
+  return skerry_objects_write (objects, &self->oid, listing->data, listing->len, error) ? g_steal_pointer (&self)
+                                                                                        : NULL;
 }
 
 static gboolean
@@ -181,55 +167,11 @@ skerry_node_get_child (const SkerryNode *self, const char *name)
   return found != NULL ? *found : NULL;
 }
 
-SkerryNode *
-skerry_node_find (SkerryNode *self, const char *path)
-{
-  g_auto (GStrv) names = g_strsplit (path, "/", -1);
-
-  for (guint i = 0; names[i] != NULL && !skerry_node_is_excluded (self); i++)
-    self = skerry_node_get_child (self, names[i]);
-  return self;
-}
-
-static gint64
-to_nanoseconds (const struct timespec *time)
-{
-  /* Unsigned, since a file may claim any date. */
-  return (gint64) ((guint64) time->tv_sec * 1000000000U + time->tv_nsec);
-}
-
-SkerryStamp
-skerry_stamp_from_stat (const struct stat *status)
-{
-  return (SkerryStamp){ status->st_ino, status->st_size, to_nanoseconds (&status->st_mtim),
-                        to_nanoseconds (&status->st_ctim) };
-}
-
-gboolean
-skerry_stamp_equal (gconstpointer a, gconstpointer b)
-{
-  return memcmp (a, b, sizeof (SkerryStamp)) == 0;
-}
-
 const char *
 skerry_exclusion_describe (SkerryExclusion exclusion)
 {
   switch (exclusion)
     {
-    case SKERRY_EXCLUSION_IGNORED:
-      return _ ("Ignored by .gitignore");
-    case SKERRY_EXCLUSION_DEPENDENCIES:
-      return _ ("Installed dependencies");
-    case SKERRY_EXCLUSION_HIDDEN:
-      return _ ("Hidden from the agent");
-    case SKERRY_EXCLUSION_TOO_LARGE:
-      return _ ("Too large for a checkpoint");
-    case SKERRY_EXCLUSION_NO_ROOM:
-      return _ ("The project is larger than a checkpoint can hold");
-    case SKERRY_EXCLUSION_TOO_DEEP:
-      return _ ("Nested too deeply");
-    case SKERRY_EXCLUSION_SPECIAL:
-      return _ ("A socket, pipe or device");
     case SKERRY_EXCLUSION_NOT_RUNNING:
       return _ ("The service is not running");
     case SKERRY_EXCLUSION_NO_ANSWER:

@@ -21,7 +21,6 @@ struct _SkerryObjects
   git_odb *database;
   git_odb_backend *loose;
   GPtrArray *unflushed;
-  guint64 growth;
 };
 
 static const char *
@@ -129,7 +128,6 @@ skerry_objects_write (SkerryObjects *self, const git_oid *oid, const void *data,
       g_unlink (path);
       if (self->loose->write (self->loose, oid, size > 0 ? data : "", size, GIT_OBJECT_BLOB) != 0)
         return fail_to_write (self, last_git_error (), error);
-      self->growth += skerry_objects_get_disk_size (self, oid);
     }
   if (self->unflushed->len <= MAX_FLUSHED_SINGLY)
     g_ptr_array_add (self->unflushed, g_steal_pointer (&path));
@@ -148,11 +146,8 @@ void
 skerry_objects_remove (SkerryObjects *self, const git_oid *oid)
 {
   g_autofree char *path = object_path (self, oid);
-  guint64 size = skerry_objects_get_disk_size (self, oid);
 
-  if (g_unlink (path) == 0)
-    self->growth -= MIN (self->growth, size);
-  else if (errno != ENOENT)
+  if (g_unlink (path) != 0 && errno != ENOENT)
     g_message ("Could not remove the unused object %s: %s", path, g_strerror (errno));
 }
 
@@ -202,15 +197,6 @@ skerry_objects_read (SkerryObjects *self, const git_oid *oid, GError **error)
 }
 
 guint64
-skerry_objects_get_disk_size (SkerryObjects *self, const git_oid *oid)
-{
-  g_autofree char *path = object_path (self, oid);
-  GStatBuf status;
-
-  return g_stat (path, &status) == 0 ? MAX (status.st_size, status.st_blocks * 512) : 0;
-}
-
-guint64
 skerry_objects_get_free_space (SkerryObjects *self)
 {
   struct statvfs status;
@@ -218,15 +204,6 @@ skerry_objects_get_free_space (SkerryObjects *self)
   if (statvfs (self->folder, &status) != 0 || status.f_blocks == 0)
     return G_MAXUINT64;
   return (guint64) status.f_bavail * status.f_frsize;
-}
-
-guint64
-skerry_objects_take_growth (SkerryObjects *self)
-{
-  guint64 growth = self->growth;
-
-  self->growth = 0;
-  return growth;
 }
 
 static int

@@ -4,8 +4,11 @@
 #include <git2.h>
 
 /* A libgit2 object database with no repository around it, so there is no configuration, attribute or filter to read.
- * Its SkerryCheckpointStore owns it, and shares its thread. */
+ * Its SkerryDataHistory owns it, and shares its thread. */
 typedef struct _SkerryObjects SkerryObjects;
+
+/* The name of its folder, beside the journal. */
+#define SKERRY_OBJECTS_NAME "objects"
 
 /* Call it before any use of libgit2. */
 void skerry_git_start (void);
@@ -13,6 +16,7 @@ void skerry_git_start (void);
 /* Blocks. */
 SkerryObjects *skerry_objects_open (const char *folder, GError **error);
 void skerry_objects_free (SkerryObjects *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryObjects, skerry_objects_free)
 
 void skerry_oid_compute (const void *data, gsize size, git_oid *oid);
 /* A set of git_oid, which owns its keys. */
@@ -29,12 +33,8 @@ void skerry_objects_remove (SkerryObjects *self, const git_oid *oid);
 GBytes *skerry_objects_read (SkerryObjects *self, const git_oid *oid, GError **error);
 /* Blocks. */
 gsize skerry_objects_get_size (SkerryObjects *self, const git_oid *oid);
-/* Blocks. */
-guint64 skerry_objects_get_disk_size (SkerryObjects *self, const git_oid *oid);
 /* Blocks. In bytes; G_MAXUINT64 if the file system does not say. */
 guint64 skerry_objects_get_free_space (SkerryObjects *self);
-/* The disk space taken since the last call. */
-guint64 skerry_objects_take_growth (SkerryObjects *self);
 
 /* Blocks. Makes all that was written outlast a power cut. */
 gboolean skerry_objects_flush (SkerryObjects *self, GError **error);

@@ -3,11 +3,11 @@
 #include "workspace/checkpoints/skerry-risk.h"
 
 #include "base/skerry-json.h"
-#include "base/skerry-paths.h"
+#include "workspace/rules/skerry-hold.h"
 
 #include <glib/gi18n.h>
+#include <sys/stat.h>
 
-#define MAX_LINK_HOPS 40
 #define MAX_MANIFEST_SIZE (1024 * 1024)
 
 typedef struct
@@ -21,7 +21,7 @@ typedef struct
 
 static const Risk risks[] = {
   { N_ ("Git on your computer runs hooks and the commands in its configuration"),
-    { ".git", ".gitmodules", ".githooks", ".husky", ".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml",
+    { ".gitmodules", ".githooks", ".husky", ".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml",
       "lefthook-local.yml" } },
   { N_ ("Your shell may run this when you enter the folder"),
     { ".envrc", ".envrc.local", ".autoenv", "mise.toml", ".mise.toml", "mise.local.toml" } },
@@ -67,85 +67,17 @@ find_risk (const char *path)
   return g_str_has_suffix (path, ".code-workspace") ? &workspace : NULL;
 }
 
-gboolean
-skerry_risk_is_watched (const char *path)
-{
-  return find_risk (path) != NULL;
-}
-
-gboolean
-skerry_risk_is_git_setting (const char *path)
-{
-  g_autofree char *rooted = g_strconcat ("/", path, NULL);
-  const char *name = strrchr (rooted, '/') + 1;
-  const char *const settings[] = { "config", "config.worktree", "commondir", "hooks", "modules", "worktrees", NULL };
-
-  if (g_str_has_prefix (path, "refs/") || g_str_has_prefix (path, "logs/") || g_str_has_suffix (name, ".sample"))
-    return FALSE;
-  return g_strv_contains (settings, name) || strstr (rooted, "/hooks/") != NULL;
-}
-
-const char *
-skerry_risk_describe_git (void)
-{
-  return _ (risks[0].reason);
-}
-
-/* Follows @path as the host would, through the links in @tree. */
-static gboolean
-leads_outside (SkerryObjects *objects, const char *project, SkerryNode *tree, const char *path)
-{
-  g_autoptr (GPtrArray) folders = g_ptr_array_new ();
-  g_autoptr (GString) rest = g_string_new (path);
-  guint hops = 0;
-
-  g_ptr_array_add (folders, tree);
-  while (rest->len > 0)
-    {
-      g_autofree char *name = g_strndup (rest->str, strcspn (rest->str, "/"));
-      SkerryNode *node = skerry_node_get_child (folders->pdata[folders->len - 1], name);
-
-      g_string_erase (rest, 0, MIN (strlen (name) + 1, rest->len));
-      if (g_str_equal (name, ".."))
-        {
-          if (folders->len == 1)
-            return TRUE;
-          g_ptr_array_set_size (folders, folders->len - 1);
-        }
-      else if (skerry_node_has_content (node) && S_ISLNK (node->mode))
-        {
-          g_autoptr (GBytes) content = skerry_objects_read (objects, &node->oid, NULL);
-
-          if (content == NULL || ++hops > MAX_LINK_HOPS)
-            return content == NULL;
-          g_string_prepend_c (rest, '/');
-          g_string_prepend_len (rest, g_bytes_get_data (content, NULL), g_bytes_get_size (content));
-          if (rest->str[0] != '/')
-            continue;
-          if (!skerry_path_is_within (rest->str, project))
-            return TRUE;
-          g_string_erase (rest, 0, strlen (project));
-          g_ptr_array_set_size (folders, 1);
-        }
-      else if (name[0] != '\0' && !g_str_equal (name, "."))
-        g_ptr_array_add (folders, node);
-    }
-  return FALSE;
-}
-
 /* The member as text, "" if there is none, and NULL if that cannot be told. */
 static char *
-read_member (SkerryObjects *objects, SkerryNode *node, const char *member)
+read_member (GBytes *text, const char *member)
 {
-  if (node == NULL)
-    return g_strdup ("");
-  if (!skerry_node_has_content (node) || !S_ISREG (node->mode) ||
-      skerry_objects_get_size (objects, &node->oid) > MAX_MANIFEST_SIZE)
+  if (text == NULL || g_bytes_get_size (text) > MAX_MANIFEST_SIZE)
     return NULL;
+  if (g_bytes_get_size (text) == 0)
+    return g_strdup ("");
 
-  g_autoptr (GBytes) text = skerry_objects_read (objects, &node->oid, NULL);
   g_autoptr (JsonObject) manifest =
-      text != NULL ? skerry_json_parse_object (g_bytes_get_data (text, NULL), g_bytes_get_size (text), NULL) : NULL;
+      skerry_json_parse_object (g_bytes_get_data (text, NULL), g_bytes_get_size (text), NULL);
   JsonNode *value = skerry_json_get (manifest, member);
 
   if (manifest == NULL)
@@ -154,24 +86,23 @@ read_member (SkerryObjects *objects, SkerryNode *node, const char *member)
 }
 
 const char *
-skerry_risk_judge (SkerryObjects *objects, const char *project, SkerryNode *tree, const char *path, SkerryNode *before,
-                   SkerryNode *after)
+skerry_risk_judge (const char *path, guint32 mode, GBytes *before, GBytes *after)
 {
   /* What is gone cannot run. */
-  if (after == NULL || skerry_node_is_folder (after))
+  if (mode == 0 || S_ISDIR (mode))
     return NULL;
-  if (S_ISLNK (after->mode) && leads_outside (objects, project, tree, path))
-    return _ ("This link points outside the project");
 
   const Risk *risk = find_risk (path);
 
-  if (risk != NULL && risk->member != NULL)
+  if (risk == NULL)
+    return after != NULL || !S_ISLNK (mode) ? skerry_hold_find_reason (path, mode, after) : NULL;
+  if (risk->member != NULL)
     {
-      g_autofree char *old_value = read_member (objects, before, risk->member);
-      g_autofree char *new_value = read_member (objects, after, risk->member);
+      g_autofree char *old_value = read_member (before, risk->member);
+      g_autofree char *new_value = read_member (after, risk->member);
 
       if (new_value != NULL && (new_value[0] == '\0' || g_strcmp0 (old_value, new_value) == 0))
         return NULL;
     }
-  return risk != NULL ? _ (risk->reason) : NULL;
+  return _ (risk->reason);
 }

@@ -1,14 +1,9 @@
 #pragma once
 
-#include "workspace/checkpoints/skerry-node.h"
+#include <glib.h>
 
-/* Whether the host may run @path, or something in that folder, by itself. Such files are covered even when ignored. */
-gboolean skerry_risk_is_watched (const char *path);
-/* Whether @path, inside a git folder, is a hook or configuration. */
-gboolean skerry_risk_is_git_setting (const char *path);
+/* Flags the changed files that the user's computer may run, whether or not they had to wait for a yes. */
 
-/* Blocks. Why the change from @before to @after is flagged, or NULL. @tree is the project afterwards, which is at
- * @project. */
-const char *skerry_risk_judge (SkerryObjects *objects, const char *project, SkerryNode *tree, const char *path,
-                               SkerryNode *before, SkerryNode *after);
-const char *skerry_risk_describe_git (void);
+/* Why the change to @path is flagged, in the user's language, or NULL. @mode is the new one, or 0 if the path is gone.
+ * A content is empty where there was or is no file, and NULL if it is not known. */
+const char *skerry_risk_judge (const char *path, guint32 mode, GBytes *before, GBytes *after);

@@ -2,30 +2,15 @@
 
 #include "runtime/skerry-runtime.h"
 
-#define SKERRY_MAX_FILE_SIZE (50 * 1000 * 1000)
-
+/* What a sandbox's checkpoints cover besides the journal. It is made for one request to SkerryHistory and filled in by
+ * the owner, so that a worker can read it. */
 typedef struct
 {
-  gsize file_size;
-  guint64 project_size;
-  guint files;
-  guint64 store_size;
-  guint checkpoints;
-  guint64 spare_space; /* What saving a sidecar's data leaves free on the disk. */
-} SkerryCheckpointLimits;
-
-/* What a sandbox's checkpoints cover. It is a copy of the sandbox's settings, made for one request to SkerryHistory, so
- * that a worker can read it. */
-typedef struct
-{
-  char *project;
-  char *repository;       /* A git folder outside the project that the agent has too, or NULL. */
-  GHashTable *hidden;     /* A set of paths in the project. */
   SkerryRuntime *runtime; /* May be NULL. */
   GHashTable *sidecars;   /* A service's ID to its container, or to NULL while that does not run. */
-  SkerryCheckpointLimits limits;
+  gboolean is_mounted;    /* The container has the project itself, so the journal does not see what it writes. */
 } SkerryScope;
 
-SkerryScope *skerry_scope_new (const char *project);
+SkerryScope *skerry_scope_new (void);
 void skerry_scope_free (SkerryScope *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryScope, skerry_scope_free)

@@ -38,11 +38,13 @@ static GHashTable *histories; /* By ID, without a reference. */
 typedef enum
 {
   REQUEST_LIST,
+  REQUEST_LIST_COMMITS,
   REQUEST_LIST_HIDDEN,
   REQUEST_LIST_WAITING,
   REQUEST_DIFF,
   REQUEST_PATCH,
   REQUEST_PRUNE,
+  REQUEST_RETIRE,
   /* The success of these is announced with the signal "changed". */
   REQUEST_RESTORE,
   REQUEST_ANSWER,
@@ -97,6 +99,9 @@ run_request (SkerryTimeline *timeline, HistoryRequest *request)
     case REQUEST_LIST:
       request->result = skerry_timeline_list (timeline, error);
       break;
+    case REQUEST_LIST_COMMITS:
+      request->result = skerry_timeline_list_commits (timeline, error);
+      break;
     case REQUEST_LIST_HIDDEN:
       request->result = skerry_timeline_list_hidden (timeline, error);
       break;
@@ -111,6 +116,9 @@ run_request (SkerryTimeline *timeline, HistoryRequest *request)
       break;
     case REQUEST_PRUNE:
       skerry_timeline_prune (timeline, error);
+      break;
+    case REQUEST_RETIRE:
+      skerry_timeline_retire (timeline, request->flag);
       break;
     case REQUEST_RESTORE:
       request->result =
@@ -140,15 +148,30 @@ run_request (SkerryTimeline *timeline, HistoryRequest *request)
 }
 
 static gboolean
-has_patches (const HistoryRequest *request)
+may_show_secrets (const HistoryRequest *request)
 {
+  if (request->type == REQUEST_LIST_COMMITS)
+    return ((GPtrArray *) request->result)->len > 0;
   return request->type == REQUEST_PATCH ||
          ((request->type == REQUEST_DIFF || request->type == REQUEST_LIST_WAITING) && request->flag);
 }
 
-/* Blocks. Hides the sandbox's sensitive values in the patches of a result. The journal keeps the real bytes. */
 static void
-mask_patches (HistoryRequest *request, GCancellable *cancellable)
+mask_commits (GPtrArray *commits, SkerrySecrets *secrets)
+{
+  for (guint i = 0; i < commits->len; i++)
+    {
+      SkerryGitCommit *commit = commits->pdata[i];
+      char **texts[] = { &commit->branch, &commit->subject, &commit->author };
+
+      for (guint j = 0; j < G_N_ELEMENTS (texts); j++)
+        skerry_take_string (texts[j], skerry_secrets_mask_text (secrets, *texts[j]));
+    }
+}
+
+/* Blocks. Hides the sandbox's sensitive values in a result. The journal keeps the real bytes. */
+static void
+mask_result (HistoryRequest *request, GCancellable *cancellable)
 {
   g_autoptr (SkerrySecrets) all = request->hooks->lookup_secrets (request->owner, cancellable, &request->error);
 
@@ -163,7 +186,9 @@ mask_patches (HistoryRequest *request, GCancellable *cancellable)
 
   g_autoptr (SkerrySecrets) secrets = skerry_secrets_new_for_conversation (all);
 
-  if (request->type != REQUEST_PATCH)
+  if (request->type == REQUEST_LIST_COMMITS)
+    mask_commits (request->result, secrets);
+  else if (request->type != REQUEST_PATCH)
     skerry_diff_mask (request->result, secrets);
   else
     {
@@ -184,10 +209,11 @@ work_in_thread (GTask *work, gpointer source, gpointer data, GCancellable *cance
 
   if (request->error == NULL)
     g_cancellable_set_error_if_cancelled (cancellable, &request->error);
-  if (request->error == NULL && skerry_timeline_prepare (timeline, &call, &request->error))
+  skerry_timeline_prepare (timeline, &call);
+  if (request->error == NULL)
     run_request (timeline, request);
-  if (request->result != NULL && has_patches (request) && request->hooks->lookup_secrets != NULL)
-    mask_patches (request, cancellable);
+  if (request->result != NULL && may_show_secrets (request) && request->hooks->lookup_secrets != NULL)
+    mask_result (request, cancellable);
   g_task_return_boolean (work, TRUE);
 }
 
@@ -243,7 +269,7 @@ start_request (GTask *task, GCancellable *cancellable)
   HistoryRequest *request = g_task_get_task_data (task);
   g_autoptr (GTask) work = g_task_new (self, cancellable, worked_cb, g_object_ref (task));
 
-  request->scope = skerry_scope_new ("");
+  request->scope = skerry_scope_new ();
   request->is_attached = skerry_workspace_is_attached (self->workspace);
   request->origin = self->origin;
   request->name = g_strdup (self->name);
@@ -473,6 +499,21 @@ skerry_history_restore_finish (SkerryHistory *self, GAsyncResult *result, GError
 }
 
 void
+skerry_history_list_commits_async (SkerryHistory *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                   gpointer user_data)
+{
+  HistoryRequest request = { REQUEST_LIST_COMMITS, .free_result = (GDestroyNotify) g_ptr_array_unref };
+
+  queue_request (self, &request, cancellable, callback, user_data);
+}
+
+GPtrArray *
+skerry_history_list_commits_finish (SkerryHistory *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
 skerry_history_list_hidden_async (SkerryHistory *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                   gpointer user_data)
 {
@@ -536,6 +577,12 @@ void
 skerry_history_prune_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data)
 {
   queue_request (self, &(HistoryRequest){ REQUEST_PRUNE }, NULL, callback, user_data);
+}
+
+void
+skerry_history_retire_async (SkerryHistory *self, gboolean erase, GAsyncReadyCallback callback, gpointer user_data)
+{
+  queue_request (self, &(HistoryRequest){ REQUEST_RETIRE, .flag = erase }, NULL, callback, user_data);
 }
 
 gboolean

@@ -3,6 +3,7 @@
 #include "workspace/checkpoints/skerry-checkpoint.h"
 #include "workspace/checkpoints/skerry-diff.h"
 #include "workspace/checkpoints/skerry-scope.h"
+#include "workspace/git/skerry-git-commits.h"
 #include "workspace/history/skerry-journals.h"
 #include "workspace/skerry-workspace.h"
 
@@ -70,6 +71,11 @@ void skerry_history_answer_async (SkerryHistory *self, const gint64 *ids, guint 
                                   GAsyncReadyCallback callback, gpointer user_data);
 SkerryOutcome *skerry_history_restore_finish (SkerryHistory *self, GAsyncResult *result, GError **error);
 
+/* Gives the SkerryGitCommit that are only in the sandbox. */
+void skerry_history_list_commits_async (SkerryHistory *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                        gpointer user_data);
+GPtrArray *skerry_history_list_commits_finish (SkerryHistory *self, GAsyncResult *result, GError **error);
+
 /* The paths of which the copy has a substitute, in order. */
 void skerry_history_list_hidden_async (SkerryHistory *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                                        gpointer user_data);
@@ -98,6 +104,9 @@ void skerry_history_take_async (SkerryHistory *self, SkerryCheckpointKind kind, 
 void skerry_history_set_holds_data_async (SkerryHistory *self, gboolean holds_data, GAsyncReadyCallback callback,
                                           gpointer user_data);
 gboolean skerry_history_get_holds_data (SkerryHistory *self);
-/* Drops what has expired, or the whole journal if it was retired and has nothing left to keep. */
+/* Drops what has expired. If there is no journal, it makes none. */
 void skerry_history_prune_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data);
+/* As skerry_journals_retire(), but after the calls that are under way. A journal with nothing in it goes at once. */
+void skerry_history_retire_async (SkerryHistory *self, gboolean erase, GAsyncReadyCallback callback,
+                                  gpointer user_data);
 gboolean skerry_history_finish (SkerryHistory *self, GAsyncResult *result, GError **error);

@@ -13,17 +13,17 @@
 #define RETIRED_NAME "retired"
 #define BUSY_TIMEOUT_MS 2000
 
-#define SETTING(name) "(SELECT value FROM settings WHERE name = '" name "')"
-
-/* The row of a restore names the checkpoints that it took back, and "undone" is kept up to date from those. */
+/* What was written between turns counts as the last change only if no turn has one, since a server that keeps writing
+ * its log would otherwise always come first. */
 static const char summary_query[] =
-    "SELECT " SETTING ("id") ", " SETTING ("origin") ", " SETTING ("name") ", " SETTING ("folder") ", " SETTING (
-        "server") ","
-                  " (SELECT max (writes.time * 1000000, CASE WHEN ended / 1000000 = writes.time THEN ended ELSE 0 END)"
-                  "  FROM writes JOIN checkpoints ON checkpoint = checkpoints.id WHERE NOT undone AND kind != 'restore'"
-                  "  ORDER BY writes.id DESC LIMIT 1),"
-                  " (SELECT time FROM checkpoints WHERE kind IN ('prompt', 'command') ORDER BY id DESC LIMIT 1),"
-                  " (SELECT count (*) FROM waiting WHERE NOT answered)";
+    "SELECT (SELECT value FROM settings WHERE name = 'id'), (SELECT value FROM settings WHERE name = 'origin'),"
+    " (SELECT value FROM settings WHERE name = 'name'), (SELECT value FROM settings WHERE name = 'folder'),"
+    " (SELECT value FROM settings WHERE name = 'server'),"
+    " (SELECT coalesce (max (CASE WHEN kind IN ('prompt', 'command') THEN coalesce (changed, written) END),"
+    "  max (written)) FROM (SELECT kind, changed, 1000000 * (SELECT time FROM writes WHERE checkpoint = checkpoints.id)"
+    "  AS written FROM checkpoints WHERE NOT undone AND kind != 'restore')),"
+    " (SELECT time FROM checkpoints WHERE kind IN ('prompt', 'command') ORDER BY id DESC LIMIT 1),"
+    " (SELECT count (*) FROM waiting WHERE NOT answered)";
 
 static char *
 dup_path (const char *id, const char *name)
@@ -33,8 +33,9 @@ dup_path (const char *id, const char *name)
   return g_build_filename (folder, name, NULL);
 }
 
-gint64
-skerry_journals_get_retired (const char *id)
+/* Blocks. */
+static gint64
+read_retired (const char *id)
 {
   g_autofree char *mark = dup_path (id, RETIRED_NAME);
   GStatBuf status;
@@ -111,7 +112,7 @@ read_row (sqlite3_stmt *row)
     .waiting = sqlite3_column_int (row, 7),
   };
 
-  info.retired = skerry_journals_get_retired (info.id);
+  info.retired = read_retired (info.id);
   return g_memdup2 (&info, sizeof info);
 }
 
@@ -171,6 +172,27 @@ skerry_journals_list (const char *folder)
     }
   g_ptr_array_sort (list, compare_infos);
   return list;
+}
+
+void
+skerry_journals_remove_expired (void)
+{
+  gint64 limit = g_get_real_time () / G_USEC_PER_SEC - SKERRY_RETENTION_SECONDS;
+  g_autofree char *root = skerry_data_path ("checkpoints", NULL);
+  g_autoptr (GDir) dir = g_dir_open (root, 0, NULL);
+  const char *name;
+
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+    {
+      g_autofree char *folder = g_build_filename (root, name, NULL);
+      g_autofree char *mark = g_build_filename (folder, RETIRED_NAME, NULL);
+      GStatBuf status;
+
+      if (g_stat (mark, &status) != 0 || status.st_mtime >= limit)
+        continue;
+      g_debug ("Removing the expired journal in %s", folder);
+      skerry_remove_tree (folder);
+    }
 }
 
 static void

@@ -7,6 +7,7 @@
 
 /* How long a journal keeps what a sandbox replaced, and how long it outlives its sandbox. */
 #define SKERRY_RETENTION_DAYS 30
+#define SKERRY_RETENTION_SECONDS ((gint64) SKERRY_RETENTION_DAYS * 24 * 60 * 60)
 
 /* The values are stored. */
 typedef enum
@@ -41,7 +42,7 @@ guint64 skerry_journals_measure (const char *id);
 /* Blocks. Call it once the copy of @id has been removed. Its journal stays for SKERRY_RETENTION_DAYS, or goes at once
  * with @erase. A new turn brings it back into use. A failure is logged. */
 void skerry_journals_retire (const char *id, gboolean erase);
-/* Blocks. When it was retired, in seconds since 1970, or 0. */
-gint64 skerry_journals_get_retired (const char *id);
 /* Blocks. */
 void skerry_journals_revive (const char *id);
+/* Blocks. Removes those that were retired more than SKERRY_RETENTION_DAYS ago. */
+void skerry_journals_remove_expired (void);

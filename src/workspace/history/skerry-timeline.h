@@ -26,8 +26,7 @@ typedef struct
 SkerryTimeline *skerry_timeline_new (SkerryWorkspace *workspace);
 void skerry_timeline_free (SkerryTimeline *self);
 
-/* Blocks. */
-gboolean skerry_timeline_prepare (SkerryTimeline *self, const SkerryCall *call, GError **error);
+void skerry_timeline_prepare (SkerryTimeline *self, const SkerryCall *call);
 
 /* Blocks. With @is_late the work has begun already. */
 gboolean skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, gboolean is_late, gboolean is_first,
@@ -41,6 +40,8 @@ gboolean skerry_timeline_take (SkerryTimeline *self, SkerryCheckpointKind kind, 
 
 /* Blocks. */
 GPtrArray *skerry_timeline_list (SkerryTimeline *self, GError **error);
+/* Blocks. */
+GPtrArray *skerry_timeline_list_commits (SkerryTimeline *self, GError **error);
 /* Blocks. */
 GStrv skerry_timeline_list_hidden (SkerryTimeline *self, GError **error);
 /* Blocks. */
@@ -62,3 +63,5 @@ gboolean skerry_timeline_get_holds_data (SkerryTimeline *self);
 gboolean skerry_timeline_set_holds_data (SkerryTimeline *self, gboolean holds_data, GError **error);
 /* Blocks. */
 gboolean skerry_timeline_prune (SkerryTimeline *self, GError **error);
+/* Blocks. */
+void skerry_timeline_retire (SkerryTimeline *self, gboolean erase);

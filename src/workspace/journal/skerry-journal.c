@@ -15,8 +15,14 @@
 static const char schema[] =
     "BEGIN;"
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;"
-    /* Marks in time. The column data names the services' dumps, if there are any. */
-    "CREATE TABLE checkpoints (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, time, prompt TEXT, data BLOB);"
+    /* Marks in time; see skerry-checkpoint-table.h. For a turn that changed something, changed is when it ended, in
+     * microseconds. */
+    "CREATE TABLE checkpoints (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, time, prompt TEXT, data BLOB,"
+    "  turns DEFAULT 1, undone DEFAULT 0, branch TEXT, project, changed, changed_data, unrecorded);"
+    /* Which checkpoints' writes each restore took back. */
+    "CREATE TABLE undos (restore INTEGER, checkpoint INTEGER, PRIMARY KEY (restore, checkpoint)) WITHOUT ROWID;"
+    /* Hidden contents that a restore replaced, which no diff may show. */
+    "CREATE TABLE secrets (oid BLOB PRIMARY KEY) WITHOUT ROWID;"
     /* What was written to the project after a checkpoint, which is 0 before the first. */
     "CREATE TABLE writes (id INTEGER PRIMARY KEY AUTOINCREMENT, checkpoint INTEGER, path BLOB, time,"
     "  old_mode, old_size, old_modified, old_oid BLOB, new_mode, new_size, new_modified, new_oid BLOB);"

@@ -116,6 +116,15 @@ skerry_sidecar_data_get_title (const char *service)
   return method != NULL ? _ (method->title) : NULL;
 }
 
+gboolean
+skerry_sidecar_data_is_title (const char *text)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (methods); i++)
+    if (g_str_equal (_ (methods[i].title), text))
+      return TRUE;
+  return FALSE;
+}
+
 char *
 skerry_sidecar_data_read_mark (const SkerrySidecarData *self, GError **error)
 {

@@ -14,6 +14,7 @@ typedef struct
 
 /* Such as "PostgreSQL data"; NULL if this service's data cannot be dumped. */
 const char *skerry_sidecar_data_get_title (const char *service);
+gboolean skerry_sidecar_data_is_title (const char *text);
 
 /* Blocks, for a time that does not depend on the size of the data. While the mark stays the same, so does the data,
  * except for what expires and for a load. */

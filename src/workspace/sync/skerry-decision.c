@@ -34,6 +34,21 @@ to_input (GBytes *content)
   return input;
 }
 
+GBytes *
+skerry_merge_texts (GBytes *ancestor, GBytes *ours, GBytes *theirs)
+{
+  if (!skerry_is_mergeable (ancestor) || !skerry_is_mergeable (ours) || !skerry_is_mergeable (theirs))
+    return NULL;
+
+  const git_merge_file_input inputs[] = { to_input (ancestor), to_input (ours), to_input (theirs) };
+  git_merge_file_result result = { 0 };
+  gboolean is_clean = git_merge_file (&result, &inputs[0], &inputs[1], &inputs[2], NULL) == 0 && result.automergeable;
+  GBytes *merged = is_clean ? g_bytes_new (result.ptr, result.len) : NULL;
+
+  git_merge_file_result_free (&result);
+  return merged;
+}
+
 /* NULL unless they merge cleanly. */
 static GBytes *
 merge (const SkerryComparison *self)
@@ -49,18 +64,7 @@ merge (const SkerryComparison *self)
 
   g_autoptr (GBytes) ancestor = skerry_content_load (self->journal, agreed);
 
-  if (!skerry_is_mergeable (ancestor) || !skerry_is_mergeable (self->project.bytes) ||
-      !skerry_is_mergeable (self->copy.bytes))
-    return NULL;
-
-  const git_merge_file_input inputs[] = { to_input (ancestor), to_input (self->project.bytes),
-                                          to_input (self->copy.bytes) };
-  git_merge_file_result result = { 0 };
-  gboolean is_clean = git_merge_file (&result, &inputs[0], &inputs[1], &inputs[2], NULL) == 0 && result.automergeable;
-  GBytes *merged = is_clean ? g_bytes_new (result.ptr, result.len) : NULL;
-
-  git_merge_file_result_free (&result);
-  return merged;
+  return skerry_merge_texts (ancestor, self->project.bytes, self->copy.bytes);
 }
 
 static gboolean

@@ -49,5 +49,7 @@ typedef struct
 /* Without set-ID bits, and with what the owner needs to read it, so that undo can. */
 guint32 skerry_mode_tidy (guint32 mode);
 gboolean skerry_is_mergeable (GBytes *content);
+/* NULL unless all three are mergeable and merge cleanly. */
+GBytes *skerry_merge_texts (GBytes *ancestor, GBytes *ours, GBytes *theirs);
 /* Blocks. */
 SkerryDecision skerry_decide (const SkerryComparison *comparison);

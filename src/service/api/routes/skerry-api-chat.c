@@ -15,6 +15,7 @@ typedef struct
   SkerryChatSession *session;
   GHashTable *announced; /* The IDs of the agent's requests that the client has heard of. */
   gboolean exporting;
+  JsonObject *reply; /* While the changes are brought out. */
 } Turn;
 
 static void
@@ -25,6 +26,7 @@ turn_free (gpointer data)
   g_object_unref (turn->agent);
   g_object_unref (turn->session);
   g_hash_table_unref (turn->announced);
+  g_clear_pointer (&turn->reply, json_object_unref);
   g_free (turn);
 }
 
@@ -130,13 +132,41 @@ follow_turn (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *s
 }
 
 static void
+send_reply (SkerryApiRequest *request, const GError *stuck)
+{
+  JsonObject *reply = g_steal_pointer (&get_turn (request)->reply);
+
+  skerry_api_describe_waiting (reply, skerry_sandbox_get_workspace (request->sandbox));
+  if (stuck != NULL)
+    json_object_set_string_member (reply, "problem", stuck->message);
+  json_object_set_boolean_member (reply, "synced", stuck == NULL);
+  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (reply));
+}
+
+static void
+brought_out_cb (GObject *workspace, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+
+  skerry_workspace_barrier_finish (SKERRY_WORKSPACE_OBJECT (workspace), result, &error);
+  send_reply (request, error);
+}
+
+/* The project has the agent's changes by the time that the client has the reply. */
+static void
 reply_with_text (SkerryApiRequest *request, const char *text, const char *prompt)
 {
-  const char *id = skerry_chat_session_get_id (get_turn (request)->session);
-  JsonObject *reply = skerry_json_new ("sessionId", skerry_json_string (id), "text", skerry_json_string (text),
-                                       "message", skerry_json_string (prompt), NULL);
+  Turn *turn = get_turn (request);
+  SkerryWorkspace *workspace = skerry_sandbox_get_workspace (request->sandbox);
 
-  skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (reply));
+  turn->reply = skerry_json_new ("sessionId", skerry_json_string (skerry_chat_session_get_id (turn->session)), "text",
+                                 skerry_json_string (text), "message", skerry_json_string (prompt), NULL);
+  if (skerry_workspace_is_attached (workspace))
+    skerry_workspace_barrier_async (workspace, SKERRY_BARRIER_AFTER, NULL, request->cancellable, brought_out_cb,
+                                    g_object_ref (request));
+  else
+    send_reply (request, NULL);
 }
 
 static void

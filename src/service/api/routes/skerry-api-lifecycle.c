@@ -247,9 +247,24 @@ skerry_api_restart (SkerryApiRequest *request)
                                   g_object_ref (request));
 }
 
+static void
+deleted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (skerry_sandboxes_finish (SKERRY_SANDBOXES (source), result, &error))
+    skerry_api_erase_history (request, skerry_sandbox_get_id (request->sandbox));
+  else
+    skerry_api_request_fail (request, error);
+}
+
 void
 skerry_api_delete (SkerryApiRequest *request)
 {
-  skerry_sandboxes_delete_async (skerry_service_get_sandboxes (request->service), request->sandbox, operation_done_cb,
-                                 g_object_ref (request));
+  gboolean erases = FALSE;
+
+  if (skerry_api_request_read_boolean (request, "eraseHistory", &erases))
+    skerry_sandboxes_delete_async (skerry_service_get_sandboxes (request->service), request->sandbox,
+                                   erases ? deleted_cb : operation_done_cb, g_object_ref (request));
 }

@@ -54,6 +54,15 @@ void skerry_api_last_reply (SkerryApiRequest *request);
 void skerry_api_checkpoints (SkerryApiRequest *request);
 void skerry_api_diff (SkerryApiRequest *request);
 void skerry_api_undo (SkerryApiRequest *request);
+void skerry_api_list_waiting (SkerryApiRequest *request);
+void skerry_api_accept (SkerryApiRequest *request);
+void skerry_api_reject (SkerryApiRequest *request);
+void skerry_api_list_journals (SkerryApiRequest *request);
+void skerry_api_delete_journal (SkerryApiRequest *request);
+/* Erases the journal of a sandbox that is gone, and then answers. */
+void skerry_api_erase_history (SkerryApiRequest *request, const char *id);
+/* Adds the members "waiting" and "problem". */
+void skerry_api_describe_waiting (JsonObject *info, SkerryWorkspace *workspace);
 
 /* skerry-api-servers.c */
 void skerry_api_list_servers (SkerryApiRequest *request);
