@@ -5,6 +5,7 @@ ui_sources += files(
   'skerry-change-pane.c',
   'skerry-changes-view.c',
   'skerry-checkpoint-notifier.c',
+  'skerry-commit-list.c',
   'skerry-footer-button.c',
   'skerry-journal-watcher.c',
   'skerry-omission-list.c',

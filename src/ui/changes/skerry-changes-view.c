@@ -7,6 +7,7 @@
 #include "service/skerry-service.h"
 #include "ui/changes/skerry-answer-flow.h"
 #include "ui/changes/skerry-change-browser.h"
+#include "ui/changes/skerry-commit-list.h"
 #include "ui/changes/skerry-footer-button.h"
 #include "ui/changes/skerry-restore-flow.h"
 #include "ui/changes/skerry-span-picker.h"
@@ -33,11 +34,13 @@ struct _SkerryChangesView
   AdwStatusPage *status_page;
   SkerryChangeBrowser *browser;
   SkerryFooterButton *later_button;
+  SkerryFooterButton *commits_button;
 
   SkerrySandbox *sandbox;
   SkerryHistory *history;
   SkerryDiff *waiting;
   SkerryDiff *diff;
+  GPtrArray *commits;
 
   GCancellable *loading; /* Set during a look. */
   gint64 loading_since;
@@ -153,9 +156,11 @@ static void
 show (SkerryChangesView *self, const char *title, const char *description)
 {
   g_autofree char *note = dup_note (self);
+  g_autofree char *commits = skerry_commit_list_summarize (self->commits);
 
   skerry_change_browser_show (self->browser, self->history, self->waiting, self->diff, note);
   update_later_button (self);
+  skerry_footer_button_set_text (self->commits_button, commits);
   if (skerry_change_browser_get_selected (self->browser) != NULL)
     gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->browser));
   else if (title == NULL)
@@ -263,6 +268,23 @@ list_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
+commits_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryChangesView *self = user_data;
+  g_autoptr (GError) error = NULL;
+  GPtrArray *commits = skerry_history_list_commits_finish (SKERRY_HISTORY (source), result, &error);
+
+  if (skerry_is_cancelled (error))
+    return;
+  /* The files can be undone without this list. */
+  if (error != NULL)
+    skerry_banner_show (self->problem_banner, error->message, NULL);
+  g_clear_pointer (&self->commits, g_ptr_array_unref);
+  self->commits = commits;
+  skerry_history_list_async (self->history, self->loading, list_loaded_cb, self);
+}
+
+static void
 waiting_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   SkerryChangesView *self = user_data;
@@ -278,7 +300,7 @@ waiting_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   g_clear_pointer (&self->waiting, skerry_diff_unref);
   self->waiting = waiting;
-  skerry_history_list_async (self->history, self->loading, list_loaded_cb, self);
+  skerry_history_list_commits_async (self->history, self->loading, commits_loaded_cb, self);
 }
 
 static void
@@ -349,6 +371,13 @@ later_clicked_cb (SkerryChangesView *self)
 
   if (later != NULL)
     show_turn (self, later->id);
+}
+
+static void
+commits_clicked_cb (SkerryChangesView *self)
+{
+  if (self->commits != NULL)
+    skerry_commit_list_present (GTK_WIDGET (self), self->commits);
 }
 
 static void
@@ -464,6 +493,7 @@ release_history (SkerryChangesView *self)
       g_signal_handlers_disconnect_by_data (self->history, self);
     }
   g_clear_object (&self->history);
+  g_clear_pointer (&self->commits, g_ptr_array_unref);
   g_clear_pointer (&self->waiting, skerry_diff_unref);
   g_clear_pointer (&self->diff, skerry_diff_unref);
 }
@@ -563,10 +593,12 @@ skerry_changes_view_class_init (SkerryChangesViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, status_page);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, browser);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, later_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, commits_button);
   gtk_widget_class_bind_template_callback (widget_class, refresh);
   gtk_widget_class_bind_template_callback (widget_class, picked_cb);
   gtk_widget_class_bind_template_callback (widget_class, update_actions);
   gtk_widget_class_bind_template_callback (widget_class, later_clicked_cb);
+  gtk_widget_class_bind_template_callback (widget_class, commits_clicked_cb);
 }
 
 static void

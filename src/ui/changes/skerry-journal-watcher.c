@@ -1,6 +1,5 @@
 #include "ui/changes/skerry-journal-watcher.h"
 
-#include "base/skerry-thread.h"
 #include "workspace/history/skerry-history.h"
 
 /* Reading the list opens every journal. */
@@ -99,25 +98,17 @@ history_changed_cb (GSignalInvocationHint *hint, guint n_values, const GValue *v
 }
 
 static void
-erase_in_thread (GTask *task, gpointer source, gpointer id, GCancellable *cancellable)
+erased_cb (GObject *source, GAsyncResult *result, gpointer self)
 {
-  skerry_journals_retire (id, TRUE);
-  g_task_return_boolean (task, TRUE);
-}
-
-static void
-erased_cb (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  skerry_journal_watcher_refresh (SKERRY_JOURNAL_WATCHER (source));
+  skerry_journal_watcher_refresh (self);
 }
 
 void
 skerry_journal_watcher_erase (SkerryJournalWatcher *self, const char *id)
 {
-  g_autoptr (GTask) task = g_task_new (self, NULL, erased_cb, NULL);
+  g_autoptr (SkerryHistory) history = skerry_history_obtain (id);
 
-  g_task_set_task_data (task, g_strdup (id), g_free);
-  skerry_task_run_in_thread (task, erase_in_thread);
+  skerry_history_retire_async (history, TRUE, erased_cb, self);
 }
 
 static void

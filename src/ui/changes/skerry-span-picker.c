@@ -50,18 +50,12 @@ get_chosen_id (SkerrySpanPicker *self)
   return chosen != NULL ? chosen->id : 0;
 }
 
-static gboolean
-starts_turn (const SkerryCheckpoint *checkpoint)
-{
-  return checkpoint->kind == SKERRY_CHECKPOINT_PROMPT || checkpoint->kind == SKERRY_CHECKPOINT_COMMAND;
-}
-
 /* Whether something was written after @checkpoint while no turn was under way, as by a server in the background. */
 static gboolean
 has_stray_writes (const SkerryCheckpoint *checkpoint)
 {
-  return checkpoint->changes > 0 && !starts_turn (checkpoint) && checkpoint->kind != SKERRY_CHECKPOINT_RESTORE &&
-         checkpoint->kind != SKERRY_CHECKPOINT_MANUAL;
+  return checkpoint->changes > 0 && !skerry_checkpoint_kind_starts_turn (checkpoint->kind) &&
+         checkpoint->kind != SKERRY_CHECKPOINT_RESTORE && checkpoint->kind != SKERRY_CHECKPOINT_MANUAL;
 }
 
 const SkerryCheckpoint *
@@ -82,7 +76,7 @@ dup_turn_title (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint)
 {
   if (checkpoint->kind == SKERRY_CHECKPOINT_RESTORE)
     return g_strdup (checkpoint->prompt[0] != '\0' ? checkpoint->prompt : _ ("What you restored"));
-  if (!starts_turn (checkpoint))
+  if (!skerry_checkpoint_kind_starts_turn (checkpoint->kind))
     return g_strdup (self->is_for_commands ? _ ("Between commands") : _ ("Between turns"));
   if (checkpoint->prompt[0] != '\0')
     return g_strdup_printf (_ ("“%s”"), checkpoint->prompt);
@@ -145,7 +139,7 @@ is_offered (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint, const Sk
     return self->pinned_command == NULL || checkpoint->id == wanted;
   if (self->pinned_command != NULL)
     return checkpoint == pinned;
-  return starts_turn (checkpoint) || has_stray_writes (checkpoint);
+  return skerry_checkpoint_kind_starts_turn (checkpoint->kind) || has_stray_writes (checkpoint);
 }
 
 /* Chooses @wanted; else the newest turn, or the first checkpoint. */
@@ -211,7 +205,7 @@ skerry_span_picker_set_checkpoints (SkerrySpanPicker *self, GPtrArray *checkpoin
           wanted = self->awaited;
           self->awaited = 0;
         }
-      else if (starts_turn (checkpoint) && checkpoint->id > self->newest_prompt)
+      else if (skerry_checkpoint_kind_starts_turn (checkpoint->kind) && checkpoint->id > self->newest_prompt)
         {
           self->newest_prompt = checkpoint->id;
           if (skerry_span_picker_get_span (self) == SKERRY_SPAN_TURN && self->pinned_command == NULL)

@@ -42,7 +42,7 @@ char *
 skerry_journal_info_dup_subtitle (const SkerryJournalInfo *info)
 {
   g_autofree char *owner = info->origin == SKERRY_ORIGIN_COMMANDS ? g_strdup (info->name) : dup_folder (info);
-  gint64 end = info->retired + SKERRY_RETENTION_DAYS * (G_TIME_SPAN_DAY / G_USEC_PER_SEC);
+  gint64 end = info->retired + SKERRY_RETENTION_SECONDS;
   g_autofree char *when = NULL;
 
   if (info->retired != 0)

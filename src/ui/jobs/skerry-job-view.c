@@ -2,7 +2,9 @@
 
 #include "base/skerry-error.h"
 #include "runtime/logs/skerry-log-line.h"
+#include "ui/changes/skerry-changes-view.h"
 #include "ui/common/pages/skerry-page.h"
+#include "ui/common/skerry-core.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/common/text/skerry-console.h"
@@ -22,10 +24,14 @@ struct _SkerryJobView
   GtkWidget *cancel_button;
   GtkLabel *command_label;
   GtkLabel *outcome_label;
+  GtkWidget *switcher;
+  GtkWidget *output;
   SkerryConsole *console;
   GtkWidget *empty_label;
+  GtkWidget *changes; /* Made when first shown. */
 
   SkerryJob *job;
+  SkerryHistory *history; /* NULL where commands have no copy of the project. */
   GCancellable *cancellable;
   guint64 offset;
   GString *unread;
@@ -162,6 +168,24 @@ cancel_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+changes_toggled_cb (SkerryJobView *self, GtkToggleButton *button)
+{
+  gboolean shown = gtk_toggle_button_get_active (button);
+
+  if (self->changes == NULL)
+    {
+      SkerryChangesView *view = skerry_changes_view_new (self->history);
+
+      skerry_changes_view_pin_command (view, skerry_job_get_command (self->job),
+                                       skerry_job_get_started (self->job) / G_USEC_PER_SEC);
+      self->changes = GTK_WIDGET (view);
+      gtk_box_append (GTK_BOX (self), self->changes);
+    }
+  gtk_widget_set_visible (self->changes, shown);
+  gtk_widget_set_visible (self->output, !shown);
+}
+
+static void
 skerry_job_view_map (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (skerry_job_view_parent_class)->map (widget);
@@ -176,6 +200,7 @@ skerry_job_view_dispose (GObject *object)
   g_cancellable_cancel (self->cancellable);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->job);
+  g_clear_object (&self->history);
   G_OBJECT_CLASS (skerry_job_view_parent_class)->dispose (object);
 }
 
@@ -201,8 +226,11 @@ skerry_job_view_class_init (SkerryJobViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, cancel_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, command_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, outcome_label);
+  gtk_widget_class_bind_template_child (widget_class, SkerryJobView, switcher);
+  gtk_widget_class_bind_template_child (widget_class, SkerryJobView, output);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, console);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, empty_label);
+  gtk_widget_class_bind_template_callback (widget_class, changes_toggled_cb);
   gtk_widget_class_install_action (widget_class, "job.copy", NULL, copy_activated);
   gtk_widget_class_install_action (widget_class, "job.cancel", NULL, cancel_activated);
   skerry_page_bind_back_keys (widget_class, "page.back");
@@ -227,6 +255,8 @@ skerry_job_view_new (SkerryJob *job)
   g_autofree char *facts = skerry_job_describe (job);
 
   self->job = g_object_ref (job);
+  self->history = skerry_command_runner_dup_job_history (skerry_get_commands (), job);
+  gtk_widget_set_visible (self->switcher, self->history != NULL);
   g_object_set (self->bar, "title", skerry_job_get_title (job), "subtitle", facts, NULL);
   gtk_label_set_text (self->command_label, shown);
   g_signal_connect_object (job, "output", G_CALLBACK (read_more), self, G_CONNECT_SWAPPED);
