@@ -8,12 +8,10 @@
 #define SIZE ((gsize) 20 * 1000 * 1000)
 #define COUNT_OBJECTS "find ../outside -type f | wc -l"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryObjects, skerry_objects_free)
-
 static SkerryObjects *
 open_objects (void)
 {
-  g_autofree char *folder = g_build_filename (scope->project, "..", "outside", NULL);
+  g_autofree char *folder = g_build_filename (project, "..", "outside", NULL);
 
   return skerry_objects_open (folder, NULL);
 }
