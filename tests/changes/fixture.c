@@ -44,8 +44,7 @@ assert_output (const char *script, const char *expected)
 char *
 scan (void)
 {
-  return g_strchomp (
-      run (project, "find . -printf '%p %y %m %l\\n' -type f -exec sha1sum {} + | LC_ALL=C sort"));
+  return g_strchomp (run (project, "find . -printf '%p %y %m %l\\n' -type f -exec sha1sum {} + | LC_ALL=C sort"));
 }
 
 void

@@ -58,7 +58,7 @@ test_old_turns_expire (void)
 
   /* Merging needs the baseline's content. */
   inside ("sed -i s/1/agent/ kept; sed -i s/9/user/ ../project/kept");
-  assert_output ("grep -c [a-z] kept", "2");
+  assert_output ("grep -c '[a-z]' kept", "2");
 }
 
 static void
@@ -136,7 +136,8 @@ add_old_checkpoint (GString *list, SkerryObjects *objects, guint id, const char 
 
   g_autoptr (SkerryNode) tree = skerry_node_new_folder (objects, "", S_IFDIR, parts, NULL, NULL);
 
-  g_string_append_printf (list, "%s{\"id\": %u, \"kind\": \"%s\", \"time\": 1000, \"prompt\": \"p%u\", \"tree\": \"%s\"}",
+  g_string_append_printf (list,
+                          "%s{\"id\": %u, \"kind\": \"%s\", \"time\": 1000, \"prompt\": \"p%u\", \"tree\": \"%s\"}",
                           list->len > 0 ? "," : "", id, kind, id, git_oid_tostr_s (&tree->oid));
 }
 

@@ -8,7 +8,7 @@
 
 #define GIT "git -c user.name=T -c user.email=t@example.org -c init.defaultBranch=main "
 /* Runs SQL and exits without closing, which leaves the log beside the database. */
-#define SQLITE(statement) \
+#define SQLITE(statement)                                                                   \
   "python3 -c 'import os, sqlite3; c = sqlite3.connect (\"app.db\", isolation_level=None);" \
   " c.execute (\"PRAGMA journal_mode = WAL\"); print (*c.execute (\"" statement "\"), flush=True); os._exit (0)'"
 #define CHECKPOINT_SQLITE SQLITE ("PRAGMA wal_checkpoint (TRUNCATE)")
@@ -72,7 +72,7 @@ test_the_users_edits_stay (void)
   g_autoptr (SkerryDiff) diff = diff_last_turn ();
 
   assert_diff (diff, "both made/file theirs");
-  g_assert_null (strstr (((SkerryChange *) diff->changes->pdata[0])->patch, "user"));
+  g_assert_null (strstr (((SkerryChange *) diff->changes->pdata[0])->patch, "+user"));
   undo_cleanly ();
   assert_output ("grep -r . made mine theirs; echo $(cat both)",
                  "made/notes:3\nmine:3\ntheirs:1\n1 2 3 4 5 6 7 8 9 user 11 12 13 14 later 16 17 18 19 20");

@@ -1,8 +1,10 @@
 """Checkpoints around the real agent, with Postgres and Redis beside it."""
 import os
+import sqlite3
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -86,7 +88,7 @@ def test_removing_the_project_is_undone_byte_for_byte(box):
     before = box.files()
     count = len(box.kinds())
     box.turn("rm -rf /workspace")
-    assert os.listdir(box.project) == [".git"]
+    assert sorted(os.listdir(box.project)) == [".git", "nested"] and os.listdir(box.project / "nested") == [".git"]
     assert box.kinds()[count:] == ["prompt", "idle"]
     assert "-two\n" in skerry(box.world, "diff", NAME).stdout
 
@@ -249,7 +251,8 @@ def test_nothing_is_restored_while_the_agent_works(box):
         finally:
             (box.project / "go").touch()
         turn.result()
-    assert box.undo()["restored"] == ["go", "started"]
+    assert box.undo()["restored"] == ["started"]
+    (box.project / "go").unlink()
 
 
 def test_a_prompt_typed_outside_skerry_is_a_turn(box):
@@ -264,24 +267,94 @@ def test_a_prompt_typed_outside_skerry_is_a_turn(box):
         typed.result()
     wait_for(lambda: box.kinds()[count:] == ["prompt", "idle"])
     assert "bash until" in box.get("checkpoints")[count]["description"]
-    assert box.undo()["restored"] == ["go", "typed"]
+    assert box.undo()["restored"] == ["typed"]
+    (box.project / "go").unlink()
 
 
-def test_a_failed_checkpoint_is_told_and_no_other_turn_is_undone(box):
-    box.turn("touch earlier")
-    index = box.world.state / "checkpoints" / box.id / "checkpoints.json"
-    saved = index.read_bytes()
-    index.unlink()
-    index.mkdir()
-    assert box.api.chat(NAME, "say still here")["text"] == "still here"
-    assert "A checkpoint could not be taken" in box.world.log()
-    box.kinds()
-    index.rmdir()
-    index.write_bytes(saved)
+def test_sessions_that_overlap_are_one_turn(box):
+    count = len(box.kinds())
+    with ThreadPoolExecutor() as pool:
+        chats = [pool.submit(box.api.chat, NAME, f"bash touch at{n}; until [ -e at0 -a -e at1 -a -e at2 ];"
+                                                 " do sleep 0.1; done") for n in range(3)]
+    assert all(chat.result()["synced"] for chat in chats)
+    wait_for(lambda: box.kinds()[count:] == ["prompt", "idle"])
+    asked = skerry(box.world, "undo", NAME)
+    assert asked.returncode == 4 and "3 turns" in asked.stderr and (box.project / "at0").exists()
+    assert box.undo(conflicts="skip")["restored"] == ["at0", "at1", "at2"]
 
-    refused = skerry(box.world, "undo", NAME)
-    assert refused.returncode != 0 and "before the last prompt" in refused.stderr
-    assert (box.project / "earlier").exists()
+
+def test_what_a_background_process_deletes_after_the_turn_comes_back(box):
+    box.turn("touch before")
+    box.turn("nohup sh -c 'until [ -e now ]; do sleep 0.1; done; rm README' >/dev/null 2>&1 &")
+    (box.project / "now").touch()
+    wait_for(lambda: not (box.project / "README").exists())
+    assert list(box.changes()) == ["README"] and box.get("checkpoints")[-1]["changes"] == 1
+    assert box.undo()["restored"] == ["README"]
+    assert box.api.exec(NAME, "cat README") == "hello"
+
+    box.turn("true")
+    assert skerry(box.world, "undo", cwd=box.project / "src").returncode == 0
+    assert not (box.project / "before").exists()
+
+
+def test_a_held_file_is_mentioned_and_waits_for_a_yes(box):
+    def review(*arguments):
+        return skerry(box.world, "review", *arguments, cwd=box.project / "src")
+
+    said = skerry(box.world, "chat", NAME, "bash echo run | tee .envrc src/.envrc")
+    assert said.returncode == 0 and f"2 changes wait for you: skerry review {NAME}" in said.stderr
+    assert "2 changes wait" in skerry(box.world, "diff", NAME).stderr
+    assert "+run\n" in review().stdout and not (box.project / ".envrc").exists()
+    assert review("--accept", "nothing").returncode == 3
+    assert box.api.request("POST", f"/sandboxes/{NAME}/waiting/accept", {"ids": ["all"]})[0] == 400
+
+    assert review("--accept", ".envrc").stdout == "Accepted:\n  src/.envrc\n"
+    assert review("--reject-all").stdout == "Rejected:\n  .envrc\n"
+    assert (box.project / "src/.envrc").read_text() == "run\n"
+    assert box.api.exec(NAME, "find . -name .envrc") == "./src/.envrc"
+    assert "Nothing waits" in review().stderr
+
+
+def test_commands_and_the_agent_each_undo_their_own(box):
+    def here(*arguments):
+        return skerry(box.world, *arguments, cwd=box.project / "src")
+
+    box.turn("touch agents")
+    assert here("run", "--", "sh", "-c", "rm app.js; touch commands").returncode == 0
+    assert here("run", "--", "true").returncode == 0
+    assert "-two\n" in here("diff").stdout
+    assert "Commands with the profile" in here("checkpoints").stdout
+    assert here("undo", "--checkpoint", "1").returncode == 2
+
+    undone = here("undo")
+    assert undone.returncode == 0 and (box.project / "src/app.js").exists() and (box.project / "agents").exists()
+    redo = undone.stdout.splitlines()[-1].split("skerry ")[1].split()
+    assert here(*redo).returncode == 0 and (box.project / "src/commands").exists()
+    for left in ["agents"], []:
+        assert here("undo").returncode == 0
+        assert [name for name in ("agents", "src/commands") if (box.project / name).exists()] == left
+
+
+def test_without_a_journal_nothing_is_written_and_the_user_is_told(box):
+    journal = box.world.state / "checkpoints" / box.id / "journal.db"
+    with ThreadPoolExecutor() as pool, closing(sqlite3.connect(journal, isolation_level=None)) as database:
+        chat = pool.submit(skerry, box.world, "chat", NAME,
+                           "bash touch ready; until [ -e /tmp/full ]; do sleep 0.1; done; rm README")
+        wait_for((box.project / "ready").exists)
+        for table in "writes", "checkpoints":
+            database.execute(f"CREATE TRIGGER no_{table} BEFORE INSERT ON {table} BEGIN SELECT RAISE (FAIL, ''); END")
+        try:
+            docker("exec", box.api.info(NAME)["id"], "touch", "/tmp/full")
+            said = chat.result()
+            assert said.returncode == 1 and "Could not use the journal" in said.stderr
+            refused = skerry(box.world, "chat", NAME, "bash touch more")
+            assert refused.returncode != 0 and "Could not use the journal" in refused.stderr
+            assert (box.project / "README").exists()
+        finally:
+            for table in "writes", "checkpoints":
+                database.execute(f"DROP TRIGGER no_{table}")
+    assert "README" in box.undo(conflicts="skip")["restored"]
+    assert box.api.exec(NAME, "cat README") == "hello"
 
 
 def test_undo_works_after_a_restart_and_while_stopped(box):
@@ -298,8 +371,15 @@ def test_undo_works_after_a_restart_and_while_stopped(box):
     assert box.redis("exists", "late") == "0"
 
 
-def test_deleting_the_sandbox_removes_its_checkpoints(box):
-    assert os.listdir(box.world.state / "checkpoints") == [box.id]
+def test_a_deleted_sandbox_can_still_be_undone(box):
+    box.turn("rm README")
+    assert box.api.request("DELETE", f"/journals/{box.id}")[0] == 409
     box.api.delete(NAME)
-    wait_for(lambda: not os.listdir(box.world.state / "checkpoints"))
-    assert (box.project / "README").exists()
+    box.service.restart()
+    [journal] = [each for each in box.api.call("GET", "/journals") if each["kind"] == "sandbox"]
+    assert (journal["name"], journal["project"]) == (NAME, str(box.project)) and journal["deletedAt"]
+    assert skerry(box.world, "undo", cwd=box.project).returncode == 0
+    assert (box.project / "README").read_text() == "hello\n"
+
+    box.api.call("DELETE", f"/journals/{box.id}")
+    assert not (box.world.state / "checkpoints" / box.id).exists()
