@@ -414,9 +414,29 @@ update_repositories (SkerrySync *self, SkerryBarrier barrier)
   g_autoptr (GError) error = NULL;
 
   if (!skerry_git_mirror_update (self->git, barrier != SKERRY_BARRIER_NONE, skerry_carrier_get_hidden (self->carrier),
-                                 &error) ||
+                                 skerry_pending_get_opaque (self->pending, PROJECT), &error) ||
       barrier != SKERRY_BARRIER_NONE)
     skerry_take_string (&self->git_problem, error != NULL ? g_strdup (error->message) : NULL);
+}
+
+/* A file that git has begun to track is no longer hidden for its name. */
+static gboolean
+filter_tracked_again (SkerrySync *self, SkerryBarrier barrier, GError **error)
+{
+  g_auto (GStrv) paths = skerry_git_mirror_take_tracked (self->git);
+
+  if (*paths == NULL)
+    return TRUE;
+  for (char **path = paths; *path != NULL; path++)
+    {
+      SkerryDifference *difference = skerry_pending_ensure (self->pending, *path);
+
+      difference->needs_stat = difference->needs_filter = TRUE;
+    }
+  if (!settle (self, error))
+    return FALSE;
+  update_repositories (self, barrier);
+  return TRUE;
 }
 
 gboolean
@@ -432,6 +452,8 @@ skerry_sync_run (SkerrySync *self, SkerryBarrier barrier, GError **error)
   if (!self->rules_are_applied && !skerry_sync_has_pending (self))
     note_rules_applied (self);
   update_repositories (self, barrier);
+  if (!filter_tracked_again (self, barrier, error))
+    return FALSE;
   if (barrier == SKERRY_BARRIER_BEFORE &&
       !skerry_seed_dependencies (&self->setup, skerry_pending_get_opaque (self->pending, PROJECT),
                                  skerry_pending_get_opaque (self->pending, COPY), error))
@@ -455,5 +477,7 @@ skerry_sync_get_problem (SkerrySync *self)
 gboolean
 skerry_sync_take_changed (SkerrySync *self)
 {
-  return self->carrier != NULL && skerry_carrier_take_changed (self->carrier);
+  gboolean has_git_changed = skerry_git_mirror_take_changed (self->git);
+
+  return (self->carrier != NULL && skerry_carrier_take_changed (self->carrier)) || has_git_changed;
 }
