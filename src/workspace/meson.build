@@ -73,7 +73,6 @@ sources = files(
   'skerry-folder-rules.c',
   'skerry-project-scan.c',
   'skerry-project-search.c',
-  'skerry-protection.c',
   'skerry-workspace.c',
   'sync/skerry-baseline.c',
   'sync/skerry-carrier.c',

@@ -3,12 +3,10 @@
 #include "workspace/skerry-disk.h"
 
 #include <errno.h>
-#include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/skerry-error.h"
 #include "base/skerry-paths.h"
 
 /* What this computer and another do differently. */
@@ -18,8 +16,6 @@ typedef struct
   GBytes *(*read) (SkerryDisk *self, const char *path, gsize limit);
   void (*list) (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskListFunc func, gpointer user_data,
                 GCancellable *cancellable);
-  gboolean (*make_folder) (SkerryDisk *self, const char *path, GError **error);
-  gboolean (*make_file) (SkerryDisk *self, const char *path, const char *text, GError **error);
   void (*remove_folder) (SkerryDisk *self, const char *path);
 } DiskFuncs;
 
@@ -105,27 +101,13 @@ local_list (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskLi
     }
 }
 
-static gboolean
-local_make_folder (SkerryDisk *self, const char *path, GError **error)
-{
-  return g_mkdir_with_parents (path, 0700) == 0 ||
-         skerry_fail (error, SKERRY_ERROR_FAILED, _ ("Could not make %s: %s"), path, g_strerror (errno));
-}
-
-static gboolean
-local_make_file (SkerryDisk *self, const char *path, const char *text, GError **error)
-{
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR) || g_file_set_contents (path, text, -1, error);
-}
-
 static void
 local_remove_folder (SkerryDisk *self, const char *path)
 {
   skerry_remove_tree (path);
 }
 
-static const DiskFuncs local_funcs = { local_stat,        local_read_file, local_list,
-                                       local_make_folder, local_make_file, local_remove_folder };
+static const DiskFuncs local_funcs = { local_stat, local_read_file, local_list, local_remove_folder };
 
 /* Another machine's files, through scripts that need GNU coreutils and findutils there. */
 
@@ -214,25 +196,6 @@ remote_list (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskL
     }
 }
 
-static gboolean
-remote_make_folder (SkerryDisk *self, const char *path, GError **error)
-{
-  g_autoptr (GBytes) answer = run (self, "umask 077; mkdir -p -- \"$1\"", path, NULL, NULL, error);
-
-  return answer != NULL;
-}
-
-static gboolean
-remote_make_file (SkerryDisk *self, const char *path, const char *text, GError **error)
-{
-  g_autoptr (GBytes) input = g_bytes_new (text, strlen (text));
-  g_autoptr (GBytes) answer =
-      run (self, "if [ -f \"$1\" ]; then cat >/dev/null; else cat >\"$1.new\" && mv -- \"$1.new\" \"$1\"; fi", path,
-           NULL, input, error);
-
-  return answer != NULL;
-}
-
 static void
 remote_remove_folder (SkerryDisk *self, const char *path)
 {
@@ -243,8 +206,7 @@ remote_remove_folder (SkerryDisk *self, const char *path)
     g_message ("Could not remove %s on the server: %s", path, error->message);
 }
 
-static const DiskFuncs remote_funcs = { remote_stat,        remote_read_file, remote_list,
-                                        remote_make_folder, remote_make_file, remote_remove_folder };
+static const DiskFuncs remote_funcs = { remote_stat, remote_read_file, remote_list, remote_remove_folder };
 
 SkerryDisk *
 skerry_disk_new (SkerryRuntime *runtime)
@@ -351,20 +313,6 @@ skerry_disk_list (SkerryDisk *self, const char *root, GPtrArray *folders, Skerry
 {
   if (folders->len > 0 && !g_cancellable_is_cancelled (cancellable))
     self->funcs->list (self, root, folders, func, user_data, cancellable);
-}
-
-gboolean
-skerry_disk_make_folder (SkerryDisk *self, const char *path, GError **error)
-{
-  return self->funcs->make_folder (self, path, error);
-}
-
-gboolean
-skerry_disk_make_file (SkerryDisk *self, const char *path, const char *text, GError **error)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-
-  return skerry_disk_make_folder (self, folder, error) && self->funcs->make_file (self, path, text, error);
 }
 
 void

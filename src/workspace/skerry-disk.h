@@ -53,10 +53,6 @@ typedef void (*SkerryDiskListFunc) (const char *relative_path, GFileType type, g
 void skerry_disk_list (SkerryDisk *self, const char *root, GPtrArray *folders, SkerryDiskListFunc func,
                        gpointer user_data, GCancellable *cancellable);
 
-/* Both block. They make the folders above, and leave alone what is there already. */
-gboolean skerry_disk_make_folder (SkerryDisk *self, const char *path, GError **error);
-gboolean skerry_disk_make_file (SkerryDisk *self, const char *path, const char *text, GError **error);
-
 /* Blocks. Removes skerry_disk_dup_own_folder(). */
 void skerry_disk_remove_own_folder (SkerryDisk *self, const char *id);
 

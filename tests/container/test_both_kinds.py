@@ -103,6 +103,7 @@ def test_a_change_replaces_the_container_and_leaves_nothing_of_the_old(box):
 
 def test_a_shared_folder_is_mounted_for_as_long_as_it_is_named(box):
     data = box.world.project(f"{box.name}-data", {"set": "rows"})
+    box.sh("echo kept >~/mark")
     assert box.change(sharedFolders=[{"path": str(data), "writable": True}]) == 200
     assert box.sh(f"cp /shared/{data.name}/set /shared/{data.name}/new && touch ~/mark made && cat ~/mark") == "kept"
     assert (data / "new").stat().st_uid == os.getuid()

@@ -4,7 +4,7 @@ import json
 from gi.repository import GLib
 
 from faults import engine
-from faults.ledger import ABSENT, fingerprint
+from faults.ledger import ABSENT, EXCHANGE, fingerprint
 from faults.profiles import ProfileInspection
 
 ENGINE_STATES = {"configured": "created", "initialized": "created", "stopped": "exited"}
@@ -75,8 +75,9 @@ class Inspection:
             yield f"is shown as {sandbox['status']}, but is {state}"
         if len(own(self.networks)) != (sandbox["spec"]["network"] == "open"):
             yield f"is {sandbox['spec']['network']}, and has {len(own(self.networks))} networks"
-        if not any(volume["Name"].endswith("-home") for volume in own(self.volumes)):
-            yield "has lost its home volume"
+        for purpose in "home", "workspace":
+            if not any(volume["Name"].endswith(f"-{purpose}") for volume in own(self.volumes)):
+                yield f"has lost its {purpose} volume"
         down = [name for name in wanted if containers.get(name, {}).get("State") != "running"]
         if down and state in ("running", "missing") and sandbox["remedy"] == "none":
             yield f"lacks {down}, and does not say so"
@@ -95,9 +96,7 @@ class Inspection:
             yield f"the keys that were to be forgotten later: {queued}"
         yield from (f"the secret {owner}/{name}" for owner, name, _ in self.secrets
                     if owner in gone and owner not in queued)
-        for folder in "sandboxes", "checkpoints":
-            yield from (f"the folder {folder}/{path.name}" for path in (self.rig.world.state / folder).glob("*")
-                        if path.name in gone)
+        yield from (f"the folder {path}" for path in (self.rig.world.state / "sandboxes").glob("*") if path.name in gone)
 
     def adopt(self):
         """Whatever was uncertain is now known, and must stay as it is."""
@@ -106,8 +105,16 @@ class Inspection:
             if sandbox := self.listed.get(box.name):
                 box.id, box.running = sandbox["sandboxId"], sandbox["status"] == "running"
         self.profile.adopt()
+        self.ledger.former_boxes += [box for box in self.ledger.boxes if box.name not in self.listed]
         self.ledger.boxes = [box for box in self.ledger.boxes if box.name in self.listed]
         self.ledger.cleared = self.ledger.sandbox_ids - self.ids
+
+
+def check_exchange(box):
+    for name, text in box.files.items():
+        path = box.project / EXCHANGE / name
+        if not path.is_file() or path.read_text() != text:
+            yield f"the project of {box.name} has lost {name}"
 
 
 def check_contents(rig, box):
@@ -127,7 +134,14 @@ def check_contents(rig, box):
         return
     yield from lost("notes", box.notes, reply["output"])
     yield from lost("way to Postgres", ["reachable"] * box.keeper, reply["output"])
-    yield from lost("view of .env", [box.fields["hiddenFiles"].get(".env", "TOKEN=real")], reply["output"])
+    yield from lost("view of .env", box.fields["hiddenFiles"][".env"].split(), reply["output"])
+    if "TOKEN=real" in reply["output"]:
+        yield f"{box.name} can read the real .env"
+    yield from check_exchange(box)
+    inside = api.run(box.name, f"cd {EXCHANGE} && grep '' -r .")[1].split()
+    outside = [f"./{path.name}:{line}" for path in (box.project / EXCHANGE).iterdir() for line in path.read_text().split()]
+    if differences := set(inside) ^ set(outside):
+        yield f"{box.name} and its project differ in {sorted(differences)[:10]}"
 
     status, reply = api.request("GET", f"/sandboxes/{box.name}/checkpoints")
     if status != 200:
@@ -142,6 +156,8 @@ def check_contents(rig, box):
 def check_files(rig, ledger):
     yield from (f"the project {folder.name} has changed" for folder, before in ledger.projects.items()
                 if fingerprint(folder) != before)
+    for box in ledger.former_boxes:
+        yield from check_exchange(box)
     if (verdict := rig.query("PRAGMA integrity_check")) != [("ok",)] or list(rig.world.state.glob("*.damaged-*")):
         yield f"the database was damaged: {verdict}"
     if rig.service.process.poll() is not None:

@@ -45,7 +45,8 @@ class Harness:
         self.must("create", self.operations.create(self.operations.new_box()))
         self.must("add_profile", self.operations.on_profile.add_profile(self.ledger.profile))
         self.settle()
-        for operation in [self.operations.insert, self.operations.write] + [self.operations.chat] * self.real_agent:
+        for operation in ([self.operations.insert, self.operations.write, self.operations.exchange]
+                          + [self.operations.chat] * self.real_agent):
             self.must(operation.__name__, operation(keeper))
         # The first of these take longer than the rest will.
         self.durations.update(create=1.5, chat=0.5)

@@ -3,9 +3,9 @@ from contextlib import contextmanager
 
 from faults import engine
 
-# With arguments, the same program looks after jobs.
+# The link and the sync. With other arguments, the same program looks after jobs.
 KILL_RELAY = """for p in /proc/[0-9]*; do
-  read line <$p/cmdline; [ "$line" = /opt/skerry/relay ] && kill -9 ${p#/proc/}
+  read line <$p/cmdline; case $line in /opt/skerry/relay | /opt/skerry/relaysync*) kill -9 ${p#/proc/} ;; esac
 done"""
 
 
@@ -97,6 +97,7 @@ FAULTS = [kill, restart_engine, remove_container, cut_link, lock_keyring, fill_d
 # These last, so they may also begin before the operations do.
 LASTING = [lock_keyring, fill_disk]
 # The operations that each is most likely to hurt.
-TARGETS = {cut_link: ["chat", "write", "run", "job"],
+TARGETS = {cut_link: ["chat", "write", "exchange", "run", "job"],
            lock_keyring: ["create", "delete", "rekey", "chat", "change_secret", "delete_profile", "job"],
-           fill_disk: ["create", "delete", "edit", "allow", "chat", "change_secret", "rename_profile", "job"]}
+           fill_disk: ["create", "delete", "edit", "allow", "chat", "exchange", "change_secret", "rename_profile",
+                       "job"]}

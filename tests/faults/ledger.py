@@ -4,12 +4,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ABSENT = None
+# The one folder of each project that is written to, from both sides.
+EXCHANGE = "exchange"
 
 
 def fingerprint(folder):
-    """Changes with any name, mode, owner, time or byte in the folder."""
+    """Changes with any name, mode, owner, time or byte in the folder, but for what EXCHANGE holds."""
     digest = hashlib.sha256()
     for path in [folder, *sorted(folder.rglob("*"))]:
+        if path.is_relative_to(folder / EXCHANGE):
+            continue
         status = path.lstat()
         digest.update(repr((path, status.st_mode, status.st_uid, status.st_mtime_ns)).encode())
         digest.update(path.read_bytes() if path.is_file() else b"")
@@ -51,9 +55,11 @@ class Box(Entry):
     keeper: bool = False  # The one that has Postgres, and is never deleted.
     real_agent: bool = False
     running: bool = False
+    refused_delete: bool = False
     robbed: bool = False  # The harness has removed one of its containers.
     keys: list = field(default_factory=list)  # The possible ones.
     notes: list = field(default_factory=list)  # Lines of a file in its home folder.
+    files: dict = field(default_factory=dict)  # What the project must have in EXCHANGE, by name.
     rows: list = field(default_factory=list)
     chats: list = field(default_factory=list)
     session: str = None
@@ -73,6 +79,7 @@ class Ledger:
         self.boxes = []
         self.profile = None
         self.projects = {}
+        self.former_boxes = []
         self.sandbox_ids = set()  # All that there have been.
         self.cleared = set()  # Those that were seen to be wholly gone.
         self.closed = False  # Nothing may be put off any longer.

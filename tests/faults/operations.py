@@ -2,14 +2,15 @@
 
 That call returns whether Skerry acknowledged the request.
 """
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 
-from faults.ledger import ABSENT, Box
+from faults.ledger import ABSENT, EXCHANGE, Box
 from faults.profiles import Profile, ProfileOperations
 
 MOST_BOXES = 3
 PROJECT_FILES = {".env": "TOKEN=real\n", "src/main.js": "run()\n", "package.json": "{}", "node_modules/a/a.js": "",
-                 ".git/HEAD": "ref: refs/heads/main\n"}
+                 f"{EXCHANGE}/contested": "first\n"}
 
 
 class Operations:
@@ -44,9 +45,10 @@ class Operations:
             yield 4 * rarity, self.edit, box
             yield 1.5, self.allow, box
             if box.running:
-                yield from [(2 * rarity, self.stop, box), (2 * rarity, self.restart, box), (3, self.write, box)]
+                yield from [(2 * rarity, self.stop, box), (2 * rarity, self.restart, box), (3, self.write, box),
+                            (5, self.exchange, box)]
             else:
-                yield 6, self.start, box
+                yield from [(6, self.start, box), (2, self.save, box)]
             if box.real_agent:
                 yield 6, self.chat, box
             if box.keeper:
@@ -66,7 +68,7 @@ class Operations:
     def draw_fields(self, box):
         return {"processes": self.random.randrange(1000, 4000),
                 "network": self.random.choice(["guarded", "offline", "offline", "open"]),
-                "hiddenFiles": self.random.choice([{}, {".env": self.ledger.token("TOKEN=stand-in")}]),
+                "hiddenFiles": self.random.choice([{".env": ""}, {".env": self.ledger.token("TOKEN=stand-in")}]),
                 "allowedHosts": [self.ledger.token("host") + ".example.org"],
                 "services": ["postgres", "redis"] if box.keeper else self.random.choice([[], [], [], ["redis"]])}
 
@@ -108,7 +110,13 @@ class Operations:
         return lambda: self.ask("POST", f"/sandboxes/{box.name}/restart")
 
     def delete(self, box):
-        return lambda: box.change(ABSENT, lambda: self.ask("DELETE", f"/sandboxes/{box.name}"))
+        def call():
+            # A second Delete in a row would be the user's word to discard what cannot come out.
+            if box.refused_delete and not self.ask("POST", f"/sandboxes/{box.name}/stop"):
+                return False
+            box.refused_delete = True
+            return box.change(ABSENT, lambda: self.ask("DELETE", f"/sandboxes/{box.name}"))
+        return call
 
     def write(self, box):
         token = self.ledger.token("note")
@@ -117,6 +125,33 @@ class Operations:
             reply = self.ask("POST", f"/sandboxes/{box.name}/exec", {"command": f"echo {token} >>~/notes"})
             if acknowledged := reply and reply["exitCode"] == 0:
                 box.notes.append(token)
+            return acknowledged
+        return call
+
+    def save(self, box):
+        """The user writes a new file, and one that the sandbox writes too."""
+        token = self.ledger.token("mine")
+
+        def call():
+            for name in token, "contested":
+                (box.project / EXCHANGE / name).write_text(f"{token}\n")
+            box.files[token] = f"{token}\n"
+            return True
+        return call
+
+    def exchange(self, box):
+        """The sandbox writes many files, and contests the user's while that is being saved."""
+        token, save = self.ledger.token("theirs"), self.save(box)
+        names = [f"{token}-{number}" for number in range(20)]
+        script = (f"cd {EXCHANGE} && echo {token} >contested &&"
+                  f"for name in {' '.join(names)}; do echo $name >$name || exit; done")
+
+        def call():
+            with ThreadPoolExecutor() as pool:
+                saved = pool.submit(save)
+                reply = self.ask("POST", f"/sandboxes/{box.name}/exec", {"command": script})
+            if acknowledged := saved.result() and reply and reply["exitCode"] == 0:
+                box.files.update({name: f"{name}\n" for name in names})
             return acknowledged
         return call
 

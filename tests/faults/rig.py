@@ -1,6 +1,5 @@
 """One Skerry with a disk, a keyring and a way to the engine that are its own to lose."""
 import contextlib
-import os
 import sqlite3
 import subprocess
 
@@ -18,15 +17,8 @@ class Disk:
     def __init__(self, folder):
         self.folder = folder
         self.ballast = folder / "ballast"
-        # The engine cannot see the tmpfs, so the files that it mounts stay in the folder beneath.
-        mounted = folder / "sandboxes"
-        mounted.mkdir(parents=True)
-        beneath = os.open(mounted, os.O_RDONLY)
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m,mode=700", "tmpfs", folder], check=True)
-        mounted.mkdir()
-        subprocess.run(["mount", "--no-canonicalize", "--bind", f"/proc/self/fd/{beneath}", mounted], check=True,
-                       pass_fds=[beneath])
-        os.close(beneath)
+        folder.mkdir(parents=True)
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m,mode=700", "tmpfs", folder], check=True)
 
     def fill(self, spare_pages):
         with open(self.ballast, "wb", buffering=0) as ballast:

@@ -34,8 +34,7 @@ def check_shop(user, word):
 def test_the_sandboxes_are_as_the_release_described_them(user):
     assert sorted(sandbox["name"] for sandbox in user.api.own()) == sorted(SANDBOXES)
     for name, before in user.info.items():
-        kept = ["id", "sandboxId", "name", "image", "status", "projectMount", "createdAt", "sidecars", "spec",
-                "foreign", "problem"]
+        kept = ["sandboxId", "name", "image", "status", "projectMount", "createdAt", "spec", "foreign", "problem"]
         assert_holds(user.api.info(name), {field: before[field] for field in kept}, name)
     assert {*SANDBOXES} <= {*skerry(user.world, "list").stdout.split()}
 
@@ -90,19 +89,21 @@ def test_chats_go_on_with_the_stored_key(user, model):
     assert user.api.exec("blog", "git config user.name; ls /sys/class/net | grep eth").split() == ["Zoë", "eth0"]
 
 
-def test_nothing_was_replaced_restarted_or_removed_so_far(user):
-    assert user.list_resources() == user.resources
-    assert user.list_runs() == user.runs
+def test_no_running_sandbox_mounts_its_project_any_more(user):
+    for name in "shop", "blog":
+        assert {mount["Type"] for mount in inspect(user.api.info(name)["id"])["Mounts"]} == {"volume"}
+        assert not [part for part in user.resources_of(name) if "-dependencies-" in part]
 
 
-def test_a_stopped_sandbox_starts_in_the_same_container(user):
-    user.api.start("attic")
+def test_a_stopped_sandbox_gets_its_copy_when_it_starts(user):
     assert user.api.info("attic")["id"] == user.info["attic"]["id"]
+    user.api.start("attic")
+    assert user.api.info("attic")["hasCopy"] and user.api.exec("attic", "cat old.txt") == "dust"
     user.check_sandbox("attic")
 
 
 def test_stop_and_start_keep_the_containers_and_their_data(user):
-    before = user.info["shop"]
+    before = user.api.info("shop")
     user.api.stop("shop")
     assert not any(inspect(container)["State"]["Running"] for container in (before["id"], *before["sidecars"].values()))
     user.api.start("shop")
@@ -111,7 +112,7 @@ def test_stop_and_start_keep_the_containers_and_their_data(user):
 
 
 def test_an_edit_replaces_the_containers_and_keeps_their_data(user):
-    before = user.info["shop"]
+    before = user.api.info("shop")
     user.api.edit("shop", memory="2g")
     after = user.api.info("shop")
     assert after["sandboxId"] == before["sandboxId"] and inspect(after["id"])["HostConfig"]["Memory"] == 2 << 30
@@ -120,7 +121,7 @@ def test_an_edit_replaces_the_containers_and_keeps_their_data(user):
 
 
 def test_a_removed_container_is_made_again_from_the_stored_record(user):
-    docker("rm", "-f", user.info["attic"]["id"])
+    docker("rm", "-f", user.api.info("attic")["id"])
     wait_for(lambda: user.api.info("attic")["status"] == "missing", "the container to be missed")
     user.api.start("attic")
     user.check_sandbox("attic")
@@ -142,8 +143,8 @@ def test_delete_removes_all_but_the_project(user, name):
     assert user.resources_of(name) and keys() and list(user.world.state.rglob(sandbox))
     user.api.delete(name)
     assert user.resources_of(name) == []
-    assert docker("ps", "-aq", "--filter", f"label=sandobox.group={sandbox}") == ""
-    wait_for(lambda: not keys() and not list(user.world.state.glob(f"*/{sandbox}")), "its keys and checkpoints to go")
+    wait_for(lambda: not keys(), "its keys to go")
+    assert [path.parent.name for path in user.world.state.glob(f"*/{sandbox}")] in ([], ["checkpoints"])
     assert sorted(user.projects[name].rglob("*")) == files
 
 

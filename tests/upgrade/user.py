@@ -5,7 +5,7 @@ Everything goes through the socket API, the command and the engine, so that no c
 import subprocess
 
 from support.api import TIMEOUT, Service
-from support.world import docker, inspect, wait_for
+from support.world import docker, wait_for
 
 TOKEN, OWN_TOKEN, PROJECT_TOKEN = "profile-token-5d1c0a", "sandbox-token-77e2b9", "project-token-41f6c3"
 KEY_FILE = "-----BEGIN-----\nlong-line-of-the-key-9c3e\n"
@@ -51,7 +51,6 @@ class User:
             self.info = {name: self.api.info(name) for name in SANDBOXES}
             self.replies = {route: self.api.call("GET", route) for route in self.routes()}
         self.resources = self.list_resources()
-        self.runs = self.list_runs()
 
     def make_profiles(self):
         self.api.call("PUT", "/instruction", {"text": "Mind the tide."})
@@ -115,15 +114,10 @@ class User:
     def list_resources(self):
         return {kind: sorted(self.world.made(kind)) for kind in ("container", "volume", "network")}
 
-    def list_runs(self):
-        """Whether each container runs, and since when."""
-        states = {container: inspect(container)["State"] for container in self.world.made("container")}
-        return {container: (state["Running"], state["StartedAt"]) for container, state in states.items()}
-
     def resources_of(self, name):
-        """The containers, volumes and networks that the release made for this sandbox and that still exist."""
+        """The containers, volumes and networks of this sandbox."""
         info = self.info[name]
-        containers = {info["id"], *info["sidecars"].values()} & set(self.world.made("container"))
+        containers = docker("ps", "-aq", "--filter", f"label=sandobox.group={info['sandboxId']}").split()
         prefix = f"skerry-{info['sandboxId']}"
         named = [docker(kind, "ls", "-q", "--filter", f"name={prefix}").split() for kind in ("volume", "network")]
         return [*containers, *named[0], *named[1]]
@@ -132,6 +126,9 @@ class User:
         for name, status in SANDBOXES.items():
             wait_for(lambda: self.api.request("GET", f"/sandboxes/{name}")[1].get("status") == status,
                      f"{name} to be {status}")
+            if status == "running":
+                wait_for(lambda: (info := self.api.info(name))["hasCopy"] and info["operation"] == "none",
+                         f"{name} to get its private copy")
 
     def await_turn_end(self, name):
         wait_for(lambda: self.api.call("GET", f"/sandboxes/{name}/checkpoints")[-1]["kind"] == "idle", "a checkpoint")
