@@ -135,7 +135,7 @@ class Operations:
         def call():
             for name in token, "contested":
                 (box.project / EXCHANGE / name).write_text(f"{token}\n")
-            box.files[token] = f"{token}\n"
+                box.files[name] = f"{token}\n"
             return True
         return call
 
@@ -150,6 +150,8 @@ class Operations:
             with ThreadPoolExecutor() as pool:
                 saved = pool.submit(save)
                 reply = self.ask("POST", f"/sandboxes/{box.name}/exec", {"command": script})
+            # The sandbox may have seen the user's version, and then replaces it by right.
+            del box.files["contested"]
             if acknowledged := saved.result() and reply and reply["exitCode"] == 0:
                 box.files.update({name: f"{name}\n" for name in names})
             return acknowledged
