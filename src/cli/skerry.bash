@@ -34,9 +34,9 @@ _skerry_value() {
     --agent) _skerry_words "opencode-1 opencode-2" ;;
     --git-autocrlf) _skerry_words "true false input" ;;
     --profile | -p) _skerry_words "$("$program" profiles --quiet --no-start 2>/dev/null)" ;;
-    --project | -C) _skerry_paths -d ;;
+    --project | --share | --share-writable | -C) _skerry_paths -d ;;
     --key-env) _skerry_words "$(compgen -e)" ;;
-    --key-file | --hide | --file) _skerry_paths -f ;;
+    --key-file | --hide | --let-in | --copy | --leave-out | --file) _skerry_paths -f ;;
   esac
 }
 

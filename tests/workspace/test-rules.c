@@ -2,9 +2,12 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#include "base/skerry-error.h"
+#include "base/skerry-paths.h"
 #include "workspace/rules/skerry-hold.h"
 #include "workspace/rules/skerry-pattern.h"
 #include "workspace/rules/skerry-secret-filter.h"
+#include "workspace/rules/skerry-shared-folder.h"
 
 #define SEED 1
 #define MARK "HIDDEN_BY_SKERRY"
@@ -223,6 +226,17 @@ test_random_values (void)
 }
 
 static void
+test_long_value (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (SEED);
+  g_autofree char *value = draw (random, ALNUM, 3000);
+  g_autofree char *text = g_strconcat ("secret = \"", value, "\"\n", NULL);
+
+  assert_enters (defaults, "a.py", text, "secret = \"" MARK "\"\n");
+  assert_enters (defaults, "pip.conf", text, "secret = \"\"\n");
+}
+
+static void
 test_unreadable_content (void)
 {
   g_autoptr (GBytes) utf16 = g_bytes_new_static ("_\0a\0u\0t\0h\0=\0x\0", 14);
@@ -360,6 +374,71 @@ test_held_links (void)
   assert_held ("bin/head", S_IFLNK, "busybox", FALSE);
 }
 
+/* The folders' places inside, or NULL if one is refused. */
+static char *
+share (const char *project, const char *paths, SkerryRules *rules)
+{
+  g_autoptr (GPtrArray) typed = skerry_shared_folders_new ();
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (NULL);
+  g_auto (GStrv) list = g_strsplit (paths, " ", -1);
+  g_autoptr (GError) error = NULL;
+
+  for (char **path = list; *path != NULL; path++)
+    skerry_shared_folders_add (typed, *path, FALSE);
+
+  g_autoptr (GPtrArray) resolved = skerry_shared_folders_resolve (typed, project, disk, &error);
+
+  if (resolved == NULL)
+    {
+      g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_INVALID);
+      return NULL;
+    }
+
+  g_autoptr (GPtrArray) again = skerry_shared_folders_resolve (resolved, project, disk, &error);
+  GString *targets = g_string_new (NULL);
+
+  g_assert_true (skerry_shared_folders_equal (resolved, again));
+  skerry_shared_folders_leave_out (resolved, rules);
+  for (guint i = 0; i < resolved->len; i++)
+    {
+      g_autofree char *target = skerry_shared_folders_dup_target (resolved, i);
+
+      g_string_append_printf (targets, "%s ", target);
+    }
+  return g_strchomp (g_string_free (targets, FALSE));
+}
+
+static void
+test_shared_folders (void)
+{
+  static const char *const folders[] = { "shop/data", "shop/~", "a/lib", "b/lib" };
+  g_autofree char *root = g_dir_make_tmp (NULL, NULL);
+  g_autofree char *project = g_build_filename (root, "shop", NULL);
+  g_autofree char *link = g_build_filename (project, "link", NULL);
+  g_autoptr (SkerryRules) rules = skerry_rules_new ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (folders); i++)
+    {
+      g_autofree char *path = g_build_filename (root, folders[i], NULL);
+
+      g_assert_no_errno (g_mkdir_with_parents (path, 0700));
+    }
+  g_assert_no_errno (symlink ("../a", link));
+
+  g_autofree char *targets = share (project, "data/ ../shop/data ./~ ../a/lib ../b/lib", rules);
+  g_autofree char *left_out = g_strjoinv (" ", rules->left_out);
+  g_autofree char *itself = share (project, project, rules);
+
+  g_assert_cmpstr (targets, ==, "/workspace/data /workspace/~ /shared/lib /shared/lib-2");
+  g_assert_cmpstr (left_out, ==, "data ~");
+  g_assert_cmpstr (itself, ==, "/workspace");
+  g_assert_null (share (project, "link", rules));
+  g_assert_null (share (project, "missing", rules));
+  g_assert_null (share (project, "/etc", rules));
+  g_assert_null (share (project, "~", rules));
+  skerry_remove_tree (root);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -372,10 +451,12 @@ main (int argc, char **argv)
   g_test_add_func ("/rules/ordinary-source", test_ordinary_source);
   g_test_add_func ("/rules/tokens", test_tokens);
   g_test_add_func ("/rules/random-values", test_random_values);
+  g_test_add_func ("/rules/long-value", test_long_value);
   g_test_add_func ("/rules/unreadable-content", test_unreadable_content);
   g_test_add_func ("/rules/choices", test_choices);
   g_test_add_func ("/rules/patterns", test_patterns);
   g_test_add_func ("/rules/held-files", test_held_files);
   g_test_add_func ("/rules/held-links", test_held_links);
+  g_test_add_func ("/rules/shared-folders", test_shared_folders);
   return g_test_run ();
 }

@@ -5,7 +5,7 @@
 /* No search for a key or a value goes further, so that one long line cannot take quadratic time. */
 #define MAX_KEY 64
 #define MAX_LOGIN 512
-#define MAX_ORDINARY_VALUE 512
+#define MAX_FIRST_LOOK 512
 /* In a script of variables, a plain value of this length counts as a secret whatever its name. */
 #define MIN_VARIABLE_SECRET 12
 
@@ -141,7 +141,7 @@ static Value
 read_value (const Search *search, const char *c, gboolean is_element)
 {
   const char *start = skip (search, c, is_element && is_settings (search) ? " \t\r\n" : " \t");
-  const char *limit = is_settings (search) ? search->limit : start + MIN (search->limit - start, MAX_ORDINARY_VALUE);
+  const char *limit = search->limit;
   const char *end = start;
 
   if (start < limit && is_one_of (*start, "\"'") && !is_element)
@@ -216,14 +216,13 @@ include_further_lines (const Search *search, const char *separator, Value *value
       }
 }
 
-/* Returns where the search goes on. */
+/* Returns where the search goes on, which is past all that it read. */
 static const char *
-cut_setting (const Search *search, const char *separator, Value value)
+cut_setting (const Search *search, const char *separator, const char *after)
 {
-  include_further_lines (search, separator, &value);
-  if (is_harmless (value) || (!value.is_quoted && starts_with (value.start, value.end, "{\"")))
-    return separator;
+  Value value = read_value (search, after, *separator == '>');
 
+  include_further_lines (search, separator, &value);
   if (search->kind != SKERRY_NAME_SETTINGS_LINES)
     {
       skerry_cuts_add (search->cuts, value.start, value.end, *separator == ':' && !value.is_quoted ? "\"\"" : "");
@@ -296,10 +295,10 @@ look_at_setting (const Search *search, const char *separator, const char *after)
   if (separator - search->text >= 8 && starts_with (separator - 8, separator, "<add key"))
     return separator;
 
-  /* Only so much is read of a value that is probably none. */
+  /* Only so much is read of a value until it is known to be a secret. */
   Search nearby = *search;
 
-  nearby.limit = is_secret ? search->limit : after + MIN (search->limit - after, MAX_ORDINARY_VALUE);
+  nearby.limit = after + MIN (search->limit - after, MAX_FIRST_LOOK);
 
   Value value = read_value (&nearby, after, *separator == '>');
 
@@ -307,12 +306,17 @@ look_at_setting (const Search *search, const char *separator, const char *after)
     {
       if (!skerry_tokens_look_random (value.start, value.end) || may_be_name (value))
         return separator;
+      value = read_value (search, after, *separator == '>');
       skerry_cuts_add (search->cuts, value.start, value.end, SKERRY_HIDDEN_MARK);
       return value.end - 1;
     }
+
+  include_further_lines (&nearby, separator, &value);
+  if (is_harmless (value) || (!value.is_quoted && starts_with (value.start, value.end, "{\"")))
+    return separator;
   if (is_secret || (*separator == ':' && follows_host_key (search, separator, value)) ||
       (search->kind == SKERRY_NAME_VARIABLES && is_long_variable (separator, value)))
-    return cut_setting (search, separator, read_value (search, after, *separator == '>'));
+    return cut_setting (search, separator, after);
   return separator;
 }
 

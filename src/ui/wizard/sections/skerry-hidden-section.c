@@ -49,6 +49,8 @@ describe (SkerryHiddenSection *self, const char *path, const File *file)
     return _ ("Matches nothing in the project now");
   if (!skerry_toggle_row_get_active (file->row))
     return file->secret != NULL || file->is_let_in ? _ ("Let in: the agent and its model can read it") : "";
+  if (file->secret == NULL && file->is_let_in && !file->is_named)
+    return _ ("No longer let in: any secret in it is hidden");
   if (file->secret != NULL && file->secret->is_partial && !file->is_named)
     return _ ("Enters with only the secret removed");
   return "";
