@@ -18,8 +18,10 @@ check_token_goes (const SkerryRules *rules, const guint8 *text, gsize length)
   g_autoptr (GBytes) substitute = skerry_secret_filter_apply (rules, "notes", content, FALSE);
 
   g_assert_nonnull (substitute);
-  g_assert_null (memmem (g_bytes_get_data (substitute, NULL) ?: "", g_bytes_get_size (substitute),
-                         "ghp_" TOKEN_BODY "\n", strlen ("ghp_" TOKEN_BODY "\n")));
+
+  g_autofree char *read = g_strndup (g_bytes_get_data (substitute, NULL) ?: "", g_bytes_get_size (substitute));
+
+  g_assert_false (g_str_has_suffix (read, TOKEN_BODY "\n"));
 }
 
 static gboolean
