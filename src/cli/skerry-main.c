@@ -47,7 +47,7 @@ static const SkerrySubcommand commands[] = {
   { "undo", N_ ("[NAME]"), N_ ("Take back what the last prompt or command changed"),
     N_ ("Run it again to go further back. It takes a checkpoint first, so that it can be undone too."),
     skerry_subcommand_undo },
-  { "checkpoints", N_ ("[NAME]"), N_ ("List the checkpoints of a sandbox’s project"), NULL,
+  { "checkpoints", N_ ("[NAME]"), N_ ("List the checkpoints of a sandbox or of this folder"), NULL,
     skerry_subcommand_checkpoints },
   { "review", N_ ("[NAME]"), N_ ("Accept or reject the changes that wait for you"),
     N_ ("A change waits if this computer would run the file unasked, or if you changed the file too."),

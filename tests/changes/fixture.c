@@ -168,7 +168,7 @@ begin_turn (void)
   g_autoptr (GError) error = NULL;
 
   run_sync ();
-  skerry_timeline_begin_turn (timeline (), NULL, FALSE, TRUE, NULL, &error);
+  skerry_timeline_begin_turn (timeline (), NULL, SKERRY_TURN_COMING, TRUE, NULL, &error);
   g_assert_no_error (error);
 }
 

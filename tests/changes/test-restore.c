@@ -182,7 +182,7 @@ static void
 test_overlapping_turns (void)
 {
   begin_turn ();
-  g_assert_true (skerry_timeline_begin_turn (timeline (), NULL, FALSE, FALSE, NULL, NULL));
+  g_assert_true (skerry_timeline_begin_turn (timeline (), NULL, SKERRY_TURN_COMING, FALSE, NULL, NULL));
   g_assert_true (skerry_timeline_end_turn (timeline (), FALSE, NULL));
   inside ("touch a");
   end_turn ();

@@ -271,6 +271,21 @@ def test_a_prompt_typed_outside_skerry_is_a_turn(box):
     (box.project / "go").unlink()
 
 
+def test_a_turn_that_outlasts_skerry_is_one_turn(box):
+    count = len(box.kinds())
+    with box.api.connect() as connection:
+        connection.send("POST", f"/sandboxes/{NAME}/chat",
+                        {"message": "bash touch one; until [ -e /tmp/on ]; do sleep 0.1; done; touch two"})
+        wait_for((box.project / "one").exists)
+        box.service.kill()
+    box.service.start()
+    wait_for(lambda: any(session["busy"] for session in box.get("sessions")))
+    box.api.exec(NAME, "touch /tmp/on")
+    wait_for(lambda: box.kinds()[-1] == "idle")
+    assert box.kinds()[count:] == ["prompt", "idle"]
+    assert box.undo()["restored"] == ["one", "two"]
+
+
 def test_sessions_that_overlap_are_one_turn(box):
     count = len(box.kinds())
     with ThreadPoolExecutor() as pool:

@@ -68,7 +68,7 @@ skerry_subcommand_delete (SkerryCli *cli)
   const GOptionEntry options[] = {
     { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes, N_ ("Do not ask, even on a terminal") },
     { "erase-history", 0, 0, G_OPTION_ARG_NONE, &erase,
-      N_ ("Also erase its checkpoints, which else stay for 30 days") },
+      N_ ("Erase its checkpoints too, instead of keeping them for 30 days") },
     G_OPTION_ENTRY_NULL,
   };
 

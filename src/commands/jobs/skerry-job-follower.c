@@ -469,7 +469,7 @@ skerry_job_follower_new (SkerryJob *job, SkerryExecutor *executor, SkerryProfile
   if (skerry_job_get_history_id (job) != NULL)
     self->history = skerry_history_obtain (skerry_job_get_history_id (job));
   if (self->history != NULL && secrets == NULL)
-    skerry_history_join_turn_async (self->history, skerry_job_get_command (job), NULL, NULL);
+    skerry_history_resume_turn_async (self->history, skerry_job_get_command (job), NULL, NULL);
   skerry_executor_hold (executor);
   attempt (self);
   return self;

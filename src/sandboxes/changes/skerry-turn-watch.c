@@ -11,6 +11,7 @@ struct _SkerryTurnWatch
   SkerryHistory *history;
   SkerryAgent *agent;
   gboolean has_run;
+  gboolean has_been_idle; /* Until then, a turn may be one that an earlier Skerry began. */
 
   gboolean is_open;     /* The history has a turn under way. */
   GPtrArray *beginning; /* The tasks of the prompts that wait while one is begun, or NULL. */
@@ -168,9 +169,13 @@ enter_turn (SkerryTurnWatch *self)
   self->in_turn = TRUE;
   self->prompt_heard = 0;
   self->turn_lacks_prompt = !self->is_open && !is_known;
-  if (!self->is_open)
-    skerry_history_join_turn_async (self->history, is_known ? skerry_agent_get_last_prompt (self->agent) : NULL, NULL,
-                                    NULL);
+
+  const char *prompt = is_known ? skerry_agent_get_last_prompt (self->agent) : NULL;
+
+  if (!self->is_open && self->has_been_idle)
+    skerry_history_join_turn_async (self->history, prompt, NULL, NULL);
+  else if (!self->is_open)
+    skerry_history_resume_turn_async (self->history, prompt, NULL, NULL);
   self->is_open = TRUE;
   count_sessions (self);
 }
@@ -183,6 +188,7 @@ follow_turn (SkerryTurnWatch *self)
                                            status == SKERRY_STATUS_UNKNOWN);
   gboolean busy = alive && skerry_agent_get_busy (self->agent);
 
+  self->has_been_idle |= !busy && alive && skerry_agent_get_ready (self->agent);
   if (busy && !self->in_turn)
     enter_turn (self);
   /* An agent that is out of reach for a moment may well be working still. */

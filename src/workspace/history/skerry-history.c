@@ -53,7 +53,6 @@ typedef enum
   /* The failure of these is the property "problem". */
   REQUEST_TAKE,
   REQUEST_BEGIN_TURN,
-  REQUEST_JOIN_TURN,
   REQUEST_END_TURN,
 } RequestType;
 
@@ -65,6 +64,7 @@ typedef struct
   SkerrySpan span;
   SkerryCheckpointKind kind;
   SkerryConflictPolicy policy;
+  SkerryTurnStart start;
   gboolean flag;
   char *text;
   GArray *ids;
@@ -137,8 +137,7 @@ run_request (SkerryTimeline *timeline, HistoryRequest *request)
       skerry_timeline_take (timeline, request->kind, request->text, error);
       break;
     case REQUEST_BEGIN_TURN:
-    case REQUEST_JOIN_TURN:
-      skerry_timeline_begin_turn (timeline, request->text, request->type == REQUEST_JOIN_TURN, request->turns == 0,
+      skerry_timeline_begin_turn (timeline, request->text, request->start, request->turns == 0,
                                   request->progress, error);
       break;
     case REQUEST_END_TURN:
@@ -236,7 +235,7 @@ worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   gboolean changed = error == NULL && request->type >= REQUEST_RESTORE;
 
   self->holds_data = skerry_timeline_get_holds_data (self->timeline);
-  if (request->type == REQUEST_JOIN_TURN || (request->type == REQUEST_BEGIN_TURN && error == NULL))
+  if (request->type == REQUEST_BEGIN_TURN && (error == NULL || request->start != SKERRY_TURN_COMING))
     self->turns++;
   else if (request->type == REQUEST_END_TURN && self->turns > 0)
     self->turns--;
@@ -542,7 +541,18 @@ void
 skerry_history_join_turn_async (SkerryHistory *self, const char *label, GAsyncReadyCallback callback,
                                 gpointer user_data)
 {
-  queue_request (self, &(HistoryRequest){ REQUEST_JOIN_TURN, .text = g_strdup (label) }, NULL, callback, user_data);
+  HistoryRequest request = { REQUEST_BEGIN_TURN, .start = SKERRY_TURN_JOINED, .text = g_strdup (label) };
+
+  queue_request (self, &request, NULL, callback, user_data);
+}
+
+void
+skerry_history_resume_turn_async (SkerryHistory *self, const char *label, GAsyncReadyCallback callback,
+                                  gpointer user_data)
+{
+  HistoryRequest request = { REQUEST_BEGIN_TURN, .start = SKERRY_TURN_RESUMED, .text = g_strdup (label) };
+
+  queue_request (self, &request, NULL, callback, user_data);
 }
 
 void

@@ -91,6 +91,9 @@ void skerry_history_begin_turn_async (SkerryHistory *self, const char *label, Sk
 /* The same for a turn that is under way already, so the checkpoint comes first. End it even if this fails. */
 void skerry_history_join_turn_async (SkerryHistory *self, const char *label, GAsyncReadyCallback callback,
                                      gpointer user_data);
+/* The same for work that went on while Skerry was not running. It continues the turn that was left open. */
+void skerry_history_resume_turn_async (SkerryHistory *self, const char *label, GAsyncReadyCallback callback,
+                                       gpointer user_data);
 /* Brings the changes out, and takes a checkpoint if no other turn is under way. A command that changed nothing leaves
  * none. The turn has ended even if this fails; the changes then wait inside. */
 void skerry_history_end_turn_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data);

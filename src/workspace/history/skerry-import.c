@@ -252,6 +252,9 @@ import_checkpoints (SkerryJournal *journal, GArray *entries)
                             (gint64) ((guint64) entry->time * G_USEC_PER_SEC), (gint64) turn->id, (gint64) entry->id);
       turn = entry->kind == SKERRY_CHECKPOINT_PROMPT ? entry : NULL;
     }
+  /* The files that a turn without an end added are not known. */
+  if (turn != NULL)
+    skerry_journal_run (journal, "UPDATE checkpoints SET unrecorded = 1 WHERE id = ?", "i", (gint64) turn->id);
 }
 
 /* Blocks. */

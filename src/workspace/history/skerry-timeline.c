@@ -200,7 +200,7 @@ is_for_commands (SkerryTimeline *self)
 
 /* Blocks. */
 static gboolean
-open_turn (SkerryTimeline *self, const char *label, gboolean is_first, GError **error)
+open_turn (SkerryTimeline *self, const char *label, SkerryTurnStart start, gboolean is_first, GError **error)
 {
   g_auto (Lock) lock = lock_journal (self, error);
   git_oid state;
@@ -208,19 +208,17 @@ open_turn (SkerryTimeline *self, const char *label, gboolean is_first, GError **
   if (lock.journal == NULL)
     return FALSE;
 
-  guint id = is_first ? 0 : skerry_checkpoint_table_find_open_turn (lock.journal);
+  guint id = is_first && start != SKERRY_TURN_RESUMED ? 0 : skerry_checkpoint_table_find_open_turn (lock.journal);
+  gboolean is_new = id == 0;
 
-  if (id != 0)
-    {
-      skerry_journal_run (lock.journal, "UPDATE checkpoints SET turns = turns + 1 WHERE id = ?", "i", (gint64) id);
-      return commit_and_unlock (&lock, error);
-    }
-  id = skerry_checkpoint_table_add (lock.journal,
-                                    is_for_commands (self) ? SKERRY_CHECKPOINT_COMMAND : SKERRY_CHECKPOINT_PROMPT,
-                                    label);
+  if (is_new)
+    id = skerry_checkpoint_table_add (
+        lock.journal, is_for_commands (self) ? SKERRY_CHECKPOINT_COMMAND : SKERRY_CHECKPOINT_PROMPT, label);
+  else if (start != SKERRY_TURN_RESUMED)
+    skerry_journal_run (lock.journal, "UPDATE checkpoints SET turns = turns + 1 WHERE id = ?", "i", (gint64) id);
   if (self->call->scope->is_mounted)
     skerry_journal_run (lock.journal, "UPDATE checkpoints SET unrecorded = 1 WHERE id = ?", "i", (gint64) id);
-  return commit_and_unlock (&lock, error) && attach_data (self, id, &state, error);
+  return commit_and_unlock (&lock, error) && (!is_new || attach_data (self, id, &state, error));
 }
 
 /* Blocks. */
@@ -232,7 +230,7 @@ bring_in (SkerryTimeline *self, SkerryProgress *progress, GError **error)
 }
 
 gboolean
-skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, gboolean is_late, gboolean is_first,
+skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, SkerryTurnStart start, gboolean is_first,
                             SkerryProgress *progress, GError **error)
 {
   /* A command sandbox is made again whenever it is needed, under the same ID. */
@@ -241,9 +239,9 @@ skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, gboolean is
       self->is_erased = FALSE;
       skerry_journals_revive (skerry_workspace_get_id (self->workspace));
     }
-  if (is_late)
-    return open_turn (self, label, is_first, error) && bring_in (self, progress, error);
-  return bring_in (self, progress, error) && open_turn (self, label, is_first, error);
+  if (start != SKERRY_TURN_COMING)
+    return open_turn (self, label, start, is_first, error) && bring_in (self, progress, error);
+  return bring_in (self, progress, error) && open_turn (self, label, start, is_first, error);
 }
 
 /* Blocks. Notes what an undo has to know of the turn that started at @id, which changed something. */
@@ -381,7 +379,7 @@ static void
 add_unrecorded (GPtrArray *omissions)
 {
   skerry_omissions_add (omissions, _ ("The project’s files"),
-                        _ ("The sandbox had the project itself instead of a copy, so its changes were not recorded"),
+                        _ ("The sandbox had the project itself instead of a copy, so not all of its changes were recorded"),
                         SKERRY_CHANGE_MODIFIED);
 }
 

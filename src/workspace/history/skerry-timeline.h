@@ -22,14 +22,21 @@ typedef struct
   GCancellable *cancellable;
 } SkerryCall;
 
+typedef enum
+{
+  SKERRY_TURN_COMING,
+  SKERRY_TURN_JOINED,
+  SKERRY_TURN_RESUMED,
+} SkerryTurnStart;
+
 /* It does not touch the disk. @workspace outlives it. */
 SkerryTimeline *skerry_timeline_new (SkerryWorkspace *workspace);
 void skerry_timeline_free (SkerryTimeline *self);
 
 void skerry_timeline_prepare (SkerryTimeline *self, const SkerryCall *call);
 
-/* Blocks. With @is_late the work has begun already. */
-gboolean skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, gboolean is_late, gboolean is_first,
+/* Blocks. @is_first says that no other turn is under way. */
+gboolean skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, SkerryTurnStart start, gboolean is_first,
                                      SkerryProgress *progress, GError **error);
 /* Blocks. */
 gboolean skerry_timeline_end_turn (SkerryTimeline *self, gboolean is_last, GError **error);
