@@ -197,15 +197,15 @@ def test_text_from_a_sandbox_cannot_command_the_terminal(run, api, shared_world)
 
 
 def test_diff_and_undo(run, project):
-    run("chat", "shop", "bash echo two >>notes.txt; rm src/a.txt; echo true >.envrc")
+    run("chat", "shop", "bash echo two >>notes.txt; rm src/a.txt; echo true >setup.py")
     diff = run("diff")
-    assert " one\n+two\n" in diff.stdout and "Review .envrc" in diff.stderr
+    assert " one\n+two\n" in diff.stdout and "Review setup.py" in diff.stderr
     assert sorted(line.split() for line in run("diff", "--stat").stdout.splitlines() if "txt" in line) == [
         ["deleted", "+0", "-1", "src/a.txt"], ["modified", "+1", "-0", "notes.txt"]]
 
     redo = re.search("skerry (undo .*)", run("undo", "shop").stdout)[1]
     assert (project / "notes.txt").read_text() == "one\n" and (project / "src/a.txt").exists()
-    assert not (project / ".envrc").exists()
+    assert not (project / "setup.py").exists()
 
     run(*redo.split())
     assert (project / "notes.txt").read_text() == "one\ntwo\n"
@@ -213,9 +213,9 @@ def test_diff_and_undo(run, project):
     assert "not in the project" in run("undo", "shop", "--file", "../notes.txt", status=2).stderr
     run("undo", "--file", "", status=2)
     run("undo", "--since", first, "--file", "../notes.txt", cwd=project / "src")
-    assert (project / "notes.txt").read_text() == "one\n" and (project / ".envrc").exists()
+    assert (project / "notes.txt").read_text() == "one\n" and (project / "setup.py").exists()
     run("undo", "shop", "--since", first, "--file", "./src/", cwd="/")
-    assert (project / "src/a.txt").exists() and (project / ".envrc").exists()
+    assert (project / "src/a.txt").exists() and (project / "setup.py").exists()
     run("diff", "--checkpoint", 9999, status=3)
 
 

@@ -50,6 +50,9 @@ class User:
             self.make_commands()
             self.info = {name: self.api.info(name) for name in SANDBOXES}
             self.replies = {route: self.api.call("GET", route) for route in self.routes()}
+        # The journal covers what the release listed as not covered.
+        for name in SANDBOXES:
+            del self.replies[f"/sandboxes/{name}/diff"]["uncovered"]
         self.resources = self.list_resources()
 
     def make_profiles(self):

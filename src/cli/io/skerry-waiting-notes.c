@@ -15,19 +15,17 @@ skerry_print_waiting_notes (JsonObject *reply)
   const char *problem = skerry_json_get_string (reply, "problem");
 
   if (held > 0)
-    skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
-                         ngettext ("skerry: %u file that this computer would run waits for your yes. See “skerry diff "
-                                   "--waiting”.\n",
-                                   "skerry: %u files that this computer would run wait for your yes. See “skerry diff "
-                                   "--waiting”.\n",
-                                   held),
-                         held);
+    skerry_print_styled (
+        stderr, SKERRY_STYLE_YELLOW,
+        ngettext ("skerry: %u file that this computer would run waits for your yes. See “skerry review”.\n",
+                  "skerry: %u files that this computer would run wait for your yes. See “skerry review”.\n", held),
+        held);
   if (conflicts > 0)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
                          ngettext ("skerry: You and a command both changed %u file, and your version stays. See "
-                                   "“skerry diff --waiting”.\n",
+                                   "“skerry review”.\n",
                                    "skerry: You and a command both changed %u files, and your versions stay. See "
-                                   "“skerry diff --waiting”.\n",
+                                   "“skerry review”.\n",
                                    conflicts),
                          conflicts);
   if (problem != NULL && skerry_json_get_boolean (reply, "unsent", FALSE))

@@ -243,12 +243,12 @@ explain_waiting (Work *work, JsonObject *reply)
     g_string_append_printf (on_new_line (work->text),
                             "[Files that are in the sandbox but not yet in the user's project, because their computer "
                             "would run them: %d. Only the user can accept them, in Skerry's window or after reading "
-                            "\"skerry diff --waiting\". Tell them, and do not do it for them.]",
+                            "\"skerry review\". Tell them, and do not do it for them.]",
                             (int) held);
   if (conflicts > 0)
     g_string_append_printf (on_new_line (work->text),
                             "[Files that the user changed too, so that their version was kept: %d. They can see the "
-                            "sandbox's with \"skerry diff --waiting\".]",
+                            "sandbox's with \"skerry review\".]",
                             (int) conflicts);
   if (problem != NULL && skerry_json_get_boolean (reply, "unsent", FALSE))
     {

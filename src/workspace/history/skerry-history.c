@@ -137,8 +137,8 @@ run_request (SkerryTimeline *timeline, HistoryRequest *request)
       skerry_timeline_take (timeline, request->kind, request->text, error);
       break;
     case REQUEST_BEGIN_TURN:
-      skerry_timeline_begin_turn (timeline, request->text, request->start, request->turns == 0,
-                                  request->progress, error);
+      skerry_timeline_begin_turn (timeline, request->text, request->start, request->turns == 0, request->progress,
+                                  error);
       break;
     case REQUEST_END_TURN:
       skerry_timeline_end_turn (timeline, request->turns <= 1, error);

@@ -212,8 +212,9 @@ open_turn (SkerryTimeline *self, const char *label, SkerryTurnStart start, gbool
   gboolean is_new = id == 0;
 
   if (is_new)
-    id = skerry_checkpoint_table_add (
-        lock.journal, is_for_commands (self) ? SKERRY_CHECKPOINT_COMMAND : SKERRY_CHECKPOINT_PROMPT, label);
+    id = skerry_checkpoint_table_add (lock.journal,
+                                      is_for_commands (self) ? SKERRY_CHECKPOINT_COMMAND : SKERRY_CHECKPOINT_PROMPT,
+                                      label);
   else if (start != SKERRY_TURN_RESUMED)
     skerry_journal_run (lock.journal, "UPDATE checkpoints SET turns = turns + 1 WHERE id = ?", "i", (gint64) id);
   if (self->call->scope->is_mounted)
@@ -378,9 +379,10 @@ select_span (SkerryTimeline *self, guint checkpoint, SkerrySpan span, gboolean f
 static void
 add_unrecorded (GPtrArray *omissions)
 {
-  skerry_omissions_add (omissions, _ ("The project’s files"),
-                        _ ("The sandbox had the project itself instead of a copy, so not all of its changes were recorded"),
-                        SKERRY_CHANGE_MODIFIED);
+  skerry_omissions_add (
+      omissions, _ ("The project’s files"),
+      _ ("The sandbox had the project itself instead of a copy, so not all of its changes were recorded"),
+      SKERRY_CHANGE_MODIFIED);
 }
 
 SkerryDiff *
