@@ -35,6 +35,9 @@ entry_cb (const char *path, const SkerryFileState *state, gpointer entries)
   /* A repository's configuration may hold a token. */
   if ((state->flags & SKERRY_FILE_SPECIAL) || strstr (path, "/.git/") != NULL || g_str_has_suffix (path, "/.git"))
     return;
+  /* It names this computer's store, so pnpm would refuse to install or add. Without it, pnpm takes the folder over. */
+  if (g_str_has_suffix (path, "node_modules/.modules.yaml"))
+    return;
 
   Entry entry = { g_strdup (path), *state };
 
