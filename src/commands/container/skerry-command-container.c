@@ -28,6 +28,7 @@ typedef struct
   /* Of a replacement. */
   char *generation;
   SkerryCommandPlan *plan;
+  char *user;
 } Opening;
 
 /* Generations are counted from 1. A container without one counts as 0. */
@@ -147,19 +148,19 @@ describe_hook (gpointer owner, GError **error)
   Opening *self = owner;
 
   self->outcome->ended_old = TRUE;
-  return skerry_command_plan_describe (self->plan, self->lifecycle.runtime, self->lifecycle.key, self->needs->profile,
-                                       self->generation, error);
+
+  SkerryGroupSpec *spec = skerry_command_plan_describe (self->plan, self->lifecycle.runtime, self->lifecycle.key,
+                                                        self->needs->profile, self->generation, error);
+
+  if (spec != NULL)
+    self->user = g_strdup (spec->main->user);
+  return spec;
 }
 
-/* @container may be NULL, and then the user is that of a sandbox which shares nothing. */
 static char *
 dup_user (SkerryRuntime *runtime, const SkerryContainer *container)
 {
-  const SkerryRuntimeInfo *info = skerry_runtime_get_info (runtime);
-  g_autoptr (GPtrArray) none = skerry_mounts_new ();
-
-  return skerry_user_to_string (container != NULL ? skerry_container_get_user (container, info)
-                                                  : skerry_sandbox_mounts_get_user (none, info));
+  return skerry_user_to_string (skerry_container_get_user (container, skerry_runtime_get_info (runtime)));
 }
 
 /* Keeps the dependencies that were installed in a container which mounted the project. */
@@ -175,8 +176,7 @@ put_first_files_hook (gpointer owner, const char *container, GError **error)
   g_autoptr (GPtrArray) covers =
       skerry_command_plan_list_covers (self->current_plan, lifecycle->runtime, lifecycle->key, error);
   g_autofree char *image = skerry_profile_image_dup_name (self->needs->profile);
-  g_autofree char *user = dup_user (lifecycle->runtime, self->current);
-  SkerryPrivateCopy copy = { lifecycle->runtime, .volume = lifecycle->kept_volume, .image = image, .user = user,
+  SkerryPrivateCopy copy = { lifecycle->runtime, .volume = lifecycle->kept_volume, .image = image, .user = self->user,
                              .cancellable = lifecycle->cancellable };
 
   return covers != NULL && skerry_private_copy_take_dependencies (&copy, covers, error);
@@ -215,6 +215,7 @@ put_start_files_hook (gpointer owner, const SkerryContainer *container, GError *
 
   self->outcome->container = g_strdup (container->id);
   self->outcome->image = g_strdup (container->image);
+  self->outcome->user = dup_user (self->lifecycle.runtime, container);
   self->outcome->plan = skerry_command_plan_read (container);
   self->outcome->started = !skerry_container_is_up (container);
   if (self->needs->profile == NULL)
@@ -299,6 +300,7 @@ skerry_command_container_open (SkerryCommandContainer *self, const SkerryExecuto
 
   gboolean opened = open_suitable (&opening, group, error);
 
+  g_free (opening.user);
   g_clear_pointer (&opening.plan, skerry_command_plan_unref);
   return opened;
 }
@@ -312,6 +314,7 @@ skerry_command_container_clear (SkerryCommandContainer *self)
   g_clear_object (&self->cancellable);
   g_free (self->outcome.container);
   g_free (self->outcome.image);
+  g_free (self->outcome.user);
   g_clear_pointer (&self->outcome.plan, skerry_command_plan_unref);
   g_free (self->outcome.file_system);
   *self = (SkerryCommandContainer){ 0 };
@@ -349,7 +352,9 @@ rescue (SkerryCommandContainer *self, const SkerryContainer *current, GError **e
     return FALSE;
 
   g_autoptr (SkerryProject) project = skerry_project_new_on (self->runtime, self->key->project, image);
-  g_autofree char *user = dup_user (self->runtime, current);
+  g_autoptr (SkerryCommandPlan) plan = skerry_command_plan_read (current);
+  gboolean has_copy = plan != NULL && skerry_command_plan_has_copy (plan, self->key);
+  g_autofree char *user = has_copy ? dup_user (self->runtime, current) : g_strdup (self->copy.user);
   SkerryPrivateCopy copy = { self->runtime, self->copy.workspace,
                              project,       self->copy.rules,
                              volume,        image,

@@ -10,6 +10,7 @@ typedef struct
   /* Of the container that an opening left running. */
   char *container; /* Its ID. */
   char *image;
+  char *user;
   SkerryCommandPlan *plan;
   gboolean started;
   char *file_system; /* The project's, if it is on this computer. */

@@ -18,6 +18,7 @@ struct _SkerryCommandCopy
 
   SkerryFileChoices *choices; /* With the shared folders of its last container. */
   char *image;
+  char *user;
   char *file_system;
   gint64 used;
   gint64 removed;
@@ -36,8 +37,9 @@ get_now (void)
 static void
 store (SkerryCommandCopy *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (JsonObject) record = skerry_json_new ("image", skerry_json_string (self->image), "fileSystem",
-                                                   skerry_json_string (self->file_system), NULL);
+  g_autoptr (JsonObject) record =
+      skerry_json_new ("image", skerry_json_string (self->image), "user", skerry_json_string (self->user), "fileSystem",
+                       skerry_json_string (self->file_system), NULL);
 
   json_object_set_string_member (record, "server", self->key->server);
   json_object_set_string_member (record, "profile", self->key->profile);
@@ -57,6 +59,7 @@ load (SkerryCommandCopy *self)
 
   skerry_file_choices_read_json (self->choices, record, &error);
   self->image = error == NULL ? g_strdup (skerry_json_get_string (record, "image")) : NULL;
+  self->user = g_strdup (skerry_json_get_string (record, "user"));
   self->file_system = g_strdup (skerry_json_get_string (record, "fileSystem"));
   self->used = skerry_json_get_int (record, "used", 0);
   self->removed = skerry_json_get_int (record, "removed", 0);
@@ -150,6 +153,7 @@ skerry_command_copy_get_state (SkerryCommandCopy *self, SkerryCopyState *state)
     .workspace = g_object_ref (workspace),
     .rules = skerry_file_choices_dup_rules (self->choices),
     .image = g_strdup (self->image),
+    .user = g_strdup (self->user),
     .file_system = g_strdup (self->file_system),
     .used = self->used ?: get_now (),
     .may_have_unsent = self->may_have_unsent,
@@ -163,6 +167,7 @@ skerry_copy_state_clear (SkerryCopyState *self)
   g_clear_object (&self->workspace);
   g_clear_pointer (&self->rules, skerry_rules_unref);
   g_free (self->image);
+  g_free (self->user);
   g_free (self->file_system);
   *self = (SkerryCopyState){ 0 };
 }
@@ -230,7 +235,8 @@ marked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
 void
 skerry_command_copy_mark_async (SkerryCommandCopy *self, const SkerryCommandPlan *plan, const char *image,
-                                const char *file_system, GAsyncReadyCallback callback, gpointer user_data)
+                                const char *user, const char *file_system, GAsyncReadyCallback callback,
+                                gpointer user_data)
 {
   GTask *task = g_task_new (self, NULL, callback, user_data);
 
@@ -239,6 +245,7 @@ skerry_command_copy_mark_async (SkerryCommandCopy *self, const SkerryCommandPlan
   if (skerry_command_plan_has_copy (plan, self->key))
     {
       set_shared_folders (self->choices, plan->shared_folders);
+      skerry_take_string (&self->user, g_strdup (user));
       self->may_have_unsent = TRUE;
     }
   skerry_take_string (&self->image, g_strdup (image));
@@ -306,6 +313,7 @@ skerry_command_copy_finalize (GObject *object)
   g_clear_object (&self->runtime);
   skerry_file_choices_free (self->choices);
   g_free (self->image);
+  g_free (self->user);
   g_free (self->file_system);
   G_OBJECT_CLASS (skerry_command_copy_parent_class)->finalize (object);
 }

@@ -19,6 +19,7 @@ typedef struct
   SkerryWorkspace *workspace; /* NULL for a sandbox without a project. */
   SkerryRules *rules;
   char *image;       /* That of its last container. If it is NULL, the rules are only a guess. */
+  char *user;        /* UID:GID of the copy's owner, or NULL. */
   char *file_system; /* The one that the project was on, or NULL. */
   gint64 used;       /* In seconds since 1970. */
   gboolean may_have_unsent;
@@ -42,10 +43,12 @@ void skerry_command_copy_follow_choices (SkerryCommandCopy *self);
 /* Says through which runtime a project on another machine is reached. */
 void skerry_command_copy_set_runtime (SkerryCommandCopy *self, SkerryRuntime *runtime);
 
-/* Stores the mark, for a container of @image that was made from @plan. @file_system may be NULL to leave it as it is.
+/* Stores the mark, for a container of @image that was made from @plan and runs as @user. @file_system may be NULL to
+ * leave it as it is.
  */
 void skerry_command_copy_mark_async (SkerryCommandCopy *self, const SkerryCommandPlan *plan, const char *image,
-                                     const char *file_system, GAsyncReadyCallback callback, gpointer user_data);
+                                     const char *user, const char *file_system, GAsyncReadyCallback callback,
+                                     gpointer user_data);
 gboolean skerry_command_copy_mark_finish (SkerryCommandCopy *self, GAsyncResult *result, GError **error);
 /* Whether it is marked, and was so recently that its time of use is still about right. */
 gboolean skerry_command_copy_is_marked (SkerryCommandCopy *self);

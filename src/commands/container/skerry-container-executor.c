@@ -335,8 +335,8 @@ mark_and_link_up (SkerryContainerExecutor *self, GTask *task)
   if (!is_linked_to (self, outcome))
     detach (self);
   if (self->copy != NULL && outcome->plan->covered_folders == NULL)
-    skerry_command_copy_mark_async (self->copy, outcome->plan, outcome->image, outcome->file_system, marked_cb,
-                                    g_object_ref (task));
+    skerry_command_copy_mark_async (self->copy, outcome->plan, outcome->image, outcome->user, outcome->file_system,
+                                    marked_cb, g_object_ref (task));
   else
     link_up (self, task);
 }
