@@ -54,7 +54,7 @@ static const SkerrySubcommand commands[] = {
     skerry_subcommand_review },
   { "run", N_ ("[--] COMMAND…"), N_ ("Run a command in this folder’s command sandbox"),
     N_ ("Input, output and exit status pass through. The time limit gives 124, and 125 says\n"
-        "that Skerry could not run the command.\n\n"
+        "that Skerry could not run the command. “skerry undo” takes its changes back.\n\n"
         "  skerry run -- npm test\n"
         "  skerry run --profile python --background -- sh -c 'make && make check'"),
     skerry_subcommand_run },
@@ -63,7 +63,7 @@ static const SkerrySubcommand commands[] = {
   { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_subcommand_profiles },
   { "mcp", NULL, N_ ("Offer the profiles to an assistant, as an MCP server"),
     N_ ("It speaks the Model Context Protocol on standard input and output. The project is\n"
-        "the working folder, or the assistant’s roots."),
+        "the working folder’s repository, or the assistant’s roots."),
     skerry_subcommand_mcp, TRUE },
   { "serve", NULL, N_ ("Run Skerry without a window"),
     N_ ("It steps aside when the window opens, and serves again when the window quits."), skerry_subcommand_serve,

@@ -1,77 +1,10 @@
 """One core for a file's tests. Each test has profiles and projects of its own, or shares the file's warm sandbox."""
-import itertools
-import subprocess
+import functools
 
 import pytest
 
-from support.api import TIMEOUT, Service, skerry
-from support.world import SKERRY, docker, inspect, wait_for
-
-LABEL = "io.github.skerry.command"
-numbers = itertools.count()
-
-
-class Box:
-    """A profile and a project."""
-
-    def __init__(self, service, profile, project):
-        self.world, self.api, self.profile, self.project = service.world, service.api, profile, project
-        self.route = f"/profiles/{profile}"
-
-    def command(self, *arguments):
-        return [SKERRY, "run", "--profile", self.profile, *arguments]
-
-    def run(self, *arguments, **options):
-        """`skerry run`, with bytes in and out."""
-        options = {"input": b"", "capture_output": True, **options}
-        return subprocess.run(self.command(*arguments), env=self.world.env, cwd=self.project, timeout=TIMEOUT,
-                              **options)
-
-    def spawn(self, script, **options):
-        options = {"stdout": subprocess.PIPE, **options}
-        return self.world.spawn(*self.command("--", "sh", "-c", script), cwd=self.project, **options)
-
-    def cli(self, *arguments):
-        return skerry(self.world, *arguments, cwd=self.project)
-
-    def post(self, route, status=200, **body):
-        return self.api.call("POST", route, {"profile": self.profile, "project": self.project, **body}, status)
-
-    def sh(self, script, **body):
-        """The stripped output of a script that must succeed."""
-        reply = self.post("/run", command=script, **body)
-        assert reply["exitCode"] == 0, reply
-        return reply["output"].strip()
-
-    def edit(self, **settings):
-        self.api.call("PATCH", self.route, settings)
-
-    def start(self, script, **body):
-        return self.post("/jobs", 201, command=script, **body)["id"]
-
-    def job(self, job, **body):
-        return self.api.call("GET", f"/jobs/{job}", body)
-
-    def ended(self, job):
-        return self.job(job, wait=TIMEOUT - 10)
-
-    def await_output(self, job, text):
-        wait_for(lambda: text in self.job(job)["output"], f"the job to print {text}")
-
-    def parts(self, kind="container"):
-        everything = ["--all", "--no-trunc"] if kind == "container" else []
-        mine = docker(kind, "ls", "-q", *everything, "--filter", f"label={LABEL}.profile={self.profile}").split()
-        return sorted(set(mine) & set(self.world.made(kind)))
-
-    def container(self):
-        [only] = self.parts()
-        return only
-
-    def is_running(self):
-        return inspect(self.container())["State"]["Running"]
-
-    def processes(self):
-        return self.sh("cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\\0' ' '")
+from support.api import Service
+from support.box import make_box
 
 
 @pytest.fixture(scope="module")
@@ -82,11 +15,4 @@ def service(shared_world):
 
 @pytest.fixture(scope="module")
 def new_box(service):
-    def make(holding=None, profile=None, **settings):
-        name = f"box{next(numbers)}"
-        if profile is None:
-            settings = {"id": name, "name": name, "network": "offline", **settings}
-            service.api.call("POST", "/profiles", settings, 201)
-        return Box(service, profile or name, service.world.project(name, holding))
-
-    return make
+    return functools.partial(make_box, service)

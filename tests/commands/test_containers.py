@@ -91,14 +91,16 @@ def test_replacing_warns_first_if_jobs_would_be_lost(new_box, shared_world):
     assert (box.run("--replace", "true").returncode, box.job(job)["status"]) == (0, "lost")
 
 
-def test_protection_follows_the_project_and_keeps_what_was_installed(new_box):
+def test_secrets_and_repositories_that_appear_later_need_no_new_container(new_box):
     box = new_box({".env": "A=1\n"})
-    box.sh("touch ~/mark")
+    box.sh("true")
+    container = box.container()
     (box.project / "saved").write_text("A=2\n")
     (box.project / "saved").replace(box.project / ".env")
-    assert box.sh("cat .env; ls ~") == "mark"
+    (box.project / ".env.local").write_text("B=3\n")
     (box.project / ".git").mkdir()
-    assert box.sh("touch .git/hook 2>/dev/null || ls ~") == "mark"
+    assert box.sh("cat .env .env.local; mkdir -p .git/hooks; touch .git/hooks/pre-commit") == ""
+    assert (list((box.project / ".git").iterdir()), box.container()) == ([], container)
 
 
 def test_it_comes_back_whatever_was_done_to_it(new_box):
@@ -121,12 +123,13 @@ def test_an_idle_one_stops_and_a_busy_one_does_not(new_box, service):
     assert box.sh("ls /tmp/mark /sys/class/net/eth0/mtu | wc -l") == "2" and box.container() == container
 
     # Without Skerry too, and a job's result waits in the stopped container.
-    job = box.start("until [ -e go ]; do sleep 0.1; done; echo finished")
+    job = box.start("until [ -e go ]; do sleep 0.1; done; echo finished | tee result")
     service.kill()
-    (box.project / "go").touch()
+    box.touch_inside("go")
     wait_for(lambda: not box.is_running(), "the container to stop by itself")
     service.start()
     assert [box.ended(job)[field] for field in ("status", "output")] == ["succeeded", "finished\n"]
+    assert (box.project / "result").read_text() == "finished\n"
 
 
 def test_the_persistent_folder_is_only_erased_by_empty(new_box):
@@ -177,14 +180,14 @@ def test_a_start_clears_away_what_a_crash_left(new_box, service):
     docker("rm", "-f", box.container())
     assert box.parts("volume") and box.parts("network")
     service.start()
-    wait_for(lambda: box.parts("volume") == box.parts("network") == [], "the remains to go")
+    wait_for(lambda: len(box.parts("volume")) == 1 and box.parts("network") == [], "all but the copy to go")
 
     box.spawn("true", stderr=subprocess.DEVNULL).stdout.close()
     wait_for(box.parts, "the container to be made")
     service.kill()
     service.start()
     assert box.sh("touch ~/mark; ls ~") == "mark"
-    assert [len(box.parts(kind)) for kind in ("container", "volume", "network")] == [1, 1, 1]
+    assert [len(box.parts(kind)) for kind in ("container", "volume", "network")] == [1, 2, 1]
 
 
 def test_remove_sandbox_containers_takes_all_of_them_and_no_agent_sandbox(new_box, service, shared_world):
@@ -193,6 +196,7 @@ def test_remove_sandbox_containers_takes_all_of_them_and_no_agent_sandbox(new_bo
     box.await_output(job, "up")
     agent = service.api.create("agent", shared_world.project("agent"), network="offline")
     service.api.call("DELETE", "/command-containers")
+    assert all("persist" in name or agent["sandboxId"] in name for name in shared_world.made("volume"))
     assert shared_world.made("container") == [agent["containerId"]] and shared_world.made("network") == []
     assert box.job(job)["status"] == "lost"
     assert box.sh("cat /persist/file") == "kept"

@@ -94,12 +94,12 @@ def test_jobs_and_their_time_limits_go_on_without_skerry(box, service, leave):
     limited = box.start(f"trap 'touch {leave}-limited; exit' TERM; sleep 600 & wait", timeout=2)
     box.await_output(goes_on, "one")
     getattr(service, leave)()
-    (box.project / leave).touch()
-    wait_for((box.project / f"{leave}-limited").exists, "the time limit")
+    box.touch_inside(leave)
+    wait_for(lambda: f"{leave}-limited" in docker("exec", box.container(), "ls"), "the time limit")
     service.start()
 
     assert outcome(box.ended(ends)) == ("failed", 5, "alone\n")
-    assert box.ended(limited)["status"] == "timed_out"
+    assert box.ended(limited)["status"] == "timed_out" and (box.project / f"{leave}-limited").exists()
     follower = box.world.spawn(SKERRY, "jobs", "show", "--follow", goes_on, stdout=subprocess.PIPE)
     assert follower.stdout.readline() == b"one\n"
     (box.project / f"{leave}-later").touch()

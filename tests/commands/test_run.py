@@ -96,14 +96,16 @@ def test_what_is_installed_or_left_running_stays(box):
 
 
 def test_it_is_hardened_and_is_no_agent_sandbox(box):
-    assert box.sh("id -u; echo made >made; cat .env; ls node_modules /sys/class/net -1 | grep -v :").split() == [
+    assert box.sh("id -u; echo made >made; cat .env; ls /sys/class/net").split() == [
         str(os.getuid()), "lo"]
     assert (box.project / "made").stat().st_uid == os.getuid()
     assert box.sh("grep -E 'CapBnd|NoNewPrivs' /proc/self/status").split()[1::2] == ["0" * 16, "1"]
-    assert "Read-only" in box.post("/run", command="echo x >.git/config")["output"]
+    box.sh("mkdir -p .git; echo x >.git/config")
+    assert (box.project / ".git/config").read_text() == ""
 
     container = inspect(box.container())
     assert container["HostConfig"]["Memory"] == 512 << 20
+    assert not [mount for mount in container["Mounts"] if mount["Source"].startswith(str(box.project))]
     assert not [label for label in container["Config"]["Labels"] if label.startswith("sandobox")]
     assert box.api.own() == []
 
@@ -135,7 +137,7 @@ def test_files_are_read_and_written_inside(box):
     assert "first" not in box.post("/read-file", path="/etc/app/key")["content"]
     assert "No such file" in box.post("/read-file", 400, path="missing")["error"]
     assert "directory" in box.post("/read-file", 400, path="new")["error"]
-    assert "Read-only" in box.post("/write-file", 400, path=".git/config", content="x")["error"]
+    assert "denied" in box.post("/write-file", 400, path="/etc/motd", content="x")["error"]
 
 
 def test_commands_run_side_by_side(box):

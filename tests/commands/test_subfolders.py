@@ -12,7 +12,7 @@ ODD = "-it's $HOME é\n*"
 
 @pytest.fixture(scope="module")
 def box(new_box):
-    return new_box({**REPOSITORY, f"{ODD}/file": "odd\n", "node_modules/left-pad/index.js": "", ".env": "A=1\n"})
+    return new_box({**REPOSITORY, f"{ODD}/file": "odd\n", ".venv/pyvenv.cfg": "", ".venv/lib/six.py": "", ".env": "A=1\n"})
 
 
 def run(box, folder, script, *options):
@@ -29,6 +29,10 @@ def place(box, folder, *options):
     """The project of a job that is started in `folder`, and where it runs."""
     job = box.ended(sh(box, folder, "pwd", "--background", *options).strip())
     return job["project"], job["output"].strip()
+
+
+def find(box, folder):
+    return box.api.call("GET", "/project", {"project": folder, "findProject": True})
 
 
 def git(folder, *arguments):
@@ -59,16 +63,15 @@ def test_odd_names_and_links(box, shared_world):
 
     elsewhere = shared_world.project("linked-from-a-repository")
     (box.project / "out").symlink_to(elsewhere)
-    job = box.post("/jobs", 201, command="true", project=box.project / "out", findProject=True)
-    assert job["project"] == str(elsewhere)
+    assert find(box, box.project / "out") == {"project": str(elsewhere)}
 
 
 def test_a_folder_that_the_sandbox_lacks_runs_nothing(box):
-    package = box.project / "node_modules/left-pad"
+    package = box.project / ".venv/lib"
     done = run(box, package, "touch /workspace/ran")
-    assert done.returncode == 125 and "node_modules/left-pad" in done.stderr and "--project ." in done.stderr
+    assert done.returncode == 125 and ".venv/lib" in done.stderr and "--project ." in done.stderr
     assert not (box.project / "ran").exists()
-    assert sh(box, package, "ls", "--project", ".") == "index.js\n"
+    assert sh(box, package, "ls", "--project", ".") == "six.py\n"
 
 
 def test_a_named_project_is_taken_exactly(box):
@@ -100,10 +103,12 @@ def test_worktrees_and_submodules_are_projects_of_their_own(box, shared_world):
     git(main, "worktree", "add", "tree")
     git(main, "submodule", "add", str(main), "module")
     for name in "tree", "module":
-        assert place(box, main / name / "sub") == (str(main / name), "/workspace/sub")
+        assert find(box, main / name / "sub") == {"project": str(main / name), "subfolder": "sub"}
 
 
-@pytest.mark.parametrize("kind", ["none", "empty", "dangling", "link", "foreign", "foreign-git"])
+# Only root can give a folder away.
+@pytest.mark.parametrize("kind", ["none", "empty", "dangling", "link"]
+                         + ["foreign", "foreign-git"] * (os.geteuid() == 0))
 def test_without_a_sound_repository_of_the_user_the_folder_is_the_project(box, kind):
     top = box.world.project(f"unsound-{kind}", REPOSITORY if kind.startswith("foreign") else {"web/file": ""})
     if kind == "empty":
@@ -113,17 +118,15 @@ def test_without_a_sound_repository_of_the_user_the_folder_is_the_project(box, k
     elif kind == "link":
         (top / ".git").symlink_to(box.project / ".git")
     elif kind.startswith("foreign"):
-        if os.geteuid() != 0:
-            pytest.skip("only root can give a folder away")
         os.chown(top if kind == "foreign" else top / ".git", 4242, 4242)
-    assert place(box, top / "web") == (str(top / "web"), "/workspace")
+    assert find(box, top / "web") == {"project": str(top / "web")}
 
 
 def test_a_home_folder_that_is_a_repository_is_not_the_project(box, shared_world):
     notes = shared_world.project("notes")
     git(shared_world.home, "init")
     try:
-        assert place(box, notes) == (str(notes), "/workspace")
+        assert find(box, notes) == {"project": str(notes)}
     finally:
         (shared_world.home / ".git").rename(shared_world.home / "dotfiles")
 
@@ -143,16 +146,3 @@ def test_variables_follow_the_project_and_a_subfolder_keeps_its_own(new_box):
     assert sh(box, web / "src", "echo $WHOSE $PWD") == "web /workspace/src\n"
     box.api.call("DELETE", "/projects/variables", {"project": web, "name": "WHOSE"})
     assert sh(box, web, "echo $WHOSE $PWD") == "repository /workspace/web\n"
-
-
-def test_secrets_of_a_deep_subfolder_stay_hidden(new_box):
-    box = new_box({**REPOSITORY, "a/b/c/d/.env": "A=1\n", "a/b/c/d/node_modules/mine": "", "vendor/lib/.env": "B=2\n"})
-    deep, vendored = box.project / "a/b/c/d", box.project / "vendor/lib"
-    assert sh(box, deep, "cat .env; ls node_modules; echo kept >~/mark") == ""
-    assert sh(box, vendored, "cat .env /workspace/a/b/c/d/.env ~/mark") == "kept\n"
-
-    container = box.container()
-    box.sh("echo made >web/test.pem")
-    for folder in deep, vendored, box.project / "web", box.project:
-        assert sh(box, folder, "cat /workspace/a/b/c/d/.env /workspace/vendor/lib/.env") == ""
-    assert box.container() == container

@@ -50,16 +50,17 @@ class Core:
         return set(found.split()) & {*self.world.made("container"), *self.world.made("volume")}
 
     def start_and_sweep(self):
-        """Starts Skerry twice. The second time, it waits until the sweep has removed a volume without a container."""
+        """Starts Skerry twice. The second time, it waits until the sweep has removed a home without a container."""
         self.service.start()
         self.api.call("POST", "/profiles", {"id": "bait", "network": "offline"}, 201)
         self.sh("bait", "true")
         self.service.stop()
         docker("rm", "-f", *self.resources("bait") & set(self.world.made("container")))
-        assert self.resources("bait")
+        assert len(self.resources("bait")) == 2
         self.service.start()
-        wait_for(lambda: not self.resources("bait"), "the sweep")
+        wait_for(lambda: len(self.resources("bait")) == 1, "the sweep")
         self.api.call("DELETE", "/profiles/bait")
+        wait_for(lambda: not self.resources("bait"), "the bait to go")
 
 
 @pytest.mark.parametrize("damage", ["typo", "missing"])
@@ -164,28 +165,6 @@ def test_a_lost_database_does_not_empty_the_home_of_the_built_in_profile(world):
         assert core.sh("general", "cat ~/mark") == "kept"
         core.api.call("PATCH", "/profiles/general", {"memory": "2"})
         assert core.api.call("POST", "/run", {**command, "replace": True})["exitCode"] == 1
-
-
-def test_the_project_folder_is_away(world):
-    core = Core(world, profiles=[{"id": "corp", "network": "offline"}])
-    with core.service:
-        core.sh("corp", "echo kept >~/mark")
-        before = core.resources("corp")
-        core.service.stop()
-
-        away = core.project.rename(world.root / "away")
-        core.project, project = world.project("other"), core.project
-        core.start_and_sweep()
-        core.api.call("POST", "/run", {"profile": "corp", "project": project, "command": "true"}, 400)
-        assert core.resources("corp") == before
-
-        # What an unmounted disk leaves is an empty folder.
-        project.mkdir()
-        core.project = project
-        assert core.sh("corp", "cat ~/mark") == "kept"
-        project.rmdir()
-        away.rename(project)
-        assert core.sh("corp", "cat ~/mark") == "kept"
 
 
 def test_a_profile_that_the_administrator_moves_is_still_removed(world):

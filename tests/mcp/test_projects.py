@@ -124,12 +124,21 @@ def test_a_link_that_a_command_makes_leads_to_no_other_folder(shared_world, blog
 
 def test_a_chosen_folder_stays_the_only_project(shared_world, shop, blog):
     for folder, options, roots, expected in [
-            (blog, [], [shop], "blog"), (blog, [], [], "blog"), (shop / "web", [], [shop], "web"),
-            (shop / "web", [], None, "web"), (shop, ["--project", "../blog"], [shop, blog], "blog"),
+            (blog, [], [shop], "blog"), (blog, [], [], "blog"), (shop / "web", [], [shop / "web"], "web"),
+            (shop / "web", ["-C", "."], None, "web"), (shop, ["--project", "../blog"], [shop, blog], "blog"),
             ("/", ["-C", "~/blog"], None, "blog")]:
         with Client(shared_world, folder, *options, roots=roots) as client:
             assert name(client) == expected
             client.call("read_file", fails=True, path=f"{shop}/name", profile="data")
+
+
+def test_a_working_folder_is_in_its_repositorys_sandbox(shared_world, shop):
+    for roots in None, [shop]:
+        with Client(shared_world, shop / "web", roots=roots) as client:
+            assert client.call("run_data", command="pwd; cat name ../name") == "/workspace/web\nwebshop"
+            assert [client.call("read_file", path=path, profile="data") for path in ("name", f"{shop}/name")] == [
+                "web", "shop"]
+            assert "its folder web" in client.tools()["read_file"]["inputSchema"]["properties"]["path"]["description"]
 
 
 def test_without_any_project_it_says_what_to_do(shared_world, service):

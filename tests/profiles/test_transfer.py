@@ -7,6 +7,7 @@ from support.world import World
 SERVER = {"id": "far", "name": "Far", "kind": "docker", "address": "ssh://127.0.0.1:1"}
 RICH = {"id": "rich", "name": "Riché \"1\"", "emoji": "🦀", "memory": "512 MB", "packages": ["jq"], "persistent": True,
         "instruction": "One\nTwo", "files": [{"path": "/key", "content": "a-secret-in-a-file", "mode": "400"}],
+        "hiddenFiles": {"./notes/": ""}, "letIn": ["*.pem"], "sharedFolders": ["~/data"],
         "variables": [{"name": "TOKEN", "value": "a-secret-value-wxyz"},
                       {"name": "MODE", "value": "test", "sensitive": False}]}
 
@@ -27,6 +28,8 @@ def test_export_and_import(api):
     assert api.call("POST", "/profiles-import", {**exported, "replace": True}) == report(replaced=["rich"])
     rich = api.call("GET", "/profiles/rich")
     assert rich["cpus"] == "" and rich["variables"][1]["hint"] == "wxyz"
+    assert [rich[member] for member in ("hiddenFiles", "letIn", "leaveOut", "sharedFolders")] == [
+        {"notes": ""}, ["*.pem"], [], [{"path": "~/data", "writable": False}]]
 
     with World() as other, Service(other) as service:
         saved_on_windows = "\ufeff" + json.dumps(exported, indent=2).replace("\n", "\r\n")
@@ -54,6 +57,8 @@ def test_a_bad_file_imports_nothing(api):
         ({"profiles": [good, {"id": "bad", "memory": "lots"}]}, "Profile “bad”: “lots” is not an amount"),
         ({"profiles": [good, {"name": "x"}]}, "Profile number 2: The profile needs an ID"),
         ({"profiles": [good, good]}, "twice"),
+        ({"profiles": [{"id": "bad", "copy": ["a"], "leaveOut": ["a/"]}]}, "both copied and left out"),
+        ({"profiles": [{"id": "bad", "sharedFolders": ["data"]}]}, "with / or ~"),
         ({"profiles": [good, "bad"]}, "a list of objects"),
         ({"profiles": [{"id": "bad", "server": "far"}]}, "no server “far”"),
         ({"profiles": [{"id": "bad", "variables": [{"name": "a", "value": "1"}]}]}, "capitals"),

@@ -102,7 +102,7 @@ skerry_mcp_projects_new_around (const char *working_folder)
 }
 
 SkerryMcpProjects *
-skerry_mcp_projects_new_led_by (SkerryMcpProjects *other, const char *first)
+skerry_mcp_projects_new_led_by (SkerryMcpProjects *other, const char *first, const char *subfolder)
 {
   SkerryMcpProjects *self = g_atomic_rc_box_new0 (SkerryMcpProjects);
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
@@ -113,6 +113,7 @@ skerry_mcp_projects_new_led_by (SkerryMcpProjects *other, const char *first)
     if (g_strcmp0 (*path, first) != 0)
       g_strv_builder_add (paths, *path);
   self->paths = g_strv_builder_end (paths);
+  self->subfolder = g_strcmp0 (first, self->paths[0]) == 0 ? g_strdup (subfolder) : NULL;
   self->refusal = g_strdup (other->refusal);
   return self;
 }

@@ -11,8 +11,8 @@ typedef struct _SkerryMcpProjects SkerryMcpProjects;
 SkerryMcpProjects *skerry_mcp_projects_new (const char *const *folders);
 /* Blocks. The one project that `skerry run` would choose in @working_folder, unless Skerry refuses that. */
 SkerryMcpProjects *skerry_mcp_projects_new_around (const char *working_folder);
-/* A copy of @other in which @first comes first, if it is among the projects. @first may be NULL. */
-SkerryMcpProjects *skerry_mcp_projects_new_led_by (SkerryMcpProjects *other, const char *first);
+/* A copy of @other in which @first comes first, with its @subfolder, if it is among the projects. Both may be NULL. */
+SkerryMcpProjects *skerry_mcp_projects_new_led_by (SkerryMcpProjects *other, const char *first, const char *subfolder);
 SkerryMcpProjects *skerry_mcp_projects_ref (SkerryMcpProjects *self);
 void skerry_mcp_projects_unref (SkerryMcpProjects *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryMcpProjects, skerry_mcp_projects_unref)

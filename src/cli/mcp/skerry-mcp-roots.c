@@ -132,9 +132,9 @@ static void
 adopt (SkerryMcpRoots *self, SkerryMcpProjects *offered)
 {
   const char *project = skerry_mcp_projects_get_paths (self->projects)[0];
+  const char *subfolder = skerry_mcp_projects_get_subfolder (self->projects);
   const char *const *paths = skerry_mcp_projects_get_paths (offered);
-  g_autofree char *working_folder =
-      project != NULL ? g_build_filename (project, skerry_mcp_projects_get_subfolder (self->projects), NULL) : NULL;
+  g_autofree char *working_folder = project != NULL ? g_build_filename (project, subfolder, NULL) : NULL;
   /* A root is a limit that the user has set, so it is never widened to its repository. */
   const char *start = project != NULL && g_strv_contains (paths, working_folder) ? working_folder : project;
 
@@ -147,7 +147,7 @@ adopt (SkerryMcpRoots *self, SkerryMcpProjects *offered)
 
   g_autoptr (SkerryMcpProjects) before = self->projects;
 
-  self->projects = skerry_mcp_projects_new_led_by (offered, start);
+  self->projects = skerry_mcp_projects_new_led_by (offered, start, start == project ? subfolder : NULL);
   g_debug ("The assistant has %u projects from its roots", g_strv_length ((GStrv) paths));
 }
 
