@@ -19,6 +19,8 @@ python_tests = [
   'store/test_opening.py',
   'window/test_data_files.py',
   'workspace/test_survey.py',
+  'workspace/test_git_in.py',
+  'workspace/test_git_out.py',
   'workspace/test_lying_copy.py',
   'workspace/test_model.py',
   'workspace/test_sync.py',

@@ -35,6 +35,7 @@ sources = files(
   'git/skerry-git-subfolder.c',
   'git/skerry-git-tracked.c',
   'git/skerry-git-transfer.c',
+  'git/skerry-git-uncarried.c',
   'git/skerry-git-unpublished.c',
   'git/skerry-git-walk.c',
   'history/skerry-branch.c',

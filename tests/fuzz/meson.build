@@ -3,6 +3,7 @@ fuzz_targets = static_library(
   'fuzz.c',
   'fuzz-env-file.c',
   'fuzz-event-stream.c',
+  'fuzz-git.c',
   'fuzz-link-frames.c',
   'fuzz-log-frames.c',
   'fuzz-masking.c',

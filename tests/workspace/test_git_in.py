@@ -112,7 +112,7 @@ def test_a_secret_is_hidden_until_it_is_committed(rig):
 
 
 def test_git_sees_no_change_in_what_is_tracked_but_withheld(rig):
-    commit(rig.project, {"ca.pem": "pem", ".env.test": SECRET, "data/big": "big", "node_modules/x/i.js": "x"})
+    commit(rig.project, {"ca.pem": "pem", ".env.test": SECRET, "data/big": "big"})
     rig.tell("hide ca.pem")
     rig.tell("leave-out data")
     rig.sync("after")
@@ -121,6 +121,16 @@ def test_git_sees_no_change_in_what_is_tracked_but_withheld(rig):
     sh(rig.copy, "rm .git/index; git read-tree HEAD")
     rig.sync("run")
     assert sh(rig.copy, "git status --porcelain") == ""
+
+
+def test_tracked_dependencies_follow_and_do_not_keep_the_rest_from_being_seeded(rig):
+    commit(rig.project, {"node_modules/x/i.js": "1", "t/node_modules/y/gone": "y", "__pycache__/z": "z"})
+    write(rig.project, {"node_modules/untracked": "u"})
+    rig.sync("run")
+    in_step(rig)
+    sh(rig.project, "git rm -qr t; echo 2 >node_modules/x/i.js; git commit -qam newer")
+    in_step(rig)
+    assert sh(rig.copy, "git switch -qd HEAD~; cat node_modules/x/i.js") == "1"
 
 
 def test_a_password_in_a_file_that_git_was_told_to_overlook_is_hidden(rig):
@@ -241,8 +251,7 @@ def test_a_broken_repository_is_back_at_the_next_barrier(rig):
         sh(rig.copy, damage)
         rig.sync("run")
         rig.sync()
-        print(damage)
-        assert describe(rig.copy) == describe(rig.project) == before
+        assert describe(rig.copy) == describe(rig.project) == before, damage
         assert sh(rig.copy, "git rev-list --objects --all --missing=print | grep -c '^?' || true") == "0", damage
 
 

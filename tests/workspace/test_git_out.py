@@ -77,6 +77,10 @@ def test_commits_wait_while_the_users_git_is_at_work(rig, obstacle):
     commit(rig.copy, {"new": "new"}, "waits")
     assert "cannot come out" in rig.tell("after")["problem"]
     assert sh(rig.project, "git rev-parse HEAD") == (rig.project / ".git" / obstacle).read_text() == head
+    assert sh(rig.project, "git ls-files new") == ""
+    for _ in range(3):
+        rig.tell("run")
+    assert not rig.tell("look")["awake"]
     (rig.project / ".git" / obstacle).unlink()
     in_step(rig)
     assert sh(rig.project, "git log -1 --format=%s; git status --porcelain") == "waits"

@@ -357,15 +357,23 @@ clear_lock (const SkerryGitFolder *self, const char *lock)
 }
 
 gboolean
+skerry_git_folder_check_unlocked (const SkerryGitFolder *self, const char *name, GError **error)
+{
+  g_autofree char *lock = g_strconcat (name, ".lock", NULL);
+
+  if (skerry_git_folder_stat (self, lock).mode == 0)
+    return TRUE;
+  clear_lock (self, lock);
+  return skerry_git_folder_check (self, lock, skerry_git_folder_stat (self, lock).mode != 0 ? EBUSY : 0, error);
+}
+
+gboolean
 skerry_git_folder_lock (const SkerryGitFolder *self, const char *name, GError **error)
 {
   g_autofree char *lock = g_strconcat (name, ".lock", NULL);
 
-  if (skerry_git_folder_stat (self, lock).mode != 0)
-    clear_lock (self, lock);
-  if (skerry_git_folder_stat (self, lock).mode != 0)
-    return skerry_git_folder_check (self, lock, EBUSY, error);
-  return skerry_git_folder_write_text (self, lock, SKERRY_STAMP_ABSENT, LOCK_TEXT, error);
+  return skerry_git_folder_check_unlocked (self, name, error) &&
+         skerry_git_folder_write_text (self, lock, SKERRY_STAMP_ABSENT, LOCK_TEXT, error);
 }
 
 void

@@ -60,7 +60,9 @@ gboolean skerry_git_folder_make (const SkerryGitFolder *self, const char *name, 
 /* Blocks. Removes what it can. Only for the copy. */
 void skerry_git_folder_remove_tree (const SkerryGitFolder *self, const char *name);
 
-/* Blocks. Takes git's lock on the file @name. A lock that a Skerry left behind when it was killed is taken over. */
+/* Blocks. A lock that a Skerry left behind when it was killed is removed. */
+gboolean skerry_git_folder_check_unlocked (const SkerryGitFolder *self, const char *name, GError **error);
+/* Blocks. Takes git's lock on the file @name. */
 gboolean skerry_git_folder_lock (const SkerryGitFolder *self, const char *name, GError **error);
 /* Blocks. */
 void skerry_git_folder_unlock (const SkerryGitFolder *self, const char *name);

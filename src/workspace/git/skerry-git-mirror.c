@@ -187,15 +187,16 @@ prepare (SkerryGitMirror *self)
 }
 
 gboolean
-skerry_git_mirror_update (SkerryGitMirror *self, gboolean at_barrier, GHashTable *hidden, GHashTable *opaque,
-                          GError **error)
+skerry_git_mirror_update (SkerryGitMirror *self, gboolean at_barrier, GHashTable *hidden, GHashTable *project_opaque,
+                          GHashTable *copy_opaque, GError **error)
 {
   const GError *failure = NULL;
   gboolean has_news = FALSE;
 
   self->setup.at_barrier = at_barrier;
   self->setup.hidden = hidden;
-  self->setup.opaque = opaque;
+  self->setup.project_opaque = project_opaque;
+  self->setup.copy_opaque = copy_opaque;
   prepare (self);
 
   /* In order, so that each comes after those above it. */

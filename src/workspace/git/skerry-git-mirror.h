@@ -20,10 +20,10 @@ void skerry_git_mirror_note (SkerryGitMirror *self, const char *path, gboolean i
 /* Blocks. Whether one of the project's repositories tracks the file. It is asked only of what looks like a secret. */
 gboolean skerry_git_mirror_is_tracked (SkerryGitMirror *self, const char *path);
 /* Blocks. Called after each round of files, so it is quick when nothing was noted. At a barrier it also looks at what
- * no watch covers. @hidden is the set of paths of which the copy has a substitute, and @opaque has the project's paths
- * that are not carried. A failure is shown to the user, and does not stop the files. */
-gboolean skerry_git_mirror_update (SkerryGitMirror *self, gboolean at_barrier, GHashTable *hidden, GHashTable *opaque,
-                                   GError **error);
+ * no watch covers. @hidden is the set of paths of which the copy has a substitute, and the other two have each side's
+ * paths that are not carried. A failure is shown to the user, and does not stop the files. */
+gboolean skerry_git_mirror_update (SkerryGitMirror *self, gboolean at_barrier, GHashTable *hidden,
+                                   GHashTable *project_opaque, GHashTable *copy_opaque, GError **error);
 /* The hidden paths that updates have found to be tracked since the last call. They need to be filtered again. */
 GStrv skerry_git_mirror_take_tracked (SkerryGitMirror *self);
 /* Whether the journal got a write or another list of commits since the last call. */

@@ -191,6 +191,17 @@ find_next_head (SkerryGitRound *round, GArray *moves, const char *branch)
   return skerry_git_ref_resolve (values, name);
 }
 
+/* So that the index does not go ahead of a branch that cannot move. */
+static gboolean
+check_unlocked (SkerryGitRound *round, GArray *moves, GError **error)
+{
+  for (guint i = 0; i < moves->len; i++)
+    if (!skerry_git_folder_check_unlocked (round->location->common, g_array_index (moves, SkerryGitMove, i).name,
+                                           error))
+      return FALSE;
+  return TRUE;
+}
+
 /* The index goes first: if the rest is cut short, the next round stages the same again and moves the refs. */
 static gboolean
 make_locked (SkerryGitRound *round, GArray *moves, const char *branch, GError **error)
@@ -206,6 +217,8 @@ make_locked (SkerryGitRound *round, GArray *moves, const char *branch, GError **
   g_array_set_clear_func (changes, change_clear);
   if (moves_commit && round->location->top != NULL && from.size != 0 &&
       !skerry_git_subfolder_check_move (round, &from, &to, error))
+    return FALSE;
+  if (!check_unlocked (round, moves, error))
     return FALSE;
   for (guint i = 0; i < moves->len; i++)
     if (!keep_former_tip (round, &g_array_index (moves, SkerryGitMove, i), error))

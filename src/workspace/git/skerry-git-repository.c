@@ -3,6 +3,7 @@
 #include "workspace/git/skerry-git-repository.h"
 
 #include <glib/gi18n.h>
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include "base/skerry-error.h"
@@ -39,6 +40,7 @@ struct _SkerryGitRepository
   SkerryGitProbe *copy_probe;
   SkerryGitId head; /* The copy's, at the last round. */
   GError *error;
+  guint n_failures; /* In a row. */
 
   /* They keep the packs that were fetched from one round to the next. */
   SkerryGitStore *project_objects;
@@ -419,26 +421,38 @@ clear_locks (SkerryGitRepository *self, const SkerryGitRound *round)
   return skerry_git_folder_clear_locks (self->location->common) && are_clear;
 }
 
+/* Writing to a repository that the sandbox has made in another format would only break it. */
+static gboolean
+check_format (SkerryGitRepository *self, const SkerryGitRound *round, GError **error)
+{
+  g_autoptr (SkerryGitConfig) config = read_config (round->copy_folder, NULL);
+
+  if (config == NULL || skerry_git_config_get (config, "core.repositoryformatversion") == NULL ||
+      (skerry_git_config_get_id_size (config) == skerry_git_config_get_id_size (self->config) &&
+       g_strcmp0 (skerry_git_config_get (config, "extensions.refstorage"), "reftable") != 0))
+    return TRUE;
+  return skerry_fail (error, SKERRY_ERROR_INVALID,
+                      _ ("The sandbox has made one of another format. Remove its .git there."));
+}
+
 static gboolean
 follow (SkerryGitRepository *self, SkerryGitRound *round, gboolean publishes, GError **error)
 {
   g_autofree char *id = skerry_git_round_dup_note (round, "id");
   gboolean is_marked = has_mark (round);
   gboolean is_whole = is_marked && is_complete (round->copy_folder);
-
   /* The sandbox may be in the middle of removing it, or of making another. */
-  if (!is_whole && (id != NULL || self->in_copy) && !self->setup->at_barrier)
-    {
-      self->is_due_at_barrier = TRUE;
-      return TRUE;
-    }
+  gboolean is_too_soon = (id != NULL || self->in_copy) && !self->setup->at_barrier;
+
   /* The project keeps a folder for its repository's sake when the sandbox removes it. */
-  if (!is_whole && *self->path != '\0' && !S_ISDIR (skerry_git_folder_stat (round->copy_files, "").mode))
+  if (!is_whole && (is_too_soon || !S_ISDIR (skerry_git_folder_stat (round->copy_files, "").mode)))
     {
       self->is_due_at_barrier = TRUE;
       return TRUE;
     }
   if ((round->config = self->config = read_config (self->location->common, error)) == NULL)
+    return FALSE;
+  if (!is_marked && !check_format (self, round, error))
     return FALSE;
   if (!is_marked)
     forget (round);
@@ -572,6 +586,18 @@ take_steps (SkerryGitRepository *self, SkerryGitRound *round, gboolean is_nested
   return !self->is_users || follow (self, round, came_out || self->setup->rules->commits_come_out, error);
 }
 
+/* What was refused would be refused again until one side changes, and finding that out can take long. An object may
+ * seem to be missing while git packs it. */
+static gboolean
+is_worth_retrying (SkerryGitRepository *self)
+{
+  if (!self->is_users || self->error->domain != SKERRY_ERROR)
+    return TRUE;
+  if (self->error->code == SKERRY_ERROR_NOT_FOUND)
+    return self->n_failures < 3;
+  return self->error->code != SKERRY_ERROR_INVALID && self->error->code != SKERRY_ERROR_TOO_LARGE;
+}
+
 static void
 take_round (SkerryGitRepository *self, gboolean is_nested)
 {
@@ -596,13 +622,20 @@ take_round (SkerryGitRepository *self, gboolean is_nested)
   side_clear (&round.project);
   side_clear (&round.copy);
   skerry_git_repository_rest (self);
+  /* A walk of all history leaves many small pieces of memory behind. */
+  if (round.is_repair)
+    malloc_trim (0);
+  self->n_failures = self->error != NULL ? self->n_failures + 1 : 0;
   if (self->error == NULL)
     return;
 
   g_debug ("%s", self->error->message);
-  /* What was refused would be refused again, until one side changes. */
-  self->is_due_at_barrier |= !g_error_matches (self->error, SKERRY_ERROR, SKERRY_ERROR_TOO_LARGE) &&
-                             (!g_error_matches (self->error, SKERRY_ERROR, SKERRY_ERROR_INVALID) || !self->is_users);
+  if (!is_worth_retrying (self))
+    return;
+  self->is_due_at_barrier = TRUE;
+  /* The traces of a round that failed must not bring one round after another. */
+  look_at (self->project_probe);
+  look_at (self->copy_probe);
 }
 
 gboolean
@@ -610,7 +643,6 @@ skerry_git_repository_update (SkerryGitRepository *self, gboolean is_nested)
 {
   gboolean project_has_changed = self->is_probed && skerry_git_probe_has_changed (self->project_probe);
   gboolean copy_has_changed = self->is_probed && skerry_git_probe_has_changed (self->copy_probe);
-  /* A round that fails may leave its own traces in the copy, which must not bring one round after another. */
   gboolean has_failed = self->error != NULL && !g_error_matches (self->error, SKERRY_ERROR, SKERRY_ERROR_CONFLICT);
 
   self->is_noted = self->is_probed = FALSE;

@@ -19,7 +19,8 @@ typedef struct
   gboolean at_barrier;
   GHashTable *hidden;
   guint64 hidden_digest;
-  GHashTable *opaque;
+  GHashTable *project_opaque; /* To their SkerryFileFlags. */
+  GHashTable *copy_opaque;
 
   gboolean has_changed; /* The journal got a write, or another list of commits. */
 } SkerryGitSetup;

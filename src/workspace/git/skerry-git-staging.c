@@ -3,6 +3,7 @@
 #include "base/skerry-error.h"
 #include "workspace/git/skerry-git-history.h"
 #include "workspace/git/skerry-git-transfer.h"
+#include "workspace/git/skerry-git-uncarried.h"
 #include "workspace/journal/skerry-content.h"
 #include "workspace/rules/skerry-secret-filter.h"
 
@@ -15,22 +16,6 @@ get_entry (const SkerryGitIndex *index, guint position)
   return &g_array_index (index->entries, SkerryGitEntry, position);
 }
 
-static gboolean
-is_withheld (SkerryGitRound *round, const char *name)
-{
-  g_autofree char *path = skerry_git_join (round->path, name);
-
-  if (g_hash_table_contains (round->setup->hidden, path))
-    return TRUE;
-  for (char *end = strchr (path, '\0'); end != NULL; end = strrchr (path, '/'))
-    {
-      *end = '\0';
-      if (g_hash_table_contains (round->setup->opaque, path))
-        return TRUE;
-    }
-  return FALSE;
-}
-
 /* Returns whether that changed anything. */
 static gboolean
 skip_withheld (SkerryGitRound *round, SkerryGitIndex *index)
@@ -41,7 +26,8 @@ skip_withheld (SkerryGitRound *round, SkerryGitIndex *index)
     {
       SkerryGitEntry *entry = get_entry (index, i);
 
-      if ((entry->flags & (SKERRY_GIT_ENTRY_SKIPPED | SKERRY_GIT_ENTRY_STAGE)) == 0 && is_withheld (round, entry->path))
+      if ((entry->flags & (SKERRY_GIT_ENTRY_SKIPPED | SKERRY_GIT_ENTRY_STAGE)) == 0 &&
+          skerry_git_is_withheld (round, entry->path))
         {
           entry->flags |= SKERRY_GIT_ENTRY_SKIPPED;
           has_changed = TRUE;
@@ -65,7 +51,7 @@ is_secret (SkerryGitRound *round, const SkerryGitEntry *entry, gboolean is_track
   g_autoptr (GBytes) substitute =
       skerry_secret_filter_apply (round->setup->rules, path, is_small ? content : NULL, is_tracked);
 
-  return substitute != NULL || is_withheld (round, entry->path);
+  return substitute != NULL || skerry_git_is_withheld (round, entry->path);
 }
 
 /* Notes the staged content that the copy lacks in @wanted. In place of a secret that was staged, @entry becomes what
@@ -254,7 +240,7 @@ merge_users (SkerryGitRound *round, SkerryGitIndex *own, gboolean must_write, gu
   if (must_write || own == NULL || !skerry_git_index_equal (merged, own))
     {
       fill_in_details (round, merged, start, users);
-      if (!write_index (round, merged, stamp, error))
+      if (!skerry_git_check_out_uncarried (round, start, merged, error) || !write_index (round, merged, stamp, error))
         return FALSE;
     }
   if (base != NULL && skerry_git_index_equal (base, users))

@@ -120,8 +120,8 @@ is_refreshed_index (SkerryRestore *self, const Step *step)
   if (g_strcmp0 (skerry_repository_file_get_name (step->write->path), "index") != 0)
     return FALSE;
 
-  g_autoptr (GBytes) left = skerry_content_load (self->journal, &step->delta->after);
-  g_autoptr (GBytes) found = skerry_content_load (self->journal, &step->write->current);
+  g_autoptr (GBytes) left = skerry_content_load_whole (self->journal, &step->delta->after);
+  g_autoptr (GBytes) found = skerry_content_load_whole (self->journal, &step->write->current);
 
   return skerry_repository_indexes_match (left, found);
 }

@@ -181,6 +181,27 @@ skerry_content_load (SkerryJournal *journal, const SkerryVersion *version)
   return version->size <= SKERRY_CHUNK_SIZE ? load_blob (journal, &version->oid) : NULL;
 }
 
+GBytes *
+skerry_content_load_whole (SkerryJournal *journal, const SkerryVersion *version)
+{
+  if (version->size <= SKERRY_CHUNK_SIZE || version->size > G_MAXINT)
+    return skerry_content_load (journal, version);
+
+  g_autoptr (GByteArray) whole = g_byte_array_new ();
+  sqlite3_stmt *row =
+      skerry_journal_query (journal, "SELECT oid FROM chunks WHERE content = ?1 ORDER BY position", "o", &version->oid);
+
+  while (skerry_journal_step (journal, row))
+    {
+      git_oid oid = skerry_column_oid (row, 0);
+      g_autoptr (GBytes) chunk = load_blob (journal, &oid);
+
+      if (chunk != NULL)
+        g_byte_array_append (whole, g_bytes_get_data (chunk, NULL), g_bytes_get_size (chunk));
+    }
+  return whole->len == version->size ? g_byte_array_free_to_bytes (g_steal_pointer (&whole)) : NULL;
+}
+
 static guint64
 send_blob (SkerryJournal *journal, SkerryEndpoint *endpoint, const git_oid *oid)
 {

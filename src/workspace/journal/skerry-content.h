@@ -20,6 +20,8 @@ void skerry_content_store (SkerryJournal *journal, GBytes *bytes, SkerryVersion 
 void skerry_content_store_blob (SkerryJournal *journal, const git_oid *oid, GBytes *bytes);
 /* Blocks. NULL if it is larger than a chunk, was not stored or is damaged. */
 GBytes *skerry_content_load (SkerryJournal *journal, const SkerryVersion *version);
+/* Blocks. The same for content of any size. */
+GBytes *skerry_content_load_whole (SkerryJournal *journal, const SkerryVersion *version);
 /* Blocks. Sends a PUT of @version, whose answer is left to be received. That is EIO if the content is damaged. */
 void skerry_content_send (SkerryJournal *journal, SkerryEndpoint *endpoint, const char *path, guint64 expected,
                           SkerryFileFlags flags, const SkerryVersion *version);

@@ -185,3 +185,9 @@ skerry_seed_dependencies (const SkerrySyncSetup *setup, GHashTable *in_project, 
     }
   return TRUE;
 }
+
+void
+skerry_seed_expect (SkerryJournal *journal, const char *folder)
+{
+  skerry_journal_run (journal, "INSERT OR IGNORE INTO seeds VALUES (?, FALSE)", "p", folder);
+}

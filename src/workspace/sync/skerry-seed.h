@@ -7,3 +7,5 @@
  * again. */
 gboolean skerry_seed_dependencies (const SkerrySyncSetup *setup, GHashTable *in_project, GHashTable *in_copy,
                                    GError **error);
+/* Blocks. The copy is about to get a few files in @folder, which is still to be seeded. */
+void skerry_seed_expect (SkerryJournal *journal, const char *folder);

@@ -414,7 +414,8 @@ update_repositories (SkerrySync *self, SkerryBarrier barrier)
   g_autoptr (GError) error = NULL;
 
   if (!skerry_git_mirror_update (self->git, barrier != SKERRY_BARRIER_NONE, skerry_carrier_get_hidden (self->carrier),
-                                 skerry_pending_get_opaque (self->pending, PROJECT), &error) ||
+                                 skerry_pending_get_opaque (self->pending, PROJECT),
+                                 skerry_pending_get_opaque (self->pending, COPY), &error) ||
       barrier != SKERRY_BARRIER_NONE)
     skerry_take_string (&self->git_problem, error != NULL ? g_strdup (error->message) : NULL);
 }
