@@ -95,6 +95,11 @@ def new_box(request, service):
 
 
 @pytest.fixture(scope="module")
+def new_agent_box(service):
+    return lambda files=None, **settings: AgentBox(service, files, **settings)
+
+
+@pytest.fixture(scope="module")
 def derive_image():
     """Makes an image from another by Dockerfile lines, which need no network."""
     names = []

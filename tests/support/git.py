@@ -26,8 +26,8 @@ def commit(folder, files, message="change"):
 
 def describe(folder):
     """All that two repositories in step have in common."""
-    return sh(folder, "git for-each-ref refs/heads refs/tags refs/remotes; git symbolic-ref -q HEAD || git rev-parse HEAD;"
-                      "git ls-files --stage; git status --porcelain")
+    return sh(folder, "git for-each-ref refs/heads refs/tags refs/remotes;"
+                      "git symbolic-ref -q HEAD || git rev-parse HEAD; git ls-files --stage; git status --porcelain")
 
 
 def check_whole(folder):

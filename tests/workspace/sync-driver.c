@@ -18,6 +18,12 @@ append (GStrv *list, const char *item)
   (*list)[length + 1] = NULL;
 }
 
+static SkerryEndpoint *
+open_as_on_server (const SkerryProject *project, const char *folder, GCancellable *cancellable, GError **error)
+{
+  return skerry_endpoint_new_local (folder, cancellable, error);
+}
+
 static void
 change_rules (Rig *rig, const char *verb, const char *argument)
 {
@@ -36,6 +42,8 @@ change_rules (Rig *rig, const char *verb, const char *argument)
     skerry_take_string (&rules->repository, g_strdup (argument));
   else if (g_str_equal (verb, "for-commands"))
     rules->for_commands = TRUE;
+  else if (g_str_equal (verb, "as-on-server"))
+    rig->project->open = open_as_on_server;
   else if (g_str_equal (verb, "let-commit"))
     rules->commits_come_out = TRUE;
   else

@@ -26,12 +26,13 @@ def test_the_copy_has_the_history_refs_and_staged_state_and_the_project_is_untou
     sh(rig.project, "git tag -a v1 -m one HEAD~; git branch fix/a HEAD~; git notes add -m note; git gc -q;"
                     "git update-ref refs/remotes/origin/main HEAD; git tag blob HEAD:a.txt;"
                     "git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main;"
-                    "echo staged >new; git add new; echo more >>new; echo later >later; git add -N later; git rm -q a.txt")
+                    "echo staged >new; git add new; echo more >>new; echo later >later; git add -N later;"
+                    "git rm -q a.txt")
     before = read_tree(rig.project / ".git")
     rig.sync()
     assert read_tree(rig.project / ".git") == before
     in_step(rig)
-    assert sh(rig.copy, "git show :new; git notes show; git describe") == sh(rig.project, "git show :new; git notes show; git describe")
+    assert sh(rig.copy, "git show :new; git notes show; git describe --abbrev=0").split() == ["staged", "note", "v1"]
     sh(rig.copy, "git commit -qm staged")
     assert sh(rig.copy, "git ls-tree -r --name-only HEAD").split() == ["new", "src/b.txt", "src/deep/c.txt"]
     check_whole(rig.copy)
@@ -40,8 +41,8 @@ def test_the_copy_has_the_history_refs_and_staged_state_and_the_project_is_untou
 @pytest.mark.parametrize("variant", ["git update-index --index-version 4", "git config feature.manyFiles true",
                                      "git update-index --split-index; git config splitIndex.maxPercentChange 100;"
                                      "git rm -q src/b.txt; echo 2 >src/deep/c.txt",
-                                     "git sparse-checkout set --sparse-index src/deep other", "git checkout -q --detach",
-                                     "git checkout -q --orphan empty",
+                                     "git sparse-checkout set --sparse-index src/deep other",
+                                     "git checkout -q --detach", "git checkout -q --orphan empty",
                                      "git -c repack.useDeltaBaseOffset=false repack -adfq; git reset -q HEAD~"])
 def test_every_form_of_index_and_pack_is_read(rig, variant):
     commit(rig.project, {"docs/x/y": "y", "docs/z": "z"})
@@ -171,7 +172,8 @@ def test_a_barrier_finds_what_no_watch_sees_and_the_mirror_comes_to_rest(rig):
 def test_the_agents_work_stays_inside_and_outlives_the_users(rig):
     rig.sync()
     sh(rig.copy, "git switch -qc mine; git config core.hooksPath .husky; git config core.filemode false;"
-                 "mkdir -p .git/info; echo scratch >>.git/info/exclude; echo s >>a.txt; git stash -q; git mv src/b.txt b.txt")
+                 "mkdir -p .git/info; echo scratch >>.git/info/exclude; echo s >>a.txt; git stash -q;"
+                 "git mv src/b.txt b.txt")
     mine = commit(rig.copy, {}, "move \033 it")
     before = read_tree(rig.project / ".git")
     rig.sync()
@@ -200,7 +202,7 @@ def test_commits_that_the_users_move_displaces_are_kept(rig, start, move):
     rig.sync()
     sh(rig.project, move)
     in_step(rig)
-    assert sh(rig.copy, "git for-each-ref --format='%(objectname)' refs/skerry/kept") == mine
+    assert sh(rig.copy, "git rev-parse --glob=refs/skerry/kept") == mine
     assert listed(rig) == []
 
 
@@ -222,7 +224,7 @@ def test_an_operation_inside_is_left_to_finish(rig):
     assert sh(rig.copy, "git rev-parse HEAD main; git ls-files --stage") == state
     mine = sh(rig.copy, "git commit -q --amend -m mine; git rebase --continue >/dev/null; git rev-parse main")
     in_step(rig)
-    assert sh(rig.copy, "git rev-parse main; git for-each-ref --format='%(objectname)' refs/skerry").split() == [users, mine]
+    assert sh(rig.copy, "git rev-parse main --glob=refs/skerry").split() == [users, mine]
 
 
 def test_a_lock_inside_is_respected_and_one_that_skerry_left_is_cleared(rig):
@@ -270,7 +272,7 @@ def test_a_repository_that_the_user_makes_or_removes_later_is_followed(tmp_path)
 @pytest.mark.parametrize("option", ["--depth 1", "--shared", "--filter=blob:none"])
 def test_clones_that_lack_or_borrow_objects_work(rig, tmp_path, option):
     source = rig.project if option == "--shared" else f"file://{rig.project}"
-    sh(tmp_path, f"git -C project config uploadpack.allowFilter true; mkdir 2; git clone -q {option} {source} 2/project")
+    sh(tmp_path, f"git -C project config uploadpack.allowFilter true; git clone -q {option} {source} 2/project")
     with Rig(tmp_path / "2") as clone:
         in_step(clone)
         assert not (clone.copy / ".git/objects/info/alternates").exists()
@@ -300,9 +302,11 @@ def test_submodules_and_nested_repositories_are_their_own(rig, tmp_path):
     assert not (rig.copy / "nested").exists()
 
 
-def test_a_linked_worktree_works_unasked(rig, tmp_path):
-    sh(rig.project, "git worktree add -q ../linked/project -b topic")
+@pytest.mark.parametrize("place", ["disconnect", "as-on-server"])
+def test_a_linked_worktree_works_unasked(rig, tmp_path, place):
+    sh(rig.project, "git gc -q; git worktree add -q ../linked/project -b topic")
     with Rig(tmp_path / "linked") as linked:
+        linked.tell(place)
         linked.tell("let-commit")
         in_step(linked)
         commit(linked.project, {"user": "user"})
@@ -332,13 +336,15 @@ def test_a_repository_that_the_user_names_is_believed(tmp_path):
         in_step(rig)
 
 
-def test_a_subfolder_has_only_its_own_history(rig, tmp_path):
+@pytest.mark.parametrize("place", ["disconnect", "as-on-server"])
+def test_a_subfolder_has_only_its_own_history(rig, tmp_path, place):
     ignored = ["*.log", "/src/build/", "src/**/tmp", "**/src/gen", "/other"]
     commit(rig.project, {"src/b.txt": "b2", ".gitignore": "\n".join(ignored)}, "third")
     sh(rig.project, "git tag -a v1 -m v1; git remote add origin https://example.org/a")
     write(rig.project / "src", dict.fromkeys(["x.log", "build/x", "deep/tmp", "tmp", "gen", "other"], "x"))
     (tmp_path / "sub").mkdir()
     with Rig(tmp_path / "sub", project=rig.project / "src") as sub:
+        sub.tell(place)
         sub.sync()
         assert sh(sub.copy, "git log --format=%s; git status --porcelain; git tag; git remote").splitlines() == [
             "third", "first", "?? other", "v1"]

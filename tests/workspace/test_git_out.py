@@ -22,8 +22,9 @@ def rig(tmp_path):
 
 
 def test_commits_branches_tags_and_switches_arrive(rig):
-    for script in ["echo 3 >a.txt; git commit -qam third", "git switch -qc topic", "git mv src lib; git commit -qm move",
-                   "git tag -a v1 -m v1; git tag v0 HEAD~; git branch other", "git gc -q; git switch -q main",
+    for script in ["echo 3 >a.txt; git commit -qam third", "git switch -qc topic",
+                   "git mv src lib; git commit -qm move", "git tag -a v1 -m v1; git tag v0 HEAD~; git branch other",
+                   "git gc -q; git switch -q main",
                    "echo n >n; git add n; git commit -qm n; git gc -q; git merge -q --no-edit topic"]:
         sh(rig.copy, script)
         in_step(rig)
@@ -61,7 +62,7 @@ def test_no_commit_of_the_users_is_lost(rig):
     sh(rig.copy, "git commit -q --amend -m amended; git branch -qD old; git tag -f v1; git tag main")
     rig.sync()
     assert sh(rig.project, "git log -1 --format=%s; git tag").split() == ["amended", "v1"]
-    assert sh(rig.project, "git rev-parse old v1; git for-each-ref --format='%(objectname)' refs/skerry/replaced").split() == [second] * 3
+    assert sh(rig.project, "git rev-parse old v1 --glob=refs/skerry/replaced").split() == [second] * 3
 
     sh(rig.copy, "git tag -d main")
     commit(rig.copy, {"agent": "agent"})
@@ -102,8 +103,8 @@ def test_only_sound_and_connected_objects_arrive(rig):
     def commit_of(top, parent=head, person="A <a> 1 +0000"):
         return put(rig, "commit", f"tree {top}\nparent {parent}\nauthor {person}\ncommitter {person}\n\nx\n".encode())
 
-    trees = [tree((f"40000 {name}", folder)) for name in [".git", ".GIT", ".git.", "git~1", ".g\u200cit", "a\\.git", "..",
-                                                          ".", "a/b", ""]]
+    names = [".git", ".GIT", ".git.", "git~1", ".g\u200cit", "a\\.git", "..", ".", "a/b", ""]
+    trees = [tree((f"40000 {name}", folder)) for name in names]
     trees += [tree(("40000 a", trees[0])), tree(("120000 .gitmodules", blob)), tree(("104755 a", blob)),
               tree(("120000 a", blob), ("100644 a.b", blob), ("40000 a", folder)), tree(("40000 a", blob)),
               tree(("100644 b", blob), ("100644 a", blob)), tree(("100644 a", "12" * 20)), tree(("100644 a", forged))]
