@@ -88,7 +88,7 @@ def test_choices_about_files(run, api, project):
     assert said == "“config/*.yml” matches nothing in the project now.\n"
     run("edit", "shop", "--let-in", "./.env", "--remove", "config/*.yml")
     assert spec("hiddenFiles", "letIn") == [{}, [".env"]]
-    assert api.exec("shop", "cat .env") == (project / ".env").read_text()
+    assert api.exec("shop", "cat .env") == "TOKEN=secret"
     run("edit", "shop", "--remove", ".env")
     assert spec("letIn") == [None] and api.exec("shop", "cat .env") == ""
     assert "system folder" in run("edit", "shop", "--share", "/etc", status=2).stderr

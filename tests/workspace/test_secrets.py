@@ -76,5 +76,7 @@ def test_a_tracked_file_is_hidden_only_if_named(new_box):  # noqa: F811
     git(box, "add", ".")
     git(box, "commit", "-m", "start")
     assert box.sh("cat .env.test") == "A=1"
-    assert TOKEN not in box.sh("cat .git/config")
+    assert TOKEN not in box.sh("git remote -v; cat .git/config")
+    assert box.change(hiddenFiles={"named.txt": ""}) == 200
+    assert box.sh("cat named.txt; git status --porcelain; git diff") == ""
     box.delete()
