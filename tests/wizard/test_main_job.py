@@ -125,5 +125,6 @@ def test_main_job(world, model):
 
     with contextlib.closing(sqlite3.connect(world.state / "skerry.db")) as database:
         assert sandbox["sandboxId"] not in "".join(database.iterdump())
-    assert not list(world.state.rglob(f"*{sandbox['sandboxId']}*"))
+    # Only its history stays, so that what it wrote can still be undone.
+    assert [path.parent.name for path in world.state.rglob(f"*{sandbox['sandboxId']}*")] == ["checkpoints"]
     assert written.read_text() == "hi\n"

@@ -152,7 +152,7 @@ test_ordinary_source (void)
     "TOKEN=ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
     "class=\"sk-fading-circle sk-proj-a-very-long-name-of-a-class-in-some-style-sheet\"",
     "PublicKeyToken=b77a5c561934e089",
-    "\"integrity\": \"sha512-" LINE "\"",
+    ("\"integrity\": \"sha512-" LINE "\""),
     "if (s.startsWith (\"-----BEGIN PRIVATE KEY-----\")) return strip (s, \"-----END PRIVATE KEY-----\");",
   };
 
