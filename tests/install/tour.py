@@ -105,7 +105,7 @@ class Tour(Window):
         self.look("chat-empty")
         self.say("write .envrc hi", re.compile("Wrote file successfully"))
         self.click("Changes", "tab")
-        self.find("Your shell may run this when you enter the folder")
+        self.find("Accept", "button")
         self.look("changes")
         self.click("Chat", "tab")
         self.say("ask many", "Submit Answer")
@@ -116,6 +116,10 @@ class Tour(Window):
             self.click(tab, "tab")
             self.find(landmark)
             self.look(tab.lower())
+
+        self.click("Info", "tab")
+        self.scroll_to(self.find("Let In…"))
+        self.look("info-hidden")
 
         self.click("Network", "tab")
         with ThreadPoolExecutor() as pool:
@@ -163,6 +167,9 @@ class Tour(Window):
         self.click(command, "list item")
         self.find("Copy Output", "button")
         self.look("job")
+        self.page("history")
+        self.find("Folders", "list")
+        self.look("history")
 
     def servers(self):
         self.page("servers")

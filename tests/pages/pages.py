@@ -1,4 +1,4 @@
-"""The Profiles, Jobs and Servers pages, as their tests use them."""
+"""The Profiles, Jobs, Servers and History pages, as their tests use them."""
 import itertools
 
 from support.api import Api
@@ -6,7 +6,7 @@ from support.window import xdotool
 from support.world import wait_for
 from wizard.form import Form
 
-KEYS = {"Profiles": "ctrl+1", "Jobs": "ctrl+2", "Servers": "ctrl+3"}
+KEYS = {"Profiles": "ctrl+1", "Jobs": "ctrl+2", "Servers": "ctrl+3", "History": "ctrl+4"}
 
 
 class Pages(Form):

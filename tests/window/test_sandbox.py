@@ -141,7 +141,7 @@ def test_info(window, web):
                 "Permissions Denied": "doom_loop", "Runtimes": "Node.js", "Tools": "git", "Container ID": web["id"]}
     assert {title: field(window, title) for title in expected} == expected
     assert "Redis" in field(window, "Services")
-    assert field(window, "Git").startswith("Ada & Co <ada@example.org>\nThe agent may commit")
+    assert field(window, "Git").startswith("Ada & Co <ada@example.org>\nThe agent’s commits reach your")
 
     copied(window, "Copy Dockerfile", lambda text: text == web["dockerfile"])
     copied(window, "Copy Compose File", lambda text: text == web["compose"])
@@ -304,8 +304,11 @@ def test_delete_asks_first(window, api, shared_world):
     window.gone("Delete “notes”?")
     assert api.info("notes")
 
+    journal = next((shared_world.home / ".local/share/skerry").glob(f"*/{api.info('notes')['sandboxId']}/journal.db"))
     window.click("Delete Sandbox")
+    window.click("Remove Its History Too", "checkbox")
     window.click("Delete", "button")
+    wait_for(lambda: not journal.exists(), "the history to go")
     window.find("Choose a Sandbox")
     assert set(cards(window)) == {"web-api"}
     assert kept.read_text() == "mine"
