@@ -274,7 +274,7 @@ def test_restore_all_in_a_narrow_window_while_stopped(tab):
 def test_a_deleted_sandbox_keeps_its_history_until_it_is_removed(tab):
     window = tab.window
     tab.api.start(NAME)
-    tab.turn("rm go")
+    tab.turn("rm src/app.js")
     window.click("Delete Sandbox")
     window.find("Otherwise you can undo its changes for 30 days")
     window.click("Delete", "button")
@@ -283,10 +283,10 @@ def test_a_deleted_sandbox_keeps_its_history_until_it_is_removed(tab):
     row = window.find(NAME, "list item", window.find("Deleted Sandboxes", "list"))
     assert "Kept until " in row.description
     window.click(row)
-    tab.row("go", "Deleted")
+    tab.row("src/app.js", "Deleted")
     window.screenshot("history-deleted")
     window.click("Undo Turn", "button")
-    tab.holds("go", "")
+    tab.holds("src/app.js", APP)
 
     window.click("Remove History", "button")
     window.click("Remove", "button")

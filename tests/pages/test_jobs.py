@@ -116,7 +116,9 @@ def test_undo_a_job_and_a_command(window, notifications):
     window.click("Undo Command", "button")
     wait_for(lambda: not (window.project / "later").exists())
     assert not (window.project / ".envrc").exists()
+    window.find("Undo Restore", "button")
     window.press("Escape")
+    window.find("Folders", "list")
 
 
 def test_rules_for_project_files(window):
@@ -126,7 +128,7 @@ def test_rules_for_project_files(window):
     window.fill("File, Folder or Pattern", "data")
     window.choose("Rule", 4)
     window.click("Add", "button")
-    window.find(re.compile("start with"), "label")
+    window.error_at("File, Folder or Pattern", "~")
     window.screenshot("profile-rule")
     window.click("Cancel", "button")
     window.click("Add Rule", "button")

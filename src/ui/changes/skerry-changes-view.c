@@ -78,7 +78,9 @@ get_restore_label (SkerryChangesView *self)
 
   if (skerry_span_picker_get_span (self->picker) == SKERRY_SPAN_SINCE)
     return _ ("Restore _All…");
-  if (checkpoint == NULL || checkpoint->kind == SKERRY_CHECKPOINT_PROMPT)
+  if (checkpoint == NULL)
+    return self->sandbox != NULL ? _ ("_Undo Turn") : _ ("_Undo Command");
+  if (checkpoint->kind == SKERRY_CHECKPOINT_PROMPT)
     return _ ("_Undo Turn");
   if (checkpoint->kind == SKERRY_CHECKPOINT_COMMAND)
     return _ ("_Undo Command");
@@ -151,12 +153,31 @@ update_later_button (SkerryChangesView *self)
   skerry_footer_button_set_text (self->later_button, text);
 }
 
+static gboolean
+has_usable_focus (SkerryChangesView *self)
+{
+  GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+
+  return focus != NULL && gtk_widget_is_ancestor (focus, GTK_WIDGET (self)) && gtk_widget_get_mapped (focus) &&
+         gtk_widget_is_sensitive (focus);
+}
+
+/* Keys, even Escape, go nowhere once the widget that had the focus is hidden or insensitive. */
+static void
+keep_focus (SkerryChangesView *self, gboolean had_focus)
+{
+  if (had_focus && !has_usable_focus (self))
+    skerry_span_picker_take_focus (self->picker);
+}
+
 /* Shows the lists as they are now; if both are empty, a status page with these texts, or without them a spinner. */
 static void
 show (SkerryChangesView *self, const char *title, const char *description)
 {
   g_autofree char *note = dup_note (self);
   g_autofree char *commits = skerry_commit_list_summarize (self->commits);
+  gboolean had_focus = has_usable_focus (self);
 
   skerry_change_browser_show (self->browser, self->history, self->waiting, self->diff, note);
   update_later_button (self);
@@ -173,6 +194,7 @@ show (SkerryChangesView *self, const char *title, const char *description)
       adw_status_page_set_description (self->status_page, markup);
       gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status_page));
     }
+  keep_focus (self, had_focus);
 }
 
 static void
@@ -383,8 +405,11 @@ commits_clicked_cb (SkerryChangesView *self)
 static void
 begin_writing (SkerryChangesView *self)
 {
+  gboolean had_focus = has_usable_focus (self);
+
   self->writing = g_object_ref (self->history);
   update_actions (self);
+  keep_focus (self, had_focus);
 }
 
 /* Whether the history that was written to is still the one on show. */
@@ -405,7 +430,11 @@ restore_done_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   SkerryChangesView *self = SKERRY_CHANGES_VIEW (source);
   guint safety = skerry_restore_flow_finish (result);
 
-  if (end_writing (self) && self->restoring_all && safety != 0)
+  if (!end_writing (self))
+    return;
+  if (!self->restoring_all)
+    skerry_change_browser_focus_list (self->browser);
+  else if (safety != 0)
     show_turn (self, safety);
 }
 

@@ -265,6 +265,12 @@ build_choice (const char *text, GtkListItem *item, gpointer in_list)
   return box;
 }
 
+void
+skerry_span_picker_take_focus (SkerrySpanPicker *self)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (self->turn_button));
+}
+
 static void
 skerry_span_picker_finalize (GObject *object)
 {

@@ -17,6 +17,7 @@ void skerry_span_picker_await_turn (SkerrySpanPicker *self, guint checkpoint);
 void skerry_span_picker_pin_command (SkerrySpanPicker *self, const char *command, gint64 time);
 /* What was written between the chosen turn and the next, or NULL if nothing was or it is undone. */
 const SkerryCheckpoint *skerry_span_picker_get_aftermath (SkerrySpanPicker *self);
+void skerry_span_picker_take_focus (SkerrySpanPicker *self);
 SkerrySpan skerry_span_picker_get_span (SkerrySpanPicker *self);
 /* NULL if there is nothing to choose. */
 const SkerryCheckpoint *skerry_span_picker_get_checkpoint (SkerrySpanPicker *self);

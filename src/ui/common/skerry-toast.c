@@ -6,6 +6,7 @@
 
 /* A toast has one line, so a longer text also gets a button that shows all of it. */
 #define MAX_SHORT_LENGTH 60
+#define LAST_SHORT_KEY "skerry-last-short-toast"
 
 static GtkWidget *
 find_overlay (GtkWidget *widget)
@@ -28,6 +29,26 @@ details_clicked_cb (AdwToast *toast, GtkWidget *overlay)
                       NULL);
 }
 
+static void
+short_dismissed_cb (AdwToast *toast, GObject *overlay)
+{
+  if (g_object_get_data (overlay, LAST_SHORT_KEY) == toast)
+    g_object_set_data (overlay, LAST_SHORT_KEY, NULL);
+}
+
+/* A toast that is pushed aside comes back later, when "1 change was accepted" would seem to answer a click on Reject.
+ */
+static void
+replace_short_toast (GtkWidget *overlay, AdwToast *toast)
+{
+  g_autoptr (AdwToast) previous = g_object_steal_data (G_OBJECT (overlay), LAST_SHORT_KEY);
+
+  if (previous != NULL)
+    adw_toast_dismiss (previous);
+  g_object_set_data_full (G_OBJECT (overlay), LAST_SHORT_KEY, g_object_ref (toast), g_object_unref);
+  g_signal_connect_object (toast, "dismissed", G_CALLBACK (short_dismissed_cb), overlay, 0);
+}
+
 void
 skerry_toast (GtkWidget *widget, const char *text)
 {
@@ -47,7 +68,10 @@ skerry_toast (GtkWidget *widget, const char *text)
       g_signal_connect_object (toast, "button-clicked", G_CALLBACK (details_clicked_cb), overlay, 0);
     }
   else
-    adw_toast_set_timeout (toast, 3);
+    {
+      adw_toast_set_timeout (toast, 3);
+      replace_short_toast (overlay, toast);
+    }
   /* The newest goes first: it answers what the user has just done. */
   adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
   adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), toast);

@@ -25,6 +25,14 @@ dup_folder (const SkerryJournalInfo *info)
 }
 
 static char *
+dup_profile_name (const char *id)
+{
+  SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), id);
+
+  return g_strdup (profile != NULL ? skerry_profile_get_name (profile) : id);
+}
+
+static char *
 format_time (gint64 seconds, const char *format)
 {
   g_autoptr (GDateTime) time = seconds != 0 ? g_date_time_new_from_unix_local (seconds) : NULL;
@@ -41,7 +49,7 @@ skerry_journal_info_dup_title (const SkerryJournalInfo *info)
 char *
 skerry_journal_info_dup_subtitle (const SkerryJournalInfo *info)
 {
-  g_autofree char *owner = info->origin == SKERRY_ORIGIN_COMMANDS ? g_strdup (info->name) : dup_folder (info);
+  g_autofree char *owner = info->origin == SKERRY_ORIGIN_COMMANDS ? dup_profile_name (info->name) : dup_folder (info);
   gint64 end = info->retired + SKERRY_RETENTION_SECONDS;
   g_autofree char *when = NULL;
 
