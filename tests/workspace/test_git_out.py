@@ -56,6 +56,14 @@ def test_what_the_user_has_staged_stays_staged(rig):
     assert sh(rig.project, "git log -1 --format=%s; git status --porcelain").splitlines() == ["agent", "M  src/b.txt"]
 
 
+def test_what_the_agent_has_staged_since_its_commit_stays_staged_inside(rig):
+    commit(rig.copy, {"a.txt": "agent", "new": "new"})
+    sh(rig.copy, "git rm -q new; git checkout -q HEAD~ a.txt")
+    rig.sync()
+    assert sh(rig.copy, "git status --porcelain").splitlines() == ["M  a.txt", "D  new"]
+    assert sh(rig.project, "git status --porcelain").splitlines() == [" M a.txt", " D new"]
+
+
 def test_no_commit_of_the_users_is_lost(rig):
     second = sh(rig.project, "git branch old; git tag v1; git rev-parse HEAD")
     rig.sync()
@@ -135,6 +143,14 @@ def test_a_commit_cannot_make_a_secret_enter_or_replace_it(rig, tmp_path):
         for each in (rig, second):
             each.sync()
             assert "hunter2" not in sh(each.copy, "cat .env .env.production") + all_objects(each.copy)
+
+
+def test_naming_the_users_stash_does_not_bring_it_in(rig):
+    write(rig.project, {"notes": SECRET})
+    stash = sh(rig.project, "git stash -qu; git rev-parse stash")
+    write(rig.copy / ".git", {"refs/heads/stolen": stash + "\n", f"objects/{stash[:2]}/{stash[2:]}": "pretended"})
+    assert stash in rig.tell("after")["problem"]
+    assert sh(rig.project, "git branch") == "* main"
 
 
 def test_a_subfolders_commits_arrive_with_the_other_folders_as_they_were(rig, tmp_path):

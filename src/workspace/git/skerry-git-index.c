@@ -275,11 +275,14 @@ append_tree (SkerryGitIndex *self, SkerryGitStore *store, const SkerryGitId *tre
 }
 
 SkerryGitIndex *
-skerry_git_index_new_for_tree (SkerryGitStore *store, const SkerryGitId *tree, GError **error)
+skerry_git_index_new_for_commit (SkerryGitStore *store, const SkerryGitId *commit, GError **error)
 {
   g_autoptr (SkerryGitIndex) self = skerry_git_index_new (skerry_git_store_get_id_size (store));
+  SkerryGitId tree = { 0 };
 
-  return append_tree (self, store, tree, "", error) ? g_steal_pointer (&self) : NULL;
+  if (commit->size != 0 && (tree = skerry_git_read_commit (store, commit, NULL, error)).size == 0)
+    return NULL;
+  return append_tree (self, store, &tree, "", error) ? g_steal_pointer (&self) : NULL;
 }
 
 static SkerryGitIndex *

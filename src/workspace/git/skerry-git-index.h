@@ -47,8 +47,8 @@ SkerryGitIndex *skerry_git_index_parse (GBytes *content, gsize id_size, const Sk
 /* Blocks. A missing one is empty. */
 SkerryGitIndex *skerry_git_index_read (const SkerryGitFolder *folder, const char *name, SkerryGitStore *store,
                                        GError **error);
-/* Blocks. With the files of @tree staged, which may be nothing. */
-SkerryGitIndex *skerry_git_index_new_for_tree (SkerryGitStore *store, const SkerryGitId *tree, GError **error);
+/* Blocks. With the files of @commit staged, which may be nothing. */
+SkerryGitIndex *skerry_git_index_new_for_commit (SkerryGitStore *store, const SkerryGitId *commit, GError **error);
 /* It notes which folders are trees in @store, which may be NULL. That spares git from comparing them with HEAD. */
 GBytes *skerry_git_index_print (const SkerryGitIndex *self, SkerryGitStore *store);
 

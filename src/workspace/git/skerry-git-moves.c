@@ -117,12 +117,7 @@ add_to_log (SkerryGitRound *round, const char *name, const SkerryGitId *from, co
 static SkerryGitIndex *
 list_files (SkerryGitRound *round, const SkerryGitId *commit, const SkerryGitIndex *flags, GError **error)
 {
-  SkerryGitId tree = { 0 };
-
-  if (commit->size != 0 && (tree = skerry_git_read_commit (round->project.objects, commit, NULL, error)).size == 0)
-    return NULL;
-
-  SkerryGitIndex *files = skerry_git_index_new_for_tree (round->project.objects, &tree, error);
+  SkerryGitIndex *files = skerry_git_index_new_for_commit (round->project.objects, commit, error);
 
   /* What the user has told git to overlook is not thereby staged, and stays overlooked. */
   for (guint i = 0; files != NULL && i < files->entries->len; i++)

@@ -125,6 +125,33 @@ check_hidden_files (SkerryGitRound *round, GArray *commits, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_value_cb (gpointer name, gpointer value, gpointer wanted)
+{
+  return g_str_equal (value, wanted);
+}
+
+/* Naming a commit that only the project has, such as a stash, would put it on a branch and so bring it in. */
+static gboolean
+check_parents_are_inside (SkerryGitRound *round, SkerryGitSearch *search, GError **error)
+{
+  gboolean are_inside = TRUE;
+
+  if (round->location->top != NULL)
+    return TRUE;
+  skerry_git_store_prefer (round->copy.objects, NULL);
+  for (guint i = 0; i < skerry_git_id_set_count (search->met) && are_inside; i++)
+    {
+      const SkerryGitId *commit = skerry_git_id_set_get (search->met, i, NULL);
+      SkerryGitHex hex = skerry_git_id_print (commit);
+
+      if (skerry_git_round_is_published (commit, round) && !g_hash_table_find (round->offered, has_value_cb, hex.text))
+        are_inside = skerry_git_read_commit (round->copy.objects, commit, NULL, error).size != 0;
+    }
+  skerry_git_store_prefer (round->copy.objects, round->project.objects);
+  return are_inside;
+}
+
 /* Checks the new commits that @move leads to, and makes its ID the project's. */
 static gboolean
 check_move (SkerryGitRound *round, SkerryGitMove *move, SkerryGitWalk *walk, GHashTable *widened, GError **error)
@@ -140,8 +167,8 @@ check_move (SkerryGitRound *round, SkerryGitMove *move, SkerryGitWalk *walk, GHa
   if (commit.size != 0 && !skerry_git_search_add (&search, &commit, error))
     return FALSE;
   if (search.is_cut)
-    return skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("The commits have more than two million new objects."));
-  if (!check_hidden_files (round, search.found, error))
+    return skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("There are more than a million new commits."));
+  if (!check_parents_are_inside (round, &search, error) || !check_hidden_files (round, search.found, error))
     return FALSE;
   if (round->location->top != NULL)
     {
@@ -172,6 +199,15 @@ send_objects (SkerryGitRound *round, GArray *moves, GError **error)
          skerry_git_subfolder_remember (round, widened, error);
 }
 
+static void
+note_published (SkerryGitRound *round, const char *name)
+{
+  const char *value = g_hash_table_lookup (skerry_git_refs_get_values (round->copy.refs), name);
+
+  g_hash_table_insert (round->offered, g_strdup (name), g_strdup (value));
+  skerry_git_round_agree (round, name, value);
+}
+
 gboolean
 skerry_git_publish (SkerryGitRound *round, GError **error)
 {
@@ -199,16 +235,12 @@ skerry_git_publish (SkerryGitRound *round, GError **error)
   if (!send_objects (round, moves, error) || !skerry_git_moves_make (round, moves, branch, error))
     return FALSE;
 
-  for (guint i = 0; i <= moves->len; i++)
-    {
-      const char *name = i < moves->len ? g_array_index (moves, SkerryGitMove, i).name : "HEAD";
-
-      if (i == moves->len && branch == NULL)
-        break;
-      g_hash_table_insert (round->offered, g_strdup (name), g_strdup (g_hash_table_lookup (own, name)));
-      skerry_git_round_agree (round, name, g_hash_table_lookup (own, name));
-    }
   round->came_out = TRUE;
+  round->came_from = skerry_git_ref_resolve (round->offered, "HEAD");
+  for (guint i = 0; i < moves->len; i++)
+    note_published (round, g_array_index (moves, SkerryGitMove, i).name);
+  if (branch != NULL)
+    note_published (round, "HEAD");
   return TRUE;
 }
 

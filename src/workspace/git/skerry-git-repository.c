@@ -398,6 +398,9 @@ bring_in_step (SkerryGitRepository *self, SkerryGitRound *round, gboolean publis
                   location->objects, error) ||
       !read_copy (self, round, id_size, error) || !skerry_git_follow_history (round, error))
     return FALSE;
+  /* A subfolder's sandbox must get nowhere by naming a commit of the whole repository. */
+  if (location->top == NULL)
+    skerry_git_store_prefer (round->copy.objects, round->project.objects);
   /* The copy follows the project even if its own commits are refused. */
   if (publishes && !skerry_git_publish (round, &self->error))
     explain (self, TRUE, &self->error);

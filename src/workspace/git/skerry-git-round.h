@@ -49,11 +49,12 @@ typedef struct
   SkerryGitFolder *copy_folder;
   SkerryGitSide copy;
 
-  GHashTable *offered; /* The project's refs, with the values that they are to have in the copy. */
-  GHashTable *agreed;  /* The same when each ref was last brought over. */
-  gboolean is_repair;  /* The copy has lost objects. */
-  gboolean came_out;   /* The project has just taken the sandbox's commits. */
-  gboolean waits;      /* Something was put off until git has ended an operation in the copy. */
+  GHashTable *offered;   /* The project's refs, with the values that they are to have in the copy. */
+  GHashTable *agreed;    /* The same when each ref was last brought over. */
+  gboolean is_repair;    /* The copy has lost objects. */
+  gboolean came_out;     /* The project has just taken the sandbox's commits. */
+  SkerryGitId came_from; /* What its HEAD led to before that, as the copy calls it. */
+  gboolean waits;        /* Something was put off until git has ended an operation in the copy. */
 } SkerryGitRound;
 
 /* Blocks. */

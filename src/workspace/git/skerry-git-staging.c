@@ -203,10 +203,22 @@ rebuild (SkerryGitRound *round)
 
   if (head.size == 0 || skerry_git_id_equal (&head, &users))
     return NULL;
+  return skerry_git_index_new_for_commit (round->copy.objects, &head, NULL);
+}
 
-  SkerryGitId tree = skerry_git_read_commit (round->copy.objects, &head, NULL, NULL);
+/* @base with what the sandbox's own commits have just done to the user's index, which is no news to the sandbox. NULL
+ * if none came out. */
+static SkerryGitIndex *
+advance_base (SkerryGitRound *round, const SkerryGitIndex *base)
+{
+  if (!round->came_out || base == NULL)
+    return NULL;
 
-  return tree.size != 0 ? skerry_git_index_new_for_tree (round->copy.objects, &tree, NULL) : NULL;
+  SkerryGitId head = skerry_git_ref_resolve (round->offered, "HEAD");
+  g_autoptr (SkerryGitIndex) before = skerry_git_index_new_for_commit (round->copy.objects, &round->came_from, NULL);
+  g_autoptr (SkerryGitIndex) after = skerry_git_index_new_for_commit (round->copy.objects, &head, NULL);
+
+  return before != NULL && after != NULL ? skerry_git_index_apply (base, before, after, TRUE) : NULL;
 }
 
 static gboolean
@@ -232,9 +244,10 @@ merge_users (SkerryGitRound *round, SkerryGitIndex *own, gboolean must_write, gu
 
   g_autoptr (SkerryGitIndex) nothing = skerry_git_index_new (users->id_size);
   const SkerryGitIndex *start = own ?: nothing;
+  g_autoptr (SkerryGitIndex) advanced = advance_base (round, base);
   gboolean has_base = own != NULL && base != NULL;
   g_autoptr (SkerryGitIndex) merged =
-      skerry_git_index_apply (start, has_base ? base : start, users, has_base && round->came_out);
+      skerry_git_index_apply (start, has_base ? advanced ?: base : start, users, has_base && round->came_out);
 
   skip_withheld (round, merged);
   if (must_write || own == NULL || !skerry_git_index_equal (merged, own))

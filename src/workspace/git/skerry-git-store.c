@@ -49,6 +49,7 @@ struct _SkerryGitStore
   gboolean is_trusted;
   GCancellable *cancellable;
 
+  SkerryGitStore *preferred; /* Or NULL. */
   GPtrArray *folders;
   GPtrArray *packs; /* The largest first. */
   GHashTable *loose;
@@ -110,7 +111,7 @@ skerry_git_store_new (gsize id_size, gboolean is_trusted, GCancellable *cancella
 {
   SkerryGitStore *self = g_new (SkerryGitStore, 1);
 
-  *self = (SkerryGitStore){ id_size, is_trusted, cancellable, g_ptr_array_new () };
+  *self = (SkerryGitStore){ id_size, is_trusted, cancellable, NULL, g_ptr_array_new () };
   self->packs = g_ptr_array_new_with_free_func (pack_free);
   self->loose = g_hash_table_new_full (hash_id, ids_are_equal, g_free, loose_free);
   self->invented = g_hash_table_new_full (hash_id, ids_are_equal, g_free, object_free);
@@ -155,6 +156,12 @@ skerry_git_store_is_trusted (SkerryGitStore *self)
   return self->is_trusted;
 }
 
+void
+skerry_git_store_prefer (SkerryGitStore *self, SkerryGitStore *trusted)
+{
+  self->preferred = trusted;
+}
+
 const SkerryGitFolder *
 skerry_git_store_get_folder (SkerryGitStore *self)
 {
@@ -177,6 +184,7 @@ release_pages (GBytes *mapping)
 void
 skerry_git_store_rest (SkerryGitStore *self)
 {
+  self->preferred = NULL;
   drop_cache (self);
   g_hash_table_remove_all (self->loose);
   g_hash_table_remove_all (self->invented);
@@ -536,9 +544,16 @@ fail_to_read (SkerryGitStore *self, const SkerryGitId *id, GError **error)
     skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The object %s is damaged, or larger than %s."), hex.text, limit);
 }
 
-GBytes *
-skerry_git_store_read (SkerryGitStore *self, const SkerryGitId *id, SkerryGitType type, GError **error)
+static SkerryGitStore *
+choose (SkerryGitStore *self, const SkerryGitId *id)
 {
+  return self->preferred != NULL && skerry_git_store_contains (self->preferred, id) ? self->preferred : self;
+}
+
+GBytes *
+skerry_git_store_read (SkerryGitStore *store, const SkerryGitId *id, SkerryGitType type, GError **error)
+{
+  SkerryGitStore *self = choose (store, id);
   const Object *invented = g_hash_table_lookup (self->invented, id);
   Loose *loose = g_hash_table_lookup (self->loose, id);
   guint32 position;
@@ -574,8 +589,9 @@ skerry_git_store_read (SkerryGitStore *self, const SkerryGitId *id, SkerryGitTyp
 }
 
 SkerryGitType
-skerry_git_store_read_type (SkerryGitStore *self, const SkerryGitId *id, GError **error)
+skerry_git_store_read_type (SkerryGitStore *store, const SkerryGitId *id, GError **error)
 {
+  SkerryGitStore *self = choose (store, id);
   const Object *invented = g_hash_table_lookup (self->invented, id);
   Loose *loose = g_hash_table_lookup (self->loose, id);
   guint32 position;

@@ -31,6 +31,8 @@ gboolean skerry_git_store_refresh (SkerryGitStore *self, GPtrArray *folders, GEr
 gboolean skerry_git_store_refresh_again (SkerryGitStore *self, GError **error);
 /* Gives back memory until the next refresh, before which nothing can be read. What was fetched is kept on the disk. */
 void skerry_git_store_rest (SkerryGitStore *self);
+/* Until it rests, what @trusted has too is read from there. That spares fetching the sandbox's packs. */
+void skerry_git_store_prefer (SkerryGitStore *self, SkerryGitStore *trusted);
 /* Where new objects go. */
 const SkerryGitFolder *skerry_git_store_get_folder (SkerryGitStore *self);
 /* It only falls when objects were packed, removed or cut short. */
@@ -38,9 +40,9 @@ guint64 skerry_git_store_get_weight (SkerryGitStore *self);
 
 gboolean skerry_git_store_contains (SkerryGitStore *self, const SkerryGitId *id);
 /* Blocks. An object of another @type is an error. */
-GBytes *skerry_git_store_read (SkerryGitStore *self, const SkerryGitId *id, SkerryGitType type, GError **error);
+GBytes *skerry_git_store_read (SkerryGitStore *store, const SkerryGitId *id, SkerryGitType type, GError **error);
 /* Blocks. */
-SkerryGitType skerry_git_store_read_type (SkerryGitStore *self, const SkerryGitId *id, GError **error);
+SkerryGitType skerry_git_store_read_type (SkerryGitStore *store, const SkerryGitId *id, GError **error);
 /* Makes an object that can be read until the store rests, and is written nowhere. */
 SkerryGitId skerry_git_store_invent (SkerryGitStore *self, SkerryGitType type, GBytes *content);
 
