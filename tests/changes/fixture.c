@@ -127,6 +127,12 @@ reopen (const char *folder)
   current = skerry_timeline_new (workspace);
 }
 
+void
+let_commits_out (void)
+{
+  rig->rules->commits_come_out = TRUE;
+}
+
 static void
 run_test (gconstpointer data)
 {

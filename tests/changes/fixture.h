@@ -25,6 +25,8 @@ gint64 sql (const char *statement);
 SkerryTimeline *timeline (void);
 /* As after a restart, with the project at @folder beside the others. */
 void reopen (const char *folder);
+/* Call it before the first sync. */
+void let_commits_out (void);
 /* Runs @script in the copy between the two checkpoints of a turn. */
 void turn (const char *script);
 void begin_turn (void);

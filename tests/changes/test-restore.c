@@ -4,7 +4,6 @@
 #include <fcntl.h>
 
 #include "base/skerry-error.h"
-#include "workspace/history/skerry-repository-files.h"
 
 #define GIT "git -c user.name=T -c user.email=t@example.org -c init.defaultBranch=main "
 /* Runs SQL and exits without closing, which leaves the log beside the database. */
@@ -370,47 +369,26 @@ test_a_mounted_project_is_not_called_unchanged (void)
   assert_output ("ls", "a");
 }
 
-static GBytes *
-read_index (void)
-{
-  g_autofree char *path = g_build_filename (project, ".git", "index", NULL);
-  char *data;
-  gsize size;
-
-  g_assert_true (g_file_get_contents (path, &data, &size, NULL));
-  return g_bytes_new_take (data, size);
-}
-
 static void
-test_indexes_are_compared_by_what_they_stage (void)
+test_a_commit_of_the_agent_goes_back (void)
 {
-  g_autoptr (GRand) random = g_rand_new_with_seed (15);
+  sh ("echo 1 >a; " GIT "init -q; git add a; " GIT "commit -qm one");
+  let_commits_out ();
+  turn ("echo 2 >a; " GIT "commit -qam two");
+  /* This changes the bytes of the index, but not what it stages. */
+  assert_output ("touch -d yesterday a; git status --short; git log --format=%s", "two\none");
+  assert_changes ("Branch main a");
+  undo_cleanly ();
+  assert_output ("git status --short; git log --format=%s; cat a", "one\n1");
+  inside ("test \"$(git status --short; git log --format=%s)\" = one");
 
-  sh (GIT "init -q; for n in 1 22 333 4444 55555 666666 7777777 88888888; do echo $n >$n; done; git add .\n"
-          "touch later; git add -N later");
+  turn ("echo 3 >a; " GIT "commit -qam three");
+  sh (GIT "commit -qm mine --allow-empty");
 
-  g_autoptr (GBytes) first = read_index ();
+  g_autoptr (SkerryOutcome) outcome = undo (SKERRY_CONFLICTS_SKIP);
 
-  sh ("touch -d yesterday *; git status");
-
-  g_autoptr (GBytes) refreshed = read_index ();
-
-  sh ("echo more >>88888888; git add 88888888");
-
-  g_autoptr (GBytes) staged = read_index ();
-
-  g_assert_false (g_bytes_equal (first, refreshed));
-  g_assert_true (skerry_repository_indexes_match (first, refreshed));
-  g_assert_false (skerry_repository_indexes_match (first, staged));
-  for (guint round = 0; round < 2000; round++)
-    {
-      gsize size = g_rand_int_range (random, 1, g_bytes_get_size (first));
-      guint8 *data = g_memdup2 (g_bytes_get_data (first, NULL), size);
-      g_autoptr (GBytes) damaged = g_bytes_new_take (data, size);
-
-      data[g_rand_int_range (random, 0, size)] = g_rand_int (random);
-      g_assert_false (skerry_repository_indexes_match (damaged, staged));
-    }
+  assert_labels (outcome->restored, "a");
+  assert_output ("git status --short; git log --format=%s", " M a\nmine\nthree\none");
 }
 
 int
@@ -438,6 +416,6 @@ main (int argc, char **argv)
   add_test ("/restore/flags-and-notes", test_flags_and_notes);
   add_test ("/restore/unwritable-journal", test_a_journal_that_cannot_be_written_stops_the_restore);
   add_test ("/restore/mounted-project", test_a_mounted_project_is_not_called_unchanged);
-  add_test ("/restore/indexes", test_indexes_are_compared_by_what_they_stage);
+  add_test ("/restore/commit", test_a_commit_of_the_agent_goes_back);
   return run_tests ();
 }
