@@ -171,6 +171,7 @@ print_outcome (JsonObject *outcome, const SkerryJournalChoice *choice, const cha
     skerry_print (stdout, _ ("To take this back: skerry undo %s --checkpoint %d\n"), choice->arguments, (int) safety);
   else
     skerry_print (stdout, "%s\n", _ ("Nothing to undo"));
+  skerry_print_waiting (outcome, choice->arguments);
 }
 
 static void

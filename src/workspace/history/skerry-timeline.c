@@ -245,12 +245,42 @@ skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, SkerryTurnS
   return bring_in (self, progress, error) && open_turn (self, label, start, is_first, error);
 }
 
+/* Blocks. Returns whether space was short. */
+static gboolean
+make_room (SkerryTimeline *self, SkerryJournal *journal)
+{
+  guint64 excess = skerry_retention_get_excess (self->folder);
+
+  if (excess > 0)
+    skerry_retention_make_room (journal, excess);
+  return excess > 0;
+}
+
+/* Blocks. Changes may wait because old build output has filled the disk. */
+static gboolean
+bring_out (SkerryTimeline *self, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  catch_up (self, &failure);
+  if (self->call->is_attached && skerry_workspace_has_unsent (self->workspace))
+    {
+      g_auto (Lock) lock = lock_journal (self, NULL);
+
+      if (lock.journal != NULL && make_room (self, lock.journal) && commit_and_unlock (&lock, NULL))
+        return catch_up (self, error);
+    }
+  if (failure == NULL)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
 /* Blocks. Notes what an undo has to know of the turn that started at @id, which changed something. */
 static gboolean
 note_changes (SkerryTimeline *self, guint id, gboolean changed_data, GError **error)
 {
   g_autofree char *branch = self->project != NULL ? skerry_branch_read (self->project, NULL) : NULL;
-  guint64 excess = skerry_retention_get_excess (self->folder);
   g_auto (Lock) lock = lock_journal (self, error);
 
   if (lock.journal == NULL)
@@ -258,8 +288,7 @@ note_changes (SkerryTimeline *self, guint id, gboolean changed_data, GError **er
   skerry_journal_run (lock.journal, "UPDATE checkpoints SET changed = ?, changed_data = ? WHERE id = ?", "iii",
                       g_get_real_time (), (gint64) changed_data, (gint64) id);
   skerry_journal_run (lock.journal, "UPDATE checkpoints SET branch = ? WHERE id >= ?", "ti", branch ?: "", (gint64) id);
-  if (excess > 0)
-    skerry_retention_make_room (lock.journal, excess);
+  make_room (self, lock.journal);
   return commit_and_unlock (&lock, error);
 }
 
@@ -297,7 +326,7 @@ close_turn (SkerryTimeline *self, GError **error)
 gboolean
 skerry_timeline_end_turn (SkerryTimeline *self, gboolean is_last, GError **error)
 {
-  gboolean is_out = catch_up (self, error);
+  gboolean is_out = bring_out (self, error);
 
   return (!is_last || close_turn (self, is_out ? error : NULL)) && is_out;
 }
@@ -663,15 +692,13 @@ skerry_timeline_prune (SkerryTimeline *self, GError **error)
   if (!g_file_test (self->folder, G_FILE_TEST_EXISTS))
     return TRUE;
 
-  guint64 excess = skerry_retention_get_excess (self->folder);
   g_autoptr (GArray) states = g_array_new (FALSE, FALSE, sizeof (git_oid));
   g_auto (Lock) lock = lock_journal (self, error);
 
   if (lock.journal == NULL)
     return FALSE;
   skerry_retention_expire (lock.journal, g_get_real_time () / G_USEC_PER_SEC);
-  if (excess > 0)
-    skerry_retention_make_room (lock.journal, excess);
+  make_room (self, lock.journal);
 
   sqlite3_stmt *row = skerry_journal_query (lock.journal, "SELECT DISTINCT data FROM checkpoints", "");
 

@@ -268,6 +268,7 @@ restored_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_array_member (info, "restored", list_labels (outcome->restored));
   json_object_set_array_member (info, "left", describe_each (outcome->left, describe_omission));
   json_object_set_array_member (info, "uncovered", json_array_new ());
+  skerry_api_describe_waiting (info, skerry_history_get_workspace (SKERRY_HISTORY (source)));
   if (outcome->safety != 0)
     json_object_set_int_member (info, "checkpoint", outcome->safety);
   skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_object (info));
