@@ -58,6 +58,64 @@ test_types_change (void)
 }
 
 static void
+append_random_change (GString *script, GRand *random)
+{
+  static const char *const paths[] = { "a", "b", "a/a", "a/b", "b/a", "a/a/a", "a-b", "a-wal" };
+  static const char *const changes[] = {
+    "echo $n >$p",
+    "echo $n >>$p",
+    "rm -rf $p",
+    "mkdir -p $p",
+    "mv -T $p $q",
+    "ln -sT b $p",
+    "chmod 7$n$n $p",
+    "cp -aT $p $q",
+    "rm -rf $p; echo $n >$p",
+    "rm -rf $p; mkdir -p $p/a",
+  };
+
+  g_string_append_printf (script, "p=%s q=%s n=%d; ", paths[g_rand_int_range (random, 0, G_N_ELEMENTS (paths))],
+                          paths[g_rand_int_range (random, 0, G_N_ELEMENTS (paths))], g_rand_int_range (random, 0, 8));
+  g_string_append_printf (script, "(%s) 2>/dev/null || :\n",
+                          changes[g_rand_int_range (random, 0, G_N_ELEMENTS (changes))]);
+}
+
+static void
+test_random_turns_go_back_one_by_one (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (15);
+  g_autoptr (GPtrArray) states = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint round = 0; round < 40; round++)
+    {
+      g_ptr_array_add (states, scan ());
+      begin_turn ();
+      for (guint step = 0; step < 2; step++)
+        {
+          g_autoptr (GString) script = g_string_new (NULL);
+
+          for (guint i = 0; i < 3; i++)
+            append_random_change (script, random);
+          inside (script->str);
+        }
+      inside ("echo more >>turns");
+      end_turn ();
+    }
+
+  g_autofree char *last = scan ();
+  g_autoptr (SkerryOutcome) all = restore (1, SKERRY_SPAN_SINCE, NULL, SKERRY_CONFLICTS_ASK);
+
+  assert_scan (states->pdata[0]);
+  skerry_outcome_free (restore (all->safety, SKERRY_SPAN_TURN, NULL, SKERRY_CONFLICTS_ASK));
+  assert_scan (last);
+  for (guint i = states->len; i-- > 0;)
+    {
+      undo_cleanly ();
+      assert_scan (states->pdata[i]);
+    }
+}
+
+static void
 test_the_users_edits_stay (void)
 {
   sh ("echo 1 >theirs; echo 1 >mine; seq 20 >both");
@@ -397,6 +455,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_test ("/restore/everything-removed", test_everything_removed);
   add_test ("/restore/types-change", test_types_change);
+  add_test ("/restore/random-turns", test_random_turns_go_back_one_by_one);
   add_test ("/restore/users-edits-stay", test_the_users_edits_stay);
   add_test ("/restore/further-back", test_each_undo_goes_further_back);
   add_test ("/restore/taken-back-by-hand", test_a_turn_that_the_user_took_back);

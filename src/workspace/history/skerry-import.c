@@ -105,7 +105,7 @@ add_write (Import *self, const char *path, const SkerryVersion *before, const Sk
 static guint
 count_children (const SkerryNode *node)
 {
-  return skerry_node_is_folder (node) ? node->children->len : 0;
+  return node != NULL && node->children != NULL ? node->children->len : 0;
 }
 
 static char *
@@ -139,14 +139,14 @@ compare (Import *self, const char *path, SkerryNode *before, SkerryNode *after)
   if (skerry_node_is_excluded (after) && S_ISDIR (after->mode))
     return;
 
-  for (guint i = 0; i < count_children (before); i++)
+  for (guint i = 0; before != NULL && i < count_children (before); i++)
     {
       SkerryNode *child = before->children->pdata[i];
       g_autofree char *below = join_path (path, child->name);
 
       compare (self, below, child, skerry_node_get_child (after, child->name));
     }
-  for (guint i = 0; i < count_children (after); i++)
+  for (guint i = 0; after != NULL && i < count_children (after); i++)
     {
       SkerryNode *child = after->children->pdata[i];
       g_autofree char *below = join_path (path, child->name);

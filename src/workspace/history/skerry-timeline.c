@@ -610,7 +610,8 @@ plan_data (SkerryTimeline *self, Undo *undo, const char *typed, char **file_path
     {
       g_autofree char *label = skerry_path_to_label (typed);
 
-      return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("“%s” is not among the changes."), label);
+      skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("“%s” is not among the changes."), label);
+      return FALSE;
     }
   if (!save_data (self, &undo->data_now, error))
     return FALSE;
