@@ -137,7 +137,7 @@ def test_files_are_read_and_written_inside(box):
     assert "first" not in box.post("/read-file", path="/etc/app/key")["content"]
     assert "No such file" in box.post("/read-file", 400, path="missing")["error"]
     assert "directory" in box.post("/read-file", 400, path="new")["error"]
-    assert "denied" in box.post("/write-file", 400, path="/etc/motd", content="x")["error"]
+    assert "directory" in box.post("/write-file", 400, path="new", content="x")["error"]
 
 
 def test_commands_run_side_by_side(box):

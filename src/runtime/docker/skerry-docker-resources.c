@@ -129,6 +129,23 @@ skerry_docker_has_volume (SkerryDocker *docker, const char *name, gboolean *exis
   return FALSE;
 }
 
+/* A sandbox has one operation at a time, so a helper that has its volume now was left by a Skerry that ended. */
+static void
+remove_helpers_of (SkerryDocker *docker, const char *volume)
+{
+  g_autoptr (JsonArray) users = skerry_docker_list (docker, "containers", "volume", volume, NULL, NULL);
+
+  for (guint i = 0; i < skerry_json_length (users); i++)
+    {
+      JsonObject *user = skerry_json_object_at (users, i);
+      const char *owner = skerry_json_get_string (skerry_json_get_object (user, "Labels"), SKERRY_LABEL_HELPER);
+      const char *id = skerry_json_get_string (user, "Id");
+
+      if (id != NULL && g_strcmp0 (owner, skerry_docker_get_info (docker)->owner) == 0)
+        skerry_docker_remove (docker, "containers", id, "?force=1&v=1", NULL);
+    }
+}
+
 gboolean
 skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, const char *kept, GError **error)
 {
@@ -141,8 +158,10 @@ skerry_docker_remove_volumes (SkerryDocker *docker, const SkerryGroupKey *key, c
       const char *name = skerry_json_get_string (skerry_json_object_at (volumes, i), "Name") ?: "";
       g_autoptr (GError) cause = NULL;
 
-      if (!skerry_group_owns_volume (key->id, name) || g_strcmp0 (name, kept) == 0 ||
-          skerry_docker_remove (docker, "volumes", name, "", &cause))
+      if (!skerry_group_owns_volume (key->id, name) || g_strcmp0 (name, kept) == 0)
+        continue;
+      remove_helpers_of (docker, name);
+      if (skerry_docker_remove (docker, "volumes", name, "", &cause))
         continue;
       /* The engine refuses one that a container mounts. */
       if (g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_CONFLICT))
