@@ -66,3 +66,9 @@ skerry_remove_tree (const char *path)
 {
   nftw (path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
+
+gboolean
+skerry_path_is_below (const char *path, const char *folder)
+{
+  return g_str_has_prefix (path, folder) && path[strlen (folder)] == '/';
+}

@@ -75,6 +75,7 @@ sources = files(
   'skerry-project-scan.c',
   'skerry-project-search.c',
   'skerry-workspace.c',
+  'sync/skerry-aliases.c',
   'sync/skerry-baseline.c',
   'sync/skerry-carrier.c',
   'sync/skerry-decision.c',

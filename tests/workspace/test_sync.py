@@ -145,6 +145,22 @@ def test_an_edit_of_a_file_whose_token_was_cut_out_is_shown_and_does_not_come_ou
     assert rig.waiting(CONFLICT) == {".npmrc": edited.encode()} and (rig.project / ".npmrc").read_text() == settings
 
 
+def test_what_a_link_with_a_secrets_name_leads_to_is_hidden_for_good(rig):
+    (rig.project / "config").symlink_to("src/deep")
+    (rig.project / ".env").symlink_to("config/c.txt")
+    (rig.project / "vault").symlink_to(rig.project / "real")
+    rig.sync()
+    assert (rig.copy / ".env").read_text() == ""
+    rig.tell("hide vault")
+    write(rig.project, {"real/plan": "plan", "VAULT/plan": "plan"})
+    (rig.copy / ".env").unlink()
+    rig.sync()
+    write(rig.project, {"src/deep/c.txt": "new value"})
+    rig.tell("disconnect")
+    rig.sync()
+    assert [(rig.copy / path).read_text() for path in ("src/deep/c.txt", "real/plan", "VAULT/plan")] == ["", "", ""]
+
+
 def test_hiding_a_file_later_takes_it_out_of_the_copy(rig):
     rig.tell("hide src/b.txt")
     rig.sync()

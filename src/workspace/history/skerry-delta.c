@@ -131,12 +131,6 @@ skerry_path_compare (const char *a, const char *b)
 }
 
 gboolean
-skerry_path_is_below (const char *path, const char *folder)
-{
-  return g_str_has_prefix (path, folder) && path[strlen (folder)] == '/';
-}
-
-gboolean
 skerry_deltas_is_implied (GPtrArray *deltas, guint index)
 {
   const SkerryDelta *delta = deltas->pdata[index];

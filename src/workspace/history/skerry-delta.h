@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/skerry-paths.h"
 #include "workspace/checkpoints/skerry-diff.h"
 #include "workspace/journal/skerry-journal.h"
 
@@ -35,7 +36,6 @@ gboolean skerry_delta_revert (const SkerryDelta *self, SkerryJournal *journal, S
 gboolean skerry_deltas_is_implied (GPtrArray *deltas, guint index);
 /* A folder comes just before what is in it. */
 int skerry_path_compare (const char *a, const char *b);
-gboolean skerry_path_is_below (const char *path, const char *folder);
 
 /* Whether they are the same, leaving aside the bits of a mode that the sync does not carry. */
 gboolean skerry_version_matches (const SkerryVersion *a, const SkerryVersion *b);

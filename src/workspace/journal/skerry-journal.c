@@ -40,6 +40,8 @@ static const char schema[] =
     "CREATE INDEX baseline_by_oid ON baseline (oid);"
     "CREATE TABLE intents (path BLOB, side, expected, write, settles, hidden, mode, size, modified, oid BLOB);"
     "CREATE TABLE seeds (path BLOB PRIMARY KEY, done INTEGER) WITHOUT ROWID;"
+    /* See skerry-aliases.h. */
+    "CREATE TABLE aliases (target BLOB, link BLOB);"
     /* See skerry-git-commits.h and skerry-git-memory.h. */
     "CREATE TABLE git_commits (repository BLOB, branch TEXT, id TEXT, subject TEXT, author TEXT, time);"
     "CREATE TABLE git_memory (repository BLOB, kind, name BLOB, value BLOB, PRIMARY KEY (repository, kind, name))"

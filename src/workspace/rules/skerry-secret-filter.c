@@ -99,6 +99,16 @@ rank (const char *pattern, const char *path)
   return length < 0 ? -1 : 2 * length + (length == 0 || g_str_has_prefix (path, pattern));
 }
 
+/* Where a file system ignores case, the sandbox could ask for a hidden file by another spelling. */
+static gssize
+rank_in_any_case (const char *pattern, const char *path)
+{
+  g_autofree char *folded_pattern = skerry_pattern_fold (pattern);
+  g_autofree char *folded_path = skerry_pattern_fold (path);
+
+  return MAX (rank (pattern, path), rank (folded_pattern, folded_path));
+}
+
 /* The user's substitute for the file, or NULL with @is_let_in saying whether they let it in. */
 static const char *
 find_choice (const SkerryRules *rules, const char *path, gboolean *is_let_in)
@@ -110,7 +120,7 @@ find_choice (const SkerryRules *rules, const char *path, gboolean *is_let_in)
 
   for (g_hash_table_iter_init (&iter, rules->hidden); g_hash_table_iter_next (&iter, &pattern, NULL);)
     {
-      gssize own = rank (pattern, path);
+      gssize own = rank_in_any_case (pattern, path);
 
       if (own > best_rank || (own == best_rank && best != NULL && strcmp (pattern, best) < 0))
         {

@@ -24,6 +24,7 @@ struct _SkerryCarrier
   SkerryEndpoint *ends[SKERRY_N_SIDES];
   SkerryPending *pending;
   SkerryGitMirror *git;
+  SkerryAliases *aliases;
 
   GHashTable *hidden;
   GHashTable *held;
@@ -71,11 +72,11 @@ set_new_take (GStrv paths)
 
 SkerryCarrier *
 skerry_carrier_new (const SkerryRules *rules, SkerryJournal *journal, SkerryEndpoint *const ends[SKERRY_N_SIDES],
-                    SkerryPending *pending, SkerryGitMirror *git)
+                    SkerryPending *pending, SkerryGitMirror *git, SkerryAliases *aliases)
 {
   SkerryCarrier *self = g_new (SkerryCarrier, 1);
 
-  *self = (SkerryCarrier){ rules, journal, { ends[PROJECT], ends[COPY] }, pending, git };
+  *self = (SkerryCarrier){ rules, journal, { ends[PROJECT], ends[COPY] }, pending, git, aliases };
   self->hidden = set_new_take (skerry_baseline_list_hidden (journal));
   self->held = set_new_take (skerry_waiting_list_held (journal, FALSE));
   return self;
@@ -267,12 +268,36 @@ read_side (Batch *batch, SkerrySide side)
 }
 
 static GBytes *
+filter (SkerryCarrier *self, const char *path, GBytes *content, gboolean is_tracked)
+{
+  GBytes *substitute = skerry_secret_filter_apply (self->rules, path, content, is_tracked);
+  g_auto (GStrv) aliases = skerry_aliases_find (self->aliases, path);
+
+  if (aliases == NULL || (substitute != NULL && g_bytes_get_size (substitute) == 0) ||
+      g_strv_contains ((const char *const *) self->rules->let_in, path))
+    return substitute;
+  /* Under its own name, only what looks like a token may have been cut out. */
+  for (char **alias = aliases; *alias != NULL; alias++)
+    {
+      GBytes *other = skerry_secret_filter_apply (self->rules, *alias, content, is_tracked);
+
+      if (other == NULL)
+        continue;
+      g_clear_pointer (&substitute, g_bytes_unref);
+      substitute = other;
+      if (g_bytes_get_size (other) == 0)
+        break;
+    }
+  return substitute;
+}
+
+static GBytes *
 find_substitute (SkerryCarrier *self, const char *path, GBytes *content)
 {
-  g_autoptr (GBytes) substitute = skerry_secret_filter_apply (self->rules, path, content, FALSE);
+  g_autoptr (GBytes) substitute = filter (self, path, content, FALSE);
 
   if (substitute != NULL && skerry_git_mirror_is_tracked (self->git, path))
-    return skerry_secret_filter_apply (self->rules, path, content, TRUE);
+    return filter (self, path, content, TRUE);
   return g_steal_pointer (&substitute);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workspace/git/skerry-git-mirror.h"
+#include "workspace/sync/skerry-aliases.h"
 #include "workspace/sync/skerry-pending.h"
 
 /* Settles differences, a batch at a time: reads both sides, decides, saves in the journal what is about to be replaced,
@@ -17,7 +18,7 @@ typedef enum
 /* Everything is borrowed, and outlives the carrier. */
 SkerryCarrier *skerry_carrier_new (const SkerryRules *rules, SkerryJournal *journal,
                                    SkerryEndpoint *const ends[SKERRY_N_SIDES], SkerryPending *pending,
-                                   SkerryGitMirror *git);
+                                   SkerryGitMirror *git, SkerryAliases *aliases);
 void skerry_carrier_free (SkerryCarrier *self);
 
 /* Blocks. Those of up to SKERRY_ENDPOINT_WINDOW @differences that it settles are removed from the pending and freed. */

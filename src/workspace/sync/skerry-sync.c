@@ -33,6 +33,7 @@ struct _SkerrySync
   SkerryEndpoint *ends[SKERRY_N_SIDES];
   SkerryPending *pending;
   SkerryGitMirror *git;
+  SkerryAliases *aliases;
   SkerryCarrier *carrier; /* NULL until the first run. */
   char *problem;
   char *git_problem;
@@ -52,6 +53,7 @@ skerry_sync_new (const SkerrySyncSetup *setup)
 
   *self = (SkerrySync){ *setup, { setup->project_end, setup->copy_end } };
   self->pending = skerry_pending_new (setup->rules);
+  self->aliases = skerry_aliases_new (&self->setup);
   self->git = skerry_git_mirror_new (setup->project, setup->rules, setup->journal, setup->project_end, setup->copy_end,
                                      setup->cancellable);
   return self;
@@ -62,6 +64,7 @@ skerry_sync_free (SkerrySync *self)
 {
   g_clear_pointer (&self->carrier, skerry_carrier_free);
   skerry_git_mirror_free (self->git);
+  skerry_aliases_free (self->aliases);
   skerry_pending_free (self->pending);
   g_free (self->problem);
   g_free (self->git_problem);
@@ -79,6 +82,8 @@ entry_cb (const char *path, const SkerryFileState *state, gpointer user_data)
     return;
   if (g_str_equal (path, ".git") || g_str_has_suffix (path, "/.git"))
     skerry_git_mirror_note (self->git, path, self->reporting == PROJECT, state->mode != 0);
+  if (self->reporting == PROJECT && S_ISLNK (state->mode))
+    skerry_aliases_note_link (self->aliases, path);
   if (g_hash_table_size (opaque) <= MAX_PENDING && skerry_pending_count (self->pending) <= MAX_PENDING)
     skerry_pending_report (self->pending, self->reporting, path, state);
 }
@@ -178,6 +183,17 @@ rules_have_changed (SkerrySync *self)
   return g_strcmp0 (stored, current) != 0;
 }
 
+/* Says whether a link has given a file a secret's name, so that what has entered must be filtered again. */
+static gboolean
+follow_links (SkerrySync *self)
+{
+  if (!skerry_aliases_update (self->aliases))
+    return FALSE;
+  skerry_journal_set_text (self->setup.journal, "rules", "");
+  self->rules_are_applied = FALSE;
+  return TRUE;
+}
+
 static gboolean
 compare_listings (SkerrySync *self, guint64 free_space, GError **error)
 {
@@ -187,6 +203,7 @@ compare_listings (SkerrySync *self, guint64 free_space, GError **error)
   if (is_other && self->n_reported[PROJECT] == 0 && !self->setup.rules->for_commands)
     return check_side (self, PROJECT, ESTALE, error);
 
+  follow_links (self);
   skerry_pending_compare (self->pending, self->setup.journal, rules_have_changed (self));
 
   g_autoptr (GPtrArray) differences = skerry_pending_list (self->pending);
@@ -219,7 +236,7 @@ start (SkerrySync *self, GError **error)
   self->is_first_copy = !skerry_journal_get_number (journal, "copied");
   if (!compare_listings (self, roots[COPY].size, error))
     return FALSE;
-  self->carrier = skerry_carrier_new (self->setup.rules, journal, self->ends, self->pending, self->git);
+  self->carrier = skerry_carrier_new (self->setup.rules, journal, self->ends, self->pending, self->git, self->aliases);
   return skerry_journal_commit (journal, FALSE, error);
 }
 
@@ -229,7 +246,7 @@ find_changes (SkerrySync *self, GError **error)
   if (!take_reports (self, FALSE, error))
     return FALSE;
   look_at_held (self, TRUE);
-  if (!skerry_pending_needs_listing (self->pending))
+  if (!follow_links (self) && !skerry_pending_needs_listing (self->pending))
     return TRUE;
   return list_everything (self, error) && compare_listings (self, G_MAXUINT64, error);
 }
