@@ -126,7 +126,9 @@ skerry_sandbox_state_describe_parts (const SkerrySandboxState *self)
 
   if (self->elsewhere || (*self->record->server != '\0' && self->runtime == NULL))
     {
-      g_strv_builder_add (parts, _ ("Skerry’s record, keys and checkpoints; the containers stay on their engine"));
+      g_strv_builder_add (
+          parts,
+          _ ("Skerry’s record and keys; the containers stay on their engine, with any changes that have not come out"));
       return g_strv_builder_end (parts);
     }
   if (skerry_record_is_foreign (self->record))
@@ -135,8 +137,9 @@ skerry_sandbox_state_describe_parts (const SkerrySandboxState *self)
       return g_strv_builder_end (parts);
     }
 
-  g_strv_builder_add_many (parts, _ ("The container and what was installed in it"), _ ("All chats and checkpoints"),
-                           NULL);
+  g_strv_builder_add_many (parts, _ ("The container and what was installed in it"), _ ("All chats"), NULL);
+  if (skerry_record_has_copy (self->record))
+    g_strv_builder_add (parts, _ ("Its copy of the project, once the last changes have come out"));
   for (char **id = spec->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL)
       {

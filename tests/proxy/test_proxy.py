@@ -81,6 +81,19 @@ def test_sdk(box):
     assert len(reply["whole"]) > 20 and reply["streamed"] == reply["whole"]
 
 
+def test_a_prompt_sees_the_latest_edits_and_is_answered_once_its_own_are_out(box):
+    def post(path, body):
+        return json.load(box.request(f"/{box.id}{path}", "POST", json.dumps(body).encode(),
+                                     **{"Content-Type": "application/json"}))
+
+    session = post("/session", {})["id"]
+    (box.project / "in").mkdir()
+    for number in range(500):
+        (box.project / f"in/{number}").touch()
+    post(f"/session/{session}/message", {"parts": [{"type": "text", "text": "bash cp -r in out"}]})
+    assert len(os.listdir(box.project / "out")) == 500
+
+
 def test_opencode_attach(box):
     session = box.api.chat("box", "say before-attaching")["sessionId"]
     with Terminal(box.world) as terminal:
