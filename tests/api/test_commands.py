@@ -293,7 +293,7 @@ def test_attach_opens_the_agents_own_interface_on_a_session(terminal, api, run):
 
 
 def test_edit_adds_and_removes(run, api):
-    run("edit", "--package", "bc", "--remove", ".env", "--permission", "bash=ask")
+    run("edit", "--package", "bc", "--let-in", ".env", "--permission", "bash=ask")
     assert api.exec("shop", "echo 6*7 | bc; cat .env") == "42\nTOKEN=secret"
     permissions = api.info("shop")["spec"]["permissions"]
     assert (permissions["bash"], permissions["webfetch"]) == ("ask", "ask")

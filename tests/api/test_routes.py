@@ -9,6 +9,8 @@ from support.world import inspect, wait_for
 
 SUCCESS = {"success": True}
 
+IN_STEP = {"synced": True, "waiting": 0, "problem": None}
+
 
 @pytest.fixture(scope="module")
 def api(shared_world):
@@ -48,7 +50,7 @@ def test_create_replies_once_it_runs(made):
 
 def test_chat_waits_for_an_agent_that_is_starting(api):
     reply = api.call("POST", "/sandboxes/demo/chat", {"message": "say héllo"})
-    assert reply == {"sessionId": reply["sessionId"], "text": "héllo"}
+    assert reply == {"sessionId": reply["sessionId"], "text": "héllo", **IN_STEP}
     assert api.chat("demo", "say again", reply["sessionId"]) == {**reply, "text": "again"}
 
 
@@ -141,7 +143,8 @@ def test_sessions(api):
     said = [(message["info"]["role"], part["text"]) for message in api.call("GET", route)
             for part in message["parts"] if part["type"] == "text"]
     assert said == [("user", "say noted"), ("assistant", "noted")]
-    assert api.call("GET", f"{route}/reply") == {"sessionId": session["id"], "text": "noted", "message": "say noted"}
+    assert api.call("GET", f"{route}/reply") == {"sessionId": session["id"], "text": "noted", "message": "say noted",
+                                                 **IN_STEP}
 
     assert api.call("DELETE", route) == SUCCESS
     assert session["id"] not in [listed["id"] for listed in api.sessions("demo")]

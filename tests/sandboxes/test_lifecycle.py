@@ -55,7 +55,7 @@ def test_the_container_is_hardened(api, project):
     assert api.exec(NAME, "grep -E 'CapBnd|NoNewPrivs' /proc/self/status").split()[1::2] == ["0" * 16, "1"]
     assert (host["Init"], host["Memory"], host["NanoCpus"], host["PidsLimit"]) == (True, 2 << 30, 1.5e9, 512)
     assert not host["PortBindings"]
-    assert [m["Destination"] for m in container["Mounts"] if m["Type"] == "bind"] == ["/workspace"]
+    assert [m["Destination"] for m in container["Mounts"] if m["Type"] == "bind"] == []
     labels = container["Config"]["Labels"]
     assert (labels["sandobox.manager"], labels["sandobox.id"], labels["sandobox.project.mount"]) == (
         "true", info["sandboxId"], str(project))
