@@ -96,7 +96,8 @@ class Inspection:
             yield f"the keys that were to be forgotten later: {queued}"
         yield from (f"the secret {owner}/{name}" for owner, name, _ in self.secrets
                     if owner in gone and owner not in queued)
-        yield from (f"the folder {path}" for path in (self.rig.world.state / "sandboxes").glob("*") if path.name in gone)
+        yield from (f"the folder {path}" for path in (self.rig.world.state / "sandboxes").glob("*")
+                    if path.name in gone)
 
     def adopt(self):
         """Whatever was uncertain is now known, and must stay as it is."""
@@ -139,7 +140,8 @@ def check_contents(rig, box):
         yield f"{box.name} can read the real .env"
     yield from check_exchange(box)
     inside = api.run(box.name, f"cd {EXCHANGE} && grep '' -r .")[1].split()
-    outside = [f"./{path.name}:{line}" for path in (box.project / EXCHANGE).iterdir() for line in path.read_text().split()]
+    outside = [f"./{path.name}:{line}" for path in (box.project / EXCHANGE).iterdir()
+               for line in path.read_text().split()]
     if differences := set(inside) ^ set(outside):
         yield f"{box.name} and its project differ in {sorted(differences)[:10]}"
 

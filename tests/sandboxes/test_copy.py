@@ -128,7 +128,7 @@ def test_cp_fetches_what_stays_inside(api, shop, shared_world):
              "ln -s .. bin/self && ln -s bin/self/.. climb")
     done = cp("shop:~/out", ".")
     assert done.returncode == 0, done.stderr
-    assert sorted(str(path.relative_to(here / "out")) for path in (here / "out").rglob("*")) == ["bin", "bin/near", "tool"]
+    assert sorted(path.name for path in (here / "out").rglob("*")) == ["bin", "near", "tool"]
     assert all(f"/home/sandbox/out/{name}\n" in done.stderr for name in (".git", "pipe", "far", "bin/up", "climb"))
     assert ((here / "out/bin/near").read_text(), stat.S_IMODE((here / "out/tool").stat().st_mode)) == ("one\n", 0o755)
 

@@ -13,7 +13,8 @@ SECRET = "TOKEN=hunter2-5d1c\n"
 
 def helpers(world):
     """The HostConfig of each. One may go at any moment."""
-    found = docker("ps", "-aq", "--filter", f"label=io.github.skerry.helper={socket.gethostname()}:{world.state}").split()
+    label = f"io.github.skerry.helper={socket.gethostname()}:{world.state}"
+    found = docker("ps", "-aq", "--filter", f"label={label}").split()
     return [helper["HostConfig"] for helper in json.loads(docker("inspect", *found, check=False) or "[]")]
 
 

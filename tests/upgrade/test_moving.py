@@ -27,8 +27,10 @@ def project(world, release, model):
 
 def check_moved(world, api, project):
     wait_for(lambda: api.info("mill")["hasCopy"], "the sandbox to get its copy")
-    assert api.exec("mill", "cat node_modules/* api/.venv/* web/node_modules/*").split() == ["installed", "own", "seeded"]
-    assert (os.listdir(project / "node_modules"), (project / "api/.venv/pyvenv.cfg").read_text()) == (["mine"], "host\n")
+    installed = api.exec("mill", "cat node_modules/* api/.venv/* web/node_modules/*")
+    assert installed.split() == ["installed", "own", "seeded"]
+    assert os.listdir(project / "node_modules") == ["mine"]
+    assert (project / "api/.venv/pyvenv.cfg").read_text() == "host\n"
     wait_for(lambda: world.made("container") == [api.info("mill")["id"]], "the other containers to go")
     assert api.info("mill")["problem"] is None
 

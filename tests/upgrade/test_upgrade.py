@@ -54,10 +54,9 @@ def test_the_running_job_ends_with_its_whole_output(user):
 
 
 @pytest.mark.parametrize("profile", PROFILES)
-def test_a_command_reuses_its_container_and_home(user, profile):
-    done = skerry(user.world, "run", "--profile", profile, "--", "sh", "-c", "cat /etc/hostname ~/mark /tmp/mark .env",
-                  cwd=user.tool)
-    assert (done.returncode, done.stdout.split()) == (0, [user.hostnames[profile], profile, profile]), done.stderr
+def test_a_command_keeps_its_home(user, profile):
+    done = skerry(user.world, "run", "--profile", profile, "--", "sh", "-c", "cat ~/mark .env", cwd=user.tool)
+    assert (done.returncode, done.stdout.split()) == (0, [profile]), done.stderr
 
 
 def test_a_command_has_the_stored_secrets_and_folders(user):

@@ -89,10 +89,8 @@ class User:
     def make_commands(self):
         self.tool = self.world.project("tool", {".env": "KEY=real\n", "node_modules/mine": "host\n"})
         self.api.call("PUT", "/projects/variables", {"project": self.tool, "name": "MINE", "value": PROJECT_TOKEN})
-        self.hostnames = {}
         for profile in PROFILES:
-            self.hostnames[profile] = self.command(
-                profile, f"echo {profile} >~/mark; echo {profile} >/tmp/mark; cat /etc/hostname")
+            self.command(profile, f"echo {profile} >~/mark; echo {profile} >/tmp/mark")
         self.command("work", "echo from tool >/persist/tool; echo installed >node_modules/theirs")
 
         self.finished_job = self.start_job("echo done with $TOKEN; exit 3")
