@@ -247,8 +247,9 @@ def test_a_broken_repository_is_back_at_the_next_barrier(rig):
     before = describe(rig.project)
     for damage in ["rm -rf .git", "rm -rf .git/*", "rm -rf .git; git init -q", "rm -rf .git; echo x >.git",
                    "rm -rf .git/objects/*", "chmod u+w .git/objects/pack/*; truncate -s 99 .git/objects/pack/*.pack",
-                   "rm -rf .git/refs", "rm .git/packed-refs", "echo x >.git/packed-refs", "echo x >.git/HEAD",
-                   "echo x >.git/refs/heads/main", "echo x >.git/index", "rm .git/index; mkdir .git/index",
+                   "rm -rf .git/refs", "rm -rf .git/refs", "rm .git/packed-refs", "echo x >.git/packed-refs",
+                   "echo x >.git/HEAD", "echo x >.git/refs/heads/main", "echo x >.git/index",
+                   "rm .git/index; mkdir .git/index", "rm -rf .git/*", "rm -rf .git/*",
                    "echo [ >.git/config", "git config core.bare true", "git update-ref -d refs/heads/main"]:
         sh(rig.copy, damage)
         rig.sync("run")

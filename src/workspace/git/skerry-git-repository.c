@@ -630,7 +630,15 @@ take_round (SkerryGitRepository *self, gboolean is_nested)
     malloc_trim (0);
   self->n_failures = self->error != NULL ? self->n_failures + 1 : 0;
   if (self->error == NULL)
-    return;
+    {
+      /* The round's own writes cannot be told from another's. Comparing with the earlier look next time would not do,
+       * since a repository that was just made can be removed again by then. */
+      look_at (self->project_probe);
+      look_at (self->copy_probe);
+      self->is_due |=
+          skerry_git_probe_has_changed (self->project_probe) || skerry_git_probe_has_changed (self->copy_probe);
+      return;
+    }
 
   g_debug ("%s", self->error->message);
   if (!is_worth_retrying (self))
