@@ -12,7 +12,8 @@ ODD = "-it's $HOME é\n*"
 
 @pytest.fixture(scope="module")
 def box(new_box):
-    return new_box({**REPOSITORY, f"{ODD}/file": "odd\n", ".venv/pyvenv.cfg": "", ".venv/lib/six.py": "", ".env": "A=1\n"})
+    return new_box({**REPOSITORY, f"{ODD}/file": "odd\n", ".venv/pyvenv.cfg": "", ".venv/lib/six.py": "",
+                    ".env": "A=1\n"})
 
 
 def run(box, folder, script, *options):

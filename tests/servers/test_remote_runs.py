@@ -99,6 +99,16 @@ def test_variables_and_the_file_tools(far, kind):
     assert "No such file" in far.call("/read-file", kind, 400, path="missing")["error"]
 
 
+def test_a_command_in_a_container_there_is_undone(far):
+    (far.remote.folder / ".env").write_text("KEY=real\n")
+    assert far.run("docker", "cat .env; rm only-there") == (0, "", "")
+    assert not (far.remote.folder / "only-there").exists()
+    [journal] = far.api.call("GET", "/journals")
+    done = skerry(far.world, "undo", "--journal", journal["id"])
+    assert done.returncode == 0, done.stderr
+    assert (far.remote.folder / "only-there").read_text() == "far away\n"
+
+
 @both
 def test_the_whole_tree_is_ended(far, kind):
     tree = Tree()
