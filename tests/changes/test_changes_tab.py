@@ -274,7 +274,7 @@ def test_restore_all_in_a_narrow_window_while_stopped(tab):
 def test_a_deleted_sandbox_keeps_its_history_until_it_is_removed(tab):
     window = tab.window
     tab.api.start(NAME)
-    tab.turn("rm src/app.js")
+    tab.turn("rm .gitignore")
     window.click("Delete Sandbox")
     window.find("Otherwise you can undo its changes for 30 days")
     window.click("Delete", "button")
@@ -283,10 +283,11 @@ def test_a_deleted_sandbox_keeps_its_history_until_it_is_removed(tab):
     row = window.find(NAME, "list item", window.find("Deleted Sandboxes", "list"))
     assert "Kept until " in row.description
     window.click(row)
-    tab.row("src/app.js", "Deleted")
+    tab.row(".gitignore", "Deleted")
+    assert not window.find_all(re.compile("commit"), "button")
     window.screenshot("history-deleted")
     window.click("Undo Turn", "button")
-    tab.holds("src/app.js", APP)
+    tab.holds(".gitignore", "*.log\n")
 
     window.click("Remove History", "button")
     window.click("Remove", "button")

@@ -83,7 +83,7 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
                                           "variables": [{"name": "SHARED", "value": "from the profile"}]}, status=201)
     window.begin("~/demo")
     window.choose("Profile", 2)
-    window.find(re.compile("^The project is a folder on far.*Changes and Open Folder are not available"))
+    window.find(re.compile("^The project is a folder on far.*files and Open Folder are not available"))
     assert not window.find_all("Choose Folder")
     window.click("Bring My OpenCode Setup", "switch")
     window.screenshot("wizard-profile")
@@ -102,5 +102,5 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.click("Info", "tab")
     assert window.find("Profile", "list item").description == "Big"
     assert "on far" in window.find("Server", "list item").description
-    assert not window.find_all("Changes", "tab") and not window.find("Open Folder", "button").has("sensitive")
+    assert window.find_all("Changes", "tab") and not window.find("Open Folder", "button").has("sensitive")
     window.screenshot("info-remote")

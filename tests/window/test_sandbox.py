@@ -29,7 +29,8 @@ def running(shared_world, programs, model):
     with Window(shared_world, env={"PATH": str(programs) + ":/usr/bin", "TERMINAL": "my-terminal"}) as window:
         api = Api(shared_world).wait()
         api.create("web-api", shared_world.project("code/Wéb & <api>"), providers=[model.provider],
-                   services=["postgres", "redis"], gitConfig={"userName": "Ada & Co", "userEmail": "ada@example.org"})
+                   services=["postgres", "redis"], gitConfig={"userName": "Ada & Co", "userEmail": "ada@example.org"},
+                   sharedFolders=[str(shared_world.project("data set"))])
         api.create("notes", shared_world.project("notes"), providers=[model.provider])
         api.stop("notes")
         yield window
@@ -140,6 +141,11 @@ def test_info(window, web):
                 "SDK URL": web["proxyUrl"], "Web URL": web["webUrl"], "Project Folder": "~/code/Wéb & <api>",
                 "Permissions Denied": "doom_loop", "Runtimes": "Node.js", "Tools": "git", "Container ID": web["id"]}
     assert {title: field(window, title) for title in expected} == expected
+    assert field(window, "Shared Folders") == ("~/data set as /shared/data set, read-only\n"
+                                               "Nothing in a shared folder is hidden or can be undone.")
+    window.wait(lambda: "Services: " in field(window, "Disk Use"), "the disk to be measured")
+    window.scroll_to(window.find("Shared Folders", "list item"))
+    window.screenshot("info-workspace")
     assert "Redis" in field(window, "Services")
     assert field(window, "Git").startswith("Ada & Co <ada@example.org>\nThe agent’s commits reach your")
 
@@ -304,6 +310,8 @@ def test_delete_asks_first(window, api, shared_world):
     window.gone("Delete “notes”?")
     assert api.info("notes")
 
+    api.start("notes")
+    api.exec("notes", "touch written")
     journal = next((shared_world.home / ".local/share/skerry").glob(f"*/{api.info('notes')['sandboxId']}/journal.db"))
     window.click("Delete Sandbox")
     window.click("Remove Its History Too", "checkbox")

@@ -9,6 +9,7 @@
 #include "ui/changes/skerry-change-browser.h"
 #include "ui/changes/skerry-commit-list.h"
 #include "ui/changes/skerry-footer-button.h"
+#include "ui/changes/skerry-journal-watcher.h"
 #include "ui/changes/skerry-restore-flow.h"
 #include "ui/changes/skerry-span-picker.h"
 #include "ui/common/skerry-toast.h"
@@ -322,7 +323,12 @@ waiting_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   g_clear_pointer (&self->waiting, skerry_diff_unref);
   self->waiting = waiting;
-  skerry_history_list_commits_async (self->history, self->loading, commits_loaded_cb, self);
+  /* Commits went with the copy that had them. */
+  if (skerry_journal_watcher_is_retired (skerry_journal_watcher_get (),
+                                         skerry_workspace_get_id (skerry_history_get_workspace (self->history))))
+    skerry_history_list_async (self->history, self->loading, list_loaded_cb, self);
+  else
+    skerry_history_list_commits_async (self->history, self->loading, commits_loaded_cb, self);
 }
 
 static void

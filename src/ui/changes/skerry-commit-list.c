@@ -45,7 +45,8 @@ skerry_commit_list_present (GtkWidget *parent, GPtrArray *commits)
   for (guint i = 0; i < commits->len; i++)
     g_ptr_array_add (texts, describe_commit (commits->pdata[i]));
   skerry_alert_async (parent, heading,
-                      _ ("Your repository does not have these commits. Changes to files reach the project all the "
+                      _ ("Your repository does not have these commits, and deleting the sandbox removes them. Changes "
+                         "to files reach the project all the "
                          "same, where you can commit them yourself."),
                       skerry_label_list_new (texts, heading), responses, NULL, NULL);
 }

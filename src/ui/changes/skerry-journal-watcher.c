@@ -152,6 +152,14 @@ skerry_journal_watcher_count_waiting (SkerryJournalWatcher *self, const char *id
   return count_waiting (self->journals, id);
 }
 
+gboolean
+skerry_journal_watcher_is_retired (SkerryJournalWatcher *self, const char *id)
+{
+  const SkerryJournalInfo *info = find (self->journals, id);
+
+  return info != NULL && info->retired != 0;
+}
+
 void
 skerry_journal_watcher_follow (SkerryJournalWatcher *self, gboolean follow)
 {

@@ -14,6 +14,8 @@ SkerryJournalWatcher *skerry_journal_watcher_get (void);
 GPtrArray *skerry_journal_watcher_get_journals (SkerryJournalWatcher *self);
 /* The held files and conflicts of @id. */
 guint skerry_journal_watcher_count_waiting (SkerryJournalWatcher *self, const char *id);
+/* Whether the copy of @id has been removed. */
+gboolean skerry_journal_watcher_is_retired (SkerryJournalWatcher *self, const char *id);
 void skerry_journal_watcher_refresh (SkerryJournalWatcher *self);
 /* While anybody follows, every change to a history has the list read again. The calls are counted. */
 void skerry_journal_watcher_follow (SkerryJournalWatcher *self, gboolean follow);

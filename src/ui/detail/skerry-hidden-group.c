@@ -152,7 +152,7 @@ static void
 reload (SkerryHiddenGroup *self)
 {
   stop_loading (self);
-  if (self->history == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+  if (self->sandbox == NULL || skerry_sandbox_get_foreign (self->sandbox) || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
   self->loading = g_cancellable_new ();
   skerry_history_list_hidden_async (self->history, self->loading, listed_cb, self);
@@ -232,7 +232,7 @@ apply (const Choice *choice)
 {
   g_autoptr (SkerrySpec) spec = skerry_spec_copy (skerry_sandbox_get_spec (choice->sandbox));
   g_autoptr (GError) error = NULL;
-  RowKind kind = choice->item[0];
+  RowKind kind = (guchar) choice->item[0];
   const char *path = choice->item + 1;
 
   if (kind == ROW_LET_IN)
