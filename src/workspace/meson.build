@@ -58,6 +58,7 @@ sources = files(
   'journal/skerry-journal.c',
   'journal/skerry-waiting.c',
   'rules/skerry-cuts.c',
+  'rules/skerry-drafts.c',
   'rules/skerry-hold.c',
   'rules/skerry-passwords.c',
   'rules/skerry-pattern.c',

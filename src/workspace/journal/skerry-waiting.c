@@ -9,16 +9,16 @@ waiting_free (gpointer data)
   g_free (self);
 }
 
-void
+gint64
 skerry_waiting_add (SkerryJournal *journal, SkerryWaitingKind kind, const char *path, const SkerryVersion *version)
 {
   if (skerry_journal_run (journal,
                           "SELECT 1 FROM waiting WHERE path = ? AND kind = ? AND mode = ? AND oid = ? AND NOT answered",
                           "piio", path, (gint64) kind, (gint64) version->mode, &version->oid))
-    return;
+    return 0;
   skerry_waiting_drop_held (journal, path);
-  skerry_journal_run (journal, "INSERT INTO waiting VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, ?)", "ipiv", (gint64) kind, path,
-                      g_get_real_time () / G_USEC_PER_SEC, version);
+  return skerry_journal_run (journal, "INSERT INTO waiting VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, ?) RETURNING id", "ipiv",
+                             (gint64) kind, path, g_get_real_time () / G_USEC_PER_SEC, version);
 }
 
 GPtrArray *
@@ -78,15 +78,31 @@ skerry_waiting_is_answered (SkerryJournal *journal, const char *path, const Sker
 }
 
 void
-skerry_waiting_drop_held (SkerryJournal *journal, const char *path)
+skerry_waiting_orphan_held (SkerryJournal *journal)
 {
-  sqlite3_stmt *row = skerry_journal_query (journal, "DELETE FROM waiting WHERE path = ? AND kind = ? RETURNING oid",
-                                            "pi", path, (gint64) SKERRY_WAITING_HELD);
+  skerry_journal_run (journal, "UPDATE waiting SET kind = ? WHERE NOT answered", "i", (gint64) SKERRY_WAITING_CONFLICT);
+}
 
+static void
+release_all (SkerryJournal *journal, sqlite3_stmt *row)
+{
   while (skerry_journal_step (journal, row))
     {
       git_oid oid = skerry_column_oid (row, 0);
 
       skerry_journal_release (journal, &oid);
     }
+}
+
+void
+skerry_waiting_drop (SkerryJournal *journal, gint64 id)
+{
+  release_all (journal, skerry_journal_query (journal, "DELETE FROM waiting WHERE id = ? RETURNING oid", "i", id));
+}
+
+void
+skerry_waiting_drop_held (SkerryJournal *journal, const char *path)
+{
+  release_all (journal, skerry_journal_query (journal, "DELETE FROM waiting WHERE path = ? AND kind = ? RETURNING oid",
+                                              "pi", path, (gint64) SKERRY_WAITING_HELD));
 }

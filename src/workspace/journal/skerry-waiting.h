@@ -20,9 +20,9 @@ typedef struct
   gint64 time;           /* In seconds since 1970. */
 } SkerryWaiting;
 
-/* Blocks. A path has one held version, and any number of conflicts. */
-void skerry_waiting_add (SkerryJournal *journal, SkerryWaitingKind kind, const char *path,
-                         const SkerryVersion *version);
+/* Blocks. A path has one held version, and any number of conflicts. Gives the ID, or 0 if it waits already. */
+gint64 skerry_waiting_add (SkerryJournal *journal, SkerryWaitingKind kind, const char *path,
+                           const SkerryVersion *version);
 /* Blocks. SkerryWaiting, by path. */
 GPtrArray *skerry_waiting_list (SkerryJournal *journal);
 /* Blocks. */
@@ -37,5 +37,9 @@ void skerry_waiting_settle (SkerryJournal *journal, gint64 id);
 GStrv skerry_waiting_list_held (SkerryJournal *journal, gboolean only_answered);
 /* Blocks. Whether the user has answered for this held version. */
 gboolean skerry_waiting_is_answered (SkerryJournal *journal, const char *path, const SkerryVersion *version);
+/* Blocks. The copy has lost the held versions, so they wait as conflicts from now on. */
+void skerry_waiting_orphan_held (SkerryJournal *journal);
+/* Blocks. Takes back skerry_waiting_add(). */
+void skerry_waiting_drop (SkerryJournal *journal, gint64 id);
 /* Blocks. Project and copy agree on @path again. */
 void skerry_waiting_drop_held (SkerryJournal *journal, const char *path);

@@ -4,6 +4,7 @@
 
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
+#include "workspace/rules/skerry-hold.h"
 #include "workspace/rules/skerry-secret-filter.h"
 #include "workspace/rules/skerry-secret-names.h"
 
@@ -61,8 +62,11 @@ skerry_aliases_note_link (SkerryAliases *self, const char *path)
   g_autofree char *below = g_strconcat (path, "/file", NULL);
   g_autoptr (GBytes) as_file = skerry_secret_filter_apply (self->setup->rules, path, NULL, FALSE);
   g_autoptr (GBytes) as_folder = skerry_secret_filter_apply (self->setup->rules, below, NULL, FALSE);
+  /* With a harmless target, only its name can be a reason to hold it. */
+  g_autoptr (GBytes) target = g_bytes_new_static ("file", strlen ("file"));
 
-  if (as_file != NULL || as_folder != NULL || skerry_secret_names_classify (path) == SKERRY_NAME_KEY)
+  if (as_file != NULL || as_folder != NULL || skerry_secret_names_classify (path) == SKERRY_NAME_KEY ||
+      skerry_hold_find_reason (path, S_IFLNK, target) != NULL)
     g_ptr_array_add (self->noted, g_strdup (path));
 }
 

@@ -2,9 +2,9 @@
 
 #include "workspace/sync/skerry-sync.h"
 
-/* The other names that files have through the project's links, where such a name is a secret's: with `.env` leading to
- * `config/prod`, that file is filtered as `.env` too. They are kept in the journal and outlive their links, since the
- * sandbox can remove a link. A SkerrySync owns them, and shares its thread. */
+/* The other names that files have through the project's links, where such a name is a secret's or a held file's: with
+ * `.env` leading to `config/prod`, that file is filtered as `.env` too. They are kept in the journal and outlive their
+ * links, since the sandbox can remove a link. A SkerrySync owns them, and shares its thread. */
 typedef struct _SkerryAliases SkerryAliases;
 
 /* Blocks. @setup outlives them. */

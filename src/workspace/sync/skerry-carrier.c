@@ -9,6 +9,7 @@
 #include "workspace/checkpoints/skerry-objects.h"
 #include "workspace/journal/skerry-content.h"
 #include "workspace/journal/skerry-waiting.h"
+#include "workspace/rules/skerry-drafts.h"
 #include "workspace/rules/skerry-secret-filter.h"
 #include "workspace/sync/skerry-decision.h"
 #include "workspace/sync/skerry-intents.h"
@@ -16,6 +17,8 @@
 
 #define PROJECT SKERRY_SIDE_PROJECT
 #define COPY SKERRY_SIDE_COPY
+
+#define ATTEMPTS_TO_EMPTY 4
 
 struct _SkerryCarrier
 {
@@ -45,6 +48,7 @@ typedef struct
   SkerryVersion original; /* The project's, with all of its mode. */
   SkerryComparison comparison;
   SkerryDecision decision;
+  gint64 conflict; /* The row that it added for the copy's version, or 0. */
 
   /* The one change that it asks of an endpoint. A removal has no version. */
   gboolean has_change;
@@ -267,11 +271,36 @@ read_side (Batch *batch, SkerrySide side)
       receive_content (self, step, side);
 }
 
+/* The names besides its own under which a file is filtered, or NULL. */
+static GStrv
+find_other_names (SkerryCarrier *self, const char *path)
+{
+  g_auto (GStrv) aliases = skerry_aliases_find (self->aliases, path);
+  g_auto (GStrv) originals = skerry_drafts_find_originals (path, self->hidden);
+
+  if (originals == NULL)
+    return g_steal_pointer (&aliases);
+
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  if (aliases != NULL)
+    g_strv_builder_addv (names, (const char **) aliases);
+  for (char **original = originals; *original != NULL; original++)
+    {
+      g_auto (GStrv) more = skerry_aliases_find (self->aliases, *original);
+
+      g_strv_builder_add (names, *original);
+      if (more != NULL)
+        g_strv_builder_addv (names, (const char **) more);
+    }
+  return g_strv_builder_end (names);
+}
+
 static GBytes *
 filter (SkerryCarrier *self, const char *path, GBytes *content, gboolean is_tracked)
 {
   GBytes *substitute = skerry_secret_filter_apply (self->rules, path, content, is_tracked);
-  g_auto (GStrv) aliases = skerry_aliases_find (self->aliases, path);
+  g_auto (GStrv) aliases = find_other_names (self, path);
 
   if (aliases == NULL || (substitute != NULL && g_bytes_get_size (substitute) == 0) ||
       g_strv_contains ((const char *const *) self->rules->let_in, path))
@@ -368,6 +397,7 @@ compare (SkerryCarrier *self, Step *step)
     }
   comparison->journal = self->journal;
   comparison->path = difference->path;
+  comparison->aliases = self->aliases;
   comparison->agreement = &step->agreement;
   comparison->user_wins = difference->user_wins && !step->goes_only_out;
   comparison->copy_wins = step->goes_only_out;
@@ -404,6 +434,25 @@ is_at_rest (const Batch *batch, SkerrySide side)
   return TRUE;
 }
 
+/* For a batch in which no file holds a change. */
+static gboolean
+was_left_by_reader (const Batch *batch, const Step *step)
+{
+  return S_ISREG (batch->steps[0].agreement.version.mode) && step->decision.action != SKERRY_ACTION_AGREE &&
+         !step->comparison.is_hidden && !step->agreement.hidden;
+}
+
+/* Reading a database makes an empty log and a shared index beside it, which SQLite can make anew. */
+static gboolean
+holds_change (const Batch *batch, Step *step, SkerrySide side)
+{
+  const SkerryHolding *holding = get_holding (step, side);
+
+  return holding->has_changed && step->decision.action != SKERRY_ACTION_AGREE &&
+         !g_str_has_suffix (step->difference->path, "-shm") &&
+         (step == batch->steps || holding->version.size > 0 || step->agreement.version.size > 0);
+}
+
 /* A log that is put beside another version of its database corrupts it. */
 static void
 decide_as_one (Batch *batch)
@@ -422,11 +471,10 @@ decide_as_one (Batch *batch)
   for (Step *step = batch->steps; step < batch->end; step++)
     if (step->is_settled)
       return;
-    /* The shared index changes when the database is only read, and SQLite makes it anew. */
-    else if (!g_str_has_suffix (step->difference->path, "-shm") && step->decision.action != SKERRY_ACTION_AGREE)
+    else
       {
-        changed[PROJECT] |= step->comparison.project.has_changed && !step->goes_only_out;
-        changed[COPY] |= step->comparison.copy.has_changed;
+        changed[PROJECT] |= holds_change (batch, step, PROJECT) && !step->goes_only_out;
+        changed[COPY] |= holds_change (batch, step, COPY);
       }
 
   SkerrySide destination = changed[COPY] && !changed[PROJECT] ? PROJECT : COPY;
@@ -445,6 +493,11 @@ decide_as_one (Batch *batch)
         decide (step);
         step->decision.is_conflict = destination == COPY && changed[COPY] && step->decision.action == SKERRY_ACTION_IN;
       }
+    /* Each side's readers keep their own, and are heard of again when they close it. */
+    else if (was_left_by_reader (batch, step) && (has_busy_file (batch, PROJECT) || has_busy_file (batch, COPY)))
+      step->is_over = step->is_settled = TRUE;
+    else if (was_left_by_reader (batch, step))
+      step->decision.is_conflict = FALSE;
 }
 
 static void
@@ -497,7 +550,7 @@ keep_for_user (SkerryCarrier *self, Step *step, SkerryWaitingKind kind)
   const SkerryHolding *copy = &step->comparison.copy;
 
   store (self, &copy->version, copy->bytes);
-  skerry_waiting_add (self->journal, kind, step->difference->path, &copy->version);
+  step->conflict = skerry_waiting_add (self->journal, kind, step->difference->path, &copy->version);
   self->has_changed = TRUE;
 }
 
@@ -651,7 +704,10 @@ note_full_folder (SkerryCarrier *self, Step *step)
   SkerryDifference *difference = step->difference;
   SkerrySide side = step->change.side;
 
-  if (difference->sides[!side].mode != 0)
+  /* What is in it has had its turn to go, so it never travels or is held. */
+  if (difference->sides[!side].mode != 0 && side == COPY && difference->attempts >= ATTEMPTS_TO_EMPTY)
+    put_off (self, step, COPY, ENOTEMPTY);
+  else if (difference->sides[!side].mode != 0)
     difference->user_wins = TRUE;
   /* It stays for the sake of what never travels, and the other side need not have it for that. */
   else if (step->goes_only_out || has_path_below (skerry_pending_get_opaque (self->pending, side), difference->path) ||
@@ -683,8 +739,9 @@ note_missing_folder (SkerryCarrier *self, Step *step)
 }
 
 static void
-receive_change (SkerryCarrier *self, Step *step)
+receive_change (Batch *batch, Step *step)
 {
+  SkerryCarrier *self = batch->carrier;
   SkerryFileState result;
   int status = skerry_endpoint_receive (self->ends[step->change.side], &result);
 
@@ -696,6 +753,9 @@ receive_change (SkerryCarrier *self, Step *step)
       skerry_journal_end_write (self->journal, step->change.write, status == 0);
       self->has_changed |= status == 0;
     }
+  /* The copy still has its version, and a log would be kept again at each try. A database's files are kept together. */
+  if (status != 0 && step->conflict != 0 && batch->kind != SKERRY_BATCH_DATABASE)
+    skerry_waiting_drop (self->journal, step->conflict);
 
   if (status == 0)
     note_change (self, step, &result);
@@ -719,7 +779,7 @@ change_side (Batch *batch, SkerrySide side, GError **error)
       send_change (self, step);
   for (Step *step = batch->steps; step < batch->end; step++)
     if (step->has_change && step->change.side == side)
-      receive_change (self, step);
+      receive_change (batch, step);
   return skerry_endpoint_check (self->ends[PROJECT], error) && skerry_endpoint_check (self->ends[COPY], error);
 }
 

@@ -72,7 +72,15 @@ must_be_held (const SkerryComparison *self, GBytes *content)
 {
   guint32 mode = self->copy.version.mode;
 
-  return mode != 0 && !S_ISDIR (mode) && skerry_hold_find_reason (self->path, mode, content) != NULL;
+  if (mode == 0 || S_ISDIR (mode))
+    return FALSE;
+
+  g_auto (GStrv) aliases = skerry_aliases_find (self->aliases, self->path);
+
+  for (char **alias = aliases; alias != NULL && *alias != NULL; alias++)
+    if (skerry_hold_find_reason (*alias, mode, content) != NULL)
+      return TRUE;
+  return skerry_hold_find_reason (self->path, mode, content) != NULL;
 }
 
 static SkerryDecision

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workspace/sync/skerry-aliases.h"
 #include "workspace/sync/skerry-baseline.h"
 
 /* The three-way comparison of one path. It changes nothing. */
@@ -21,6 +22,7 @@ typedef struct
 {
   SkerryJournal *journal;
   const char *path;
+  SkerryAliases *aliases;
   const SkerryAgreement *agreement;
   SkerryHolding project; /* For a secret, its substitute. */
   SkerryHolding copy;

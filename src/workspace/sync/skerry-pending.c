@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "workspace/sync/skerry-sqlite-files.h"
+
 struct _SkerryPending
 {
   const SkerryRules *rules;
@@ -173,7 +175,11 @@ skerry_pending_get_flow (SkerryPending *self, const char *path)
   g_autofree char *above = g_strdup (path);
   SkerryFlow flow = SKERRY_FLOW_BOTH;
   gboolean is_itself = TRUE;
+  g_autofree char *database = skerry_sqlite_dup_database (path);
 
+  /* The log of a database holds its data too, and corrupts another database. */
+  if (database != NULL && g_strv_contains ((const char *const *) self->rules->left_out, database))
+    return SKERRY_FLOW_NONE;
   for (char *end = above + strlen (above); end != NULL; end = strrchr (above, '/'), is_itself = FALSE)
     {
       *end = '\0';

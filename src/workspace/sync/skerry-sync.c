@@ -161,6 +161,7 @@ start_afresh_if_new (SkerrySync *self, guint64 identity)
     return;
   g_debug ("The copy of %s starts afresh", self->setup.project->folder);
   skerry_baseline_clear (journal);
+  skerry_waiting_orphan_held (journal);
   skerry_journal_run (journal, "DELETE FROM seeds", "");
   skerry_journal_set_number (journal, "copy", (gint64) identity);
   skerry_journal_set_number (journal, "copied", FALSE);
@@ -194,6 +195,35 @@ follow_links (SkerrySync *self)
   return TRUE;
 }
 
+/* What the sandbox removed while it was left out was not the user's, so it is copied in again. */
+static void
+refill_what_was_left_out (SkerrySync *self, GPtrArray *differences)
+{
+  SkerryJournal *journal = self->setup.journal;
+  g_autofree char *before = skerry_journal_dup_text (journal, "left-out");
+  g_autofree char *now = g_strjoinv ("\n", self->setup.rules->left_out);
+  g_auto (GStrv) paths = g_strsplit (before ?: "", "\n", -1);
+
+  if (g_str_equal (before ?: "", now))
+    return;
+  for (char **path = paths; *path != NULL; path++)
+    for (guint i = 0; i < differences->len; i++)
+      {
+        const SkerryDifference *difference = differences->pdata[i];
+
+        if (difference->sides[COPY].mode != 0 ||
+            !(g_str_equal (difference->path, *path) || skerry_path_is_below (difference->path, *path)) ||
+            skerry_pending_get_flow (self->pending, difference->path) == SKERRY_FLOW_NONE)
+          continue;
+
+        SkerryAgreement agreement = skerry_baseline_get (journal, difference->path);
+
+        skerry_journal_release (journal, &agreement.version.oid);
+        skerry_baseline_set (journal, difference->path, &(SkerryAgreement){ 0 });
+      }
+  skerry_journal_set_text (journal, "left-out", now);
+}
+
 static gboolean
 compare_listings (SkerrySync *self, guint64 free_space, GError **error)
 {
@@ -208,6 +238,7 @@ compare_listings (SkerrySync *self, guint64 free_space, GError **error)
 
   g_autoptr (GPtrArray) differences = skerry_pending_list (self->pending);
 
+  refill_what_was_left_out (self, differences);
   /* What was done to the old project is kept for the user, and not done to this one. */
   for (guint i = 0; is_other && i < differences->len; i++)
     ((SkerryDifference *) differences->pdata[i])->user_wins = TRUE;
