@@ -56,6 +56,15 @@ def test_what_the_user_has_staged_stays_staged(rig):
     assert sh(rig.project, "git log -1 --format=%s; git status --porcelain").splitlines() == ["agent", "M  src/b.txt"]
 
 
+def test_a_commit_takes_the_place_of_a_staged_file_only_if_it_builds_on_it(rig):
+    sh(rig.project, "echo user >a.txt; echo part >src/b.txt; git add -A; echo rest >>src/b.txt")
+    rig.sync()
+    sh(rig.copy, "echo agent >>a.txt; git commit -qam agent")
+    rig.sync()
+    assert sh(rig.project, "git status --porcelain; git show :src/b.txt").splitlines() == ["MM src/b.txt", "part"]
+    assert sh(rig.copy, "git status --porcelain") == ""
+
+
 def test_what_the_agent_has_staged_since_its_commit_stays_staged_inside(rig):
     commit(rig.copy, {"a.txt": "agent", "new": "new"})
     sh(rig.copy, "git rm -q new; git checkout -q HEAD~ a.txt")
@@ -195,3 +204,49 @@ def test_a_repository_that_the_sandbox_makes_comes_out_without_its_settings(rig,
         check_whole(clone)
         new.sync()
         assert sh(new.copy / "clone", "git remote") == "origin"
+
+
+def test_the_users_commits_on_no_branch_outlive_a_switch(rig):
+    sh(rig.project, "git switch -qd")
+    users = commit(rig.project, {"user": "user"})
+    rig.sync()
+    sh(rig.copy, "git switch -q main")
+    in_step(rig)
+    assert sh(rig.project, "git branch --show-current; git rev-parse --glob=refs/skerry").split() == ["main", users]
+
+    sh(rig.project, "git switch -qd HEAD~")
+    rig.sync()
+    sh(rig.copy, "git switch -q main")
+    in_step(rig)
+    assert sh(rig.project, "git rev-parse --glob=refs/skerry") == users
+
+
+def test_a_file_that_the_user_only_meant_to_add_is_as_committed(rig):
+    sh(rig.project, "echo n >new; echo l >later; git add -N new later")
+    rig.sync()
+    sh(rig.copy, "git commit -qm new new")
+    in_step(rig)
+    assert sh(rig.project, "git status --porcelain") == " A later"
+
+
+def test_a_file_added_on_a_branch_that_the_user_merges_later_lets_no_secret_in(rig):
+    sh(rig.copy, "git switch -qc topic")
+    commit(rig.copy, {".env.production": "PASSWORD=\n"})
+    sh(rig.copy, "git switch -q main")
+    rig.sync()
+    sh(rig.project, "git merge -q topic")
+    write(rig.project, {".env.production": SECRET})
+    rig.sync()
+    assert "hunter2" not in (rig.copy / ".env.production").read_text()
+
+
+def test_a_new_repository_cannot_have_a_substitute_in_place_of_a_secret(tmp_path):
+    with Rig(tmp_path, {"a": "a", ".env": SECRET}) as new:
+        new.tell("for-commands")
+        new.sync()
+        sh(new.copy, "git init -q; git add -Af; git commit -qm first")
+        assert "“.env”, which is hidden" in new.tell("after")["problem"]
+        assert not (new.project / ".git").exists()
+        sh(new.copy, "git rm -q --cached .env; git commit -q --amend -m first")
+        new.sync("after")
+        assert sh(new.project, "git ls-files") == "a"

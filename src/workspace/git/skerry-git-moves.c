@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "workspace/checkpoints/skerry-objects.h"
 #include "workspace/git/skerry-git-history.h"
 #include "workspace/git/skerry-git-subfolder.h"
 #include "workspace/git/skerry-git-tracked.h"
@@ -94,6 +95,40 @@ keep_former_tip (SkerryGitRound *round, const SkerryGitMove *move, GError **erro
          skerry_git_refs_keep (round->project.refs, "replaced", move->name, &former, error);
 }
 
+/* The commits that the user made on no branch would be left to the reflog when HEAD goes to one. */
+static gboolean
+keep_detached_head (SkerryGitRound *round, GError **error)
+{
+  GHashTable *values = skerry_git_refs_get_values (round->project.refs);
+  g_autoptr (GPtrArray) names = skerry_git_list_keys (values);
+  SkerryGitId head = skerry_git_id_parse (g_hash_table_lookup (values, "HEAD"), -1);
+  g_auto (SkerryGitSearch) search =
+      skerry_git_search_init (round->project.objects, round->project.shallow, MAX_SEARCHED, is_same_cb, &head);
+
+  for (guint i = 0; head.size != 0 && i < names->len && !skerry_git_id_set_get_mark (search.met, &head); i++)
+    {
+      SkerryGitId tip = skerry_git_ref_resolve (values, names->pdata[i]);
+
+      if (tip.size != 0 && !g_str_equal (names->pdata[i], "HEAD"))
+        skerry_git_search_add (&search, &tip, NULL);
+    }
+  return head.size == 0 || skerry_git_id_set_get_mark (search.met, &head) ||
+         skerry_git_refs_keep (round->project.refs, "replaced", "HEAD", &head, error);
+}
+
+/* For every ref, since the user may merge or check out any of them later. */
+static gboolean
+note_added (SkerryGitRound *round, const SkerryGitMove *move, const SkerryGitId *head, GError **error)
+{
+  SkerryGitId former = skerry_git_ref_resolve (skerry_git_refs_get_values (round->project.refs), move->name);
+  SkerryGitId commit = move->id;
+
+  if (!skerry_git_peel (round->project.objects, &commit, error))
+    return FALSE;
+  return commit.size == 0 || skerry_git_tracked_note_added (round->location, round->project.objects,
+                                                            former.size != 0 ? &former : head, &commit, error);
+}
+
 /* A reflog only helps, so a failure to write it stops nothing. */
 static void
 add_to_log (SkerryGitRound *round, const char *name, const SkerryGitId *from, const SkerryGitId *to)
@@ -130,6 +165,54 @@ list_files (SkerryGitRound *round, const SkerryGitId *commit, const SkerryGitInd
   return files;
 }
 
+/* Whether the user staged the very file that the sandbox then edited or removed. The journal has that version. */
+static gboolean
+was_overtaken (SkerryGitRound *round, const SkerryGitEntry *entry)
+{
+  const char *name = skerry_git_strip_folder (entry->path, round->location->prefix);
+  g_autofree char *path = name != NULL ? skerry_git_join (round->path, name) : NULL;
+  g_autoptr (GBytes) content =
+      path != NULL ? skerry_git_store_read (round->project.objects, &entry->id, SKERRY_GIT_BLOB, NULL) : NULL;
+  git_oid oid;
+
+  if (content == NULL)
+    return FALSE;
+  skerry_oid_compute (g_bytes_get_data (content, NULL), g_bytes_get_size (content), &oid);
+  return skerry_journal_run (round->setup->journal, "SELECT 1 FROM writes WHERE old_oid = ? AND path = ?", "op", &oid,
+                             path) != 0;
+}
+
+static gboolean
+is_same_file (const SkerryGitEntry *a, const SkerryGitEntry *b)
+{
+  return a == NULL || b == NULL ? a == b : a->mode == b->mode && skerry_git_id_equal (&a->id, &b->id);
+}
+
+/* @index without what the commits from @before to @after have built on. If that stayed staged, the user's next commit
+ * would take part of them back. */
+static SkerryGitIndex *
+unstage_overtaken (SkerryGitRound *round, const SkerryGitIndex *index, const SkerryGitIndex *before,
+                   const SkerryGitIndex *after)
+{
+  SkerryGitIndex *rest = skerry_git_index_new (index->id_size);
+
+  for (guint i = 0; i < index->entries->len; i++)
+    {
+      const SkerryGitEntry *entry = &g_array_index (index->entries, SkerryGitEntry, i);
+      const SkerryGitEntry *old = skerry_git_index_find (before, entry->path);
+      const SkerryGitEntry *new = skerry_git_index_find (after, entry->path);
+
+      if (entry->flags == SKERRY_GIT_ENTRY_INTENDED && new != NULL)
+        entry = old;
+      else if (entry->flags == 0 && !is_same_file (entry, old) && !is_same_file (entry, new) &&
+               !is_same_file (old, new) && was_overtaken (round, entry))
+        entry = old;
+      if (entry != NULL)
+        skerry_git_index_append (rest, entry);
+    }
+  return rest;
+}
+
 typedef struct
 {
   GBytes *content;
@@ -145,11 +228,12 @@ plan_index (SkerryGitRound *round, GArray *changes, const SkerryGitId *from, con
   g_autoptr (SkerryGitIndex) before = index != NULL ? list_files (round, from, index, error) : NULL;
   g_autoptr (SkerryGitIndex) after = before != NULL ? list_files (round, to, index, error) : NULL;
 
-  if (after == NULL || !skerry_git_tracked_note_added (round->location, before, after, error))
+  if (after == NULL)
     return FALSE;
   skerry_git_index_drop_doubtful (index);
 
-  g_autoptr (SkerryGitIndex) merged = skerry_git_index_apply (index, before, after, TRUE);
+  g_autoptr (SkerryGitIndex) staged = unstage_overtaken (round, index, before, after);
+  g_autoptr (SkerryGitIndex) merged = skerry_git_index_apply (staged, before, after, TRUE);
   /* Not the file itself, which may lean on others that git removes. */
   g_autoptr (GBytes) former = index->state.mode != 0 ? skerry_git_index_print (index, NULL) : NULL;
 
@@ -213,10 +297,11 @@ make_locked (SkerryGitRound *round, GArray *moves, const char *branch, GError **
   if (moves_commit && round->location->top != NULL && from.size != 0 &&
       !skerry_git_subfolder_check_move (round, &from, &to, error))
     return FALSE;
-  if (!check_unlocked (round, moves, error))
+  if (!check_unlocked (round, moves, error) || (branch != NULL && !keep_detached_head (round, error)))
     return FALSE;
   for (guint i = 0; i < moves->len; i++)
-    if (!keep_former_tip (round, &g_array_index (moves, SkerryGitMove, i), error))
+    if (!keep_former_tip (round, &g_array_index (moves, SkerryGitMove, i), error) ||
+        !note_added (round, &g_array_index (moves, SkerryGitMove, i), &from, error))
       return FALSE;
   if (moves_commit && !plan_index (round, changes, &from, &to, &index, error))
     return FALSE;

@@ -12,6 +12,6 @@ typedef struct
 } SkerryGitMove;
 
 /* Blocks. Moves the refs in @moves, an array of SkerryGitMove, and makes HEAD name @branch unless that is NULL. If HEAD
- * then leads to another commit, the index follows, but for what the user has staged. Commits that a branch no longer
- * leads to are kept under another ref. */
+ * then leads to another commit, the index follows, but for what the user has staged. Commits that a branch or HEAD no
+ * longer leads to are kept under another ref. */
 gboolean skerry_git_moves_make (SkerryGitRound *round, GArray *moves, const char *branch, GError **error);

@@ -263,6 +263,26 @@ write_new_files (SkerryGitRound *round, const SkerryGitFolder *folder, const cha
          skerry_git_folder_write_text (folder, "HEAD", SKERRY_STAMP_ABSENT, head_text, error);
 }
 
+static gboolean
+is_below_cb (gpointer path, gpointer value, gpointer folder)
+{
+  return skerry_git_strip_folder (path, folder) != NULL;
+}
+
+/* The history is only read if the repository's folder has a hidden file. */
+static gboolean
+check_history (SkerryGitRound *round, const SkerryGitId *tip, SkerryGitSearch *search, GError **error)
+{
+  SkerryGitId commit = *tip;
+
+  if (!g_hash_table_find (round->setup->hidden, is_below_cb, (gpointer) round->path))
+    return TRUE;
+  g_array_set_size (search->found, 0);
+  return skerry_git_peel (round->copy.objects, &commit, error) &&
+         (commit.size == 0 || skerry_git_search_add (search, &commit, error)) &&
+         check_hidden_files (round, search->found, error);
+}
+
 gboolean
 skerry_git_publish_repository (SkerryGitRound *round, const SkerryGitFolder *files, GError **error)
 {
@@ -273,6 +293,8 @@ skerry_git_publish_repository (SkerryGitRound *round, const SkerryGitFolder *fil
   g_autoptr (SkerryGitStore) store =
       skerry_git_store_new (skerry_git_store_get_id_size (round->copy.objects), TRUE, round->setup->cancellable);
   g_autoptr (SkerryGitWalk) walk = skerry_git_walk_new (round->copy.objects, store, round->copy.shallow, 0);
+  g_auto (SkerryGitSearch) search =
+      skerry_git_search_init (round->copy.objects, round->copy.shallow, G_MAXUINT, NULL, NULL);
   const char *head = g_hash_table_lookup (own, "HEAD");
   const char *branch = skerry_git_ref_get_target (head);
 
@@ -285,7 +307,8 @@ skerry_git_publish_repository (SkerryGitRound *round, const SkerryGitFolder *fil
       gboolean comes_out = g_str_has_prefix (names->pdata[i], SKERRY_GIT_BRANCHES) ||
                            g_str_has_prefix (names->pdata[i], SKERRY_GIT_TAGS);
 
-      if (comes_out && id.size != 0 && !skerry_git_walk_add (walk, &id, SKERRY_GIT_NONE, error))
+      if (comes_out && id.size != 0 &&
+          (!skerry_git_walk_add (walk, &id, SKERRY_GIT_NONE, error) || !check_history (round, &id, &search, error)))
         return FALSE;
     }
   g_ptr_array_add (objects, skerry_git_folder_new_child (folder, "objects"));

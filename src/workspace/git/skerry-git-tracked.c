@@ -109,28 +109,42 @@ skerry_git_tracked_has_any (SkerryGitTracked *self)
   return FALSE;
 }
 
+typedef struct
+{
+  SkerryGitIdSet *known;
+  GString *list;
+} Additions;
+
+static gboolean
+changed_cb (const char *path, guint32 old_mode, const SkerryGitId *old_id, guint32 mode, const SkerryGitId *id,
+            gpointer user_data)
+{
+  Additions *additions = user_data;
+  SkerryGitId digest = old_mode == 0 ? digest_path (path) : (SkerryGitId){ 0 };
+
+  if (digest.size != 0 && !skerry_git_id_set_get_mark (additions->known, &digest))
+    g_string_append_printf (additions->list, "%s\n", skerry_git_id_print (&digest).text);
+  return additions->list->len <= SKERRY_GIT_MAX_TEXT_SIZE;
+}
+
 gboolean
-skerry_git_tracked_note_added (const SkerryGitLocation *location, const SkerryGitIndex *before,
-                               const SkerryGitIndex *after, GError **error)
+skerry_git_tracked_note_added (const SkerryGitLocation *location, SkerryGitStore *store, const SkerryGitId *before,
+                               const SkerryGitId *after, GError **error)
 {
   g_autoptr (SkerryGitIdSet) known = skerry_git_id_set_new ();
   g_autofree char *text = NULL;
+  SkerryGitId old_tree = before->size != 0 ? skerry_git_read_commit (store, before, NULL, NULL) : *before;
+  SkerryGitId new_tree = skerry_git_read_commit (store, after, NULL, error);
   guint64 stamp;
 
-  if (!skerry_git_folder_read_text (location->common, ADDED_FILE, &text, &stamp, error))
+  if (new_tree.size == 0 || !skerry_git_folder_read_text (location->common, ADDED_FILE, &text, &stamp, error))
     return FALSE;
 
   g_autoptr (GString) list = g_string_new (text);
   gsize length = list->len;
 
   add_digests (known, text);
-  for (guint i = 0; i < after->entries->len; i++)
-    {
-      const char *path = g_array_index (after->entries, SkerryGitEntry, i).path;
-      SkerryGitId digest = skerry_git_index_find (before, path) == NULL ? digest_path (path) : (SkerryGitId){ 0 };
-
-      if (digest.size != 0 && !skerry_git_id_set_get_mark (known, &digest))
-        g_string_append_printf (list, "%s\n", skerry_git_id_print (&digest).text);
-    }
+  if (!skerry_git_compare_trees (store, &old_tree, &new_tree, "", changed_cb, &(Additions){ known, list }, error))
+    return FALSE;
   return list->len == length || skerry_git_folder_write_text (location->common, ADDED_FILE, stamp, list->str, error);
 }

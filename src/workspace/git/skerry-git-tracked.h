@@ -18,7 +18,7 @@ gboolean skerry_git_tracked_contains (SkerryGitTracked *self, const SkerryGitFol
 /* Whether the index has any file of a project that is a subfolder. */
 gboolean skerry_git_tracked_has_any (SkerryGitTracked *self);
 
-/* Blocks. Notes the paths that @after has and @before lacks as added by a sandbox. The note is in the repository, so
- * that every sandbox on it knows. */
-gboolean skerry_git_tracked_note_added (const SkerryGitLocation *location, const SkerryGitIndex *before,
-                                        const SkerryGitIndex *after, GError **error);
+/* Blocks. Notes the paths that the commit @after has and @before, which may be nothing, lacks as added by a sandbox.
+ * The note is in the repository, so that every sandbox on it knows. */
+gboolean skerry_git_tracked_note_added (const SkerryGitLocation *location, SkerryGitStore *store,
+                                        const SkerryGitId *before, const SkerryGitId *after, GError **error);
