@@ -163,7 +163,7 @@ check_reftable (const guint8 *data, gsize size)
   g_autoptr (GBytes) table = g_bytes_new_static (data, size);
   g_autoptr (GHashTable) values = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GByteArray) example = fuzz_example_new (fuzz_git_reftable.examples[0]);
-  gboolean is_whole = skerry_git_reftable_apply (table, ID_SIZE, values);
+  gboolean is_whole = skerry_git_reftable_apply (table, ID_SIZE, values, &(gssize){ 1024 * 1024 });
 
   if (size == example->len && memcmp (data, example->data, size) == 0)
     {

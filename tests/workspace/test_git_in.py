@@ -258,6 +258,20 @@ def test_a_broken_repository_is_back_at_the_next_barrier(rig):
         assert sh(rig.copy, "git rev-list --objects --all --missing=print | grep -c '^?' || true") == "0", damage
 
 
+def test_small_files_that_describe_huge_things_are_passed_over(rig):
+    rig.sync()
+    before = describe(rig.project)
+    write(rig.copy, {".git/config": '[a "' + "b" * 100_000 + '"]\n' + "c\n" * 1_000_000})
+    in_step(rig)
+
+    head, tree = sh(rig.copy, "git rev-parse HEAD HEAD^{tree}").split()
+    text = f"tree {tree}\n" + f"parent {head}\n" * 2000 + "author A <a> 1 +0000\ncommitter A <a> 1 +0000\n\nx\n"
+    sh(rig.copy, "git branch wide $(git hash-object -w -t commit --stdin)", input=text.encode())
+    rig.sync()
+    assert listed(rig) == []
+    assert describe(rig.project) == before
+
+
 def test_a_repository_that_the_user_makes_or_removes_later_is_followed(tmp_path):
     with Rig(tmp_path, {"a": "a"}) as rig:
         rig.sync()

@@ -2,6 +2,9 @@
 
 #include "workspace/git/skerry-git-id.h"
 
+/* Each key repeats its section's name, so a short file can describe any amount of memory. */
+#define MAX_KEY_BYTES ((gsize) 16 * 1024 * 1024)
+
 typedef struct
 {
   char *key;
@@ -11,6 +14,7 @@ typedef struct
 struct _SkerryGitConfig
 {
   GPtrArray *settings;
+  gsize key_bytes; /* Of those that were parsed. */
 };
 
 static const char *const harmless_keys[] = {
@@ -153,7 +157,8 @@ parse_setting (SkerryGitConfig *self, const char *at, const GString *section)
   g_autoptr (GString) key = g_string_append_c (g_string_new (section->str), '.');
   g_autoptr (GString) value = g_string_new (NULL);
 
-  if (!g_ascii_isalpha (*at) || section->len == 0)
+  self->key_bytes += key->len + sizeof (Setting);
+  if (!g_ascii_isalpha (*at) || section->len == 0 || self->key_bytes > MAX_KEY_BYTES)
     return NULL;
   while (g_ascii_isalnum (*at) || *at == '-')
     g_string_append_c (key, g_ascii_tolower (*at++));
@@ -171,7 +176,7 @@ parse_setting (SkerryGitConfig *self, const char *at, const GString *section)
 SkerryGitConfig *
 skerry_git_config_parse (const char *text)
 {
-  g_autoptr (SkerryGitConfig) self = g_new (SkerryGitConfig, 1);
+  g_autoptr (SkerryGitConfig) self = g_new0 (SkerryGitConfig, 1);
   g_autoptr (GString) section = g_string_new (NULL);
   const char *at = text ?: "";
 

@@ -15,6 +15,7 @@
 
 /* What a listing holds takes memory here, so there is an end to it. */
 #define MAX_LISTED 2000000
+#define MAX_LISTED_BYTES ((gsize) 256 * 1024 * 1024)
 #define MAX_LINE_SIZE 8192
 /* A temporary copy leaves this much of the disk free. */
 #define SPARE_SPACE ((guint64) 512 * 1024 * 1024)
@@ -107,6 +108,7 @@ typedef struct
   const char *folder;
   GHashTable *entries;
   gboolean with_folders;
+  gsize path_bytes;
 } Listing;
 
 static void
@@ -115,7 +117,8 @@ entry_cb (const char *path, const SkerryFileState *state, gpointer user_data)
   Listing *listing = user_data;
   const char *name = skerry_git_strip_folder (path, listing->folder);
 
-  if (name != NULL && (listing->with_folders || S_ISREG (state->mode)) &&
+  listing->path_bytes += strlen (path);
+  if (name != NULL && listing->path_bytes <= MAX_LISTED_BYTES && (listing->with_folders || S_ISREG (state->mode)) &&
       g_hash_table_size (listing->entries) <= MAX_LISTED)
     g_hash_table_insert (listing->entries, g_strdup (name), g_memdup2 (state, sizeof *state));
 }
@@ -125,12 +128,13 @@ list (const SkerryGitFolder *self, const char *name, gboolean with_folders, GErr
 {
   g_autofree char *path = skerry_git_join (self->path, name);
   g_autoptr (GHashTable) entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  int status = skerry_endpoint_list (self->end, path, entry_cb, &(Listing){ self->path, entries, with_folders });
+  Listing listing = { self->path, entries, with_folders };
+  int status = skerry_endpoint_list (self->end, path, entry_cb, &listing);
 
   /* git removes the folders that it has emptied, also in the middle of a listing. */
   if (is_absence (status))
     status = 0;
-  if (g_hash_table_size (entries) > MAX_LISTED)
+  if (g_hash_table_size (entries) > MAX_LISTED || listing.path_bytes > MAX_LISTED_BYTES)
     status = EFBIG;
   return skerry_git_folder_check (self, name, status, error) ? g_steal_pointer (&entries) : NULL;
 }

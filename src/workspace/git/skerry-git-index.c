@@ -4,7 +4,7 @@
 
 #define MAX_FILE_SIZE ((gsize) 1024 * 1024 * 1024)
 #define MAX_ENTRIES 5000000
-#define MAX_PATH_BYTES ((gsize) 1024 * 1024 * 1024)
+#define MAX_PATH_BYTES ((gsize) 512 * 1024 * 1024)
 #define HEADER_SIZE 12
 #define N_DETAILS (sizeof (SkerryFileDetails) / 4)
 #define LENGTH_MASK 0xfff
@@ -41,6 +41,7 @@ skerry_git_index_append (SkerryGitIndex *self, const SkerryGitEntry *entry)
   SkerryGitEntry copy = *entry;
 
   copy.path = g_string_chunk_insert (self->paths, entry->path);
+  self->path_bytes += strlen (entry->path);
   g_array_append_val (self->entries, copy);
 }
 
@@ -142,7 +143,6 @@ parse_file (GBytes *content, gsize id_size, Input *link)
   g_autoptr (GString) path = g_string_new (NULL);
   gsize size;
   const guint8 *data = g_bytes_get_data (content, &size);
-  gsize path_bytes = 0;
 
   if (size < HEADER_SIZE + id_size || memcmp (data, "DIRC", 4) != 0)
     return NULL;
@@ -153,8 +153,8 @@ parse_file (GBytes *content, gsize id_size, Input *link)
 
   if (version < 2 || version > 4 || count > MAX_ENTRIES)
     return NULL;
-  for (guint32 i = 0; i < count; i++, path_bytes += path->len)
-    if (path_bytes > MAX_PATH_BYTES || !parse_entry (self, &input, version, path))
+  for (guint32 i = 0; i < count; i++)
+    if (self->path_bytes > MAX_PATH_BYTES || !parse_entry (self, &input, version, path))
       return NULL;
   while (input.at < input.end)
     {
@@ -265,7 +265,7 @@ add_file_cb (const char *path, guint32 old_mode, const SkerryGitId *old_id, guin
   if ((mode & 0170000) == 0100000)
     mode = SKERRY_GIT_MODE_FILE | (mode & 0100 ? 0111 : 0);
   skerry_git_index_append (self, &(SkerryGitEntry){ path, mode, 0, *id });
-  return self->entries->len <= MAX_ENTRIES;
+  return self->entries->len <= MAX_ENTRIES && self->path_bytes <= MAX_PATH_BYTES;
 }
 
 static gboolean

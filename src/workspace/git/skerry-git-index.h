@@ -29,6 +29,7 @@ typedef struct
   GArray *entries; /* SkerryGitEntry, by path and stage. */
   GStringChunk *paths;
   SkerryFileState state; /* Of the file that it was read from. */
+  gsize path_bytes;
 } SkerryGitIndex;
 
 SkerryGitIndex *skerry_git_index_new (gsize id_size);

@@ -1,5 +1,8 @@
 #include "workspace/git/skerry-git-object.h"
 
+/* A search keeps every parent in memory, and a million of the same pack into a few kilobytes. */
+#define MAX_PARENTS 1024
+
 SkerryGitTreeIter
 skerry_git_tree_iter (GBytes *tree, gsize id_size)
 {
@@ -112,11 +115,11 @@ take_tree_and_parents (Lines *lines, gsize id_size, GArray *parents)
 {
   SkerryGitId tree = take_id (lines, "tree ");
 
-  while (take_line (lines, "parent "))
+  for (guint count = 0; take_line (lines, "parent "); count++)
     {
       SkerryGitId parent = skerry_git_id_parse (lines->value, (gssize) lines->length);
 
-      if (parent.size != id_size)
+      if (parent.size != id_size || count == MAX_PARENTS)
         return (SkerryGitId){ 0 };
       if (parents != NULL)
         g_array_append_val (parents, parent);

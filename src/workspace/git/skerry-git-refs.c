@@ -177,6 +177,8 @@ static gboolean
 read_tables (SkerryGitRefs *self, const SkerryGitFolder *folder, GError **error)
 {
   g_autofree char *list = NULL;
+  /* A name only says how it differs from the one before, so a small table can describe gigabytes. */
+  gssize room = SKERRY_GIT_MAX_TEXT_SIZE;
 
   if (!skerry_git_folder_read_text (folder, "reftable/tables.list", &list, NULL, error))
     return FALSE;
@@ -190,7 +192,7 @@ read_tables (SkerryGitRefs *self, const SkerryGitFolder *folder, GError **error)
         return FALSE;
       if (table == NULL)
         return skerry_git_folder_check (folder, name, ESTALE, error);
-      if (!skerry_git_reftable_apply (table, self->id_size, self->values))
+      if (!skerry_git_reftable_apply (table, self->id_size, self->values, &room))
         return skerry_git_fail_damaged (name, error);
     }
   return TRUE;

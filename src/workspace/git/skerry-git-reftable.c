@@ -57,7 +57,7 @@ apply_record (const guint8 *at, const guint8 *end, gsize id_size, GString *name,
 }
 
 gboolean
-skerry_git_reftable_apply (GBytes *table, gsize id_size, GHashTable *values)
+skerry_git_reftable_apply (GBytes *table, gsize id_size, GHashTable *values, gssize *room)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (table, &size);
@@ -65,6 +65,7 @@ skerry_git_reftable_apply (GBytes *table, gsize id_size, GHashTable *values)
 
   if (size < 32 || memcmp (data, "REFT", 4) != 0 || (data[4] != 1 && data[4] != 2))
     return FALSE;
+  *room -= (gssize) size;
 
   /* The blocks of refs come first, and the first of them counts the file's header as its own. */
   for (gsize start = 0, at = data[4] == 1 ? 24 : 28; at + BLOCK_HEADER_SIZE <= size && data[at] == 'r'; start = at)
@@ -79,12 +80,13 @@ skerry_git_reftable_apply (GBytes *table, gsize id_size, GHashTable *values)
 
       if (restarts > end - at - BLOCK_HEADER_SIZE)
         return FALSE;
-      while (record != NULL && record < data + end - restarts)
+      for (; record != NULL && record < data + end - restarts && *room >= 0;
+           *room -= (gssize) (name->len + 2 * id_size))
         record = apply_record (record, data + end - restarts, id_size, name, values);
-      if (record == NULL)
+      if (record == NULL || *room < 0)
         return FALSE;
       for (at = end; at < size && data[at] == '\0';)
         at++;
     }
-  return TRUE;
+  return *room >= 0;
 }

@@ -75,6 +75,9 @@ skerry_git_repository_rest (SkerryGitRepository *self)
   g_clear_pointer (&self->location, skerry_git_location_free);
   if (self->project_objects != NULL)
     skerry_git_store_rest (self->project_objects);
+  /* A sandbox can make many repositories, and each pack that is kept holds mappings and disk space. */
+  if (!self->is_users)
+    g_clear_pointer (&self->copy_objects, skerry_git_store_free);
   if (self->copy_objects != NULL)
     skerry_git_store_rest (self->copy_objects);
 }

@@ -12,6 +12,10 @@
 #define MAX_CHAIN 4096
 /* What may be unpacked from a sandbox between two refreshes. A few bytes of deltas can describe terabytes. */
 #define UNTRUSTED_BUDGET (G_GUINT64_CONSTANT (16) * 1024 * 1024 * 1024)
+/* What a read takes from that at least, so that there is also an end to reading small objects again and again. */
+#define MIN_READ_COST ((guint64) 512)
+/* Each takes two mappings, and the whole program fails when it has used up the kernel's 65,530. */
+#define MAX_UNTRUSTED_PACKS 10000
 #define N_CACHE_SLOTS 32768
 #define MAX_CACHE_SIZE ((gsize) 96 * 1024 * 1024)
 /* After so many loose objects were fetched one by one, all the small ones are fetched at once. */
@@ -236,6 +240,8 @@ add_pack (SkerryGitStore *self, const SkerryGitFolder *folder, GHashTable *files
 
   if (index == NULL)
     return TRUE;
+  if (!self->is_trusted && self->packs->len == MAX_UNTRUSTED_PACKS)
+    return skerry_git_folder_check (folder, "pack", EMFILE, error);
 
   Pack *pack = take_known_pack (known, name, data->size, index->stamp);
   gboolean is_new = pack == NULL;
@@ -513,6 +519,8 @@ unpack (SkerryGitStore *self, const Pack *pack, guint32 position, SkerryGitType 
   g_autoptr (GBytes) content = NULL;
 
   *type = follow_chain (self, pack, position, chain, &content);
+  if (chain->len == 0)
+    spend (self, content);
   for (guint i = chain->len; i-- > 0 && *type != SKERRY_GIT_NONE;)
     {
       const Link *link = &g_array_index (chain, Link, i);
@@ -565,6 +573,12 @@ skerry_git_store_read (SkerryGitStore *store, const SkerryGitId *id, SkerryGitTy
     return NULL;
   if (invented != NULL && invented->type == type)
     return g_bytes_ref (invented->content);
+  if (self->budget < MIN_READ_COST)
+    {
+      fail_to_read (self, id, error);
+      return NULL;
+    }
+  self->budget -= MIN_READ_COST;
   if (pack != NULL)
     {
       if (skerry_git_pack_get_data (pack, error) == NULL)
