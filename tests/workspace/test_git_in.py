@@ -241,6 +241,15 @@ def test_a_lock_inside_is_respected_and_one_that_skerry_left_is_cleared(rig):
     assert not (rig.project / ".git/HEAD.lock").exists()
 
 
+def test_the_lock_of_a_git_that_was_killed_is_cleared_only_inside(rig):
+    rig.sync()
+    commit(rig.project, {"new": "new"})
+    for folder in (rig.copy, rig.project):
+        sh(folder, "cp .git/index .git/index.lock; touch -d '1 hour ago' .git/index.lock")
+    in_step(rig)
+    assert (rig.project / ".git/index.lock").exists()
+
+
 def test_a_broken_repository_is_back_at_the_next_barrier(rig):
     commit(rig.project, {f"d/{number}": str(number) for number in range(120)})
     rig.sync()

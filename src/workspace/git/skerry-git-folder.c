@@ -21,6 +21,8 @@
 #define SPARE_SPACE ((guint64) 512 * 1024 * 1024)
 #define LOCK_TEXT "Locked by Skerry"
 #define ABANDONED_LOCK_SECONDS 30
+/* git holds a lock for as long as a hook runs. */
+#define ABANDONED_GIT_LOCK_SECONDS (10 * 60)
 
 char *
 skerry_git_join (const char *folder, const char *name)
@@ -346,16 +348,18 @@ skerry_git_folder_remove_tree (const SkerryGitFolder *self, const char *name)
 
 /* Returns FALSE if the lock is one of Skerry's and has to stay, since another sandbox may be using it. */
 static gboolean
-clear_lock (const SkerryGitFolder *self, const char *lock)
+clear_lock (const SkerryGitFolder *self, const char *lock, gboolean also_gits)
 {
   g_autoptr (GBytes) content = NULL;
-  SkerryFileState state;
+  SkerryFileState state = { 0 };
 
   skerry_git_folder_read (self, lock, sizeof LOCK_TEXT, &content, &state, NULL);
 
   g_autofree char *text = dup_text (content);
   gint64 age = g_get_real_time () / G_USEC_PER_SEC - state.modified / 1000 / G_USEC_PER_SEC;
 
+  if (also_gits && state.mode != 0 && age > ABANDONED_GIT_LOCK_SECONDS)
+    return skerry_git_folder_write (self, lock, state.stamp, NULL, NULL);
   return g_strcmp0 (text, LOCK_TEXT) != 0 ||
          (age > ABANDONED_LOCK_SECONDS && skerry_git_folder_write (self, lock, state.stamp, NULL, NULL));
 }
@@ -367,7 +371,7 @@ skerry_git_folder_check_unlocked (const SkerryGitFolder *self, const char *name,
 
   if (skerry_git_folder_stat (self, lock).mode == 0)
     return TRUE;
-  clear_lock (self, lock);
+  clear_lock (self, lock, FALSE);
   return skerry_git_folder_check (self, lock, skerry_git_folder_stat (self, lock).mode != 0 ? EBUSY : 0, error);
 }
 
@@ -402,7 +406,7 @@ skerry_git_folder_replace (const SkerryGitFolder *self, const char *name, guint6
 }
 
 gboolean
-skerry_git_folder_clear_locks (const SkerryGitFolder *self)
+skerry_git_folder_clear_locks (const SkerryGitFolder *self, gboolean also_gits)
 {
   static const char *const locks[] = { "index.lock", "HEAD.lock", "config.lock", "packed-refs.lock" };
   g_autoptr (GHashTable) refs = skerry_git_folder_list (self, "refs", NULL);
@@ -413,9 +417,9 @@ skerry_git_folder_clear_locks (const SkerryGitFolder *self)
   if (refs == NULL)
     return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (locks); i++)
-    are_clear &= clear_lock (self, locks[i]);
+    are_clear &= clear_lock (self, locks[i], also_gits);
   for (g_hash_table_iter_init (&iter, refs); g_hash_table_iter_next (&iter, &name, NULL);)
     if (g_str_has_suffix (name, ".lock"))
-      are_clear &= clear_lock (self, name);
+      are_clear &= clear_lock (self, name, also_gits);
   return are_clear;
 }

@@ -69,5 +69,6 @@ void skerry_git_folder_unlock (const SkerryGitFolder *self, const char *name);
 /* Blocks. Writes under that lock. */
 gboolean skerry_git_folder_replace (const SkerryGitFolder *self, const char *name, guint64 expected, GBytes *content,
                                     GError **error);
-/* Blocks. Removes the locks that a Skerry left behind. Returns FALSE if one is too new to tell. */
-gboolean skerry_git_folder_clear_locks (const SkerryGitFolder *self);
+/* Blocks. Removes the locks that a Skerry left behind. Returns FALSE if one is too new to tell. @also_gits, which is
+ * only for the copy, removes very old ones of any program. */
+gboolean skerry_git_folder_clear_locks (const SkerryGitFolder *self, gboolean also_gits);

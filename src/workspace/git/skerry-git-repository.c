@@ -421,10 +421,10 @@ bring_in_step (SkerryGitRepository *self, SkerryGitRound *round, gboolean publis
 static gboolean
 clear_locks (SkerryGitRepository *self, const SkerryGitRound *round)
 {
-  gboolean are_clear = skerry_git_folder_clear_locks (round->copy_folder);
+  gboolean are_clear = skerry_git_folder_clear_locks (round->copy_folder, FALSE);
 
-  are_clear &= skerry_git_folder_clear_locks (self->location->own);
-  return skerry_git_folder_clear_locks (self->location->common) && are_clear;
+  are_clear &= skerry_git_folder_clear_locks (self->location->own, FALSE);
+  return skerry_git_folder_clear_locks (self->location->common, FALSE) && are_clear;
 }
 
 /* Writing to a repository that the sandbox has made in another format would only break it. */
@@ -464,6 +464,9 @@ follow (SkerryGitRepository *self, SkerryGitRound *round, gboolean publishes, GE
     forget (round);
   if ((!is_whole && !prepare_copy (round->copy_folder, error)) || (!is_marked && !set_mark (round, error)))
     return FALSE;
+  /* A git that was killed with its command or its sandbox leaves a lock where the user cannot see it. */
+  if (self->n_failures > 0)
+    skerry_git_folder_clear_locks (round->copy_folder, TRUE);
   if (!self->has_clear_locks)
     self->has_clear_locks = clear_locks (self, round);
   self->is_due_at_barrier |= !self->has_clear_locks;
