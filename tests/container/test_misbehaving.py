@@ -6,26 +6,16 @@ from support.world import docker, inspect, wait_for
 HELPER = "io.github.skerry.helper"
 
 
-def replace_program(container, path, script):
-    """As the sandbox's own user can on a rootless engine."""
-    docker("exec", "-i", "--user", "0", container, "sh", "-c", f"rm {path}; sed '' >{path}; chmod +x {path}",
-           input=f"#!/bin/sh\n{script}\n")
-
-
 def test_stop_does_not_wait_for_a_container_that_never_answers(service):
-    project = service.world.project("hangs", {".env": "A=1\n"})
-    container = service.api.create("hangs", project, network="offline", hiddenFiles={".env": ""})["containerId"]
-    replace_program(container, "/bin/cat", "touch /tmp/asked; exec sleep 3600")
-    service.restart()
-    wait_for(lambda: docker("exec", container, "ls", "/tmp/asked", check=False), "Skerry to ask for the mount table")
+    project = service.world.project("hangs")
+    container = service.api.create("hangs", project, network="offline")["containerId"]
+    service.api.exec("hangs", "true")
+    docker("exec", container, "sh", "-c", "pkill -STOP -x sync && touch late")
     service.api.stop("hangs")
     assert not inspect(container)["State"]["Running"] and not service.api.info("hangs").get("problem")
-
-    # Left alone, the question is given up, and the sandbox is usable.
-    service.stop()
-    docker("start", container)
-    service.start()
-    wait_for(lambda: service.api.request("POST", "/sandboxes/hangs/exec", {"command": "true"})[0] == 200, "the link")
+    assert not (project / "late").exists()
+    service.api.start("hangs")
+    assert (project / "late").exists()
     service.api.delete("hangs")
 
 
