@@ -1,10 +1,14 @@
 """Let the Agent Commit: what reaches the project's repository, and what never does."""
 import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from support.git import all_objects, check_whole, commit, describe, in_step, listed, sh
 from support.rig import Rig, read_tree, write
+from support.world import wait_for
 
 SECRET = "PASSWORD=hunter2hunter2\n"
 
@@ -102,6 +106,17 @@ def test_commits_wait_while_the_users_git_is_at_work(rig, obstacle):
     (rig.project / ".git" / obstacle).unlink()
     in_step(rig)
     assert sh(rig.project, "git log -1 --format=%s; git status --porcelain") == "waits"
+
+
+def test_no_lock_stays_in_the_users_repository_when_the_sync_is_cut_off(rig):
+    sh(rig.copy, "seq -f 'create refs/heads/%g HEAD' 500 | git update-ref --stdin")
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(rig.tell, "after")
+        wait_for(lambda: (rig.project / ".git/refs/heads/1").exists(), "the first branch")
+        for relay in Path(f"/proc/{rig.driver.pid}/task/{rig.driver.pid}/children").read_text().split():
+            os.kill(int(relay), signal.SIGKILL)
+        answer.result()
+    assert sh(rig.project, "find .git -name '*.lock'") == ""
 
 
 def put(rig, kind, content):

@@ -285,7 +285,7 @@ skerry_git_folder_write (const SkerryGitFolder *self, const char *name, guint64 
   g_autofree char *path = skerry_git_join (self->path, name);
   SkerryFileState state = { S_IFREG | 0644, SKERRY_FILE_MAKE_PARENTS };
 
-  if (self->local != NULL && !g_str_has_suffix (name, ".lock"))
+  if (self->local != NULL)
     state.flags |= SKERRY_FILE_DURABLE;
   if (content != NULL)
     return skerry_git_folder_check (self, name, skerry_endpoint_write (self->end, path, expected, &state, content),
@@ -375,21 +375,49 @@ skerry_git_folder_check_unlocked (const SkerryGitFolder *self, const char *name,
   return skerry_git_folder_check (self, lock, skerry_git_folder_stat (self, lock).mode != 0 ? EBUSY : 0, error);
 }
 
+/* Returns an errno. */
+static int
+make_local_lock (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  if (g_mkdir_with_parents (folder, 0777) != 0)
+    return errno;
+
+  g_auto (SkerryFd) fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+  if (fd < 0)
+    return errno == EEXIST ? EBUSY : errno;
+  if (write (fd, LOCK_TEXT, strlen (LOCK_TEXT)) == (gssize) strlen (LOCK_TEXT))
+    return 0;
+  g_unlink (path);
+  return ENOSPC;
+}
+
+/* The user's own locks do not go through the endpoint, which Stop or Quit may cut off while one is held. */
 gboolean
 skerry_git_folder_lock (const SkerryGitFolder *self, const char *name, GError **error)
 {
   g_autofree char *lock = g_strconcat (name, ".lock", NULL);
+  g_autofree char *local = self->local != NULL ? skerry_git_join (self->local, lock) : NULL;
 
-  return skerry_git_folder_check_unlocked (self, name, error) &&
-         skerry_git_folder_write_text (self, lock, SKERRY_STAMP_ABSENT, LOCK_TEXT, error);
+  if (!skerry_git_folder_check_unlocked (self, name, error))
+    return FALSE;
+  if (local != NULL)
+    return skerry_git_folder_check (self, lock, make_local_lock (local), error);
+  return skerry_git_folder_write_text (self, lock, SKERRY_STAMP_ABSENT, LOCK_TEXT, error);
 }
 
 void
 skerry_git_folder_unlock (const SkerryGitFolder *self, const char *name)
 {
   g_autofree char *lock = g_strconcat (name, ".lock", NULL);
+  g_autofree char *local = self->local != NULL ? skerry_git_join (self->local, lock) : NULL;
 
-  skerry_git_folder_write (self, lock, SKERRY_STAMP_ANY, NULL, NULL);
+  if (local != NULL)
+    g_unlink (local);
+  else
+    skerry_git_folder_write (self, lock, SKERRY_STAMP_ANY, NULL, NULL);
 }
 
 gboolean
