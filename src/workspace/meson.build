@@ -87,6 +87,7 @@ sources = files(
   'sync/skerry-room.c',
   'sync/skerry-seed.c',
   'sync/skerry-sqlite-files.c',
+  'sync/skerry-sqlite-log.c',
   'sync/skerry-sync-thread.c',
   'sync/skerry-sync.c',
 )

@@ -388,6 +388,22 @@ test_a_log_is_not_put_beside_a_newer_database (void)
 }
 
 static void
+test_a_log_is_not_put_beside_a_database_that_took_it_in_during_the_turn (void)
+{
+  sh (SQLITE ("CREATE TABLE t AS SELECT 1"));
+  begin_turn ();
+  inside (SQLITE ("CREATE TABLE u AS SELECT 2"));
+  sh (CHECKPOINT_SQLITE);
+  inside (SQLITE ("CREATE TABLE v AS SELECT 3") "; " CHECKPOINT_SQLITE "; " SQLITE ("DROP TABLE t"));
+  end_turn ();
+
+  g_autoptr (SkerryOutcome) outcome = undo (SKERRY_CONFLICTS_OVERWRITE);
+
+  assert_labels (outcome->restored, "");
+  assert_output (SQLITE ("SELECT * FROM u, v"), "(2, 3)");
+}
+
+static void
 test_flags_and_notes (void)
 {
   sh ("echo '{\"scripts\": {}, \"version\": 1}' | tee package.json composer.json; printf '\\0' >binary; touch run");
@@ -472,6 +488,7 @@ main (int argc, char **argv)
   add_test ("/restore/secret", test_a_secret_is_neither_replaced_unasked_nor_shown);
   add_test ("/restore/database", test_a_database_goes_back_as_one);
   add_test ("/restore/newer-database", test_a_log_is_not_put_beside_a_newer_database);
+  add_test ("/restore/log-taken-in", test_a_log_is_not_put_beside_a_database_that_took_it_in_during_the_turn);
   add_test ("/restore/flags-and-notes", test_flags_and_notes);
   add_test ("/restore/unwritable-journal", test_a_journal_that_cannot_be_written_stops_the_restore);
   add_test ("/restore/mounted-project", test_a_mounted_project_is_not_called_unchanged);

@@ -59,6 +59,23 @@ def test_looking_at_a_database_is_no_change_to_it(rig):
         assert here.execute("SELECT * FROM t").fetchall() == [(1,)] and not rig.waiting(CONFLICT)
 
 
+@pytest.mark.parametrize("size", [1, 5 << 20])
+def test_a_query_here_does_not_take_a_database_from_the_server_inside(rig, size):
+    with connect(rig.project) as here:
+        here.execute("CREATE TABLE padding AS SELECT zeroblob (?)", [size])
+    rig.sync()
+    with connect(rig.copy) as inside:
+        for number in range(1, 4):
+            inside.execute("INSERT INTO t VALUES (?)", [number])
+            rig.sync()
+            with connect(rig.project) as here:
+                assert here.execute("SELECT count (*) FROM t").fetchall() == [(number,)]
+            if number == 1:
+                rig.sync()
+    rig.sync()
+    assert not rig.waiting(CONFLICT)
+
+
 def test_the_log_of_a_database_that_is_left_out_goes_neither_way(rig):
     rig.tell("leave-out app.db")
     write(rig.project, {"app.db": "rows", "app.db-journal": "more rows"})

@@ -12,6 +12,7 @@
 #define NANOSECONDS G_GINT64_CONSTANT (1000000000)
 /* The position of -shm among the files of a database. It changes when that is only read, and SQLite makes it anew. */
 #define SHARED_INDEX 2
+#define LOG 1
 
 typedef struct
 {
@@ -207,6 +208,22 @@ find_last_write (Step *const *files)
   return modified != 0 ? modified : noted;
 }
 
+/* Whether the database as it was before the sandbox first wrote it is newer than the log as that was. A program here
+ * had then written the log into it, between two of the sandbox's writes. */
+static gboolean
+has_outgrown_log (Step *const *files)
+{
+  const SkerryDelta *database = files[0]->delta;
+  const SkerryDelta *log = files[LOG]->delta;
+
+  if (database == NULL || log == NULL || log->before.size == 0 || log->edits->len < 2)
+    return FALSE;
+
+  const SkerryVersion *first = &g_array_index (log->edits, SkerryEdit, 0).after;
+
+  return first->mode != 0 && database->before.modified > first->modified;
+}
+
 /* Blocks. A log that is put beside another version of its database corrupts it, so they go back together or not at
  * all. */
 static void
@@ -239,6 +256,8 @@ plan_database (SkerryRestore *self, Step *const *files)
         write->is_wanted = files[i]->is_conflict = !skerry_version_matches (&write->current, &write->wanted);
       is_conflict |= files[i]->is_conflict;
     }
+  if (has_outgrown_log (files))
+    obstacle = _ ("Its database has changed since, and would be corrupted");
   for (guint i = 0; i < SKERRY_N_SQLITE_FILES; i++)
     if (files[i]->write->status != 0 && files[i]->write->status != ENAMETOOLONG)
       obstacle = skerry_write_describe_status (files[i]->write->status);

@@ -14,11 +14,14 @@
 #include "workspace/sync/skerry-decision.h"
 #include "workspace/sync/skerry-intents.h"
 #include "workspace/sync/skerry-sqlite-files.h"
+#include "workspace/sync/skerry-sqlite-log.h"
 
 #define PROJECT SKERRY_SIDE_PROJECT
 #define COPY SKERRY_SIDE_COPY
 
 #define ATTEMPTS_TO_EMPTY 4
+/* Two versions of a database and its log are compared in memory. */
+#define MAX_COMPARED_SIZE (32 * SKERRY_CHUNK_SIZE)
 
 struct _SkerryCarrier
 {
@@ -42,6 +45,7 @@ typedef struct
   gboolean is_over; /* Nothing more is done with it in this batch. */
   gboolean is_settled;
   gboolean goes_only_out;
+  gboolean is_in_database;
   SkerryAgreement agreement;
 
   gboolean is_read[SKERRY_N_SIDES];
@@ -229,7 +233,8 @@ receive_content (SkerryCarrier *self, Step *step, SkerrySide side)
 {
   SkerryHolding *holding = get_holding (step, side);
   SkerryFileState *known = &step->difference->sides[side];
-  gboolean may_be_kept = side == COPY || looks_changed (step, COPY) || step->goes_only_out;
+  gboolean may_be_kept = side == COPY || looks_changed (step, COPY) || step->goes_only_out ||
+                         (step->is_in_database && step->agreement.version.mode != 0 && !step->agreement.hidden);
   SkerryFileState state;
   int status = skerry_content_receive (may_be_kept ? self->journal : NULL, self->ends[side], &state, &holding->version,
                                        &holding->bytes);
@@ -453,6 +458,29 @@ holds_change (const Batch *batch, Step *step, SkerrySide side)
          (step == batch->steps || holding->version.size > 0 || step->agreement.version.size > 0);
 }
 
+/* Whether a program here has done no more than to write the agreed log into the database. */
+static gboolean
+was_only_checkpointed (const Batch *batch)
+{
+  SkerryJournal *journal = batch->carrier->journal;
+  const Step *database = &batch->steps[0];
+  const Step *log = &batch->steps[1];
+  const Step *rollback = &batch->steps[SKERRY_N_SQLITE_FILES - 1];
+  const SkerryHolding *now = &database->comparison.project;
+
+  if (!S_ISREG (now->version.mode) || log->agreement.version.size == 0 || log->comparison.project.version.size > 0 ||
+      rollback->comparison.project.has_changed ||
+      MAX (now->version.size, MAX (database->agreement.version.size, log->agreement.version.size)) > MAX_COMPARED_SIZE)
+    return FALSE;
+
+  g_autoptr (GBytes) before = skerry_content_load_whole (journal, &database->agreement.version);
+  g_autoptr (GBytes) commits = skerry_content_load_whole (journal, &log->agreement.version);
+  g_autoptr (GBytes) after =
+      now->bytes != NULL ? g_bytes_ref (now->bytes) : skerry_content_load_whole (journal, &now->version);
+
+  return before != NULL && commits != NULL && after != NULL && skerry_sqlite_log_gives (before, commits, after);
+}
+
 /* A log that is put beside another version of its database corrupts it. */
 static void
 decide_as_one (Batch *batch)
@@ -476,6 +504,8 @@ decide_as_one (Batch *batch)
         changed[PROJECT] |= holds_change (batch, step, PROJECT) && !step->goes_only_out;
         changed[COPY] |= holds_change (batch, step, COPY);
       }
+  if (changed[PROJECT] && (changed[COPY] || has_busy_file (batch, COPY)) && was_only_checkpointed (batch))
+    changed[PROJECT] = FALSE;
 
   SkerrySide destination = changed[COPY] && !changed[PROJECT] ? PROJECT : COPY;
   gboolean is_busy = (changed[PROJECT] || changed[COPY]) && has_busy_file (batch, destination);
@@ -516,7 +546,7 @@ set_agreement (SkerryCarrier *self, Step *step, const SkerryAgreement *agreement
 
   if (!git_oid_equal (&agreement->version.oid, &step->agreement.version.oid))
     skerry_journal_release (self->journal, &step->agreement.version.oid);
-  if (S_ISREG (agreement->version.mode) && skerry_is_mergeable (bytes))
+  if (S_ISREG (agreement->version.mode) && (skerry_is_mergeable (bytes) || skerry_sqlite_is_database (bytes)))
     skerry_content_store_blob (self->journal, &agreement->version.oid, bytes);
   skerry_baseline_set (self->journal, path, agreement);
   if (agreement->hidden)
@@ -739,9 +769,8 @@ note_missing_folder (SkerryCarrier *self, Step *step)
 }
 
 static void
-receive_change (Batch *batch, Step *step)
+receive_change (SkerryCarrier *self, Step *step)
 {
-  SkerryCarrier *self = batch->carrier;
   SkerryFileState result;
   int status = skerry_endpoint_receive (self->ends[step->change.side], &result);
 
@@ -754,7 +783,7 @@ receive_change (Batch *batch, Step *step)
       self->has_changed |= status == 0;
     }
   /* The copy still has its version, and a log would be kept again at each try. A database's files are kept together. */
-  if (status != 0 && step->conflict != 0 && batch->kind != SKERRY_BATCH_DATABASE)
+  if (status != 0 && step->conflict != 0 && !step->is_in_database)
     skerry_waiting_drop (self->journal, step->conflict);
 
   if (status == 0)
@@ -779,7 +808,7 @@ change_side (Batch *batch, SkerrySide side, GError **error)
       send_change (self, step);
   for (Step *step = batch->steps; step < batch->end; step++)
     if (step->has_change && step->change.side == side)
-      receive_change (batch, step);
+      receive_change (self, step);
   return skerry_endpoint_check (self->ends[PROJECT], error) && skerry_endpoint_check (self->ends[COPY], error);
 }
 
@@ -825,7 +854,10 @@ skerry_carrier_settle (SkerryCarrier *self, SkerryDifference *const *differences
   Batch batch = { self, kind, steps, steps + count };
 
   for (guint i = 0; i < count; i++)
-    begin_step (self, &steps[i], differences[i]);
+    {
+      begin_step (self, &steps[i], differences[i]);
+      steps[i].is_in_database = kind == SKERRY_BATCH_DATABASE;
+    }
 
   gboolean succeeded = run_batch (&batch, error);
 
