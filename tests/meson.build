@@ -24,6 +24,7 @@ python_tests = [
   'workspace/test_lying_copy.py',
   'workspace/test_model.py',
   'workspace/test_sync.py',
+  'workspace/test_sync_workflows.py',
 ]
 
 subdir('base')

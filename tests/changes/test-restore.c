@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 
 #include "base/skerry-error.h"
 
@@ -404,6 +405,27 @@ test_a_log_is_not_put_beside_a_database_that_took_it_in_during_the_turn (void)
 }
 
 static void
+test_a_change_that_waits_inside_is_not_called_undone (void)
+{
+  g_autofree char *path = g_build_filename (project, "open", NULL);
+
+  sh ("echo 1 | tee open closed");
+
+  FILE *file = fopen (path, "ae");
+
+  turn ("echo 2 | tee open closed");
+
+  g_autoptr (SkerryOutcome) outcome = undo (SKERRY_CONFLICTS_ASK);
+
+  fclose (file);
+  assert_labels (outcome->restored, "closed");
+  assert_omissions (outcome->left, "What may still wait in the sandbox");
+  inside (":");
+  undo_cleanly ();
+  assert_output ("cat open closed", "1\n1");
+}
+
+static void
 test_flags_and_notes (void)
 {
   sh ("echo '{\"scripts\": {}, \"version\": 1}' | tee package.json composer.json; printf '\\0' >binary; touch run");
@@ -489,6 +511,7 @@ main (int argc, char **argv)
   add_test ("/restore/database", test_a_database_goes_back_as_one);
   add_test ("/restore/newer-database", test_a_log_is_not_put_beside_a_newer_database);
   add_test ("/restore/log-taken-in", test_a_log_is_not_put_beside_a_database_that_took_it_in_during_the_turn);
+  add_test ("/restore/change-waits-inside", test_a_change_that_waits_inside_is_not_called_undone);
   add_test ("/restore/flags-and-notes", test_flags_and_notes);
   add_test ("/restore/unwritable-journal", test_a_journal_that_cannot_be_written_stops_the_restore);
   add_test ("/restore/mounted-project", test_a_mounted_project_is_not_called_unchanged);

@@ -13,6 +13,7 @@
 #include "workspace/history/skerry-restore.h"
 #include "workspace/history/skerry-retention.h"
 #include "workspace/history/skerry-review.h"
+#include "workspace/journal/skerry-waiting.h"
 #include "workspace/sync/skerry-baseline.h"
 
 struct _SkerryTimeline
@@ -628,14 +629,25 @@ plan_data (SkerryTimeline *self, Undo *undo, const char *typed, char **file_path
   return undo->data_plan != NULL;
 }
 
+/* Blocks. Why a change may still come out of the sandbox, or NULL if none waits there. */
+static char *
+catch_up_for_restore (SkerryTimeline *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!catch_up (self, &error))
+    return g_strdup (error->message);
+
+  g_auto (Lock) lock = lock_journal (self, NULL);
+
+  return lock.journal != NULL ? skerry_waiting_dup_unsent (lock.journal) : NULL;
+}
+
 SkerryOutcome *
 skerry_timeline_restore (SkerryTimeline *self, guint checkpoint, SkerrySpan span, const char *path,
                          SkerryConflictPolicy policy, GError **error)
 {
-  g_autoptr (GError) stuck = NULL;
-
-  catch_up (self, &stuck);
-
+  g_autofree char *stuck = catch_up_for_restore (self);
   g_autoptr (SkerrySelection) selection = select_span (self, checkpoint, span, TRUE, error);
   g_autoptr (SkerryOutcome) outcome = skerry_outcome_new ();
   g_autofree char *file_path = NULL;
@@ -645,7 +657,7 @@ skerry_timeline_restore (SkerryTimeline *self, guint checkpoint, SkerrySpan span
     return NULL;
   outcome->description = g_strdup (selection->description);
   if (stuck != NULL)
-    skerry_omissions_add (outcome->left, _ ("What may still wait in the sandbox"), stuck->message, SKERRY_CHANGE_NONE);
+    skerry_omissions_add (outcome->left, _ ("What may still wait in the sandbox"), stuck, SKERRY_CHANGE_NONE);
   if (selection->is_unrecorded && path == NULL)
     {
       add_unrecorded (outcome->left);
@@ -728,6 +740,9 @@ is_worth_keeping (SkerryTimeline *self)
 
   if (lock.journal == NULL)
     return !self->is_erased;
+
+  /* It goes with the copy. */
+  skerry_waiting_set_unsent (lock.journal, NULL);
 
   gboolean has_rows =
       skerry_journal_run (lock.journal, "SELECT 1 FROM writes UNION ALL SELECT 1 FROM waiting", "") != 0;

@@ -57,6 +57,25 @@ skerry_waiting_settle (SkerryJournal *journal, gint64 id)
   skerry_journal_run (journal, "UPDATE waiting SET answered = 1 WHERE id = ?", "i", id);
 }
 
+char *
+skerry_waiting_dup_unsent (SkerryJournal *journal)
+{
+  return skerry_journal_dup_text (journal, "unsent");
+}
+
+void
+skerry_waiting_set_unsent (SkerryJournal *journal, const char *reason)
+{
+  g_autofree char *stored = skerry_waiting_dup_unsent (journal);
+
+  if (g_strcmp0 (stored, reason) == 0)
+    return;
+  if (reason != NULL)
+    skerry_journal_set_text (journal, "unsent", reason);
+  else
+    skerry_journal_run (journal, "DELETE FROM settings WHERE name = 'unsent'", "");
+}
+
 GStrv
 skerry_waiting_list_held (SkerryJournal *journal, gboolean only_answered)
 {

@@ -31,6 +31,11 @@ guint skerry_waiting_count (SkerryJournal *journal, SkerryWaitingKind kind);
  * it is pruned. A held version that the project did not get is taken out of the copy at the next barrier. */
 void skerry_waiting_settle (SkerryJournal *journal, gint64 id);
 
+/* Blocks. Why a change of the sandbox's has not even reached the journal, as a sentence, or NULL. */
+char *skerry_waiting_dup_unsent (SkerryJournal *journal);
+/* Blocks. */
+void skerry_waiting_set_unsent (SkerryJournal *journal, const char *reason);
+
 /* For the sync. */
 
 /* Blocks. The paths that have a held version, answered or not. */

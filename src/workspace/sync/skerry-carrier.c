@@ -34,7 +34,7 @@ struct _SkerryCarrier
 
   GHashTable *hidden;
   GHashTable *held;
-  char *problem;
+  char *problems[SKERRY_N_SIDES]; /* By destination. */
   gboolean has_changed;
 };
 
@@ -95,7 +95,8 @@ skerry_carrier_free (SkerryCarrier *self)
 {
   g_hash_table_unref (self->hidden);
   g_hash_table_unref (self->held);
-  g_free (self->problem);
+  g_free (self->problems[PROJECT]);
+  g_free (self->problems[COPY]);
   g_free (self);
 }
 
@@ -132,21 +133,20 @@ static void
 put_off (SkerryCarrier *self, Step *step, SkerrySide destination, int cause)
 {
   g_autofree char *label = skerry_path_to_label (step->difference->path);
+  char **problem = &self->problems[destination];
 
   try_again (step);
   step->difference->rests = TRUE;
-  if (self->problem != NULL || cause == EPIPE)
+  if (*problem != NULL || cause == EPIPE)
     return;
   if (cause == EBUSY && destination == PROJECT)
-    self->problem =
-        g_strdup_printf (_ ("The sandbox’s change to “%s” waits until no program here has it open."), label);
+    *problem = g_strdup_printf (_ ("The sandbox’s change to “%s” waits until no program here has it open."), label);
   else if (cause == EBUSY)
-    self->problem =
-        g_strdup_printf (_ ("Your change to “%s” waits until no program in the sandbox has it open."), label);
+    *problem = g_strdup_printf (_ ("Your change to “%s” waits until no program in the sandbox has it open."), label);
   else if (destination == PROJECT)
-    self->problem = g_strdup_printf (_ ("The sandbox’s change to “%s” waits inside: %s"), label, g_strerror (cause));
+    *problem = g_strdup_printf (_ ("The sandbox’s change to “%s” waits inside: %s"), label, g_strerror (cause));
   else
-    self->problem = g_strdup_printf (_ ("“%s” could not be copied into the sandbox: %s"), label, g_strerror (cause));
+    *problem = g_strdup_printf (_ ("“%s” could not be copied into the sandbox: %s"), label, g_strerror (cause));
 }
 
 static void
@@ -882,9 +882,9 @@ skerry_carrier_get_hidden (SkerryCarrier *self)
 }
 
 char *
-skerry_carrier_take_problem (SkerryCarrier *self)
+skerry_carrier_take_problem (SkerryCarrier *self, SkerrySide destination)
 {
-  return g_steal_pointer (&self->problem);
+  return g_steal_pointer (&self->problems[destination]);
 }
 
 gboolean

@@ -26,7 +26,7 @@ gboolean skerry_carrier_settle (SkerryCarrier *self, SkerryDifference *const *di
                                 SkerryBatchKind kind, GError **error);
 /* The set of paths of which the copy has a substitute. */
 GHashTable *skerry_carrier_get_hidden (SkerryCarrier *self);
-/* Why a path could not be carried since the last call, or NULL. */
-char *skerry_carrier_take_problem (SkerryCarrier *self);
+/* Why a path could not be carried to @destination since the last call, or NULL. */
+char *skerry_carrier_take_problem (SkerryCarrier *self, SkerrySide destination);
 /* Whether the journal got a write or a waiting version since the last call. */
 gboolean skerry_carrier_take_changed (SkerryCarrier *self);

@@ -488,6 +488,16 @@ filter_tracked_again (SkerrySync *self, SkerryBarrier barrier, GError **error)
   return TRUE;
 }
 
+static void
+take_problems (SkerrySync *self)
+{
+  g_autofree char *outward = skerry_carrier_take_problem (self->carrier, PROJECT);
+  g_autofree char *inward = skerry_carrier_take_problem (self->carrier, COPY);
+
+  skerry_waiting_set_unsent (self->setup.journal, outward);
+  skerry_take_string (&self->problem, g_strdup (outward ?: inward));
+}
+
 gboolean
 skerry_sync_run (SkerrySync *self, SkerryBarrier barrier, GError **error)
 {
@@ -495,7 +505,7 @@ skerry_sync_run (SkerrySync *self, SkerryBarrier barrier, GError **error)
 
   if (!(is_first ? start (self, error) : find_changes (self, error)) || !settle (self, error))
     return FALSE;
-  skerry_take_string (&self->problem, skerry_carrier_take_problem (self->carrier));
+  take_problems (self);
   if (is_first)
     note_started (self);
   if (!self->rules_are_applied && !skerry_sync_has_pending (self))
