@@ -202,10 +202,9 @@ unstage_overtaken (SkerryGitRound *round, const SkerryGitIndex *index, const Ske
       const SkerryGitEntry *old = skerry_git_index_find (before, entry->path);
       const SkerryGitEntry *new = skerry_git_index_find (after, entry->path);
 
-      if (entry->flags == SKERRY_GIT_ENTRY_INTENDED && new != NULL)
-        entry = old;
-      else if (entry->flags == 0 && !is_same_file (entry, old) && !is_same_file (entry, new) &&
-               !is_same_file (old, new) && was_overtaken (round, entry))
+      if ((entry->flags == SKERRY_GIT_ENTRY_INTENDED && new != NULL) ||
+          (entry->flags == 0 && !is_same_file (entry, old) && !is_same_file (entry, new) && !is_same_file (old, new) &&
+           was_overtaken (round, entry)))
         entry = old;
       if (entry != NULL)
         skerry_git_index_append (rest, entry);
