@@ -54,3 +54,14 @@ def test_a_commit_that_came_out_is_undone_with_its_files(agent_box):
     assert undone.returncode == 0, undone
     assert describe(box.project) == before
     assert box.sh("git branch; git status --porcelain") == "* main"
+
+
+def test_delete_does_not_discard_commits_that_wait(agent_box):
+    box = agent_box
+    sh(box.project, "git rev-parse HEAD >.git/MERGE_HEAD")
+    box.sh(f"{AS_AGENT} commit -q --allow-empty -m waits")
+    refused = skerry(box.world, "delete", box.name)
+    assert refused.returncode != 0 and "commits that could not come out" in refused.stderr
+    sh(box.project, "rm .git/MERGE_HEAD")
+    box.sh("true")
+    assert sh(box.project, "git log -1 --format=%s") == "waits"

@@ -4,6 +4,7 @@
 #include "container/skerry-private-copy.h"
 #include "container/skerry-project-access.h"
 #include "container/skerry-sandbox-mounts.h"
+#include "workspace/git/skerry-git-commits.h"
 
 /* A container that does not answer must not hold up Stop. What is left comes out at the next start. */
 #define DRAIN_SECONDS 8
@@ -91,6 +92,20 @@ skerry_sandbox_copy_rescue (const SkerrySandboxCopy *self, const SkerryRecord *r
   g_auto (Copy) copy = copy_new (self, record);
 
   return copy.volume == NULL || skerry_private_copy_rescue (&copy, error);
+}
+
+gboolean
+skerry_sandbox_copy_has_commits (const SkerrySandboxCopy *self)
+{
+  SkerryJournal *journal = skerry_workspace_lock_journal (self->workspace, NULL);
+
+  if (journal == NULL)
+    return FALSE;
+
+  g_autoptr (GPtrArray) commits = skerry_git_commits_list (journal);
+
+  skerry_workspace_unlock_journal (self->workspace);
+  return commits->len > 0;
 }
 
 /* Blocks. */

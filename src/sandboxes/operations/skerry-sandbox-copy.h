@@ -20,6 +20,8 @@ gboolean skerry_sandbox_copy_fill (const SkerrySandboxCopy *self, const SkerryRe
 gboolean skerry_sandbox_copy_drain (const SkerrySandboxCopy *self);
 /* Blocks. See skerry_private_copy_rescue(). */
 gboolean skerry_sandbox_copy_rescue (const SkerrySandboxCopy *self, const SkerryRecord *record, GError **error);
+/* Blocks. Whether the last sync found commits that the project does not have. */
+gboolean skerry_sandbox_copy_has_commits (const SkerrySandboxCopy *self);
 
 /* Blocks. These two are for a @record that is the first with a copy. The first removes what an earlier attempt left,
  * before the containers are made. The second follows that, and keeps the dependencies that @old had installed. */

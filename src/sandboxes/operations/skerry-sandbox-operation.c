@@ -444,10 +444,24 @@ bring_out_last_changes (Operation *self, GError **error)
                       cause->message);
 }
 
+/* The user expects them in their repository, but they wait while that is in a merge, and some are refused. */
+static gboolean
+check_commits_came_out (Operation *self, GError **error)
+{
+  if (!self->record->spec->git_writable || self->in->drops_changes || self->in->runtime == NULL ||
+      self->record->pending_delete || !skerry_record_has_copy (self->record) ||
+      !skerry_sandbox_copy_has_commits (&self->copy))
+    return TRUE;
+  self->has_changes = TRUE;
+  return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                      _ ("The sandbox has commits that could not come out, which Changes lists. Delete it again to "
+                         "discard them."));
+}
+
 static gboolean
 delete_sandbox (Operation *self, GError **error)
 {
-  if (!bring_out_last_changes (self, error))
+  if (!bring_out_last_changes (self, error) || !check_commits_came_out (self, error))
     return FALSE;
   /* From here on there is no way back, since half a sandbox is of no use. */
   if (!skerry_record_mark_pending_delete (self->record, self->in->store, error))
