@@ -121,3 +121,26 @@ def test_a_file_that_cannot_replace_a_folder_inside_is_told_of(rig):
     shutil.rmtree(rig.copy / "src/__pycache__")
     rig.sync()
     assert (rig.copy / "src").read_text() == "now a file"
+
+
+def test_a_link_is_no_longer_held_once_its_folder_is_known_as_an_environment(rig):
+    (rig.copy / "src/python").symlink_to("/usr/bin/python3")
+    rig.sync()
+    write(rig.copy, {"src/pyvenv.cfg": ""})
+    rig.sync()
+    assert not rig.waiting(HELD)
+    (rig.copy / "src/pyvenv.cfg").unlink()
+    rig.sync()
+    assert list(rig.waiting(HELD)) == ["src/python"]
+
+
+def test_a_held_file_that_a_stash_took_away_comes_back_only_as_it_was(rig):
+    names = [".envrc", ".mcp.json", ".exrc"]
+    write(rig.project, dict.fromkeys(names, "mine"))
+    rig.sync()
+    for path in rig.copy / ".envrc", rig.copy / ".mcp.json", rig.project / ".exrc":
+        path.unlink()
+    rig.sync()
+    write(rig.copy, {".envrc": "mine", ".mcp.json": "other", ".exrc": "mine"})
+    rig.sync()
+    assert set(rig.waiting(HELD)) == {".mcp.json", ".exrc"} and (rig.project / ".envrc").read_text() == "mine"

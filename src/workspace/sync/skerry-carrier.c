@@ -875,6 +875,21 @@ skerry_carrier_settle (SkerryCarrier *self, SkerryDifference *const *differences
   return succeeded;
 }
 
+void
+skerry_carrier_drop_stranded (SkerryCarrier *self)
+{
+  GHashTableIter iter;
+  gpointer path;
+
+  for (g_hash_table_iter_init (&iter, self->held); g_hash_table_iter_next (&iter, &path, NULL);)
+    if (skerry_pending_get_flow (self->pending, path) == SKERRY_FLOW_NONE)
+      {
+        skerry_waiting_drop_held (self->journal, path);
+        g_hash_table_iter_remove (&iter);
+        self->has_changed = TRUE;
+      }
+}
+
 GHashTable *
 skerry_carrier_get_hidden (SkerryCarrier *self)
 {

@@ -24,6 +24,10 @@ void skerry_carrier_free (SkerryCarrier *self);
 /* Blocks. Those of up to SKERRY_ENDPOINT_WINDOW @differences that it settles are removed from the pending and freed. */
 gboolean skerry_carrier_settle (SkerryCarrier *self, SkerryDifference *const *differences, guint count,
                                 SkerryBatchKind kind, GError **error);
+/* Blocks. Stops holding what does not travel any more, such as the links of a Python environment that got its marker
+ * last. */
+void skerry_carrier_drop_stranded (SkerryCarrier *self);
+
 /* The set of paths of which the copy has a substitute. */
 GHashTable *skerry_carrier_get_hidden (SkerryCarrier *self);
 /* Why a path could not be carried to @destination since the last call, or NULL. */

@@ -111,10 +111,24 @@ decide_for_both (const SkerryComparison *self)
   return (SkerryDecision){ SKERRY_ACTION_MERGE, .merged = g_steal_pointer (&merged), .merged_mode = mode };
 }
 
+/* Blocks. Whether it is just what the sandbox removed from the project in this turn, as a stash or a checkout does. */
+static gboolean
+is_put_back (const SkerryComparison *self)
+{
+  const SkerryVersion *version = &self->copy.version;
+
+  return self->project.version.mode == 0 &&
+         skerry_journal_run (
+             self->journal,
+             "SELECT new_mode = 0 AND old_mode = ? AND old_oid = ? FROM writes WHERE path = ?"
+             " AND checkpoint = (SELECT coalesce (max (id), 0) FROM checkpoints) ORDER BY id DESC LIMIT 1",
+             "iop", (gint64) version->mode, &version->oid, self->path) != 0;
+}
+
 static SkerryDecision
 decide_for_copy (const SkerryComparison *self)
 {
-  if (!must_be_held (self, self->copy.bytes))
+  if (!must_be_held (self, self->copy.bytes) || is_put_back (self))
     return (SkerryDecision){ SKERRY_ACTION_OUT };
   if (skerry_waiting_is_answered (self->journal, self->path, &self->copy.version))
     return (SkerryDecision){ SKERRY_ACTION_IN };

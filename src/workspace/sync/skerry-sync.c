@@ -506,6 +506,7 @@ skerry_sync_run (SkerrySync *self, SkerryBarrier barrier, GError **error)
   if (!(is_first ? start (self, error) : find_changes (self, error)) || !settle (self, error))
     return FALSE;
   take_problems (self);
+  skerry_carrier_drop_stranded (self->carrier);
   if (is_first)
     note_started (self);
   if (!self->rules_are_applied && !skerry_sync_has_pending (self))
