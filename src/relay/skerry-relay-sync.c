@@ -27,6 +27,11 @@ typedef struct
   bool is_watching;
   bool has_woken;
 
+  /* Requests that came together share their folder for as long as it is the same one. */
+  SkerryPlace place;
+  bool has_place;
+  char place_path[SKERRY_SYNC_MAX_PATH + 1];
+
   SkerrySyncMessage request;
   char path[SKERRY_SYNC_MAX_PATH + 1];
 } Server;
@@ -337,27 +342,53 @@ describe (Server *self, const SkerryPlace *place, SkerryFileState *result)
 }
 
 static void
+leave_place (Server *self)
+{
+  if (self->has_place)
+    skerry_place_close (&self->place);
+  self->has_place = false;
+}
+
+static int
+enter_place (Server *self)
+{
+  const char *slash = strrchr (self->path, '/');
+  int length = slash != NULL ? (int) (slash - self->path) + 1 : 0;
+
+  if (self->has_place && self->place.folder >= 0 && strncmp (self->place_path, self->path, length) == 0 &&
+      self->place_path[length] == '\0')
+    return skerry_place_reuse (&self->place, self->path);
+
+  leave_place (self);
+  self->has_place = true;
+  snprintf (self->place_path, sizeof self->place_path, "%.*s", length, self->path);
+  return skerry_place_open (&self->place, self->root, self->path, self->request.state.flags & SKERRY_FILE_MAKE_PARENTS);
+}
+
+static void
 answer_for_path (Server *self)
 {
   const SkerrySyncMessage *request = &self->request;
   SkerryFileState result = { 0 };
-  SkerryPlace place;
-  int cause = skerry_place_open (&place, self->root, self->path, request->state.flags & SKERRY_FILE_MAKE_PARENTS);
+  SkerryPlace *place = &self->place;
+  int cause = enter_place (self);
   bool is_change = request->type == SKERRY_SYNC_PUT || request->type == SKERRY_SYNC_REMOVE;
 
   if (request->type == SKERRY_SYNC_PUT && !S_ISDIR (request->state.mode))
-    cause = put_content (self, &place, cause, &result);
+    cause = put_content (self, place, cause, &result);
   else if (cause != 0)
     cause = request->type == SKERRY_SYNC_STAT && (cause == ENOENT || cause == ENOTDIR) ? 0 : cause;
   else if (request->type == SKERRY_SYNC_PUT)
-    cause = put_folder (self, &place, &result);
+    cause = put_folder (self, place, &result);
   else if (request->type == SKERRY_SYNC_REMOVE)
-    cause = skerry_place_remove (&place, request->expected, request->state.flags);
+    cause = skerry_place_remove (place, request->expected, request->state.flags);
   else if (request->type == SKERRY_SYNC_READ)
-    cause = request->state.flags & SKERRY_FILE_DETAILS ? send_details (&place) : send_content (&place, &result);
+    cause = request->state.flags & SKERRY_FILE_DETAILS ? send_details (place) : send_content (place, &result);
   else
-    cause = describe (self, &place, &result);
-  skerry_place_close (&place);
+    cause = describe (self, place, &result);
+  /* A folder that was made writable has to get its mode back before anything looks at it. */
+  if (input.start == input.end || place->locked_mode != 0)
+    leave_place (self);
 
   if (is_change && cause == 0 && self->is_watching)
     skerry_sync_index_note (self->index, self->path, result.stamp);
@@ -382,6 +413,8 @@ answer (Server *self)
     answer_for_path (self);
   else
     {
+      leave_place (self);
+
       int cause = answer_for_folder (self, &result);
 
       send_message (SKERRY_SYNC_DONE, "", cause, &result);

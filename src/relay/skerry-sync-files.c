@@ -142,11 +142,22 @@ skerry_place_open (SkerryPlace *self, int root, const char *path, bool make_pare
   return self->folder >= 0 ? 0 : errno;
 }
 
+int
+skerry_place_reuse (SkerryPlace *self, const char *path)
+{
+  const char *slash = strrchr (path, '/');
+
+  self->name = slash != NULL ? slash + 1 : path;
+  return is_plain_name (self->name) ? 0 : EINVAL;
+}
+
 static void
 begin_writing (SkerryPlace *self)
 {
   struct stat status;
 
+  if (self->guard >= 0)
+    return;
   self->guard = openat (self->folder, ".", FOLDER_FLAGS);
   /* Only a relay that is removing a draft holds the other kind of lock for long enough to matter. */
   for (int i = 0; i < LOCK_TRIES && flock (self->guard, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK; i++)
@@ -431,7 +442,9 @@ skerry_draft_install (SkerryDraft *self, SkerryPlace *place, uint64_t expected, 
     cause = errno;
   if (cause == 0)
     cause = replace (self, place, expected, wanted->flags);
-  skerry_draft_discard (self, place);
+  /* After a swap, the old version has the draft's name. */
+  if (cause != 0 || expected != SKERRY_STAMP_ABSENT)
+    skerry_draft_discard (self, place);
   if (cause != 0)
     return cause;
 

@@ -26,6 +26,8 @@ int skerry_open_below (int root, const char *path);
 SkerryFileState skerry_describe_root (int root);
 
 int skerry_place_open (SkerryPlace *self, int root, const char *path, bool make_parents);
+/* Moves on to @path, which is in the same folder. */
+int skerry_place_reuse (SkerryPlace *self, const char *path);
 void skerry_place_close (SkerryPlace *self);
 
 SkerryFileState skerry_file_state_from (const struct stat *status);

@@ -3,6 +3,7 @@
 #include "workspace/sync/skerry-sync-thread.h"
 
 #include <glib/gi18n.h>
+#include <malloc.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
@@ -13,6 +14,7 @@
 /* After a run it pauses for as long as that took, so that a build which keeps writing has the machine half of the time.
  */
 #define LONGEST_PAUSE 2000
+#define LONG_RUN 250
 #define FIRST_RETRY 500
 #define LONGEST_RETRY 10000
 
@@ -329,6 +331,9 @@ run (gpointer data)
       gint64 spent = (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND;
       gint64 end = g_get_monotonic_time ();
 
+      /* A long run took memory for each file, which the allocator would keep. */
+      if (spent > LONG_RUN)
+        malloc_trim (0);
       wait_for_work (self, retry, TRUE);
       spent -= (g_get_monotonic_time () - end) / G_TIME_SPAN_MILLISECOND;
       wait_for_work (self, CLAMP (spent, SHORTEST_PAUSE, LONGEST_PAUSE), FALSE);
