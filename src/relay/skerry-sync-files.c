@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <linux/magic.h>
 #include <sched.h>
 #include <stdio.h>
@@ -21,6 +22,8 @@
 /* Longer than any tick of the kernel's clock. */
 #define LONGEST_TICK (NANOSECONDS / 50)
 #define LOCK_TRIES 100
+#define ASIDE_PREFIX SKERRY_SYNC_DRAFT_PREFIX "aside-"
+#define RECOVERED_PREFIX "recovered-by-skerry-"
 
 static int
 close_and_keep_errno (int fd)
@@ -313,6 +316,41 @@ skerry_draft_discard (SkerryDraft *self, const SkerryPlace *place)
   self->fd = -1;
 }
 
+/* Like a stamp, but renaming leaves it as it is. */
+static uint64_t
+sign (const struct stat *status)
+{
+  const uint64_t marks[] = { status->st_ino, status->st_size, to_nanoseconds (&status->st_mtim) };
+
+  return mix (marks, sizeof marks / sizeof *marks);
+}
+
+/* A program may save or open a file between the check and the step that takes it away. So that step only moves it
+ * aside, under a name that says which two versions may be thrown away: the one that was saved, and its replacement. */
+static void
+choose_aside_name (char *name, size_t size, const struct stat *claimed, const struct stat *made)
+{
+  snprintf (name, size, ASIDE_PREFIX "%016" PRIx64 "-%016" PRIx64, sign (claimed), sign (made));
+}
+
+/* Any other version is somebody's work that lost its name in a race, and gets one that they will see. */
+static void
+dispose_of_aside (int folder, const char *name)
+{
+  char signature[32];
+  char recovered[64];
+  struct stat status;
+
+  if (fstatat (folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+    return;
+  snprintf (signature, sizeof signature, "%016" PRIx64, sign (&status));
+  snprintf (recovered, sizeof recovered, RECOVERED_PREFIX "%s", signature);
+  if (strstr (name, signature) != NULL)
+    unlinkat (folder, name, 0);
+  else
+    renameat (folder, name, folder, recovered);
+}
+
 bool
 skerry_draft_clean_up (int folder, const char *name)
 {
@@ -321,8 +359,11 @@ skerry_draft_clean_up (int folder, const char *name)
 
   /* Another sandbox on the same project may be writing it. */
   int guard = openat (folder, ".", FOLDER_FLAGS);
+  bool is_abandoned = flock (guard, LOCK_EX | LOCK_NB) == 0;
 
-  if (flock (guard, LOCK_EX | LOCK_NB) == 0)
+  if (is_abandoned && strncmp (name, ASIDE_PREFIX, strlen (ASIDE_PREFIX)) == 0)
+    dispose_of_aside (folder, name);
+  else if (is_abandoned)
     unlinkat (folder, name, 0);
   close_and_keep_errno (guard);
   return true;
@@ -375,15 +416,12 @@ claim (const SkerryPlace *self, uint64_t expected, SkerryFileFlags flags, struct
   return is_busy ? EBUSY : 0;
 }
 
-/* A program may save by renaming, or open the file, between the check and the step that takes it away. So that step
- * only moves it to @name, and this looks at what it got. */
 static bool
 is_still_claimed (int folder, const char *name, const struct stat *claimed, int lease)
 {
   struct stat status;
 
-  return fstatat (folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && status.st_ino == claimed->st_ino &&
-         status.st_size == claimed->st_size && to_nanoseconds (&status.st_mtim) == to_nanoseconds (&claimed->st_mtim) &&
+  return fstatat (folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && sign (&status) == sign (claimed) &&
          (lease < 0 || fcntl (lease, F_GETLEASE) == F_RDLCK);
 }
 
@@ -391,18 +429,27 @@ static int
 swap_in (const SkerryDraft *self, const SkerryPlace *place, const struct stat *claimed, int lease)
 {
   int folder = place->folder;
+  char aside[64];
+  struct stat made;
+  int cause = 0;
 
-  if (renameat2 (folder, self->name, folder, place->name, RENAME_EXCHANGE) != 0)
+  if (fstatat (folder, self->name, &made, AT_SYMLINK_NOFOLLOW) != 0)
+    return errno;
+  choose_aside_name (aside, sizeof aside, claimed, &made);
+  if (renameat (folder, self->name, folder, aside) != 0)
+    return errno;
+
+  if (renameat2 (folder, aside, folder, place->name, RENAME_EXCHANGE) != 0)
+    cause = errno == EINVAL && renameat (folder, aside, folder, place->name) == 0 ? 0 : errno;
+  else if (!is_still_claimed (folder, aside, claimed, lease))
     {
-      if (errno == EINVAL && renameat (folder, self->name, folder, place->name) == 0)
-        return 0;
-      return errno == ENOENT ? ESTALE : errno;
+      /* If the name has gone meanwhile, the file has a use for it again. */
+      if (renameat2 (folder, aside, folder, place->name, RENAME_EXCHANGE) != 0)
+        rename_to_free_name (folder, aside, place->name);
+      cause = ESTALE;
     }
-  if (is_still_claimed (folder, self->name, claimed, lease))
-    return 0;
-  /* If the name has gone meanwhile, somebody removed it on purpose. */
-  renameat2 (folder, self->name, folder, place->name, RENAME_EXCHANGE);
-  return ESTALE;
+  dispose_of_aside (folder, aside);
+  return cause == ENOENT ? ESTALE : cause;
 }
 
 static int
@@ -442,11 +489,11 @@ skerry_draft_install (SkerryDraft *self, SkerryPlace *place, uint64_t expected, 
     cause = errno;
   if (cause == 0)
     cause = replace (self, place, expected, wanted->flags);
-  /* After a swap, the old version has the draft's name. */
-  if (cause != 0 || expected != SKERRY_STAMP_ABSENT)
-    skerry_draft_discard (self, place);
   if (cause != 0)
-    return cause;
+    {
+      skerry_draft_discard (self, place);
+      return cause;
+    }
 
   /* If a program has changed it already, the stamp must not be that of its version. */
   bool is_ours = fstatat (place->folder, place->name, &installed, AT_SYMLINK_NOFOLLOW) == 0 &&
@@ -499,15 +546,16 @@ remove_file (const SkerryPlace *self, const struct stat *claimed, int lease)
 {
   char aside[64];
 
-  choose_draft_name (aside, sizeof aside);
+  choose_aside_name (aside, sizeof aside, claimed, claimed);
   /* A full disk may have no room for the new name. */
   if (renameat (self->folder, self->name, self->folder, aside) != 0)
     return errno == ENOSPC && unlinkat (self->folder, self->name, 0) == 0 ? 0 : errno == ENOENT ? ESTALE : errno;
 
   bool is_claimed = is_still_claimed (self->folder, aside, claimed, lease);
 
-  if (is_claimed || rename_to_free_name (self->folder, aside, self->name) != 0)
-    unlinkat (self->folder, aside, 0);
+  if (!is_claimed)
+    rename_to_free_name (self->folder, aside, self->name);
+  dispose_of_aside (self->folder, aside);
   return is_claimed ? 0 : ESTALE;
 }
 

@@ -160,6 +160,26 @@ def test_a_kill_at_any_step_loses_nothing(tmp_path, calls):
     assert kills >= 5
 
 
+@pytest.mark.lab
+def test_a_save_just_as_the_file_is_swapped_outlives_a_kill(tmp_path):
+    with Rig(tmp_path, first_files()) as rig:
+        settle(rig)
+        rig.kill()
+        write(rig.copy, {"a": "agent's"})
+        rig.start("strace", "-f", "-qq", "-o", os.devnull, "-e", "trace=renameat2", "-e",
+                  "inject=renameat2:delay_exit=60s", env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"},
+                  start_new_session=True)
+        rig.driver.stdin.write(b"after\n")
+        wait_for(lambda: (rig.project / "a").read_text() == "agent's", "the swap")
+        os.killpg(rig.driver.pid, signal.SIGKILL)
+        rig.kill()
+
+        # This is where a program that had opened the file a moment earlier would write.
+        [aside] = rig.project.glob(".skerry-draft-*")
+        aside.write_text("user's")
+        assert [content for path, (_, content) in settle(rig).items() if "recovered" in path] == [b"user's"]
+
+
 @contextmanager
 def small_disk(folder):
     """Gives a function that fills it up, or frees it again."""
