@@ -50,6 +50,45 @@ wait_for_services (const SkerryLifecycle *self, const SkerryGroup *group, const 
   return TRUE;
 }
 
+static gboolean
+has_stopped_service (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current)
+{
+  for (const char *const *service = current->services; service != NULL && *service != NULL; service++)
+    {
+      const SkerryContainer *sidecar = skerry_group_find (group, current->name, *service);
+
+      if (sidecar != NULL && skerry_runtime_get_start_time (self->runtime, sidecar->id) == 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A Postgres that was killed leaves its process ID in a lock file, and gives up if that ID is in use when it next
+ * starts. In a new container the IDs start over, so the command that asks whether it is ready can have that one. */
+static gboolean
+wait_or_start_again (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
+                     SkerryStartFlags flags, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (wait_for_services (self, group, current, FALSE, &cause))
+    return TRUE;
+  if (skerry_is_cancelled (cause) || !has_stopped_service (self, group, current))
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return FALSE;
+    }
+
+  g_autoptr (SkerryGroup) now = skerry_runtime_fetch_group (self->runtime, self->key, error);
+
+  if (now == NULL)
+    return FALSE;
+  if (skerry_group_find (now, current->name, NULL) == NULL)
+    return skerry_fail (error, SKERRY_ERROR_CONFLICT, _ ("The sandbox’s container is gone."));
+  return skerry_runtime_start_group (self->runtime, now, current->name, flags, error) &&
+         wait_for_services (self, now, current, FALSE, error);
+}
+
 gboolean
 skerry_lifecycle_start (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
                         GError **error)
@@ -75,7 +114,7 @@ skerry_lifecycle_start (const SkerryLifecycle *self, const SkerryGroup *group, c
     return FALSE;
   if (is_up && !self->hooks->put_start_files (self->owner, container, error))
     return FALSE;
-  return wait_for_services (self, group, current, FALSE, error);
+  return wait_or_start_again (self, group, current, flags, error);
 }
 
 gboolean

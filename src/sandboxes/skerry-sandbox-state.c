@@ -139,7 +139,8 @@ skerry_sandbox_state_describe_parts (const SkerrySandboxState *self)
 
   g_strv_builder_add_many (parts, _ ("The container and what was installed in it"), _ ("All chats"), NULL);
   if (skerry_record_has_copy (self->record))
-    g_strv_builder_add (parts, _ ("Its copy of the project, once the last changes have come out"));
+    g_strv_builder_add_many (parts, _ ("Its copy of the project, once the last changes have come out"),
+                             _ ("Commits and stashes that are only in the sandbox"), NULL);
   for (char **id = spec->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL)
       {
