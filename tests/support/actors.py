@@ -79,6 +79,9 @@ class Actor:
 
     def edit(self, path):
         with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+b", buffering=0) as file:
+            # It was replaced in the middle of that one system call, which no program that replaces files can rule out.
+            if os.fstat(file.fileno()).st_nlink == 0:
+                return
             lines = file.read().split(b"\n")
             place = self.random.randrange(len(lines))
             self.destroyed.update(TOKEN.findall(lines[place]))
