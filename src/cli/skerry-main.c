@@ -60,6 +60,10 @@ static const SkerrySubcommand commands[] = {
     skerry_subcommand_run },
   { "jobs", N_ ("[list | show ID | cancel ID… | purge]"), N_ ("List, show and cancel background jobs"),
     N_ ("“skerry run --background” starts one. “purge” deletes those that have ended."), skerry_subcommand_jobs },
+  { "allow", N_ ("HOST"), N_ ("Let a profile’s commands reach a host"),
+    N_ ("HOST is a name such as example.org or *.example.org, with a port if need be.\n"
+        "It holds for every project. Commands can then send their project there."),
+    skerry_subcommand_allow },
   { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_subcommand_profiles },
   { "mcp", NULL, N_ ("Offer the profiles to an assistant, as an MCP server"),
     N_ ("It speaks the Model Context Protocol on standard input and output. The project is\n"

@@ -22,6 +22,7 @@ void
 skerry_turn_report_clear (SkerryTurnReport *self)
 {
   g_free (self->problem);
+  g_strfreev (self->refused_hosts);
   *self = (SkerryTurnReport){ 0 };
 }
 
@@ -36,6 +37,8 @@ skerry_turn_report_write_json (const SkerryTurnReport *self, JsonObject *object)
     json_object_set_string_member (object, "problem", self->problem);
   if (self->unsent)
     json_object_set_boolean_member (object, "unsent", TRUE);
+  if (self->refused_hosts != NULL && self->refused_hosts[0] != NULL)
+    json_object_set_member (object, "refusedHosts", skerry_json_strv ((const char *const *) self->refused_hosts));
 }
 
 void
@@ -45,6 +48,27 @@ skerry_turn_report_read_json (SkerryTurnReport *self, JsonObject *object)
   self->conflicts = (guint) skerry_json_get_int (object, "conflicts", 0);
   skerry_take_string (&self->problem, g_strdup (skerry_json_get_string (object, "problem")));
   self->unsent = skerry_json_get_boolean (object, "unsent", FALSE);
+  g_strfreev (self->refused_hosts);
+  self->refused_hosts = skerry_json_dup_strv (object, "refusedHosts");
+}
+
+void
+skerry_turn_report_note_host (SkerryTurnReport *self, SkerryHostVisit *visit, SkerryVerdict verdict,
+                              SkerrySecrets *secrets)
+{
+  g_autofree char *pattern = skerry_secrets_mask_text (secrets, skerry_host_visit_get_pattern (visit));
+  g_auto (GStrv) before = self->refused_hosts;
+  GPtrArray *hosts = g_ptr_array_new_with_free_func (g_free);
+
+  for (char **host = before; host != NULL && *host != NULL; host++)
+    if (!g_str_equal (*host, pattern))
+      g_ptr_array_add (hosts, g_strdup (*host));
+  if (verdict != SKERRY_VERDICT_ALLOWED && verdict != SKERRY_VERDICT_ALLOWED_ONCE)
+    g_ptr_array_add (hosts, g_steal_pointer (&pattern));
+  if (hosts->len > SKERRY_GUARD_MAX_ASKS)
+    g_ptr_array_remove_index (hosts, 0);
+  g_ptr_array_add (hosts, NULL);
+  self->refused_hosts = (GStrv) g_ptr_array_free (hosts, FALSE);
 }
 
 /* Each word is masked first, since quoting would disguise a secret. */
@@ -186,10 +210,9 @@ skerry_command_turn_end_finish (GAsyncResult *result, SkerryTurnReport *report)
   SkerryWorkspace *workspace = skerry_history_get_workspace (g_task_get_source_object (G_TASK (result)));
   const Ending *ending = g_task_get_task_data (G_TASK (result));
 
-  *report = (SkerryTurnReport){
-    .held = skerry_workspace_get_waiting (workspace, SKERRY_WAITING_HELD),
-    .conflicts = skerry_workspace_get_waiting (workspace, SKERRY_WAITING_CONFLICT),
-    .problem = g_strdup (ending->error != NULL ? ending->error->message : skerry_workspace_get_problem (workspace)),
-    .unsent = ending->error != NULL,
-  };
+  report->held = skerry_workspace_get_waiting (workspace, SKERRY_WAITING_HELD);
+  report->conflicts = skerry_workspace_get_waiting (workspace, SKERRY_WAITING_CONFLICT);
+  skerry_take_string (&report->problem, g_strdup (ending->error != NULL ? ending->error->message
+                                                                        : skerry_workspace_get_problem (workspace)));
+  report->unsent = ending->error != NULL;
 }

@@ -74,6 +74,8 @@ skerry_executor_class_init (SkerryExecutorClass *klass)
   properties[PROP_HELD] = g_param_spec_boolean ("held", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_properties (object_class, N_PROPS, properties);
   g_signal_new ("gone", SKERRY_TYPE_EXECUTOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("host-judged", SKERRY_TYPE_EXECUTOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                SKERRY_TYPE_HOST_VISIT, SKERRY_TYPE_VERDICT);
 }
 
 static void

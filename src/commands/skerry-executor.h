@@ -16,7 +16,8 @@
  * task under way, so a subclass must be able to find its container again.
  *
  * Construct properties: "server", "profile" (its ID) and "project" (an absolute path, or one of the words below).
- * Property "held". Signal "gone": its container was removed or replaced, with everything that ran there. */
+ * Property "held". Signal "gone": its container was removed or replaced, with everything that ran there.
+ * Signal "host-judged" (SkerryHostVisit, SkerryVerdict): the guard's "judged", for connections from its container. */
 #define SKERRY_TYPE_EXECUTOR (skerry_executor_get_type ())
 G_DECLARE_DERIVABLE_TYPE (SkerryExecutor, skerry_executor, SKERRY, EXECUTOR, GObject)
 

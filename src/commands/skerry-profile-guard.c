@@ -1,9 +1,96 @@
 #include "commands/skerry-profile-guard.h"
 
 #include "base/skerry-json.h"
+#include "base/skerry-thread.h"
+#include "container/skerry-package-probe.h"
 
 /* The allowed hosts as they were last applied. */
 #define RECORD_KIND "profile-hosts"
+/* The key of a guard's Image. */
+#define IMAGE_KEY "skerry-profile-image"
+
+/* Whose package sources a guard allows. It never changes, so a worker may read it. */
+typedef struct
+{
+  SkerryRuntime *runtime;
+  char *name;
+} Image;
+
+static void
+image_clear (gpointer data)
+{
+  Image *image = data;
+
+  g_object_unref (image->runtime);
+  g_free (image->name);
+}
+
+static void
+image_unref (gpointer image)
+{
+  g_rc_box_release_full (image, image_clear);
+}
+
+static void
+probe_in_thread (GTask *task, gpointer guard, gpointer data, GCancellable *cancellable)
+{
+  const Image *image = data;
+  GError *error = NULL;
+  GStrv sources = skerry_package_probe_run (image->runtime, image->name, cancellable, &error);
+
+  skerry_task_return (task, sources, (GDestroyNotify) g_strfreev, error);
+}
+
+static void probe (SkerryGuard *guard);
+
+static void
+probed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  SkerryGuard *guard = SKERRY_GUARD (source);
+  const Image *image = g_task_get_task_data (G_TASK (result));
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) sources = g_task_propagate_pointer (G_TASK (result), &error);
+
+  if (image != g_object_get_data (source, IMAGE_KEY))
+    {
+      probe (guard);
+      return;
+    }
+
+  skerry_guard_set_package_sources (guard, (const char *const *) sources);
+  if (error == NULL)
+    return;
+
+  /* The engine may have been at fault, so the next connection asks again. */
+  g_debug ("The image %s names no package sources: %s", image->name, error->message);
+  skerry_guard_defer_package_sources (guard);
+}
+
+static void
+probe (SkerryGuard *guard)
+{
+  g_autoptr (GTask) task = g_task_new (guard, NULL, probed_cb, NULL);
+
+  g_task_set_task_data (task, g_rc_box_acquire (g_object_get_data (G_OBJECT (guard), IMAGE_KEY)), image_unref);
+  skerry_task_run_long_in_thread (task, probe_in_thread);
+}
+
+void
+skerry_profile_guard_follow_image (SkerryGuard *guard, SkerryRuntime *runtime, const char *image)
+{
+  const Image *known = g_object_get_data (G_OBJECT (guard), IMAGE_KEY);
+  Image *followed;
+
+  if (known != NULL && known->runtime == runtime && g_str_equal (known->name, image))
+    return;
+  if (known == NULL)
+    g_signal_connect (guard, "sources-wanted", G_CALLBACK (probe), NULL);
+
+  followed = g_rc_box_new (Image);
+  *followed = (Image){ g_object_ref (runtime), g_strdup (image) };
+  g_object_set_data_full (G_OBJECT (guard), IMAGE_KEY, followed, image_unref);
+  skerry_guard_defer_package_sources (guard);
+}
 
 /* Host rules are stored by scope. No sandbox's ID has a colon, so this cannot collide with a sandbox's scope. */
 static char *

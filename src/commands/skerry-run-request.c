@@ -41,6 +41,7 @@ typedef struct
   gboolean holds_executor;
   SkerryHistory *history; /* Set while the request has a turn to end. A job's follower takes that over. */
   SkerryJob *job;
+  SkerryTurnReport report; /* Collects the hosts. A job's follower takes that over too. */
 
   /* These wait for the end of the turn. */
   SkerryRunResult *outcome;
@@ -75,6 +76,7 @@ request_free (Request *request)
   g_clear_object (&request->runtime);
   g_clear_object (&request->executor);
   g_clear_object (&request->job);
+  skerry_turn_report_clear (&request->report);
   g_free (request);
 }
 
@@ -85,7 +87,10 @@ conclude (GTask *task, gpointer result, GDestroyNotify destroy, GError *error)
   Request *request = g_task_get_task_data (task);
 
   if (request->holds_executor)
-    skerry_executor_release (request->executor);
+    {
+      g_signal_handlers_disconnect_by_data (request->executor, request);
+      skerry_executor_release (request->executor);
+    }
   if (request->job_id != NULL && error != NULL)
     skerry_job_list_discard (request->context.jobs, request->job_id);
   skerry_task_return (task, result, destroy, error);
@@ -130,9 +135,12 @@ static void
 ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
+  Request *request = g_task_get_task_data (task);
   GError *error = NULL;
   SkerryRunResult *outcome = skerry_run_finish (result, &error);
 
+  if (outcome != NULL)
+    outcome->report.refused_hosts = g_steal_pointer (&request->report.refused_hosts);
   end_turn_and_conclude (task, outcome, error);
 }
 
@@ -159,6 +167,7 @@ job_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   /* The profile may have been turned off or deleted while the job was not yet in the list. */
   if (profile == NULL || !skerry_profile_get_enabled (profile))
     skerry_job_cancel (request->job);
+  skerry_job_edit_report (request->job)->refused_hosts = g_steal_pointer (&request->report.refused_hosts);
   skerry_job_list_follow (request->context.jobs, request->job, request->executor,
                           skerry_resolved_env_get_secrets (request->resolved_env));
   skerry_job_list_add (request->context.jobs, request->job);
@@ -218,6 +227,15 @@ run_command (GTask *task)
 }
 
 static void
+host_judged_cb (Request *request, SkerryHostVisit *visit, SkerryVerdict verdict)
+{
+  skerry_turn_report_note_host (&request->report, visit, verdict,
+                                skerry_resolved_env_get_secrets (request->resolved_env));
+  if (verdict == SKERRY_VERDICT_WAITING && request->options.on_ask != NULL)
+    request->options.on_ask (request->options.data, visit);
+}
+
+static void
 start (GTask *task)
 {
   Request *request = g_task_get_task_data (task);
@@ -230,8 +248,10 @@ start (GTask *task)
     }
 
   g_debug ("Running in %s with profile %s", request->project, request->profile->id);
+  if (request->options.exec_op == SKERRY_EXEC_OP_RUN)
+    g_signal_connect_swapped (request->executor, "host-judged", G_CALLBACK (host_judged_cb), request);
   if (request->options.on_start != NULL)
-    request->options.on_start (request->options.on_start_data);
+    request->options.on_start (request->options.data);
   if (request->job_id != NULL)
     record_job (task);
   else
@@ -537,7 +557,8 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
                  .replace = options->replace,
                  .progress = ref_if_set (options->progress),
                  .on_start = options->on_start,
-                 .on_start_data = options->on_start_data,
+                 .on_ask = options->on_ask,
+                 .data = options->data,
                  .input = ref_if_set (options->input),
                  .output = ref_if_set (options->output),
                  .errors = ref_if_set (options->errors),

@@ -21,7 +21,9 @@ typedef struct
   gboolean replace;                 /* An outdated container is replaced even if something runs there. */
   SkerryProgress *progress;         /* Of making the sandbox and its copy. May be NULL. */
   void (*on_start) (gpointer data); /* Called once the sandbox is ready. May be NULL. */
-  gpointer on_start_data;
+  /* Called when a connection from a command's sandbox begins to wait for the user's answer. May be NULL. */
+  void (*on_ask) (gpointer data, SkerryHostVisit *visit);
+  gpointer data; /* For both. */
 
   /* Not for a job. Each stream may be NULL. */
   GInputStream *input;

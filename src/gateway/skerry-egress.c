@@ -16,6 +16,7 @@ typedef struct
   const char *host;
   guint16 port;
   char *path;
+  char *sandbox_id;
   SkerryVerdict verdict;
   GList *addresses;
   gulong changed_handler;
@@ -30,6 +31,7 @@ passage_free (gpointer data)
   g_object_unref (passage->guard);
   g_object_unref (passage->visit);
   g_free (passage->path);
+  g_free (passage->sandbox_id);
   g_resolver_free_addresses (passage->addresses);
   g_free (passage);
 }
@@ -131,7 +133,7 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     {
       g_autofree char *address = g_inet_address_to_string (found->data);
 
-      skerry_host_visit_set_private (passage->visit, address);
+      skerry_guard_note_private (passage->guard, passage->sandbox_id, passage->visit, address);
       refuse (passage, SKERRY_VERDICT_PRIVATE);
       return;
     }
@@ -163,15 +165,16 @@ admitted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 void
-skerry_egress_serve (SkerryHttpRequest *request, SkerryGuard *guard, const char *host, guint16 port, const char *path)
+skerry_egress_serve (SkerryHttpRequest *request, SkerryGuard *guard, const char *sandbox_id, const char *host,
+                     guint16 port, const char *path)
 {
   static const SkerryHttpHooks hooks = { .refuse = refuse_with_reason, .count = count_bytes, .destroy = passage_free };
   SkerryHostVisit *visit = g_object_ref (skerry_guard_visit (guard, host, port));
   Passage *passage = g_new (Passage, 1);
 
-  *passage =
-      (Passage){ request, g_object_ref (guard), visit, skerry_host_visit_get_host (visit), port, g_strdup (path) };
+  *passage = (Passage){ request,         g_object_ref (guard), visit, skerry_host_visit_get_host (visit), port,
+                        g_strdup (path), g_strdup (sandbox_id) };
   skerry_http_request_set_hooks (request, &hooks, passage);
-  skerry_guard_admit_async (guard, visit, skerry_http_request_get_cancellable (request), admitted_cb,
+  skerry_guard_admit_async (guard, sandbox_id, visit, skerry_http_request_get_cancellable (request), admitted_cb,
                             g_object_ref (request));
 }

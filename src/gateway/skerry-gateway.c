@@ -53,7 +53,7 @@ serve_proxied (SkerryGateway *self, SkerryHttpRequest *request, const char *auth
   else if (path != NULL && port == SKERRY_GATEWAY_PORT && skerry_host_is_loopback (host))
     serve_own (self, request, path);
   else if (self->mode == SKERRY_NETWORK_GUARDED)
-    skerry_egress_serve (request, self->guard, host, port, path);
+    skerry_egress_serve (request, self->guard, self->sandbox_id, host, port, path);
   else if (self->mode == SKERRY_NETWORK_OFFLINE)
     skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN,
                                 _ ("This sandbox is offline: it reaches only its model providers and services."));
@@ -97,7 +97,7 @@ incoming_cb (SkerryGateway *self, GIOStream *client, guint port)
   else if (lent_host != NULL)
     request = skerry_http_server_accept_raw (self->server, client);
   if (request != NULL)
-    skerry_egress_serve (request, self->guard, lent_host, port, NULL);
+    skerry_egress_serve (request, self->guard, self->sandbox_id, lent_host, port, NULL);
 }
 
 /* Programs do not ask a proxy for localhost, and many do not speak HTTP, so a lent port is listened on inside. */

@@ -48,7 +48,7 @@ static const struct
   [SKERRY_PROFILE_PACKAGES] = { "packages", "", AS_LIST },
   [SKERRY_PROFILE_CPUS] = { "cpus", "2", AS_AMOUNT },
   [SKERRY_PROFILE_MEMORY] = { "memory", "2 GiB", AS_AMOUNT },
-  [SKERRY_PROFILE_NETWORK] = { "network", "open" },
+  [SKERRY_PROFILE_NETWORK] = { "network", "guarded" },
   [SKERRY_PROFILE_ALLOWED_HOSTS] = { "allowedHosts", "", AS_LIST },
   [SKERRY_PROFILE_LIFETIME] = { "lifetime", "30 min", AS_AMOUNT },
   [SKERRY_PROFILE_TIME_LIMIT] = { "timeLimit", "1 h", AS_AMOUNT },
@@ -193,7 +193,7 @@ read_field (JsonObject *object, SkerryProfileField field, GError **first_error)
   return g_strdup (skerry_member_get_string (object, member, first_error));
 }
 
-/* Unknown members are refused: a misspelt "network" would otherwise leave the network open, without a word. */
+/* Unknown members are refused: a misspelt "network" would otherwise give an offline profile a network. */
 static void
 check_members (JsonObject *object, GError **first_error)
 {

@@ -4,6 +4,7 @@ sources = files(
   'api/routes/skerry-api-commands.c',
   'api/routes/skerry-api-copy.c',
   'api/routes/skerry-api-env.c',
+  'api/routes/skerry-api-hosts.c',
   'api/routes/skerry-api-jobs.c',
   'api/routes/skerry-api-lifecycle.c',
   'api/routes/skerry-api-logs.c',

@@ -31,8 +31,11 @@ struct _SkerryDatabase
 /* Step N takes a database from user_version N to N + 1. A released step is never changed. */
 static const char *const migrations[] = {
   "CREATE TABLE records (kind TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, id))",
-  /* Format 2 also gives command sandboxes generations, which a reader of format 1 does not know. */
-  "CREATE TABLE identity AS SELECT 0 AS id",
+  /* Format 2 also gives command sandboxes generations, which a reader of format 1 does not know. In format 1 a
+   * profile that named no network had an open one. */
+  ("CREATE TABLE identity AS SELECT 0 AS id; "
+   "UPDATE records SET body = json_set (body, '$.network', 'open') "
+   "WHERE kind = 'profile' AND coalesce (json_extract (body, '$.network'), '') = ''"),
 };
 
 static int

@@ -33,15 +33,15 @@ def test_an_image_with_only_a_shell(new_box, bare_image):
     wait_for(lambda: box.parts() == box.parts("volume") == [], "the deleted profile's parts to go")
 
 
-def test_general_runs_each_project_in_its_own_container_on_an_open_network(new_box):
+def test_general_runs_each_project_in_its_own_container_on_a_guarded_network(new_box):
     one, other = new_box(profile="general"), new_box(profile="general")
-    assert "eth0" in one.sh("touch ~/mark; ls /sys/class/net")
+    assert one.sh("touch ~/mark; ls /sys/class/net") == "lo"
     assert other.cli("run", "--", "ls", "/home/sandbox").stdout == ""
     assert other.cli("run", "--project", f"../{one.project.name}/", "ls", "/home/sandbox").stdout == "mark\n"
     containers = [inspect(container) for container in one.parts()]
     assert [container["Config"]["Image"].endswith("node:22-bookworm") for container in containers] == [True, True]
     assert containers[0]["HostConfig"]["Memory"] == 2 << 30
-    assert len(one.parts("network")) == 2
+    assert one.parts("network") == []
 
 
 def test_each_setting_of_the_container_replaces_it_and_no_other_does(new_box):
@@ -58,13 +58,17 @@ def test_each_setting_of_the_container_replaces_it_and_no_other_does(new_box):
         (box.route + "/variables", "PUT", {"name": "A", "value": "shared", "sensitive": False}),
         (box.route + "/files", "PUT", {"path": "/opt/file", "content": "file ", "sensitive": False}),
         ("/projects/variables", "PUT", {"project": box.project, "name": "A", "value": "own", "sensitive": False}),
-        (box.route, "PATCH", {"network": "open"}),
     ]:
         box.api.call(method, route, change)
         assert box.sh("ls ~; touch ~/mark") == "", change
         assert box.container() not in seen
         seen.append(box.container())
     assert box.sh("cat /opt/file; echo $A") == "file own"
+
+    for network in "open", "guarded":
+        box.edit(network=network)
+        assert box.sh("ls ~") == "mark"
+        assert ("eth0" in box.sh("ls /sys/class/net")) == (network == "open") == bool(box.parts("network"))
 
 
 def test_replacing_warns_first_if_jobs_would_be_lost(new_box, shared_world):

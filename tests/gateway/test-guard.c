@@ -26,7 +26,7 @@ attempt (SkerryGuard *guard, const char *host, guint16 port, GCancellable *cance
 
   *verdict = SKERRY_VERDICT_WAITING;
   skerry_guard_set_patience (guard, G_MAXINT);
-  skerry_guard_admit_async (guard, visit, cancellable, store_verdict, verdict);
+  skerry_guard_admit_async (guard, "sandbox", visit, cancellable, store_verdict, verdict);
   return visit;
 }
 

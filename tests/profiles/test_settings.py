@@ -28,8 +28,8 @@ def test_general_is_there_with_the_defaults_and_stays(api):
     general = api.call("GET", "/profiles/general")
     assert general["enabled"] and general["image"] == general["memory"] == ""
     assert general["effective"].items() >= {"image": "node:22-bookworm", "cpus": 2, "memory": 2 * GIB,
-                                            "network": "open", "server": "local", "persistentPath": None}.items()
-    assert general["summary"].startswith("2 CPUs · 2 GiB · Open network · Stops after 30 min idle · ")
+                                            "network": "guarded", "server": "local", "persistentPath": None}.items()
+    assert general["summary"].startswith("2 CPUs · 2 GiB · Guarded network · Stops after 30 min idle · ")
     assert "cannot be deleted" in api.call("DELETE", "/profiles/general", status=409)["error"]
 
 
@@ -50,7 +50,7 @@ def test_ids(api):
     ("cpus", {"0.1": 0.1, "1,5": 1.5, 4: 4, "1 CPU": 1, ".5": 0.5, 1024: 1024, 0: 0, None: 2}),
     ("lifetime", {"5": 300, "90s": 90, "2 Hours": 7200, "1h30m": 5400, "1.5 h": 5400, "never": 0, " ": 1800}),
     ("timeLimit", {5: 5, "1 s": 1, "10 min": 600, "365 d": 365 * 86400, 0: 0, "": 3600}),
-    ("network", {"Guarded": "guarded", "offline": "offline", "": "open"}),
+    ("network", {"Guarded": "guarded", "offline": "offline", "open": "open", "": "guarded"}),
     ("image", {" alpine:3\u00a0": "alpine:3", "": "node:22-bookworm"}),
 ])
 def test_values_read_as_meant(api, field, cases):

@@ -54,9 +54,13 @@ def narrowed(found, expected):
 
 def test_released_profiles_variables_servers_and_jobs_are_served(world):
     path = install(world, "profiles.db")
-    before = execute(path, "SELECT * FROM records")
+    before = execute(path, "SELECT * FROM records WHERE NOT (kind = 'profile' AND id = 'far')")
+    replies = json.loads((DATABASES / "profiles.json").read_text())
+    # It named no network, and keeps the one that was the default.
+    [far] = [profile for profile in replies["/profiles"]["profiles"] if profile["id"] == "far"]
+    far["network"] = "open"
     with Service(world) as service:
-        for route, expected in json.loads((DATABASES / "profiles.json").read_text()).items():
+        for route, expected in replies.items():
             assert narrowed(service.api.call("GET", route), expected) == expected
     assert set(before) <= set(execute(path, "SELECT * FROM records"))
 

@@ -59,6 +59,10 @@ def test_a_command_keeps_its_home(user, profile):
     assert (done.returncode, done.stdout.split()) == (0, [profile]), done.stderr
 
 
+def test_the_built_in_profile_is_guarded_and_keeps_its_dependencies(user):
+    assert user.command("general", "ls /sys/class/net; cat node_modules/theirs").split() == ["lo", "installed"]
+
+
 def test_a_command_has_the_stored_secrets_and_folders(user):
     assert user.command("work", "cat /persist/* node_modules/*").splitlines() == ["from shop", "from tool", "installed"]
     assert user.command("work", "echo $TOKEN $MINE; cat /etc/work/key").split() == [

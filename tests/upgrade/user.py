@@ -53,6 +53,11 @@ class User:
         # The journal covers what the release listed as not covered.
         for name in SANDBOXES:
             del self.replies[f"/sandboxes/{name}/diff"]["uncovered"]
+        # A profile that the user stored keeps its network, and so names it. The built-in one gets the new default.
+        profiles = {profile["id"]: profile for profile in self.replies["/profiles"]["profiles"]}
+        profiles["spare"]["network"] = "open"
+        profiles["general"]["effective"]["network"] = "guarded"
+        profiles["general"]["summary"] = profiles["general"]["summary"].replace("Open", "Guarded")
         self.resources = self.list_resources()
 
     def make_profiles(self):
@@ -91,6 +96,7 @@ class User:
         self.api.call("PUT", "/projects/variables", {"project": self.tool, "name": "MINE", "value": PROJECT_TOKEN})
         for profile in PROFILES:
             self.command(profile, f"echo {profile} >~/mark; echo {profile} >/tmp/mark")
+        self.command("general", "echo installed >node_modules/theirs")
         self.command("work", "echo from tool >/persist/tool; echo installed >node_modules/theirs")
 
         self.finished_job = self.start_job("echo done with $TOKEN; exit 3")

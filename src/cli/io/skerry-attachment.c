@@ -3,18 +3,23 @@
 #include "cli/io/skerry-attachment.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gio/gunixfdlist.h>
 #include <glib/gi18n.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "base/skerry-error.h"
+#include "cli/io/skerry-output.h"
 
 #define N_STREAMS 3
 #define CHUNK_SIZE (64 * 1024)
+/* The longest line that a terminal takes. */
+#define MAX_LINE 4096
 
 struct _SkerryAttachment
 {
@@ -26,6 +31,8 @@ struct _SkerryAttachment
 
 static volatile sig_atomic_t stop_socket = -1;
 static volatile sig_atomic_t caught_signal;
+/* Held while the terminal is read, so that an answer does not go to the command. */
+static GMutex terminal_lock;
 
 /* Another program may have made a shared descriptor non-blocking. */
 static gboolean
@@ -34,15 +41,33 @@ may_try_again (int fd, short event)
   return errno == EINTR || (errno == EAGAIN && (poll (&(struct pollfd){ fd, event }, 1, -1) > 0 || errno == EINTR));
 }
 
+/* Like read(), but it holds the lock only while there is something to read. */
+static ssize_t
+read_terminal (int fd, char *chunk, size_t size)
+{
+  struct pollfd typed = { fd, POLLIN };
+
+  while (poll (&typed, 1, -1) > 0)
+    {
+      g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&terminal_lock);
+
+      if (poll (&typed, 1, 0) > 0)
+        return read (fd, chunk, size);
+    }
+  return -1;
+}
+
 /* Gives the errno of a write that failed, or 0. */
 static int
 copy (int from, int to, gboolean to_core)
 {
   char chunk[CHUNK_SIZE];
+  /* In the background nobody is asked, and a read must fail at once. */
+  gboolean shares_terminal = to_core && tcgetpgrp (from) == getpgrp ();
 
   while (TRUE)
     {
-      ssize_t count = read (from, chunk, sizeof chunk);
+      ssize_t count = shares_terminal ? read_terminal (from, chunk, sizeof chunk) : read (from, chunk, sizeof chunk);
 
       if (count == 0 || (count < 0 && !may_try_again (from, POLLIN)))
         return 0;
@@ -154,6 +179,58 @@ skerry_attachment_start (SkerryAttachment *self)
   g_thread_unref (g_thread_new ("input", copy_input, GINT_TO_POINTER (self->sockets[STDIN_FILENO])));
   for (int fd = STDOUT_FILENO; fd < self->n_streams; fd++)
     self->writers[fd] = g_thread_new ("output", fd == STDOUT_FILENO ? copy_output : copy_errors, self);
+}
+
+gboolean
+skerry_attachment_can_ask (void)
+{
+  struct termios modes;
+
+  /* A pager further down the pipeline reads the terminal key by key, and would take the answer. */
+  return tcgetpgrp (STDERR_FILENO) == getpgrp () && tcgetattr (STDERR_FILENO, &modes) == 0 &&
+         (modes.c_lflag & ICANON) != 0;
+}
+
+/* Blocks. The core shuts @socket down when the command ends. */
+static char *
+read_answer (int terminal, int socket)
+{
+  struct pollfd watched[] = { { terminal, POLLIN }, { socket, 0 } };
+  char line[MAX_LINE];
+  int n_ready;
+
+  do
+    n_ready = poll (watched, G_N_ELEMENTS (watched), -1);
+  while (n_ready < 0 && errno == EINTR);
+
+  ssize_t count = n_ready > 0 && watched[1].revents == 0 ? read (terminal, line, sizeof line) : 0;
+
+  if (count > 0)
+    return g_strstrip (g_strndup (line, count));
+  fputc ('\n', stderr);
+  return NULL;
+}
+
+char *
+skerry_attachment_ask (SkerryAttachment *self, const char *prompt)
+{
+  int socket = self->sockets[STDOUT_FILENO];
+  gboolean has_ended = poll (&(struct pollfd){ socket, 0 }, 1, 0) > 0;
+  int terminal = !has_ended && skerry_attachment_can_ask () ? open ("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+
+  if (terminal < 0)
+    return NULL;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&terminal_lock);
+
+  /* What was typed before the question is no answer to it. */
+  tcflush (terminal, TCIFLUSH);
+  skerry_print_styled (stderr, SKERRY_STYLE_BOLD, "%s ", prompt);
+
+  char *answer = read_answer (terminal, socket);
+
+  close (terminal);
+  return answer;
 }
 
 gboolean

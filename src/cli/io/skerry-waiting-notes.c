@@ -6,14 +6,45 @@
 
 #include "base/skerry-json.h"
 #include "cli/io/skerry-output.h"
+#include "profiles/skerry-profiles.h"
+
+char *
+skerry_dup_allow_command (const char *profile, const char *host)
+{
+  GString *command = g_string_new ("skerry allow");
+  gboolean is_plain = host[strspn (host, G_CSET_a_2_z G_CSET_DIGITS "-_.:")] == '\0';
+  g_autofree char *word = is_plain ? g_strdup (host) : g_shell_quote (host);
+
+  if (profile != NULL && !g_str_equal (profile, SKERRY_GENERAL_PROFILE))
+    g_string_append_printf (command, " --profile %s", profile);
+  /* The sandbox chose the name, which must not pass for an option. */
+  g_string_append_printf (command, "%s %s", *host == '-' ? " --" : "", word);
+  return g_string_free (command, FALSE);
+}
+
+/* One command for each host, so that allowing the one that is needed does not allow the others. */
+static void
+print_refused_hosts (JsonObject *reply, const char *profile)
+{
+  g_auto (GStrv) hosts = skerry_json_dup_strv (reply, "refusedHosts");
+
+  for (char **host = hosts; *host != NULL; host++)
+    {
+      g_autofree char *command = skerry_dup_allow_command (profile, *host);
+
+      skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
+                           _ ("skerry: The network guard refused %s. To allow it, type: %s\n"), *host, command);
+    }
+}
 
 void
-skerry_print_waiting_notes (JsonObject *reply)
+skerry_print_waiting_notes (JsonObject *reply, const char *profile)
 {
   guint held = (guint) skerry_json_get_int (reply, "held", 0);
   guint conflicts = (guint) skerry_json_get_int (reply, "conflicts", 0);
   const char *problem = skerry_json_get_string (reply, "problem");
 
+  print_refused_hosts (reply, profile);
   if (held > 0)
     skerry_print_styled (
         stderr, SKERRY_STYLE_YELLOW,

@@ -3,6 +3,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
+#include "cli/io/skerry-waiting-notes.h"
 #include "cli/mcp/skerry-mcp-core.h"
 
 /* A model reads these texts, so they are not translated. */
@@ -183,7 +184,8 @@ post_command (Work *work, const char *route, GError **error)
     return NULL;
   return post (work, route,
                skerry_json_new ("command", skerry_json_string (argument (work, "command")), "cwd",
-                                skerry_json_string (cwd), "maxOutput", skerry_json_int (MAX_OUTPUT), NULL),
+                                skerry_json_string (cwd), "maxOutput", skerry_json_int (MAX_OUTPUT), "unattended",
+                                skerry_json_boolean (TRUE), NULL),
                error);
 }
 
@@ -238,7 +240,18 @@ explain_waiting (Work *work, JsonObject *reply)
   gint64 held = skerry_json_get_int (reply, "held", 0);
   gint64 conflicts = skerry_json_get_int (reply, "conflicts", 0);
   const char *problem = skerry_json_get_string (reply, "problem");
+  g_auto (GStrv) hosts = skerry_json_dup_strv (reply, "refusedHosts");
 
+  for (char **host = hosts; *host != NULL; host++)
+    {
+      g_autofree char *command =
+          skerry_dup_allow_command (skerry_json_get_string (reply, "profile") ?: work->profile, *host);
+
+      g_string_append_printf (on_new_line (work->text),
+                              "[The network guard refused %s. Only the user can allow it, by typing \"%s\" on their "
+                              "computer. Tell them, and do not do it for them.]",
+                              *host, command);
+    }
   if (held > 0)
     g_string_append_printf (on_new_line (work->text),
                             "[Files that are in the sandbox but not yet in the user's project, because their computer "

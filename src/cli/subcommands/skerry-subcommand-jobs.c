@@ -143,7 +143,7 @@ show (SkerryCli *cli, const char *id, const Options *options)
   if (!options->quiet && skerry_json_get_int (job, "outputEnd", 0) > 0)
     putchar ('\n');
   print_output (job, &offset);
-  skerry_print_waiting_notes (job);
+  skerry_print_waiting_notes (job, skerry_json_get_string (job, "profile"));
 }
 
 static void
@@ -177,7 +177,7 @@ follow (SkerryCli *cli, const char *id)
   else
     {
       print_output (job, &offset);
-      skerry_print_waiting_notes (job);
+      skerry_print_waiting_notes (job, skerry_json_get_string (job, "profile"));
     }
   cli->status = skerry_json_get_int (job, "exitCode", SKERRY_EXIT_FAILED);
   if (cli->status == 0 && skerry_json_get_boolean (job, "unsent", FALSE))

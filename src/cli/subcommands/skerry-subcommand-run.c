@@ -21,7 +21,8 @@ typedef struct
   SkerryAttachment *attachment;
   gboolean started;
   int stop_signal;
-  char *stage; /* The one whose line on the terminal has not been ended, or NULL. */
+  char *stage;         /* The one whose line on the terminal has not been ended, or NULL. */
+  GHashTable *answers; /* By host, what the user said for this command; "" if the window asks. */
 } Run;
 
 /* What the options choose for the project. */
@@ -114,6 +115,64 @@ show_progress (Run *run, JsonObject *event)
   skerry_print_styled (stderr, SKERRY_STYLE_DIM, "%3.0f%%", MIN (fraction, 1) * 100);
 }
 
+static const char *
+get_profile (Run *run)
+{
+  return skerry_json_get_string (run->body, "profile") ?: "general";
+}
+
+static JsonNode *
+send_answer (SkerryCli *cli, const char *profile, const char *host, const char *answer)
+{
+  g_autofree char *id = g_uri_escape_string (profile, NULL, FALSE);
+  g_autofree char *route = g_strconcat ("/profiles/", id, "/hosts", NULL);
+
+  return skerry_cli_call (cli, "POST", route,
+                          skerry_json_new ("host", skerry_json_string (host), "answer", skerry_json_string (answer),
+                                           NULL));
+}
+
+/* Blocks. */
+static const char *
+ask_on_terminal (Run *run, const char *host)
+{
+  /* Translators: keep the letters y, a and n. Your language's own “yes” is taken too. */
+  g_autofree char *prompt =
+      g_strdup_printf (_ ("skerry: The command wants to reach %s. Allow it? [y]es, [a]lways, [N]o:"), host);
+  g_autofree char *line = skerry_attachment_ask (run->attachment, prompt);
+
+  if (line != NULL && (g_ascii_strcasecmp (line, "a") == 0 || g_ascii_strcasecmp (line, "always") == 0))
+    return "always";
+  return line != NULL && rpmatch (line) == 1 ? "once" : "no";
+}
+
+/* Blocks. Every connection that waits is an event, and the user is asked once for each host. */
+static void
+ask_about_host (Run *run, JsonObject *event)
+{
+  const char *host = skerry_json_get_string (event, "host") ?: "";
+  const char *answer = g_hash_table_lookup (run->answers, host);
+
+  if (skerry_json_get_boolean (event, "window", TRUE))
+    {
+      if (g_hash_table_insert (run->answers, g_strdup (host), ""))
+        skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
+                             _ ("skerry: The sandbox asks for %s. Answer in the window, or add it to the profile’s "
+                                "allowed hosts.\n"),
+                             host);
+      return;
+    }
+  if (answer == NULL)
+    answer = ask_on_terminal (run, host);
+  g_hash_table_insert (run->answers, g_strdup (host), (gpointer) answer);
+
+  /* The command's own connection is busy with its stream. */
+  SkerryCli other = { run->cli->command, .no_start = TRUE };
+  G_GNUC_UNUSED g_autoptr (JsonNode) reply = send_answer (&other, get_profile (run), host, answer);
+
+  g_clear_pointer (&other.client, skerry_api_client_free);
+}
+
 static void
 event_cb (JsonObject *event, gpointer user_data)
 {
@@ -130,11 +189,8 @@ event_cb (JsonObject *event, gpointer user_data)
     }
   else if (g_str_equal (type, "progress") && !run->started && skerry_is_terminal (stderr))
     show_progress (run, event);
-  else if (g_str_equal (type, "asking") && !run->cli->json)
-    skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
-                         _ ("skerry: The sandbox asks for %s. Answer in the window, or add it to the profile’s "
-                            "allowed hosts.\n"),
-                         skerry_json_get_string (event, "host"));
+  else if (g_str_equal (type, "asking") && run->attachment != NULL)
+    ask_about_host (run, event);
 }
 
 static gboolean
@@ -168,7 +224,7 @@ attempt (Run *run, GError **error)
 static gboolean
 is_turned_on (Run *run)
 {
-  g_autofree char *id = g_uri_escape_string (skerry_json_get_string (run->body, "profile") ?: "general", NULL, FALSE);
+  g_autofree char *id = g_uri_escape_string (get_profile (run), NULL, FALSE);
   g_autofree char *route = g_strconcat ("/profiles/", id, NULL);
   g_autoptr (JsonNode) profile = skerry_cli_stream (run->cli, "GET", route, NULL, NULL, NULL, NULL);
 
@@ -228,7 +284,7 @@ carry_out (Run *run)
     return;
 
   if (!cli->json)
-    skerry_print_waiting_notes (outcome);
+    skerry_print_waiting_notes (outcome, get_profile (run));
   cli->status =
       run->stop_signal != 0 ? STATUS_SIGNAL_BASE + run->stop_signal : skerry_json_get_int (outcome, "exitCode", 0);
   /* A script must not go on as if the command's files were there. */
@@ -244,7 +300,8 @@ skerry_subcommand_run (SkerryCli *cli)
   g_autofree char *timeout = NULL;
   gboolean replace = FALSE;
   g_auto (Choices) choices = { 0 };
-  Run run = { cli };
+  g_autoptr (GHashTable) answers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Run run = { cli, .answers = answers };
   const GOptionEntry options[] = {
     { "profile", 'p', 0, G_OPTION_ARG_FILENAME, &profile, N_ ("The profile, instead of general"), N_ ("ID") },
     { "project", 'C', 0, G_OPTION_ARG_FILENAME, &project, N_ ("The project, instead of this folder’s repository"),
@@ -286,9 +343,30 @@ skerry_subcommand_run (SkerryCli *cli)
                        skerry_json_string (timeout), "replace", skerry_json_boolean (replace), NULL);
 
   json_object_set_boolean_member (body, "findProject", project == NULL);
+  json_object_set_boolean_member (body, "unattended", cli->json || run.background || !skerry_attachment_can_ask ());
   write_choices (&choices, body);
   run.body = body;
   carry_out (&run);
+}
+
+void
+skerry_subcommand_allow (SkerryCli *cli)
+{
+  g_autofree char *profile = NULL;
+  gboolean forget = FALSE;
+  const GOptionEntry options[] = {
+    { "profile", 'p', 0, G_OPTION_ARG_FILENAME, &profile, N_ ("The profile, instead of general"), N_ ("ID") },
+    { "forget", 0, 0, G_OPTION_ARG_NONE, &forget, N_ ("Remove the profile’s rule for the host instead") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (!skerry_cli_parse (cli, options, NULL, 1, 1))
+    return;
+
+  g_autoptr (JsonNode) reply = send_answer (cli, profile ?: "general", cli->arguments[0], forget ? "forget" : "always");
+
+  if (reply != NULL)
+    skerry_cli_print_json (cli, reply);
 }
 
 void

@@ -36,6 +36,7 @@ void skerry_subcommand_review (SkerryCli *cli);
 
 /* skerry-subcommand-run.c */
 void skerry_subcommand_run (SkerryCli *cli);
+void skerry_subcommand_allow (SkerryCli *cli);
 void skerry_subcommand_profiles (SkerryCli *cli);
 
 /* skerry-subcommand-jobs.c */

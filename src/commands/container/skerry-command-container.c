@@ -24,6 +24,7 @@ typedef struct
   const SkerryContainer *current; /* May be NULL, as may its plan. */
   SkerryCommandPlan *current_plan;
   gboolean same_settings;
+  gboolean keeps_home;
 
   /* Of a replacement. */
   char *generation;
@@ -82,7 +83,6 @@ static gboolean
 check_hook (gpointer owner, const SkerryContainer *container, gboolean *suitable, GError **error)
 {
   Opening *self = owner;
-  const SkerryLifecycle *lifecycle = &self->lifecycle;
   g_autofree char *settings = skerry_command_plan_digest_settings (self->needs);
 
   self->same_settings =
@@ -93,25 +93,33 @@ check_hook (gpointer owner, const SkerryContainer *container, gboolean *suitable
   if (*suitable)
     return TRUE;
 
-  /* What was installed stays if only the mounts change. Otherwise the home folder may hold files of the old profile, so
-   * the new container gets another, and the old one goes once it works. */
+  /* What was installed stays if only the mounts or the network change. Otherwise the home folder may hold files of the
+   * old profile, so the new container gets another, and the old one goes once it works. */
   g_autofree char *suffix = container != NULL ? g_strconcat (".", self->generation, NULL) : g_strdup ("");
 
+  self->keeps_home = container != NULL && self->current_plan != NULL &&
+                     skerry_command_plan_can_keep_home (self->current_plan, self->needs);
   self->plan =
-      skerry_command_plan_new (lifecycle->runtime, lifecycle->key, self->needs,
-                               self->same_settings ? self->current_plan : NULL, suffix, lifecycle->cancellable, error);
-  return self->plan != NULL;
+      skerry_command_plan_new (self->lifecycle.key, self->needs, self->keeps_home ? self->current_plan : NULL, suffix);
+  return TRUE;
 }
 
-/* Other settings empty the home folder, which must not happen because a profile's real settings are missing. */
+/* Other settings empty the home folder or change the network, which must not happen because a profile's real settings
+ * are missing. */
 static gboolean
 check_profile_is_known (Opening *self, GError **error)
 {
+  gboolean other_database = self->current_plan != NULL && self->current_plan->database != self->needs->database;
+
+  if (self->keeps_home && (self->needs->profiles_unreadable || other_database))
+    return skerry_fail (
+        error, SKERRY_ERROR_CONFLICT,
+        _ ("The profile’s network has changed, perhaps only because its real settings cannot be read."));
   if (self->needs->profiles_unreadable)
     return skerry_fail (error, SKERRY_ERROR_CONFLICT,
                         _ ("The profile has changed, perhaps only because the administrator’s profiles cannot be read. "
                            "Replacing the sandbox would empty its home folder."));
-  if (self->current_plan != NULL && self->current_plan->database != self->needs->database)
+  if (other_database)
     return skerry_fail (error, SKERRY_ERROR_CONFLICT,
                         _ ("The profile has changed, perhaps only because Skerry’s database was lost or damaged. "
                            "Replacing the sandbox would empty its home folder."));
@@ -129,7 +137,7 @@ prepare_hook (gpointer owner, GError **error)
     return FALSE;
   if (self->needs->replace || self->current->status == SKERRY_STATUS_CREATED)
     return TRUE;
-  if (!self->same_settings)
+  if (!self->same_settings && (!self->keeps_home || self->current_plan->covered_folders == NULL))
     return skerry_fail (error, SKERRY_ERROR_CONFLICT,
                         _ ("The profile has changed, so the sandbox must be replaced. That would end the jobs or "
                            "commands that run there. Wait for them, or cancel them."));
@@ -170,7 +178,7 @@ put_first_files_hook (gpointer owner, const char *container, GError **error)
   Opening *self = owner;
   const SkerryLifecycle *lifecycle = &self->lifecycle;
 
-  if (!self->same_settings || !skerry_command_plan_has_copy (self->plan, lifecycle->key))
+  if (!self->keeps_home || !skerry_command_plan_has_copy (self->plan, lifecycle->key))
     return TRUE;
 
   g_autoptr (GPtrArray) covers =

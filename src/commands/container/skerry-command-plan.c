@@ -1,22 +1,34 @@
 #include "commands/container/skerry-command-plan.h"
 
-#include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-values.h"
-#include "container/skerry-package-probe.h"
 #include "container/skerry-sandbox-layout.h"
 #include "container/skerry-sandbox-mounts.h"
 
-char *
-skerry_command_plan_digest_settings (const SkerryExecutorNeeds *needs)
+static char *
+digest_settings (const SkerryExecutorNeeds *needs, SkerryNetworkMode network)
 {
   const SkerryProfileSnapshot *profile = needs->profile;
   g_autofree char *image = skerry_profile_image_dup_name (profile);
-  g_autofree char *text = g_strdup_printf ("%s\n%d\n%.0f\n%" G_GUINT64_FORMAT "\n%s\n%s", image, profile->network,
+  g_autofree char *text = g_strdup_printf ("%s\n%d\n%.0f\n%" G_GUINT64_FORMAT "\n%s\n%s", image, network,
                                            profile->cpus * 1000, profile->memory, profile->persistent_path ?: "",
                                            skerry_resolved_env_get_fingerprint (needs->resolved_env));
 
   return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+}
+
+char *
+skerry_command_plan_digest_settings (const SkerryExecutorNeeds *needs)
+{
+  return digest_settings (needs, needs->profile->network);
+}
+
+gboolean
+skerry_command_plan_can_keep_home (const SkerryCommandPlan *self, const SkerryExecutorNeeds *needs)
+{
+  g_autofree char *settings = digest_settings (needs, self->network);
+
+  return g_str_equal (settings, self->settings);
 }
 
 static gboolean
@@ -71,7 +83,6 @@ from_json (JsonObject *object)
     .settings = g_strdup (skerry_json_get_string (object, "settings") ?: ""),
     .database = skerry_json_get_int (object, "database", 0),
     .network = skerry_json_get_int (object, "network", SKERRY_NETWORK_OFFLINE),
-    .package_sources = skerry_json_dup_strv (object, "sources"),
     .shared_folders = skerry_shared_folders_new (),
     .volume_suffix = g_strdup (skerry_json_get_string (object, "volumeSuffix") ?: ""),
     .covered_folders = skerry_json_get (object, "own") != NULL ? skerry_json_dup_strv (object, "own") : NULL,
@@ -89,7 +100,6 @@ print (const SkerryCommandPlan *self)
   json_object_set_string_member (object, "settings", self->settings);
   json_object_set_int_member (object, "database", self->database);
   json_object_set_int_member (object, "network", self->network);
-  json_object_set_member (object, "sources", skerry_json_strv ((const char *const *) self->package_sources));
   json_object_set_string_member (object, "volumeSuffix", self->volume_suffix);
   return skerry_json_print (object);
 }
@@ -115,7 +125,6 @@ plan_clear (gpointer data)
   SkerryCommandPlan *self = data;
 
   g_free (self->settings);
-  g_strfreev (self->package_sources);
   g_ptr_array_unref (self->shared_folders);
   g_strfreev (self->covered_folders);
   g_free (self->volume_suffix);
@@ -127,39 +136,9 @@ skerry_command_plan_unref (SkerryCommandPlan *self)
   g_atomic_rc_box_release_full (self, plan_clear);
 }
 
-static void
-set_list (GStrv *field, GStrv value)
-{
-  g_strfreev (*field);
-  *field = g_strdupv (value);
-}
-
-static gboolean
-ask_for_sources (SkerryCommandPlan *self, SkerryRuntime *runtime, const SkerryProfileSnapshot *profile,
-                 GCancellable *cancellable, GError **error)
-{
-  g_autofree char *image = skerry_profile_image_dup_name (profile);
-  g_autoptr (GError) cause = NULL;
-  g_auto (GStrv) sources = skerry_package_probe_run (runtime, image, cancellable, &cause);
-
-  if (skerry_is_cancelled (cause) || g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE))
-    {
-      g_propagate_error (error, g_steal_pointer (&cause));
-      return FALSE;
-    }
-
-  /* An image that lacks the programs to be asked with has no package manager either. */
-  if (sources != NULL)
-    set_list (&self->package_sources, sources);
-  else
-    g_debug ("The image %s names no package sources: %s", image, cause->message);
-  return TRUE;
-}
-
 SkerryCommandPlan *
-skerry_command_plan_new (SkerryRuntime *runtime, const SkerryGroupKey *key, const SkerryExecutorNeeds *needs,
-                         const SkerryCommandPlan *kept, const char *volume_suffix, GCancellable *cancellable,
-                         GError **error)
+skerry_command_plan_new (const SkerryGroupKey *key, const SkerryExecutorNeeds *needs, const SkerryCommandPlan *kept,
+                         const char *volume_suffix)
 {
   g_autoptr (SkerryCommandPlan) self = from_json (NULL);
 
@@ -172,11 +151,6 @@ skerry_command_plan_new (SkerryRuntime *runtime, const SkerryGroupKey *key, cons
 
   g_ptr_array_unref (self->shared_folders);
   self->shared_folders = skerry_shared_folders_copy (needs->shared_folders);
-  if (kept != NULL)
-    set_list (&self->package_sources, kept->package_sources);
-  else if (self->network == SKERRY_NETWORK_GUARDED &&
-           !ask_for_sources (self, runtime, needs->profile, cancellable, error))
-    return NULL;
   return g_steal_pointer (&self);
 }
 

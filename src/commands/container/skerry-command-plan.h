@@ -9,7 +9,6 @@ typedef struct
   char *settings;  /* A digest of all that the profile gives it. */
   gint64 database; /* The ID of the store that the profile was from. */
   SkerryNetworkMode network;
-  GStrv package_sources;
 
   GPtrArray *shared_folders; /* SkerrySharedFolder, resolved. */
   char *volume_suffix;       /* Tells its home volume from that of a container with other settings. */
@@ -20,11 +19,9 @@ typedef struct
 
 char *skerry_command_plan_digest_settings (const SkerryExecutorNeeds *needs);
 
-/* Blocks. @kept is the plan of a container whose home volume stays. If that is NULL, a new
- * one is named with @volume_suffix. */
-SkerryCommandPlan *skerry_command_plan_new (SkerryRuntime *runtime, const SkerryGroupKey *key,
-                                            const SkerryExecutorNeeds *needs, const SkerryCommandPlan *kept,
-                                            const char *volume_suffix, GCancellable *cancellable, GError **error);
+/* @kept is the plan of a container whose home volume stays. If that is NULL, a new one is named with @volume_suffix. */
+SkerryCommandPlan *skerry_command_plan_new (const SkerryGroupKey *key, const SkerryExecutorNeeds *needs,
+                                            const SkerryCommandPlan *kept, const char *volume_suffix);
 /* NULL if @container is NULL or has no plan. */
 SkerryCommandPlan *skerry_command_plan_read (const SkerryContainer *container);
 SkerryCommandPlan *skerry_command_plan_ref (SkerryCommandPlan *self);
@@ -33,6 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryCommandPlan, skerry_command_plan_unref)
 
 /* Whether its /workspace is a private copy, which must be kept in step with the project. */
 gboolean skerry_command_plan_has_copy (const SkerryCommandPlan *self, const SkerryGroupKey *key);
+/* Whether it has the settings that @needs ask for, or differs only in its network. */
+gboolean skerry_command_plan_can_keep_home (const SkerryCommandPlan *self, const SkerryExecutorNeeds *needs);
 /* Whether it mounts what @needs ask for. */
 gboolean skerry_command_plan_has_mounts (const SkerryCommandPlan *self, const SkerryExecutorNeeds *needs);
 /* Blocks. The volumes over its covered folders, as an array of SkerryMount. */

@@ -7,8 +7,10 @@
 #include "base/skerry-error.h"
 #include "base/skerry-task-queue.h"
 #include "base/skerry-thread.h"
+#include "base/skerry-values.h"
 #include "commands/container/skerry-command-container.h"
 #include "commands/container/skerry-persistent-folder.h"
+#include "commands/skerry-profile-guard.h"
 #include "container/skerry-container-link.h"
 
 #define LINK_SECONDS 60
@@ -51,6 +53,7 @@ struct _SkerryContainerExecutor
 
   SkerryTaskQueue *queue;
   SkerryContainerLink *container_link;
+  char *sandbox_id;        /* What the gateway tells the guard. */
   SkerryCommandPlan *plan; /* Of the container that was linked last. */
   gint64 told_lifetime;    /* What that container has been told, or -1. */
   guint link_timeout;      /* Set while the head of the queue waits for the link. */
@@ -295,14 +298,11 @@ link_up (SkerryContainerExecutor *self, GTask *task)
       return;
     }
 
-  GStrv sources = outcome->plan->package_sources;
-  /* The guard serves all of the profile's containers, so one without sources leaves those of the others. */
-  SkerryContainerAccess access = {
-    .network = outcome->plan->network,
-    .guard = self->guard,
-    .package_sources = sources[0] != NULL ? (const char *const *) sources : NULL,
-  };
+  SkerryContainerAccess access = { .network = outcome->plan->network, .guard = self->guard };
 
+  if (access.network == SKERRY_NETWORK_GUARDED && self->guard != NULL)
+    skerry_profile_guard_follow_image (self->guard, sandbox->runtime, outcome->image);
+  skerry_take_string (&self->sandbox_id, g_strdup (sandbox->key->id));
   g_clear_pointer (&self->plan, skerry_command_plan_unref);
   self->plan = skerry_command_plan_ref (outcome->plan);
   skerry_container_link_attach (self->container_link, sandbox->key->id, sandbox->runtime, outcome->container, &access);
@@ -575,6 +575,14 @@ skerry_container_executor_start (SkerryExecutor *executor, SkerryExecOp exec_op,
   return skerry_link_run (get_link (SKERRY_CONTAINER_EXECUTOR (executor)), (const char *const *) argv, flags, error);
 }
 
+/* The guard serves the profile's other projects too. */
+static void
+judged_cb (SkerryContainerExecutor *self, const char *sandbox_id, SkerryHostVisit *visit, SkerryVerdict verdict)
+{
+  if (g_strcmp0 (sandbox_id, self->sandbox_id) == 0)
+    g_signal_emit_by_name (self, "host-judged", visit, verdict);
+}
+
 static void
 skerry_container_executor_set_profile (SkerryExecutor *executor, SkerryProfileImage *image, SkerryGuard *guard,
                                        guint lifetime)
@@ -586,6 +594,12 @@ skerry_container_executor_set_profile (SkerryExecutor *executor, SkerryProfileIm
       if (self->image != NULL)
         g_signal_handlers_disconnect_by_data (self->image, self);
       g_signal_connect_object (image, "notify::detail", G_CALLBACK (image_detail_changed_cb), self, G_CONNECT_SWAPPED);
+    }
+  if (self->guard != guard)
+    {
+      if (self->guard != NULL)
+        g_signal_handlers_disconnect_by_data (self->guard, self);
+      g_signal_connect_object (guard, "judged", G_CALLBACK (judged_cb), self, G_CONNECT_SWAPPED);
     }
   g_set_object (&self->image, image);
   g_set_object (&self->guard, guard);
@@ -609,6 +623,7 @@ skerry_container_executor_finalize (GObject *object)
   g_object_unref (self->queue);
   g_clear_object (&self->image);
   g_clear_object (&self->guard);
+  g_free (self->sandbox_id);
   g_clear_pointer (&self->plan, skerry_command_plan_unref);
   G_OBJECT_CLASS (skerry_container_executor_parent_class)->finalize (object);
 }

@@ -106,12 +106,10 @@ static void
 turn_ended_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryJobFollower) self = user_data;
-  SkerryTurnReport report;
 
   if (self->job == NULL)
     return;
-  skerry_command_turn_end_finish (result, &report);
-  skerry_job_take_changes (self->job, &report);
+  skerry_command_turn_end_finish (result, skerry_job_edit_report (self->job));
   skerry_job_end (self->job, self->status, self->exit_status, self->ended);
 }
 
@@ -141,6 +139,13 @@ executor_gone_cb (SkerryJobFollower *self)
 {
   if (self->status == SKERRY_JOB_RUNNING)
     skerry_job_lose (self->job);
+}
+
+static void
+host_judged_cb (SkerryJobFollower *self, SkerryHostVisit *visit, SkerryVerdict verdict)
+{
+  if (self->secrets != NULL)
+    skerry_turn_report_note_host (skerry_job_edit_report (self->job), visit, verdict, self->secrets);
 }
 
 static void
@@ -464,6 +469,7 @@ skerry_job_follower_new (SkerryJob *job, SkerryExecutor *executor, SkerryProfile
   self->cancellable = g_cancellable_new ();
   self->pause_ms = PAUSE_MS;
   g_signal_connect_swapped (executor, "gone", G_CALLBACK (executor_gone_cb), self);
+  g_signal_connect_swapped (executor, "host-judged", G_CALLBACK (host_judged_cb), self);
   g_signal_connect_swapped (skerry_executor_get_server (executor), "notify::state", G_CALLBACK (server_changed_cb),
                             self);
   if (skerry_job_get_history_id (job) != NULL)

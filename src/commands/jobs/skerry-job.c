@@ -170,12 +170,10 @@ skerry_job_to_json (SkerryJob *self)
   return record;
 }
 
-void
-skerry_job_take_changes (SkerryJob *self, SkerryTurnReport *report)
+SkerryTurnReport *
+skerry_job_edit_report (SkerryJob *self)
 {
-  skerry_turn_report_clear (&self->report);
-  self->report = *report;
-  *report = (SkerryTurnReport){ 0 };
+  return &self->report;
 }
 
 void

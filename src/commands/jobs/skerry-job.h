@@ -39,7 +39,7 @@ const char *skerry_job_get_project (SkerryJob *self);
 const char *skerry_job_get_server (SkerryJob *self);
 /* The ID of the history in which it is a turn, or NULL. */
 const char *skerry_job_get_history_id (SkerryJob *self);
-/* What had not reached the project when it ended. */
+/* What had not reached the project when it ended, and the hosts that it has not reached so far. */
 const SkerryTurnReport *skerry_job_get_changes (SkerryJob *self);
 /* Whether it has been asked to end. It may still be running. */
 gboolean skerry_job_get_cancelling (SkerryJob *self);
@@ -66,8 +66,8 @@ SkerryJob *skerry_job_new (const char *id, SkerryExecutor *executor, SkerryHisto
                            SkerrySecrets *secrets);
 SkerryJob *skerry_job_from_json (const char *id, JsonObject *record);
 JsonObject *skerry_job_to_json (SkerryJob *self);
-/* Takes what @report has. */
-void skerry_job_take_changes (SkerryJob *self, SkerryTurnReport *report);
+/* For its follower to fill in. */
+SkerryTurnReport *skerry_job_edit_report (SkerryJob *self);
 /* Both do nothing to a job that has ended. */
 void skerry_job_end (SkerryJob *self, SkerryJobStatus status, int exit_status, gint64 time);
 void skerry_job_lose (SkerryJob *self);

@@ -22,7 +22,16 @@ struct _SkerryGuard
   GHashTable *once; /* When each one expires, by the visit's title. */
   GList *waiters;
   guint patience_ms;
+  gboolean sources_unknown;
+  GPtrArray *deferred; /* The tasks that wait for the package sources. */
 };
+
+/* The data of a task. */
+typedef struct
+{
+  char *sandbox_id;
+  SkerryHostVisit *visit;
+} Admission;
 
 typedef struct
 {
@@ -34,6 +43,24 @@ typedef struct
 G_DEFINE_FINAL_TYPE (SkerryGuard, skerry_guard, G_TYPE_OBJECT)
 
 static guint changed_signal;
+static guint judged_signal;
+static guint sources_wanted_signal;
+
+static void
+admission_free (Admission *admission)
+{
+  g_free (admission->sandbox_id);
+  g_object_unref (admission->visit);
+  g_free (admission);
+}
+
+static void
+announce (SkerryGuard *self, GTask *task, SkerryVerdict verdict)
+{
+  const Admission *admission = g_task_get_task_data (task);
+
+  g_signal_emit (self, judged_signal, 0, admission->sandbox_id, admission->visit, verdict);
+}
 
 static SkerryHostRule *
 match_users_rules (SkerryGuard *self, const char *host, guint16 port)
@@ -111,6 +138,7 @@ give_verdict (SkerryGuard *self, GTask *task, SkerryHostVisit *visit, SkerryVerd
 
   if (verdict == SKERRY_VERDICT_ALLOWED_ONCE && once_until != NULL && *once_until == ONCE_UNUSED)
     *once_until = g_get_monotonic_time () + ONCE_SPAN;
+  announce (self, task, verdict);
   g_task_return_int (task, verdict);
 }
 
@@ -275,20 +303,18 @@ wait_for_answer (SkerryGuard *self, GTask *task, SkerryHostVisit *visit)
   skerry_host_visit_set_verdict (visit, SKERRY_VERDICT_WAITING);
   if (!add_ask (self, visit))
     release_waiter (self, waiter, SKERRY_VERDICT_UNANSWERED);
+  else
+    announce (self, task, SKERRY_VERDICT_WAITING);
 }
 
-void
-skerry_guard_admit_async (SkerryGuard *self, SkerryHostVisit *visit, GCancellable *cancellable,
-                          GAsyncReadyCallback callback, gpointer user_data)
+static void
+admit (SkerryGuard *self, GTask *task)
 {
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+  SkerryHostVisit *visit = ((Admission *) g_task_get_task_data (task))->visit;
   const char *host = skerry_host_visit_get_host (visit);
   g_autoptr (GInetAddress) address =
       g_inet_address_new_from_string (g_str_equal (host, "localhost") ? "127.0.0.1" : host);
   SkerryVerdict verdict = judge (self, visit);
-
-  g_task_set_source_tag (task, skerry_guard_admit_async);
-  g_task_set_check_cancellable (task, FALSE);
 
   /* Never ask about a private address, so that a hasty click cannot allow it. */
   if (verdict == SKERRY_VERDICT_WAITING && address != NULL &&
@@ -305,6 +331,36 @@ skerry_guard_admit_async (SkerryGuard *self, SkerryHostVisit *visit, GCancellabl
       skerry_host_visit_set_verdict (visit, verdict);
       give_verdict (self, task, visit, verdict);
     }
+}
+
+void
+skerry_guard_admit_async (SkerryGuard *self, const char *sandbox_id, SkerryHostVisit *visit, GCancellable *cancellable,
+                          GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+  Admission *admission = g_new (Admission, 1);
+
+  *admission = (Admission){ g_strdup (sandbox_id), g_object_ref (visit) };
+  g_task_set_source_tag (task, skerry_guard_admit_async);
+  g_task_set_check_cancellable (task, FALSE);
+  g_task_set_task_data (task, admission, (GDestroyNotify) admission_free);
+  if (!self->sources_unknown ||
+      match_users_rules (self, skerry_host_visit_get_host (visit), skerry_host_visit_get_port (visit)) != NULL)
+    {
+      admit (self, task);
+      return;
+    }
+
+  g_ptr_array_add (self->deferred, g_steal_pointer (&task));
+  if (self->deferred->len == 1)
+    g_signal_emit (self, sources_wanted_signal, 0);
+}
+
+void
+skerry_guard_note_private (SkerryGuard *self, const char *sandbox_id, SkerryHostVisit *visit, const char *address)
+{
+  skerry_host_visit_set_private (visit, address);
+  g_signal_emit (self, judged_signal, 0, sandbox_id, visit, SKERRY_VERDICT_PRIVATE);
 }
 
 SkerryVerdict
@@ -366,6 +422,7 @@ skerry_guard_finalize (GObject *object)
   g_object_unref (self->visits);
   g_object_unref (self->asks);
   g_hash_table_unref (self->once);
+  g_ptr_array_unref (self->deferred);
   G_OBJECT_CLASS (skerry_guard_parent_class)->finalize (object);
 }
 
@@ -374,6 +431,10 @@ skerry_guard_class_init (SkerryGuardClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = skerry_guard_finalize;
   changed_signal = g_signal_new ("changed", SKERRY_TYPE_GUARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  judged_signal = g_signal_new ("judged", SKERRY_TYPE_GUARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
+                                G_TYPE_STRING, SKERRY_TYPE_HOST_VISIT, SKERRY_TYPE_VERDICT);
+  sources_wanted_signal =
+      g_signal_new ("sources-wanted", SKERRY_TYPE_GUARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -383,6 +444,7 @@ skerry_guard_init (SkerryGuard *self)
   self->asks = g_list_store_new (SKERRY_TYPE_HOST_VISIT);
   self->once = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->patience_ms = DEFAULT_PATIENCE_MS;
+  self->deferred = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
 static SkerryHostRules *
@@ -412,6 +474,19 @@ skerry_guard_set_package_sources (SkerryGuard *self, const char *const *patterns
     if (patterns == NULL || !g_strv_contains (patterns, *pattern))
       skerry_host_rules_remove (self->package_sources, *pattern);
   skerry_host_rules_load (self->package_sources, patterns, TRUE);
+
+  g_autoptr (GPtrArray) deferred = self->deferred;
+
+  self->deferred = g_ptr_array_new_with_free_func (g_object_unref);
+  self->sources_unknown = FALSE;
+  for (guint i = 0; i < deferred->len; i++)
+    admit (self, deferred->pdata[i]);
+}
+
+void
+skerry_guard_defer_package_sources (SkerryGuard *self)
+{
+  self->sources_unknown = TRUE;
 }
 
 SkerryHostRules *
@@ -448,6 +523,19 @@ GListModel *
 skerry_guard_get_asks (SkerryGuard *self)
 {
   return G_LIST_MODEL (self->asks);
+}
+
+SkerryHostVisit *
+skerry_guard_dup_ask (SkerryGuard *self, const char *title)
+{
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->asks)); i++)
+    {
+      g_autoptr (SkerryHostVisit) visit = g_list_model_get_item (G_LIST_MODEL (self->asks), i);
+
+      if (g_str_equal (skerry_host_visit_get_title (visit), title))
+        return g_steal_pointer (&visit);
+    }
+  return NULL;
 }
 
 void

@@ -7,7 +7,10 @@
  * The sandbox's own rules come first, then the shared ones, then the package sources. The gateway and the window
  * share it, on the main thread.
  *
- * Signal "changed": a rule or a package source did. */
+ * Signal "changed": a rule or a package source did.
+ * Signal "judged" (const char *sandbox_id, SkerryHostVisit, SkerryVerdict): a connection has its verdict, or has begun
+ * to wait for one. A handler may answer.
+ * Signal "sources-wanted": see skerry_guard_defer_package_sources(). */
 #define SKERRY_TYPE_GUARD (skerry_guard_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryGuard, skerry_guard, SKERRY, GUARD, GObject)
 
@@ -28,7 +31,10 @@ SkerryHostRules *skerry_guard_get_own_rules (SkerryGuard *self);
 SkerryHostRules *skerry_guard_get_shared_rules (SkerryGuard *self);
 /* Patterns from skerry_package_sources_ask(), allowed unless a rule denies them. */
 void skerry_guard_set_package_sources (SkerryGuard *self, const char *const *patterns);
-/* The same as a list of SkerryHostRule. */
+/* Says that the package sources are not known. The next connection that none of the user's rules decides emits
+ * "sources-wanted", and such connections wait until skerry_guard_set_package_sources() is called. */
+void skerry_guard_defer_package_sources (SkerryGuard *self);
+/* The package sources as a list of SkerryHostRule. */
 GListModel *skerry_guard_get_package_sources (SkerryGuard *self);
 
 /* Every SkerryHostVisit since Skerry started, the newest host first. Past the limit, the least recent is forgotten. */
@@ -37,6 +43,8 @@ void skerry_guard_clear_visits (SkerryGuard *self);
 /* The visits that need an answer, oldest first. One stays after its connections gave up, until it is answered or a
  * rule covers it. */
 GListModel *skerry_guard_get_asks (SkerryGuard *self);
+/* The one of those that has this title, or NULL. */
+SkerryHostVisit *skerry_guard_dup_ask (SkerryGuard *self, const char *title);
 /* Takes any visit, asking or not. */
 void skerry_guard_answer (SkerryGuard *self, SkerryHostVisit *visit, SkerryHostAnswer answer);
 
@@ -45,9 +53,11 @@ void skerry_guard_answer (SkerryGuard *self, SkerryHostVisit *visit, SkerryHostA
 /* Notes an attempt. */
 SkerryHostVisit *skerry_guard_visit (SkerryGuard *self, const char *host, guint16 port);
 /* Gives a verdict on the name, after waiting for the user if need be. */
-void skerry_guard_admit_async (SkerryGuard *self, SkerryHostVisit *visit, GCancellable *cancellable,
-                               GAsyncReadyCallback callback, gpointer user_data);
+void skerry_guard_admit_async (SkerryGuard *self, const char *sandbox_id, SkerryHostVisit *visit,
+                               GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 SkerryVerdict skerry_guard_admit_finish (SkerryGuard *self, GAsyncResult *result);
+/* An admitted name has resolved only to addresses such as @address, which is not allowed. */
+void skerry_guard_note_private (SkerryGuard *self, const char *sandbox_id, SkerryHostVisit *visit, const char *address);
 /* The rule that decides, or NULL. */
 SkerryHostRule *skerry_guard_match (SkerryGuard *self, const char *host, guint16 port);
 /* Whether @address is public, or the user allowed that very address and port. */

@@ -98,6 +98,7 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/jobs/:job/cancel", SKERRY_API_NEEDS_NOTHING, skerry_api_cancel_job },
   { "GET", "/profiles/:profile/image", SKERRY_API_NEEDS_NOTHING, skerry_api_show_image },
   { "POST", "/profiles/:profile/image", SKERRY_API_NEEDS_NOTHING, skerry_api_prepare_image },
+  { "POST", "/profiles/:profile/hosts", SKERRY_API_NEEDS_NOTHING, skerry_api_answer_host },
   { "POST", "/profiles/:profile/test", SKERRY_API_NEEDS_NOTHING, skerry_api_test_profile },
   { "DELETE", "/profiles/:profile/persistent", SKERRY_API_NEEDS_NOTHING, skerry_api_empty_persistent },
   { "DELETE", "/command-containers", SKERRY_API_NEEDS_NOTHING, skerry_api_remove_command_containers },

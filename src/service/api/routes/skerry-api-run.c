@@ -20,6 +20,7 @@ typedef struct
 {
   SkerryRunOptions options;
   GStrv argv;
+  gboolean unattended; /* The client cannot answer for a host. */
   SkerryFileChoices *choices;
   GSocketConnection *streams[N_STREAMS];
   GSource *stop_source;
@@ -51,13 +52,6 @@ order_free (Order *order)
 }
 
 static void
-emit (SkerryApiRequest *request, const char *type, const char *member, const char *text)
-{
-  skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string (type), member,
-                                                     skerry_json_string (text), NULL));
-}
-
-static void
 progress_changed_cb (SkerryApiRequest *request, GParamSpec *pspec, SkerryProgress *progress)
 {
   double fraction = skerry_progress_get_fraction (progress);
@@ -69,20 +63,26 @@ progress_changed_cb (SkerryApiRequest *request, GParamSpec *pspec, SkerryProgres
 }
 
 static void
-asks_changed_cb (SkerryApiRequest *request, guint position, guint n_removed, guint n_added, GListModel *asks)
+asking_cb (gpointer data, SkerryHostVisit *visit)
 {
-  for (guint i = position; i < position + n_added; i++)
-    {
-      g_autoptr (SkerryHostVisit) visit = g_list_model_get_item (asks, i);
+  SkerryApiRequest *request = data;
+  const Order *order = g_object_get_data (G_OBJECT (request), "order");
+  gboolean has_window = skerry_service_get_role (request->service) == SKERRY_SERVICE_WINDOW;
+  SkerryGuard *guard =
+      skerry_command_runner_get_guard (skerry_service_get_commands (request->service), order->options.profile);
 
-      emit (request, "asking", "host", skerry_host_visit_get_title (visit));
-    }
+  if (order->unattended && !has_window && guard != NULL)
+    skerry_guard_answer (guard, visit, SKERRY_ANSWER_DISMISS);
+  else if (request->streams)
+    skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("asking"), "host",
+                                                       skerry_json_string (skerry_host_visit_get_title (visit)),
+                                                       "window", skerry_json_boolean (has_window), NULL));
 }
 
 static void
 starting_cb (gpointer request)
 {
-  emit (request, "started", NULL, NULL);
+  skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("started"), NULL));
 }
 
 /* What all of these routes take. NULL once the request has been refused. */
@@ -99,27 +99,23 @@ read_order (SkerryApiRequest *request)
   if (!skerry_api_request_read_string (request, "profile", &options->profile) ||
       !skerry_api_request_read_string (request, "project", &options->project) ||
       !skerry_api_request_read_boolean (request, "replace", &options->replace) ||
+      !skerry_api_request_read_boolean (request, "unattended", &order->unattended) ||
       !skerry_api_request_read_count (request, "timeout", MAX_TIMEOUT, &timeout) ||
       !skerry_api_request_read_count (request, "maxOutput", MAX_OUTPUT, &max_output))
     return NULL;
 
   options->time_limit = timeout != G_MAXUINT ? (int) timeout : SKERRY_PROFILES_TIME_LIMIT;
   options->max_output = max_output;
+  options->on_ask = asking_cb;
+  options->data = request;
   skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
   skerry_api_request_end_with_client (request);
   if (!request->streams)
     return order;
 
-  SkerryGuard *guard =
-      skerry_command_runner_get_guard (skerry_service_get_commands (request->service), options->profile);
-
   options->progress = skerry_progress_new ();
   options->on_start = starting_cb;
-  options->on_start_data = request;
   g_signal_connect_object (options->progress, "notify", G_CALLBACK (progress_changed_cb), request, G_CONNECT_SWAPPED);
-  if (guard != NULL)
-    g_signal_connect_object (skerry_guard_get_asks (guard), "items-changed", G_CALLBACK (asks_changed_cb), request,
-                             G_CONNECT_SWAPPED);
   return order;
 }
 

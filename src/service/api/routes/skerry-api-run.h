@@ -17,6 +17,9 @@ void skerry_api_cancel_job (SkerryApiRequest *request);
 void skerry_api_purge_jobs (SkerryApiRequest *request);
 JsonObject *skerry_api_describe_job (SkerryJob *job);
 
+/* skerry-api-hosts.c */
+void skerry_api_answer_host (SkerryApiRequest *request);
+
 /* skerry-api-maintenance.c */
 void skerry_api_show_image (SkerryApiRequest *request);
 void skerry_api_prepare_image (SkerryApiRequest *request);
