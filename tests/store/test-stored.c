@@ -49,6 +49,24 @@ assert_kept (JsonNode *stored, JsonNode *read, const char *path)
     assert_kept (json_array_get_element (array, i), json_array_get_element (json_node_get_array (read), i), path);
 }
 
+/* Format 1 listed the dependency folders beside the mounts of their volumes. Only the mounts are kept. */
+static void
+take_own_folders (JsonObject *stored, const SkerryRecord *record)
+{
+  g_auto (GStrv) folders = skerry_json_dup_strv (stored, "ownFolders");
+
+  for (char **folder = folders; *folder != NULL; folder++)
+    {
+      g_autofree char *target = g_build_filename ("/workspace", *folder, NULL);
+      gboolean is_mounted = FALSE;
+
+      for (guint i = 0; i < record->mounts->len; i++)
+        is_mounted |= g_str_equal (((SkerryMount *) record->mounts->pdata[i])->target, target);
+      g_assert_true (is_mounted);
+    }
+  json_object_remove_member (stored, "ownFolders");
+}
+
 static void
 assert_sandboxes (const char *name, guint count)
 {
@@ -66,6 +84,7 @@ assert_sandboxes (const char *name, guint count)
 
       g_autoptr (JsonNode) read = skerry_json_object (skerry_record_to_json (record));
 
+      take_own_folders (json_node_get_object (stored), record);
       assert_kept (stored, read, *id);
     }
 }
