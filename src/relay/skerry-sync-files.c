@@ -479,6 +479,9 @@ skerry_draft_install (SkerryDraft *self, SkerryPlace *place, uint64_t expected, 
   struct stat installed;
   int cause = self->fd >= 0 ? set_mode (self->fd, wanted->mode) : 0;
 
+  /* File systems do this by themselves before a plain rename over a file, so that a crash leaves no empty one. */
+  if (self->fd >= 0 && expected != SKERRY_STAMP_ABSENT)
+    sync_file_range (self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
   /* A file that is open for writing cannot be run, and NFS reports a full disk only here. */
   if (self->fd >= 0 && close (self->fd) != 0 && cause == 0)
     cause = errno;

@@ -151,6 +151,11 @@ def test_what_a_link_with_a_secrets_name_leads_to_is_hidden_for_good(rig):
     (rig.project / "vault").symlink_to(rig.project / "real")
     rig.sync()
     assert (rig.copy / ".env").read_text() == ""
+    write(rig.project, {"next/c.txt": "next value"})
+    (rig.project / "config").unlink()
+    (rig.project / "config").symlink_to("next")
+    rig.sync()
+    assert (rig.copy / ".env").read_text() == ""
     rig.tell("hide vault")
     write(rig.project, {"real/plan": "plan", "VAULT/plan": "plan"})
     (rig.copy / ".env").unlink()
@@ -239,6 +244,13 @@ def test_dependencies_are_seeded_once_and_never_come_out(rig):
     assert not (rig.copy / "a").exists()
     assert set(contents(rig.project)) == {"a.txt", "src/b.txt", "src/deep/c.txt", *theirs}
     assert (rig.project / "venv/lib/y.py").read_text() == "y"
+
+
+def test_a_seed_leaves_out_what_the_user_does(rig):
+    rig.tell("leave-out node_modules/private")
+    write(rig.project, {"node_modules/private/index.js": "", "node_modules/public/index.js": ""})
+    rig.sync()
+    assert os.listdir(rig.copy / "node_modules") == ["public"]
 
 
 def test_what_changed_behind_a_marker_is_found_when_that_goes(rig):

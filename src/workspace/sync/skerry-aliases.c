@@ -15,7 +15,8 @@ struct _SkerryAliases
 {
   const SkerrySyncSetup *setup;
   GPtrArray *noted;
-  GHashTable *links; /* The file or folder that links lead to, to an array of their paths. */
+  gboolean has_new_link; /* Of any name. The known ones may lead through it. */
+  GHashTable *links;     /* The file or folder that links lead to, to an array of their paths. */
 };
 
 static gboolean
@@ -37,7 +38,7 @@ add (SkerryAliases *self, const char *target, const char *link)
 SkerryAliases *
 skerry_aliases_new (const SkerrySyncSetup *setup)
 {
-  SkerryAliases *self = g_new (SkerryAliases, 1);
+  SkerryAliases *self = g_new0 (SkerryAliases, 1);
   sqlite3_stmt *row = skerry_journal_query (setup->journal, "SELECT target, link FROM aliases", "");
 
   self->setup = setup;
@@ -65,6 +66,7 @@ skerry_aliases_note_link (SkerryAliases *self, const char *path)
   /* With a harmless target, only its name can be a reason to hold it. */
   g_autoptr (GBytes) target = g_bytes_new_static ("file", strlen ("file"));
 
+  self->has_new_link = TRUE;
   if (as_file != NULL || as_folder != NULL || skerry_secret_names_classify (path) == SKERRY_NAME_KEY ||
       skerry_hold_find_reason (path, S_IFLNK, target) != NULL)
     g_ptr_array_add (self->noted, g_strdup (path));
@@ -111,11 +113,22 @@ resolve (const SkerrySyncSetup *setup, const char *link)
   return rest->len == 0 && skerry_path_is_below (reached, root) ? g_strdup (reached + strlen (root) + 1) : NULL;
 }
 
+static gpointer
+copy_path (gconstpointer path, gpointer user_data)
+{
+  return g_strdup (path);
+}
+
 gboolean
 skerry_aliases_update (SkerryAliases *self)
 {
   gboolean has_new = FALSE;
+  GHashTableIter iter;
+  gpointer links;
 
+  for (g_hash_table_iter_init (&iter, self->links); self->has_new_link && g_hash_table_iter_next (&iter, NULL, &links);)
+    g_ptr_array_extend (self->noted, links, copy_path, NULL);
+  self->has_new_link = FALSE;
   for (guint i = 0; i < self->noted->len; i++)
     {
       const char *link = self->noted->pdata[i];

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-paths.h"
 #include "workspace/checkpoints/skerry-files.h"
 #include "workspace/journal/skerry-content.h"
 #include "workspace/rules/skerry-secret-filter.h"
@@ -78,6 +79,15 @@ read_small_files (SkerryEndpoint *project, Entry *entries, guint count)
     }
 }
 
+static gboolean
+is_left_out (const SkerryRules *rules, const char *path)
+{
+  for (char **left_out = rules->left_out; *left_out != NULL; left_out++)
+    if (g_str_equal (path, *left_out) || skerry_path_is_below (path, *left_out))
+      return TRUE;
+  return FALSE;
+}
+
 /* Returns whether it asked for anything. */
 static gboolean
 send_entry (const SkerrySyncSetup *setup, Entry *entry)
@@ -87,7 +97,7 @@ send_entry (const SkerrySyncSetup *setup, Entry *entry)
       S_ISREG (entry->state.mode) ? skerry_secret_filter_apply (setup->rules, entry->path, content, FALSE) : NULL;
   GBytes *sent = substitute ?: content;
 
-  if (is_small_file (entry) && content == NULL)
+  if ((is_small_file (entry) && content == NULL) || is_left_out (setup->rules, entry->path))
     return FALSE;
   if (!S_ISDIR (entry->state.mode) && sent == NULL)
     {
