@@ -23,7 +23,11 @@ def test_the_probe_of_an_image_is_limited(service, derive_image):
     image = derive_image("node:24-trixie-slim", "RUN rm /usr/bin/head && printf '#!/bin/sh\\nuntil [ -e /tmp/go ]; "
                          "do sleep 0.1; done; exec yes' >/usr/bin/head && chmod +x /usr/bin/head")
     service.api.call("POST", "/profiles", {"id": "floods", "network": "guarded", "image": image}, 201)
-    body = {"profile": "floods", "project": service.world.project("floods"), "command": "echo ran"}
+    # The image is asked for its package sources when a host first needs an answer.
+    script = ("require('http').get({host: '127.0.0.1', port: new URL(process.env.http_proxy).port, "
+              "path: 'http://other.test/'}, answer => { console.log(answer.statusCode); process.exit() })")
+    body = {"profile": "floods", "project": service.world.project("floods"), "command": f'node -e "{script}"',
+            "unattended": True}
 
     def helpers(*options):
         return docker("ps", "-q", *options, "--filter", f"label={HELPER}={service.world.state}")
@@ -34,8 +38,8 @@ def test_the_probe_of_an_image_is_limited(service, derive_image):
         host = inspect(helper)["HostConfig"]
         docker("exec", helper, "touch", "/tmp/go")
         assert (host["Memory"], host["PidsLimit"], host["NetworkMode"]) == (1 << 30, 512, "none")
-        assert reply.result()["output"] == "ran\n"
-    assert helpers("--all") == ""
+        assert reply.result()["output"] == "403\n"
+    wait_for(lambda: helpers("--all") == "", "the probe to go")
     service.api.call("DELETE", "/profiles/floods")
 
 

@@ -1,6 +1,7 @@
 """forwarder.py SOCKET TARGET: passes connections on. Killing it looks to one Skerry like the engine going away.
 
-Like Podman, it can end the event streams (SIGUSR1) and fail the next two lists of agent sandboxes (SIGUSR2).
+Like Podman, it can end the event streams (SIGUSR1) and fail the next two lists of agent sandboxes (SIGUSR2). After
+SIGHUP it passes on no request to remove something.
 """
 import contextlib
 import re
@@ -12,6 +13,7 @@ import threading
 REFUSAL = b"HTTP/1.1 500 Internal Server Error\r\nContent-Length: 0\r\n\r\n"
 event_streams = []
 refusals = []
+holds_removals = threading.Event()
 
 
 def cut(*ends):
@@ -20,10 +22,15 @@ def cut(*ends):
             end.shutdown(socket.SHUT_RDWR)
 
 
+def pass_on(data, target):
+    if not (holds_removals.is_set() and data.startswith(b"DELETE ")):
+        target.sendall(data)
+
+
 def copy(source, target):
     try:
         while data := source.recv(1 << 17):
-            target.sendall(data)
+            pass_on(data, target)
         target.shutdown(socket.SHUT_WR)
     except OSError:
         cut(source, target)
@@ -38,7 +45,7 @@ def serve(client):
         if re.match(rb"GET \S+/events", request):
             event_streams.append(client)
         engine.connect(sys.argv[2])
-        engine.sendall(request)
+        pass_on(request, engine)
         back = threading.Thread(target=copy, args=(engine, client))
         back.start()
         copy(client, engine)
@@ -47,6 +54,7 @@ def serve(client):
 
 signal.signal(signal.SIGUSR1, lambda *_: cut(*event_streams))
 signal.signal(signal.SIGUSR2, lambda *_: refusals.extend([REFUSAL] * 2))
+signal.signal(signal.SIGHUP, lambda *_: holds_removals.set())
 with socket.create_server(sys.argv[1], family=socket.AF_UNIX) as listener:
     while True:
         threading.Thread(target=serve, args=(listener.accept()[0],)).start()

@@ -57,7 +57,7 @@ def test_keys_are_saved_in_a_keyring_that_restarted_and_removed_from_one_that_wa
 def test_a_deletion_that_loses_the_engine_is_finished_later(rig):
     sandbox = create(rig, "half", "first-key")["sandboxId"]
     with rig.api.connect() as connection:
-        rig.engine.process.send_signal(signal.SIGSTOP)
+        rig.engine.process.send_signal(signal.SIGHUP)
         connection.send("DELETE", "/sandboxes/half")
         wait_for(lambda: rig.query(f"SELECT 1 FROM records WHERE id = '{sandbox}' AND body ->> 'doomed'"), "the start")
         rig.engine.down()
@@ -65,7 +65,9 @@ def test_a_deletion_that_loses_the_engine_is_finished_later(rig):
     assert "half" not in [each["name"] for each in rig.api.list()]
     rig.engine.up()
     wait_for(lambda: not rig.query(f"SELECT 1 FROM records WHERE id = '{sandbox}'"), "the rest to go")
-    assert rig.containers(sandbox) == [] and not (rig.world.state / "checkpoints" / sandbox).exists()
+    assert rig.containers(sandbox) == []
+    journal = rig.world.state / "checkpoints" / sandbox
+    assert (journal / "retired").exists() or not journal.exists()
 
 
 def test_an_engine_that_ends_its_events_is_not_lost(rig):

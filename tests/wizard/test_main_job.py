@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 import subprocess
+import sys
 from pathlib import Path
 
 from support.api import Api
@@ -25,17 +26,14 @@ def stream_holds(command, needle):
     return found
 
 
-def written_memory(pid):
-    """The pages that a process has touched, in runs. Its untouched reservations are far too large to read."""
-    page = os.sysconf("SC_PAGE_SIZE")
-    with open(f"/proc/{pid}/mem", "rb") as memory, open(f"/proc/{pid}/pagemap", "rb") as pages:
-        for area in re.split(r"\n(?=[0-9a-f]+-)", Path(f"/proc/{pid}/smaps").read_text()):
-            if re.search(r"^Anonymous: +0 kB", area, re.M):
-                continue
-            start, end = (int(address, 16) for address in area.split()[0].split("-"))
-            present = os.pread(pages.fileno(), (end - start) // page * 8, start // page * 8)[7::8]
-            for run in re.finditer(rb"[\x40-\xff]+", present):
-                yield os.pread(memory.fileno(), len(run[0]) * page, start + run.start() * page)
+def read_memory(pid):
+    """On a rootless engine the process has another uid, and only root of its user namespace can read it."""
+    is_ours = os.readlink(f"/proc/{pid}/ns/user") == os.readlink("/proc/self/ns/user")
+    script = Path(__file__).with_name("written-memory.py")
+    done = subprocess.run([*([] if is_ours else ["nsenter", "--user", "--target", pid]), sys.executable, script, pid],
+                          capture_output=True)
+    assert done.returncode == 0 or not Path(f"/proc/{pid}/cmdline").read_text(), done.stderr
+    return done.stdout
 
 
 def processes_of(container):
@@ -63,9 +61,10 @@ def assert_nowhere(world, container, key):
     saw_prompt = False
     for pid in processes_of(container):
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # It ended meanwhile.
-            for run in written_memory(pid):
-                assert key not in run, Path(f"/proc/{pid}/cmdline").read_text()
-                saw_prompt = saw_prompt or PROMPT.encode() in run
+            memory = read_memory(pid)
+            has_key = key in memory
+            assert not has_key, Path(f"/proc/{pid}/cmdline").read_text()
+            saw_prompt = saw_prompt or PROMPT.encode() in memory
     assert saw_prompt, "the search did not reach the agent's memory"
 
 
