@@ -333,7 +333,8 @@ choose_aside_name (char *name, size_t size, const struct stat *claimed, const st
   snprintf (name, size, ASIDE_PREFIX "%016" PRIx64 "-%016" PRIx64, sign (claimed), sign (made));
 }
 
-/* Any other version is somebody's work that lost its name in a race, and gets one that they will see. */
+/* Any other version, or one that a program is about to write to, is somebody's work that lost its name in a race. It
+ * gets one that they will see. */
 static void
 dispose_of_aside (int folder, const char *name)
 {
@@ -345,7 +346,8 @@ dispose_of_aside (int folder, const char *name)
     return;
   snprintf (signature, sizeof signature, "%016" PRIx64, sign (&status));
   snprintf (recovered, sizeof recovered, RECOVERED_PREFIX "%s", signature);
-  if (strstr (name, signature) != NULL)
+  if (strstr (name, signature) != NULL &&
+      !(S_ISREG (status.st_mode) && skerry_place_is_busy (&(SkerryPlace){ folder, name, .guard = -1 })))
     unlinkat (folder, name, 0);
   else
     renameat (folder, name, folder, recovered);

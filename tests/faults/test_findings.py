@@ -110,10 +110,11 @@ def test_a_job_that_ends_on_a_full_disk_is_stored_once_there_is_room(rig):
     project = rig.world.project("jobs")
     place = {"profile": "jobs", "project": project}
     rig.api.call("POST", "/profiles", {"id": "jobs", "image": "node:24-trixie-slim", "network": "offline"}, 201)
-    command = "until [ -e go ]; do sleep 0.1; done; echo done; exit 3"
+    command = "until [ -e /tmp/go ]; do sleep 0.1; done; echo done; exit 3"
     job = rig.api.call("POST", "/jobs", {**place, "command": command}, 201)["id"]
     rig.disk.fill(spare_pages=0)
-    (project / "go").touch()
+    container = docker("ps", "-q", "--filter", f"label=io.github.skerry.command.project={project}")
+    docker("exec", container, "touch", "/tmp/go")
     wait_for(lambda: f"Could not store the job {job}" in rig.world.log(), "the write to fail")
     rig.disk.empty()
     wait_for(lambda: rig.api.call("POST", "/run", {**place, "command": "ls /opt/skerry/spool"})["output"] == "",

@@ -50,7 +50,7 @@ class Actor:
                 self.discard(child)
             path.rmdir()
             return
-        if not path.is_symlink() and not path.name.startswith(".skerry-"):
+        if not path.is_symlink():
             self.destroyed.update(TOKEN.findall(path.read_bytes()))
         path.unlink()
 
