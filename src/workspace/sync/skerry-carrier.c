@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <sys/stat.h>
 
+#include "base/skerry-paths.h"
 #include "workspace/checkpoints/skerry-files.h"
 #include "workspace/checkpoints/skerry-objects.h"
 #include "workspace/journal/skerry-content.h"
@@ -718,12 +719,11 @@ note_change (SkerryCarrier *self, Step *step, const SkerryFileState *result)
 static gboolean
 has_path_below (GHashTable *paths, const char *folder)
 {
-  gsize length = strlen (folder);
   GHashTableIter iter;
   gpointer path;
 
   for (g_hash_table_iter_init (&iter, paths); g_hash_table_iter_next (&iter, &path, NULL);)
-    if (strncmp (path, folder, length) == 0 && ((char *) path)[length] == '/')
+    if (skerry_path_is_below (path, folder))
       return TRUE;
   return FALSE;
 }

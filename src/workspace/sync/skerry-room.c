@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-paths.h"
 #include "base/skerry-values.h"
 #include "workspace/checkpoints/skerry-files.h"
 
@@ -16,12 +17,8 @@ static gboolean
 is_carried (const SkerryRules *rules, const char *path)
 {
   for (char **folder = rules->carried; *folder != NULL; folder++)
-    {
-      gsize length = strlen (*folder);
-
-      if (g_str_equal (*folder, ".") || (strncmp (path, *folder, length) == 0 && strchr ("/", path[length]) != NULL))
-        return TRUE;
-    }
+    if (g_str_equal (*folder, ".") || g_str_equal (path, *folder) || skerry_path_is_below (path, *folder))
+      return TRUE;
   return FALSE;
 }
 
