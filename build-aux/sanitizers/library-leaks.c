@@ -28,14 +28,34 @@ after_libraries (void)
   __lsan_enable ();
 }
 
-/* The functions below stand in for GLib's. Each does more only where GTK 4.8 is known to leak. */
+/* The functions below stand in for GLib's. Each does more only where GIO 2.74 or GTK 4.8 is known to leak. */
+
+static gboolean
+is_in_library (void *code, const char *name)
+{
+  struct dl_find_object found;
+
+  return _dl_find_object (code, &found) == 0 && strstr (found.dlfo_link_map->l_name, name) != NULL;
+}
 
 static gboolean
 is_in_gtk (void *code)
 {
-  struct dl_find_object found;
+  return is_in_library (code, "/libgtk-4.so");
+}
 
-  return _dl_find_object (code, &found) == 0 && strstr (found.dlfo_link_map->l_name, "/libgtk-4.so") != NULL;
+/* When one thread drops a cancellable's source while another is cancelling, GIO keeps the source for its handler to
+ * free. If that handler has run already, nothing frees it. GIO references these sources only during a cancellation. */
+GSource *
+g_source_ref (GSource *source)
+{
+  static __typeof__ (&g_source_ref) real;
+
+  if (g_atomic_pointer_get (&real) == NULL)
+    g_atomic_pointer_set (&real, (__typeof__ (real)) dlsym (RTLD_NEXT, "g_source_ref"));
+  if (is_in_library (__builtin_return_address (0), "/libgio-2.0.so") && g_strcmp0 (source->name, "GCancellable") == 0)
+    __lsan_ignore_object (source);
+  return real (source);
 }
 
 /* GTK leaks the list of a widget's actions whenever AT-SPI activates one. */

@@ -122,6 +122,31 @@ test_released_on_the_main_thread (void)
   skerry_threads_wait (600);
 }
 
+static gpointer
+drop_source (gpointer source)
+{
+  g_source_unref (source);
+  return NULL;
+}
+
+static void
+drop_source_in_thread (GCancellable *cancellable, GSource **source)
+{
+  g_thread_join (g_thread_new ("dropper", drop_source, g_steal_pointer (source)));
+}
+
+/* A worker that wakes at once does this to GIO, which then leaks. LeakSanitizer must not blame Skerry for it. */
+static void
+test_source_dropped_during_cancellation (void)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  GSource *source = g_cancellable_source_new (cancellable);
+
+  g_cancellable_connect (cancellable, G_CALLBACK (drop_source_in_thread), &source, NULL);
+  g_cancellable_cancel (cancellable);
+  g_assert_null (source);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -129,5 +154,6 @@ main (int argc, char **argv)
   g_test_add_func ("/thread/functions-are-limited-apart", test_functions_are_limited_apart);
   g_test_add_func ("/thread/long-work-is-limited-apart", test_long_work_is_limited_apart);
   g_test_add_func ("/thread/released-on-the-main-thread", test_released_on_the_main_thread);
+  g_test_add_func ("/thread/source-dropped-during-cancellation", test_source_dropped_during_cancellation);
   return g_test_run ();
 }
