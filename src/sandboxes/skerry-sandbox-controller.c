@@ -13,6 +13,8 @@
 #define RETRY_DELAY ((SKERRY_REFRESH_LATER_SECONDS - 2) * G_TIME_SPAN_SECOND)
 /* After a turn or a command, so that a client can fetch its result before the container is replaced. */
 #define QUIET_SECONDS 3
+/* The pauses between the removals of a half-made sandbox double up to this. */
+#define LAST_SWEEP_SECONDS 64
 
 struct _SkerrySandboxController
 {
@@ -29,6 +31,8 @@ struct _SkerrySandboxController
   gboolean repair_failed;
   gboolean has_tried_copy; /* Each try restarts the sandbox. */
   guint quiet_id;
+  guint sweep_id;
+  guint sweep_seconds;
   gboolean refused_delete; /* The last that the user asked for, since changes were inside. */
 };
 
@@ -64,6 +68,7 @@ G_DEFINE_FINAL_TYPE (SkerrySandboxController, skerry_sandbox_controller, G_TYPE_
 static guint finished_signal;
 
 static void idle_cb (SkerrySandboxController *self, gboolean has_worked);
+static void sweep_later (SkerrySandboxController *self);
 
 static void
 work_free (Work *work)
@@ -184,6 +189,8 @@ end_work (GTask *task, GError *error)
     self->phase = SKERRY_PHASE_DELETED;
   else if (kind == SKERRY_RUN_DELETE && record != NULL && record->pending_delete)
     self->phase = SKERRY_PHASE_PENDING_DELETE;
+  if (work->is_repair && self->phase == SKERRY_PHASE_DELETED)
+    sweep_later (self);
 
   if (!work->is_repair)
     self->refused_delete = work->outcome.has_changes;
@@ -441,6 +448,26 @@ repair (SkerrySandboxController *self, SkerryOperationKind kind)
 }
 
 static void
+sweep_cb (gpointer user_data)
+{
+  SkerrySandboxController *self = user_data;
+
+  self->sweep_id = 0;
+  repair (self, SKERRY_RUN_DELETE);
+}
+
+/* The engine finishes the last request of a Skerry that crashed, so a volume or a network can appear after the removal.
+ * No event tells of those. */
+static void
+sweep_later (SkerrySandboxController *self)
+{
+  if (self->sweep_id != 0 || self->sweep_seconds == LAST_SWEEP_SECONDS)
+    return;
+  self->sweep_seconds = MAX (2 * self->sweep_seconds, 1);
+  self->sweep_id = g_timeout_add_once (self->sweep_seconds * 1000, sweep_cb, self);
+}
+
+static void
 reconcile (SkerrySandboxController *self)
 {
   if (self->phase == SKERRY_PHASE_ACTIVE && !skerry_record_is_foreign (get_record (self)))
@@ -527,7 +554,7 @@ skerry_sandbox_controller_apply_list (SkerrySandboxController *self, const Skerr
 
   if (self->phase != SKERRY_PHASE_ACTIVE)
     {
-      /* The engine finishes the request of a Skerry that crashed, so a container can appear after the first removal. */
+      /* A container, too, can appear after the removal. */
       if ((self->phase == SKERRY_PHASE_PENDING_DELETE || group != NULL) && may_repair (self, list))
         repair (self, SKERRY_RUN_DELETE);
       return FALSE;
@@ -591,6 +618,7 @@ skerry_sandbox_controller_finalize (GObject *object)
   SkerrySandboxController *self = SKERRY_SANDBOX_CONTROLLER (object);
 
   g_clear_handle_id (&self->quiet_id, g_source_remove);
+  g_clear_handle_id (&self->sweep_id, g_source_remove);
   g_object_unref (self->queue);
   g_clear_object (&self->sandbox);
   skerry_sandbox_context_unref (self->context);

@@ -1,4 +1,6 @@
 """What happens behind Skerry's back: other programs' containers, crashes, another engine, a restarted one."""
+import json
+import signal
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -46,13 +48,28 @@ def test_only_labelled_containers_are_taken_in(world):
 
 def test_a_creation_cut_short_by_a_crash_is_cleared_away(world):
     service = Service(world)
+
+    def volumes_while_frozen():
+        """A busy engine can take longer over the list than Skerry needs for the whole creation."""
+        service.process.send_signal(signal.SIGSTOP)
+        if not (volumes := world.made("volume")):
+            service.process.send_signal(signal.SIGCONT)
+        return volumes
+
     with service.api.connect() as connection:
         connection.send("POST", "/sandboxes", {"name": "half", "projectMount": world.project(), "network": "open",
                                                "services": ["postgres", "redis"]})
-        wait_for(lambda: world.made("volume"), "the first part")
+        volume = wait_for(volumes_while_frozen, "the first part")[0]
         service.kill()
+    labels = json.loads(docker("volume", "inspect", "--format", "{{json .Labels}}", volume))
     service.start()
     wait_for(lambda: not leftovers(world), "the parts to go")
+
+    # A busy engine finishes the last request of the Skerry that crashed only now.
+    options = [f"--label={name}={value}" for name, value in labels.items()]
+    docker("network", "create", *options, f"late-{uuid.uuid4()}")
+    docker("volume", "create", *options, volume)
+    wait_for(lambda: not leftovers(world), "the late parts to go")
     assert status_of(service.api, "half") is None
 
 
