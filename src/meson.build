@@ -41,7 +41,7 @@ base = declare_dependency(
     include_directories: base_includes,
   ),
   link_whole: sanitizer_support,
-  dependencies: [gio, json],
+  dependencies: [gio, json, cc.find_library('m')],
   include_directories: base_includes,
 )
 
@@ -49,7 +49,6 @@ subdir('relay')
 
 core_libraries = [
   base,
-  cc.find_library('m'),
   dependency('libarchive'),
   dependency('libgit2', version: '>= 1.5'),
   dependency('libsecret-1'),

@@ -1,4 +1,5 @@
 sources = files(
+  'skerry-amounts.c',
   'skerry-error.c',
   'skerry-json-masker.c',
   'skerry-json.c',

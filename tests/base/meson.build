@@ -1,3 +1,4 @@
+glib_tests += executable('test-amounts', 'test-amounts.c', dependencies: base)
 glib_tests += executable('test-json', 'test-json.c', dependencies: base)
 glib_tests += executable('test-masker', 'test-masker.c', dependencies: base)
 glib_tests += executable('test-progress', 'test-progress.c', dependencies: base)

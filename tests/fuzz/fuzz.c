@@ -4,10 +4,23 @@
 #define MAX_BYTEWISE 256
 
 const FuzzTarget *const fuzz_targets[] = {
-  &fuzz_link_frames,    &fuzz_log_frames,   &fuzz_event_stream,   &fuzz_socket_requests,
-  &fuzz_proxy_requests, &fuzz_masking,      &fuzz_model_requests, &fuzz_env_file,
-  &fuzz_secret_filter,  &fuzz_git_config,   &fuzz_git_index,      &fuzz_git_objects,
-  &fuzz_git_packs,      &fuzz_git_reftable, &fuzz_sync_answers,   NULL,
+  &fuzz_link_frames,
+  &fuzz_log_frames,
+  &fuzz_event_stream,
+  &fuzz_socket_requests,
+  &fuzz_proxy_requests,
+  &fuzz_masking,
+  &fuzz_model_requests,
+  &fuzz_env_file,
+  &fuzz_amounts,
+  &fuzz_secret_filter,
+  &fuzz_git_config,
+  &fuzz_git_index,
+  &fuzz_git_objects,
+  &fuzz_git_packs,
+  &fuzz_git_reftable,
+  &fuzz_sync_answers,
+  NULL,
 };
 
 GByteArray *
