@@ -137,7 +137,9 @@ update_executor (SkerryCommandRunner *self, SkerryExecutor *executor)
 
   const ProfileState *state = get_profile_state (self, profile->id);
 
-  skerry_executor_set_profile (executor, state->image, state->guard, profile->lifetime);
+  skerry_executor_set_profile (executor, state->image, state->guard,
+                               skerry_profile_get_tokens (skerry_profiles_find (self->profiles, profile->id)),
+                               profile->lifetime);
 }
 
 static void

@@ -102,12 +102,13 @@ skerry_executor_get_project (SkerryExecutor *self)
 }
 
 void
-skerry_executor_set_profile (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, guint lifetime)
+skerry_executor_set_profile (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, SkerryTokens *tokens,
+                             guint lifetime)
 {
   SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
 
   if (klass->set_profile != NULL)
-    klass->set_profile (self, image, guard, lifetime);
+    klass->set_profile (self, image, guard, tokens, lifetime);
 }
 
 void

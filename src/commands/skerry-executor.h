@@ -53,7 +53,8 @@ struct _SkerryExecutorClass
   void (*retire) (SkerryExecutor *self, GTask *task);
 
   /* An executor without containers leaves these NULL. */
-  void (*set_profile) (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, guint lifetime);
+  void (*set_profile) (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, SkerryTokens *tokens,
+                       guint lifetime);
   SkerryHistory *(*get_history) (SkerryExecutor *self);
   void (*bring_out) (SkerryExecutor *self, GTask *task);
   void (*clean_up) (SkerryExecutor *self, GTask *task);
@@ -64,9 +65,10 @@ SkerryServer *skerry_executor_get_server (SkerryExecutor *self);
 const char *skerry_executor_get_profile (SkerryExecutor *self);
 const char *skerry_executor_get_project (SkerryExecutor *self);
 
-/* Gives it the profile's image, network guard and idle lifetime in seconds. It is called whenever they may have
+/* Gives it the profile's image, network guard, tokens and idle lifetime in seconds. It is called whenever they may have
  * changed, and never while the profile is unknown. */
-void skerry_executor_set_profile (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, guint lifetime);
+void skerry_executor_set_profile (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard,
+                                  SkerryTokens *tokens, guint lifetime);
 
 /* Makes it ready to start processes. The server must be online. It is called before every process, also by several
  * callers at once, so it is quick when there is nothing to do. */

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gateway/skerry-gateway.h"
+#include "gateway/tokens/skerry-tokens.h"
 
 /* What Skerry runs beside a sandbox's main container: the link into it, and the gateway that serves over that link.
  * The link stays the same object from one container to the next. It belongs to one sandbox, on the main thread. */
@@ -14,6 +15,7 @@ typedef struct
   GPtrArray *accounts;                /* SkerryAccount, or NULL for a sandbox without an agent. */
   const char *const *package_sources; /* NULL leaves the guard's as they are. */
   SkerrySecretSource *secret_source;  /* What to keep out of model requests, or NULL. */
+  SkerryTokens *tokens;               /* What to add to requests to other hosts, or NULL. */
 } SkerryContainerAccess;
 
 SkerryContainerLink *skerry_container_link_new (SkerryKeyring *keyring);

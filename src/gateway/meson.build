@@ -15,4 +15,6 @@ sources = files(
   'skerry-model-request.c',
   'skerry-model-route.c',
   'skerry-package-sources.c',
+  'tokens/skerry-token.c',
+  'tokens/skerry-tokens.c',
 )

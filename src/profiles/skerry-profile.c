@@ -12,6 +12,7 @@ struct _SkerryProfile
   char *summary;
   char *digest; /* Of all the above, to tell whether an update changes anything. */
   SkerryServer *held;
+  SkerryTokens *tokens;
 };
 
 enum
@@ -55,6 +56,7 @@ skerry_profile_finalize (GObject *object)
   SkerryProfile *self = SKERRY_PROFILE (object);
 
   skerry_profile_release_server (self);
+  g_object_unref (self->tokens);
   g_clear_pointer (&self->draft, skerry_profile_draft_free);
   g_clear_pointer (&self->snapshot, skerry_profile_snapshot_unref);
   g_clear_pointer (&self->picture, g_bytes_unref);
@@ -116,9 +118,18 @@ skerry_profile_init (SkerryProfile *self)
 }
 
 SkerryProfile *
-skerry_profile_new (void)
+skerry_profile_new (SkerryTokens *tokens)
 {
-  return g_object_new (SKERRY_TYPE_PROFILE, NULL);
+  SkerryProfile *self = g_object_new (SKERRY_TYPE_PROFILE, NULL);
+
+  self->tokens = tokens;
+  return self;
+}
+
+SkerryTokens *
+skerry_profile_get_tokens (SkerryProfile *self)
+{
+  return self->tokens;
 }
 
 static char *

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gateway/tokens/skerry-tokens.h"
 #include "profiles/skerry-profile-snapshot.h"
 
 /* One profile as the window shows it. SkerryProfiles owns it and updates it in place. Use it on the main thread only.
@@ -10,8 +11,8 @@
 #define SKERRY_TYPE_PROFILE (skerry_profile_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryProfile, skerry_profile, SKERRY, PROFILE, GObject)
 
-/* For SkerryProfiles, which updates a new profile before anyone else sees it. */
-SkerryProfile *skerry_profile_new (void);
+/* For SkerryProfiles, which updates a new profile before anyone else sees it. Takes @tokens. */
+SkerryProfile *skerry_profile_new (SkerryTokens *tokens);
 /* Takes @draft. While the profile is on, it keeps @server, which may be NULL, connected. */
 void skerry_profile_update (SkerryProfile *self, SkerryProfileDraft *draft, SkerryProfileSnapshot *snapshot,
                             SkerryServer *server);
@@ -25,6 +26,7 @@ GBytes *skerry_profile_get_picture (SkerryProfile *self);
 gboolean skerry_profile_get_enabled (SkerryProfile *self);
 gboolean skerry_profile_get_locked (SkerryProfile *self);
 gboolean skerry_profile_get_deletable (SkerryProfile *self);
+SkerryTokens *skerry_profile_get_tokens (SkerryProfile *self);
 
 /* Valid until the next change. Take a reference to keep it. */
 SkerryProfileSnapshot *skerry_profile_get_snapshot (SkerryProfile *self);

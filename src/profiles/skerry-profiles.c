@@ -17,6 +17,8 @@ struct _SkerryProfiles
   GObject parent_instance;
 
   /* For any thread. */
+  SkerryStore *store;
+  SkerryKeyring *keyring;
   SkerryProfileRecords *records;
   char *problem; /* It never changes. */
   GMutex snapshots_lock;
@@ -60,6 +62,8 @@ skerry_profiles_finalize (GObject *object)
   g_object_unref (self->servers);
   g_object_unref (self->changes);
   skerry_profile_records_free (self->records);
+  g_object_unref (self->keyring);
+  g_object_unref (self->store);
   g_hash_table_unref (self->snapshots);
   g_hash_table_unref (self->turning_on);
   g_free (self->general_instruction);
@@ -156,7 +160,9 @@ update_profile (SkerryProfiles *self, guint position, SkerryProfileDraft *draft)
 {
   SkerryProfileSnapshot *snapshot = g_hash_table_lookup (self->snapshots, draft->text[SKERRY_PROFILE_ID]);
   SkerryProfile *known = skerry_profiles_find (self, snapshot->id);
-  g_autoptr (SkerryProfile) profile = known != NULL ? g_object_ref (known) : skerry_profile_new ();
+  g_autoptr (SkerryProfile) profile =
+      known != NULL ? g_object_ref (known)
+                    : skerry_profile_new (skerry_tokens_new_for_profile (self->store, self->keyring, snapshot->id));
   gboolean turned_off = known != NULL && skerry_profile_get_enabled (known) && !snapshot->enabled;
   guint now_at;
 
@@ -243,6 +249,8 @@ skerry_profiles_new (SkerryStore *store, SkerryKeyring *keyring, SkerryServers *
 {
   SkerryProfiles *self = g_object_new (SKERRY_TYPE_PROFILES, NULL);
 
+  self->store = g_object_ref (store);
+  self->keyring = g_object_ref (keyring);
   self->records = skerry_profile_records_new (store, keyring);
   self->servers = g_object_ref (servers);
   self->problem = skerry_profiles_file_load_administered (self->records, servers);
@@ -599,6 +607,9 @@ prepare_delete (SkerryProfiles *self, Change *change, GError **error)
 static gboolean
 write_delete (SkerryProfiles *self, Change *change, GError **error)
 {
+  /* First, so that after a crash no later profile with this ID finds them. */
+  if (!skerry_tokens_forget_profile (self->store, self->keyring, change->id, error))
+    return FALSE;
   return skerry_profile_records_delete (self->records, change->id, error);
 }
 

@@ -32,6 +32,7 @@ struct _SkerrySandbox
 
   /* Made when first needed. */
   SkerryGuard *guard;
+  SkerryTokens *tokens;
   SkerryContainerLink *container_link;
   SkerryAgent *agent;
 };
@@ -144,12 +145,24 @@ take_time (GDateTime **field, gint64 microseconds)
   *field = g_date_time_new_from_unix_local (microseconds / G_USEC_PER_SEC) ?: g_date_time_new_now_local ();
 }
 
+static void
+inherit_tokens (SkerrySandbox *self)
+{
+  if (self->tokens == NULL)
+    return;
+
+  SkerryProfile *profile = skerry_profiles_find (self->context->profiles, self->state.record->spec->profile);
+
+  skerry_tokens_set_inherited (self->tokens, profile != NULL ? skerry_profile_get_tokens (profile) : NULL);
+}
+
 void
 skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record)
 {
   g_autoptr (SkerryRecord) old = self->state.record;
 
   self->state.record = record;
+  inherit_tokens (self);
   configure_workspace (self);
   self->state.outdated = skerry_inheritance_is_outdated (self->context->profiles, record);
   take_time (&self->created, record->created);
@@ -233,6 +246,7 @@ skerry_sandbox_dispose (GObject *object)
   g_clear_object (&self->agent);
   g_clear_pointer (&self->container_link, skerry_container_link_free);
   g_clear_object (&self->guard);
+  g_clear_object (&self->tokens);
 
   G_OBJECT_CLASS (skerry_sandbox_parent_class)->dispose (object);
 }
@@ -530,6 +544,19 @@ skerry_sandbox_get_guard (SkerrySandbox *self)
   return self->guard;
 }
 
+SkerryTokens *
+skerry_sandbox_get_tokens (SkerrySandbox *self)
+{
+  if (self->tokens == NULL && !skerry_record_is_foreign (self->state.record))
+    {
+      self->tokens = skerry_tokens_new_for_sandbox (self->context->store, self->context->keyring, self->id);
+      g_signal_connect_object (self->context->profiles, "changed", G_CALLBACK (inherit_tokens), self,
+                               G_CONNECT_SWAPPED);
+      inherit_tokens (self);
+    }
+  return self->tokens;
+}
+
 static void
 counters_read_cb (GObject *link, GAsyncResult *result, gpointer user_data)
 {
@@ -624,6 +651,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
   SkerryContainerAccess access = {
     .network = record->spec->network,
     .guard = skerry_sandbox_get_guard (self),
+    .tokens = skerry_sandbox_get_tokens (self),
     .accounts = record->spec->accounts,
     .package_sources = (const char *const *) record->package_sources,
     .secret_source = self->secret_source,

@@ -46,6 +46,8 @@ SkerryWorkspace *skerry_sandbox_get_workspace (SkerrySandbox *self);
 /* FALSE if its container mounts the project itself: then nothing is synced, and nothing can be undone. */
 gboolean skerry_sandbox_has_copy (SkerrySandbox *self);
 SkerryGuard *skerry_sandbox_get_guard (SkerrySandbox *self);
+/* Its own, which inherit those of its profile. NULL for a foreign sandbox. */
+SkerryTokens *skerry_sandbox_get_tokens (SkerrySandbox *self);
 /* NULL while the status is unknown. */
 SkerryRuntime *skerry_sandbox_get_runtime (SkerrySandbox *self);
 /* The container of a service in the catalog, or NULL. */

@@ -46,6 +46,7 @@ struct _SkerryContainerExecutor
 
   SkerryProfileImage *image;
   SkerryGuard *guard;
+  SkerryTokens *tokens;
   guint lifetime;
 
   SkerryCommandCopies *copies;
@@ -298,7 +299,7 @@ link_up (SkerryContainerExecutor *self, GTask *task)
       return;
     }
 
-  SkerryContainerAccess access = { .network = outcome->plan->network, .guard = self->guard };
+  SkerryContainerAccess access = { .network = outcome->plan->network, .guard = self->guard, .tokens = self->tokens };
 
   if (access.network == SKERRY_NETWORK_GUARDED && self->guard != NULL)
     skerry_profile_guard_follow_image (self->guard, sandbox->runtime, outcome->image);
@@ -585,7 +586,7 @@ judged_cb (SkerryContainerExecutor *self, const char *sandbox_id, SkerryHostVisi
 
 static void
 skerry_container_executor_set_profile (SkerryExecutor *executor, SkerryProfileImage *image, SkerryGuard *guard,
-                                       guint lifetime)
+                                       SkerryTokens *tokens, guint lifetime)
 {
   SkerryContainerExecutor *self = SKERRY_CONTAINER_EXECUTOR (executor);
 
@@ -603,6 +604,7 @@ skerry_container_executor_set_profile (SkerryExecutor *executor, SkerryProfileIm
     }
   g_set_object (&self->image, image);
   g_set_object (&self->guard, guard);
+  g_set_object (&self->tokens, tokens);
   if (self->lifetime != lifetime)
     {
       self->lifetime = lifetime;
@@ -623,6 +625,7 @@ skerry_container_executor_finalize (GObject *object)
   g_object_unref (self->queue);
   g_clear_object (&self->image);
   g_clear_object (&self->guard);
+  g_clear_object (&self->tokens);
   g_free (self->sandbox_id);
   g_clear_pointer (&self->plan, skerry_command_plan_unref);
   G_OBJECT_CLASS (skerry_container_executor_parent_class)->finalize (object);
