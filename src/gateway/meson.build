@@ -8,6 +8,8 @@ sources = files(
   'guard/skerry-host-visit.c',
   'providers/skerry-account.c',
   'providers/skerry-key-test.c',
+  'providers/skerry-model-catalog.c',
+  'providers/skerry-model-table.c',
   'providers/skerry-provider.c',
   'skerry-dial.c',
   'skerry-egress.c',
@@ -18,3 +20,4 @@ sources = files(
   'tokens/skerry-token.c',
   'tokens/skerry-tokens.c',
 )
+sources += gnome.compile_resources('models-resources', 'providers/gresource.xml', source_dir: 'providers', c_name: 'skerry_models')

@@ -47,6 +47,15 @@ skerry_provider_find (const char *id)
   return NULL;
 }
 
+const SkerryProvider *
+skerry_provider_find_at (const char *base_url)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (providers); i++)
+    if (g_strcmp0 (providers[i].base_url, base_url) == 0)
+      return &providers[i];
+  return NULL;
+}
+
 void
 skerry_provider_authorize (SkerryProviderDialect dialect, const char *key, SoupMessageHeaders *headers)
 {

@@ -22,6 +22,8 @@ typedef struct
 
 const SkerryProvider *skerry_provider_list (gsize *count);
 const SkerryProvider *skerry_provider_find (const char *id);
+/* The provider whose own address @base_url is, which may be NULL. */
+const SkerryProvider *skerry_provider_find_at (const char *base_url);
 
 /* Puts @key where @dialect expects it. */
 void skerry_provider_authorize (SkerryProviderDialect dialect, const char *key, SoupMessageHeaders *headers);

@@ -1,0 +1,1 @@
+executable('convert-models', 'convert-models.c', dependencies: core)
