@@ -49,9 +49,7 @@ skerry_program_path (const char *source_folder, const char *name)
 gboolean
 skerry_path_is_within (const char *path, const char *folder)
 {
-  gsize length = strlen (folder);
-
-  return g_str_has_prefix (path, folder) && (length == 1 || path[length] == '\0' || path[length] == '/');
+  return g_str_equal (path, folder) || skerry_path_is_below (path, g_str_equal (folder, "/") ? "" : folder);
 }
 
 static int

@@ -15,7 +15,7 @@ char *skerry_runtime_path (const char *first_element, ...);
  * folder under src/ that builds it. */
 char *skerry_program_path (const char *source_folder, const char *name);
 
-/* Whether @path is @folder or lies below it. Both are absolute and canonical. */
+/* Whether @path is @folder or lies below it. Both are canonical, and either both or neither absolute. */
 gboolean skerry_path_is_within (const char *path, const char *folder);
 /* Whether @path lies below @folder. Both are canonical, and either both or neither absolute. */
 gboolean skerry_path_is_below (const char *path, const char *folder);

@@ -78,10 +78,7 @@ find_changes (const SkerryPrivateCopy *self, const char *container, gboolean *ha
 
   if (search.journal == NULL)
     return FALSE;
-  for (char **path = self->rules->carried; *path != NULL; path++)
-    skerry_endpoint_add_rule (end, *path, FALSE);
-  for (char **path = self->rules->left_out; *path != NULL; path++)
-    skerry_endpoint_add_rule (end, *path, TRUE);
+  skerry_endpoint_set_rules (end, self->rules->carried, self->rules->left_out);
 
   int status = skerry_endpoint_watch (end, 0, entry_cb, &search);
 

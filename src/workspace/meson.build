@@ -88,6 +88,7 @@ sources = files(
   'sync/skerry-seed.c',
   'sync/skerry-sqlite-files.c',
   'sync/skerry-sqlite-log.c',
+  'sync/skerry-substitutes.c',
   'sync/skerry-sync-thread.c',
   'sync/skerry-sync.c',
 )

@@ -98,10 +98,8 @@ write_file (Checkout *self, const SkerryGitEntry *entry)
   if (folder != self->last_folder && !g_hash_table_contains (setup->copy_opaque, folder))
     skerry_seed_expect (setup->journal, folder);
   self->last_folder = folder;
-  skerry_endpoint_send (setup->copy_end, SKERRY_SYNC_PUT, path, SKERRY_STAMP_ANY,
-                        &(SkerryFileState){ entry->mode & (S_IFMT | 0755), SKERRY_FILE_MAKE_PARENTS });
-  skerry_endpoint_send_piece (setup->copy_end, g_bytes_get_data (content, NULL), g_bytes_get_size (content));
-  skerry_endpoint_send_end (setup->copy_end, 0);
+  skerry_endpoint_send_put (setup->copy_end, path, SKERRY_STAMP_ANY,
+                            &(SkerryFileState){ entry->mode & (S_IFMT | 0755), SKERRY_FILE_MAKE_PARENTS }, content);
   self->n_unanswered++;
   take_answers (self, SKERRY_ENDPOINT_WINDOW - 1);
 }

@@ -26,7 +26,7 @@ get_version (const SkerrySides *sides, guint side)
 static gboolean
 has_content (const SkerrySides *sides, guint side)
 {
-  return S_ISREG (get_version (sides, side)->mode) || S_ISLNK (get_version (sides, side)->mode);
+  return skerry_mode_has_content (get_version (sides, side)->mode);
 }
 
 static void

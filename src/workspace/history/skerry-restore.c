@@ -50,7 +50,7 @@ skerry_restore_resolve_path (const SkerrySelection *selection, const char *proje
       const SkerryDelta *delta = selection->deltas->pdata[i];
       g_autofree char *label = skerry_edit_dup_label (&(SkerryEdit){ delta->before, delta->after }, delta->path);
 
-      if (g_str_equal (delta->path, relative) || skerry_path_is_below (delta->path, relative))
+      if (skerry_path_is_within (delta->path, relative))
         return g_strdup (relative);
       if (g_str_equal (label, typed))
         found = delta->path;
@@ -72,7 +72,7 @@ add_step (SkerryRestore *self, const char *path, const SkerryDelta *delta)
 static gboolean
 is_selected (const SkerryDelta *delta, const char *path)
 {
-  if (path == NULL || g_str_equal (delta->path, path) || skerry_path_is_below (delta->path, path))
+  if (path == NULL || skerry_path_is_within (delta->path, path))
     return TRUE;
   /* A branch goes back with the rest of its repository. */
   if (skerry_repository_file_get_name (path) != NULL)

@@ -38,7 +38,7 @@ skerry_writes_add (GPtrArray *writes, const char *path)
 static gboolean
 has_content (const SkerryWrite *self)
 {
-  return self->status == 0 && (S_ISREG (self->state.mode) || S_ISLNK (self->state.mode));
+  return self->status == 0 && skerry_mode_has_content (self->state.mode);
 }
 
 /* Blocks. */

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include "workspace/journal/skerry-journal.h"
 #include "workspace/sync/skerry-endpoint.h"
 
 /* The bytes of files and the targets of links, in the journal. Content of up to one chunk is a blob under git's ID for
  * it. Larger content is a list of chunks under the ID of their IDs, so it never has to fit in memory. */
 #define SKERRY_CHUNK_SIZE ((gsize) 4 * 1024 * 1024)
+
+static inline gboolean
+skerry_mode_has_content (guint32 mode)
+{
+  return S_ISREG (mode) || S_ISLNK (mode);
+}
 
 /* Blocks. Takes the answer to a READ, and describes it in @state and @version. Content of up to one chunk is given in
  * @bytes, and is not stored. Larger content is stored if @journal is not NULL. Returns an errno. */

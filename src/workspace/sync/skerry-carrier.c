@@ -10,12 +10,11 @@
 #include "workspace/checkpoints/skerry-objects.h"
 #include "workspace/journal/skerry-content.h"
 #include "workspace/journal/skerry-waiting.h"
-#include "workspace/rules/skerry-drafts.h"
-#include "workspace/rules/skerry-secret-filter.h"
 #include "workspace/sync/skerry-decision.h"
 #include "workspace/sync/skerry-intents.h"
 #include "workspace/sync/skerry-sqlite-files.h"
 #include "workspace/sync/skerry-sqlite-log.h"
+#include "workspace/sync/skerry-substitutes.h"
 
 #define PROJECT SKERRY_SIDE_PROJECT
 #define COPY SKERRY_SIDE_COPY
@@ -105,12 +104,6 @@ static SkerryHolding *
 get_holding (Step *step, SkerrySide side)
 {
   return side == PROJECT ? &step->comparison.project : &step->comparison.copy;
-}
-
-static gboolean
-has_content (guint32 mode)
-{
-  return S_ISREG (mode) || S_ISLNK (mode);
 }
 
 static gboolean
@@ -220,7 +213,7 @@ stat_sides (Batch *batch)
 static gboolean
 needs_reading (const Batch *batch, const Step *step, SkerrySide side)
 {
-  if (step->is_over || !has_content (step->difference->sides[side].mode))
+  if (step->is_over || !skerry_mode_has_content (step->difference->sides[side].mode))
     return FALSE;
   if (looks_changed (step, side) || step->goes_only_out || batch->kind == SKERRY_BATCH_DATABASE)
     return TRUE;
@@ -277,65 +270,6 @@ read_side (Batch *batch, SkerrySide side)
       receive_content (self, step, side);
 }
 
-/* The names besides its own under which a file is filtered, or NULL. */
-static GStrv
-find_other_names (SkerryCarrier *self, const char *path)
-{
-  g_auto (GStrv) aliases = skerry_aliases_find (self->aliases, path);
-  g_auto (GStrv) originals = skerry_drafts_find_originals (path, self->hidden);
-
-  if (originals == NULL)
-    return g_steal_pointer (&aliases);
-
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-
-  if (aliases != NULL)
-    g_strv_builder_addv (names, (const char **) aliases);
-  for (char **original = originals; *original != NULL; original++)
-    {
-      g_auto (GStrv) more = skerry_aliases_find (self->aliases, *original);
-
-      g_strv_builder_add (names, *original);
-      if (more != NULL)
-        g_strv_builder_addv (names, (const char **) more);
-    }
-  return g_strv_builder_end (names);
-}
-
-static GBytes *
-filter (SkerryCarrier *self, const char *path, GBytes *content, gboolean is_tracked)
-{
-  GBytes *substitute = skerry_secret_filter_apply (self->rules, path, content, is_tracked);
-  g_auto (GStrv) aliases = find_other_names (self, path);
-
-  if (aliases == NULL || (substitute != NULL && g_bytes_get_size (substitute) == 0) ||
-      g_strv_contains ((const char *const *) self->rules->let_in, path))
-    return substitute;
-  /* Under its own name, only what looks like a token may have been cut out. */
-  for (char **alias = aliases; *alias != NULL; alias++)
-    {
-      GBytes *other = skerry_secret_filter_apply (self->rules, *alias, content, is_tracked);
-
-      if (other == NULL)
-        continue;
-      g_clear_pointer (&substitute, g_bytes_unref);
-      substitute = other;
-      if (g_bytes_get_size (other) == 0)
-        break;
-    }
-  return substitute;
-}
-
-static GBytes *
-find_substitute (SkerryCarrier *self, const char *path, GBytes *content)
-{
-  g_autoptr (GBytes) substitute = filter (self, path, content, FALSE);
-
-  if (substitute != NULL && skerry_git_mirror_is_tracked (self->git, path))
-    return filter (self, path, content, TRUE);
-  return g_steal_pointer (&substitute);
-}
-
 /* Puts the substitute in the project's holding if the file is a secret. */
 static gboolean
 hide (SkerryCarrier *self, Step *step)
@@ -355,12 +289,9 @@ hide (SkerryCarrier *self, Step *step)
         git_oid_equal (&project->version.oid, &step->comparison.copy.version.oid))))
     return FALSE;
 
-  g_autofree char *database = skerry_sqlite_dup_database (path);
-  g_autoptr (GBytes) substitute = find_substitute (self, path, project->bytes);
+  SkerrySubstitutes substitutes = { self->rules, self->git, self->aliases, self->hidden };
+  g_autoptr (GBytes) substitute = skerry_substitutes_find (&substitutes, path, project->bytes);
 
-  /* The log of a database holds its data too. */
-  if (substitute == NULL && database != NULL)
-    substitute = find_substitute (self, database, NULL);
   if (substitute == NULL)
     return FALSE;
 
@@ -380,8 +311,9 @@ compare (SkerryCarrier *self, Step *step)
 
   for (SkerrySide side = 0; side < SKERRY_N_SIDES; side++)
     if (!step->is_read[side])
-      get_holding (step, side)->version =
-          has_content (difference->sides[side].mode) ? *agreed : (SkerryVersion){ difference->sides[side].mode };
+      get_holding (step, side)->version = skerry_mode_has_content (difference->sides[side].mode)
+                                              ? *agreed
+                                              : (SkerryVersion){ difference->sides[side].mode };
   step->original = comparison->project.version;
   comparison->is_hidden = hide (self, step);
 
@@ -638,7 +570,7 @@ prepare (Batch *batch, Step *step)
     }
 
   /* Nothing replaces a file that was not saved, and no file enters that was not filtered. */
-  if (has_content (step->original.mode) && !step->is_read[PROJECT])
+  if (skerry_mode_has_content (step->original.mode) && !step->is_read[PROJECT])
     {
       step->difference->sides[PROJECT].flags |= SKERRY_FILE_TOUCHED;
       step->has_change = FALSE;
@@ -660,7 +592,7 @@ prepare (Batch *batch, Step *step)
       change->write = skerry_journal_begin_write (self->journal, path, &step->original, &change->version);
     }
   skerry_intents_add (self->journal, path, change);
-  return step->decision.is_conflict || (change->side == PROJECT && has_content (step->original.mode));
+  return step->decision.is_conflict || (change->side == PROJECT && skerry_mode_has_content (step->original.mode));
 }
 
 static void
@@ -675,14 +607,8 @@ send_change (SkerryCarrier *self, Step *step)
 
   if (version->mode == 0)
     skerry_endpoint_send (end, SKERRY_SYNC_REMOVE, path, change->expected, &state);
-  else if (S_ISDIR (version->mode))
-    skerry_endpoint_send (end, SKERRY_SYNC_PUT, path, change->expected, &state);
-  else if (bytes != NULL)
-    {
-      skerry_endpoint_send (end, SKERRY_SYNC_PUT, path, change->expected, &state);
-      skerry_endpoint_send_piece (end, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-      skerry_endpoint_send_end (end, 0);
-    }
+  else if (S_ISDIR (version->mode) || bytes != NULL)
+    skerry_endpoint_send_put (end, path, change->expected, &state, bytes);
   else if (change->side == PROJECT)
     skerry_content_send (self->journal, end, path, change->expected, state.flags, version);
   else
@@ -764,7 +690,7 @@ note_missing_folder (SkerryCarrier *self, Step *step)
       SkerryDifference *folder = skerry_pending_ensure (self->pending, above);
 
       folder->is_needed = folder->needs_stat = TRUE;
-      step->difference->user_wins |= folder->user_wins && has_content (folder->sides[PROJECT].mode);
+      step->difference->user_wins |= folder->user_wins && skerry_mode_has_content (folder->sides[PROJECT].mode);
     }
 }
 

@@ -361,11 +361,10 @@ collect_cb (const guint8 *data, gsize length, gpointer content)
 }
 
 GBytes *
-skerry_endpoint_read (SkerryEndpoint *self, const char *path, gsize limit, SkerryFileState *state, int *status)
+skerry_endpoint_receive_file (SkerryEndpoint *self, gsize limit, SkerryFileState *state, int *status)
 {
   g_autoptr (GByteArray) content = g_byte_array_new ();
 
-  skerry_endpoint_send (self, SKERRY_SYNC_READ, path, 0, NULL);
   *status = skerry_endpoint_receive (self, state);
   if (*status == 0 && self->announced > MIN (limit, G_MAXINT))
     *status = skerry_endpoint_receive_content (self, discard_cb, NULL) == EPIPE ? EPIPE : EFBIG;
@@ -374,16 +373,29 @@ skerry_endpoint_read (SkerryEndpoint *self, const char *path, gsize limit, Skerr
   return *status == 0 ? g_byte_array_free_to_bytes (g_steal_pointer (&content)) : NULL;
 }
 
+GBytes *
+skerry_endpoint_read (SkerryEndpoint *self, const char *path, gsize limit, SkerryFileState *state, int *status)
+{
+  skerry_endpoint_send (self, SKERRY_SYNC_READ, path, 0, NULL);
+  return skerry_endpoint_receive_file (self, limit, state, status);
+}
+
+void
+skerry_endpoint_send_put (SkerryEndpoint *self, const char *path, guint64 expected, const SkerryFileState *state,
+                          GBytes *content)
+{
+  skerry_endpoint_send (self, SKERRY_SYNC_PUT, path, expected, state);
+  if (S_ISDIR (state->mode))
+    return;
+  skerry_endpoint_send_piece (self, g_bytes_get_data (content, NULL), g_bytes_get_size (content));
+  skerry_endpoint_send_end (self, 0);
+}
+
 int
 skerry_endpoint_write (SkerryEndpoint *self, const char *path, guint64 expected, SkerryFileState *state,
                        GBytes *content)
 {
-  skerry_endpoint_send (self, SKERRY_SYNC_PUT, path, expected, state);
-  if (!S_ISDIR (state->mode))
-    {
-      skerry_endpoint_send_piece (self, g_bytes_get_data (content, NULL), g_bytes_get_size (content));
-      skerry_endpoint_send_end (self, 0);
-    }
+  skerry_endpoint_send_put (self, path, expected, state, content);
   return skerry_endpoint_receive (self, state);
 }
 
@@ -394,13 +406,21 @@ skerry_endpoint_remove (SkerryEndpoint *self, const char *path, guint64 expected
   return skerry_endpoint_receive (self, NULL);
 }
 
-int
-skerry_endpoint_add_rule (SkerryEndpoint *self, const char *path, gboolean left_out)
+static void
+add_rules (SkerryEndpoint *self, GStrv paths, SkerryFileFlags flags)
 {
-  SkerryFileState state = { .flags = left_out ? SKERRY_FILE_LEFT_OUT : 0 };
+  for (char **path = paths; *path != NULL; path++)
+    {
+      skerry_endpoint_send (self, SKERRY_SYNC_RULE, *path, 0, &(SkerryFileState){ .flags = flags });
+      skerry_endpoint_receive (self, NULL);
+    }
+}
 
-  skerry_endpoint_send (self, SKERRY_SYNC_RULE, path, 0, &state);
-  return skerry_endpoint_receive (self, NULL);
+void
+skerry_endpoint_set_rules (SkerryEndpoint *self, GStrv carried, GStrv left_out)
+{
+  add_rules (self, carried, 0);
+  add_rules (self, left_out, SKERRY_FILE_LEFT_OUT);
 }
 
 static int

@@ -43,7 +43,7 @@ int skerry_endpoint_remove (SkerryEndpoint *self, const char *path, guint64 expe
 /* Watching */
 
 /* Blocks. Call it before skerry_endpoint_watch(). */
-int skerry_endpoint_add_rule (SkerryEndpoint *self, const char *path, gboolean left_out);
+void skerry_endpoint_set_rules (SkerryEndpoint *self, GStrv carried, GStrv left_out);
 /* Blocks. Tells of everything. */
 int skerry_endpoint_watch (SkerryEndpoint *self, SkerryFileFlags flags, SkerryEntryFunc func, gpointer user_data);
 /* Blocks. Tells of all that changed before this call and since the last, but for what this endpoint did itself. */
@@ -60,12 +60,17 @@ GSource *skerry_endpoint_create_source (SkerryEndpoint *self);
 /* Blocks. Any request but a PUT of a file or link. @state may be NULL. */
 void skerry_endpoint_send (SkerryEndpoint *self, SkerrySyncType type, const char *path, guint64 expected,
                            const SkerryFileState *state);
+/* Blocks. A whole PUT. @content is NULL for a folder. */
+void skerry_endpoint_send_put (SkerryEndpoint *self, const char *path, guint64 expected, const SkerryFileState *state,
+                               GBytes *content);
 /* Blocks. After sending a PUT of a file or link, these give its content. A @status other than 0 abandons it. */
 void skerry_endpoint_send_piece (SkerryEndpoint *self, const void *data, gsize length);
 /* Blocks. */
 void skerry_endpoint_send_end (SkerryEndpoint *self, int status);
 /* Blocks. The next answer. */
 int skerry_endpoint_receive (SkerryEndpoint *self, SkerryFileState *state);
+/* Blocks. The next answer, which is to a READ. The rest is as for skerry_endpoint_read(). */
+GBytes *skerry_endpoint_receive_file (SkerryEndpoint *self, gsize limit, SkerryFileState *state, int *status);
 /* Blocks. The next answer, which is to a LIST. */
 int skerry_endpoint_receive_listing (SkerryEndpoint *self, SkerryEntryFunc func, gpointer user_data);
 /* Blocks. The content that follows a READ's answer of 0. It must be taken. @func may use another endpoint. */

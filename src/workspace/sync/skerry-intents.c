@@ -25,7 +25,7 @@ has_version (SkerryEndpoint *end, const char *path, SkerryFileState *state, cons
   SkerryVersion found = { state->mode };
   g_autoptr (GBytes) bytes = NULL;
 
-  if (S_ISREG (state->mode) || S_ISLNK (state->mode))
+  if (skerry_mode_has_content (state->mode))
     {
       skerry_endpoint_send (end, SKERRY_SYNC_READ, path, 0, NULL);
       if (skerry_content_receive (NULL, end, state, &found, &bytes) != 0)

@@ -17,7 +17,7 @@ static gboolean
 is_carried (const SkerryRules *rules, const char *path)
 {
   for (char **folder = rules->carried; *folder != NULL; folder++)
-    if (g_str_equal (*folder, ".") || g_str_equal (path, *folder) || skerry_path_is_below (path, *folder))
+    if (g_str_equal (*folder, ".") || skerry_path_is_within (path, *folder))
       return TRUE;
   return FALSE;
 }

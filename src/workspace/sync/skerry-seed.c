@@ -52,13 +52,6 @@ is_small_file (const Entry *entry)
   return !S_ISDIR (entry->state.mode) && entry->state.size <= SKERRY_CHUNK_SIZE;
 }
 
-static int
-collect_cb (const guint8 *data, gsize length, gpointer content)
-{
-  g_byte_array_append (content, data, length);
-  return ((GByteArray *) content)->len > SKERRY_CHUNK_SIZE ? EFBIG : 0;
-}
-
 static void
 read_small_files (SkerryEndpoint *project, Entry *entries, guint count)
 {
@@ -68,14 +61,13 @@ read_small_files (SkerryEndpoint *project, Entry *entries, guint count)
   for (Entry *entry = entries; entry < entries + count; entry++)
     {
       SkerryFileState state;
+      int status;
 
-      if (!is_small_file (entry) || skerry_endpoint_receive (project, &state) != 0)
+      if (!is_small_file (entry))
         continue;
-
-      g_autoptr (GByteArray) content = g_byte_array_new ();
-
-      if (skerry_endpoint_receive_content (project, collect_cb, content) == 0 && state.stamp == entry->state.stamp)
-        entry->content = g_byte_array_free_to_bytes (g_steal_pointer (&content));
+      entry->content = skerry_endpoint_receive_file (project, SKERRY_CHUNK_SIZE, &state, &status);
+      if (status == 0 && state.stamp != entry->state.stamp)
+        g_clear_pointer (&entry->content, g_bytes_unref);
     }
 }
 
@@ -83,7 +75,7 @@ static gboolean
 is_left_out (const SkerryRules *rules, const char *path)
 {
   for (char **left_out = rules->left_out; *left_out != NULL; left_out++)
-    if (g_str_equal (path, *left_out) || skerry_path_is_below (path, *left_out))
+    if (skerry_path_is_within (path, *left_out))
       return TRUE;
   return FALSE;
 }
@@ -100,17 +92,10 @@ send_entry (const SkerrySyncSetup *setup, Entry *entry)
   if ((is_small_file (entry) && content == NULL) || is_left_out (setup->rules, entry->path))
     return FALSE;
   if (!S_ISDIR (entry->state.mode) && sent == NULL)
-    {
-      skerry_endpoint_send_from (setup->copy_end, entry->path, SKERRY_STAMP_ABSENT, &entry->state, setup->project_end,
-                                 entry->path, entry->state.stamp);
-      return TRUE;
-    }
-  skerry_endpoint_send (setup->copy_end, SKERRY_SYNC_PUT, entry->path, SKERRY_STAMP_ABSENT, &entry->state);
-  if (sent != NULL)
-    {
-      skerry_endpoint_send_piece (setup->copy_end, g_bytes_get_data (sent, NULL), g_bytes_get_size (sent));
-      skerry_endpoint_send_end (setup->copy_end, 0);
-    }
+    skerry_endpoint_send_from (setup->copy_end, entry->path, SKERRY_STAMP_ABSENT, &entry->state, setup->project_end,
+                               entry->path, entry->state.stamp);
+  else
+    skerry_endpoint_send_put (setup->copy_end, entry->path, SKERRY_STAMP_ABSENT, &entry->state, sent);
   return TRUE;
 }
 

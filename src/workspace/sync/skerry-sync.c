@@ -142,15 +142,6 @@ list_everything (SkerrySync *self, GError **error)
   return take_reports (self, TRUE, error);
 }
 
-static void
-send_rules (SkerrySync *self, SkerryEndpoint *end)
-{
-  for (char **path = self->setup.rules->carried; *path != NULL; path++)
-    skerry_endpoint_add_rule (end, *path, FALSE);
-  for (char **path = self->setup.rules->left_out; *path != NULL; path++)
-    skerry_endpoint_add_rule (end, *path, TRUE);
-}
-
 /* Without its old files, a new copy would read as the deletion of everything. */
 static void
 start_afresh_if_new (SkerrySync *self, guint64 identity)
@@ -211,8 +202,7 @@ refill_what_was_left_out (SkerrySync *self, GPtrArray *differences)
       {
         const SkerryDifference *difference = differences->pdata[i];
 
-        if (difference->sides[COPY].mode != 0 ||
-            !(g_str_equal (difference->path, *path) || skerry_path_is_below (difference->path, *path)) ||
+        if (difference->sides[COPY].mode != 0 || !skerry_path_is_within (difference->path, *path) ||
             skerry_pending_get_flow (self->pending, difference->path) == SKERRY_FLOW_NONE)
           continue;
 
@@ -256,7 +246,7 @@ start (SkerrySync *self, GError **error)
     {
       if (!check_side (self, side, skerry_endpoint_stat (self->ends[side], "", &roots[side]), error))
         return FALSE;
-      send_rules (self, self->ends[side]);
+      skerry_endpoint_set_rules (self->ends[side], self->setup.rules->carried, self->setup.rules->left_out);
     }
   self->project_identity = roots[PROJECT].stamp;
   skerry_intents_resolve (journal, self->ends);
