@@ -49,6 +49,7 @@ subdir('relay')
 
 core_libraries = [
   base,
+  dependency('gnutls', version: '>= 3.7'),
   dependency('libarchive'),
   dependency('libgit2', version: '>= 1.5'),
   dependency('libsecret-1'),

@@ -6,6 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "container/skerry-volume-owner.h"
+#include "gateway/tls/skerry-authority.h"
 #include "environment/skerry-catalog.h"
 #include "workspace/skerry-disk.h"
 
@@ -175,6 +176,7 @@ skerry_lifecycle_remove (const SkerryLifecycle *self, GError **error)
   if (!skerry_lifecycle_remove_leftovers (self, NULL, error))
     return FALSE;
   skerry_disk_remove_own_folder (disk, self->key->id);
+  skerry_authority_delete (self->key->id);
   return skerry_runtime_remove_volumes (self->runtime, self->key, self->kept_volume, error);
 }
 

@@ -74,5 +74,6 @@ gboolean skerry_lifecycle_stop (const SkerryLifecycle *self, GError **error);
 /* Blocks. Removes the containers and the network that @current does not have, as after a crash in mid-replacement. */
 gboolean skerry_lifecycle_remove_leftovers (const SkerryLifecycle *self, const SkerryGeneration *current,
                                             GError **error);
-/* Blocks. Removes the containers, the network, the sandbox's own volumes and its folder on the runtime's machine. */
+/* Blocks. Removes the containers, the network, the sandbox's own volumes, its authority, and its folder on the
+ * runtime's machine. */
 gboolean skerry_lifecycle_remove (const SkerryLifecycle *self, GError **error);

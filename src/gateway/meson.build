@@ -17,6 +17,7 @@ sources = files(
   'skerry-model-request.c',
   'skerry-model-route.c',
   'skerry-package-sources.c',
+  'tls/skerry-authority.c',
   'tokens/skerry-token.c',
   'tokens/skerry-tokens.c',
 )

@@ -41,7 +41,8 @@ def test_package_runs_the_main_job(with_package, world, model, monkeypatch):
 
 def test_package_names_its_libraries(with_package):
     depends = with_package.run("dpkg-query", "--show", "--showformat", "${Depends}", "skerry")
-    for library in "libadwaita-1", "libarchive", "libgit2", "libgtk-4", "libsecret-1", "libsoup-3", "libsqlite3":
+    for library in ("libadwaita-1", "libarchive", "libgit2", "libgnutls30", "libgtk-4", "libsecret-1", "libsoup-3",
+                    "libsqlite3"):
         assert re.search(rf"\b{library}\S* \(>= ", depends), depends
 
 
