@@ -6,6 +6,6 @@ ui_sources += files(
   'skerry-info.c',
   'skerry-lazy-tab.c',
   'skerry-sandbox-actions.c',
-  'skerry-usage.c',
+  'skerry-resource-graphs.c',
 )
 ui_resources += gnome.compile_resources('detail-resources', 'gresource.xml', c_name: 'skerry_detail')

@@ -11,7 +11,7 @@
 #include "ui/common/text/skerry-code-view.h"
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-hidden-group.h"
-#include "ui/detail/skerry-usage.h"
+#include "ui/detail/skerry-resource-graphs.h"
 
 #include <glib/gi18n.h>
 
@@ -19,7 +19,7 @@ struct _SkerryInfo
 {
   AdwBin parent_instance;
   GtkWidget *usage_group;
-  SkerryUsage *usage;
+  SkerryResourceGraphs *usage;
   GtkWidget *previews_group;
   GtkListBox *previews_list;
   SkerryFieldRow *disk;
@@ -226,7 +226,7 @@ skerry_info_set_property (GObject *object, guint id, const GValue *value, GParam
 
   g_set_object (&self->sandbox, g_value_get_object (value));
   g_signal_group_set_target (self->sandbox_signals, self->sandbox);
-  skerry_usage_set_sandbox (self->usage, self->sandbox);
+  skerry_resource_graphs_set_sandbox (self->usage, self->sandbox);
   skerry_hidden_group_set_sandbox (self->hidden_group, self->sandbox);
   stop_measuring (self);
   start_over (self);
@@ -255,7 +255,7 @@ skerry_info_class_init (SkerryInfoClass *klass)
 
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_HIDDEN_GROUP);
-  g_type_ensure (SKERRY_TYPE_USAGE);
+  g_type_ensure (SKERRY_TYPE_RESOURCE_GRAPHS);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-info.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage);

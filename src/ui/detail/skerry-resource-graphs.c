@@ -1,4 +1,4 @@
-#include "ui/detail/skerry-usage.h"
+#include "ui/detail/skerry-resource-graphs.h"
 
 #include "base/skerry-error.h"
 #include "runtime/skerry-runtime.h"
@@ -9,7 +9,7 @@
 
 #define INTERVAL_MS 1000
 
-struct _SkerryUsage
+struct _SkerryResourceGraphs
 {
   AdwBin parent_instance;
   SkerryGraph *cpu;
@@ -21,10 +21,10 @@ struct _SkerryUsage
   guint timer;
 };
 
-G_DEFINE_FINAL_TYPE (SkerryUsage, skerry_usage, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (SkerryResourceGraphs, skerry_resource_graphs, ADW_TYPE_BIN)
 
 static void
-show_sample (SkerryUsage *self, const SkerryStats *stats)
+show_sample (SkerryResourceGraphs *self, const SkerryStats *stats)
 {
   g_autofree char *used = g_format_size_full (stats->memory, G_FORMAT_SIZE_IEC_UNITS);
   g_autofree char *limit = g_format_size_full (stats->memory_limit, G_FORMAT_SIZE_IEC_UNITS);
@@ -43,7 +43,7 @@ show_sample (SkerryUsage *self, const SkerryStats *stats)
 static void
 sampled_cb (GObject *runtime, GAsyncResult *result, gpointer user_data)
 {
-  SkerryUsage *self = user_data;
+  SkerryResourceGraphs *self = user_data;
   g_autoptr (GError) error = NULL;
   SkerryStats stats;
   gboolean sampled = skerry_runtime_sample_finish (SKERRY_RUNTIME (runtime), result, &stats, &error);
@@ -59,7 +59,7 @@ sampled_cb (GObject *runtime, GAsyncResult *result, gpointer user_data)
 static gboolean
 sample (gpointer user_data)
 {
-  SkerryUsage *self = user_data;
+  SkerryResourceGraphs *self = user_data;
   SkerryRuntime *runtime = self->sandbox != NULL ? skerry_sandbox_get_runtime (self->sandbox) : NULL;
   const char *container = runtime != NULL ? skerry_sandbox_get_container_id (self->sandbox) : NULL;
 
@@ -72,7 +72,7 @@ sample (gpointer user_data)
 }
 
 static void
-forget_samples (SkerryUsage *self)
+forget_samples (SkerryResourceGraphs *self)
 {
   g_cancellable_cancel (self->request);
   g_clear_object (&self->request);
@@ -82,40 +82,40 @@ forget_samples (SkerryUsage *self)
 }
 
 static void
-skerry_usage_map (GtkWidget *widget)
+skerry_resource_graphs_map (GtkWidget *widget)
 {
-  GTK_WIDGET_CLASS (skerry_usage_parent_class)->map (widget);
-  SKERRY_USAGE (widget)->timer = g_timeout_add (INTERVAL_MS, sample, widget);
+  GTK_WIDGET_CLASS (skerry_resource_graphs_parent_class)->map (widget);
+  SKERRY_RESOURCE_GRAPHS (widget)->timer = g_timeout_add (INTERVAL_MS, sample, widget);
   sample (widget);
 }
 
 static void
-skerry_usage_unmap (GtkWidget *widget)
+skerry_resource_graphs_unmap (GtkWidget *widget)
 {
-  SkerryUsage *self = SKERRY_USAGE (widget);
+  SkerryResourceGraphs *self = SKERRY_RESOURCE_GRAPHS (widget);
 
   g_clear_handle_id (&self->timer, g_source_remove);
   forget_samples (self);
-  GTK_WIDGET_CLASS (skerry_usage_parent_class)->unmap (widget);
+  GTK_WIDGET_CLASS (skerry_resource_graphs_parent_class)->unmap (widget);
 }
 
 static void
-skerry_usage_dispose (GObject *object)
+skerry_resource_graphs_dispose (GObject *object)
 {
-  g_clear_object (&SKERRY_USAGE (object)->sandbox);
-  G_OBJECT_CLASS (skerry_usage_parent_class)->dispose (object);
+  g_clear_object (&SKERRY_RESOURCE_GRAPHS (object)->sandbox);
+  G_OBJECT_CLASS (skerry_resource_graphs_parent_class)->dispose (object);
 }
 
 static void
-skerry_usage_class_init (SkerryUsageClass *klass)
+skerry_resource_graphs_class_init (SkerryResourceGraphsClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = skerry_usage_dispose;
-  GTK_WIDGET_CLASS (klass)->map = skerry_usage_map;
-  GTK_WIDGET_CLASS (klass)->unmap = skerry_usage_unmap;
+  G_OBJECT_CLASS (klass)->dispose = skerry_resource_graphs_dispose;
+  GTK_WIDGET_CLASS (klass)->map = skerry_resource_graphs_map;
+  GTK_WIDGET_CLASS (klass)->unmap = skerry_resource_graphs_unmap;
 }
 
 static void
-skerry_usage_init (SkerryUsage *self)
+skerry_resource_graphs_init (SkerryResourceGraphs *self)
 {
   GtkBox *box = g_object_new (GTK_TYPE_BOX, "spacing", 12, "homogeneous", TRUE, NULL);
 
@@ -127,7 +127,7 @@ skerry_usage_init (SkerryUsage *self)
 }
 
 void
-skerry_usage_set_sandbox (SkerryUsage *self, SkerrySandbox *sandbox)
+skerry_resource_graphs_set_sandbox (SkerryResourceGraphs *self, SkerrySandbox *sandbox)
 {
   if (g_set_object (&self->sandbox, sandbox))
     {
