@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import urllib.request
 from pathlib import Path
 
 
@@ -22,9 +23,17 @@ class Model:
         return {"id": "test", "baseUrl": self.url, "apiKey": self.key, "models": ["scripted"]}
 
     def requests(self):
-        """Every completion request so far, as {"headers", "body"}."""
+        """Every completion request so far, as {"path", "headers", "body"}."""
         self.record.seek(0)
         return [json.loads(line) for line in self.record if line.endswith("\n")]
+
+    def served(self):
+        """What each request has cost by the model's own count, as {"model", "input", "output", ...}."""
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.url[:-3] + "/served") as response:
+            return json.load(response)
+
+    def tokens(self):
+        return sum(count for bill in self.served() for name, count in bill.items() if name != "model")
 
     def __enter__(self):
         return self
