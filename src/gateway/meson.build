@@ -1,4 +1,10 @@
 sources = files(
+  'budget/skerry-budget.c',
+  'budget/skerry-ledger.c',
+  'budget/skerry-limits.c',
+  'budget/skerry-midnight.c',
+  'budget/skerry-usage-file.c',
+  'budget/skerry-usage.c',
   'guard/skerry-address.c',
   'guard/skerry-guard.c',
   'guard/skerry-host-pattern.c',
@@ -14,6 +20,7 @@ sources = files(
   'skerry-dial.c',
   'skerry-egress.c',
   'skerry-gateway.c',
+  'skerry-model-report.c',
   'skerry-model-request.c',
   'skerry-model-route.c',
   'skerry-package-sources.c',

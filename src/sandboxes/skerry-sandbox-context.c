@@ -2,7 +2,7 @@
 
 SkerrySandboxContext *
 skerry_sandbox_context_new (SkerryStore *store, SkerryKeyring *keyring, SkerryProfiles *profiles,
-                            SkerryServers *servers)
+                            SkerryServers *servers, SkerryLedger *ledger)
 {
   SkerrySandboxContext *self = g_rc_box_new (SkerrySandboxContext);
 
@@ -10,6 +10,7 @@ skerry_sandbox_context_new (SkerryStore *store, SkerryKeyring *keyring, SkerryPr
     .store = g_object_ref (store),
     .keyring = g_object_ref (keyring),
     .profiles = g_object_ref (profiles),
+    .ledger = g_object_ref (ledger),
     .servers = g_object_ref (servers),
     .shared_rules = skerry_host_rules_new (store, SKERRY_HOST_RULES_ALL, NULL),
   };
@@ -28,6 +29,7 @@ context_clear (gpointer data)
   SkerrySandboxContext *self = data;
 
   g_object_unref (self->shared_rules);
+  g_object_unref (self->ledger);
   g_object_unref (self->servers);
   g_object_unref (self->profiles);
   g_object_unref (self->keyring);

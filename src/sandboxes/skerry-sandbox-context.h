@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gateway/budget/skerry-ledger.h"
 #include "gateway/guard/skerry-host-rules.h"
 #include "profiles/skerry-profiles.h"
 #include "servers/skerry-servers.h"
@@ -13,9 +14,10 @@ typedef struct
   SkerryProfiles *profiles;
   SkerryServers *servers;
   SkerryHostRules *shared_rules;
+  SkerryLedger *ledger;
 } SkerrySandboxContext;
 
 SkerrySandboxContext *skerry_sandbox_context_new (SkerryStore *store, SkerryKeyring *keyring, SkerryProfiles *profiles,
-                                                  SkerryServers *servers);
+                                                  SkerryServers *servers, SkerryLedger *ledger);
 SkerrySandboxContext *skerry_sandbox_context_ref (SkerrySandboxContext *self);
 void skerry_sandbox_context_unref (SkerrySandboxContext *self);

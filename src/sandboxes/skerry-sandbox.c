@@ -18,6 +18,8 @@ struct _SkerrySandbox
   SkerrySandboxContext *context;
   SkerrySecretSource *secret_source;
   SkerryWorkspace *workspace;
+  SkerryBudget *budget;
+  SkerryModelReport *model_report;
   SkerrySandboxState state;
   gboolean connecting;
   guint n_holds;
@@ -163,6 +165,7 @@ skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record)
 
   self->state.record = record;
   inherit_tokens (self);
+  skerry_budget_set_sandbox_name (self->budget, record->spec->name);
   configure_workspace (self);
   self->state.outdated = skerry_inheritance_is_outdated (self->context->profiles, record);
   take_time (&self->created, record->created);
@@ -257,6 +260,8 @@ skerry_sandbox_finalize (GObject *object)
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
   g_object_unref (self->workspace);
+  g_object_unref (self->budget);
+  g_object_unref (self->model_report);
   g_object_unref (self->secret_source);
   skerry_sandbox_context_unref (self->context);
   skerry_record_free (self->state.record);
@@ -384,6 +389,8 @@ skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context)
   self->id = g_strdup (record->id);
   self->context = skerry_sandbox_context_ref (context);
   self->secret_source = skerry_secret_source_new (look_up_secrets, G_OBJECT (context->profiles), record->id);
+  self->budget = skerry_budget_new (context->ledger, record->id, record->id, SKERRY_SANDBOX_LIMITS);
+  self->model_report = skerry_model_report_new ();
   self->workspace = skerry_workspace_obtain (record->id);
   g_signal_connect_object (self->workspace, "notify::problem", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   skerry_sandbox_take_record (self, record);
@@ -530,6 +537,18 @@ skerry_sandbox_has_copy (SkerrySandbox *self)
   return skerry_record_has_copy (self->state.record);
 }
 
+SkerryBudget *
+skerry_sandbox_get_budget (SkerrySandbox *self)
+{
+  return self->budget;
+}
+
+SkerryModelReport *
+skerry_sandbox_get_model_report (SkerrySandbox *self)
+{
+  return self->model_report;
+}
+
 SkerryGuard *
 skerry_sandbox_get_guard (SkerrySandbox *self)
 {
@@ -587,6 +606,7 @@ agent_changed_cb (SkerrySandbox *self, GParamSpec *pspec, SkerryAgent *agent)
 static void
 activity_changed_cb (SkerrySandbox *self, GParamSpec *pspec)
 {
+  skerry_budget_end_stop (self->budget);
   g_signal_emit (self, idle_signal, 0, g_str_equal (pspec->name, "busy"));
 }
 

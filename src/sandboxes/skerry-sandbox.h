@@ -2,6 +2,8 @@
 
 #include "agent/skerry-agent.h"
 #include "base/skerry-masker.h"
+#include "gateway/budget/skerry-budget.h"
+#include "gateway/skerry-model-report.h"
 #include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-sandbox-context.h"
 #include "sandboxes/skerry-sandbox-state.h"
@@ -48,6 +50,9 @@ gboolean skerry_sandbox_has_copy (SkerrySandbox *self);
 SkerryGuard *skerry_sandbox_get_guard (SkerrySandbox *self);
 /* Its own, which inherit those of its profile. NULL for a foreign sandbox. */
 SkerryTokens *skerry_sandbox_get_tokens (SkerrySandbox *self);
+/* Neither is ever NULL or replaced. */
+SkerryBudget *skerry_sandbox_get_budget (SkerrySandbox *self);
+SkerryModelReport *skerry_sandbox_get_model_report (SkerrySandbox *self);
 /* NULL while the status is unknown. */
 SkerryRuntime *skerry_sandbox_get_runtime (SkerrySandbox *self);
 /* The container of a service in the catalog, or NULL. */

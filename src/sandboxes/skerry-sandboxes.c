@@ -386,12 +386,13 @@ find_user_cb (SkerrySandboxes *self, SkerryServer *server)
 }
 
 SkerrySandboxes *
-skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store, SkerryKeyring *keyring)
+skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store, SkerryKeyring *keyring,
+                      SkerryLedger *ledger)
 {
   SkerrySandboxes *self = g_object_new (SKERRY_TYPE_SANDBOXES, NULL);
   g_auto (GStrv) ids = skerry_store_dup_ids (store, SKERRY_RECORD_KIND);
 
-  self->context = skerry_sandbox_context_new (store, keyring, profiles, servers);
+  self->context = skerry_sandbox_context_new (store, keyring, profiles, servers, ledger);
   skerry_stale_keys_sweep_soon (keyring, store);
   for (char **id = ids; *id != NULL; id++)
     {
@@ -423,6 +424,12 @@ gboolean
 skerry_sandboxes_get_busy (SkerrySandboxes *self)
 {
   return self->n_requests > 0;
+}
+
+SkerryLedger *
+skerry_sandboxes_get_ledger (SkerrySandboxes *self)
+{
+  return self->context->ledger;
 }
 
 SkerryHostRules *

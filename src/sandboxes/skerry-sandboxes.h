@@ -17,11 +17,12 @@
 G_DECLARE_FINAL_TYPE (SkerrySandboxes, skerry_sandboxes, SKERRY, SANDBOXES, GObject)
 
 SkerrySandboxes *skerry_sandboxes_new (SkerryServers *servers, SkerryProfiles *profiles, SkerryStore *store,
-                                       SkerryKeyring *keyring);
+                                       SkerryKeyring *keyring, SkerryLedger *ledger);
 gboolean skerry_sandboxes_get_loaded (SkerrySandboxes *self);
 gboolean skerry_sandboxes_get_busy (SkerrySandboxes *self);
 /* The rules for hosts that hold in every guarded sandbox. */
 SkerryHostRules *skerry_sandboxes_get_shared_rules (SkerrySandboxes *self);
+SkerryLedger *skerry_sandboxes_get_ledger (SkerrySandboxes *self);
 
 /* By ID, name, or container ID (whole, or its first 12 characters or more). */
 SkerrySandbox *skerry_sandboxes_find (SkerrySandboxes *self, const char *reference);

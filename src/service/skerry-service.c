@@ -24,6 +24,7 @@ struct _SkerryService
   SkerryInstance *instance;
   GSettings *settings;
   SkerryStore *store;
+  SkerryLedger *ledger;
   SkerryKeyring *keyring;
   SkerryEngine *engine;
   SkerryServers *servers;
@@ -51,6 +52,9 @@ skerry_service_dispose (GObject *object)
   g_clear_object (&self->servers);
   g_clear_object (&self->engine);
   g_clear_object (&self->keyring);
+  if (self->ledger != NULL)
+    skerry_ledger_close (self->ledger);
+  g_clear_object (&self->ledger);
   /* Before the instance's lock goes, since the next core then opens the database, and workers may still hold the store.
    */
   if (self->store != NULL)
@@ -85,11 +89,14 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   self->store = g_task_propagate_pointer (G_TASK (result), &error);
   if (self->store != NULL)
     {
+      SkerryUsageFile **usage = g_task_get_task_data (G_TASK (result));
+
       default_service = self;
+      self->ledger = skerry_ledger_new (self->store, *usage);
       self->keyring = skerry_keyring_new ();
       self->servers = skerry_servers_new (self->engine, self->store);
       self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
-      self->sandboxes = skerry_sandboxes_new (self->servers, self->profiles, self->store, self->keyring);
+      self->sandboxes = skerry_sandboxes_new (self->servers, self->profiles, self->store, self->keyring, self->ledger);
       self->commands = skerry_command_runner_new (self->profiles, self->servers, self->store, self->keyring,
                                                   skerry_sandboxes_get_shared_rules (self->sandboxes));
       self->changes = skerry_changes_new (self->sandboxes);
@@ -103,6 +110,8 @@ static void
 open_store_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   g_autofree char *path = skerry_data_path ("skerry.db", NULL);
+  g_autofree char *usage_path = skerry_data_path ("usage.jsonl", NULL);
+  SkerryUsageFile **usage = data;
   GError *error = NULL;
   SkerryStore *store = skerry_store_open (path, &error);
 
@@ -114,6 +123,10 @@ open_store_in_thread (GTask *task, gpointer source, gpointer data, GCancellable 
       skerry_fail (&error, SKERRY_ERROR_FAILED,
                    _ ("Another Skerry has %s open, and cannot be reached. End its process, then try again."), path);
     }
+  if (store != NULL)
+    *usage = skerry_usage_file_open (usage_path, &error);
+  if (*usage == NULL)
+    g_clear_object (&store);
   if (store != NULL)
     skerry_session_save ();
   skerry_task_return (task, store, g_object_unref, error);
@@ -135,6 +148,7 @@ claimed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   g_autoptr (GTask) opening = g_task_new (NULL, NULL, store_opened_cb, g_steal_pointer (&task));
 
+  g_task_set_task_data (opening, g_new0 (SkerryUsageFile *, 1), g_free);
   skerry_task_run_in_thread (opening, open_store_in_thread);
   self->settings = skerry_settings_new ();
   self->engine = skerry_engine_new (self->settings);
@@ -168,6 +182,7 @@ skerry_service_close (SkerryService *self)
   skerry_command_runner_close (self->commands);
   skerry_servers_close (self->servers);
   skerry_threads_wait (CLOSE_SECONDS);
+  skerry_ledger_close (self->ledger);
   skerry_store_flush (self->store);
 }
 
@@ -199,6 +214,12 @@ SkerryKeyring *
 skerry_service_get_keyring (SkerryService *self)
 {
   return self->keyring;
+}
+
+SkerryLedger *
+skerry_service_get_ledger (SkerryService *self)
+{
+  return self->ledger;
 }
 
 SkerryEngine *

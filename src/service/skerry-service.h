@@ -32,6 +32,7 @@ SkerryServiceRole skerry_service_get_role (SkerryService *self);
 GSettings *skerry_service_get_settings (SkerryService *self);
 SkerryStore *skerry_service_get_store (SkerryService *self);
 SkerryKeyring *skerry_service_get_keyring (SkerryService *self);
+SkerryLedger *skerry_service_get_ledger (SkerryService *self);
 SkerryEngine *skerry_service_get_engine (SkerryService *self);
 SkerryServers *skerry_service_get_servers (SkerryService *self);
 SkerryProfiles *skerry_service_get_profiles (SkerryService *self);

@@ -10,16 +10,19 @@
 #define SKERRY_HOST_RULES_KIND "host-rules"
 #define SKERRY_REQUESTS_KIND "requests"
 #define SKERRY_TOKENS_KIND "tokens"
+#define SKERRY_BUDGET_KIND "budget"
 #define SKERRY_DRAFT_KIND "draft"
 #define SKERRY_DRAFT_FILES_KIND "draft-files"
 
 /* For skerry_store_delete(). */
 #define SKERRY_SANDBOX_KINDS                                                                                   \
   ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND, \
-                          SKERRY_DRAFT_FILES_KIND, SKERRY_TOKENS_KIND, NULL })
+                          SKERRY_DRAFT_FILES_KIND, SKERRY_BUDGET_KIND, SKERRY_TOKENS_KIND, NULL })
 
 /* In place of a sandbox's ID, for the host rules that hold in all of them. */
 #define SKERRY_HOST_RULES_ALL "all"
+/* The same for the limits of all of them together. */
+#define SKERRY_BUDGET_ALL SKERRY_HOST_RULES_ALL
 
 /* Whether a label's text (or NULL) may be a sandbox's ID, which ends up in paths and addresses and names records and
  * keys. */
