@@ -10,6 +10,7 @@ relay = executable(
   'skerry-relay-files.c',
   'skerry-relay-jobs.c',
   'skerry-relay-keeper.c',
+  'skerry-relay-memory.c',
   'skerry-relay-own.c',
   'skerry-relay-ports.c',
   'skerry-relay-sync.c',

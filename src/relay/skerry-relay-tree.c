@@ -1,5 +1,7 @@
 #include "relay/skerry-relay-tree.h"
 
+#include "relay/skerry-relay-memory.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -166,11 +168,40 @@ watch (const SkerryTree *self, pid_t command, int signal_fd, int output_fd, int 
   return end;
 }
 
+/* The kernel kills without a word, and the command's status alone would leave the user guessing. */
+static void
+print_memory_note (int fd)
+{
+  unsigned long long limit = skerry_memory_get_limit ();
+
+  if (limit > 0)
+    dprintf (fd, "skerry: A program was killed because the sandbox ran out of memory. Its limit is %llu MiB.\n",
+             limit / 1024 / 1024);
+  else
+    dprintf (fd, "skerry: A program was killed because the computer ran out of memory.\n");
+}
+
+static void
+give_memory_note (const SkerryTree *self)
+{
+  int ends[2];
+
+  if (self->take_output == NULL)
+    print_memory_note (STDERR_FILENO);
+  else if (pipe2 (ends, O_CLOEXEC | O_NONBLOCK) == 0)
+    {
+      print_memory_note (ends[1]);
+      while (self->take_output (ends[0], self->user_data))
+        continue;
+    }
+}
+
 SkerryTreeEnd
 skerry_tree_run (const SkerryTree *self, int *exit_status)
 {
   int signal_fd = skerry_open_signal_fd ();
   int output[2] = { -1, -1 };
+  unsigned long long earlier_kills = skerry_memory_count_kills ();
 
   prctl (PR_SET_CHILD_SUBREAPER, 1);
 
@@ -185,8 +216,8 @@ skerry_tree_run (const SkerryTree *self, int *exit_status)
     }
 
   /* So that the other ends notice when the command closes them. */
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-    close (fd);
+  close (STDIN_FILENO);
+  close (STDOUT_FILENO);
   if (self->take_output != NULL)
     {
       close (output[1]);
@@ -202,5 +233,7 @@ skerry_tree_run (const SkerryTree *self, int *exit_status)
   for (int i = 0; self->take_output != NULL && i < MAX_LAST_READS; i++)
     if (!self->take_output (output[0], self->user_data))
       break;
+  if (*exit_status != 0 && skerry_memory_count_kills () > earlier_kills)
+    give_memory_note (self);
   return end;
 }
