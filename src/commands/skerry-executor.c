@@ -7,7 +7,15 @@ typedef struct
   char *project;
   guint n_holds;
   gboolean replaceable;
+  guint n_admitted;
+  GQueue waiting; /* Waiter, each of which keeps the executor alive. */
 } SkerryExecutorPrivate;
+
+typedef struct
+{
+  GSourceOnceFunc admitted;
+  gpointer user_data;
+} Waiter;
 
 enum
 {
@@ -236,6 +244,39 @@ gboolean
 skerry_executor_finish (SkerryExecutor *self, GAsyncResult *result, GError **error)
 {
   return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+gboolean
+skerry_executor_is_full (SkerryExecutor *self)
+{
+  return get_private (self)->n_admitted == SKERRY_EXECUTOR_MAX_COMMANDS;
+}
+
+void
+skerry_executor_admit (SkerryExecutor *self, GSourceOnceFunc admitted, gpointer user_data)
+{
+  SkerryExecutorPrivate *priv = get_private (self);
+  Waiter waiter = { admitted, user_data };
+
+  if (skerry_executor_is_full (self))
+    {
+      g_queue_push_tail (&priv->waiting, g_memdup2 (&waiter, sizeof waiter));
+      return;
+    }
+  priv->n_admitted++;
+  admitted (user_data);
+}
+
+void
+skerry_executor_dismiss (SkerryExecutor *self)
+{
+  SkerryExecutorPrivate *priv = get_private (self);
+  g_autofree Waiter *next = g_queue_pop_head (&priv->waiting);
+
+  if (next != NULL)
+    next->admitted (next->user_data);
+  else
+    priv->n_admitted--;
 }
 
 void

@@ -98,6 +98,13 @@ void skerry_executor_empty_volume_async (SkerryExecutor *self, const char *volum
                                          gpointer user_data);
 gboolean skerry_executor_finish (SkerryExecutor *self, GAsyncResult *result, GError **error);
 
+/* More commands at once would use up the link's streams, and leave none for their connections. */
+#define SKERRY_EXECUTOR_MAX_COMMANDS 64
+/* Calls @admitted once fewer than that many are admitted, which may be at once. Each must then be dismissed. */
+void skerry_executor_admit (SkerryExecutor *self, GSourceOnceFunc admitted, gpointer user_data);
+void skerry_executor_dismiss (SkerryExecutor *self);
+gboolean skerry_executor_is_full (SkerryExecutor *self);
+
 /* Each command and job holds its executor, and with it the server. A holder also keeps a reference. */
 void skerry_executor_hold (SkerryExecutor *self);
 void skerry_executor_release (SkerryExecutor *self);

@@ -37,7 +37,9 @@ typedef struct
   SkerryFileChoices *new_choices;
   SkerryFileChoices *choices; /* The profile's and the project's. */
   SkerryRuntime *runtime;     /* NULL on a plain SSH host. */
-  SkerryExecutor *executor;
+  SkerryExecutor *executor;   /* Once it is set, the request waits to be admitted, and is dismissed at its end. */
+  SkerryProfile *watched;     /* While it waits. */
+  gboolean profile_has_changed;
   gboolean holds_executor;
   SkerryHistory *history; /* Set while the request has a turn to end. A job's follower takes that over. */
   SkerryJob *job;
@@ -91,6 +93,8 @@ conclude (GTask *task, gpointer result, GDestroyNotify destroy, GError *error)
       g_signal_handlers_disconnect_by_data (request->executor, request);
       skerry_executor_release (request->executor);
     }
+  if (request->executor != NULL)
+    skerry_executor_dismiss (request->executor);
   if (request->job_id != NULL && error != NULL)
     skerry_job_list_discard (request->context.jobs, request->job_id);
   skerry_task_return (task, result, destroy, error);
@@ -417,6 +421,45 @@ dup_argv (const SkerryRunOptions *options, const char *subfolder)
 }
 
 static void
+profile_changed_cb (Request *request)
+{
+  request->profile_has_changed = TRUE;
+}
+
+static void
+admitted_cb (gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  Request *request = g_task_get_task_data (task);
+  g_autoptr (SkerryProfile) watched = g_steal_pointer (&request->watched);
+
+  g_signal_handlers_disconnect_by_data (watched, request);
+  /* The old settings may allow what the user has just taken away. */
+  if (request->profile_has_changed || watched != skerry_profiles_find (request->context.profiles, request->profile->id))
+    {
+      fail (task, g_error_new (SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE,
+                               _ ("The profile “%s” was changed while the command waited, so it did not run."),
+                               request->profile->id));
+      return;
+    }
+
+  gboolean replace = request->options.replace || skerry_executor_get_replaceable (request->executor);
+  SkerryExecutorNeeds needs = {
+    .profile = request->profile,
+    .resolved_env = request->resolved_env,
+    .shared_folders = request->choices->shared_folders,
+    .replace = replace,
+    .allow_reset = replace,
+    .profiles_unreadable = skerry_profiles_get_problem (request->context.profiles) != NULL,
+    .database = request->context.database,
+    .progress = request->options.progress,
+  };
+
+  skerry_executor_open_async (request->executor, &needs, g_task_get_cancellable (task), executor_opened_cb,
+                              g_object_ref (task));
+}
+
+static void
 resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
@@ -441,20 +484,11 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   request->executor =
       skerry_executor_pool_obtain (request->context.executors, request->server, request->profile->id, request->project);
 
-  gboolean replace = request->options.replace || skerry_executor_get_replaceable (request->executor);
-  SkerryExecutorNeeds needs = {
-    .profile = request->profile,
-    .resolved_env = request->resolved_env,
-    .shared_folders = request->choices->shared_folders,
-    .replace = replace,
-    .allow_reset = replace,
-    .profiles_unreadable = skerry_profiles_get_problem (request->context.profiles) != NULL,
-    .database = request->context.database,
-    .progress = request->options.progress,
-  };
-
-  skerry_executor_open_async (request->executor, &needs, g_task_get_cancellable (task), executor_opened_cb,
-                              g_object_ref (task));
+  request->watched = g_object_ref (skerry_profiles_find (request->context.profiles, request->profile->id));
+  g_signal_connect_swapped (request->watched, "changed", G_CALLBACK (profile_changed_cb), request);
+  if (skerry_executor_is_full (request->executor) && request->options.progress != NULL)
+    skerry_progress_report (request->options.progress, _ ("Waiting for other commands to end"), -1);
+  skerry_executor_admit (request->executor, admitted_cb, g_steal_pointer (&task));
 }
 
 static gboolean

@@ -85,15 +85,21 @@ become_supervisor (char **words, const int *fds, bool merges_errors)
   _exit (SKERRY_STATUS_CANNOT_RUN);
 }
 
-/* Returns the command's end of a pipe. A socket would not do: /dev/stdout cannot be opened on one. */
+/* Returns the command's end of a pipe, or -1. A socket would not do: /dev/stdout cannot be opened on one. */
 static int
 add_pipe (SkerryRelayCommands *self, uint32_t id, bool is_input)
 {
   int ends[2] = { -1, -1 };
   bool made = pipe2 (ends, O_CLOEXEC) == 0;
 
-  skerry_mux_add (self->mux, id, made ? ends[is_input] : -1, is_input ? SKERRY_MUX_WRITES : SKERRY_MUX_READS);
-  return ends[!is_input];
+  if (skerry_mux_add (self->mux, id, made ? ends[is_input] : -1, is_input ? SKERRY_MUX_WRITES : SKERRY_MUX_READS))
+    return ends[!is_input];
+  if (made)
+    {
+      close (ends[!is_input]);
+      errno = EMFILE;
+    }
+  return -1;
 }
 
 static void

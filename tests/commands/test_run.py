@@ -5,10 +5,11 @@ import os
 import random
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.world import inspect, wait_for
+from support.world import docker, inspect, wait_for
 
 TOKEN = "tok-0123456789abcdef"
 KEY = "first line of the key file\nshort\n"
@@ -197,3 +198,28 @@ def test_the_api_takes_a_folder_to_start_in(box):
 
     assert box.api.call("GET", "/project", {"project": box.project / "web/.."}) == {"project": str(box.project)}
     box.api.call("GET", "/project", {"project": box.world.home}, 400)
+
+
+def test_running_out_of_memory_is_named(box):
+    hog = "echo 1000 >/proc/self/oom_score_adj; exec dd if=/dev/zero of=/dev/null bs=1G count=1"
+    done = box.run("--", "sh", "-c", hog)
+    assert done.returncode == 137 and b"ran out of memory. Its limit is 512 MiB" in done.stderr
+    assert box.run("--", "false").stderr == b""
+
+    assert "ran out of memory" in box.ended(box.start(hog))["output"]
+
+
+def test_more_commands_than_the_link_has_streams_all_run(box):
+    """Each waits for the test, so they cannot make room for one another by ending early."""
+    count = 200
+    command = "echo >>/tmp/crowd; until [ -e /tmp/crowd-go ]; do sleep 1; done; echo done"
+    box.sh("true")
+    container = box.container()
+    with ThreadPoolExecutor(count) as pool:
+        replies = [pool.submit(box.post, "/run", command=command) for _ in range(count)]
+        try:
+            wait_for(lambda: docker("exec", container, "sh", "-c", "wc -l </tmp/crowd", check=False) == "64",
+                     "the first commands")
+        finally:
+            docker("exec", container, "touch", "/tmp/crowd-go")
+        assert {(reply.result()["exitCode"], reply.result()["output"]) for reply in replies} == {(0, "done\n")}
