@@ -3,6 +3,7 @@ sources = files(
   'docker/skerry-demux-stream.c',
   'docker/skerry-demux.c',
   'docker/skerry-docker-body.c',
+  'docker/skerry-docker-config.c',
   'docker/skerry-docker-control.c',
   'docker/skerry-docker-create.c',
   'docker/skerry-docker-exec.c',

@@ -36,6 +36,9 @@ def test_the_order_of_choice(world):
     assert search(world, DOCKER_HOST=PODMAN) == {"state": "ready", "address": PODMAN, "reason": "DOCKER_HOST names it"}
     assert search(world, f" {DOCKER.removeprefix('unix://')} ", DOCKER_HOST=PODMAN)["address"] == DOCKER
 
+    docker("context", "create", "secure", "--docker", "host=tcp://127.0.0.1:1,skip-tls-verify=true", env=client)
+    assert search(world, DOCKER_CONTEXT="secure")["state"] == "unsupported"
+
 
 def test_the_reasons_for_having_none(world):
     path = world.root / "engine.sock"

@@ -7,6 +7,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
+#include "runtime/docker/skerry-docker-config.h"
 #include "runtime/docker/skerry-docker-resources.h"
 #include "runtime/skerry-tar.h"
 
@@ -66,8 +67,8 @@ report_output (Report *report, const char *output)
 
 /* Pulls and builds both answer with lines of JSON, and tell of failure there. */
 static gboolean
-follow (SkerryDocker *docker, const char *path, GBytes *context, const char *stage, SkerryProgress *progress,
-        GCancellable *cancellable, GError **error)
+follow (SkerryDocker *docker, const char *path, GBytes *context, const char *login, const char *stage,
+        SkerryProgress *progress, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GHashTable) layers =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) json_object_unref);
@@ -77,7 +78,9 @@ follow (SkerryDocker *docker, const char *path, GBytes *context, const char *sta
 
   skerry_progress_report (progress, stage, -1);
 
-  g_autoptr (GInputStream) answer = skerry_docker_open (docker, "POST", path, context, 0, cancellable, error);
+  g_autoptr (GInputStream) answer = context != NULL
+                                        ? skerry_docker_open (docker, "POST", path, context, 0, cancellable, error)
+                                        : skerry_docker_open_pull (docker, path, login, cancellable, error);
 
   if (answer == NULL)
     return FALSE;
@@ -124,8 +127,26 @@ skerry_docker_pull_image (SkerryDocker *docker, const char *name, SkerryProgress
   g_autofree char *escaped = g_uri_escape_string (name, NULL, FALSE);
   g_autofree char *path = g_strdup_printf ("/images/create?fromImage=%s%s", escaped, tagged ? "" : "&tag=latest");
   g_autofree char *stage = g_strdup_printf (_ ("Downloading %s"), name);
+  g_autoptr (GError) refusal = NULL;
 
-  return follow (docker, path, NULL, stage, progress, cancellable, error);
+  /* Without the user's login first: most images need none, and one that has expired would fail even those. */
+  if (follow (docker, path, NULL, NULL, stage, progress, cancellable, &refusal))
+    return TRUE;
+
+  gboolean may_need_login =
+      !skerry_is_cancelled (refusal) && !g_error_matches (refusal, SKERRY_ERROR, SKERRY_ERROR_UNAVAILABLE);
+  g_autoptr (GError) cause = NULL;
+  g_autofree char *login = may_need_login ? skerry_docker_config_dup_login (name, cancellable, &cause) : NULL;
+
+  if (login != NULL)
+    return follow (docker, path, NULL, login, stage, progress, cancellable, error);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  if (cause != NULL)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s\nYour login could not be read: %s"),
+                        g_strchomp (refusal->message), cause->message);
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
 }
 
 static char *
@@ -184,7 +205,7 @@ skerry_docker_build_image (SkerryDocker *docker, const char *name, const char *d
   /* This computer's proxy is of no use to another machine. */
   if (skerry_docker_get_info (docker)->ssh == NULL)
     append_proxy_parameters (path);
-  if (!follow (docker, path->str, context, _ ("Building the image"), progress, cancellable, error))
+  if (!follow (docker, path->str, context, NULL, _ ("Building the image"), progress, cancellable, error))
     return FALSE;
   return skerry_docker_has_image (docker, name, NULL) ||
          skerry_fail (error, SKERRY_ERROR_FAILED, _ ("the engine ended the build early"));

@@ -23,6 +23,7 @@ typedef struct
   const char *method;
   const char *path;
   GBytes *body;
+  const char *login;
 } Request;
 
 struct _SkerryDocker
@@ -103,6 +104,8 @@ send_request (SkerryDocker *self, const Request *request, const char *content_ty
 
   if (request->body != NULL)
     soup_message_set_request_body_from_bytes (message, content_type, request->body);
+  if (request->login != NULL)
+    soup_message_headers_replace (soup_message_get_request_headers (message), "X-Registry-Auth", request->login);
 
   g_autoptr (GInputStream) answer = soup_session_send (session, message, cancellable, &cause);
 
@@ -354,6 +357,13 @@ skerry_docker_open (SkerryDocker *self, const char *method, const char *path, GB
                     GCancellable *cancellable, GError **error)
 {
   return send_request (self, &(Request){ method, path, tar }, "application/x-tar", seconds, cancellable, error);
+}
+
+GInputStream *
+skerry_docker_open_pull (SkerryDocker *self, const char *path, const char *login, GCancellable *cancellable,
+                         GError **error)
+{
+  return send_request (self, &(Request){ "POST", path, .login = login }, NULL, 0, cancellable, error);
 }
 
 static void

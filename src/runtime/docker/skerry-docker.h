@@ -49,6 +49,9 @@ gboolean skerry_docker_do (SkerryDocker *self, const char *method, GCancellable 
  * with 0 for ever. */
 GInputStream *skerry_docker_open (SkerryDocker *self, const char *method, const char *path, GBytes *tar, guint seconds,
                                   GCancellable *cancellable, GError **error);
+/* Blocks. The same for a pull, which has no time limit. @login is for the registry, and may be NULL. */
+GInputStream *skerry_docker_open_pull (SkerryDocker *self, const char *path, const char *login,
+                                       GCancellable *cancellable, GError **error);
 /* A GET whose answer is streamed, with no time limit, and read asynchronously. */
 void skerry_docker_open_async (SkerryDocker *self, const char *path, GCancellable *cancellable,
                                GAsyncReadyCallback callback, gpointer user_data);

@@ -5,8 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
-#include "base/skerry-json.h"
 #include "base/skerry-paths.h"
+#include "runtime/docker/skerry-docker-config.h"
 #include "runtime/skerry-runtime-connect.h"
 
 /* Podman's service ends by itself this long after Skerry's last connection closed. */
@@ -51,7 +51,7 @@ state_for_error (const GError *error)
 }
 
 static SkerryEngineSearch *
-try_address (const char *typed, const char *reason, GCancellable *cancellable)
+try_address_with (const char *typed, gboolean needs_tls, const char *reason, GCancellable *cancellable)
 {
   SkerryEngineSearch *self = g_new0 (SkerryEngineSearch, 1);
   g_autofree char *address = g_strstrip (g_strdup (typed));
@@ -59,7 +59,7 @@ try_address (const char *typed, const char *reason, GCancellable *cancellable)
 
   self->address = g_strconcat (address[0] == '/' ? "unix://" : "", address, NULL);
   self->reason = g_strdup (reason);
-  if (g_str_has_prefix (address, "tcp://") && get_variable ("DOCKER_TLS_VERIFY") != NULL)
+  if (g_str_has_prefix (address, "tcp://") && needs_tls)
     skerry_fail (&error, SKERRY_ERROR_INVALID, _ ("Skerry cannot use an engine that needs TLS certificates."));
   else if (g_str_has_prefix (address, "ssh://"))
     skerry_fail (&error, SKERRY_ERROR_INVALID, _ ("That engine is on another machine. Add it on the Servers page."));
@@ -71,35 +71,25 @@ try_address (const char *typed, const char *reason, GCancellable *cancellable)
   return self;
 }
 
-static JsonObject *
-read_json (const char *path)
+static SkerryEngineSearch *
+try_address (const char *typed, const char *reason, GCancellable *cancellable)
 {
-  g_autofree char *text = NULL;
-
-  return g_file_get_contents (path, &text, NULL, NULL) ? skerry_json_parse_object (text, -1, NULL) : NULL;
+  return try_address_with (typed, get_variable ("DOCKER_TLS_VERIFY") != NULL, reason, cancellable);
 }
 
 static SkerryEngineSearch *
 try_docker_context (GCancellable *cancellable)
 {
-  g_autofree char *folder = get_variable ("DOCKER_CONFIG") != NULL
-                                ? g_strdup (get_variable ("DOCKER_CONFIG"))
-                                : g_build_filename (g_get_home_dir (), ".docker", NULL);
-  g_autofree char *config_path = g_build_filename (folder, "config.json", NULL);
-  g_autoptr (JsonObject) config = read_json (config_path);
-  const char *name = get_variable ("DOCKER_CONTEXT") ?: skerry_json_get_string (config, "currentContext");
+  g_autofree char *name = NULL;
+  gboolean needs_tls = FALSE;
+  g_autofree char *host = skerry_docker_config_dup_context (&name, &needs_tls);
 
-  if (name == NULL)
+  if (host == NULL)
     return NULL;
 
-  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, name, -1);
-  g_autofree char *meta_path = g_build_filename (folder, "contexts", "meta", digest, "meta.json", NULL);
-  g_autoptr (JsonObject) meta = read_json (meta_path);
-  JsonObject *endpoint = skerry_json_get_object (skerry_json_get_object (meta, "Endpoints"), "docker");
-  const char *host = skerry_json_get_string (endpoint, "Host");
   g_autofree char *reason = g_strdup_printf (_ ("It is the current Docker context, “%s”"), name);
 
-  return host != NULL ? try_address (host, reason, cancellable) : NULL;
+  return try_address_with (host, needs_tls, reason, cancellable);
 }
 
 /* The first that answers, else the first that exists. */
