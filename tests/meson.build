@@ -11,6 +11,7 @@ glib_tests = []
 python_tests = [
   'api/test_help.py',
   'api/test_socket.py',
+  'budget/test_meter.py',
   'install/test_metainfo.py',
   'install/test_translations.py',
   'profiles/test_env.py',
@@ -33,6 +34,7 @@ subdir('engine')
 subdir('servers')
 subdir('link')
 subdir('gateway')
+subdir('budget')
 subdir('providers')
 subdir('container')
 subdir('agent')
@@ -71,7 +73,7 @@ foreach path : python_tests
     path,
     isolate,
     args: ['/usr/bin/python3', '-m', 'pytest', '--only=meson', files(path)],
-    depends: [skerry, skerry_serve, relay, sync_driver, schemas, desktop_file, metainfo_file, translations],
+    depends: [skerry, skerry_serve, relay, sync_driver, meter_driver, schemas, desktop_file, metainfo_file, translations],
     env: {'SKERRY_BUILD_DIR': meson.project_build_root()},
     priority: 1,
     protocol: 'tap',

@@ -58,7 +58,8 @@ struct _SkerryAgentKind
   const char *title; /* Tells it from the other kinds, such as "OpenCode 1". */
   const char *name;  /* Of the program, such as "OpenCode". */
   const char *version;
-  const char *package; /* In npm. */
+  const char *package;    /* In npm. */
+  const char *user_agent; /* A part of that field in its model requests, by which the gateway knows them. */
   SkerryAgentCapabilities capabilities;
 
   const SkerryAgentPermission *permissions;

@@ -24,6 +24,9 @@ struct _SkerryGateway
   SkerryGuard *guard;
   GPtrArray *accounts;
   SkerrySecretSource *secret_source;
+  SkerryBudget *budget;
+  SkerryModelReport *report;
+  const char *user_agent;
   SkerryNetworkMode mode;
   SkerryHttpServer *server;
   GHashTable *lent_ports;
@@ -34,9 +37,12 @@ G_DEFINE_FINAL_TYPE (SkerryGateway, skerry_gateway, G_TYPE_OBJECT)
 static void
 serve_own (SkerryGateway *self, SkerryHttpRequest *request, const char *path)
 {
+  SkerryModelAccess access = {
+    self->accounts, self->keyring, self->sandbox_id, self->secret_source, self->budget, self->report, self->user_agent,
+  };
+
   if (g_str_has_prefix (path, MODELS_PATH))
-    skerry_model_route_serve (request, path + strlen (MODELS_PATH), self->accounts, self->keyring, self->sandbox_id,
-                              self->secret_source);
+    skerry_model_route_serve (request, path + strlen (MODELS_PATH), &access);
   else
     skerry_http_request_refuse (request, SOUP_STATUS_NOT_FOUND,
                                 _ ("This is Skerry’s gateway. Use it as an HTTP proxy, or for model providers."));
@@ -136,6 +142,8 @@ skerry_gateway_finalize (GObject *object)
   g_hash_table_unref (self->lent_ports);
   g_ptr_array_unref (self->accounts);
   g_clear_object (&self->secret_source);
+  g_clear_object (&self->budget);
+  g_clear_object (&self->report);
   g_object_unref (self->guard);
   g_object_unref (self->keyring);
   g_object_unref (self->link);
@@ -181,6 +189,14 @@ skerry_gateway_configure (SkerryGateway *self, GPtrArray *accounts, SkerryNetwor
     g_ptr_array_add (self->accounts, skerry_account_copy (accounts->pdata[i]));
   self->mode = mode;
   update_lent_ports (self);
+}
+
+void
+skerry_gateway_set_budget (SkerryGateway *self, SkerryBudget *budget, SkerryModelReport *report, const char *user_agent)
+{
+  g_set_object (&self->budget, budget);
+  g_set_object (&self->report, report);
+  self->user_agent = user_agent;
 }
 
 void

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "base/skerry-secret-source.h"
+#include "gateway/budget/skerry-budget.h"
 #include "gateway/guard/skerry-guard.h"
+#include "gateway/skerry-model-report.h"
 #include "link/skerry-link.h"
 #include "store/skerry-keyring.h"
 
@@ -30,5 +32,8 @@ SkerryGateway *skerry_gateway_new (const char *sandbox_id, SkerryLink *link, Ske
                                    SkerryGuard *guard);
 /* @accounts holds SkerryAccount. */
 void skerry_gateway_configure (SkerryGateway *self, GPtrArray *accounts, SkerryNetworkMode mode);
+/* What model requests are charged to, and told to if their User-Agent has @user_agent, a static string, in it. */
+void skerry_gateway_set_budget (SkerryGateway *self, SkerryBudget *budget, SkerryModelReport *report,
+                                const char *user_agent);
 /* The secrets to keep out of model requests, or NULL for none. */
 void skerry_gateway_set_secret_source (SkerryGateway *self, SkerrySecretSource *source);

@@ -3,8 +3,10 @@
 #include "gateway/skerry-model-route.h"
 
 #include "base/skerry-json.h"
+#include "gateway/budget/skerry-meter.h"
 #include "gateway/guard/skerry-host-pattern.h"
 #include "gateway/skerry-dial.h"
+#include "gateway/skerry-model-failure.h"
 #include "gateway/skerry-model-request.h"
 
 #include <glib/gi18n.h>
@@ -14,6 +16,8 @@
  * errors. */
 #define SHORTEST_REAL_KEY 16
 #define SHORTEST_MASKED_KEY 4
+/* How much of an error reply is read for its cause. */
+#define MAX_ERROR_BODY 16384
 
 typedef struct
 {
@@ -23,6 +27,15 @@ typedef struct
   char *path;
   char *key;
   char *keyring_problem;
+
+  SkerryMeter *meter; /* NULL for a request that costs nothing, or whose cost no budget needs to know. */
+  gboolean is_agents;
+  gboolean is_recorded;
+  GIOStream *server; /* While it waits for that. */
+
+  SkerryModelReport *report; /* NULL once told, or if it is not to be. */
+  SkerryModelResult result;
+  GString *error_body;
 } Call;
 
 /* Fields that carry a key, could steer the request elsewhere, or could cut the response where a key is. */
@@ -39,10 +52,29 @@ call_free (gpointer data)
   skerry_account_free (call->account);
   g_clear_pointer (&call->uri, g_uri_unref);
   g_clear_object (&call->secret_source);
+  g_clear_object (&call->meter);
+  g_clear_object (&call->server);
+  g_clear_object (&call->report);
+  if (call->error_body != NULL)
+    g_string_free (call->error_body, TRUE);
   g_free (call->path);
   g_free (call->key);
   g_free (call->keyring_problem);
   g_free (call);
+}
+
+static void
+report (Call *call, SkerryModelOutcome outcome)
+{
+  g_autoptr (SkerryModelReport) report = g_steal_pointer (&call->report);
+
+  if (report == NULL)
+    return;
+  call->result.outcome = outcome;
+  call->result.provider = call->account->id;
+  if (call->error_body != NULL)
+    skerry_model_failure_classify (&call->result, call->error_body->str, g_get_real_time ());
+  skerry_model_report_add (report, &call->result);
 }
 
 /* An error body that OpenAI's, Anthropic's and Google's clients all understand. They retry after a 5xx, and show other
@@ -58,6 +90,7 @@ refuse_in_json (SkerryHttpRequest *request, guint status, const char *message, g
       skerry_json_new ("type", skerry_json_string ("error"), "error", skerry_json_object (detail), NULL);
   g_autofree char *text = skerry_json_print (body);
 
+  report (user_data, status == SOUP_STATUS_BAD_GATEWAY ? SKERRY_MODEL_CUT_OFF : SKERRY_MODEL_REFUSED);
   skerry_http_request_reply (request, response, "application/json", text);
 }
 
@@ -93,6 +126,15 @@ check_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer u
 
   g_debug ("Provider %s answered with status %u", call->account->id, response->status);
   skerry_http_head_remove (response, "Set-Cookie");
+  if (call->meter != NULL)
+    skerry_meter_respond (call->meter, response);
+  call->result.status = response->status;
+  if (call->report != NULL && !SOUP_STATUS_IS_SUCCESSFUL (response->status))
+    {
+      call->result.retry_time = skerry_model_failure_get_retry_time (response, g_get_real_time ());
+      call->error_body = g_string_new (NULL);
+    }
+
   if (SOUP_STATUS_IS_REDIRECTION (response->status))
     skerry_http_request_refuse (
         request, SOUP_STATUS_BAD_REQUEST,
@@ -105,6 +147,47 @@ check_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer u
                                 address);
   else if (call->key != NULL && strlen (call->key) >= shortest)
     skerry_http_request_mask (request, call->key);
+}
+
+static gboolean
+receive (const guint8 **data, gsize *length, gboolean is_last, gpointer user_data)
+{
+  Call *call = user_data;
+
+  if (call->meter == NULL)
+    return TRUE;
+  if (call->error_body != NULL)
+    g_string_append_len (call->error_body, (const char *) *data,
+                         (gssize) MIN (*length, MAX_ERROR_BODY - call->error_body->len));
+  if (!skerry_meter_receive (call->meter, data, length, is_last))
+    {
+      report (call, SKERRY_MODEL_CUT_OFF);
+      return FALSE;
+    }
+  if (skerry_meter_saw_error (call->meter))
+    report (call, SKERRY_MODEL_REFUSED);
+  /* A client may leave as soon as it has the last event. */
+  else if (is_last || skerry_meter_saw_end (call->meter))
+    report (call, SKERRY_MODEL_ANSWERED);
+  return TRUE;
+}
+
+static void
+gather (SkerryHttpRequest *request, GByteArray *body, gboolean is_whole, gpointer user_data)
+{
+  skerry_meter_gather (((Call *) user_data)->meter, body, is_whole);
+}
+
+static void
+end (SkerryHttpRequest *request, gpointer user_data)
+{
+  Call *call = user_data;
+
+  if (call->error_body != NULL || !skerry_http_request_was_left (request))
+    report (call, SKERRY_MODEL_CUT_OFF);
+  g_clear_object (&call->report);
+  if (call->meter != NULL)
+    skerry_meter_end (call->meter);
 }
 
 static void
@@ -121,6 +204,19 @@ add_key (SkerryHttpHead *head, const Call *call)
     skerry_http_head_set (head, name, value);
 }
 
+/* The reservation is written while the connection is made, and the request waits for both. */
+static void
+forward_when_ready (SkerryHttpRequest *request, Call *call)
+{
+  if (call->server == NULL || (call->meter != NULL && !call->is_recorded))
+    return;
+
+  g_autoptr (GIOStream) server = g_steal_pointer (&call->server);
+  g_autofree char *silence = g_strdup_printf (_ ("%s gave no answer."), skerry_account_get_base_url (call->account));
+
+  skerry_http_request_forward (request, server, silence);
+}
+
 static void
 connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
@@ -134,6 +230,7 @@ connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (server == NULL)
     {
       g_debug ("Could not reach provider %s: %s", call->account->id, error->message);
+      report (call, SKERRY_MODEL_UNREACHABLE);
       skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("Could not reach %s: %s"), address,
                                   error->message);
       return;
@@ -145,20 +242,50 @@ connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (call->key != NULL)
     add_key (head, call);
   skerry_dial_address_request (result, head, call->path);
-
-  g_autofree char *silence = g_strdup_printf (_ ("%s gave no answer."), address);
-  skerry_http_request_forward (request, server, silence);
+  call->server = g_steal_pointer (&server);
+  forward_when_ready (request, call);
 }
 
 static void
-dial (SkerryHttpRequest *request, const Call *call)
+dial (SkerryHttpRequest *request)
 {
+  Call *call = skerry_http_request_get_user_data (request);
   gboolean plain = g_str_equal (g_uri_get_scheme (call->uri), "http");
   int usual_port = plain ? SKERRY_HTTP_PORT : SKERRY_HTTPS_PORT;
 
   skerry_dial_async (plain ? SKERRY_DIAL_HTTP : SKERRY_DIAL_HTTPS, g_uri_get_host (call->uri),
                      g_uri_get_port (call->uri) > 0 ? g_uri_get_port (call->uri) : usual_port,
                      skerry_http_request_get_cancellable (request), connected_cb, g_object_ref (request));
+}
+
+static void
+recorded_cb (SkerryHttpRequest *request)
+{
+  Call *call = skerry_http_request_get_user_data (request);
+
+  call->is_recorded = TRUE;
+  forward_when_ready (request, call);
+}
+
+static void
+over_budget_cb (SkerryHttpRequest *request, const char *reason)
+{
+  report (skerry_http_request_get_user_data (request), SKERRY_MODEL_OVER_BUDGET);
+  skerry_http_request_refuse (request, SOUP_STATUS_PAYMENT_REQUIRED, "%s", reason);
+}
+
+static void
+pass (SkerryHttpRequest *request)
+{
+  static const SkerryMeterFuncs funcs = { dial, recorded_cb, over_budget_cb };
+  Call *call = skerry_http_request_get_user_data (request);
+
+  if (g_cancellable_is_cancelled (skerry_http_request_get_cancellable (request)))
+    return;
+  if (call->meter != NULL)
+    skerry_meter_start (call->meter, request, call->is_agents, &funcs);
+  else
+    dial (request);
 }
 
 static void
@@ -181,7 +308,7 @@ secrets_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else
     {
       skerry_http_request_mask_body (request, secrets, skerry_model_request_get_role);
-      dial (request, skerry_http_request_get_user_data (request));
+      pass (request);
     }
 }
 
@@ -200,7 +327,7 @@ key_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     skerry_secret_source_lookup_async (call->secret_source, skerry_http_request_get_cancellable (request),
                                        secrets_found_cb, g_object_ref (request));
   else
-    dial (request, call);
+    pass (request);
 }
 
 gboolean
@@ -224,15 +351,66 @@ find_account (GPtrArray *accounts, const char *id)
   return NULL;
 }
 
-void
-skerry_model_route_serve (SkerryHttpRequest *request, const char *path, GPtrArray *accounts, SkerryKeyring *keyring,
-                          const char *owner, SkerrySecretSource *secret_source)
+/* It can be forged, to no gain: at a limit the agent's request waits where another is refused, and neither passes. */
+static gboolean
+is_from_agent (const SkerryHttpHead *head, const char *user_agent)
 {
-  static const SkerryHttpHooks hooks = { .refuse = refuse_in_json, .respond = check_response, .destroy = call_free };
+  const char *key = skerry_http_head_get (head, "X-Api-Key") ?: skerry_http_head_get (head, "X-Goog-Api-Key");
+
+  return user_agent != NULL && strstr (skerry_http_head_get (head, "User-Agent") ?: "", user_agent) != NULL &&
+         g_str_has_suffix (key ?: skerry_http_head_get (head, "Authorization") ?: "", SKERRY_PLACEHOLDER_KEY);
+}
+
+/* Gives @call a meter if it needs one. Refuses what would get past the budget, and then returns FALSE. */
+static gboolean
+prepare_meter (SkerryHttpRequest *request, Call *call, const char *rest, const SkerryModelAccess *access)
+{
+  SkerryHttpHead *head = skerry_http_request_get_head (request);
+  g_autofree char *model = NULL;
+  gboolean streams;
+  SkerryEndpoint endpoint = skerry_endpoint_find (head->method, rest, &model, &streams);
+
+  if (access->budget == NULL || endpoint == SKERRY_ENDPOINT_FREE)
+    return TRUE;
+  if (endpoint == SKERRY_ENDPOINT_OTHER && skerry_budget_holds (access->budget))
+    {
+      skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN,
+                                  _ ("While a budget holds, only requests for a model’s replies, for token counts and "
+                                     "for lists of models reach a provider. Skerry cannot tell what others cost."));
+      return FALSE;
+    }
+  if (endpoint == SKERRY_ENDPOINT_OTHER)
+    return TRUE;
+  if (is_compressed (head) && skerry_budget_holds (access->budget))
+    {
+      skerry_http_request_refuse (request, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
+                                  _ ("Skerry cannot keep a compressed request within the sandbox’s budget. Send it "
+                                     "uncompressed."));
+      return FALSE;
+    }
+
+  call->meter = skerry_meter_new (access->budget, call->account, endpoint, model, streams);
+  call->is_agents = is_from_agent (head, access->user_agent);
+  if (call->is_agents)
+    g_set_object (&call->report, access->report);
+  return TRUE;
+}
+
+void
+skerry_model_route_serve (SkerryHttpRequest *request, const char *path, const SkerryModelAccess *access)
+{
+  static const SkerryHttpHooks hooks = {
+    .refuse = refuse_in_json,
+    .respond = check_response,
+    .gather = gather,
+    .receive = receive,
+    .end = end,
+    .destroy = call_free,
+  };
   SkerryHttpHead *head = skerry_http_request_get_head (request);
   const char *rest = path + strcspn (path, "/?");
   g_autofree char *id = g_strndup (path, rest - path);
-  const SkerryAccount *account = find_account (accounts, id);
+  const SkerryAccount *account = find_account (access->accounts, id);
   Call *call = g_new0 (Call, 1);
 
   skerry_http_request_set_hooks (request, &hooks, call);
@@ -257,9 +435,11 @@ skerry_model_route_serve (SkerryHttpRequest *request, const char *path, GPtrArra
       const char *base = g_uri_get_path (call->uri);
 
       call->account = skerry_account_copy (account);
-      g_set_object (&call->secret_source, secret_source);
+      g_set_object (&call->secret_source, access->secret_source);
       call->path = g_strconcat (base, g_str_equal (base, "/") && rest[0] == '/' ? rest + 1 : rest, NULL);
-      skerry_keyring_lookup_async (keyring, owner, key_name, skerry_http_request_get_cancellable (request),
-                                   key_found_cb, g_object_ref (request));
+      if (prepare_meter (request, call, rest, access))
+        skerry_keyring_lookup_async (access->keyring, access->owner, key_name,
+                                     skerry_http_request_get_cancellable (request), key_found_cb,
+                                     g_object_ref (request));
     }
 }

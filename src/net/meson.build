@@ -1,6 +1,7 @@
 sources = files(
   'http/skerry-buffered-stream.c',
   'http/skerry-http-body.c',
+  'http/skerry-http-drain.c',
   'http/skerry-http-flow.c',
   'http/skerry-http-head.c',
   'http/skerry-http-pool.c',

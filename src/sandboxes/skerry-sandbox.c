@@ -675,6 +675,9 @@ skerry_sandbox_attach (SkerrySandbox *self)
     .accounts = record->spec->accounts,
     .package_sources = (const char *const *) record->package_sources,
     .secret_source = self->secret_source,
+    .budget = self->budget,
+    .model_report = self->model_report,
+    .user_agent = record->spec->agent->user_agent,
   };
 
   skerry_container_link_attach (self->container_link, record->id, self->state.runtime, self->container_id, &access);

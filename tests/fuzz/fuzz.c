@@ -11,6 +11,8 @@ const FuzzTarget *const fuzz_targets[] = {
   &fuzz_proxy_requests,
   &fuzz_masking,
   &fuzz_model_requests,
+  &fuzz_usage,
+  &fuzz_request_costs,
   &fuzz_env_file,
   &fuzz_amounts,
   &fuzz_secret_filter,

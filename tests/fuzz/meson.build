@@ -13,6 +13,7 @@ fuzz_targets = static_library(
   'fuzz-secret-filter.c',
   'fuzz-socket-requests.c',
   'fuzz-sync-answers.c',
+  'fuzz-usage.c',
   dependencies: core,
 )
 glib_tests += executable('test-properties', 'test-properties.c', link_with: fuzz_targets, dependencies: core)

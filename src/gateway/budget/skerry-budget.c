@@ -6,6 +6,7 @@
 
 /* Each time this passes, one hang-up no longer counts as recent. */
 #define HANG_UP_MEMORY (15 * G_TIME_SPAN_MINUTE)
+#define MAX_MEMORY ((gssize) 256 * 1024 * 1024)
 
 struct _SkerryBudget
 {
@@ -18,6 +19,7 @@ struct _SkerryBudget
   SkerryLimits initial;
 
   GQueue line;
+  gssize memory;
   gboolean is_stopped;
   gboolean has_met[SKERRY_N_UNITS]; /* A limit in the unit, which is still reached, has held or refused a request. */
   gint64 hang_ups_forgotten;        /* When the last recent one will have been, in monotonic time. */
@@ -192,7 +194,7 @@ move_line (SkerryBudget *self)
   for (GList *link = self->line.head, *next; link != NULL; link = next)
     {
       SkerryClaim *claim = link->data;
-      SkerryStake stake = claim->get_stake (claim);
+      SkerryStake stake = claim->get_stake (claim->user_data);
       SkerryGauge gauge;
 
       next = link->next;
@@ -201,7 +203,7 @@ move_line (SkerryBudget *self)
           if (fits (self, &stake, is_full))
             {
               g_queue_delete_link (&self->line, link);
-              claim->admit (claim);
+              claim->admit (claim->user_data);
             }
           continue;
         }
@@ -217,7 +219,7 @@ move_line (SkerryBudget *self)
           g_autofree char *reason = explain (self, &gauge);
 
           g_queue_delete_link (&self->line, link);
-          claim->refuse (claim, reason);
+          claim->refuse (claim->user_data, reason);
         }
     }
   return waiting;
@@ -387,6 +389,13 @@ skerry_budget_reserve (SkerryBudget *self, const char *provider, const char *mod
   };
 
   return skerry_ledger_reserve (self->ledger, &row, stake, task);
+}
+
+gboolean
+skerry_budget_count_memory (SkerryBudget *self, gssize change)
+{
+  self->memory += change;
+  return self->memory <= MAX_MEMORY;
 }
 
 guint

@@ -45,18 +45,17 @@ void skerry_budget_end_stop (SkerryBudget *self);
 gboolean skerry_budget_holds (SkerryBudget *self);
 
 /* A request's place in the line. The caller owns it, and keeps it until it is decided or withdrawn. */
-typedef struct _SkerryClaim SkerryClaim;
-
-struct _SkerryClaim
+typedef struct
 {
   gboolean may_be_held; /* At a limit, it waits for the user and is not refused. */
   /* Asked again whenever the line moves, since a price may have changed. */
-  SkerryStake (*get_stake) (SkerryClaim *claim);
+  SkerryStake (*get_stake) (gpointer user_data);
   /* It must reserve at once, with skerry_budget_reserve(). */
-  void (*admit) (SkerryClaim *claim);
+  void (*admit) (gpointer user_data);
   /* @reason says why, and what to do. */
-  void (*refuse) (SkerryClaim *claim, const char *reason);
-};
+  void (*refuse) (gpointer user_data, const char *reason);
+  gpointer user_data;
+} SkerryClaim;
 
 /* May decide before it returns. */
 void skerry_budget_claim (SkerryBudget *self, SkerryClaim *claim);
@@ -64,5 +63,7 @@ void skerry_budget_withdraw (SkerryBudget *self, SkerryClaim *claim);
 /* skerry_ledger_reserve() for this sandbox. */
 SkerryReservation *skerry_budget_reserve (SkerryBudget *self, const char *provider, const char *model,
                                           const SkerryUsage *most, const SkerryStake *stake, GTask *task);
+/* Notes that its requests keep that many more bytes in memory, or fewer. Whether that is still within bounds. */
+gboolean skerry_budget_count_memory (SkerryBudget *self, gssize change);
 /* Notes that a client has hung up before the provider's figures came, and gives the number of recent ones before it. */
 guint skerry_budget_count_hang_up (SkerryBudget *self);

@@ -40,6 +40,7 @@ enum
 {
   CHANGED,
   STOP,
+  CLOSING,
   N_SIGNALS
 };
 
@@ -63,7 +64,8 @@ skerry_ledger_finalize (GObject *object)
 {
   SkerryLedger *self = SKERRY_LEDGER (object);
 
-  skerry_ledger_close (self);
+  g_clear_handle_id (&self->midnight_source, g_source_remove);
+  g_clear_pointer (&self->file, skerry_usage_file_free);
   g_ptr_array_unref (self->prices);
   g_hash_table_unref (self->records);
   g_ptr_array_unref (self->today_rows);
@@ -79,6 +81,8 @@ skerry_ledger_class_init (SkerryLedgerClass *klass)
   G_OBJECT_CLASS (klass)->finalize = skerry_ledger_finalize;
   signals[CHANGED] =
       g_signal_new ("changed", SKERRY_TYPE_LEDGER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[CLOSING] =
+      g_signal_new ("closing", SKERRY_TYPE_LEDGER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[STOP] = g_signal_new ("stop", SKERRY_TYPE_LEDGER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
@@ -198,6 +202,7 @@ skerry_ledger_new (SkerryStore *store, SkerryUsageFile *file)
 void
 skerry_ledger_close (SkerryLedger *self)
 {
+  g_signal_emit (self, signals[CLOSING], 0);
   g_clear_handle_id (&self->midnight_source, g_source_remove);
   g_clear_pointer (&self->file, skerry_usage_file_free);
 }
@@ -479,8 +484,7 @@ skerry_ledger_settle (SkerryLedger *self, SkerryReservation *reservation, const 
 
   g_queue_remove (&self->reservations, reservation);
   g_free (reservation);
-  if (usage != NULL)
-    skerry_usage_add (&row->usage, usage);
+  skerry_usage_add (&row->usage, usage);
   if (!write_row (self, row, NULL) && row->usage.requests == 0)
     {
       g_autofree char *key = skerry_usage_row_dup_key (row);

@@ -27,7 +27,7 @@ typedef struct
 
 /* Takes @file. */
 SkerryLedger *skerry_ledger_new (SkerryStore *store, SkerryUsageFile *file);
-/* Blocks until usage is on disk. Requests that are under way stay charged with their reservations. */
+/* Blocks until usage is on disk. It first emits "closing", on which the requests that are under way are cut. */
 void skerry_ledger_close (SkerryLedger *self);
 
 /* Such as "2027-01-31". */
@@ -78,5 +78,5 @@ gboolean skerry_ledger_has_room (SkerryLedger *self, const char *account, const 
  * crash. */
 SkerryReservation *skerry_ledger_reserve (SkerryLedger *self, const SkerryUsageRow *row, const SkerryStake *stake,
                                           GTask *task);
-/* Frees @reservation, and charges @usage, which may be NULL, to the day on which it was made. */
+/* Frees @reservation, and charges @usage to the day on which it was made. */
 void skerry_ledger_settle (SkerryLedger *self, SkerryReservation *reservation, const SkerryUsage *usage);

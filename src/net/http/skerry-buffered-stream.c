@@ -184,6 +184,13 @@ skerry_buffered_stream_new_beside (GIOStream *stream, SkerryBufferedStream *sibl
 }
 
 void
+skerry_buffered_stream_set_wake (SkerryBufferedStream *self, GSourceOnceFunc wake, gpointer wake_data)
+{
+  self->wake = wake;
+  self->wake_data = wake_data;
+}
+
+void
 skerry_buffered_stream_wake (SkerryBufferedStream *self)
 {
   self->wake (self->wake_data);

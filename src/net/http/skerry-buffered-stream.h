@@ -32,6 +32,7 @@ typedef struct
 SkerryBufferedStream *skerry_buffered_stream_new (GIOStream *stream, GSourceOnceFunc wake, gpointer wake_data);
 /* Another with the same wake function as @sibling. */
 SkerryBufferedStream *skerry_buffered_stream_new_beside (GIOStream *stream, SkerryBufferedStream *sibling);
+void skerry_buffered_stream_set_wake (SkerryBufferedStream *self, GSourceOnceFunc wake, gpointer wake_data);
 /* Calls that function. */
 void skerry_buffered_stream_wake (SkerryBufferedStream *self);
 /* Ends the output once what is buffered has been written. */

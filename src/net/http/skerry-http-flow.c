@@ -21,6 +21,11 @@ send_framed (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data,
 static void
 send_content (SkerryHttpFlow *self, SkerryBufferedStream *to, const guint8 *data, gsize length, gboolean is_last)
 {
+  if (self->filter != NULL && !self->filter (&data, &length, is_last, self->filter_data))
+    {
+      self->body.state = SKERRY_HTTP_BODY_INVALID;
+      is_last = FALSE;
+    }
   if (self->mask != NULL)
     skerry_masker_filter (self->mask, &data, &length, is_last);
   if (self->json_mask != NULL)

@@ -4,12 +4,17 @@
 #include "net/http/skerry-buffered-stream.h"
 #include "net/http/skerry-http-body.h"
 
+/* Sees each piece of content first, and may replace it. FALSE for the last piece says that the body is cut short. */
+typedef gboolean (*SkerryHttpFilter) (const guint8 **data, gsize *length, gboolean is_last, gpointer user_data);
+
 /* A message's body on its way from one stream to another. */
 typedef struct
 {
   SkerryHttpBody body;
   gboolean sends_chunks;
   /* These are not owned, and may be NULL. */
+  SkerryHttpFilter filter;
+  gpointer filter_data;
   SkerryMasker *mask;
   SkerryJsonMasker *json_mask;
   GByteArray *gathered; /* While it is set, content goes here instead of to the other stream. */

@@ -2,7 +2,6 @@
 
 #include <libsoup/soup.h>
 
-#include "net/http/skerry-http-flow.h"
 #include "net/http/skerry-http-pool.h"
 
 /* Not every server takes a request in chunks, so a masked body is sent whole unless it grows past this. */
@@ -29,6 +28,7 @@ struct _SkerryHttpRequest
 
   Phase phase;
   gboolean keeps_alive;
+  gboolean is_gathering;
   SkerryBufferedStream *client;
   SkerryBufferedStream *server;
   SkerryHttpFlow upload;
@@ -110,6 +110,8 @@ skerry_http_request_new (SkerryHttpHead *head, SkerryBufferedStream *client)
 void
 skerry_http_request_end (SkerryHttpRequest *self)
 {
+  if (self->hooks->end != NULL)
+    self->hooks->end (self, self->user_data);
   self->phase = ABORTED;
   self->client = NULL;
   g_clear_pointer (&self->server, skerry_buffered_stream_free);
@@ -129,6 +131,8 @@ skerry_http_request_set_hooks (SkerryHttpRequest *self, const SkerryHttpHooks *h
 {
   self->hooks = hooks;
   self->user_data = user_data;
+  self->download.filter = hooks->receive;
+  self->download.filter_data = user_data;
 }
 
 gpointer
@@ -365,6 +369,54 @@ skerry_http_request_mask_body (SkerryHttpRequest *self, SkerrySecrets *secrets, 
 }
 
 void
+skerry_http_request_gather (SkerryHttpRequest *self)
+{
+  if (self->phase != DECIDING)
+    return;
+  if (self->upload.gathered == NULL)
+    self->upload.gathered = g_byte_array_new ();
+  if (skerry_http_head_lists (self->head, "Expect", "100-continue"))
+    send_continue (self);
+  skerry_http_head_remove (self->head, "Expect");
+  self->is_gathering = TRUE;
+  enter (self, DECIDING);
+}
+
+static SkerryHttpProgress
+move_gathering (SkerryHttpRequest *self)
+{
+  gboolean moved = skerry_http_flow_move (&self->upload, self->client, self->client);
+
+  if (!skerry_http_request_is_valid (self))
+    return SKERRY_HTTP_CLOSE;
+  self->is_gathering = self->upload.body.state != SKERRY_HTTP_BODY_DONE;
+  if (self->is_gathering && !moved)
+    return SKERRY_HTTP_STALLED;
+  self->hooks->gather (self, self->upload.gathered, !self->is_gathering, self->user_data);
+  return SKERRY_HTTP_MOVED;
+}
+
+gboolean
+skerry_http_request_was_sent (SkerryHttpRequest *self)
+{
+  return self->server != NULL && self->upload.gathered == NULL && self->upload.body.state == SKERRY_HTTP_BODY_DONE &&
+         self->server->output.length == 0 && !self->server->output_ended;
+}
+
+gboolean
+skerry_http_request_was_left (SkerryHttpRequest *self)
+{
+  return self->phase < TUNNELLING && self->download.body.state != SKERRY_HTTP_BODY_INVALID;
+}
+
+SkerryHttpDrain *
+skerry_http_request_read_on (SkerryHttpRequest *self, const SkerryHttpDrainFuncs *funcs, gpointer user_data)
+{
+  return skerry_http_drain_new (g_steal_pointer (&self->server),
+                                self->phase == RESPONDING ? &self->download.body : NULL, funcs, user_data);
+}
+
+void
 skerry_http_request_abort (SkerryHttpRequest *self)
 {
   if (self->phase != ABORTED)
@@ -535,6 +587,8 @@ skerry_http_request_move (SkerryHttpRequest *self)
       /* In HTTP, a client that ends its side has left. */
       if (self->head != NULL && (self->client->input_ended || self->client->output_ended))
         return SKERRY_HTTP_ABORT;
-      return self->phase == DECIDING ? SKERRY_HTTP_STALLED : move_exchange (self);
+      if (self->phase == DECIDING)
+        return self->is_gathering ? move_gathering (self) : SKERRY_HTTP_STALLED;
+      return move_exchange (self);
     }
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/skerry-json-masker.h"
-#include "net/http/skerry-buffered-stream.h"
-#include "net/http/skerry-http-head.h"
+#include "net/http/skerry-http-drain.h"
+#include "net/http/skerry-http-flow.h"
 
 /* A request that a SkerryHttpServer has read up to its body, and owns, on the main thread. It waits for one of the
  * answers below, which do nothing once the client has left. Bodies are passed on as they come, with back-pressure. */
@@ -18,6 +18,12 @@ typedef struct
   void (*respond) (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer user_data);
   /* Bytes went to the server and came from it. */
   void (*count) (gsize sent, gsize received, gpointer user_data);
+  /* After skerry_http_request_gather(): the body, masked, has grown. Once it is whole, this may change it. */
+  void (*gather) (SkerryHttpRequest *request, GByteArray *body, gboolean is_whole, gpointer user_data);
+  /* For the response's body. It may change the length only if the response has no Content-Length. */
+  SkerryHttpFilter receive;
+  /* The request is over, whatever the reason. */
+  void (*end) (SkerryHttpRequest *request, gpointer user_data);
   GDestroyNotify destroy;
 } SkerryHttpHooks;
 
@@ -48,6 +54,16 @@ void skerry_http_request_mask (SkerryHttpRequest *self, const char *secret);
 /* Keeps @secrets out of the request's body, as @rule says. Call it before forwarding. The body's length changes, so one
  * of up to 1 MiB is gathered and sent with its new length, and a longer one is sent in chunks as it comes. */
 void skerry_http_request_mask_body (SkerryHttpRequest *self, SkerrySecrets *secrets, SkerryJsonRule rule);
+/* Reads the whole body into memory before it is forwarded, for the gather hook, which must bound it. Call it after
+ * skerry_http_request_mask_body(). */
+void skerry_http_request_gather (SkerryHttpRequest *self);
+/* These three are for the end hook. Whether all of the request went to the server. */
+gboolean skerry_http_request_was_sent (SkerryHttpRequest *self);
+/* Whether the client left before the response was over. */
+gboolean skerry_http_request_was_left (SkerryHttpRequest *self);
+/* Takes over the server of a request that was sent and left. */
+SkerryHttpDrain *skerry_http_request_read_on (SkerryHttpRequest *self, const SkerryHttpDrainFuncs *funcs,
+                                              gpointer user_data);
 /* Has the response wait twice: before its head and before its body, since a server may send the head long before it is
  * done. Each time @func is called with @object, and skerry_http_request_release() lets the response go on. */
 typedef void (*SkerryHttpHoldFunc) (SkerryHttpRequest *request, GObject *object);

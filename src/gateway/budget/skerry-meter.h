@@ -1,0 +1,40 @@
+#pragma once
+
+#include "gateway/budget/skerry-budget.h"
+#include "gateway/budget/skerry-endpoint.h"
+#include "gateway/providers/skerry-account.h"
+#include "net/http/skerry-http-request.h"
+
+/* Takes one model request through the budget: it reads the body, waits in line, reserves, reads the reply and settles.
+ * The route of that request owns it, on the main thread. After a hang-up it keeps itself for a moment, to read on. */
+#define SKERRY_TYPE_METER (skerry_meter_get_type ())
+G_DECLARE_FINAL_TYPE (SkerryMeter, skerry_meter, SKERRY, METER, GObject)
+
+/* None is called once the request has ended. */
+typedef struct
+{
+  /* It has its reservation, so the connection may be made. */
+  void (*admitted) (SkerryHttpRequest *request);
+  /* The reservation would survive a crash, so the request may be sent. */
+  void (*recorded) (SkerryHttpRequest *request);
+  /* It is at a limit. Answer with @reason. */
+  void (*over_budget) (SkerryHttpRequest *request, const char *reason);
+} SkerryMeterFuncs;
+
+/* @model and @streams are from skerry_endpoint_find(). */
+SkerryMeter *skerry_meter_new (SkerryBudget *budget, const SkerryAccount *account, SkerryEndpoint endpoint,
+                               const char *model, gboolean streams);
+/* Gathers the body of @request, and refuses it if it cannot be metered. */
+void skerry_meter_start (SkerryMeter *self, SkerryHttpRequest *request, gboolean may_be_held,
+                         const SkerryMeterFuncs *funcs);
+
+/* For the request's hooks of the same names. */
+void skerry_meter_gather (SkerryMeter *self, GByteArray *body, gboolean is_whole);
+void skerry_meter_respond (SkerryMeter *self, const SkerryHttpHead *response);
+gboolean skerry_meter_receive (SkerryMeter *self, const guint8 **data, gsize *length, gboolean is_last);
+void skerry_meter_end (SkerryMeter *self);
+
+/* Whether the reply has said that it is over. */
+gboolean skerry_meter_saw_end (SkerryMeter *self);
+/* Whether the reply, whose status was that of a success, had an error in it. */
+gboolean skerry_meter_saw_error (SkerryMeter *self);

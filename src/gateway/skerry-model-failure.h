@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gateway/skerry-model-report.h"
+#include "net/http/skerry-http-head.h"
+
+/* What a provider's error reply means. These keep nothing, and are for any thread. Times are as from g_get_real_time(),
+ * which @now is too. */
+
+/* From when the fields of @response say that the provider may be tried again, or 0. */
+gint64 skerry_model_failure_get_retry_time (const SkerryHttpHead *response, gint64 now);
+/* Sets the outcome of @result, which has its status and that time, from @body, which may be cut short. It may set the
+ * time too. */
+void skerry_model_failure_classify (SkerryModelResult *result, const char *body, gint64 now);
