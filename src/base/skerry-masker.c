@@ -464,14 +464,24 @@ skerry_masker_new_same_length (const char *secret)
 {
   g_return_val_if_fail (secret != NULL && *secret != '\0', NULL);
 
-  g_autoptr (SkerrySecrets) secrets = skerry_secrets_new ();
-  gsize length = strlen (secret);
-  g_autofree char *asterisks = g_strnfill (length, '*');
-  const char *text = g_string_chunk_insert (secrets->texts, secret);
+  return skerry_masker_new_same_lengths ((const char *[]){ secret, NULL });
+}
 
-  add_pattern (secrets, g_string_chunk_insert (secrets->texts, asterisks), text, text + length, FALSE);
+SkerryMasker *
+skerry_masker_new_same_lengths (const char *const *secrets)
+{
+  g_autoptr (SkerrySecrets) all = skerry_secrets_new ();
 
-  SkerryMasker *self = skerry_masker_new (secrets);
+  for (; *secrets != NULL; secrets++)
+    {
+      gsize length = strlen (*secrets);
+      g_autofree char *asterisks = g_strnfill (length, '*');
+      const char *text = g_string_chunk_insert (all->texts, *secrets);
+
+      add_pattern (all, g_string_chunk_insert (all->texts, asterisks), text, text + length, FALSE);
+    }
+
+  SkerryMasker *self = skerry_masker_new (all);
 
   self->same_length = TRUE;
   return self;

@@ -39,6 +39,7 @@ SkerryMasker *skerry_masker_new (SkerrySecrets *secrets);
 /* Overwrites exactly @secret, which is not empty, with as many asterisks, so that an HTTP Content-Length stays right.
  */
 SkerryMasker *skerry_masker_new_same_length (const char *secret);
+SkerryMasker *skerry_masker_new_same_lengths (const char *const *secrets);
 void skerry_masker_free (SkerryMasker *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryMasker, skerry_masker_free)
 

@@ -7,6 +7,7 @@ sources = files(
   'http/skerry-http-pool.c',
   'http/skerry-http-request.c',
   'http/skerry-http-server.c',
+  'http/skerry-tls-server.c',
   'ssh/skerry-ssh-address.c',
   'ssh/skerry-ssh-failure.c',
   'ssh/skerry-ssh-process.c',

@@ -38,6 +38,7 @@ skerry_buffered_stream_free_to_stream (SkerryBufferedStream *self)
 
   clear_source (&self->read_source);
   clear_source (&self->write_source);
+  g_clear_pointer (&self->tls, skerry_tls_server_free);
   skerry_buffer_clear (&self->input);
   skerry_buffer_clear (&self->output);
   g_free (self);
@@ -84,17 +85,39 @@ attach (SkerryBufferedStream *self, GSource *source, GPollableSourceFunc callbac
   return source;
 }
 
+static void
+decrypt (SkerryBufferedStream *self)
+{
+  skerry_tls_server_decrypt (self->tls, &self->input);
+  self->input_ended |= self->tls->input_ended;
+}
+
+void
+skerry_buffered_stream_start_tls (SkerryBufferedStream *self, SkerryTlsIdentity *identity)
+{
+  g_return_if_fail (self->tls == NULL && self->output.length == 0);
+
+  self->tls = skerry_tls_server_new (identity);
+  self->tls->input = self->input;
+  self->input = (SkerryBuffer){ 0 };
+  decrypt (self);
+}
+
 static gboolean
 read_once (SkerryBufferedStream *self)
 {
   if (self->input_ended || self->read_waits || self->input.length >= SKERRY_BUFFERED_STREAM_FULL)
     return FALSE;
+  /* TLS answers some messages by itself, and those must not pile up for a client that does not read. */
+  if (self->tls != NULL && self->tls->output.length > 4 * SKERRY_BUFFERED_STREAM_FULL)
+    return FALSE;
 
   GPollableInputStream *input = G_POLLABLE_INPUT_STREAM (g_io_stream_get_input_stream (self->stream));
   gsize size = MIN (FIRST_READ_SIZE + self->bytes_read / 4, SKERRY_BUFFERED_STREAM_FULL - self->input.length);
+  SkerryBuffer *wire = self->tls != NULL ? &self->tls->input : &self->input;
   g_autoptr (GError) error = NULL;
   gssize count =
-      g_pollable_input_stream_read_nonblocking (input, skerry_buffer_reserve (&self->input, size), size, NULL, &error);
+      g_pollable_input_stream_read_nonblocking (input, skerry_buffer_reserve (wire, size), size, NULL, &error);
 
   self->read_waits = g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
   if (self->read_waits)
@@ -104,19 +127,28 @@ read_once (SkerryBufferedStream *self)
       return FALSE;
     }
   self->input_ended = count <= 0;
-  self->input.length += MAX (count, 0);
+  wire->length += MAX (count, 0);
   self->bytes_read += MAX (count, 0);
+  if (self->tls != NULL)
+    decrypt (self);
   return TRUE;
 }
 
 static gboolean
 write_once (SkerryBufferedStream *self)
 {
+  SkerryBuffer *wire = self->tls != NULL ? &self->tls->output : &self->output;
+
   if (self->output_ended)
-    skerry_buffer_consume (&self->output, self->output.length);
+    {
+      skerry_buffer_consume (&self->output, self->output.length);
+      skerry_buffer_consume (wire, wire->length);
+    }
   if (self->output_ended || self->write_source != NULL)
     return FALSE;
-  if (self->output.length == 0)
+  if (self->tls != NULL && wire->length == 0)
+    skerry_tls_server_encrypt (self->tls, &self->output, self->finishing);
+  if (wire->length == 0)
     {
       if (self->finishing)
         g_socket_shutdown (get_socket (self), FALSE, TRUE, NULL);
@@ -126,8 +158,8 @@ write_once (SkerryBufferedStream *self)
 
   GPollableOutputStream *output = G_POLLABLE_OUTPUT_STREAM (g_io_stream_get_output_stream (self->stream));
   g_autoptr (GError) error = NULL;
-  gssize count = g_pollable_output_stream_write_nonblocking (output, self->output.data + self->output.start,
-                                                             self->output.length, NULL, &error);
+  gssize count =
+      g_pollable_output_stream_write_nonblocking (output, wire->data + wire->start, wire->length, NULL, &error);
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
     {
@@ -135,7 +167,7 @@ write_once (SkerryBufferedStream *self)
       return FALSE;
     }
   self->output_ended = count < 0;
-  skerry_buffer_consume (&self->output, MAX (count, 0));
+  skerry_buffer_consume (wire, MAX (count, 0));
   self->bytes_written += MAX (count, 0);
   return TRUE;
 }
@@ -158,6 +190,12 @@ gboolean
 skerry_buffered_stream_has_room (SkerryBufferedStream *self)
 {
   return self->output.length < SKERRY_BUFFERED_STREAM_FULL;
+}
+
+gboolean
+skerry_buffered_stream_is_flushed (SkerryBufferedStream *self)
+{
+  return self->output.length == 0 && (self->tls == NULL || self->tls->output.length == 0);
 }
 
 gboolean

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/http/skerry-tls-server.h"
 #include "relay/skerry-buffer.h"
 
 #include <gio/gio.h>
@@ -21,6 +22,7 @@ typedef struct
 
   /* Private */
   GIOStream *stream;
+  SkerryTlsServer *tls; /* May be NULL. */
   gboolean read_waits;
   GSource *read_source;
   GSource *write_source;
@@ -33,6 +35,8 @@ SkerryBufferedStream *skerry_buffered_stream_new (GIOStream *stream, GSourceOnce
 /* Another with the same wake function as @sibling. */
 SkerryBufferedStream *skerry_buffered_stream_new_beside (GIOStream *stream, SkerryBufferedStream *sibling);
 void skerry_buffered_stream_set_wake (SkerryBufferedStream *self, GSourceOnceFunc wake, gpointer wake_data);
+/* Serves TLS from here on, with the input that is there as its start. The output must be flushed. */
+void skerry_buffered_stream_start_tls (SkerryBufferedStream *self, SkerryTlsIdentity *identity);
 /* Calls that function. */
 void skerry_buffered_stream_wake (SkerryBufferedStream *self);
 /* Ends the output once what is buffered has been written. */
@@ -45,5 +49,6 @@ GIOStream *skerry_buffered_stream_free_to_stream (SkerryBufferedStream *self);
 gboolean skerry_buffered_stream_move (SkerryBufferedStream *self);
 const guint8 *skerry_buffered_stream_peek (SkerryBufferedStream *self);
 gboolean skerry_buffered_stream_has_room (SkerryBufferedStream *self);
+gboolean skerry_buffered_stream_is_flushed (SkerryBufferedStream *self);
 /* Passes input, and at last its end, on to another stream. Whether anything happened. */
 gboolean skerry_buffered_stream_splice (SkerryBufferedStream *self, SkerryBufferedStream *to);

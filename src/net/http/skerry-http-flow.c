@@ -75,6 +75,7 @@ skerry_http_strip_connection_fields (SkerryHttpHead *head)
     skerry_http_head_set (head, "Upgrade", "websocket");
   else
     skerry_http_head_remove (head, "Upgrade");
+  head->had_proxy_connection = skerry_http_head_get (head, "Proxy-Connection") != NULL;
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     skerry_http_head_remove (head, names[i]);
 }

@@ -253,6 +253,20 @@ skerry_http_head_remove (SkerryHttpHead *self, const char *name)
 }
 
 void
+skerry_http_head_keep_only (SkerryHttpHead *self, const char *const *names)
+{
+  for (guint i = self->fields->len; i > 0; i--)
+    {
+      const char *const *name = names;
+
+      while (*name != NULL && g_ascii_strcasecmp (((Field *) self->fields->pdata[i - 1])->name, *name) != 0)
+        name++;
+      if (*name == NULL)
+        g_ptr_array_remove_index (self->fields, i - 1);
+    }
+}
+
+void
 skerry_http_head_set (SkerryHttpHead *self, const char *name, const char *value)
 {
   skerry_http_head_remove (self, name);

@@ -14,6 +14,7 @@ typedef struct
   guint status;
   char *reason;
   gboolean is_http_1_0;
+  gboolean had_proxy_connection; /* That field was stripped. */
   GPtrArray *fields;
 } SkerryHttpHead;
 
@@ -39,5 +40,7 @@ void skerry_http_head_add (SkerryHttpHead *self, const char *name, const char *v
 void skerry_http_head_set (SkerryHttpHead *self, const char *name, const char *value);
 /* A @name that ends with a hyphen stands for all that begin with it. */
 void skerry_http_head_remove (SkerryHttpHead *self, const char *name);
+/* Removes the fields whose names are not in @names. */
+void skerry_http_head_keep_only (SkerryHttpHead *self, const char *const *names);
 /* Takes @target. */
 void skerry_http_head_take_target (SkerryHttpHead *self, char *target);

@@ -13,6 +13,7 @@ typedef enum
   AWAITING_RESPONSE,
   RESPONDING,
   TUNNELLING,
+  ENTERED,
   ANSWERED,
   ABORTED,
 } Phase;
@@ -43,6 +44,9 @@ struct _SkerryHttpRequest
   gboolean reuses_server;
   gboolean server_keeps_alive;
 
+  SkerryTlsIdentity *identity; /* NULL unless it is a tunnel whose requests are served. */
+  SkerryHttpTunnelFunc tunnel_func;
+
   SkerryHttpHoldFunc hold; /* May be NULL. */
   GObject *holder;
   Phase held_in; /* The last phase that has had its wait. */
@@ -62,6 +66,7 @@ skerry_http_request_finalize (GObject *object)
   g_clear_pointer (&self->download.mask, skerry_masker_free);
   g_clear_pointer (&self->upload.json_mask, skerry_json_masker_free);
   g_clear_pointer (&self->upload.gathered, g_byte_array_unref);
+  g_clear_pointer (&self->identity, skerry_tls_identity_unref);
   g_object_unref (self->cancellable);
   g_clear_object (&self->host);
   g_clear_object (&self->holder);
@@ -183,16 +188,16 @@ send_final_head (SkerryHttpRequest *self, SkerryHttpHead *response)
 {
   /* The rest of an unread body would be parsed as the next request. */
   self->keeps_alive &= self->upload.body.state == SKERRY_HTTP_BODY_DONE;
+  self->keeps_alive &= !skerry_http_head_lists (response, "Connection", "close");
   if (!self->keeps_alive)
-    skerry_http_head_add (response, "Connection", "close");
+    skerry_http_head_set (response, "Connection", "close");
   skerry_http_send_head (self->client, response, self->download.mask);
 }
 
-void
-skerry_http_request_reply (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type,
-                           const char *body)
+static void
+reply (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type, const char *body, gsize announced)
 {
-  g_autofree char *length = g_strdup_printf ("%zu", strlen (body));
+  g_autofree char *length = g_strdup_printf ("%zu", announced);
 
   if (self->phase > AWAITING_RESPONSE)
     return;
@@ -206,6 +211,21 @@ skerry_http_request_reply (SkerryHttpRequest *self, SkerryHttpHead *response, co
   send_final_head (self, response);
   if (!is_method (self, "HEAD"))
     skerry_buffer_append (&self->client->output, body, strlen (body));
+}
+
+void
+skerry_http_request_reply (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type,
+                           const char *body)
+{
+  reply (self, response, content_type, body, strlen (body));
+}
+
+void
+skerry_http_request_reply_cut_short (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type,
+                                     const char *body)
+{
+  skerry_http_head_set (response, "Connection", "close");
+  reply (self, response, content_type, body, strlen (body) + 1);
 }
 
 void
@@ -324,8 +344,30 @@ skerry_http_request_forward_pooled (SkerryHttpRequest *self, SkerryHttpOpenFunc 
   self->open = open;
   self->port = port;
   self->silence = g_strdup (silence);
-  /* A reused connection may turn out to be closed, so reuse one only for a request that is safe to send again. */
-  send_pooled (self, is_method (self, "GET") && self->upload.body.state == SKERRY_HTTP_BODY_DONE);
+  send_pooled (self, skerry_http_request_can_repeat (self));
+}
+
+gboolean
+skerry_http_request_has_body (SkerryHttpRequest *self)
+{
+  return self->upload.body.state != SKERRY_HTTP_BODY_DONE;
+}
+
+gboolean
+skerry_http_request_can_repeat (SkerryHttpRequest *self)
+{
+  return (is_method (self, "GET") || is_method (self, "HEAD")) && !skerry_http_request_has_body (self);
+}
+
+void
+skerry_http_request_forward_lasting (SkerryHttpRequest *self, GIOStream *server, gboolean is_reused, GObject *host,
+                                     guint16 port, const char *silence)
+{
+  g_set_object (&self->host, host);
+  self->port = port;
+  self->reuses_server = is_reused;
+  g_free (self->silence);
+  skerry_http_request_forward (self, server, silence);
 }
 
 static void
@@ -348,6 +390,38 @@ skerry_http_request_tunnel (SkerryHttpRequest *self, GIOStream *server)
 
   if (take_server (self, server, TUNNELLING) && self->head != NULL)
     skerry_http_send_head (self->client, response, NULL);
+}
+
+void
+skerry_http_request_serve_tunnel (SkerryHttpRequest *self, SkerryTlsIdentity *identity, SkerryHttpTunnelFunc func)
+{
+  g_autoptr (SkerryHttpHead) response = skerry_http_head_new_response (SOUP_STATUS_OK);
+
+  if (self->phase != DECIDING)
+    return;
+  self->identity = skerry_tls_identity_ref (identity);
+  self->tunnel_func = func;
+  skerry_http_send_head (self->client, response, NULL);
+  enter (self, ENTERED);
+}
+
+SkerryTlsIdentity *
+skerry_http_request_get_identity (SkerryHttpRequest *self)
+{
+  return self->identity;
+}
+
+void
+skerry_http_request_handle_inner (SkerryHttpRequest *self, SkerryHttpRequest *inner, gboolean is_secure)
+{
+  self->tunnel_func (inner, is_secure, self->user_data);
+}
+
+void
+skerry_http_request_mask_all (SkerryHttpRequest *self, const char *const *secrets)
+{
+  if (self->download.mask == NULL)
+    self->download.mask = skerry_masker_new_same_lengths (secrets);
 }
 
 void
@@ -486,7 +560,10 @@ read_response (SkerryHttpRequest *self)
     {
       g_clear_pointer (&self->server, skerry_buffered_stream_free);
       self->phase = DECIDING;
-      send_pooled (self, FALSE);
+      if (self->open != NULL)
+        send_pooled (self, FALSE);
+      else
+        self->hooks->reconnect (self, self->user_data);
       return TRUE;
     }
 
@@ -583,6 +660,8 @@ skerry_http_request_move (SkerryHttpRequest *self)
       return self->keeps_alive ? SKERRY_HTTP_NEXT : SKERRY_HTTP_CLOSE;
     case TUNNELLING:
       return move_tunnel (self);
+    case ENTERED:
+      return SKERRY_HTTP_ENTER;
     default:
       /* In HTTP, a client that ends its side has left. */
       if (self->head != NULL && (self->client->input_ended || self->client->output_ended))

@@ -24,6 +24,9 @@ typedef struct
   SkerryHttpFilter receive;
   /* The request is over, whatever the reason. */
   void (*end) (SkerryHttpRequest *request, gpointer user_data);
+  /* The reused connection of skerry_http_request_forward_lasting() was closed, and the request waits for an answer
+   * again. */
+  void (*reconnect) (SkerryHttpRequest *request, gpointer user_data);
   GDestroyNotify destroy;
 } SkerryHttpHooks;
 
@@ -37,6 +40,10 @@ GCancellable *skerry_http_request_get_cancellable (SkerryHttpRequest *self);
 
 void skerry_http_request_reply (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type,
                                 const char *body);
+/* The same, but the connection ends a byte before the length that was announced, which no client takes for a success.
+ */
+void skerry_http_request_reply_cut_short (SkerryHttpRequest *self, SkerryHttpHead *response, const char *content_type,
+                                          const char *body);
 void skerry_http_request_refuse (SkerryHttpRequest *self, guint status, const char *format, ...) G_GNUC_PRINTF (3, 4);
 /* Sends the request to @server, a GSocketConnection that serves it alone, and the response back; an accepted WebSocket
  * becomes a tunnel. Without a response it refuses with 502 and @silence. */
@@ -46,11 +53,25 @@ typedef GIOStream *(*SkerryHttpOpenFunc) (GObject *host, guint16 port, GError **
 /* Like skerry_http_request_forward(), on a connection from @open that may serve other requests before and after. */
 void skerry_http_request_forward_pooled (SkerryHttpRequest *self, SkerryHttpOpenFunc open, GObject *host, guint16 port,
                                          const char *silence);
+/* Like skerry_http_request_forward(), and afterwards gives @server to the pool of @host and @port. Reuse a connection
+ * only if skerry_http_request_can_repeat(), and with a reconnect hook. */
+void skerry_http_request_forward_lasting (SkerryHttpRequest *self, GIOStream *server, gboolean is_reused, GObject *host,
+                                          guint16 port, const char *silence);
+/* Whether it is safe to send again, as it must be when a reused connection turns out to be closed. */
+gboolean skerry_http_request_can_repeat (SkerryHttpRequest *self);
+/* Accepts a CONNECT, and has @func answer the requests inside it, with the user data of this one's hooks. A client that
+ * begins with TLS is served as @identity. This request lasts as long as the connection, and aborting it cuts that. */
+typedef void (*SkerryHttpTunnelFunc) (SkerryHttpRequest *request, gboolean is_secure, gpointer user_data);
+void skerry_http_request_serve_tunnel (SkerryHttpRequest *self, SkerryTlsIdentity *identity, SkerryHttpTunnelFunc func);
 /* Accepts a CONNECT, and joins the client to @server. */
 void skerry_http_request_tunnel (SkerryHttpRequest *self, GIOStream *server);
 
+/* Whether some of the body is yet to be read. */
+gboolean skerry_http_request_has_body (SkerryHttpRequest *self);
+
 /* Keeps @secret out of the response. Call it from the respond hook. */
 void skerry_http_request_mask (SkerryHttpRequest *self, const char *secret);
+void skerry_http_request_mask_all (SkerryHttpRequest *self, const char *const *secrets);
 /* Keeps @secrets out of the request's body, as @rule says. Call it before forwarding. The body's length changes, so one
  * of up to 1 MiB is gathered and sent with its new length, and a longer one is sent in chunks as it comes. */
 void skerry_http_request_mask_body (SkerryHttpRequest *self, SkerrySecrets *secrets, SkerryJsonRule rule);
@@ -80,6 +101,7 @@ typedef enum
   SKERRY_HTTP_MOVED,
   SKERRY_HTTP_NEXT,  /* It is over, and the connection can take another. */
   SKERRY_HTTP_CLOSE, /* It is over, and so is the connection once its output is written. */
+  SKERRY_HTTP_ENTER, /* It is a tunnel, and the next requests are inside it. */
   SKERRY_HTTP_ABORT,
 } SkerryHttpProgress;
 
@@ -88,5 +110,8 @@ SkerryHttpRequest *skerry_http_request_new (SkerryHttpHead *head, SkerryBuffered
 /* Whether the request's body has a length that can be trusted. */
 gboolean skerry_http_request_is_valid (SkerryHttpRequest *self);
 SkerryHttpProgress skerry_http_request_move (SkerryHttpRequest *self);
+/* For a tunnel that was entered. */
+SkerryTlsIdentity *skerry_http_request_get_identity (SkerryHttpRequest *self);
+void skerry_http_request_handle_inner (SkerryHttpRequest *self, SkerryHttpRequest *inner, gboolean is_secure);
 /* Lets go of both streams, and of the caller's reference. */
 void skerry_http_request_end (SkerryHttpRequest *self);

@@ -27,6 +27,9 @@ typedef struct
   SkerryHttpServer *server;
   SkerryBufferedStream *client;
   SkerryHttpRequest *request;
+  SkerryHttpRequest *tunnel; /* The CONNECT inside which the requests come, or NULL. */
+  gboolean awaits_first_byte;
+  gboolean is_secure;
   gsize searched;
   gboolean closing;
   guint turn_source;
@@ -42,6 +45,7 @@ connection_free (Connection *connection)
   g_clear_handle_id (&connection->turn_source, g_source_remove);
   g_clear_handle_id (&connection->deadline_source, g_source_remove);
   g_clear_pointer (&connection->request, skerry_http_request_end);
+  g_clear_pointer (&connection->tunnel, skerry_http_request_end);
   skerry_buffered_stream_free (connection->client);
   g_free (connection);
 }
@@ -58,6 +62,36 @@ refuse_malformed (Connection *connection, guint status, const char *message)
   skerry_http_request_refuse (connection->request, status, "%s", message);
 }
 
+/* A client may send TLS or plain HTTP through a tunnel. */
+static SkerryHttpProgress
+begin_tunnel (Connection *connection)
+{
+  SkerryBufferedStream *client = connection->client;
+
+  if (client->output_ended || (client->input.length == 0 && client->input_ended))
+    return SKERRY_HTTP_ABORT;
+  if (client->input.length == 0 || !skerry_buffered_stream_is_flushed (client))
+    return SKERRY_HTTP_STALLED;
+
+  connection->awaits_first_byte = FALSE;
+  connection->is_secure = *skerry_buffered_stream_peek (client) == SKERRY_TLS_HANDSHAKE;
+  if (connection->is_secure)
+    skerry_buffered_stream_start_tls (client, skerry_http_request_get_identity (connection->tunnel));
+  return SKERRY_HTTP_MOVED;
+}
+
+/* A client of another protocol, such as SSH, would wait for ever for the end of its "head" to be noticed. */
+static gboolean
+may_begin_with_method (SkerryBufferedStream *client)
+{
+  const guint8 *input = skerry_buffered_stream_peek (client);
+  gsize i = 0;
+
+  while (i < client->input.length && (g_ascii_isalpha (input[i]) || input[i] == '-'))
+    i++;
+  return i == client->input.length || input[i] == ' ';
+}
+
 static SkerryHttpProgress
 read_request (Connection *connection)
 {
@@ -68,6 +102,12 @@ read_request (Connection *connection)
     return SKERRY_HTTP_ABORT;
   if (!skerry_buffered_stream_has_room (client))
     return SKERRY_HTTP_STALLED;
+
+  if (connection->tunnel != NULL && !may_begin_with_method (client))
+    {
+      refuse_malformed (connection, SOUP_STATUS_BAD_REQUEST, _ ("This connection takes only HTTP/1.1."));
+      return SKERRY_HTTP_MOVED;
+    }
 
   gsize length = skerry_http_head_measure (skerry_buffered_stream_peek (client),
                                            MIN (client->input.length, SKERRY_HTTP_MAX_HEAD), &connection->searched);
@@ -86,6 +126,8 @@ read_request (Connection *connection)
     refuse_malformed (connection, SOUP_STATUS_BAD_REQUEST, _ ("The request is not valid HTTP/1.1."));
   else if (!skerry_http_request_is_valid (connection->request))
     refuse_malformed (connection, SOUP_STATUS_BAD_REQUEST, _ ("The length of the request’s body is ambiguous."));
+  else if (connection->tunnel != NULL)
+    skerry_http_request_handle_inner (connection->tunnel, connection->request, connection->is_secure);
   else
     server->handler (connection->request, server->user_data);
   return SKERRY_HTTP_MOVED;
@@ -105,6 +147,9 @@ linger (SkerryBufferedStream *client)
 static SkerryHttpProgress
 move (Connection *connection)
 {
+  if (connection->tunnel != NULL && skerry_http_request_move (connection->tunnel) == SKERRY_HTTP_ABORT)
+    return SKERRY_HTTP_ABORT;
+
   gboolean moved = skerry_buffered_stream_move (connection->client);
   SkerryHttpProgress progress;
 
@@ -112,9 +157,17 @@ move (Connection *connection)
     progress = linger (connection->client);
   else if (connection->request != NULL)
     progress = skerry_http_request_move (connection->request);
+  else if (connection->awaits_first_byte)
+    progress = begin_tunnel (connection);
   else
     progress = read_request (connection);
 
+  if (progress == SKERRY_HTTP_ENTER)
+    {
+      connection->tunnel = g_steal_pointer (&connection->request);
+      connection->awaits_first_byte = TRUE;
+      return SKERRY_HTTP_MOVED;
+    }
   if (progress == SKERRY_HTTP_NEXT || progress == SKERRY_HTTP_CLOSE)
     {
       connection->closing = progress == SKERRY_HTTP_CLOSE;
@@ -179,7 +232,7 @@ make_room (SkerryHttpServer *self)
     {
       Connection *connection = item->data;
 
-      if (connection->request == NULL && connection->client->output.length == 0)
+      if (connection->request == NULL && skerry_buffered_stream_is_flushed (connection->client))
         {
           connection_free (connection);
           return TRUE;
