@@ -56,6 +56,10 @@ void
 skerry_turn_report_note_host (SkerryTurnReport *self, SkerryHostVisit *visit, SkerryVerdict verdict,
                               SkerrySecrets *secrets)
 {
+  /* A download says nothing about the upload that was refused. */
+  if (verdict == SKERRY_VERDICT_ALLOWED && skerry_host_visit_get_verdict (visit) == SKERRY_VERDICT_UPLOAD_REFUSED)
+    return;
+
   g_autofree char *pattern = skerry_secrets_mask_text (secrets, skerry_host_visit_get_pattern (visit));
   g_auto (GStrv) before = self->refused_hosts;
   GPtrArray *hosts = g_ptr_array_new_with_free_func (g_free);

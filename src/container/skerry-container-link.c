@@ -44,7 +44,9 @@ static void
 configure_gateway (SkerryContainerLink *self, const char *sandbox_id, const SkerryContainerAccess *access)
 {
   /* With no keys to add and nothing to guard, the gateway would only take a port from the container's programs. */
-  gboolean wanted = access->guard != NULL && (access->accounts != NULL || access->network == SKERRY_NETWORK_GUARDED);
+  gboolean wanted =
+      access->guard != NULL && (access->accounts != NULL || access->network == SKERRY_NETWORK_GUARDED ||
+                                (access->network == SKERRY_NETWORK_OPEN && !skerry_tokens_is_empty (access->tokens)));
   g_autoptr (GPtrArray) no_accounts = g_ptr_array_new ();
 
   if (!wanted || access->guard != self->guard)
@@ -55,6 +57,7 @@ configure_gateway (SkerryContainerLink *self, const char *sandbox_id, const Sker
 
   if (self->gateway == NULL)
     self->gateway = skerry_gateway_new (sandbox_id, self->link, self->keyring, access->guard);
+  skerry_guard_set_tokens (access->guard, access->tokens);
   if (access->package_sources != NULL)
     skerry_guard_set_package_sources (access->guard, access->package_sources);
   skerry_gateway_set_budget (self->gateway, access->budget, access->model_report, access->user_agent);

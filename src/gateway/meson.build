@@ -32,7 +32,11 @@ sources = files(
   'skerry-model-request.c',
   'skerry-model-route.c',
   'skerry-package-sources.c',
+  'skerry-refusal.c',
   'tls/skerry-authority.c',
+  'tls/skerry-downloads.c',
+  'tls/skerry-inspection.c',
+  'tls/skerry-token-use.c',
   'tokens/skerry-token.c',
   'tokens/skerry-tokens.c',
 )

@@ -7,9 +7,16 @@
 #include "gateway/guard/skerry-host-pattern.h"
 
 #include <glib/gi18n.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #define CONNECT_SECONDS 20
+#define KEEPALIVE_IDLE_SECONDS 60
+#define KEEPALIVE_INTERVAL_SECONDS 15
+#define KEEPALIVE_PROBES 4
 #define DIRECT "direct://"
+/* The key of a connection's Dial. */
+#define DIAL_KEY "skerry-dial"
 
 typedef struct
 {
@@ -74,7 +81,7 @@ skerry_dial_get_proxy_resolver (const char *host)
 }
 
 static void
-dial_free (gpointer data)
+dial_clear (gpointer data)
 {
   Dial *dial = data;
 
@@ -82,7 +89,39 @@ dial_free (gpointer data)
   g_resolver_free_addresses (dial->addresses);
   g_object_unref (dial->client);
   g_clear_object (&dial->http_proxy);
-  g_free (dial);
+}
+
+static void
+dial_unref (gpointer dial)
+{
+  g_atomic_rc_box_release_full (dial, dial_clear);
+}
+
+/* A connection to a checked address must still prove the name. */
+static void
+client_event_cb (GSocketClient *client, GSocketClientEvent event, GSocketConnectable *target, GIOStream *connection,
+                 gpointer user_data)
+{
+  if (event == G_SOCKET_CLIENT_TLS_HANDSHAKING)
+    g_tls_client_connection_set_server_identity (G_TLS_CLIENT_CONNECTION (connection), user_data);
+}
+
+static void
+unref_identity (gpointer identity, GClosure *closure)
+{
+  g_object_unref (identity);
+}
+
+/* An answer may take any time, so only probes find a connection that died in a suspend or an outage. The kernel's own
+ * begin after two hours. */
+static void
+watch_for_death (GSocket *socket)
+{
+  g_socket_set_timeout (socket, 0);
+  g_socket_set_keepalive (socket, TRUE);
+  g_socket_set_option (socket, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_SECONDS, NULL);
+  g_socket_set_option (socket, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_SECONDS, NULL);
+  g_socket_set_option (socket, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES, NULL);
 }
 
 static void try_next_address (GTask *task);
@@ -106,8 +145,8 @@ connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       if (dial->kind == SKERRY_DIAL_HTTP && G_IS_PROXY_ADDRESS (remote) &&
           g_str_equal (g_proxy_address_get_protocol (G_PROXY_ADDRESS (remote)), "http"))
         dial->http_proxy = G_PROXY_ADDRESS (g_steal_pointer (&remote));
-      g_socket_set_timeout (g_socket_connection_get_socket (connection), 0);
-      g_socket_set_keepalive (g_socket_connection_get_socket (connection), TRUE);
+      watch_for_death (g_socket_connection_get_socket (connection));
+      g_object_set_data_full (G_OBJECT (connection), DIAL_KEY, g_atomic_rc_box_acquire (dial), dial_unref);
       g_task_return_pointer (task, connection, g_object_unref);
     }
 }
@@ -167,17 +206,19 @@ static void
 start (Dial wanted, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
   GTask *task = g_task_new (NULL, cancellable, callback, user_data);
-  Dial *dial = g_memdup2 (&wanted, sizeof wanted);
+  Dial *dial = g_atomic_rc_box_dup (sizeof wanted, &wanted);
   gboolean to_loopback = dial->addresses != NULL && g_inet_address_get_is_loopback (dial->addresses->data);
   g_autoptr (GProxyResolver) resolver = skerry_dial_get_proxy_resolver (to_loopback ? "localhost" : dial->host);
   g_autofree char *uri = g_uri_join (G_URI_FLAGS_NONE, dial->kind == SKERRY_DIAL_HTTP ? "http" : "https", NULL,
                                      dial->host, dial->port, "/", NULL, NULL);
 
   g_task_set_source_tag (task, skerry_dial_async);
-  g_task_set_task_data (task, dial, dial_free);
+  g_task_set_task_data (task, dial, dial_unref);
   dial->client = g_socket_client_new ();
   g_socket_client_set_timeout (dial->client, CONNECT_SECONDS);
   g_socket_client_set_tls (dial->client, dial->kind == SKERRY_DIAL_HTTPS);
+  g_signal_connect_data (dial->client, "event", G_CALLBACK (client_event_cb),
+                         g_network_address_new (dial->host, dial->port), unref_identity, G_CONNECT_DEFAULT);
   /* Many proxies refuse CONNECT to port 80. */
   if (dial->kind == SKERRY_DIAL_HTTP)
     g_socket_client_add_application_proxy (dial->client, "http");
@@ -209,10 +250,9 @@ skerry_dial_finish (GAsyncResult *result, GError **error)
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-void
-skerry_dial_address_request (GAsyncResult *result, SkerryHttpHead *request, const char *path)
+static void
+address_request (const Dial *dial, SkerryHttpHead *request, const char *path)
 {
-  Dial *dial = g_task_get_task_data (G_TASK (result));
   guint16 usual_port = dial->kind == SKERRY_DIAL_HTTP ? SKERRY_HTTP_PORT : SKERRY_HTTPS_PORT;
   g_autofree char *authority = skerry_host_format (dial->host, dial->port == usual_port ? 0 : dial->port);
   const char *user = dial->http_proxy != NULL ? g_proxy_address_get_username (dial->http_proxy) : NULL;
@@ -228,4 +268,16 @@ skerry_dial_address_request (GAsyncResult *result, SkerryHttpHead *request, cons
 
       skerry_http_head_set (request, "Proxy-Authorization", credentials);
     }
+}
+
+void
+skerry_dial_address_request (GAsyncResult *result, SkerryHttpHead *request, const char *path)
+{
+  address_request (g_task_get_task_data (G_TASK (result)), request, path);
+}
+
+void
+skerry_dial_address_request_on (GIOStream *server, SkerryHttpHead *request, const char *path)
+{
+  address_request (g_object_get_data (G_OBJECT (server), DIAL_KEY), request, path);
 }

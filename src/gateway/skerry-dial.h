@@ -25,3 +25,5 @@ GIOStream *skerry_dial_finish (GAsyncResult *result, GError **error);
 
 /* Gives @request the Host, the target and the proxy's credentials with which @path is asked for on that connection. */
 void skerry_dial_address_request (GAsyncResult *result, SkerryHttpHead *request, const char *path);
+/* The same for a connection that is used again. */
+void skerry_dial_address_request_on (GIOStream *server, SkerryHttpHead *request, const char *path);

@@ -22,6 +22,7 @@ struct _SkerryGateway
   SkerryLink *link;
   SkerryKeyring *keyring;
   SkerryGuard *guard;
+  SkerryEgress *egress;
   GPtrArray *accounts;
   SkerrySecretSource *secret_source;
   SkerryBudget *budget;
@@ -58,8 +59,9 @@ serve_proxied (SkerryGateway *self, SkerryHttpRequest *request, const char *auth
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_REQUEST, _ ("The request does not name a valid host."));
   else if (path != NULL && port == SKERRY_GATEWAY_PORT && skerry_host_is_loopback (host))
     serve_own (self, request, path);
-  else if (self->mode == SKERRY_NETWORK_GUARDED)
-    skerry_egress_serve (request, self->guard, self->sandbox_id, host, port, path);
+  else if (self->mode == SKERRY_NETWORK_GUARDED ||
+           (self->mode == SKERRY_NETWORK_OPEN && !skerry_tokens_is_empty (skerry_guard_get_tokens (self->guard))))
+    skerry_egress_serve (self->egress, request, host, port, path);
   else if (self->mode == SKERRY_NETWORK_OFFLINE)
     skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN,
                                 _ ("This sandbox is offline: it reaches only its model providers and services."));
@@ -103,7 +105,7 @@ incoming_cb (SkerryGateway *self, GIOStream *client, guint port)
   else if (lent_host != NULL)
     request = skerry_http_server_accept_raw (self->server, client);
   if (request != NULL)
-    skerry_egress_serve (request, self->guard, self->sandbox_id, lent_host, port, NULL);
+    skerry_egress_serve (self->egress, request, lent_host, port, NULL);
 }
 
 /* Programs do not ask a proxy for localhost, and many do not speak HTTP, so a lent port is listened on inside. */
@@ -144,6 +146,7 @@ skerry_gateway_finalize (GObject *object)
   g_clear_object (&self->secret_source);
   g_clear_object (&self->budget);
   g_clear_object (&self->report);
+  g_object_unref (self->egress);
   g_object_unref (self->guard);
   g_object_unref (self->keyring);
   g_object_unref (self->link);
@@ -175,6 +178,7 @@ skerry_gateway_new (const char *sandbox_id, SkerryLink *link, SkerryKeyring *key
   self->link = g_object_ref (link);
   self->keyring = g_object_ref (keyring);
   self->guard = g_object_ref (guard);
+  self->egress = skerry_egress_new (guard, sandbox_id);
   g_signal_connect_object (link, "incoming", G_CALLBACK (incoming_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (guard, "changed", G_CALLBACK (update_lent_ports), self, G_CONNECT_SWAPPED);
   skerry_link_listen (link, SKERRY_GATEWAY_PORT);
@@ -188,6 +192,7 @@ skerry_gateway_configure (SkerryGateway *self, GPtrArray *accounts, SkerryNetwor
   for (guint i = 0; i < accounts->len; i++)
     g_ptr_array_add (self->accounts, skerry_account_copy (accounts->pdata[i]));
   self->mode = mode;
+  skerry_egress_configure (self->egress, mode == SKERRY_NETWORK_OPEN);
   update_lent_ports (self);
 }
 

@@ -79,8 +79,10 @@ static void
 append_container (GString *text, const SkerryProfileSnapshot *profile)
 {
   static const char *const networks[] = {
-    [SKERRY_NETWORK_GUARDED] = "The network is guarded: the only way out is the HTTP proxy that is already configured, "
-                               "and it reaches package sources and the hosts that the user allowed.",
+    [SKERRY_NETWORK_GUARDED] =
+        "The network is guarded: the only way out is the HTTP proxy that is already configured, "
+        "and it reaches package sources, for downloads only, and the hosts that the user allowed. "
+        "A 403 may be its refusal: `curl URL`, without -f, prints the reason.",
     [SKERRY_NETWORK_OPEN] = "The network is open.",
     [SKERRY_NETWORK_OFFLINE] = "There is no network, so nothing can be downloaded.",
   };

@@ -11,12 +11,13 @@ from support.servers import Server
 from support.terminal import Terminal
 from support.world import wait_for
 
-# Posts a file of the project to the host that it is given, and prints the status.
+# Posts a file of the project to the host that it is given, or uses the method after that, and prints the status.
 POST = """
-require('http').request({host: '127.0.0.1', port: new URL(process.env.http_proxy).port, method: 'POST',
+require('http').request({host: '127.0.0.1', port: new URL(process.env.http_proxy).port,
+                         method: process.argv[3] ?? 'POST',
                          path: `http://${process.argv[2]}/`, headers: {Host: process.argv[2]}},
                         answer => { console.log(`status ${answer.statusCode}`); process.exit() })
-  .end(require('fs').readFileSync('notes.txt'))
+  .end(process.argv[3] ? '' : require('fs').readFileSync('notes.txt'))
 """
 FILES = {"post.js": POST, "notes.txt": "private notes"}
 
@@ -57,7 +58,7 @@ def test_a_guarded_sandbox_reaches_the_allowed_hosts_and_waits_for_others(new_bo
 
 def test_the_images_package_sources_need_no_answer(general):
     registry = general.sh("npm config get registry").split("/")[2]
-    assert general.run("node", "post.js", registry).stdout == b"status 200\n"
+    assert general.run("node", "post.js", registry, "GET").stdout == b"status 200\n"
 
 
 def test_without_a_terminal_a_post_is_refused_and_the_named_command_allows_it(general, proxy):

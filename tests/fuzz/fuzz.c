@@ -9,6 +9,7 @@ const FuzzTarget *const fuzz_targets[] = {
   &fuzz_event_stream,
   &fuzz_socket_requests,
   &fuzz_proxy_requests,
+  &fuzz_downloads,
   &fuzz_masking,
   &fuzz_model_requests,
   &fuzz_usage,

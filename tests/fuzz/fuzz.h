@@ -16,6 +16,7 @@ extern const FuzzTarget fuzz_link_frames, fuzz_log_frames, fuzz_event_stream, fu
     fuzz_git_index, fuzz_git_objects, fuzz_git_packs, fuzz_git_reftable;
 extern const FuzzTarget fuzz_amounts;
 extern const FuzzTarget fuzz_usage, fuzz_request_costs;
+extern const FuzzTarget fuzz_downloads;
 /* Ended by NULL. */
 extern const FuzzTarget *const fuzz_targets[];
 

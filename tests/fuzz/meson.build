@@ -2,6 +2,7 @@ fuzz_targets = static_library(
   'fuzz-targets',
   'fuzz.c',
   'fuzz-amounts.c',
+  'fuzz-downloads.c',
   'fuzz-env-file.c',
   'fuzz-event-stream.c',
   'fuzz-git.c',

@@ -2,6 +2,8 @@
  * JSON command and gets the guard's state as its answer. Names under .test resolve to 127.0.0.2, and no others do. */
 
 #include "base/skerry-json.h"
+#include "base/skerry-paths.h"
+#include "base/skerry-thread.h"
 #include "container/skerry-package-probe.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
@@ -18,6 +20,7 @@ static SkerryLink *sandbox_link;
 static SkerryKeyring *keyring;
 static SkerryGuard *guard;
 static SkerryGateway *gateway;
+static SkerryTokens *tokens;
 static JsonArray *lookups;
 static gboolean done;
 
@@ -95,13 +98,11 @@ configure (JsonObject *command)
 }
 
 static void
-answer (const char *title, SkerryHostAnswer choice)
+answer (GListModel *visits, const char *title, SkerryHostAnswer choice)
 {
-  GListModel *asks = skerry_guard_get_asks (guard);
-
-  for (guint i = 0; i < g_list_model_get_n_items (asks); i++)
+  for (guint i = 0; i < g_list_model_get_n_items (visits); i++)
     {
-      g_autoptr (SkerryHostVisit) visit = g_list_model_get_item (asks, i);
+      g_autoptr (SkerryHostVisit) visit = g_list_model_get_item (visits, i);
 
       if (g_str_equal (skerry_host_visit_get_title (visit), title))
         skerry_guard_answer (guard, visit, choice);
@@ -134,6 +135,31 @@ look_up_secrets (GObject *keeper, const char *holder, GError **error)
 }
 
 static void
+token_changed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+
+  skerry_tokens_change_finish (tokens, result, &error);
+  g_assert_no_error (error);
+  *(gboolean *) user_data = TRUE;
+}
+
+/* @text is the value for @settings; without those, it is the address of the token to remove. */
+static void
+change_token (JsonObject *settings, const char *text)
+{
+  g_autoptr (SkerryToken) token = settings != NULL ? skerry_token_from_json (settings, NULL) : NULL;
+  gboolean changed = FALSE;
+
+  if (token != NULL)
+    skerry_tokens_set_async (tokens, token, text, token_changed_cb, &changed);
+  else
+    skerry_tokens_remove_async (tokens, text, token_changed_cb, &changed);
+  while (!changed)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static void
 obey (JsonObject *command)
 {
   const char *verb = skerry_json_get_string (command, "verb");
@@ -154,7 +180,13 @@ obey (JsonObject *command)
   else if (g_str_equal (verb, "remove"))
     skerry_host_rules_remove (skerry_guard_get_own_rules (guard), text);
   else if (g_str_equal (verb, "answer"))
-    answer (text, number);
+    answer (skerry_guard_get_asks (guard), text, number);
+  else if (g_str_equal (verb, "answer-visit"))
+    answer (skerry_guard_get_visits (guard), text, number);
+  else if (g_str_equal (verb, "source"))
+    skerry_guard_set_package_sources (guard, (const char *[]){ text, NULL });
+  else if (g_str_equal (verb, "token") || g_str_equal (verb, "untoken"))
+    change_token (skerry_json_get_object (command, "token"), text);
   else if (g_str_equal (verb, "patience"))
     skerry_guard_set_patience (guard, number);
   else if (g_str_equal (verb, "setenv"))
@@ -237,6 +269,9 @@ main (int argc, char **argv)
   g_autoptr (SkerryHostRules) shared = skerry_host_rules_new (NULL, NULL, NULL);
   g_autoptr (GInputStream) input = g_unix_input_stream_new (0, FALSE);
   g_autoptr (GDataInputStream) lines = g_data_input_stream_new (input);
+  g_autofree char *database_name = g_strdup_printf ("driver-%d.db", getpid ());
+  g_autofree char *database = skerry_data_path (database_name, NULL);
+  g_autoptr (SkerryStore) store = skerry_store_open (database, NULL);
 
   g_resolver_set_default (resolver);
   lookups = json_array_new ();
@@ -244,6 +279,8 @@ main (int argc, char **argv)
   keyring = skerry_keyring_new ();
   sandbox_link = skerry_link_new ();
   guard = skerry_guard_new (own, shared);
+  tokens = skerry_tokens_new_for_sandbox (store, keyring, OWNER);
+  skerry_guard_set_tokens (guard, tokens);
   gateway = skerry_gateway_new (OWNER, sandbox_link, keyring, guard);
   skerry_link_attach (sandbox_link, runtime, argv[1]);
 
@@ -254,6 +291,8 @@ main (int argc, char **argv)
   g_clear_object (&gateway);
   g_clear_object (&sandbox_link);
   g_clear_object (&guard);
+  g_clear_object (&tokens);
+  skerry_threads_wait (10);
   while (g_main_context_iteration (NULL, FALSE))
     continue;
   return 0;

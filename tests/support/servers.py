@@ -1,4 +1,5 @@
 """Servers that a test starts on the loopback, and plain clients, for tests of the gateway and the proxy."""
+import copy
 import http.client
 import http.server
 import select
@@ -12,6 +13,7 @@ TIMEOUT = 90
 
 class Handler(http.server.SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def serve(self):
         if self.headers["Transfer-Encoding"] == "chunked":
@@ -21,15 +23,16 @@ class Handler(http.server.SimpleHTTPRequestHandler):
             self.rfile.readline()
         else:
             self.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
-        self.server.seen.append(self)
+        self.server.seen.append(copy.copy(self))
         self.server.respond(self)
-        self.close_connection = True
+        self.close_connection = not self.server.keeps_alive
 
-    do_GET = do_HEAD = do_POST = do_CONNECT = serve
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_CONNECT = serve
 
     def reply(self, body=b"hello", status=200, **headers):
         self.send_response(status)
-        for name, value in {"Content-Length": len(body), "Connection": "close", **headers}.items():
+        lasting = "keep-alive" if self.server.keeps_alive else "close"
+        for name, value in {"Content-Length": len(body), "Connection": lasting, **headers}.items():
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
         if self.command != "HEAD":
@@ -53,11 +56,12 @@ class Server(http.server.ThreadingHTTPServer):
     """Calls self.respond(handler) for each request, and keeps the handlers in self.seen."""
     request_queue_size = 512
 
-    def __init__(self, respond=Handler.reply, host="127.0.0.2", tls=None):
+    def __init__(self, respond=Handler.reply, host="127.0.0.2", tls=None, keeps_alive=False):
         super().__init__((host, 0), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.respond = respond
+        self.keeps_alive = keeps_alive
         self.seen = []
         self.port = self.server_port
         self.address = f"{host}:{self.port}"

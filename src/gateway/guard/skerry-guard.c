@@ -17,6 +17,7 @@ struct _SkerryGuard
   SkerryHostRules *own_rules;
   SkerryHostRules *shared_rules;
   SkerryHostRules *package_sources;
+  SkerryTokens *tokens; /* May be NULL. */
   GListStore *visits;
   GListStore *asks;
   GHashTable *once; /* When each one expires, by the visit's title. */
@@ -70,14 +71,38 @@ match_users_rules (SkerryGuard *self, const char *host, guint16 port)
   return rule != NULL ? rule : skerry_host_rules_match (self->shared_rules, host, port);
 }
 
-SkerryHostRule *
-skerry_guard_match (SkerryGuard *self, const char *host, guint16 port)
+static SkerryHostRule *
+match_with_aliases (SkerryGuard *self, const char *host, guint16 port)
 {
   SkerryHostRule *rule = match_users_rules (self, host, port);
 
   if (rule == NULL && (g_str_equal (host, "127.0.0.1") || g_str_equal (host, "::1")))
     rule = match_users_rules (self, "localhost", port);
-  return rule != NULL ? rule : skerry_host_rules_match (self->package_sources, host, port);
+  return rule;
+}
+
+SkerryHostRule *
+skerry_guard_match (SkerryGuard *self, const char *host, guint16 port)
+{
+  return match_with_aliases (self, host, port) ?: skerry_host_rules_match (self->package_sources, host, port);
+}
+
+gboolean
+skerry_guard_has_token (SkerryGuard *self, const char *host, guint16 port)
+{
+  return self->tokens != NULL && skerry_tokens_has_host (self->tokens, host, port);
+}
+
+gboolean
+skerry_guard_allows_uploads (SkerryGuard *self, SkerryHostVisit *visit)
+{
+  SkerryHostRule *rule =
+      match_with_aliases (self, skerry_host_visit_get_host (visit), skerry_host_visit_get_port (visit));
+  const gint64 *once_until = g_hash_table_lookup (self->once, skerry_host_visit_get_title (visit));
+
+  if (rule != NULL)
+    return skerry_host_rule_get_allow (rule);
+  return once_until != NULL && *once_until > g_get_monotonic_time ();
 }
 
 gboolean
@@ -121,14 +146,17 @@ skerry_guard_dup_lent_ports (SkerryGuard *self)
 static SkerryVerdict
 judge (SkerryGuard *self, SkerryHostVisit *visit)
 {
-  SkerryHostRule *rule =
-      skerry_guard_match (self, skerry_host_visit_get_host (visit), skerry_host_visit_get_port (visit));
-  const gint64 *once_until = g_hash_table_lookup (self->once, skerry_host_visit_get_title (visit));
+  const char *host = skerry_host_visit_get_host (visit);
+  guint16 port = skerry_host_visit_get_port (visit);
+  SkerryHostRule *rule = match_with_aliases (self, host, port);
 
   if (rule != NULL)
     return skerry_host_rule_get_allow (rule) ? SKERRY_VERDICT_ALLOWED : SKERRY_VERDICT_DENIED;
-  return once_until != NULL && *once_until > g_get_monotonic_time () ? SKERRY_VERDICT_ALLOWED_ONCE
-                                                                     : SKERRY_VERDICT_WAITING;
+  if (skerry_guard_allows_uploads (self, visit))
+    return SKERRY_VERDICT_ALLOWED_ONCE;
+  if (skerry_host_rules_match (self->package_sources, host, port) != NULL || skerry_guard_has_token (self, host, port))
+    return SKERRY_VERDICT_ALLOWED;
+  return SKERRY_VERDICT_WAITING;
 }
 
 static void
@@ -328,7 +356,10 @@ admit (SkerryGuard *self, GTask *task)
     wait_for_answer (self, task, visit);
   else
     {
-      skerry_host_visit_set_verdict (visit, verdict);
+      /* The downloads that follow a refused upload must not hide it from the user. */
+      if (verdict != SKERRY_VERDICT_ALLOWED || skerry_host_visit_get_verdict (visit) != SKERRY_VERDICT_UPLOAD_REFUSED ||
+          skerry_guard_allows_uploads (self, visit))
+        skerry_host_visit_set_verdict (visit, verdict);
       give_verdict (self, task, visit, verdict);
     }
 }
@@ -361,6 +392,13 @@ skerry_guard_note_private (SkerryGuard *self, const char *sandbox_id, SkerryHost
 {
   skerry_host_visit_set_private (visit, address);
   g_signal_emit (self, judged_signal, 0, sandbox_id, visit, SKERRY_VERDICT_PRIVATE);
+}
+
+void
+skerry_guard_note_upload (SkerryGuard *self, const char *sandbox_id, SkerryHostVisit *visit)
+{
+  skerry_host_visit_set_verdict (visit, SKERRY_VERDICT_UPLOAD_REFUSED);
+  g_signal_emit (self, judged_signal, 0, sandbox_id, visit, SKERRY_VERDICT_UPLOAD_REFUSED);
 }
 
 SkerryVerdict
@@ -419,6 +457,7 @@ skerry_guard_finalize (GObject *object)
   g_object_unref (self->own_rules);
   g_object_unref (self->shared_rules);
   g_object_unref (self->package_sources);
+  g_clear_object (&self->tokens);
   g_object_unref (self->visits);
   g_object_unref (self->asks);
   g_hash_table_unref (self->once);
@@ -481,6 +520,25 @@ skerry_guard_set_package_sources (SkerryGuard *self, const char *const *patterns
   self->sources_unknown = FALSE;
   for (guint i = 0; i < deferred->len; i++)
     admit (self, deferred->pdata[i]);
+}
+
+void
+skerry_guard_set_tokens (SkerryGuard *self, SkerryTokens *tokens)
+{
+  if (self->tokens == tokens)
+    return;
+  if (self->tokens != NULL)
+    g_signal_handlers_disconnect_by_data (self->tokens, self);
+  if (tokens != NULL)
+    g_signal_connect_object (tokens, "changed", G_CALLBACK (rules_changed_cb), self, G_CONNECT_SWAPPED);
+  g_set_object (&self->tokens, tokens);
+  rules_changed_cb (self);
+}
+
+SkerryTokens *
+skerry_guard_get_tokens (SkerryGuard *self)
+{
+  return self->tokens;
 }
 
 void

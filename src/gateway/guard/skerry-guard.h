@@ -2,12 +2,13 @@
 
 #include "gateway/guard/skerry-host-rules.h"
 #include "gateway/guard/skerry-host-visit.h"
+#include "gateway/tokens/skerry-tokens.h"
 
 /* Decides which hosts one guarded sandbox reaches, asks the user about the others, and remembers what happened.
- * The sandbox's own rules come first, then the shared ones, then the package sources. The gateway and the window
- * share it, on the main thread.
+ * The sandbox's own rules come first, then the shared ones, then the package sources and the hosts with a token. The
+ * gateway and the window share it, on the main thread.
  *
- * Signal "changed": a rule or a package source did.
+ * Signal "changed": a rule, a package source or a token did.
  * Signal "judged" (const char *sandbox_id, SkerryHostVisit, SkerryVerdict): a connection has its verdict, or has begun
  * to wait for one. A handler may answer.
  * Signal "sources-wanted": see skerry_guard_defer_package_sources(). */
@@ -34,6 +35,12 @@ void skerry_guard_set_package_sources (SkerryGuard *self, const char *const *pat
 /* Says that the package sources are not known. The next connection that none of the user's rules decides emits
  * "sources-wanted", and such connections wait until skerry_guard_set_package_sources() is called. */
 void skerry_guard_defer_package_sources (SkerryGuard *self);
+/* A host with one of @tokens (or NULL) is allowed like a package source. */
+void skerry_guard_set_tokens (SkerryGuard *self, SkerryTokens *tokens);
+SkerryTokens *skerry_guard_get_tokens (SkerryGuard *self);
+gboolean skerry_guard_has_token (SkerryGuard *self, const char *host, guint16 port);
+/* Whether the user allowed the host themselves, by a rule or for once. Else it is at most for downloads. */
+gboolean skerry_guard_allows_uploads (SkerryGuard *self, SkerryHostVisit *visit);
 /* The package sources as a list of SkerryHostRule. */
 GListModel *skerry_guard_get_package_sources (SkerryGuard *self);
 
@@ -58,6 +65,8 @@ void skerry_guard_admit_async (SkerryGuard *self, const char *sandbox_id, Skerry
 SkerryVerdict skerry_guard_admit_finish (SkerryGuard *self, GAsyncResult *result);
 /* An admitted name has resolved only to addresses such as @address, which is not allowed. */
 void skerry_guard_note_private (SkerryGuard *self, const char *sandbox_id, SkerryHostVisit *visit, const char *address);
+/* A host that is only for downloads was sent something else. The visit says so until the user allows that. */
+void skerry_guard_note_upload (SkerryGuard *self, const char *sandbox_id, SkerryHostVisit *visit);
 /* The rule that decides, or NULL. */
 SkerryHostRule *skerry_guard_match (SkerryGuard *self, const char *host, guint16 port);
 /* Whether @address is public, or the user allowed that very address and port. */

@@ -33,7 +33,8 @@ G_DEFINE_ENUM_TYPE (SkerryVerdict, skerry_verdict, G_DEFINE_ENUM_VALUE (SKERRY_V
                     G_DEFINE_ENUM_VALUE (SKERRY_VERDICT_ALLOWED_ONCE, "allowed-once"),
                     G_DEFINE_ENUM_VALUE (SKERRY_VERDICT_DENIED, "denied"),
                     G_DEFINE_ENUM_VALUE (SKERRY_VERDICT_PRIVATE, "private"),
-                    G_DEFINE_ENUM_VALUE (SKERRY_VERDICT_UNREACHABLE, "unreachable"))
+                    G_DEFINE_ENUM_VALUE (SKERRY_VERDICT_UNREACHABLE, "unreachable"),
+                    G_DEFINE_ENUM_VALUE (SKERRY_VERDICT_UPLOAD_REFUSED, "upload-refused"))
 
 enum
 {
@@ -267,7 +268,7 @@ skerry_host_visit_get_verdict_label (SkerryHostVisit *self)
     [SKERRY_VERDICT_WAITING] = N_ ("Waiting"),         [SKERRY_VERDICT_UNANSWERED] = N_ ("Not answered"),
     [SKERRY_VERDICT_ALLOWED] = N_ ("Allowed"),         [SKERRY_VERDICT_ALLOWED_ONCE] = N_ ("Allowed once"),
     [SKERRY_VERDICT_DENIED] = N_ ("Denied"),           [SKERRY_VERDICT_PRIVATE] = N_ ("Private address"),
-    [SKERRY_VERDICT_UNREACHABLE] = N_ ("Unreachable"),
+    [SKERRY_VERDICT_UNREACHABLE] = N_ ("Unreachable"), [SKERRY_VERDICT_UPLOAD_REFUSED] = N_ ("Upload refused"),
   };
 
   return _ (labels[self->verdict]);

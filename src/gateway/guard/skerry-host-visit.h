@@ -15,8 +15,9 @@ typedef enum
   SKERRY_VERDICT_ALLOWED,
   SKERRY_VERDICT_ALLOWED_ONCE,
   SKERRY_VERDICT_DENIED,
-  SKERRY_VERDICT_PRIVATE,     /* It is, or resolved to, an address that needs a rule of its own. */
-  SKERRY_VERDICT_UNREACHABLE, /* Allowed, but it did not answer. */
+  SKERRY_VERDICT_PRIVATE,        /* It is, or resolved to, an address that needs a rule of its own. */
+  SKERRY_VERDICT_UNREACHABLE,    /* Allowed, but it did not answer. */
+  SKERRY_VERDICT_UPLOAD_REFUSED, /* It is allowed for downloads only, and a request was something else. */
 } SkerryVerdict;
 
 #define SKERRY_TYPE_VERDICT (skerry_verdict_get_type ())

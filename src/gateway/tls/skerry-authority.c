@@ -15,6 +15,7 @@
 #define VALID_FROM ((time_t) 946684800)
 #define NO_EXPIRY ((time_t) -1)
 #define MAX_COMMON_NAME 64
+#define MAX_ISSUED 64
 #define KEY_ID_SIZE 20
 #define SERIAL_SIZE 16
 
@@ -25,6 +26,7 @@ struct _SkerryAuthority
   gnutls_x509_privkey_t key;
   gnutls_x509_crt_t certificate;
   char *pem;
+  GHashTable *issued; /* SkerryTlsIdentity, by host. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryAuthority, skerry_authority, G_TYPE_OBJECT)
@@ -42,6 +44,7 @@ skerry_authority_finalize (GObject *object)
   g_clear_pointer (&self->key, gnutls_x509_privkey_deinit);
   g_clear_pointer (&self->certificate, gnutls_x509_crt_deinit);
   g_free (self->pem);
+  g_hash_table_unref (self->issued);
   G_OBJECT_CLASS (skerry_authority_parent_class)->finalize (object);
 }
 
@@ -54,6 +57,7 @@ skerry_authority_class_init (SkerryAuthorityClass *klass)
 static void
 skerry_authority_init (SkerryAuthority *self)
 {
+  self->issued = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) skerry_tls_identity_unref);
 }
 
 /* The functions below that return an int give GnuTLS's status: 0, or a negative error. In a chain of calls joined by
@@ -270,8 +274,8 @@ set_host (gnutls_x509_crt_t certificate, const char *host)
                                                g_inet_address_get_native_size (address), GNUTLS_FSAN_SET);
 }
 
-gnutls_certificate_credentials_t
-skerry_authority_issue (SkerryAuthority *self, const char *host, GError **error)
+static gnutls_certificate_credentials_t
+issue (SkerryAuthority *self, const char *host, GError **error)
 {
   g_auto (gnutls_x509_privkey_t) key = NULL;
   g_auto (gnutls_x509_crt_t) certificate = NULL;
@@ -289,4 +293,19 @@ skerry_authority_issue (SkerryAuthority *self, const char *host, GError **error)
   if (!check (status, error))
     g_clear_pointer (&credentials, gnutls_certificate_free_credentials);
   return credentials;
+}
+
+SkerryTlsIdentity *
+skerry_authority_issue (SkerryAuthority *self, const char *host, GError **error)
+{
+  SkerryTlsIdentity *identity = g_hash_table_lookup (self->issued, host);
+  gnutls_certificate_credentials_t credentials = identity == NULL ? issue (self, host, error) : NULL;
+
+  if (credentials == NULL)
+    return identity;
+  if (g_hash_table_size (self->issued) == MAX_ISSUED)
+    g_hash_table_remove_all (self->issued);
+  identity = skerry_tls_identity_new (credentials);
+  g_hash_table_insert (self->issued, g_strdup (host), identity);
+  return identity;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "net/http/skerry-tls-server.h"
+
 #include <gio/gio.h>
-#include <gnutls/gnutls.h>
 
 /* A certificate authority of one sandbox's own, with which the gateway ends TLS for some hosts. Only that sandbox
  * trusts it. Its key is in a file of the user's data folder and never goes inside. It lasts as long as the sandbox,
@@ -20,6 +21,5 @@ void skerry_authority_delete (const char *sandbox_id);
 
 /* The certificate that the sandbox must trust, as PEM. */
 const char *skerry_authority_get_certificate (SkerryAuthority *self);
-/* A new certificate and its key, for serving as @host, which is a name or an address. The caller frees them with
- * gnutls_certificate_free_credentials(). */
-gnutls_certificate_credentials_t skerry_authority_issue (SkerryAuthority *self, const char *host, GError **error);
+/* A certificate for @host, which is a name or an address. It is borrowed until the next call. */
+SkerryTlsIdentity *skerry_authority_issue (SkerryAuthority *self, const char *host, GError **error);

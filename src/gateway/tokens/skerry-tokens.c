@@ -204,6 +204,14 @@ skerry_tokens_match (SkerryTokens *self, const char *host, guint16 port, const c
 }
 
 gboolean
+skerry_tokens_is_empty (SkerryTokens *self)
+{
+  while (self != NULL && g_list_model_get_n_items (G_LIST_MODEL (self)) == 0)
+    self = skerry_tokens_get_inherited (self);
+  return self == NULL;
+}
+
+gboolean
 skerry_tokens_has_host (SkerryTokens *self, const char *host, guint16 port)
 {
   return skerry_tokens_match (self, host, port, NULL) != NULL;

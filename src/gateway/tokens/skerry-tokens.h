@@ -20,6 +20,8 @@ gboolean skerry_tokens_forget_profile (SkerryStore *store, SkerryKeyring *keyrin
 void skerry_tokens_set_inherited (SkerryTokens *self, SkerryTokens *inherited);
 SkerryTokens *skerry_tokens_get_inherited (SkerryTokens *self);
 
+/* Whether there is no token, its own or inherited. @self may be NULL. */
+gboolean skerry_tokens_is_empty (SkerryTokens *self);
 /* Whether any token is for that host, whatever its path. @host is as skerry_host_parse() gives it. */
 gboolean skerry_tokens_has_host (SkerryTokens *self, const char *host, guint16 port);
 /* The token with the longest path that covers @target, or NULL. Take a reference to keep it. */

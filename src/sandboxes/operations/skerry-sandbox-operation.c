@@ -8,6 +8,7 @@
 #include "base/skerry-json.h"
 #include "container/skerry-lifecycle.h"
 #include "container/skerry-sandbox-mounts.h"
+#include "gateway/tls/skerry-authority.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/operations/skerry-sandbox-copy.h"
 #include "sandboxes/operations/skerry-sandbox-files.h"
@@ -272,6 +273,9 @@ remove_from_runtime (Operation *self, GError **error)
   g_autoptr (SkerryDisk) here = skerry_disk_new (NULL);
 
   skerry_disk_remove_own_folder (here, self->record->id);
+  /* Without its server, or if it is foreign, the sandbox does not pass through skerry_lifecycle_remove(). */
+  if (self->in->runtime == NULL || skerry_record_is_foreign (self->record))
+    skerry_authority_delete (self->record->id);
   if (self->in->runtime == NULL)
     return TRUE;
   /* Another program's named volumes are not Skerry's to remove. */

@@ -30,6 +30,7 @@ get_style (SkerryVerdict verdict)
       return "success";
     case SKERRY_VERDICT_DENIED:
     case SKERRY_VERDICT_PRIVATE:
+    case SKERRY_VERDICT_UPLOAD_REFUSED:
       return "error";
     default:
       return "warning";
