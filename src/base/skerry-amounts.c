@@ -187,6 +187,14 @@ skerry_format_dollars (double dollars)
   return g_strdup_printf (_ ("$%s"), number);
 }
 
+char *
+skerry_format_price (double dollars)
+{
+  g_autofree char *number = skerry_format_editable (dollars, SKERRY_UNIT_DOLLARS);
+
+  return g_strdup_printf (_ ("$%s"), g_strdelimit (number, ".", *localeconv ()->decimal_point));
+}
+
 static char *
 format_tenths (double value)
 {
@@ -233,6 +241,19 @@ skerry_format_cost (double dollars, double unpriced_tokens)
     return g_steal_pointer (&known);
   /* Translators: a cost, part of which is unknown. */
   return dollars > 0 ? g_strdup_printf (_ ("%s + unknown"), known) : g_strdup (C_ ("cost", "unknown"));
+}
+
+char *
+skerry_format_budget (double dollars, double tokens)
+{
+  g_autofree char *dollars_text = !isinf (dollars) ? skerry_format_dollars (dollars) : NULL;
+  g_autofree char *tokens_text = !isinf (tokens) ? skerry_format_amount (tokens, SKERRY_UNIT_TOKENS) : NULL;
+
+  if (dollars_text != NULL && tokens_text != NULL)
+    return g_strdup_printf (_ ("%s a day, and %s for models with no known price"), dollars_text, tokens_text);
+  if (tokens_text != NULL)
+    return g_strdup_printf (_ ("%s a day, only for models with no known price"), tokens_text);
+  return dollars_text != NULL ? g_strdup_printf (_ ("%s a day"), dollars_text) : g_strdup (_ ("No limit"));
 }
 
 char *

@@ -27,6 +27,8 @@ JsonNode *skerry_amount_to_json (double amount);
 
 /* "$20", "$0.35", "$0.0042". An amount above zero never reads as zero. */
 char *skerry_format_dollars (double dollars);
+/* The same with every digit that a price has: "$3.125". */
+char *skerry_format_price (double dollars);
 /* "812", "41,300", "35.2 million" */
 char *skerry_format_count (double count);
 /* "$20" or "35.2 million tokens" */
@@ -34,6 +36,8 @@ char *skerry_format_amount (double amount, SkerryUnit unit);
 /* What was spent, where @unpriced_tokens were those of models with no known price: "$1.20", "$1.20 + unknown", or
  * "unknown". */
 char *skerry_format_cost (double dollars, double unpriced_tokens);
+/* The two limits of a budget, in a phrase. */
+char *skerry_format_budget (double dollars, double tokens);
 /* For an entry: the exact amount, in a form that skerry_parse_limit() reads. */
 char *skerry_format_editable (double limit, SkerryUnit unit);
 

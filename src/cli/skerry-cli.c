@@ -42,6 +42,9 @@ skerry_cli_report (SkerryCli *self, const GError *error)
     case SKERRY_API_TOO_LARGE:
       status = SKERRY_EXIT_USAGE;
       break;
+    case SKERRY_API_OVER_BUDGET:
+      status = SKERRY_EXIT_OVER_BUDGET;
+      break;
     case SKERRY_API_NOT_FOUND:
       status = SKERRY_EXIT_NOT_FOUND;
       break;

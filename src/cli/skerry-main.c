@@ -35,6 +35,18 @@ static const SkerrySubcommand commands[] = {
         "Ctrl+C stops the agent."),
     skerry_subcommand_chat },
   { "sessions", N_ ("[NAME]"), N_ ("List the agent’s sessions"), NULL, skerry_subcommand_sessions },
+  { "usage", N_ ("[NAME]"), N_ ("Show what models have cost"),
+    N_ ("Without a NAME it covers all sandboxes; “.” is this folder’s."), skerry_subcommand_usage },
+  { "budget", N_ ("[NAME]"), N_ ("Show or change a daily budget, or add to it for today"),
+    N_ ("A change holds at once, and restarts nothing.\n\n"
+        "  skerry budget shop --dollars 40 --tokens none\n"
+        "  skerry budget shop --add --dollars 5\n"
+        "  skerry budget --all --dollars 100"),
+    skerry_subcommand_budget },
+  { "price", N_ ("[PROVIDER/MODEL]"), N_ ("List or set your own prices for models"),
+    N_ ("Amounts are in US dollars. Those for the cache are that of input unless given.\n\n"
+        "  skerry price ollama/qwen3-coder --input 0 --output 0"),
+    skerry_subcommand_price },
   { "attach", N_ ("[NAME]"), N_ ("Open the agent’s own terminal interface"), NULL, skerry_subcommand_attach, TRUE },
   { "shell", N_ ("[NAME [COMMAND…]]"), N_ ("Open a shell in a sandbox, or run a command there"), NULL,
     skerry_subcommand_shell, TRUE },
@@ -97,7 +109,8 @@ print_help (void)
   skerry_table_print (table);
   puts (_ ("\nA NAME is a sandbox’s name or ID. Left out, or “.”, it is this folder’s sandbox.\n"
            "“skerry COMMAND --help” lists a command’s options; “skerry --version” prints the version.\n\n"
-           "Exit status: 0 done, 1 failed, 2 bad input, 3 not found, 4 conflict, 5 unavailable."));
+           "Exit status: 0 done, 1 failed, 2 bad input, 3 not found, 4 conflict, 5 unavailable,\n"
+           "6 over budget."));
 }
 
 static const SkerrySubcommand *

@@ -32,6 +32,7 @@ _skerry_value() {
     --service) _skerry_words "postgres redis" "$earlier_items" ;;
     --network) _skerry_words "guarded open offline" ;;
     --agent) _skerry_words "opencode-1 opencode-2" ;;
+    --dollars | --tokens | --dollars-per-day | --tokens-per-day) _skerry_words none ;;
     --git-autocrlf) _skerry_words "true false input" ;;
     --profile | -p) _skerry_words "$("$program" profiles --quiet --no-start 2>/dev/null)" ;;
     --project | --share | --share-writable | -C) _skerry_paths -d ;;
@@ -67,7 +68,7 @@ _skerry() {
     _skerry_words "${options//=/}"
   else
     case $command in
-      list | serve | doctor | mcp | profiles | allow) ;;
+      list | price | serve | doctor | mcp | profiles | allow) ;;
       run) if ((n_arguments == 0)); then mapfile -t COMPREPLY < <(compgen -c -- "$current"); else _skerry_paths -f; fi ;;
       jobs)
         if ((n_arguments == 0)); then

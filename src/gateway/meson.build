@@ -8,6 +8,7 @@ sources = files(
   'budget/skerry-midnight.c',
   'budget/skerry-pricing.c',
   'budget/skerry-request-reader.c',
+  'budget/skerry-spending.c',
   'budget/skerry-usage-chunk.c',
   'budget/skerry-usage-file.c',
   'budget/skerry-usage-reader.c',

@@ -411,6 +411,8 @@ submit (SkerrySandboxController *self, const SkerryOperationRequest *request, gb
     }
   if (request->kind == SKERRY_RUN_EDIT && skerry_sandbox_get_guard (self->sandbox) != NULL)
     work->input.hosts_before = skerry_host_rules_dup_allowed (get_rules (self));
+  if (request->kind == SKERRY_RUN_EDIT)
+    work->input.spec->budget = skerry_budget_get_limits (skerry_sandbox_get_budget (self->sandbox));
   skerry_task_queue_push (self->queue, task, start_work);
   cancel_pointless_repair (self);
 }

@@ -389,7 +389,7 @@ skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context)
   self->id = g_strdup (record->id);
   self->context = skerry_sandbox_context_ref (context);
   self->secret_source = skerry_secret_source_new (look_up_secrets, G_OBJECT (context->profiles), record->id);
-  self->budget = skerry_budget_new (context->ledger, record->id, record->id, SKERRY_SANDBOX_LIMITS);
+  self->budget = skerry_budget_new (context->ledger, record->id, record->id, record->spec->budget);
   self->model_report = skerry_model_report_new ();
   self->workspace = skerry_workspace_obtain (record->id);
   g_signal_connect_object (self->workspace, "notify::problem", G_CALLBACK (update), self, G_CONNECT_SWAPPED);

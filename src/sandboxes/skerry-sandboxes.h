@@ -49,7 +49,7 @@ SkerrySandbox *skerry_sandboxes_create_finish (SkerrySandboxes *self, GAsyncResu
 
 /* Makes the containers again from @spec, keeping the ID, the home folder with the chat history, and the services'
  * data; it runs afterwards if it did before. Failing leaves it as it was. New keys or allowed hosts alone
- * replace nothing. */
+ * replace nothing. The budget in @spec is ignored: change it in the sandbox's SkerryBudget. */
 void skerry_sandboxes_edit_async (SkerrySandboxes *self, SkerrySandbox *sandbox, const SkerrySpec *spec,
                                   SkerryKeyStorage key_storage, SkerryProgress *progress, GCancellable *cancellable,
                                   GAsyncReadyCallback callback, gpointer user_data);

@@ -1,4 +1,5 @@
 sources = files(
+  'api/routes/skerry-api-budget.c',
   'api/routes/skerry-api-changes.c',
   'api/routes/skerry-api-chat.c',
   'api/routes/skerry-api-commands.c',

@@ -13,6 +13,7 @@ typedef enum
 {
   OF_SANDBOX,
   OF_GIT,
+  OF_BUDGET,
   OF_PROVIDER, /* The last one named. */
 } Owner;
 
@@ -206,6 +207,9 @@ static const Option options[] = {
   { "git-name", OF_GIT, "userName", set_text, N_ ("NAME"), N_ ("The author of the agent’s commits") },
   { "git-email", OF_GIT, "userEmail", set_text, N_ ("ADDRESS"), N_ ("That author’s email address") },
   { "git-autocrlf", OF_GIT, "autocrlf", set_text, N_ ("VALUE"), N_ ("true, false or input") },
+  { "dollars-per-day", OF_BUDGET, "dollarsPerDay", set_text, N_ ("AMOUNT"),
+    N_ ("Its budget in US dollars, or “none”") },
+  { "tokens-per-day", OF_BUDGET, "tokensPerDay", set_text, N_ ("COUNT"), N_ ("That for models with no known price") },
   { "memory", OF_SANDBOX, "memory", set_text, N_ ("SIZE"), N_ ("The memory limit, such as 8g") },
   { "cpus", OF_SANDBOX, "cpus", set_number, N_ ("COUNT"), N_ ("The limit on CPUs; 0 for all") },
   { "processes", OF_SANDBOX, "processes", set_number, N_ ("COUNT"), N_ ("The limit on processes") },
@@ -223,6 +227,8 @@ option_cb (const char *name, const char *value, gpointer data, GError **error)
 
   if (option->owner == OF_GIT)
     target = ensure_object (target, "gitConfig");
+  else if (option->owner == OF_BUDGET)
+    target = ensure_object (target, "budget");
   else if (option->owner == OF_PROVIDER && providers == NULL)
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("%s must come after a --provider"), name);
   else if (option->owner == OF_PROVIDER)

@@ -4,6 +4,7 @@
 #include "cli/io/skerry-input.h"
 #include "cli/io/skerry-output.h"
 #include "cli/io/skerry-questions.h"
+#include "cli/subcommands/skerry-budget-output.h"
 #include "cli/subcommands/skerry-change-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
 #include "service/socket/skerry-line-framer.h"
@@ -16,6 +17,7 @@ typedef struct
   char *title;
   char *model;
   GString *shown; /* Of this turn's reply. */
+  gboolean waits_for_budget;
   gboolean line_open;
   gboolean taken; /* A core has taken this turn's message, so it must not be sent again. */
 } Chat;
@@ -132,6 +134,53 @@ handle_request (Chat *chat, JsonObject *event)
     post_aside (route, skerry_json_new ("decision", skerry_json_string (decision), NULL));
 }
 
+/* FALSE once the user has answered elsewhere. */
+static gboolean
+is_paused (Chat *chat)
+{
+  SkerryCli aside = { .no_start = TRUE };
+  g_autofree char *route = g_strconcat (chat->route, "/usage", NULL);
+  g_autoptr (JsonNode) reply = skerry_cli_call (&aside, "GET", route, NULL);
+
+  g_clear_pointer (&aside.client, skerry_api_client_free);
+  return skerry_json_get_boolean (skerry_json_as_object (reply), "waiting", FALSE);
+}
+
+static void
+handle_budget (Chat *chat, JsonObject *limit)
+{
+  gboolean of_all = skerry_json_get_boolean (limit, "all", FALSE);
+  g_autofree char *offer = skerry_describe_offer (limit);
+
+  close_line (chat);
+  skerry_print_limit (limit);
+  if (!skerry_input_is_person ())
+    {
+      skerry_print (stderr, _ ("“skerry budget %s --add” adds %s for today.\n"),
+                    of_all ? "--all" : chat->cli->arguments[0], offer);
+      return;
+    }
+
+  /* Translators: keep the two letters. */
+  g_autofree char *question = g_strdup_printf (_ ("Add %s for today and go on? [y]es, [n]o:"), offer);
+  int verdict = -1;
+
+  while (verdict < 0)
+    {
+      g_autofree char *answer = skerry_input_ask (question, chat->cli->cancellable);
+
+      verdict = answer != NULL ? rpmatch (answer) : 0;
+    }
+  if (g_cancellable_is_cancelled (chat->cli->cancellable) || !is_paused (chat))
+    return;
+
+  g_autofree char *route =
+      g_strconcat (verdict == 1 && of_all ? "" : chat->route, verdict == 1 ? "/budget/add" : "/budget/stop", NULL);
+
+  post_aside (route, skerry_json_new (skerry_json_get_string (limit, "unit"),
+                                      verdict == 1 ? json_object_dup_member (limit, "offer") : NULL, NULL));
+}
+
 static void
 event_cb (JsonObject *event, gpointer user_data)
 {
@@ -142,6 +191,8 @@ event_cb (JsonObject *event, gpointer user_data)
     show (chat, skerry_json_get_string (event, "text"));
   else if (g_strcmp0 (type, "request") == 0)
     handle_request (chat, event);
+  else if (g_strcmp0 (type, "budget") == 0)
+    handle_budget (chat, skerry_json_get_object (event, "limit"));
   else if (g_strcmp0 (type, "session") == 0)
     {
       g_free (chat->session);
@@ -155,7 +206,8 @@ static JsonNode *
 resume (Chat *chat, const char *message, GError **error)
 {
   g_autofree char *route = dup_route (chat, "/sessions/", chat->session, "/reply");
-  g_autoptr (JsonNode) reply = skerry_cli_stream (chat->cli, "GET", route, NULL, event_cb, chat, error);
+  JsonObject *body = skerry_json_new ("waitForBudget", skerry_json_boolean (chat->waits_for_budget), NULL);
+  g_autoptr (JsonNode) reply = skerry_cli_stream (chat->cli, "GET", route, body, event_cb, chat, error);
 
   if (reply == NULL)
     return NULL;
@@ -173,7 +225,8 @@ run_turn (Chat *chat, const char *message, GError **error)
   g_autofree char *route = g_strconcat (chat->route, "/chat", NULL);
   g_autoptr (JsonObject) body =
       skerry_json_new ("message", skerry_json_string (message), "sessionId", skerry_json_string (chat->session),
-                       "title", skerry_json_string (chat->title), "model", skerry_json_string (chat->model), NULL);
+                       "title", skerry_json_string (chat->title), "model", skerry_json_string (chat->model),
+                       "waitForBudget", skerry_json_boolean (chat->waits_for_budget), NULL);
   JsonNode *reply = NULL;
 
   chat->taken = FALSE;
@@ -219,7 +272,10 @@ say (Chat *chat, const char *message)
     }
   close_line (chat);
   if (reply != NULL && !chat->cli->json)
-    skerry_print_waiting (skerry_json_as_object (reply), chat->cli->arguments[0]);
+    {
+      skerry_print_waiting (skerry_json_as_object (reply), chat->cli->arguments[0]);
+      skerry_print_limit (skerry_json_get_object (skerry_json_as_object (reply), "limit"));
+    }
   if (!skerry_json_get_boolean (skerry_json_as_object (reply), "synced", TRUE))
     chat->cli->status = SKERRY_EXIT_FAILED;
 
@@ -262,6 +318,7 @@ run_chat (Chat *chat, gboolean latest)
   g_autoptr (GError) error = NULL;
 
   chat->route = route;
+  chat->waits_for_budget |= skerry_input_is_person ();
   if (route == NULL || (latest && !find_latest_session (chat)))
     return;
 
@@ -291,6 +348,7 @@ skerry_subcommand_chat (SkerryCli *cli)
     { "session", 's', 0, G_OPTION_ARG_FILENAME, &chat.session, N_ ("Go on in this session"), N_ ("ID") },
     { "title", 0, 0, G_OPTION_ARG_FILENAME, &chat.title, N_ ("The title of the new session"), N_ ("TEXT") },
     { "model", 'm', 0, G_OPTION_ARG_FILENAME, &chat.model, N_ ("The model of the new session"), N_ ("PROVIDER/MODEL") },
+    { "wait-for-budget", 0, 0, G_OPTION_ARG_NONE, &chat.waits_for_budget, N_ ("At a budget, wait rather than fail") },
     G_OPTION_ENTRY_NULL,
   };
 

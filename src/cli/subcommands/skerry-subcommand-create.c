@@ -317,7 +317,8 @@ list_changes (SkerryCli *cli, JsonObject *spec, SkerrySpecOptions *options, char
 
   remove_earlier_choices (spec, changes, options->fields);
   for (GList *field = given; field != NULL; field = field->next)
-    copy_field (changes, spec, field->data);
+    if (!g_str_equal (field->data, "budget"))
+      copy_field (changes, spec, field->data);
   skerry_spec_options_apply (options, changes);
   return g_steal_pointer (&changes);
 }

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cli/io/skerry-output.h"
+#include "cli/subcommands/skerry-budget-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
 static JsonObject *
@@ -164,6 +165,7 @@ add_settings (SkerryTable *table, JsonObject *spec)
   take_fact (table, _ ("Services"), join (spec, "services", NULL));
   take_fact (table, _ ("Packages"), join (spec, "packages", NULL));
   take_fact (table, _ ("Providers"), join (spec, "providers", NULL));
+  take_fact (table, _ ("Budget"), skerry_describe_budget (skerry_json_get_object (spec, "budget")));
   take_fact (table, _ ("Asks before"), join (spec, "permissions", "ask"));
   take_fact (table, _ ("Denied"), join (spec, "permissions", "deny"));
   take_fact (table, _ ("Hidden files"), join (spec, "hiddenFiles", NULL));

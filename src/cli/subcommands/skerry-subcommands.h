@@ -39,6 +39,11 @@ void skerry_subcommand_run (SkerryCli *cli);
 void skerry_subcommand_allow (SkerryCli *cli);
 void skerry_subcommand_profiles (SkerryCli *cli);
 
+/* skerry-subcommand-budget.c */
+void skerry_subcommand_usage (SkerryCli *cli);
+void skerry_subcommand_budget (SkerryCli *cli);
+void skerry_subcommand_price (SkerryCli *cli);
+
 /* skerry-subcommand-jobs.c */
 void skerry_subcommand_jobs (SkerryCli *cli);
 

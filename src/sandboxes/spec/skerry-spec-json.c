@@ -8,6 +8,7 @@
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
 #include "environment/skerry-catalog.h"
+#include "gateway/budget/skerry-spending.h"
 #include "profiles/skerry-profile-snapshot.h"
 
 /* A number above this is bytes, and one below it GiB. */
@@ -95,6 +96,7 @@ skerry_spec_to_json (const SkerrySpec *spec)
   json_object_set_int_member (object, "memory", (gint64) spec->memory);
   json_object_set_double_member (object, "cpus", spec->cpus);
   json_object_set_int_member (object, "processes", spec->processes);
+  json_object_set_object_member (object, "budget", skerry_limits_to_json (spec->budget));
   return object;
 }
 
@@ -212,6 +214,15 @@ read_limits (JsonObject *object, SkerrySpec *spec, GError **error)
   spec->cpus = skerry_member_get_number (object, "cpus", spec->cpus, error);
 }
 
+static void
+read_budget (JsonObject *object, SkerrySpec *spec, GError **error)
+{
+  JsonObject *budget = skerry_member_get_object (object, "budget", error);
+
+  if (*error == NULL)
+    skerry_limits_read (&spec->budget, budget, error);
+}
+
 SkerrySpec *
 skerry_spec_from_json (JsonObject *object, GError **error)
 {
@@ -241,6 +252,7 @@ skerry_spec_from_json (JsonObject *object, GError **error)
   skerry_member_append_strings (object, "allowedHosts", &spec->allowed_hosts, &first);
   read_choices (object, spec, &first);
   read_limits (object, spec, &first);
+  read_budget (object, spec, &first);
 
   if (first == NULL)
     return g_steal_pointer (&spec);

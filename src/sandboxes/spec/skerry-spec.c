@@ -66,6 +66,7 @@ skerry_spec_new (void)
     .allowed_hosts = g_new0 (char *, 1),
     .memory = DEFAULT_MEMORY,
     .processes = SKERRY_DEFAULT_PROCESSES,
+    .budget = SKERRY_SANDBOX_LIMITS,
   };
   skerry_spec_check_field (self, SKERRY_SPEC_TECHNOLOGIES, NULL);
   skerry_spec_check_field (self, SKERRY_SPEC_PERMISSIONS, NULL);
@@ -262,6 +263,7 @@ skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other)
   set_list (&self->left_out, other->left_out);
   skerry_take_string (&self->repository, g_strdup (other->repository));
   self->git_writable = other->git_writable;
+  self->budget = other->budget;
 }
 
 char *

@@ -2,6 +2,7 @@
 
 #include "agent/skerry-agent-kind.h"
 #include "base/skerry-values.h"
+#include "gateway/budget/skerry-limits.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
 #include "profiles/env/skerry-env-set.h"
@@ -41,6 +42,8 @@ typedef struct
   guint64 memory; /* In bytes. */
   double cpus;    /* 0 for all. */
   guint processes;
+  SkerryLimits
+      budget; /* What it starts with. Its SkerryBudget has the limits in force, and an edit leaves those alone. */
 } SkerrySpec;
 
 /* The code of an error in this domain is the field at fault. */
@@ -104,7 +107,7 @@ SkerryRules *skerry_spec_dup_rules (const SkerrySpec *self);
 /* The paths in the project that it copies, leaves out or shares, so that their size is no question any more. */
 GStrv skerry_spec_dup_settled_paths (const SkerrySpec *self);
 /* Gives @self those fields of @other that only the sync reads: hidden, let_in, copied, left_out, git_writable and
- * repository. An edit needs a new container only if the two differ after that. */
+ * repository; and its budget. An edit needs a new container only if the two differ after that. */
 void skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other);
 
 /* The Dockerfile of its image. It holds nothing personal, so sandboxes with the same recipe share an image. */

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
+#include "service/api/routes/skerry-api-budget.h"
 #include "service/api/routes/skerry-api-profiles.h"
 #include "service/api/routes/skerry-api-routes.h"
 #include "service/api/routes/skerry-api-run.h"
@@ -66,6 +67,17 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/servers/:id/check", SKERRY_API_NEEDS_NOTHING, skerry_api_check_server },
   { "GET", "/survey", SKERRY_API_NEEDS_LIST, skerry_api_survey },
   { "GET", "/service", SKERRY_API_NEEDS_LIST, skerry_api_service },
+
+  { "GET", "/sandboxes/:id/usage", SKERRY_API_NEEDS_SANDBOX, skerry_api_usage },
+  { "POST", "/sandboxes/:id/budget/add", SKERRY_API_NEEDS_SANDBOX, skerry_api_add_to_budget },
+  { "POST", "/sandboxes/:id/budget/stop", SKERRY_API_NEEDS_SANDBOX, skerry_api_stop_at_budget },
+  { "GET", "/usage", SKERRY_API_NEEDS_NOTHING, skerry_api_usage },
+  { "PATCH", "/budget", SKERRY_API_NEEDS_NOTHING, skerry_api_edit_total_budget },
+  { "POST", "/budget/add", SKERRY_API_NEEDS_NOTHING, skerry_api_add_to_budget },
+  { "POST", "/budget/stop", SKERRY_API_NEEDS_NOTHING, skerry_api_stop_at_budget },
+  { "GET", "/prices", SKERRY_API_NEEDS_NOTHING, skerry_api_list_prices },
+  { "PUT", "/prices", SKERRY_API_NEEDS_NOTHING, skerry_api_put_price },
+  { "DELETE", "/prices", SKERRY_API_NEEDS_NOTHING, skerry_api_delete_price },
 
   { "GET", "/profiles", SKERRY_API_NEEDS_NOTHING, skerry_api_list_profiles },
   { "POST", "/profiles", SKERRY_API_NEEDS_NOTHING, skerry_api_add_profile },

@@ -6,6 +6,7 @@
 
 #include "agent/skerry-agent-turn.h"
 #include "base/skerry-json.h"
+#include "service/api/routes/skerry-api-budget.h"
 #include "service/api/routes/skerry-api-sessions.h"
 
 /* A turn that a request waits for. It lives as long as the request. */
@@ -15,7 +16,8 @@ typedef struct
   SkerryChatSession *session;
   GHashTable *announced; /* The IDs of the agent's requests that the client has heard of. */
   gboolean exporting;
-  JsonObject *reply; /* While the changes are brought out. */
+  gboolean is_paused; /* At a budget. */
+  JsonObject *reply;  /* While the changes are brought out. */
 } Turn;
 
 static void
@@ -68,6 +70,16 @@ describe_questions (const SkerryChatRequest *asked)
   return skerry_json_array (questions);
 }
 
+/* What the user can answer in the window must not delay the handover to the window. */
+static void
+update_stake (SkerryApiRequest *request)
+{
+  Turn *turn = get_turn (request);
+  gboolean asks = g_hash_table_size (turn->announced) > 0 || turn->is_paused;
+
+  skerry_api_request_set_stake (request, asks ? SKERRY_API_STAKE_NONE : SKERRY_API_STAKE_ANSWER);
+}
+
 static void
 announce_requests (SkerryApiRequest *request)
 {
@@ -97,9 +109,54 @@ announce_requests (SkerryApiRequest *request)
 
   g_hash_table_unref (turn->announced);
   turn->announced = announced;
-  /* The user can answer this in the window, so it must not delay the handover to the window. */
-  skerry_api_request_set_stake (request,
-                                g_hash_table_size (announced) > 0 ? SKERRY_API_STAKE_NONE : SKERRY_API_STAKE_ANSWER);
+  update_stake (request);
+}
+
+static gboolean
+waits_for_budget (SkerryApiRequest *request)
+{
+  gboolean waits = FALSE;
+
+  return skerry_api_request_read_boolean (request, "waitForBudget", &waits) && waits;
+}
+
+/* Nobody may be there to add to the budget, so a client waits for that only if it asked to. */
+static void
+budget_changed_cb (SkerryApiRequest *request)
+{
+  Turn *turn = get_turn (request);
+  gboolean was_paused = turn->is_paused;
+  SkerryGauge gauge;
+
+  if (skerry_api_request_is_answered (request))
+    return;
+
+  /* The requests that are held may be those of another session, with a model that counts towards another limit. */
+  turn->is_paused = skerry_budget_get_waiting (skerry_sandbox_get_budget (request->sandbox)) &&
+                    skerry_chat_session_get_in_turn (turn->session) &&
+                    skerry_api_find_reached (request, skerry_chat_session_get_model (turn->session), &gauge);
+  update_stake (request);
+  if (!turn->is_paused || was_paused)
+    return;
+
+  if (waits_for_budget (request))
+    skerry_api_request_emit (request,
+                             skerry_json_new ("type", skerry_json_string ("budget"), "limit",
+                                              skerry_json_object (skerry_api_describe_gauge (request, &gauge)), NULL));
+  else
+    skerry_api_refuse_for_budget (request, &gauge, skerry_chat_session_get_id (turn->session));
+}
+
+/* Returns whether it has replied that a prompt for @model would be held. */
+static gboolean
+refuse_if_spent (SkerryApiRequest *request, const char *model)
+{
+  SkerryGauge gauge;
+
+  if (!skerry_api_find_reached (request, model, &gauge))
+    return FALSE;
+  skerry_api_refuse_for_budget (request, &gauge, NULL);
+  return TRUE;
 }
 
 static void
@@ -128,14 +185,21 @@ follow_turn (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *s
   g_signal_connect_object (request->sandbox, "notify", G_CALLBACK (sandbox_changed_cb), request, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_agent_get_state (agent), "changed", G_CALLBACK (announce_requests), request,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_sandbox_get_budget (request->sandbox), "changed", G_CALLBACK (budget_changed_cb),
+                           request, G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "changed", G_CALLBACK (budget_changed_cb), request, G_CONNECT_SWAPPED);
   announce_requests (request);
+  budget_changed_cb (request);
 }
 
 static void
 send_reply (SkerryApiRequest *request, const GError *stuck)
 {
   JsonObject *reply = g_steal_pointer (&get_turn (request)->reply);
+  SkerryGauge nearest = skerry_budget_get_nearest (skerry_sandbox_get_budget (request->sandbox));
 
+  if (skerry_gauge_get_state (&nearest) != SKERRY_BUDGET_NORMAL)
+    json_object_set_object_member (reply, "limit", skerry_api_describe_gauge (request, &nearest));
   skerry_api_describe_waiting (reply, skerry_sandbox_get_workspace (request->sandbox));
   if (stuck != NULL)
     json_object_set_string_member (reply, "problem", stuck->message);
@@ -183,19 +247,43 @@ chatted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   g_autofree char *text = skerry_agent_chat_finish (SKERRY_AGENT (source), result, &error);
 
-  if (text == NULL)
-    skerry_api_request_fail (request, error);
-  else
+  if (text != NULL)
     reply_with_text (request, text, NULL);
+  else if (!skerry_api_request_is_answered (request) &&
+           !refuse_if_spent (request, skerry_chat_session_get_model (get_turn (request)->session)))
+    skerry_api_request_fail (request, error);
 }
 
 static void
 send_message (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
 {
+  if (!waits_for_budget (request) && refuse_if_spent (request, skerry_chat_session_get_model (session)))
+    return;
+
   follow_turn (request, agent, session);
   skerry_agent_chat_async (agent, session, skerry_json_get_string (request->body, "message"),
                            request->streams ? delta_cb : NULL, request->cancellable, chatted_cb,
                            g_object_ref (request));
+}
+
+/* Before the session is made, so that a script that tries again and again leaves no empty ones. */
+static gboolean
+refuse_new_session (SkerryApiRequest *request)
+{
+  SkerryChatCatalog *catalog =
+      skerry_chat_state_get_catalog (skerry_agent_get_state (skerry_sandbox_get_agent (request->sandbox)));
+  const char *provider = NULL;
+  const char *name = NULL;
+
+  if (!skerry_api_request_read_string (request, "provider", &provider) ||
+      !skerry_api_request_read_string (request, "model", &name))
+    return TRUE;
+  if (catalog == NULL || (provider == NULL && name == NULL))
+    return refuse_if_spent (request, NULL);
+
+  const SkerryChatModel *model = skerry_chat_catalog_resolve_model (catalog, provider, name, NULL);
+
+  return model != NULL && refuse_if_spent (request, model->id);
 }
 
 void
@@ -203,14 +291,16 @@ skerry_api_chat (SkerryApiRequest *request)
 {
   const char *message = NULL;
   const char *session_id = NULL;
+  gboolean waits = FALSE;
 
   if (!skerry_api_request_require_string (request, "message", &message) ||
-      !skerry_api_request_read_string (request, "sessionId", &session_id))
+      !skerry_api_request_read_string (request, "sessionId", &session_id) ||
+      !skerry_api_request_read_boolean (request, "waitForBudget", &waits))
     return;
 
   if (session_id != NULL)
     skerry_api_with_session (request, send_message);
-  else
+  else if (waits || !refuse_new_session (request))
     skerry_api_with_new_session (request, send_message);
 }
 
@@ -255,10 +345,11 @@ last_turn_exported_cb (GObject *source, GAsyncResult *result, gpointer user_data
 
   if (messages == NULL)
     skerry_api_request_fail (request, error);
-  else if (notice != NULL && !notice->retrying)
-    skerry_api_request_refuse (request, SKERRY_API_FAILED, "%s", notice->text);
-  else
+  else if (notice == NULL || notice->retrying)
     reply_with_text (request, text->str, prompt->str);
+  else if (!skerry_api_request_is_answered (request) &&
+           !refuse_if_spent (request, skerry_chat_session_get_model (get_turn (request)->session)))
+    skerry_api_request_refuse (request, SKERRY_API_FAILED, "%s", notice->text);
 }
 
 static void

@@ -5,6 +5,8 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
+#include "base/skerry-members.h"
+#include "gateway/budget/skerry-spending.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 
 static void
@@ -175,13 +177,28 @@ edit_spec (SkerrySandbox *sandbox, JsonObject *changes, GError **error)
   return spec;
 }
 
+/* Only the limits that the request gives change, so another client's change of the other is kept. */
+static gboolean
+apply_budget (SkerryApiRequest *request, GError **error)
+{
+  SkerryBudget *budget = skerry_sandbox_get_budget (request->sandbox);
+  SkerryLimits limits = skerry_budget_get_limits (budget);
+  JsonObject *given = skerry_member_get_object (request->body, "budget", error);
+
+  if (*error != NULL || !skerry_limits_read (&limits, given, error))
+    return FALSE;
+  if (given != NULL)
+    skerry_budget_set_limits (budget, limits);
+  return TRUE;
+}
+
 static void
 edited_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryApiRequest) request = user_data;
   g_autoptr (GError) error = NULL;
 
-  if (skerry_sandboxes_finish (SKERRY_SANDBOXES (source), result, &error))
+  if (skerry_sandboxes_finish (SKERRY_SANDBOXES (source), result, &error) && apply_budget (request, &error))
     skerry_api_request_reply (request, SKERRY_API_OK, describe_ids (request->sandbox));
   else
     skerry_api_request_fail (request, error);
@@ -195,6 +212,16 @@ skerry_api_edit (SkerryApiRequest *request)
 
   if (!take_options (request, &key_storage))
     return;
+
+  /* A budget alone needs no engine, and waits for no other operation. */
+  if (json_object_get_size (request->body) == 1 && json_object_has_member (request->body, "budget"))
+    {
+      if (apply_budget (request, &error))
+        skerry_api_request_reply (request, SKERRY_API_OK, describe_ids (request->sandbox));
+      else
+        skerry_api_request_fail (request, error);
+      return;
+    }
 
   /* Another edit is under way. Applying these changes to the old spec would undo it. */
   if (skerry_sandbox_get_operation (request->sandbox) == SKERRY_OPERATION_EDIT)

@@ -107,6 +107,9 @@ skerry_api_describe_spec (SkerrySandbox *sandbox)
 
   if (hosts != NULL)
     json_object_set_member (spec, "allowedHosts", skerry_json_strv ((const char *const *) hosts));
+  json_object_set_object_member (spec, "budget",
+                                 skerry_limits_to_json (
+                                     skerry_budget_get_limits (skerry_sandbox_get_budget (sandbox))));
   return spec;
 }
 
