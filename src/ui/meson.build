@@ -2,6 +2,7 @@ ui_sources = []
 ui_resources = []
 subdir('compat')
 subdir('common')
+subdir('budget')
 subdir('chat')
 subdir('changes')
 subdir('network')

@@ -27,3 +27,9 @@ skerry_get_jobs (void)
 {
   return skerry_service_get_jobs (skerry_service_get_default ());
 }
+
+static inline SkerryLedger *
+skerry_get_ledger (void)
+{
+  return skerry_service_get_ledger (skerry_service_get_default ());
+}

@@ -1,6 +1,8 @@
 #include "ui/detail/skerry-detail.h"
 
 #include "service/skerry-service.h"
+#include "ui/budget/skerry-budget-badge.h"
+#include "ui/budget/skerry-budget-banner.h"
 #include "ui/changes/skerry-changes-view.h"
 #include "ui/changes/skerry-journal-watcher.h"
 #include "ui/chat/skerry-chat-view.h"
@@ -245,6 +247,8 @@ skerry_detail_class_init (SkerryDetailClass *klass)
 
   g_type_ensure (SKERRY_TYPE_LAZY_TAB);
   g_type_ensure (SKERRY_TYPE_INFO);
+  g_type_ensure (SKERRY_TYPE_BUDGET_BADGE);
+  g_type_ensure (SKERRY_TYPE_BUDGET_BANNER);
   g_type_ensure (SKERRY_TYPE_HOST_BANNER);
   g_type_ensure (SKERRY_TYPE_CHANGES_VIEW);
   g_type_ensure (SKERRY_TYPE_NETWORK_VIEW);

@@ -6,6 +6,7 @@
 #include "service/proxy/skerry-previews.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
+#include "ui/budget/skerry-budget-group.h"
 #include "ui/common/rows/skerry-field-row.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/text/skerry-code-view.h"
@@ -22,6 +23,7 @@ struct _SkerryInfo
   SkerryResourceGraphs *usage;
   GtkWidget *previews_group;
   GtkListBox *previews_list;
+  SkerryBudgetGroup *budget_group;
   SkerryFieldRow *disk;
   SkerryHiddenGroup *hidden_group;
   GtkWidget *technology_group;
@@ -182,6 +184,7 @@ update (SkerryInfo *self)
   show_file (self->dockerfile_row, self->dockerfile_view, dockerfile);
   show_file (self->compose_row, self->compose_view, compose);
   gtk_widget_set_visible (self->technology_group, ours);
+  gtk_widget_set_visible (GTK_WIDGET (self->budget_group), ours);
   gtk_widget_set_visible (self->usage_group, running);
   gtk_widget_set_visible (GTK_WIDGET (self->hidden_group), ours && skerry_sandbox_has_copy (self->sandbox));
   measure (self);
@@ -227,6 +230,8 @@ skerry_info_set_property (GObject *object, guint id, const GValue *value, GParam
   g_set_object (&self->sandbox, g_value_get_object (value));
   g_signal_group_set_target (self->sandbox_signals, self->sandbox);
   skerry_resource_graphs_set_sandbox (self->usage, self->sandbox);
+  skerry_budget_group_set_budget (self->budget_group,
+                                  self->sandbox != NULL ? skerry_sandbox_get_budget (self->sandbox) : NULL);
   skerry_hidden_group_set_sandbox (self->hidden_group, self->sandbox);
   stop_measuring (self);
   start_over (self);
@@ -253,6 +258,7 @@ skerry_info_class_init (SkerryInfoClass *klass)
   g_object_class_install_property (object_class, 1,
                                    g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX, G_PARAM_WRITABLE));
 
+  g_type_ensure (SKERRY_TYPE_BUDGET_GROUP);
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_HIDDEN_GROUP);
   g_type_ensure (SKERRY_TYPE_RESOURCE_GRAPHS);
@@ -261,6 +267,7 @@ skerry_info_class_init (SkerryInfoClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, previews_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, previews_list);
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, budget_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, disk);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, hidden_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, technology_group);

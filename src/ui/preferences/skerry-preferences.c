@@ -2,6 +2,8 @@
 
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
+#include "ui/budget/skerry-budget-group.h"
+#include "ui/budget/skerry-prices-group.h"
 #include "ui/common/rows/skerry-field-row.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -165,6 +167,8 @@ skerry_preferences_class_init (SkerryPreferencesClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = skerry_preferences_dispose;
 
+  g_type_ensure (SKERRY_TYPE_BUDGET_GROUP);
+  g_type_ensure (SKERRY_TYPE_PRICES_GROUP);
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_SAVED_KEYS);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-preferences.ui");

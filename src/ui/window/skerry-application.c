@@ -3,6 +3,7 @@
 #include "ui/window/skerry-application.h"
 
 #include "service/api/skerry-api.h"
+#include "ui/budget/skerry-budget-notifier.h"
 #include "ui/changes/skerry-checkpoint-notifier.h"
 #include "ui/chat/skerry-chat-notifier.h"
 #include "ui/common/focus/skerry-pointer-guard.h"
@@ -201,6 +202,7 @@ open_window (SkerryApplication *self)
   self->window = g_object_new (SKERRY_TYPE_WINDOW, "application", self, NULL);
   g_ptr_array_add (self->notifiers, skerry_chat_notifier_new (G_APPLICATION (self), sandboxes));
   g_ptr_array_add (self->notifiers, skerry_host_notifier_new (G_APPLICATION (self), sandboxes));
+  g_ptr_array_add (self->notifiers, skerry_budget_notifier_new (G_APPLICATION (self), sandboxes));
   g_ptr_array_add (self->notifiers, skerry_waiting_notifier_new (self->window));
   skerry_notify_of_failed_checkpoints (G_APPLICATION (self),
                                        skerry_service_get_changes (skerry_service_get_default ()));

@@ -1,5 +1,6 @@
 #include "ui/window/skerry-page-list.h"
 
+#include "ui/budget/skerry-usage-page.h"
 #include "ui/changes/skerry-journal-watcher.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-sandbox-text.h"
@@ -22,6 +23,7 @@ static const struct
   { "jobs", N_ ("Jobs"), "system-run-symbolic", skerry_jobs_page_get_type },
   { "servers", N_ ("Servers"), "network-server-symbolic", skerry_servers_page_get_type },
   { "history", N_ ("History"), "document-open-recent-symbolic", skerry_history_page_get_type },
+  { "usage", N_ ("Usage"), "skerry-usage-symbolic", skerry_usage_page_get_type },
 };
 
 struct _SkerryPageList

@@ -21,6 +21,7 @@ static const Shortcut general[] = {
   { N_ ("Jobs"), "<Control>2", "app.show-page::jobs" },
   { N_ ("Servers"), "<Control>3", "app.show-page::servers" },
   { N_ ("History"), "<Control>4", "app.show-page::history" },
+  { N_ ("Usage"), "<Control>5", "app.show-page::usage" },
   { N_ ("Preferences"), "<Control>comma", "app.preferences" },
   { N_ ("Keyboard Shortcuts"), "<Control>question", "app.shortcuts" },
   { N_ ("Close Window"), "<Control>w", "window.close" },

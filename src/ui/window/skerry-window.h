@@ -4,13 +4,13 @@
 
 #include <adwaita.h>
 
-/* The sidebar, and beside it the home page, a wizard, a sandbox, or the profiles, jobs, servers or history. */
+/* The sidebar, and beside it the home page, a wizard, a sandbox, or a page such as the profiles. */
 #define SKERRY_TYPE_WINDOW (skerry_window_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryWindow, skerry_window, SKERRY, WINDOW, AdwApplicationWindow)
 
 /* An empty @tab keeps the present one. */
 void skerry_window_show_sandbox (SkerryWindow *self, SkerrySandbox *sandbox, const char *tab);
-/* "profiles", "jobs", "servers" or "history" */
+/* "profiles", "jobs", "servers", "history" or "usage" */
 void skerry_window_show_page (SkerryWindow *self, const char *name);
 /* Shows the changes in the journal @id: on its sandbox's tab, or else on the History page. */
 void skerry_window_show_changes (SkerryWindow *self, const char *id);

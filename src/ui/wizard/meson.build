@@ -1,6 +1,7 @@
 ui_sources += files(
   'sections/skerry-account-card.c',
   'sections/skerry-accounts-section.c',
+  'sections/skerry-budget-section.c',
   'sections/skerry-folders-section.c',
   'sections/skerry-git-section.c',
   'sections/skerry-hidden-section.c',

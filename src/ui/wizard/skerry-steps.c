@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/wizard/sections/skerry-accounts-section.h"
+#include "ui/wizard/sections/skerry-budget-section.h"
 #include "ui/wizard/sections/skerry-env-set-section.h"
 #include "ui/wizard/sections/skerry-folders-section.h"
 #include "ui/wizard/sections/skerry-git-section.h"
@@ -31,7 +32,8 @@ static const struct
   { 2, skerry_permissions_section_get_type }, { 2, skerry_hidden_section_get_type },
   { 2, skerry_folders_section_get_type },     { 2, skerry_network_section_get_type },
   { 2, skerry_git_section_get_type },         { 2, skerry_limits_section_get_type },
-  { 2, skerry_env_set_section_get_type },     { 3, skerry_review_section_get_type },
+  { 2, skerry_env_set_section_get_type },     { 3, skerry_budget_section_get_type },
+  { 3, skerry_review_section_get_type },
 };
 
 #define N_SECTIONS G_N_ELEMENTS (layout)

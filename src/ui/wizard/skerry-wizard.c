@@ -6,6 +6,7 @@
 
 #include "ui/common/focus/skerry-focus.h"
 #include "ui/compat/skerry-banner.h"
+#include "ui/wizard/sections/skerry-budget-section.h"
 #include "ui/wizard/sections/skerry-project-section.h"
 #include "ui/wizard/sections/skerry-review-section.h"
 #include "ui/wizard/skerry-build-page.h"
@@ -133,6 +134,7 @@ built_cb (SkerryWizard *self, SkerrySandbox *sandbox)
 {
   if (self->sandbox == NULL)
     skerry_starting_spec_remember (self->spec);
+  skerry_budget_section_apply (skerry_steps_get_section (self->steps, SKERRY_TYPE_BUDGET_SECTION));
   g_signal_emit (self, finished_signal, 0, sandbox);
 }
 

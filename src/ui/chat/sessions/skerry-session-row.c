@@ -4,6 +4,10 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-amounts.h"
+#include "gateway/providers/skerry-model-catalog.h"
+#include "ui/common/skerry-core.h"
+
 struct _SkerrySessionRow
 {
   GtkListBoxRow parent_instance;
@@ -16,21 +20,42 @@ struct _SkerrySessionRow
 
 G_DEFINE_FINAL_TYPE (SkerrySessionRow, skerry_session_row, GTK_TYPE_LIST_BOX_ROW)
 
-char *
-skerry_describe_usage (SkerryChatUsage usage)
+/* @reference is "provider/model", or NULL. */
+static gboolean
+has_price (const char *reference)
 {
-  gulong tokens = (gulong) usage.tokens;
-  int decimals = usage.cost > 0 && usage.cost < 0.01 ? 4 : 2;
+  g_auto (GStrv) ids = g_strsplit (reference ?: "", "/", 2);
 
-  /* Translators: the cost is in US dollars. */
-  return g_strdup_printf (ngettext ("%'lu token · $%.*f", "%'lu tokens · $%.*f", tokens), tokens, decimals, usage.cost);
+  if (g_strv_length (ids) != 2)
+    return FALSE;
+
+  g_autoptr (SkerryAccount) account = skerry_account_new (ids[0]);
+  SkerryModelInfo info;
+
+  return skerry_ledger_find_price (skerry_get_ledger (), ids[0], ids[1]) != NULL ||
+         (skerry_model_catalog_lookup (account, ids[1], NULL, &info) && info.n_prices > 0);
+}
+
+char *
+skerry_describe_usage (SkerryChatUsage usage, const char *model)
+{
+  g_autofree char *tokens = skerry_format_amount (usage.tokens, SKERRY_UNIT_TOKENS);
+
+  /* An agent reports a cost of zero when it has no price, and it does not know the user's own. */
+  if (usage.cost == 0 && (usage.tokens == 0 || has_price (model)))
+    return g_steal_pointer (&tokens);
+
+  g_autofree char *cost = usage.cost > 0 ? skerry_format_dollars (usage.cost) : g_strdup (_ ("cost unknown"));
+
+  return g_strjoin (" · ", tokens, cost, NULL);
 }
 
 void
 skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state)
 {
   const char *title = skerry_chat_session_get_title (self->session);
-  g_autofree char *usage = skerry_describe_usage (skerry_chat_state_get_usage (state, self->session));
+  g_autofree char *usage = skerry_describe_usage (skerry_chat_state_get_usage (state, self->session),
+                                                  skerry_chat_session_get_model (self->session));
   const char *subtitle = usage;
   const char *style = "dim-label";
 

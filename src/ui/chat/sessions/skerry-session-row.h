@@ -11,4 +11,4 @@ SkerryChatSession *skerry_session_row_get_session (SkerrySessionRow *self);
 void skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state);
 
 /* Such as "1,200 tokens · $0.03". */
-char *skerry_describe_usage (SkerryChatUsage usage);
+char *skerry_describe_usage (SkerryChatUsage usage, const char *model);

@@ -63,7 +63,8 @@ static void
 show_usage (GtkLabel *label, SkerryChatState *state, SkerryChatSession *session)
 {
   g_autofree char *text =
-      skerry_describe_usage (state ? skerry_chat_state_get_usage (state, session) : (SkerryChatUsage){ 0 });
+      skerry_describe_usage (state ? skerry_chat_state_get_usage (state, session) : (SkerryChatUsage){ 0 },
+                             session ? skerry_chat_session_get_model (session) : NULL);
 
   show_value (label, text);
 }

@@ -85,3 +85,12 @@ skerry_form_finish (gpointer self, const GError *error, gpointer row)
       skerry_field_focus_error (self);
     }
 }
+
+void
+skerry_form_reject (gpointer self)
+{
+  SkerryFormPrivate *priv = skerry_form_get_instance_private (self);
+
+  priv->submitting = FALSE;
+  skerry_field_focus_error (self);
+}

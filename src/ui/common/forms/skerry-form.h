@@ -10,7 +10,7 @@ struct _SkerryFormClass
 {
   AdwPreferencesPageClass parent_class;
 
-  /* Ends, now or later, in skerry_form_finish(). */
+  /* Ends, now or later, in skerry_form_finish() or skerry_form_reject(). */
   void (*submit) (SkerryForm *self);
 };
 
@@ -18,3 +18,5 @@ struct _SkerryFormClass
 void skerry_form_present (gpointer self, GtkWidget *parent, const char *title, const char *accept_label);
 /* Closes the dialog if @error is NULL. Else shows it under @row, or in an alert if that is NULL. */
 void skerry_form_finish (gpointer self, const GError *error, gpointer row);
+/* Keeps the dialog open, for fields that show their own errors. */
+void skerry_form_reject (gpointer self);
