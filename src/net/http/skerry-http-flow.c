@@ -41,7 +41,7 @@ void
 skerry_http_flow_send_gathered (SkerryHttpFlow *self, SkerryBufferedStream *to, GByteArray *gathered)
 {
   if (gathered->len > 0)
-    send_framed (self, to, gathered->data, gathered->len, self->body.state == SKERRY_HTTP_BODY_DONE);
+    send_framed (self, to, gathered->data, gathered->len, FALSE);
 }
 
 gboolean

@@ -22,7 +22,7 @@ typedef struct
 
 /* Passes on what there is and fits. A body that is cut short becomes invalid. Whether anything happened. */
 gboolean skerry_http_flow_move (SkerryHttpFlow *self, SkerryBufferedStream *from, SkerryBufferedStream *to);
-/* Sends content that was gathered, and has been masked already. */
+/* Sends the start of the content, which was gathered and has been masked already. */
 void skerry_http_flow_send_gathered (SkerryHttpFlow *self, SkerryBufferedStream *to, GByteArray *gathered);
 
 /* Removes the fields that concern only the connection that @head came on. Upgrade stays if it is for a WebSocket. */

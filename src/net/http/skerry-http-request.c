@@ -6,6 +6,10 @@
 
 /* Not every server takes a request in chunks, so a masked body is sent whole unless it grows past this. */
 #define MAX_GATHERED ((gsize) 1024 * 1024)
+/* Fresh pages cost more than all else that is done to a body, so one buffer up to this size is kept for the next, and a
+ * whole body goes to the server's own buffer a piece at a time. */
+#define MAX_SPARE ((gsize) 2 * 1024 * 1024)
+#define PIECE_SIZE ((gsize) 64 * 1024)
 
 typedef enum
 {
@@ -33,6 +37,8 @@ struct _SkerryHttpRequest
   SkerryBufferedStream *client;
   SkerryBufferedStream *server;
   SkerryHttpFlow upload;
+  GByteArray *whole_body; /* What was gathered, until all of it has been sent. */
+  gsize whole_body_sent;
   SkerryHttpFlow download;
   gsize searched;
   char *silence;
@@ -53,7 +59,24 @@ struct _SkerryHttpRequest
   gboolean is_held;
 };
 
+static GByteArray *spare_buffer;
+
 G_DEFINE_FINAL_TYPE (SkerryHttpRequest, skerry_http_request, G_TYPE_OBJECT)
+
+static GByteArray *
+obtain_buffer (void)
+{
+  return g_steal_pointer (&spare_buffer) ?: g_byte_array_new ();
+}
+
+static void
+release_buffer (GByteArray *buffer)
+{
+  if (spare_buffer == NULL && buffer->len <= MAX_SPARE)
+    spare_buffer = g_byte_array_set_size (buffer, 0);
+  else
+    g_byte_array_unref (buffer);
+}
 
 static void
 skerry_http_request_finalize (GObject *object)
@@ -66,6 +89,7 @@ skerry_http_request_finalize (GObject *object)
   g_clear_pointer (&self->download.mask, skerry_masker_free);
   g_clear_pointer (&self->upload.json_mask, skerry_json_masker_free);
   g_clear_pointer (&self->upload.gathered, g_byte_array_unref);
+  g_clear_pointer (&self->whole_body, g_byte_array_unref);
   g_clear_pointer (&self->identity, skerry_tls_identity_unref);
   g_object_unref (self->cancellable);
   g_clear_object (&self->host);
@@ -311,7 +335,26 @@ end_gathering (SkerryHttpRequest *self)
   else
     skerry_http_head_remove (self->head, "Content-Length");
   send_request_head (self);
-  skerry_http_flow_send_gathered (&self->upload, self->server, gathered);
+  if (is_whole)
+    self->whole_body = g_steal_pointer (&gathered);
+  else
+    skerry_http_flow_send_gathered (&self->upload, self->server, gathered);
+}
+
+static gboolean
+send_piece (SkerryHttpRequest *self)
+{
+  if (self->whole_body == NULL || self->server->output.length >= PIECE_SIZE)
+    return FALSE;
+
+  gsize length = MIN (self->whole_body->len - self->whole_body_sent, PIECE_SIZE);
+
+  if (length > 0)
+    skerry_buffer_append (&self->server->output, self->whole_body->data + self->whole_body_sent, length);
+  self->whole_body_sent += length;
+  if (self->whole_body_sent == self->whole_body->len)
+    g_clear_pointer (&self->whole_body, release_buffer);
+  return TRUE;
 }
 
 void
@@ -439,7 +482,7 @@ skerry_http_request_mask_body (SkerryHttpRequest *self, SkerrySecrets *secrets, 
   if (skerry_secrets_is_empty (secrets) || self->upload.body.state == SKERRY_HTTP_BODY_DONE)
     return;
   self->upload.json_mask = skerry_json_masker_new (secrets, rule);
-  self->upload.gathered = g_byte_array_new ();
+  self->upload.gathered = obtain_buffer ();
 }
 
 void
@@ -448,7 +491,7 @@ skerry_http_request_gather (SkerryHttpRequest *self)
   if (self->phase != DECIDING)
     return;
   if (self->upload.gathered == NULL)
-    self->upload.gathered = g_byte_array_new ();
+    self->upload.gathered = obtain_buffer ();
   if (skerry_http_head_lists (self->head, "Expect", "100-continue"))
     send_continue (self);
   skerry_http_head_remove (self->head, "Expect");
@@ -473,8 +516,9 @@ move_gathering (SkerryHttpRequest *self)
 gboolean
 skerry_http_request_was_sent (SkerryHttpRequest *self)
 {
-  return self->server != NULL && self->upload.gathered == NULL && self->upload.body.state == SKERRY_HTTP_BODY_DONE &&
-         self->server->output.length == 0 && !self->server->output_ended;
+  return self->server != NULL && self->upload.gathered == NULL && self->whole_body == NULL &&
+         self->upload.body.state == SKERRY_HTTP_BODY_DONE && self->server->output.length == 0 &&
+         !self->server->output_ended;
 }
 
 gboolean
@@ -628,6 +672,7 @@ move_exchange (SkerryHttpRequest *self)
   gboolean moved = skerry_http_flow_move (&self->upload, self->client, self->server);
 
   end_gathering (self);
+  moved |= send_piece (self);
   moved |= move_server (self);
   if (self->phase == AWAITING_RESPONSE && may_pass (self))
     moved |= read_response (self);
