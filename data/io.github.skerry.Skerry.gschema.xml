@@ -17,6 +17,11 @@
       <summary>Terminal</summary>
       <description>The terminal’s command, such as “kitty” or “konsole -e”. Empty finds one.</description>
     </key>
+    <key name="update-prices" type="b">
+      <default>true</default>
+      <summary>Whether models’ prices are kept up to date</summary>
+      <description>On a day when a model is used, Skerry downloads the catalogue from models.dev once.</description>
+    </key>
     <key name="window-size" type="(ii)">
       <default>(1280, 800)</default>
       <summary>Window size</summary>

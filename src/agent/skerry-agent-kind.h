@@ -32,10 +32,11 @@ typedef struct
 /* What a sandbox wants of its agent. */
 typedef struct
 {
-  const char *password;    /* For an agent that runs a server to require of its clients. */
-  GPtrArray *accounts;     /* SkerryAccount, reached through the gateway. The first has the default model. */
-  GHashTable *permissions; /* A value for every permission's ID. */
-  gboolean trust_project;  /* Whether the project's own configuration of the agent applies. */
+  const char *password;     /* For an agent that runs a server to require of its clients. */
+  GPtrArray *accounts;      /* SkerryAccount, reached through the gateway. The first has the default model. */
+  GPtrArray *served_models; /* For skerry_model_get_limits(). May be NULL. */
+  GHashTable *permissions;  /* A value for every permission's ID. */
+  gboolean trust_project;   /* Whether the project's own configuration of the agent applies. */
   const char *instructions_path;
   const char *setup_path; /* Where the copy of the user's own agents, commands and skills is, or NULL. */
 } SkerryAgentConfig;

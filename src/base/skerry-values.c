@@ -7,6 +7,18 @@
 #include "base/skerry-error.h"
 
 #define MAX_IMAGE_NAME_LENGTH 256
+#define MAX_WRAPPED_LENGTH 8192
+/* The smallest limit in MiB is more GiB than anybody means to give. */
+#define SMALLEST_MIB_COUNT 256
+#define LARGEST_MIB_COUNT 1048576
+
+guint64
+skerry_memory_from_number (double number)
+{
+  double unit = number < SMALLEST_MIB_COUNT ? 1 << 30 : number <= LARGEST_MIB_COUNT ? 1 << 20 : 1;
+
+  return (guint64) CLAMP (number * unit, 0, (double) (G_GUINT64_CONSTANT (1) << 62));
+}
 
 gboolean
 skerry_parse_memory (const char *text, guint64 *bytes, GError **error)
@@ -14,7 +26,7 @@ skerry_parse_memory (const char *text, guint64 *bytes, GError **error)
   static const char units[] = "kmgt";
   /* After a comma, three digits could as well be thousands. */
   g_autoptr (GRegex) regex =
-      g_regex_new ("^\\s*([0-9]{1,9}(?:\\.[0-9]+|,[0-9]{1,2})?)\\s*(?:([kmgt])i?b?)?\\s*$", G_REGEX_CASELESS, 0, NULL);
+      g_regex_new ("^\\s*([0-9]{1,15}(?:\\.[0-9]+|,[0-9]{1,2})?)\\s*(?:([kmgt])i?b?)?\\s*$", G_REGEX_CASELESS, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
 
   if (!g_regex_match (regex, text, 0, &match))
@@ -23,11 +35,61 @@ skerry_parse_memory (const char *text, guint64 *bytes, GError **error)
 
   g_autofree char *number = g_strdelimit (g_match_info_fetch (match, 1), ",", '.');
   g_autofree char *unit = g_match_info_fetch (match, 2);
-  const char *position = strchr (units, unit != NULL && *unit != '\0' ? g_ascii_tolower (*unit) : 'g');
-  double amount = g_ascii_strtod (number, NULL) * (double) (G_GUINT64_CONSTANT (1024) << (10 * (position - units)));
+  double amount = g_ascii_strtod (number, NULL);
 
-  *bytes = (guint64) MIN (amount, (double) G_MAXINT64);
+  if (unit == NULL || *unit == '\0')
+    *bytes = skerry_memory_from_number (amount);
+  else
+    {
+      amount *= (double) (G_GUINT64_CONSTANT (1024) << (10 * (strchr (units, g_ascii_tolower (*unit)) - units)));
+      *bytes = (guint64) MIN (amount, (double) G_MAXINT64);
+    }
   return TRUE;
+}
+
+char *
+skerry_trim_pasted (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "", -1);
+  const char *start = NULL;
+  const char *end = NULL;
+
+  /* Text copied from a web page brings no-break and zero-width spaces along. */
+  for (const char *at = valid; *at != '\0'; at = g_utf8_next_char (at))
+    {
+      gunichar character = g_utf8_get_char (at);
+
+      if (g_unichar_isspace (character) || g_unichar_type (character) == G_UNICODE_FORMAT)
+        continue;
+      start = start != NULL ? start : at;
+      end = g_utf8_next_char (at);
+    }
+  return start != NULL ? g_strndup (start, end - start) : NULL;
+}
+
+char *
+skerry_unwrap_pasted (const char *text)
+{
+  /* Each leaves what it wraps in its one group. A key in base64 may end with "=", but has none inside. */
+  static const char *const wrappers[] = {
+    "^(?:export|set|env)\\s+\\w+\\s*=(.*)$", "^(?:\\$env:)?[A-Z][A-Z0-9_]*\\s*=([^=].*)$",
+    "^[A-Z0-9_]+_(?:KEY|TOKEN|URL)=()$",     "^(?i:[\\w-]*(?:key|token|secret|url))\\s*(?:=|:\\s)([^=].*)$",
+    "^[\"'][\\w-]+[\"']\\s*[:=](.+)$",       "^(?i:(?:Authorization:\\s*)?Bearer)\\s(.+)$",
+    "^[\"'`“”‘’](.*)[\"'`“”‘’]\\s*[,;]?$",
+  };
+  char *value = skerry_trim_pasted (text);
+  gsize i = 0;
+
+  while (value != NULL && i < G_N_ELEMENTS (wrappers) && strlen (value) <= MAX_WRAPPED_LENGTH)
+    {
+      g_auto (GStrv) parts = g_regex_split_simple (wrappers[i], value, G_REGEX_DOLLAR_ENDONLY, G_REGEX_MATCH_DEFAULT);
+      gboolean matched = g_strcmp0 (parts[0], value) != 0;
+
+      if (matched)
+        skerry_take_string (&value, skerry_trim_pasted (parts[0] != NULL ? parts[1] : NULL));
+      i = matched ? 0 : i + 1;
+    }
+  return value;
 }
 
 gboolean

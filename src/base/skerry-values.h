@@ -9,8 +9,16 @@ G_BEGIN_DECLS
 #define SKERRY_MAX_LIST_LENGTH 256
 #define SKERRY_MAX_NAME_LENGTH 64
 
-/* `4`, `1.5g`, `2Gi` or `512 MB` as bytes. Without a unit it is GiB. */
+/* `4`, `1.5g`, `2Gi` or `512 MB` as bytes. */
 gboolean skerry_parse_memory (const char *text, guint64 *bytes, GError **error);
+/* A number without a unit, as bytes: 4 is GiB, 512 is MiB, and over 1048576 is bytes already. */
+guint64 skerry_memory_from_number (double number);
+
+/* Without the white space and invisible characters around it. NULL if nothing is left, or @text is NULL. */
+char *skerry_trim_pasted (const char *text);
+/* The same for a key or an address, and also without what stands around one in a script or a configuration file:
+ * quotes, `NAME=`, `export NAME=`, `"apiKey":` and `Bearer`. */
+char *skerry_unwrap_pasted (const char *text);
 
 /* NULL if @text is not base64, which GLib's decoder would not notice. */
 GBytes *skerry_parse_base64 (const char *text);

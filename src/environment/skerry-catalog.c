@@ -60,7 +60,8 @@ static const SkerrySidecar postgres = {
   .command = { "postgres" },
   .environment = { "POSTGRES_USER=sandbox", "POSTGRES_PASSWORD=sandbox", "POSTGRES_DB=sandbox" },
   .client_environment = { "PGHOST=postgres", "PGPORT=5432", "PGUSER=sandbox", "PGPASSWORD=sandbox",
-                          "PGDATABASE=sandbox" },
+                          "PGDATABASE=sandbox", "POSTGRES_HOST=postgres", "POSTGRES_PORT=5432", "POSTGRES_USER=sandbox",
+                          "POSTGRES_PASSWORD=sandbox", "POSTGRES_DB=sandbox" },
   /* Over TCP: the server that sets up a new database listens only on its socket. */
   .ready_command = { "pg_isready", "--host=127.0.0.1", "--username=sandbox" },
 };

@@ -18,7 +18,7 @@ typedef struct
   const char *data_path;
   const char *command[6];
   const char *environment[4];
-  const char *client_environment[6]; /* For the main container. */
+  const char *client_environment[11]; /* For the main container. */
   const char *ready_command[8];
 } SkerrySidecar;
 

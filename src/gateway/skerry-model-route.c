@@ -5,6 +5,7 @@
 #include "base/skerry-json.h"
 #include "gateway/budget/skerry-meter.h"
 #include "gateway/guard/skerry-host-pattern.h"
+#include "gateway/providers/skerry-catalog-updates.h"
 #include "gateway/skerry-dial.h"
 #include "gateway/skerry-model-failure.h"
 #include "gateway/skerry-model-request.h"
@@ -415,8 +416,10 @@ skerry_model_route_serve (SkerryHttpRequest *request, const char *path, const Sk
 
   skerry_http_request_set_hooks (request, &hooks, call);
   if (account != NULL)
-    call->uri =
-        g_uri_parse (skerry_account_get_base_url (account), G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
+    rest = skerry_account_trim_path (account, rest);
+  if (account != NULL)
+    call->uri = g_uri_parse (skerry_account_get_base_url_for (account, rest),
+                             G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
 
   if (call->uri == NULL)
     skerry_http_request_refuse (request, SOUP_STATUS_NOT_FOUND,
@@ -434,6 +437,7 @@ skerry_model_route_serve (SkerryHttpRequest *request, const char *path, const Sk
       g_autofree char *key_name = skerry_account_dup_key_name (account);
       const char *base = g_uri_get_path (call->uri);
 
+      skerry_catalog_updates_note_use (account);
       call->account = skerry_account_copy (account);
       g_set_object (&call->secret_source, access->secret_source);
       call->path = g_strconcat (base, g_str_equal (base, "/") && rest[0] == '/' ? rest + 1 : rest, NULL);

@@ -14,9 +14,6 @@
 #include "profiles/skerry-profile-values.h"
 #include "servers/skerry-servers.h"
 
-/* As for a sandbox, a number above this is bytes, and one below it GiB. */
-#define LARGEST_GIB_COUNT 1048576
-
 #define MAX_NAME 64
 #define MAX_DESCRIPTION 500
 #define MAX_EMOJI 16 /* A family or a flag is several characters. */
@@ -186,8 +183,8 @@ read_field (JsonObject *object, SkerryProfileField field, GError **first_error)
       double number = skerry_json_get_double (object, member, 0);
       char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-      if (field == SKERRY_PROFILE_MEMORY && number > LARGEST_GIB_COUNT)
-        return skerry_memory_format ((guint64) MIN (number, (double) G_MAXINT64));
+      if (field == SKERRY_PROFILE_MEMORY)
+        return skerry_memory_format (skerry_memory_from_number (number));
       return g_strdup (g_ascii_formatd (text, sizeof text, "%.10g", number));
     }
   return g_strdup (skerry_member_get_string (object, member, first_error));

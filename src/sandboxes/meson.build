@@ -7,6 +7,7 @@ sources = files(
   'operations/skerry-sandbox-files.c',
   'operations/skerry-sandbox-images.c',
   'operations/skerry-sandbox-keys.c',
+  'operations/skerry-sandbox-models.c',
   'operations/skerry-sandbox-operation.c',
   'skerry-adoption.c',
   'skerry-engine-watcher.c',

@@ -71,6 +71,7 @@ skerry_sandbox_state_diagnose (const SkerrySandboxState *self, SkerryServers *se
   SkerryStatus status = skerry_sandbox_state_get_status (self);
   gboolean foreign = skerry_record_is_foreign (self->record);
   g_autofree char *sidecar_problem = status == SKERRY_STATUS_RUNNING ? diagnose_sidecars (self) : NULL;
+  g_autofree char *model_warning = skerry_served_models_dup_warning (self->record->served_models);
 
   if (self->operation != SKERRY_OPERATION_NONE)
     return NULL;
@@ -111,6 +112,12 @@ skerry_sandbox_state_diagnose (const SkerrySandboxState *self, SkerryServers *se
     {
       *remedy = SKERRY_REMEDY_RESTART;
       return g_strdup (_ ("Its profile, variables or files have changed. Restart the sandbox to apply that."));
+    }
+  if (self->notice == NULL && status == SKERRY_STATUS_RUNNING && model_warning != NULL)
+    {
+      *remedy = SKERRY_REMEDY_RESTART;
+      /* Translators: %s says what is wrong with a model, and what to do. */
+      return g_strdup_printf (_ ("%s Then restart the sandbox."), model_warning);
     }
   if (self->notice == NULL && status == SKERRY_STATUS_RUNNING &&
       !(skerry_runtime_get_info (self->runtime)->features & SKERRY_RUNTIME_LIMITS_MEMORY))

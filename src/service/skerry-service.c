@@ -7,6 +7,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-program.h"
 #include "base/skerry-thread.h"
+#include "gateway/providers/skerry-catalog-updates.h"
 #include "sandboxes/changes/skerry-changes.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-shared-types.h"
@@ -93,6 +94,7 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
       default_service = self;
       self->ledger = skerry_ledger_new (self->store, *usage);
+      skerry_catalog_updates_start (self->settings);
       self->keyring = skerry_keyring_new ();
       self->servers = skerry_servers_new (self->engine, self->store);
       self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
@@ -177,6 +179,7 @@ void
 skerry_service_close (SkerryService *self)
 {
   g_debug ("Closing");
+  skerry_catalog_updates_stop ();
   skerry_proxy_close (self->proxy);
   skerry_workspaces_close (CLOSE_SECONDS);
   skerry_command_runner_close (self->commands);

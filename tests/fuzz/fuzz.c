@@ -15,6 +15,8 @@ const FuzzTarget *const fuzz_targets[] = {
   &fuzz_usage,
   &fuzz_request_costs,
   &fuzz_env_file,
+  &fuzz_model_catalog,
+  &fuzz_pasted,
   &fuzz_amounts,
   &fuzz_secret_filter,
   &fuzz_git_config,

@@ -17,6 +17,7 @@ extern const FuzzTarget fuzz_link_frames, fuzz_log_frames, fuzz_event_stream, fu
 extern const FuzzTarget fuzz_amounts;
 extern const FuzzTarget fuzz_usage, fuzz_request_costs;
 extern const FuzzTarget fuzz_downloads;
+extern const FuzzTarget fuzz_model_catalog, fuzz_pasted;
 /* Ended by NULL. */
 extern const FuzzTarget *const fuzz_targets[];
 

@@ -10,6 +10,7 @@ fuzz_targets = static_library(
   'fuzz-log-frames.c',
   'fuzz-masking.c',
   'fuzz-model-requests.c',
+  'fuzz-providers.c',
   'fuzz-proxy-requests.c',
   'fuzz-secret-filter.c',
   'fuzz-socket-requests.c',

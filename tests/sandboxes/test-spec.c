@@ -106,7 +106,7 @@ test_aliases_and_defaults (void)
 static void
 test_memory (void)
 {
-  const char *texts[] = { "1.5", "1,5 GiB", " 1.5g ", "1.5Gi", "1536 MB", "1536m" };
+  const char *texts[] = { "1.5", "1,5 GiB", " 1.5g ", "1.5Gi", "1536 MB", "1536m", "1536", "1610612736" };
   guint64 bytes;
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)

@@ -65,6 +65,9 @@ def test_the_container_is_hardened(api, project):
 def test_data_survives_stop_and_start(api, shared_world):
     assert api.exec(NAME, "echo $PGHOST $PGPORT $PGUSER $PGPASSWORD $PGDATABASE $REDIS_HOST $REDIS_PORT") == (
         "postgres 5432 sandbox sandbox sandbox redis 6379")
+    assert api.exec(NAME, "psql -Atc 'select 1' "
+                    "postgres://$POSTGRES_USER:$POSTGRES_PASSWORD@$POSTGRES_HOST:$POSTGRES_PORT/$POSTGRES_DB") == "1"
+    assert api.exec(NAME, "echo $POSTGRES_HOST $POSTGRES_USER $POSTGRES_DB") == "postgres sandbox sandbox"
     api.exec(NAME, "psql -c \"create table notes as select 'row' as word\" && redis-cli -h redis set word key")
     api.stop(NAME)
     assert [inspect(container)["State"]["ExitCode"] for container in shared_world.made("container")] == [0, 0, 0]

@@ -26,7 +26,7 @@ test_key (char **arguments)
   g_autoptr (SkerryAccount) account = skerry_account_new (arguments[0]);
   g_autoptr (GAsyncResult) result = NULL;
   g_autoptr (GError) error = NULL;
-  g_auto (GStrv) models = NULL;
+  g_auto (SkerryKeyTestFindings) findings = { 0 };
 
   account->base_url = g_strdup (arguments[1]);
   account->key = g_strdup (arguments[2]);
@@ -37,9 +37,11 @@ test_key (char **arguments)
   skerry_key_test_async (account, NULL, keep_result, &result);
   while (result == NULL)
     g_main_context_iteration (NULL, TRUE);
-  skerry_key_test_finish (result, &models, &error);
-  print_line (skerry_json_new ("models", skerry_json_strv ((const char *const *) models), "error",
-                               skerry_json_string (error != NULL ? error->message : ""), "refused",
+  skerry_key_test_finish (result, &findings, &error);
+  print_line (skerry_json_new ("models", skerry_json_strv ((const char *const *) findings.models), "address",
+                               skerry_json_string (findings.base_url), "warning", skerry_json_string (findings.warning),
+                               "context", findings.context > 0 ? skerry_json_int ((gint64) findings.context) : NULL,
+                               "error", skerry_json_string (error != NULL ? error->message : ""), "refused",
                                skerry_json_boolean (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_INVALID)),
                                NULL));
 }
@@ -57,6 +59,7 @@ main (int argc, char **argv)
       print_line (skerry_json_new ("id", skerry_json_string (providers[i].id), "url",
                                    skerry_json_string (providers[i].base_url), "model",
                                    skerry_json_string (providers[i].default_model), "dialect",
-                                   skerry_json_int (providers[i].dialect), NULL));
+                                   skerry_json_int (providers[i].dialect), "prefix",
+                                   skerry_json_string (providers[i].library_prefix ?: ""), NULL));
   return 0;
 }

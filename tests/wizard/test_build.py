@@ -70,7 +70,7 @@ def test_a_returning_user_fails_cancels_and_retries(window, api, sandbox):
     window.go("Workspace")
     window.find("Your saved key is used unless you paste another")
     window.click("Test", "button")
-    window.find("The test passed")
+    window.find(re.compile("^The test passed"))
     window.go("Review")
     assert {"Commits come out", "Guarded, 7 more hosts allowed"} <= set(window.texts())
 

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from providers.servers import Ollama
 from wizard.form import Form
+from wizard.local_server import LocalServer
 
 
 @pytest.fixture(scope="module")
@@ -204,7 +206,28 @@ def test_providers_and_the_test_button(window, model):
     window.error_at(re.compile("API Key"), "refused the key")
     window.fill(re.compile("API Key"), f" {model.key} ")
     window.click("Test", "button")
-    window.find("The test passed")
+    window.find(re.compile("^The test passed"))
     assert window.field("Model").text == "scripted"
     assert model.key not in window.dump()
     window.screenshot("wizard-tested")
+
+
+def test_a_local_model_with_a_small_context(window):
+    window.begin(window.world.project("local"))
+    window.go("Workspace")
+    window.click("Ollama (Local)", "button")
+    with LocalServer(Ollama()) as server:
+        window.fill("Address", server.address)
+        window.fill("Model", "codr")
+        window.click("Test", "button")
+        window.error_at("Model", "Did you mean “coder:latest”")
+        assert window.field("Address").text == f"{server.url}/v1"
+        window.fill("Model", "coder")
+        window.click("Test", "button")
+        window.find(re.compile("4,?096 tokens.*OLLAMA_CONTEXT_LENGTH"))
+    window.screenshot("wizard-small-context")
+    window.fill("Context Size (Optional)", "64")
+    window.click("Next", "button")
+    window.error_at("Context Size (Optional)", "64k")
+    window.fill("Context Size (Optional)", "64k")
+    window.go("Review", "Next")

@@ -57,7 +57,7 @@ def test_opencode_1(world, providers):
         if model["api"]["url"]:
             assert model["api"]["url"].rstrip("/") == provider["url"]
         else:  # The provider's own library holds the address.
-            assert program.find(f'"{provider["url"]}'.encode()) >= 0, provider
+            assert program.find(f'"{provider["url"].removesuffix(provider["prefix"])}'.encode()) >= 0, provider
 
 
 def test_opencode_2(world, providers):

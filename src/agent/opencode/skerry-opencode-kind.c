@@ -7,12 +7,16 @@
 #include "agent/opencode/skerry-opencode-protocol.h"
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
-#include "gateway/providers/skerry-account.h"
+#include "gateway/providers/skerry-served-model.h"
 #include "gateway/skerry-gateway.h"
 
 #define PORT G_STRINGIFY (SKERRY_GATEWAY_AGENT_PORT)
 #define SERVER_URL "http://127.0.0.1:" PORT
 #define PID_FILE "/tmp/.opencode-server.pid"
+/* How long a model may be silent in the middle of a reply. Without a graphics card, one can take hours to read a
+ * prompt. */
+#define PROVIDER_SILENCE_MS (15 * 60 * 1000)
+#define OWN_SERVER_SILENCE_MS (24 * 60 * 60 * 1000)
 
 /* Shell code that asks the process $server to end, and insists after a second. */
 #define END_SERVER "kill $server; (sleep 1; kill -KILL $server) 2>/dev/null &"
@@ -61,20 +65,60 @@ dup_install_command (const SkerryAgentKind *kind)
                           kind->package, kind->version);
 }
 
+/* Naming a model keeps what OpenCode's catalogue knows of it, and adds one that the catalogue lacks. */
+static void
+add_model (JsonObject *models, const SkerryAccount *account, const char *name, GPtrArray *served)
+{
+  const char *const with_images[] = { "text", "image", NULL };
+  const char *const text_only[] = { "text", NULL };
+  JsonObject *model = json_object_new ();
+  JsonObject *limit;
+  SkerryModelInfo info;
+
+  skerry_model_get_limits (account, name, served, &info);
+  limit = skerry_json_new ("context", skerry_json_int ((gint64) info.context), "output",
+                           skerry_json_int ((gint64) info.output), NULL);
+  /* Where its catalogue has a limit for input, OpenCode goes by that. */
+  if (account->context_size > 0 && skerry_model_catalog_has_built_in (account->id, name))
+    json_object_set_int_member (limit, "input", (gint64) info.context);
+  json_object_set_object_member (model, "limit", limit);
+
+  /* OpenCode has the same catalogue, which also says whether a model reads PDFs or hears audio. */
+  if (!skerry_model_catalog_has_built_in (account->id, name) || account->no_images)
+    json_object_set_object_member (model, "modalities",
+                                   skerry_json_new ("input",
+                                                    skerry_json_strv (info.takes_images ? with_images : text_only),
+                                                    "output", skerry_json_strv (text_only), NULL));
+  json_object_set_object_member (models, name, model);
+}
+
 static JsonObject *
-describe_account (const SkerryAccount *account)
+describe_options (const SkerryAccount *account)
 {
   g_autofree char *url = g_strconcat (SKERRY_GATEWAY_MODELS_URL, account->id, NULL);
   JsonObject *options = skerry_json_new ("baseURL", skerry_json_string (url), "apiKey",
                                          skerry_json_string ("kept-outside-the-sandbox"), NULL);
-  JsonObject *models = json_object_new ();
-  JsonObject *provider =
-      skerry_json_new ("options", skerry_json_object (options), "models", skerry_json_object (models), NULL);
 
-  /* Naming a model keeps what the catalogue knows of it, and adds one that the catalogue lacks. */
-  json_object_set_object_member (models, skerry_account_get_default_model (account), json_object_new ());
+  /* A request waits in the gateway for as long as the budget is spent, and OpenCode would send it again after five
+   * minutes. Version 2 takes no "false" for the time between the parts of a reply. */
+  json_object_set_boolean_member (options, "timeout", FALSE);
+  json_object_set_boolean_member (options, "headerTimeout", FALSE);
+  json_object_set_int_member (options, "chunkTimeout",
+                              account->base_url != NULL ? OWN_SERVER_SILENCE_MS : PROVIDER_SILENCE_MS);
+  return options;
+}
+
+static JsonObject *
+describe_account (const SkerryAccount *account, GPtrArray *served)
+{
+  JsonObject *models = json_object_new ();
+  JsonObject *provider = skerry_json_new ("options", skerry_json_object (describe_options (account)), "models",
+                                          skerry_json_object (models), NULL);
+
+  if (account->models[0] == NULL)
+    add_model (models, account, skerry_account_get_default_model (account), served);
   for (char **model = account->models; *model != NULL; model++)
-    json_object_set_object_member (models, *model, json_object_new ());
+    add_model (models, account, *model, served);
 
   if (skerry_provider_find (account->id) == NULL)
     {
@@ -114,7 +158,7 @@ print_configuration (const SkerryAgentConfig *config)
       const SkerryAccount *account = g_ptr_array_index (config->accounts, i);
       g_autofree char *model = g_strconcat (account->id, "/", skerry_account_get_default_model (account), NULL);
 
-      json_object_set_object_member (providers, account->id, describe_account (account));
+      json_object_set_object_member (providers, account->id, describe_account (account, config->served_models));
       if (i == 0)
         json_object_set_string_member (root, "model", model);
     }

@@ -157,6 +157,20 @@ dup_project (SkerryCli *cli, const char *profile)
   return g_strdup (typed);
 }
 
+/* Such as a model whose context is too small. */
+static void
+print_problem (SkerryCli *cli, const char *name)
+{
+  g_autofree char *route = skerry_cli_dup_route (cli, name, "");
+  g_autoptr (JsonNode) info =
+      route != NULL ? skerry_cli_call (cli, "GET", route, skerry_json_new ("details", skerry_json_boolean (TRUE), NULL))
+                    : NULL;
+  const char *problem = skerry_json_get_string (skerry_json_as_object (info), "problem");
+
+  if (problem != NULL)
+    skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", problem);
+}
+
 void
 skerry_subcommand_create (SkerryCli *cli)
 {
@@ -200,6 +214,7 @@ skerry_subcommand_create (SkerryCli *cli)
 
   skerry_print (stdout, "%s\n", skerry_json_get_string (fields, "name"));
   print_notes (skerry_json_as_object (scan), fields);
+  print_problem (cli, skerry_json_get_string (fields, "name"));
 }
 
 /* Whether the two name the same, as "data/" and "data" do, or a shared folder's two spellings. */
@@ -360,6 +375,9 @@ skerry_subcommand_edit (SkerryCli *cli)
   g_autoptr (JsonNode) reply =
       changes != NULL ? skerry_call_with_progress (cli, "PATCH", route, changes, options.verbose) : NULL;
 
-  if (reply != NULL && !skerry_cli_print_json (cli, reply))
-    print_edit_notes (cli, spec, options.fields);
+  if (reply == NULL || skerry_cli_print_json (cli, reply))
+    return;
+  print_edit_notes (cli, spec, options.fields);
+  if (skerry_json_get (options.fields, "providers") != NULL)
+    print_problem (cli, skerry_json_get_string (options.fields, "name") ?: skerry_json_get_string (spec, "name"));
 }

@@ -3,72 +3,73 @@
 #include "gateway/providers/skerry-key-test.h"
 
 #include <glib/gi18n.h>
-#include <libsoup/soup.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "gateway/skerry-dial.h"
+#include "gateway/providers/skerry-model-probe.h"
+#include "gateway/providers/skerry-provider-client.h"
 
-#define MAX_REPLY_SIZE (8 << 20)
-#define MAX_MODELS 2000
 #define MAX_QUOTE_LENGTH 240
+#define LIST_SECONDS 30
 /* A local server loads its model before it answers. */
-#define TIMEOUT_SECONDS 90
-#define WRONG_KEY "skerry-no-such-key"
+#define PROMPT_SECONDS 600
+
+/* Providers agree on no status for these, so their words decide. */
+#define NO_CREDIT                                                                                            \
+  "insufficient.(quota|balance|credit|fund)|credit balance|no (\\w+ )?credits|any credits|(more|available) " \
+  "credits|spending limit|payment|billing_|recharge"
+#define NO_MODEL                                                                                          \
+  "model_not_found|(unknown|invalid|unsupported|no such|valid) model|model\\b.*(not (found|exist|support" \
+  "ed)|doesn.t exist)|^model: |models/.* is not found"
+#define NO_PERMISSION "missing scopes|insufficient permissions"
 
 typedef struct
 {
-  const char *models_path;
-  const char *models_member;
-  const char *name_member;
-  const char *name_prefix;
-  const char *prompt_path; /* Here and in the body, MODEL stands for the model. */
-  const char *prompt_body;
+  const char *path; /* MODEL stands for the model. */
+  const char *body; /* Without the model. */
   const char *answer_member;
-} Dialect;
+} Api;
 
-#define CHAT_BODY "{\"model\":MODEL,\"max_tokens\":16,\"messages\":[{\"role\":\"user\",\"content\":\"Hi\"}]}"
+#define MESSAGES "\"messages\":[{\"role\":\"user\",\"content\":\"Hi\"}]"
 
-static const Dialect dialects[] = {
-  [SKERRY_PROVIDER_OPENAI] = { "/models", "data", "id", "", "/chat/completions", CHAT_BODY, "choices" },
-  [SKERRY_PROVIDER_ANTHROPIC] = { "/models?limit=1000", "data", "id", "", "/messages", CHAT_BODY, "content" },
-  [SKERRY_PROVIDER_GOOGLE] = { "/models?pageSize=1000", "models", "name", "models/", "/models/MODEL:generateContent",
-                               "{\"contents\":[{\"parts\":[{\"text\":\"Hi\"}]}],\"generationConfig\":{"
-                               "\"maxOutputTokens\":16}}",
-                               "candidates" },
+static const Api chat_api = { "/chat/completions", "{\"max_tokens\":16," MESSAGES "}", "choices" };
+static const Api newer_chat_api = { "/chat/completions", "{\"max_completion_tokens\":16," MESSAGES "}", "choices" };
+static const Api responses_api = { "/responses", "{\"max_output_tokens\":16,\"input\":\"Hi\",\"store\":false}",
+                                   "output" };
+static const Api messages_api = { "/messages", "{\"max_tokens\":16," MESSAGES "}", "content" };
+static const Api gemini_api = {
+  "/models/MODEL:generateContent",
+  "{\"contents\":[{\"role\":\"user\",\"parts\":[{\"text\":\"Hi\"}]}],\"generationConfig\":{\"maxOutputTokens\":16}}",
+  "candidates",
 };
 
 typedef struct
 {
   SkerryAccount *account;
-  const Dialect *dialect;
-  SoupSession *http;
   GCancellable *cancellable;
-  GStrv models;
+  SkerryProviderReply list;
+  SkerryKeyTestFindings findings; /* Its models are NULL while there is no list. */
 } Test;
 
-typedef struct
+void
+skerry_key_test_findings_clear (SkerryKeyTestFindings *self)
 {
-  guint status;
-  JsonNode *body;
-} Reply;
+  g_strfreev (self->models);
+  g_free (self->base_url);
+  g_free (self->model);
+  g_free (self->warning);
+  *self = (SkerryKeyTestFindings){ 0 };
+}
 
 static void
 test_free (Test *test)
 {
   skerry_account_free (test->account);
-  g_strfreev (test->models);
+  skerry_provider_reply_clear (&test->list);
+  skerry_key_test_findings_clear (&test->findings);
   g_free (test);
 }
-
-static void
-reply_clear (Reply *reply)
-{
-  g_clear_pointer (&reply->body, json_node_unref);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reply, reply_clear)
 
 static char *
 replace (const char *text, const char *part, const char *replacement)
@@ -78,76 +79,18 @@ replace (const char *text, const char *part, const char *replacement)
   return g_strjoinv (replacement, pieces);
 }
 
-static gboolean
-ask (Test *test, const char *key, const char *path, const char *body, Reply *reply, GError **error)
+static JsonObject *
+get_error_body (const SkerryProviderReply *reply)
 {
-  const char *address = skerry_account_get_base_url (test->account);
-  g_autofree char *url = g_strconcat (address, path, NULL);
-  g_autoptr (SoupMessage) message = soup_message_new (body != NULL ? "POST" : "GET", url);
-  g_autoptr (GInputStream) stream = NULL;
-  g_autoptr (GError) cause = NULL;
-  g_autofree char *text = g_malloc (MAX_REPLY_SIZE);
-  gsize length = 0;
-
-  soup_message_add_flags (message, SOUP_MESSAGE_NO_REDIRECT);
-  soup_message_headers_replace (soup_message_get_request_headers (message), "anthropic-version", "2023-06-01");
-  if (key != NULL)
-    skerry_provider_authorize (skerry_account_get_dialect (test->account), key,
-                               soup_message_get_request_headers (message));
-  if (body != NULL)
-    {
-      g_autoptr (GBytes) bytes = g_bytes_new (body, strlen (body));
-
-      soup_message_set_request_body_from_bytes (message, "application/json", bytes);
-    }
-
-  stream = soup_session_send (test->http, message, test->cancellable, &cause);
-  if (stream == NULL || !g_input_stream_read_all (stream, text, MAX_REPLY_SIZE, &length, test->cancellable, &cause))
-    return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("Could not reach %s: %s"), address, cause->message);
-  if (length == MAX_REPLY_SIZE)
-    {
-      /* Otherwise closing the stream would read the rest of it. */
-      soup_session_abort (test->http);
-      return skerry_fail (error, SKERRY_ERROR_TOO_LARGE, _ ("The answer from %s is too large."), address);
-    }
-
-  reply->status = soup_message_get_status (message);
-  reply->body = skerry_json_parse (text, length, NULL);
-  if (SOUP_STATUS_IS_REDIRECTION (reply->status))
-    return skerry_fail (error, SKERRY_ERROR_FAILED,
-                        _ ("%s redirects to another address, and a key is never sent on. Use the final address."),
-                        address);
-  return TRUE;
-}
-
-/* NULL unless @reply is a list of models. */
-static GStrv
-parse_models (const Dialect *dialect, const Reply *reply)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-  JsonArray *list = skerry_json_get_array (skerry_json_as_object (reply->body), dialect->models_member);
-
-  if (list == NULL)
-    list = skerry_json_as_array (reply->body);
-  if (list == NULL || !SOUP_STATUS_IS_SUCCESSFUL (reply->status))
-    return NULL;
-
-  for (guint i = 0; i < MIN (skerry_json_length (list), MAX_MODELS); i++)
-    {
-      const char *name = skerry_json_get_string (skerry_json_object_at (list, i), dialect->name_member);
-
-      if (name != NULL && g_regex_match_simple ("^[!-~]{1,256}\\z", name, G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT))
-        g_strv_builder_add (names,
-                            name + (g_str_has_prefix (name, dialect->name_prefix) ? strlen (dialect->name_prefix) : 0));
-    }
-  return g_strv_builder_end (names);
+  /* Google's OpenAI-compatible address wraps it in a list. */
+  return skerry_json_as_object (reply->body) ?: skerry_json_object_at (skerry_json_as_array (reply->body), 0);
 }
 
 /* The provider's own explanation, which may quote the key. */
 static char *
-quote_provider (Test *test, const Reply *reply)
+quote_provider (Test *test, const SkerryProviderReply *reply)
 {
-  JsonObject *body = skerry_json_as_object (reply->body);
+  JsonObject *body = get_error_body (reply);
   const char *said = skerry_json_get_string (skerry_json_get_object (body, "error"), "message");
   const char *const members[] = { "error", "message", "detail", "msg" };
   g_autofree char *safe = NULL;
@@ -161,87 +104,223 @@ quote_provider (Test *test, const Reply *reply)
 }
 
 static gboolean
-explain_refusal (Test *test, const Reply *reply, GError **error)
+says (Test *test, const SkerryProviderReply *reply, const char *pattern)
+{
+  JsonObject *detail = skerry_json_get_object (get_error_body (reply), "error");
+  g_autofree char *quote = quote_provider (test, reply);
+  g_autofree char *words = g_strconcat (quote, " ", skerry_json_get_string (detail, "code") ?: "", NULL);
+
+  return g_regex_match_simple (pattern, words, G_REGEX_CASELESS, G_REGEX_MATCH_DEFAULT);
+}
+
+/* The number of single-letter edits between them, whatever their case. */
+static gsize
+count_edits (const char *first, const char *second)
+{
+  gsize length = strlen (second);
+  g_autofree gsize *row = g_new (gsize, length + 1);
+
+  for (gsize j = 0; j <= length; j++)
+    row[j] = j;
+  for (; *first != '\0'; first++)
+    {
+      gsize diagonal = row[0]++;
+
+      for (gsize j = 1; j <= length; j++)
+        {
+          gsize replaced = diagonal + (g_ascii_tolower (*first) != g_ascii_tolower (second[j - 1]));
+
+          diagonal = row[j];
+          row[j] = MIN (replaced, MIN (row[j], row[j - 1]) + 1);
+        }
+    }
+  return row[length];
+}
+
+static gboolean
+explain_missing_model (Test *test, const char *model, const char *quote, GError **error)
+{
+  const char *closest = NULL;
+  gsize fewest = strlen (model) / 3 + 1;
+
+  for (char **listed = test->findings.models; listed != NULL && *listed != NULL; listed++)
+    {
+      g_autofree char *untagged = g_strndup (*listed, strcspn (*listed, ":"));
+      gsize edits = MIN (count_edits (model, *listed), count_edits (model, untagged));
+
+      if (edits < fewest && !g_str_equal (model, *listed))
+        {
+          closest = *listed;
+          fewest = edits;
+        }
+    }
+  if (closest != NULL && skerry_provider_reply_find_model (&test->list, model) == NULL)
+    return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The provider has no model “%s”. Did you mean “%s”?"), model,
+                        closest);
+  return skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("The provider does not offer the model “%s”: %s"), model,
+                      quote);
+}
+
+/* @model is NULL for the answer to a request for the list. */
+static gboolean
+explain_refusal (Test *test, const SkerryProviderReply *reply, const char *model, GError **error)
 {
   g_autofree char *quote = quote_provider (test, reply);
-  /* Google and xAI answer a wrong key with 400. */
-  gboolean names_key = g_regex_match_simple ("api.?key", quote, G_REGEX_CASELESS, G_REGEX_MATCH_DEFAULT);
+  guint status = reply->status;
+  gboolean is_unlisted =
+      model != NULL && test->findings.models != NULL && skerry_provider_reply_find_model (&test->list, model) == NULL;
 
-  if (reply->status == SOUP_STATUS_UNAUTHORIZED || reply->status == SOUP_STATUS_FORBIDDEN ||
-      (reply->status == SOUP_STATUS_BAD_REQUEST && names_key))
+  if (status == SOUP_STATUS_PAYMENT_REQUIRED || says (test, reply, NO_CREDIT))
+    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("The key is right, but its account has no credit: %s"), quote);
+  if (says (test, reply, NO_PERMISSION))
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The key is restricted, and may not use models: %s"), quote);
+  if (model != NULL && (says (test, reply, NO_MODEL) || (is_unlisted && status == SOUP_STATUS_NOT_FOUND)))
+    return explain_missing_model (test, model, quote, error);
+  /* Google and xAI answer a wrong key with 400. */
+  if (status == SOUP_STATUS_UNAUTHORIZED || status == SOUP_STATUS_FORBIDDEN ||
+      (status == SOUP_STATUS_BAD_REQUEST && says (test, reply, "api.?key")))
     return skerry_fail (error, SKERRY_ERROR_INVALID,
                         test->account->key != NULL ? _ ("The provider refused the key: %s")
                                                    : _ ("The provider wants a key: %s"),
                         quote);
-  if (SOUP_STATUS_IS_SUCCESSFUL (reply->status) || (reply->status == SOUP_STATUS_NOT_FOUND && test->models == NULL))
+  if (is_unlisted && (status == SOUP_STATUS_BAD_REQUEST || status == SOUP_STATUS_UNPROCESSABLE_ENTITY))
+    return explain_missing_model (test, model, quote, error);
+  if (SOUP_STATUS_IS_SUCCESSFUL (status) || (status == SOUP_STATUS_NOT_FOUND && test->findings.models == NULL))
     return skerry_fail (error, SKERRY_ERROR_FAILED,
                         _ ("No model answers at this address. Most addresses end in “/v1”."));
-  return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("The provider answered with error %u: %s"), reply->status, quote);
+  return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("The provider answered with error %u: %s"), status, quote);
 }
 
 static gboolean
-try_prompt (Test *test, const char *model, GError **error)
+send_prompt (Test *test, const Api *api, const char *model, SkerryProviderReply *reply, GError **error)
 {
-  g_autoptr (JsonNode) node = skerry_json_string (model);
-  g_autofree char *quoted = json_to_string (node, FALSE);
   g_autofree char *escaped = g_uri_escape_string (model, NULL, FALSE);
-  g_autofree char *path = replace (test->dialect->prompt_path, "MODEL", escaped);
-  g_autofree char *body = replace (test->dialect->prompt_body, "MODEL", quoted);
-  g_auto (Reply) reply = { 0 };
+  g_autofree char *path = replace (api->path, "MODEL", escaped);
+  g_autofree char *url = g_strconcat (skerry_account_get_base_url_for (test->account, path), path, NULL);
+  g_autoptr (JsonObject) body = skerry_json_parse_object (api->body, -1, NULL);
 
-  if (!ask (test, test->account->key, path, body, &reply, error))
+  if (api != &gemini_api)
+    json_object_set_string_member (body, "model", model);
+  return skerry_provider_ask (test->account, url, body, PROMPT_SECONDS, reply, test->cancellable, error);
+}
+
+static gboolean
+is_answer (const Api *api, const SkerryProviderReply *reply)
+{
+  return skerry_json_get_array (skerry_provider_reply_get_object (reply), api->answer_member) != NULL;
+}
+
+/* The one that the agent uses, since a restricted key may be allowed no other. */
+static const Api *
+choose_api (const SkerryAccount *account)
+{
+  const SkerryProvider *provider = skerry_provider_find (account->id);
+
+  if (provider != NULL && provider->uses_responses)
+    return &responses_api;
+  if (skerry_account_get_dialect (account) == SKERRY_PROVIDER_ANTHROPIC)
+    return &messages_api;
+  return skerry_account_get_dialect (account) == SKERRY_PROVIDER_GOOGLE ? &gemini_api : &chat_api;
+}
+
+/* A provider with several APIs serves each model by one of them. */
+static gboolean
+answers_in_another_api (Test *test, const char *model)
+{
+  const Api *const others[] = { &messages_api, &responses_api, &gemini_api };
+  const SkerryProvider *provider = skerry_provider_find (test->account->id);
+  g_auto (SkerryProviderReply) reply = { 0 };
+
+  for (gsize i = 0; provider != NULL && provider->messages_url != NULL && i < G_N_ELEMENTS (others); i++)
+    if (send_prompt (test, others[i], model, &reply, NULL) && is_answer (others[i], &reply))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+try_model (Test *test, const char *model, GError **error)
+{
+  const Api *api = choose_api (test->account);
+  g_auto (SkerryProviderReply) reply = { 0 };
+
+  if (!send_prompt (test, api, model, &reply, error))
     return FALSE;
-  return (SOUP_STATUS_IS_SUCCESSFUL (reply.status) &&
-          skerry_json_get_array (skerry_json_as_object (reply.body), test->dialect->answer_member) != NULL) ||
-         explain_refusal (test, &reply, error);
+  if (api == &chat_api && says (test, &reply, "max_completion_tokens") &&
+      !send_prompt (test, &newer_chat_api, model, &reply, error))
+    return FALSE;
+  /* A model that reasons can use up so short a reply before it says anything, and OpenAI calls that an error. */
+  if (is_answer (api, &reply) || says (test, &reply, "output limit was reached"))
+    return TRUE;
+  return answers_in_another_api (test, model) || explain_refusal (test, &reply, model, error);
+}
+
+/* Gives an account without a model the provider's default, or one from the list. */
+static gboolean
+choose_model (Test *test, GError **error)
+{
+  GStrv listed = test->findings.models;
+  const char *model = skerry_account_get_default_model (test->account);
+
+  if (listed != NULL && skerry_models_choose (listed) == NULL && (model == NULL || *listed == NULL) &&
+      test->account->base_url != NULL)
+    return skerry_account_fail_without_models (test->account, error);
+  if (test->account->models[0] != NULL)
+    return TRUE;
+  if (model == NULL && listed == NULL)
+    return explain_refusal (test, &test->list, NULL, error);
+
+  test->findings.model = g_strdup (model ?: skerry_models_choose (listed));
+  g_strfreev (test->account->models);
+  test->account->models = g_strdupv ((char *[]){ test->findings.model, NULL });
+  return TRUE;
+}
+
+static void
+ask_limits (Test *test)
+{
+  g_autoptr (GPtrArray) served = skerry_served_models_new ();
+  const SkerryServedModel *first;
+
+  skerry_model_probe (test->account, TRUE, NULL, served, test->cancellable);
+  first = skerry_served_models_find (served, test->account, test->account->models[0]);
+  test->findings.context = first != NULL ? first->context : 0;
+  test->findings.warning = skerry_served_models_dup_warning (served);
 }
 
 static gboolean
 run_test (Test *test, GError **error)
 {
-  const char *model = skerry_account_get_default_model (test->account);
-  g_auto (Reply) listing = { 0 };
-  g_auto (Reply) control = { 0 };
+  SkerryAccount *account = test->account;
+  g_autofree char *typed = g_strdup (account->base_url);
 
-  if (!ask (test, test->account->key, test->dialect->models_path, NULL, &listing, error))
+  if (!skerry_provider_locate_models (account, LIST_SECONDS, &test->list, test->cancellable, error))
     return FALSE;
-  test->models = parse_models (test->dialect, &listing);
-  if (test->models == NULL)
-    return model != NULL ? try_prompt (test, model, error) : explain_refusal (test, &listing, error);
-
-  /* Some lists are public, so one proves the key only if a wrong key does not get it. */
-  if (test->account->key != NULL && !ask (test, WRONG_KEY, test->dialect->models_path, NULL, &control, error))
+  if (g_strcmp0 (typed, account->base_url) != 0)
+    test->findings.base_url = g_strdup (account->base_url);
+  test->findings.models = skerry_provider_reply_dup_models (&test->list);
+  if (!choose_model (test, error))
     return FALSE;
-  if (control.status == SOUP_STATUS_BAD_REQUEST || control.status == SOUP_STATUS_UNAUTHORIZED ||
-      control.status == SOUP_STATUS_FORBIDDEN)
-    return TRUE;
 
-  if (model == NULL && test->models[0] == NULL)
-    return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("The provider answers, but has no models."));
-  return try_prompt (test, model != NULL ? model : test->models[0], error);
+  /* A list proves little: some are public, and none says whether there is credit. */
+  for (char **model = account->models; *model != NULL; model++)
+    if ((model == account->models || skerry_provider_reply_find_model (&test->list, *model) == NULL) &&
+        !try_model (test, *model, error))
+      return FALSE;
+  ask_limits (test);
+  return TRUE;
 }
 
 static void
 test_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  g_autoptr (GMainContext) context = g_main_context_new ();
   Test *test = data;
-  g_autoptr (GUri) address = g_uri_parse (skerry_account_get_base_url (test->account), G_URI_FLAGS_ENCODED, NULL);
-  g_autoptr (GProxyResolver) proxies = skerry_dial_get_proxy_resolver (g_uri_get_host (address));
   GError *error = NULL;
 
-  g_main_context_push_thread_default (context);
   test->cancellable = cancellable;
-  test->http = soup_session_new_with_options ("timeout", TIMEOUT_SECONDS, "proxy-resolver", proxies, "user-agent",
-                                              "Skerry/" SKERRY_VERSION, NULL);
-  run_test (test, &error);
-  g_clear_object (&test->http);
-  g_main_context_pop_thread_default (context);
-
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else
+  if (run_test (test, &error))
     g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
 }
 
 void
@@ -252,17 +331,19 @@ skerry_key_test_async (const SkerryAccount *account, GCancellable *cancellable, 
   Test *test = g_new0 (Test, 1);
 
   test->account = skerry_account_copy (account);
-  test->dialect = &dialects[skerry_account_get_dialect (account)];
   g_task_set_source_tag (task, skerry_key_test_async);
   g_task_set_task_data (task, test, (GDestroyNotify) test_free);
   skerry_task_run_in_thread (task, test_thread);
 }
 
 gboolean
-skerry_key_test_finish (GAsyncResult *result, GStrv *models, GError **error)
+skerry_key_test_finish (GAsyncResult *result, SkerryKeyTestFindings *findings, GError **error)
 {
   Test *test = g_task_get_task_data (G_TASK (result));
 
-  *models = test->models != NULL ? g_strdupv (test->models) : g_new0 (char *, 1);
+  *findings = test->findings;
+  test->findings = (SkerryKeyTestFindings){ 0 };
+  if (findings->models == NULL)
+    findings->models = g_new0 (char *, 1);
   return g_task_propagate_boolean (G_TASK (result), error);
 }

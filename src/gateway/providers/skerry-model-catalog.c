@@ -54,7 +54,7 @@ dup_plain_name (const char *model)
 gboolean
 skerry_model_catalog_lookup (const SkerryAccount *account, const char *model, const char *mode, SkerryModelInfo *info)
 {
-  const SkerryProvider *provider = skerry_provider_find (account->id) ?: skerry_provider_find_at (account->base_url);
+  const SkerryProvider *provider = skerry_account_get_priced_provider (account);
   g_autofree char *plain = NULL;
 
   *info = (SkerryModelInfo){ 0 };
@@ -64,6 +64,15 @@ skerry_model_catalog_lookup (const SkerryAccount *account, const char *model, co
     return TRUE;
   plain = dup_plain_name (model);
   return plain != NULL && !g_str_equal (plain, model) && find (provider->id, plain, mode, info);
+}
+
+gboolean
+skerry_model_catalog_has_built_in (const char *provider, const char *model)
+{
+  g_autoptr (GBytes) built_in = skerry_model_catalog_dup_built_in ();
+  SkerryModelInfo info;
+
+  return skerry_model_table_find (built_in, provider, model, "", &info);
 }
 
 const SkerryModelPrice *

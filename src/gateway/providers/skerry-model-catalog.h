@@ -17,5 +17,7 @@ const SkerryModelPrice *skerry_model_info_get_price (const SkerryModelInfo *info
 
 /* The table that is built in. skerry-model-table.h describes the format. */
 GBytes *skerry_model_catalog_dup_built_in (void);
+/* Whether that has a model of exactly this name. */
+gboolean skerry_model_catalog_has_built_in (const char *provider, const char *model);
 /* Looks in @table from now on, or with NULL no longer. A model that it lacks is still found in the built-in table. */
 void skerry_model_catalog_set_newer (GBytes *table);

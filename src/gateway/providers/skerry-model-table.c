@@ -12,7 +12,6 @@
 #define DATE_LINE "# Skerry's table of models, format 1, of "
 #define CREDIT "# From https://models.dev, under the MIT licence: see models.LICENSE.\n"
 #define MAX_PRICE 100000
-#define MAX_TOKENS 1000000000
 #define MAX_NAME_LENGTH 256
 /* The largest provider has a tenth of this. Parsed, it takes many times as much. */
 #define MAX_PROVIDER_SIZE (4 << 20)
@@ -33,7 +32,7 @@ is_price (const SkerryModelPrice *price)
   const double amounts[] = { price->input, price->output, price->cache_read, price->cache_write, price->reasoning };
 
   for (gsize i = 0; i < G_N_ELEMENTS (amounts); i++)
-    if (!isfinite (amounts[i]) || amounts[i] < 0 || amounts[i] > MAX_PRICE)
+    if (!isfinite (amounts[i]) || signbit (amounts[i]) || amounts[i] > MAX_PRICE)
       return FALSE;
   return TRUE;
 }
@@ -53,12 +52,12 @@ add_price (SkerryModelInfo *info, const SkerryModelPrice *price)
   return TRUE;
 }
 
-static guint64
-read_tokens (JsonObject *object, const char *member)
+guint64
+skerry_read_token_count (JsonObject *object, const char *member)
 {
   gint64 tokens = skerry_json_get_int (object, member, 0);
 
-  return tokens > 0 && tokens <= MAX_TOKENS ? tokens : 0;
+  return tokens > 0 && tokens <= SKERRY_MAX_TOKEN_COUNT ? tokens : 0;
 }
 
 static gboolean
@@ -91,7 +90,7 @@ read_prices (SkerryModelInfo *info, JsonObject *cost)
   for (guint i = 0; i < skerry_json_length (tiers); i++)
     {
       JsonObject *tier = skerry_json_object_at (tiers, i);
-      guint64 above = read_tokens (skerry_json_get_object (tier, "tier"), "size");
+      guint64 above = skerry_read_token_count (skerry_json_get_object (tier, "tier"), "size");
 
       if (above > 0 && !read_price (info, tier, above))
         return FALSE;
@@ -174,8 +173,8 @@ append_provider (GString *table, const char *provider, const char *json, gsize l
       JsonObject *limit = skerry_json_get_object (model, "limit");
       g_auto (GStrv) inputs = skerry_json_dup_strv (skerry_json_get_object (model, "modalities"), "input");
       SkerryModelInfo info = {
-        .context = read_tokens (limit, "context"),
-        .output = read_tokens (limit, "output"),
+        .context = skerry_read_token_count (limit, "context"),
+        .output = skerry_read_token_count (limit, "output"),
         .takes_images = g_strv_contains ((const char *const *) inputs, "image"),
       };
 
@@ -294,8 +293,9 @@ skerry_model_table_find (GBytes *table, const char *provider, const char *model,
   g_autofree char *line = g_strndup (start + strlen (key), end - start - strlen (key));
   g_auto (GStrv) fields = g_strsplit (line, "\t", -1);
 
-  if (g_strv_length (fields) < 3 || !g_ascii_string_to_unsigned (fields[0], 10, 0, MAX_TOKENS, &found.context, NULL) ||
-      !g_ascii_string_to_unsigned (fields[1], 10, 0, MAX_TOKENS, &found.output, NULL))
+  if (g_strv_length (fields) < 3 ||
+      !g_ascii_string_to_unsigned (fields[0], 10, 0, SKERRY_MAX_TOKEN_COUNT, &found.context, NULL) ||
+      !g_ascii_string_to_unsigned (fields[1], 10, 0, SKERRY_MAX_TOKEN_COUNT, &found.output, NULL))
     return FALSE;
   found.takes_images = g_str_equal (fields[2], "1");
   for (char **price = fields + 3; *price != NULL; price++)

@@ -6,9 +6,10 @@
  * the provider, the model, a mode or nothing, the sizes of the context and the output, 1 if it takes images, and then
  * any number of prices. A price is the members of SkerryModelPrice in order, between spaces. */
 
-#include <glib.h>
+#include <json-glib/json-glib.h>
 
 #define SKERRY_MAX_PRICE_TIERS 6
+#define SKERRY_MAX_TOKEN_COUNT 1000000000
 
 /* Dollars for a million tokens. All are filled in: where the catalogue names no price for the cache, it is that of
  * input, and for reasoning that of output. */
@@ -30,6 +31,9 @@ typedef struct
   guint n_prices; /* 0 if the price is unknown. A model that is free has one price, of zeros. */
   SkerryModelPrice prices[SKERRY_MAX_PRICE_TIERS]; /* By rising `above`, of which the first is 0. */
 } SkerryModelInfo;
+
+/* 0 unless @member is a number of tokens that makes sense. */
+guint64 skerry_read_token_count (JsonObject *object, const char *member);
 
 /* Blocks. Makes a table, dated @date, of the models of Skerry's providers in @json, which is the catalogue's api.json.
  * It leaves out a model that makes no sense, and fails if @json is no catalogue. */

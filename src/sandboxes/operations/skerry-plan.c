@@ -43,6 +43,7 @@ add_agent (SkerryContainerSpec *container, const SkerryRecord *record)
   SkerryAgentConfig config = {
     .password = skerry_plan_get_agent_password (record),
     .accounts = spec->accounts,
+    .served_models = record->served_models,
     .permissions = spec->permissions,
     .trust_project = spec->trust_project,
     .instructions_path = SKERRY_INSTRUCTIONS_PATH,

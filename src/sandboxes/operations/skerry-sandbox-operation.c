@@ -13,6 +13,7 @@
 #include "sandboxes/operations/skerry-sandbox-copy.h"
 #include "sandboxes/operations/skerry-sandbox-files.h"
 #include "sandboxes/operations/skerry-sandbox-images.h"
+#include "sandboxes/operations/skerry-sandbox-models.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 #include "sandboxes/spec/skerry-label-update.h"
 #include "sandboxes/spec/skerry-spec-json.h"
@@ -36,6 +37,7 @@ typedef struct
   /* While containers are being made. */
   SkerryRecord *draft;
   SkerryResolvedEnv *env;
+  GPtrArray *served_models; /* If a start has asked already. */
   gboolean has_put_files;
 } Operation;
 
@@ -130,7 +132,7 @@ save_edited_record (Operation *self, const SkerryRecord *record, GError **error)
                                 error);
 }
 
-/* A stopped sandbox's folders or its profile may have changed, or it may be from before private copies. */
+/* A stopped sandbox's folders, its profile or its models may have changed, or it may be from before private copies. */
 static gboolean
 check_hook (gpointer owner, const SkerryContainer *main_container, gboolean *suitable, GError **error)
 {
@@ -146,9 +148,24 @@ check_hook (gpointer owner, const SkerryContainer *main_container, gboolean *sui
 
   if (mounts == NULL)
     return FALSE;
+  g_clear_pointer (&self->served_models, g_ptr_array_unref);
+  self->served_models = skerry_sandbox_models_ask_again (&self->keys, self->record);
   *suitable = skerry_mounts_equal (mounts, self->record->mounts) &&
+              skerry_served_models_equal (self->served_models, self->record->served_models) &&
               !skerry_inheritance_is_outdated (self->in->profiles, self->record);
   return TRUE;
+}
+
+static void
+ask_about_models (Operation *self)
+{
+  const SkerryOperationInput *in = self->in;
+  GPtrArray *served = g_steal_pointer (&self->served_models);
+
+  if (served == NULL)
+    served = in->spec != NULL ? skerry_sandbox_models_ask (&self->keys, in->spec, self->record, in->progress)
+                              : skerry_sandbox_models_ask_again (&self->keys, self->record);
+  skerry_record_take_served_models (self->draft, served);
 }
 
 static gboolean
@@ -164,6 +181,7 @@ prepare_hook (gpointer owner, GError **error)
     skerry_record_keep_image (self->draft, self->record);
   else if (!skerry_sandbox_images_fetch (&self->images, self->draft, error))
     return FALSE;
+  ask_about_models (self);
   if (in->kind == SKERRY_RUN_CREATE)
     return skerry_sandbox_keys_assign (&self->keys, in->spec, error);
   if (in->kind != SKERRY_RUN_EDIT)
@@ -307,7 +325,7 @@ create (Operation *self, GError **error)
   const SkerryOperationInput *in = self->in;
   g_autoptr (GError) cleanup_error = NULL;
 
-  if (!draft_record (self, error))
+  if (!skerry_sandbox_models_complete (&self->keys, in->spec, NULL, error) || !draft_record (self, error))
     return FALSE;
   if (!skerry_sandbox_keys_gather (&self->keys, in->spec, NULL, error))
     return FALSE;
@@ -387,6 +405,8 @@ edit (Operation *self, GError **error)
 {
   SkerryProfiles *profiles = self->in->profiles;
 
+  if (!skerry_sandbox_models_complete (&self->keys, self->in->spec, self->record->spec, error))
+    return FALSE;
   if (self->in->spec->env_set == NULL)
     return apply_edit (self, error);
 
@@ -547,6 +567,7 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
   gboolean succeeded = operations[input->kind](&self, error);
 
   g_clear_pointer (&self.draft, skerry_record_free);
+  g_clear_pointer (&self.served_models, g_ptr_array_unref);
   g_clear_pointer (&self.env, skerry_resolved_env_unref);
   *outcome = (SkerryOperationOutcome){
     .record = self.record,

@@ -27,6 +27,7 @@ record_new (JsonObject *object, SkerrySpec *spec)
     .generation = dup_member (object, "generation"),
     .mounts = skerry_mounts_from_json (skerry_json_get_array (object, "mounts")),
     .package_sources = skerry_json_dup_strv (object, "packageSources"),
+    .served_models = skerry_served_models_from_json (skerry_json_get_array (object, "servedModels")),
     .persistent_path = dup_member (object, "persistentPath"),
     .persistent_volume = dup_member (object, "persistentVolume"),
     .env_fingerprint = dup_member (object, "provisions"),
@@ -99,6 +100,7 @@ skerry_record_free (SkerryRecord *self)
   g_free (self->generation);
   g_ptr_array_unref (self->mounts);
   g_strfreev (self->package_sources);
+  g_ptr_array_unref (self->served_models);
   g_free (self->persistent_path);
   g_free (self->persistent_volume);
   g_free (self->env_fingerprint);
@@ -156,6 +158,13 @@ skerry_record_take_package_sources (SkerryRecord *self, GStrv sources)
 {
   g_strfreev (self->package_sources);
   self->package_sources = sources;
+}
+
+void
+skerry_record_take_served_models (SkerryRecord *self, GPtrArray *models)
+{
+  g_ptr_array_unref (self->served_models);
+  self->served_models = models;
 }
 
 void
@@ -219,6 +228,7 @@ skerry_record_to_json (const SkerryRecord *self)
   json_object_set_string_member (object, "generation", self->generation);
   json_object_set_array_member (object, "mounts", skerry_mounts_to_json (self->mounts));
   json_object_set_member (object, "packageSources", skerry_json_strv ((const char *const *) self->package_sources));
+  json_object_set_array_member (object, "servedModels", skerry_served_models_to_json (self->served_models));
   json_object_set_string_member (object, "persistentPath", self->persistent_path);
   json_object_set_string_member (object, "persistentVolume", self->persistent_volume);
   json_object_set_string_member (object, "provisions", self->env_fingerprint);

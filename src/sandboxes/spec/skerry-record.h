@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gateway/providers/skerry-served-model.h"
 #include "sandboxes/spec/skerry-spec.h"
 #include "store/skerry-sandbox-kinds.h"
 #include "store/skerry-store.h"
@@ -17,7 +18,8 @@ typedef struct
   char *generation;  /* "" for a container that another program made. */
   GPtrArray *mounts; /* The main container's, as SkerryMount. */
   GStrv package_sources;
-  char *persistent_path; /* These two are "" without a persistent folder. */
+  GPtrArray *served_models; /* SkerryServedModel, as its agent was told of them. */
+  char *persistent_path;    /* These two are "" without a persistent folder. */
   char *persistent_volume;
   char *env_fingerprint;   /* Of its variables and files, "" for none. */
   GStrv home_files;        /* Those of the files that lie in the home volume. */
@@ -51,6 +53,7 @@ void skerry_record_set_persistent (SkerryRecord *self, const char *path, const c
 void skerry_record_inherit_limits (SkerryRecord *self, const SkerryRecord *old, guint64 memory, double cpus);
 void skerry_record_take_env (SkerryRecord *self, char *fingerprint, GStrv home_files);
 void skerry_record_take_package_sources (SkerryRecord *self, GStrv sources);
+void skerry_record_take_served_models (SkerryRecord *self, GPtrArray *models);
 /* For an edit that needs no new containers. */
 void skerry_record_adopt_rules (SkerryRecord *self, const SkerrySpec *spec);
 void skerry_record_keep_image (SkerryRecord *self, const SkerryRecord *old);

@@ -4,15 +4,13 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-amounts.h"
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
 #include "environment/skerry-catalog.h"
 #include "gateway/budget/skerry-spending.h"
 #include "profiles/skerry-profile-snapshot.h"
-
-/* A number above this is bytes, and one below it GiB. */
-#define LARGEST_GIB_COUNT 1048576
 
 static const char *const technology_members[] = { "runtimes", "tools", "services" };
 
@@ -51,6 +49,20 @@ set_list_if_any (JsonObject *object, const char *member, GStrv list)
     json_object_set_member (object, member, strv_node (list));
 }
 
+static JsonObject *
+account_to_json (const SkerryAccount *account)
+{
+  JsonObject *object =
+      skerry_json_new ("id", skerry_json_string (account->id), "baseUrl", skerry_json_string (account->base_url),
+                       "models", strv_node (account->models), NULL);
+
+  if (account->context_size > 0)
+    json_object_set_int_member (object, "contextSize", (gint64) account->context_size);
+  if (account->no_images)
+    json_object_set_boolean_member (object, "images", FALSE);
+  return object;
+}
+
 JsonObject *
 skerry_spec_to_json (const SkerrySpec *spec)
 {
@@ -58,13 +70,7 @@ skerry_spec_to_json (const SkerrySpec *spec)
   JsonArray *providers = json_array_new ();
 
   for (guint i = 0; i < spec->accounts->len; i++)
-    {
-      const SkerryAccount *account = spec->accounts->pdata[i];
-
-      json_array_add_object_element (providers, skerry_json_new ("id", skerry_json_string (account->id), "baseUrl",
-                                                                 skerry_json_string (account->base_url), "models",
-                                                                 strv_node (account->models), NULL));
-    }
+    json_array_add_object_element (providers, account_to_json (spec->accounts->pdata[i]));
 
   json_object_set_string_member (object, "name", spec->name);
   json_object_set_string_member (object, "projectMount", spec->project);
@@ -147,7 +153,12 @@ read_accounts (JsonObject *object, GPtrArray *accounts, GError **error)
         }
 
       SkerryAccount *account = skerry_account_new (id);
+      double context_size = 0;
 
+      if (!skerry_read_amount (entry, "contextSize", SKERRY_UNIT_TOKENS, &context_size, NULL))
+        skerry_member_complain (error, "contextSize", _ ("a number of tokens, such as 64000 or “64k”"));
+      account->context_size = (guint64) MIN (context_size, G_MAXUINT32);
+      account->no_images = !skerry_member_get_boolean (entry, "images", TRUE, error);
       skerry_member_read_string (entry, "baseUrl", &account->base_url, error);
       skerry_member_read_string (entry, "apiKey", &account->key, error);
       skerry_member_append_strings (entry, "models", &account->models, error);
@@ -199,12 +210,8 @@ read_limits (JsonObject *object, SkerrySpec *spec, GError **error)
   const char *typed_memory = skerry_json_get_string (object, "memory");
 
   if (typed_memory == NULL)
-    {
-      double amount = skerry_member_get_number (object, "memory", (double) spec->memory, error);
-
-      amount *= amount <= LARGEST_GIB_COUNT ? 1 << 30 : 1;
-      spec->memory = (guint64) CLAMP (amount, 0, (double) G_MAXINT64);
-    }
+    spec->memory =
+        skerry_memory_from_number (skerry_member_get_number (object, "memory", (double) spec->memory, error));
   else if (!skerry_parse_memory (typed_memory, &spec->memory, NULL))
     skerry_member_complain (error, "memory", _ ("an amount such as “4 GiB”"));
 

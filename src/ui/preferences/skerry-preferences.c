@@ -5,6 +5,7 @@
 #include "ui/budget/skerry-budget-group.h"
 #include "ui/budget/skerry-prices-group.h"
 #include "ui/common/rows/skerry-field-row.h"
+#include "ui/common/rows/skerry-toggle-row.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/compat/skerry-dialogs.h"
 #include "ui/preferences/skerry-saved-keys.h"
@@ -23,6 +24,7 @@ struct _SkerryPreferences
   SkerryFieldRow *proxy_row;
   GtkButton *offer_button;
   GtkEditable *port_entry;
+  SkerryToggleRow *prices_row;
 
   SkerryService *service;
   GSettings *settings;
@@ -171,6 +173,7 @@ skerry_preferences_class_init (SkerryPreferencesClass *klass)
   g_type_ensure (SKERRY_TYPE_PRICES_GROUP);
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_SAVED_KEYS);
+  g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-preferences.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, engine_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, address_row);
@@ -181,6 +184,7 @@ skerry_preferences_class_init (SkerryPreferencesClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, proxy_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, offer_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, port_entry);
+  gtk_widget_class_bind_template_child (widget_class, SkerryPreferences, prices_row);
   gtk_widget_class_bind_template_callback (widget_class, engine_applied_cb);
   gtk_widget_class_bind_template_callback (widget_class, terminal_applied_cb);
   gtk_widget_class_bind_template_callback (widget_class, port_applied_cb);
@@ -199,6 +203,7 @@ skerry_preferences_init (SkerryPreferences *self)
 
   g_settings_bind (self->settings, "engine", self->engine_entry, "text", G_SETTINGS_BIND_GET);
   g_settings_bind (self->settings, "terminal", self->terminal_entry, "text", G_SETTINGS_BIND_GET);
+  g_settings_bind (self->settings, "update-prices", self->prices_row, "active", G_SETTINGS_BIND_DEFAULT);
   g_signal_connect_object (skerry_service_get_engine (self->service), "notify", G_CALLBACK (update_engine), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (proxy, "notify", G_CALLBACK (update_proxy), self, G_CONNECT_SWAPPED);

@@ -85,6 +85,18 @@ session_created_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   lookup_end (user_data, SKERRY_AGENT (source), session, error);
 }
 
+/* A provider that was added under another program's name for it has Skerry's ID. */
+static const char *
+resolve_provider (SkerrySandbox *sandbox, const char *id)
+{
+  GPtrArray *accounts = skerry_sandbox_get_spec (sandbox)->accounts;
+
+  for (guint i = 0; i < accounts->len; i++)
+    if (g_strcmp0 (((SkerryAccount *) accounts->pdata[i])->id, id) == 0)
+      return id;
+  return skerry_provider_resolve_alias (id);
+}
+
 void
 skerry_api_with_new_session (SkerryApiRequest *request, SkerryApiSessionFunc func)
 {
@@ -95,8 +107,9 @@ skerry_api_with_new_session (SkerryApiRequest *request, SkerryApiSessionFunc fun
   if (skerry_api_request_read_string (request, "title", &title) &&
       skerry_api_request_read_string (request, "provider", &provider) &&
       skerry_api_request_read_string (request, "model", &model))
-    skerry_agent_create_session_async (skerry_sandbox_get_agent (request->sandbox), title, provider, model,
-                                       request->cancellable, session_created_cb, lookup_new (request, func));
+    skerry_agent_create_session_async (skerry_sandbox_get_agent (request->sandbox), title,
+                                       resolve_provider (request->sandbox, provider), model, request->cancellable,
+                                       session_created_cb, lookup_new (request, func));
 }
 
 void

@@ -4,9 +4,12 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-amounts.h"
 #include "base/skerry-error.h"
 #include "gateway/providers/skerry-key-test.h"
+#include "gateway/providers/skerry-model-probe.h"
 #include "ui/common/forms/skerry-field.h"
+#include "ui/common/rows/skerry-toggle-row.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-spinner.h"
 #include "ui/wizard/skerry-stored-key.h"
@@ -33,11 +36,14 @@ struct _SkerryAccountCard
   GtkWidget *model_row;
   GtkWidget *listed_row;
   GtkDropDown *listed_models;
+  GtkWidget *context_row;
+  SkerryToggleRow *images_row;
 
   char *id;
   char *sandbox_id;
   Stored stored;
   gboolean test_wanted; /* Once the stored key is found. */
+  gboolean has_result;  /* The status is that of a test. */
   GCancellable *cancellable;
   guint pause;
 };
@@ -51,6 +57,7 @@ show_status (SkerryAccountCard *self, const char *text, const char *style)
 {
   const char *const styles[] = { "success", "warning" };
 
+  self->has_result = FALSE;
   adw_action_row_set_subtitle (ADW_ACTION_ROW (self->header_row), text);
   for (gsize i = 0; i < G_N_ELEMENTS (styles); i++)
     gtk_widget_remove_css_class (self->header_row, styles[i]);
@@ -114,8 +121,54 @@ offer_models (SkerryAccountCard *self, GStrv models)
   gtk_string_list_splice (list, 1, 0, (const char *const *) models);
   gtk_drop_down_set_model (self->listed_models, G_LIST_MODEL (list));
   gtk_widget_set_visible (self->listed_row, models[0] != NULL);
-  if (models[0] != NULL && *gtk_editable_get_text (GTK_EDITABLE (self->model_row)) == '\0')
-    gtk_editable_set_text (GTK_EDITABLE (self->model_row), models[0]);
+}
+
+/* Of a model in the catalogue, the user need say nothing. */
+static void
+update_limit_rows (SkerryAccountCard *self)
+{
+  g_autoptr (SkerryAccount) account = read_account (self);
+  gboolean wanted = *gtk_editable_get_text (GTK_EDITABLE (self->context_row)) != '\0' ||
+                    !skerry_toggle_row_get_active (self->images_row) || !skerry_account_check_models (account, NULL) ||
+                    skerry_model_probe_is_needed (account);
+
+  gtk_widget_set_visible (self->context_row, wanted);
+  gtk_widget_set_visible (GTK_WIDGET (self->images_row), wanted);
+}
+
+static gboolean
+read_context_size (SkerryAccountCard *self, SkerryAccount *account)
+{
+  g_autofree char *text = g_strstrip (skerry_field_dup_text (self->context_row));
+  g_autoptr (GError) error = NULL;
+  double size = 0;
+
+  if (*text != '\0' && !skerry_parse_amount (text, SKERRY_UNIT_TOKENS, &size, &error))
+    return skerry_field_report (self->context_row, error);
+  account->context_size = (guint64) MIN (size, G_MAXUINT32);
+  return check_row (self->context_row, skerry_account_check_context_size, account);
+}
+
+static void
+show_findings (SkerryAccountCard *self, const SkerryKeyTestFindings *findings, const GError *error)
+{
+  g_autofree char *size = skerry_format_count ((double) findings->context);
+  g_autofree char *with_size = g_strdup_printf (_ ("The test passed; the context is %s tokens"), size);
+
+  if (error != NULL)
+    show_status (self, _ ("The test failed"), "warning");
+  else if (findings->warning != NULL)
+    show_status (self, findings->warning, "warning");
+  else
+    show_status (self, findings->context > 0 ? with_size : _ ("The test passed"), "success");
+  self->has_result = TRUE;
+
+  if (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_INVALID))
+    skerry_field_report (self->key_row, error);
+  else if (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    skerry_field_report (self->model_row, error);
+  else
+    skerry_field_report (self->header_row, error);
 }
 
 static void
@@ -131,18 +184,21 @@ static void
 tested_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  g_auto (GStrv) models = NULL;
+  g_auto (SkerryKeyTestFindings) findings = { 0 };
   SkerryAccountCard *self = user_data;
-  gboolean works = skerry_key_test_finish (result, &models, &error);
 
+  skerry_key_test_finish (result, &findings, &error);
   if (skerry_is_cancelled (error))
     return;
 
+  /* First, since editing a field takes the last result away. */
+  if (findings.base_url != NULL)
+    skerry_field_set_text (self->address_row, findings.base_url);
+  if (findings.model != NULL)
+    skerry_field_set_text (self->model_row, findings.model);
   restart (self, FALSE);
-  offer_models (self, models);
-  show_status (self, works ? _ ("The test passed") : _ ("The test failed"), works ? "success" : "warning");
-  skerry_field_report (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_INVALID) ? self->key_row : self->header_row,
-                       error);
+  offer_models (self, findings.models);
+  show_findings (self, &findings, error);
 }
 
 /* The stored key is only borrowed for the test; it never enters the form. */
@@ -153,6 +209,9 @@ start_test (SkerryAccountCard *self, const char *stored_key)
 
   restart (self, FALSE);
   if (!check_address_and_key (self, account))
+    return;
+  /* Without a model, the test takes one from the server's list. */
+  if (!check_row (self->model_row, skerry_account_tidy_models, account))
     return;
   if (account->key == NULL)
     account->key = g_strdup (stored_key);
@@ -237,6 +296,18 @@ changed_cb (SkerryAccountCard *self, GtkWidget *row)
 }
 
 static void
+model_changed_cb (SkerryAccountCard *self)
+{
+  /* What was said of the key stays, but the test was of another model. */
+  if (gtk_widget_get_visible (self->spinner) || self->has_result)
+    {
+      restart (self, FALSE);
+      show_status (self, "", NULL);
+    }
+  update_limit_rows (self);
+}
+
+static void
 remove_cb (SkerryAccountCard *self)
 {
   g_signal_emit (self, remove_signal, 0);
@@ -265,6 +336,7 @@ skerry_account_card_class_init (SkerryAccountCardClass *klass)
       g_signal_new ("remove", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 
   g_type_ensure (SKERRY_TYPE_SPINNER);
+  g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-account-card.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountCard, header_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountCard, spinner);
@@ -275,6 +347,9 @@ skerry_account_card_class_init (SkerryAccountCardClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountCard, model_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountCard, listed_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountCard, listed_models);
+  gtk_widget_class_bind_template_child (widget_class, SkerryAccountCard, context_row);
+  gtk_widget_class_bind_template_child (widget_class, SkerryAccountCard, images_row);
+  gtk_widget_class_bind_template_callback (widget_class, model_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, model_chosen_cb);
   gtk_widget_class_bind_template_callback (widget_class, remove_cb);
@@ -304,12 +379,20 @@ skerry_account_card_new (const SkerryAccount *account, SkerrySandbox *edited)
                                   -1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->test_button), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, title, -1);
 
+  if (account->context_size > 0)
+    {
+      g_autofree char *size = g_strdup_printf ("%" G_GUINT64_FORMAT, account->context_size);
+
+      skerry_field_set_text (self->context_row, size);
+    }
+  skerry_toggle_row_set_active (self->images_row, !account->no_images);
   gtk_widget_set_visible (self->address_row, provider == NULL || account->base_url != NULL);
   gtk_editable_set_text (GTK_EDITABLE (self->address_row), account->base_url != NULL ? account->base_url : "");
   if (provider != NULL && account->models[0] == NULL)
     gtk_editable_set_text (GTK_EDITABLE (self->model_row), provider->default_model);
   else
     skerry_field_write_list (self->model_row, ", ", account->models);
+  update_limit_rows (self);
   look_up (self, FALSE);
   return GTK_WIDGET (self);
 }
@@ -338,7 +421,8 @@ skerry_account_card_dup_account (SkerryAccountCard *self)
     g_clear_pointer (&account->models[0], g_free);
   if (!check_address_and_key (self, account) || !check_row (self->model_row, skerry_account_check_models, account))
     return NULL;
-  return g_steal_pointer (&account);
+  account->no_images = !skerry_toggle_row_get_active (self->images_row);
+  return read_context_size (self, account) ? g_steal_pointer (&account) : NULL;
 }
 
 /* Not the widget's own grab_focus, which Tab would use too, and so pass over the header's buttons. */

@@ -8,9 +8,6 @@
 #include "ui/wizard/sections/skerry-account-card.h"
 #include "ui/wizard/skerry-tiles.h"
 
-#define OLLAMA_ID "ollama"
-#define OLLAMA_ADDRESS "http://localhost:11434/v1"
-
 struct _SkerryAccountsSection
 {
   SkerrySection parent_instance;
@@ -102,8 +99,8 @@ provider_clicked_cb (SkerryAccountsSection *self, GtkWidget *button)
   g_autoptr (SkerryAccount) account = skerry_account_new (id);
   GtkWidget *card = find_card (self, id);
 
-  if (g_str_equal (id, OLLAMA_ID))
-    account->base_url = g_strdup (OLLAMA_ADDRESS);
+  if (g_str_equal (id, SKERRY_OLLAMA_ID))
+    account->base_url = g_strdup (SKERRY_OLLAMA_ADDRESS);
   if (card == NULL)
     card = add_card (self, account);
   gtk_editable_set_text (self->search_entry, "");
@@ -226,6 +223,6 @@ skerry_accounts_section_init (SkerryAccountsSection *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   for (gsize i = 0; i < count; i++)
     add_choice (self, providers[i].id, providers[i].title);
-  add_choice (self, OLLAMA_ID, _ ("Ollama (Local)"));
+  add_choice (self, SKERRY_OLLAMA_ID, _ ("Ollama (Local)"));
   self->other_button = add_choice (self, SKERRY_CUSTOM_ACCOUNT_ID, _ ("Other Address…"));
 }
