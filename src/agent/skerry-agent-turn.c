@@ -30,6 +30,7 @@ typedef struct
   GSignalGroup *last_message;
   GString *streamed;
   gint64 disconnected_at;
+  gint64 waited_after; /* When the last step before a wait began, or 0 if there was no wait. */
 } Turn;
 
 /* The tasks of @session's turns, in the order asked for. Only the first may send its prompt. */
@@ -99,7 +100,7 @@ stream_reply (Turn *turn)
   gsize seen = turn->streamed->len;
 
   g_signal_group_set_target (turn->last_message,
-                             skerry_chat_history_get_last (skerry_chat_session_get_history (turn->session)));
+                             skerry_chat_history_get_last_step (skerry_chat_session_get_history (turn->session)));
   if (reply->len > seen && g_str_has_prefix (reply->str, turn->streamed->str))
     {
       g_string_append (turn->streamed, reply->str + seen);
@@ -165,6 +166,21 @@ check_agent (SkerryAgent *self, Turn *turn)
   return TRUE;
 }
 
+/* A session that waits to go on takes a new prompt, whose reply is not this turn's. */
+static gboolean
+check_not_replaced (Turn *turn)
+{
+  SkerryChatHistory *history = skerry_chat_session_get_history (turn->session);
+  SkerryChatMessage *step = skerry_chat_history_get_last_step (history);
+
+  if (turn->waited_after != 0 && skerry_chat_history_has_prompt_after (history, turn->waited_after))
+    return skerry_fail (&turn->error, SKERRY_ERROR_FAILED,
+                        _ ("The session got another prompt while this turn was waiting to go on"));
+  if (step != NULL && skerry_chat_session_get_wait (turn->session).reason != SKERRY_WAIT_NONE)
+    turn->waited_after = skerry_chat_message_get_created (step);
+  return TRUE;
+}
+
 /* Returns whether the turn goes on. */
 static gboolean
 advance (SkerryAgent *self, GTask *task)
@@ -182,9 +198,11 @@ advance (SkerryAgent *self, GTask *task)
       return TRUE;
     }
 
+  if (!check_not_replaced (turn))
+    return FALSE;
   if (turn->on_delta != NULL)
     stream_reply (turn);
-  if (turn->phase == TURN_SENDING || skerry_chat_session_get_busy (turn->session))
+  if (turn->phase == TURN_SENDING || skerry_chat_session_is_unfinished (turn->session))
     return TRUE;
   read_outcome (turn);
   return FALSE;

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "agent/chat/skerry-chat-note.h"
 #include "base/skerry-error.h"
 #include "base/skerry-values.h"
 
@@ -50,7 +51,16 @@ enum
   N_PROPS
 };
 
+enum
+{
+  SENDING,
+  SENT,
+  ABORTING,
+  N_SIGNALS
+};
+
 static GParamSpec *properties[N_PROPS];
+static guint signals[N_SIGNALS];
 
 static SkerryAgentPrivate *
 get_private (SkerryAgent *self)
@@ -196,6 +206,13 @@ skerry_agent_class_init (SkerryAgentClass *klass)
   properties[PROP_PROBLEM] = g_param_spec_string ("problem", NULL, NULL, NULL, readable);
   properties[PROP_LAST_PROMPT] = g_param_spec_string ("last-prompt", NULL, NULL, NULL, readable);
   g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  signals[SENDING] = g_signal_new ("sending", SKERRY_TYPE_AGENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                                   SKERRY_TYPE_CHAT_SESSION, G_TYPE_POINTER);
+  signals[SENT] = g_signal_new ("sent", SKERRY_TYPE_AGENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                                SKERRY_TYPE_CHAT_SESSION, G_TYPE_BOOLEAN);
+  signals[ABORTING] = g_signal_new ("aborting", SKERRY_TYPE_AGENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                                    1, SKERRY_TYPE_CHAT_SESSION);
 }
 
 static void
@@ -603,8 +620,8 @@ skerry_agent_delete_session_async (SkerryAgent *self, SkerryChatSession *session
 }
 
 void
-skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
-                          GAsyncReadyCallback callback, gpointer user_data)
+skerry_agent_interrupt_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
+                              GAsyncReadyCallback callback, gpointer user_data)
 {
   g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
 
@@ -615,6 +632,16 @@ skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GCancel
   if (skerry_chat_session_get_prompt_phase (session) != SKERRY_CHAT_PROMPT_NONE)
     skerry_chat_session_set_notice (session, skerry_chat_notice_new_aborted ());
   SKERRY_AGENT_GET_CLASS (self)->abort (self, session, task);
+}
+
+void
+skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
+                          GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  g_signal_emit (self, signals[ABORTING], 0, session);
+  skerry_agent_interrupt_async (self, session, cancellable, callback, user_data);
 }
 
 void
@@ -716,8 +743,10 @@ sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GTask) task = user_data;
   Sending *sending = g_task_get_task_data (task);
   GError *error = NULL;
+  gboolean delivered = skerry_agent_finish (SKERRY_AGENT (source), result, &error);
 
-  if (!skerry_agent_finish (SKERRY_AGENT (source), result, &error))
+  g_signal_emit (source, signals[SENT], 0, sending->session, delivered);
+  if (!delivered)
     {
       fail_sending (task, error);
       return;
@@ -769,9 +798,14 @@ hook_returned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 
   g_autoptr (GTask) request = begin_request (self, &type, g_task_get_cancellable (task), sent_cb, g_object_ref (task));
+  g_autoptr (GString) text = g_string_new (sending->prompt->text);
+  SkerryChatPrompt whole = { .attachments = sending->prompt->attachments, .mentions = sending->prompt->mentions };
 
-  SKERRY_AGENT_GET_CLASS (self)->send (self, sending->session, sending->prompt, model, pick_mode (self, sending->mode),
-                                       request);
+  if (sending->prompt->note != NULL)
+    skerry_chat_note_append (text, sending->prompt->note);
+  g_signal_emit (self, signals[SENDING], 0, sending->session, text);
+  whole.text = text->str;
+  SKERRY_AGENT_GET_CLASS (self)->send (self, sending->session, &whole, model, pick_mode (self, sending->mode), request);
 }
 
 void
@@ -806,10 +840,37 @@ skerry_agent_send_async (SkerryAgent *self, SkerryChatSession *session, const Sk
 
   /* The hook may store the text, as the name of a checkpoint. */
   SkerrySecrets *secrets = skerry_chat_session_get_secrets (session);
-  g_autofree char *masked = secrets != NULL ? skerry_secrets_mask_text (secrets, prompt->text) : NULL;
+  const char *name =
+      *prompt->text == '\0' && prompt->note != NULL ? _ ("Going on after a wait") : sending->prompt->text;
+  g_autofree char *masked = secrets != NULL ? skerry_secrets_mask_text (secrets, name) : NULL;
 
   if (priv->hook != NULL)
-    priv->hook (self, masked ?: sending->prompt->text, g_steal_pointer (&hook_task), priv->hook_data);
+    priv->hook (self, masked ?: name, g_steal_pointer (&hook_task), priv->hook_data);
   else
     g_task_return_boolean (hook_task, TRUE);
+}
+
+void
+skerry_agent_steer_async (SkerryAgent *self, SkerryChatSession *session, const char *note, GCancellable *cancellable,
+                          GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+  g_return_if_fail (note != NULL);
+
+  static const RequestType type = { .name = "steer" };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (!require (self, SKERRY_AGENT_CAN_STEER, task))
+    return;
+
+  GError *error = NULL;
+  const SkerryChatModel *model = pick_model (self, skerry_chat_session_get_turn_model (session), &error);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  skerry_chat_note_append (text, note);
+  if (model == NULL)
+    g_task_return_error (task, error);
+  else
+    SKERRY_AGENT_GET_CLASS (self)->steer (self, session, text->str, model, skerry_chat_session_get_turn_mode (session),
+                                          task);
 }

@@ -11,7 +11,11 @@
  *
  * Properties to read: "connected", "ready", "problem", "activity", "busy" (any session is in a turn) and "last-prompt".
  * Properties for a subclass to set: "kind", "time-limit" (milliseconds for a request) and "secret-source". A subclass
- * hides that source's secrets in all that it reports, and reports nothing until they have been found. */
+ * hides that source's secrets in all that it reports, and reports nothing until they have been found.
+ *
+ * Signal "sending" (SkerryChatSession, GString *text): a prompt is about to leave, and a handler may append notes.
+ * Signal "sent" (SkerryChatSession, gboolean delivered) follows each.
+ * Signal "aborting" (SkerryChatSession): somebody has asked for its turn to end, even if that only waits to go on. */
 #define SKERRY_TYPE_AGENT (skerry_agent_get_type ())
 G_DECLARE_DERIVABLE_TYPE (SkerryAgent, skerry_agent, SKERRY, AGENT, GObject)
 
@@ -70,6 +74,8 @@ struct _SkerryAgentClass
   void (*rename_session) (SkerryAgent *self, SkerryChatSession *session, const char *title, GTask *task);
   void (*delete_session) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
   void (*find_files) (SkerryAgent *self, const char *query, GTask *task);
+  void (*steer) (SkerryAgent *self, SkerryChatSession *session, const char *text, const SkerryChatModel *model,
+                 const char *mode, GTask *task);
   SkerryAgentServer (*get_server) (SkerryAgent *self);
 };
 
@@ -130,9 +136,16 @@ void skerry_agent_delete_session_async (SkerryAgent *self, SkerryChatSession *se
                                         GAsyncReadyCallback callback, gpointer user_data);
 void skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
                                GAsyncReadyCallback callback, gpointer user_data);
+/* Ends the turn likewise, but only in order to go on with it, and so without "aborting". */
+void skerry_agent_interrupt_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
+                                   GAsyncReadyCallback callback, gpointer user_data);
 /* Finishes once the agent has taken the prompt, which goes to the session's model and mode. */
 void skerry_agent_send_async (SkerryAgent *self, SkerryChatSession *session, const SkerryChatPrompt *prompt,
                               GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+/* Gives a note from Skerry to the turn under way, which reads it after its current step. It never begins a turn: if
+ * that one has just ended, the next reads it. Most callers want skerry_teller_tell(). */
+void skerry_agent_steer_async (SkerryAgent *self, SkerryChatSession *session, const char *note,
+                               GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 /* Answers a permission request. SKERRY_CHAT_REJECT also dismisses a question. */
 void skerry_agent_decide_async (SkerryAgent *self, SkerryChatRequest *request, SkerryChatDecision decision,
                                 GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);

@@ -39,6 +39,7 @@ sources = files(
   'skerry-model-route.c',
   'skerry-package-sources.c',
   'skerry-refusal.c',
+  'skerry-wake-check.c',
   'tls/skerry-authority.c',
   'tls/skerry-downloads.c',
   'tls/skerry-inspection.c',

@@ -233,6 +233,27 @@ skerry_dial_async (SkerryDialKind kind, const char *host, guint16 port, GCancell
 }
 
 void
+skerry_dial_url_async (const char *url, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GUri) uri = g_uri_parse (url, G_URI_FLAGS_ENCODED, &error);
+
+  if (uri == NULL)
+    {
+      g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+
+      g_task_return_error (task, g_steal_pointer (&error));
+      return;
+    }
+
+  gboolean plain = g_str_equal (g_uri_get_scheme (uri), "http");
+  int usual_port = plain ? SKERRY_HTTP_PORT : SKERRY_HTTPS_PORT;
+
+  skerry_dial_async (plain ? SKERRY_DIAL_HTTP : SKERRY_DIAL_HTTPS, g_uri_get_host (uri) ?: "",
+                     g_uri_get_port (uri) > 0 ? g_uri_get_port (uri) : usual_port, cancellable, callback, user_data);
+}
+
+void
 skerry_dial_checked_async (SkerryDialKind kind, const char *host, guint16 port, GList *addresses,
                            GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {

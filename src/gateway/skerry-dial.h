@@ -18,7 +18,11 @@ typedef enum
 /* Connects to a host through that proxy, if there is one. */
 void skerry_dial_async (SkerryDialKind kind, const char *host, guint16 port, GCancellable *cancellable,
                         GAsyncReadyCallback callback, gpointer user_data);
-/* The same, but without a proxy it tries only @addresses (GInetAddress), so that the name cannot resolve anew. */
+/* The same, to the host and port of an http:// or https:// address. */
+void skerry_dial_url_async (const char *url, GCancellable *cancellable, GAsyncReadyCallback callback,
+                            gpointer user_data);
+/* Like skerry_dial_async(), but without a proxy it tries only @addresses (GInetAddress), so that the name cannot
+ * resolve anew. */
 void skerry_dial_checked_async (SkerryDialKind kind, const char *host, guint16 port, GList *addresses,
                                 GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 GIOStream *skerry_dial_finish (GAsyncResult *result, GError **error);

@@ -9,6 +9,7 @@
 #include "gateway/skerry-dial.h"
 #include "gateway/skerry-model-failure.h"
 #include "gateway/skerry-model-request.h"
+#include "gateway/skerry-wake-check.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>
@@ -215,6 +216,7 @@ forward_when_ready (SkerryHttpRequest *request, Call *call)
   g_autoptr (GIOStream) server = g_steal_pointer (&call->server);
   g_autofree char *silence = g_strdup_printf (_ ("%s gave no answer."), skerry_account_get_base_url (call->account));
 
+  skerry_wake_check_add (request, server);
   skerry_http_request_forward (request, server, silence);
 }
 

@@ -8,6 +8,7 @@ sources = files(
   'http/skerry-http-request.c',
   'http/skerry-http-server.c',
   'http/skerry-tls-server.c',
+  'skerry-wake-watch.c',
   'ssh/skerry-ssh-address.c',
   'ssh/skerry-ssh-failure.c',
   'ssh/skerry-ssh-process.c',

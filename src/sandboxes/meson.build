@@ -17,6 +17,7 @@ sources = files(
   'skerry-sandbox-state.c',
   'skerry-sandbox.c',
   'skerry-sandboxes.c',
+  'skerry-supervisor.c',
   'spec/skerry-inheritance.c',
   'spec/skerry-label-update.c',
   'spec/skerry-record.c',

@@ -5,6 +5,7 @@
 #include "container/skerry-project-access.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/skerry-log-masking.h"
+#include "sandboxes/skerry-supervisor.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 
 #define MAX_COUNTERS 4096
@@ -20,6 +21,7 @@ struct _SkerrySandbox
   SkerryWorkspace *workspace;
   SkerryBudget *budget;
   SkerryModelReport *model_report;
+  SkerrySupervisor *supervisor;
   SkerrySandboxState state;
   gboolean connecting;
   guint n_holds;
@@ -31,6 +33,7 @@ struct _SkerrySandbox
   char *container_id;
   char *problem;
   SkerryRemedy remedy;
+  SkerryWait waiting;
 
   /* Made when first needed. */
   SkerryGuard *guard;
@@ -56,6 +59,7 @@ enum
   PROP_STATUS_LABEL,
   PROP_PROBLEM,
   PROP_REMEDY,
+  PROP_WAITING,
   PROP_LINK,
   PROP_AGENT,
   N_PROPS
@@ -108,6 +112,28 @@ update_workspace (SkerrySandbox *self)
     skerry_workspace_detach (self->workspace);
 }
 
+static void
+update_waiting (SkerrySandbox *self)
+{
+  SkerryWait waiting =
+      self->status == SKERRY_STATUS_RUNNING ? skerry_supervisor_get_waiting (self->supervisor) : SKERRY_WAIT_NONE;
+
+  if (waiting == self->waiting)
+    return;
+  self->waiting = waiting;
+  notify (self, PROP_WAITING);
+}
+
+/* An edit may replace the container, but it keeps the sessions, and may be what a turn waits for. */
+static gboolean
+is_stopped (SkerrySandbox *self)
+{
+  if (self->state.operation != SKERRY_OPERATION_NONE && self->state.operation != SKERRY_OPERATION_START)
+    return self->state.operation != SKERRY_OPERATION_EDIT;
+  return self->status != SKERRY_STATUS_RUNNING && self->status != SKERRY_STATUS_PAUSED &&
+         self->status != SKERRY_STATUS_UNKNOWN;
+}
+
 /* Derives the properties from the state again. */
 static void
 update (SkerrySandbox *self)
@@ -136,6 +162,9 @@ update (SkerrySandbox *self)
       (status != SKERRY_STATUS_RUNNING ||
        g_strcmp0 (skerry_container_link_get_container (self->container_link), self->container_id) != 0))
     skerry_sandbox_detach (self);
+  if (is_stopped (self))
+    skerry_resumer_give_up (skerry_supervisor_get_resumer (self->supervisor));
+  update_waiting (self);
   update_workspace (self);
   g_object_thaw_notify (G_OBJECT (self));
 }
@@ -166,6 +195,7 @@ skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record)
   self->state.record = record;
   inherit_tokens (self);
   skerry_budget_set_sandbox_name (self->budget, record->spec->name);
+  skerry_resumer_set_accounts (skerry_supervisor_get_resumer (self->supervisor), record->spec->accounts);
   configure_workspace (self);
   self->state.outdated = skerry_inheritance_is_outdated (self->context->profiles, record);
   take_time (&self->created, record->created);
@@ -259,6 +289,7 @@ skerry_sandbox_finalize (GObject *object)
 {
   SkerrySandbox *self = SKERRY_SANDBOX (object);
 
+  g_object_unref (self->supervisor);
   g_object_unref (self->workspace);
   g_object_unref (self->budget);
   g_object_unref (self->model_report);
@@ -326,6 +357,9 @@ skerry_sandbox_get_property (GObject *object, guint id, GValue *value, GParamSpe
     case PROP_REMEDY:
       g_value_set_enum (value, self->remedy);
       break;
+    case PROP_WAITING:
+      g_value_set_enum (value, self->waiting);
+      break;
     case PROP_LINK:
       g_value_set_object (value, skerry_sandbox_get_link (self));
       break;
@@ -361,6 +395,7 @@ skerry_sandbox_class_init (SkerrySandboxClass *klass)
   properties[PROP_STATUS_LABEL] = g_param_spec_string ("status-label", NULL, NULL, NULL, flags);
   properties[PROP_PROBLEM] = g_param_spec_string ("problem", NULL, NULL, NULL, flags);
   properties[PROP_REMEDY] = g_param_spec_enum ("remedy", NULL, NULL, SKERRY_TYPE_REMEDY, 0, flags);
+  properties[PROP_WAITING] = g_param_spec_enum ("waiting", NULL, NULL, SKERRY_TYPE_WAIT, 0, flags);
   properties[PROP_LINK] = g_param_spec_object ("link", NULL, NULL, SKERRY_TYPE_LINK, flags);
   properties[PROP_AGENT] = g_param_spec_object ("agent", NULL, NULL, SKERRY_TYPE_AGENT, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
@@ -391,6 +426,8 @@ skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context)
   self->secret_source = skerry_secret_source_new (look_up_secrets, G_OBJECT (context->profiles), record->id);
   self->budget = skerry_budget_new (context->ledger, record->id, record->id, record->spec->budget);
   self->model_report = skerry_model_report_new ();
+  self->supervisor = skerry_supervisor_new (context->store, record->id, self->model_report, self->budget);
+  g_signal_connect_object (self->supervisor, "changed", G_CALLBACK (update_waiting), self, G_CONNECT_SWAPPED);
   self->workspace = skerry_workspace_obtain (record->id);
   g_signal_connect_object (self->workspace, "notify::problem", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   skerry_sandbox_take_record (self, record);
@@ -479,6 +516,24 @@ SkerryRemedy
 skerry_sandbox_get_remedy (SkerrySandbox *self)
 {
   return self->remedy;
+}
+
+SkerryWait
+skerry_sandbox_get_waiting (SkerrySandbox *self)
+{
+  return self->waiting;
+}
+
+void
+skerry_sandbox_tell_agent (SkerrySandbox *self, const char *session_id, const char *note)
+{
+  skerry_teller_tell (skerry_supervisor_get_teller (self->supervisor), session_id, note);
+}
+
+gboolean
+skerry_sandbox_go_on (SkerrySandbox *self, SkerryChatSession *session)
+{
+  return skerry_resumer_hurry (skerry_supervisor_get_resumer (self->supervisor), session);
 }
 
 SkerryLink *
@@ -614,7 +669,7 @@ gboolean
 skerry_sandbox_is_idle (SkerrySandbox *self)
 {
   return self->n_holds == 0 && skerry_sandbox_is_attached (self) && skerry_agent_get_ready (self->agent) &&
-         !skerry_agent_get_busy (self->agent);
+         !skerry_agent_get_busy (self->agent) && !skerry_supervisor_has_waiting_turn (self->supervisor);
 }
 
 void
@@ -661,6 +716,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
       self->agent = skerry_agent_new (record->spec->agent, skerry_sandbox_get_link (self),
                                       skerry_plan_get_agent_password (record), self->secret_source);
       skerry_agent_keep_requests (self->agent, self->context->store, record->id);
+      skerry_supervisor_set_agent (self->supervisor, self->agent, skerry_sandbox_get_guard (self));
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (activity_changed_cb), self, G_CONNECT_SWAPPED);

@@ -35,6 +35,8 @@ const char *skerry_sandbox_get_status_label (SkerrySandbox *self);
 /* What is wrong, in a sentence, or NULL. */
 const char *skerry_sandbox_get_problem (SkerrySandbox *self);
 SkerryRemedy skerry_sandbox_get_remedy (SkerrySandbox *self);
+/* What it needs before its work can go on. Only one that runs waits. */
+SkerryWait skerry_sandbox_get_waiting (SkerrySandbox *self);
 
 /* NULL until the sandbox first runs with healthy sidecars; then they stay, and connect whenever it does. Editing may
  * replace the agent. */
@@ -63,6 +65,11 @@ const char *skerry_sandbox_get_server (SkerrySandbox *self);
 /* Its server has neither answered nor failed yet. "status" is notified when that ends. */
 gboolean skerry_sandbox_get_connecting (SkerrySandbox *self);
 
+/* Tells its agent something, as skerry_teller_tell() does. It need not be running. */
+void skerry_sandbox_tell_agent (SkerrySandbox *self, const char *session_id, const char *note);
+/* Has a turn that waits go on at once. FALSE if @session has none. */
+gboolean skerry_sandbox_go_on (SkerrySandbox *self, SkerryChatSession *session);
+
 /* A command holds it while it runs, which keeps Skerry from replacing the container by itself. */
 void skerry_sandbox_hold (SkerrySandbox *self);
 void skerry_sandbox_release (SkerrySandbox *self);
@@ -90,7 +97,7 @@ GStrv skerry_sandbox_describe_parts (SkerrySandbox *self);
  * work has ended or because the agent has become ready. */
 SkerrySandbox *skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context);
 const SkerryRecord *skerry_sandbox_get_record (SkerrySandbox *self);
-/* Its agent is known to have no turn under way, and nothing holds it. */
+/* Its agent is known to have no turn under way or waiting to go on, and nothing holds it. */
 gboolean skerry_sandbox_is_idle (SkerrySandbox *self);
 void skerry_sandbox_take_record (SkerrySandbox *self, SkerryRecord *record);
 /* What @runtime has of it, which may be NULL. Both are NULL when that is not known. */

@@ -11,13 +11,17 @@
 #define SKERRY_REQUESTS_KIND "requests"
 #define SKERRY_TOKENS_KIND "tokens"
 #define SKERRY_BUDGET_KIND "budget"
+#define SKERRY_RESUMPTIONS_KIND "resumptions"
+#define SKERRY_NOTES_KIND "notes"
+#define SKERRY_REFUSALS_KIND "refusals"
 #define SKERRY_DRAFT_KIND "draft"
 #define SKERRY_DRAFT_FILES_KIND "draft-files"
 
 /* For skerry_store_delete(). */
-#define SKERRY_SANDBOX_KINDS                                                                                   \
-  ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND, \
-                          SKERRY_DRAFT_FILES_KIND, SKERRY_BUDGET_KIND, SKERRY_TOKENS_KIND, NULL })
+#define SKERRY_SANDBOX_KINDS                                                                                        \
+  ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND,      \
+                          SKERRY_DRAFT_FILES_KIND, SKERRY_BUDGET_KIND, SKERRY_TOKENS_KIND, SKERRY_RESUMPTIONS_KIND, \
+                          SKERRY_NOTES_KIND, SKERRY_REFUSALS_KIND, NULL })
 
 /* In place of a sandbox's ID, for the host rules that hold in all of them. */
 #define SKERRY_HOST_RULES_ALL "all"

@@ -25,6 +25,7 @@ test_class (gconstpointer data)
 
   g_assert_true (klass->rename_session || !skerry_agent_can (agent, SKERRY_AGENT_CAN_RENAME_SESSION));
   g_assert_true (klass->delete_session || !skerry_agent_can (agent, SKERRY_AGENT_CAN_DELETE_SESSION));
+  g_assert_true (klass->steer || !skerry_agent_can (agent, SKERRY_AGENT_CAN_STEER));
   g_assert_true (klass->find_files || !skerry_agent_can (agent, SKERRY_AGENT_CAN_FIND_FILES));
   g_assert_true (klass->get_server || !skerry_agent_can (agent, SKERRY_AGENT_CAN_SERVE_HTTP));
   g_assert_true (kind->funcs->dup_terminal_command || !skerry_agent_can (agent, SKERRY_AGENT_CAN_OPEN_TERMINAL));

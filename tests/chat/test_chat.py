@@ -164,6 +164,40 @@ def test_ways_out_of_errors(chat):
     assert chat.last_request()["model"] == "spare"
 
 
+def test_a_turn_waits_and_goes_on(chat, first_line_only):
+    chat.send("limit 7200 2")
+    chat.window.find(re.compile(r"rate limit was reached\. The turn goes on at \d\d:\d\d"))
+    chat.window.wait(lambda: len(chat.window.find_all("Waiting out a rate limit", "label")) == 2, "card and session")
+    chat.window.click("Go On Now", "button")
+    chat.shows("Skerry told the agent")
+    chat.shows(re.compile("^Your work was interrupted by the model provider's rate limit"))
+    chat.window.control("Go On Now", "button")
+    chat.window.screenshot("chat-waiting")
+    chat.window.click("Give Up", "button")
+    chat.idle()
+    chat.window.gone(re.compile("The turn goes on"))
+
+
+def test_a_stuck_turn_is_pointed_out(chat, first_line_only):
+    script = "again 1000 cat missing.txt"
+    stuck = chat.session
+    chat.begin("Elsewhere")
+    with chat.api.connect() as connection:
+        connection.send("POST", "/sandboxes/harbour/chat", {"message": script, "sessionId": stuck})
+        chat.window.click("Always Allow", "button")
+    notification = chat.notification("harbour may be stuck")
+    assert "keeps getting the same error" in notification["body"]
+    assert [button["label"] for button in notification["buttons"]] == ["Stop"]
+
+    chat.session = stuck
+    chat.window.activate("show-chat", GLib.Variant("(ss)", (chat.id, stuck)))
+    chat.window.find(re.compile("keeps getting the same error from “cat missing.txt”"))
+    chat.window.screenshot("chat-stuck")
+    chat.window.activate("abort-turn", GLib.Variant("(ss)", notification["buttons"][0]["target"]))
+    chat.idle()
+    chat.window.gone(re.compile("keeps getting the same error"))
+
+
 def test_link_cut_mid_reply(chat):
     chat.send("stream 60 100")
     chat.shows("Résumé")

@@ -18,6 +18,7 @@ const FuzzTarget *const fuzz_targets[] = {
   &fuzz_model_catalog,
   &fuzz_pasted,
   &fuzz_amounts,
+  &fuzz_notes,
   &fuzz_secret_filter,
   &fuzz_git_config,
   &fuzz_git_index,

@@ -11,6 +11,7 @@ fuzz_targets = static_library(
   'fuzz-masking.c',
   'fuzz-model-requests.c',
   'fuzz-providers.c',
+  'fuzz-notes.c',
   'fuzz-proxy-requests.c',
   'fuzz-secret-filter.c',
   'fuzz-socket-requests.c',

@@ -1,8 +1,12 @@
 #include "agent/chat/skerry-chat-history.h"
 
+#include "agent/chat/skerry-chat-note.h"
+
 /* How many are kept of a busy session that nobody has open, so that whoever opens it sees all of the reply that is
  * streaming. */
 #define UNLOADED_MESSAGES 4
+/* Makes the ID of a prompt's notes from its own. No agent's ID has a space. */
+#define NOTE_SUFFIX " note"
 
 struct _SkerryChatHistory
 {
@@ -89,6 +93,29 @@ skerry_chat_history_get_last (SkerryChatHistory *self)
 }
 
 SkerryChatMessage *
+skerry_chat_history_get_last_step (SkerryChatHistory *self)
+{
+  for (guint i = count (self); i > 0; i--)
+    if (!skerry_chat_message_get_from_user (message_at (self, i - 1)))
+      return message_at (self, i - 1);
+  return NULL;
+}
+
+gboolean
+skerry_chat_history_has_prompt_after (SkerryChatHistory *self, gint64 time)
+{
+  for (guint i = count (self); i > 0 && skerry_chat_message_get_created (message_at (self, i - 1)) > time; i--)
+    {
+      SkerryChatMessage *message = message_at (self, i - 1);
+
+      if (skerry_chat_message_get_from_user (message) && !skerry_chat_message_is_note (message) &&
+          g_list_model_get_n_items (skerry_chat_message_get_parts (message)) > 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+SkerryChatMessage *
 skerry_chat_history_find (SkerryChatHistory *self, const char *id)
 {
   return id != NULL ? g_hash_table_lookup (self->by_id, id) : NULL;
@@ -105,10 +132,11 @@ compare_age (gconstpointer a, gconstpointer b, gpointer user_data)
   return strcmp (skerry_chat_message_get_id (first), skerry_chat_message_get_id (second));
 }
 
+/* Takes @taken. */
 static SkerryChatMessage *
-insert (SkerryChatHistory *self, const char *id, gboolean from_user, gint64 created)
+insert (SkerryChatHistory *self, SkerryChatMessage *taken)
 {
-  g_autoptr (SkerryChatMessage) message = skerry_chat_message_new (id, from_user, created);
+  g_autoptr (SkerryChatMessage) message = taken;
 
   if (self->page == NULL && self->cursor != NULL && count (self) > 0 &&
       compare_age (message, message_at (self, 0), NULL) < 0)
@@ -128,21 +156,70 @@ skerry_chat_history_ensure (SkerryChatHistory *self, const char *id, gboolean fr
     return NULL;
 
   SkerryChatMessage *known = skerry_chat_history_find (self, id);
-  SkerryChatMessage *message = known ? known : insert (self, id, from_user, created);
+  SkerryChatMessage *message = known ? known : insert (self, skerry_chat_message_new (id, from_user, created));
 
   if (self->page != NULL)
     g_hash_table_insert (self->page, message, GINT_TO_POINTER (known != NULL));
   return message;
 }
 
-void
-skerry_chat_history_remove (SkerryChatHistory *self, const char *id)
+static SkerryChatPart *
+put_text (SkerryChatMessage *message, const char *part_id, const char *text)
+{
+  SkerryChatPart *part = skerry_chat_message_ensure_part (message, part_id, SKERRY_CHAT_PART_TEXT);
+
+  if (part != NULL)
+    skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, text);
+  return part;
+}
+
+static void
+put_notes (SkerryChatHistory *self, SkerryChatMessage *prompt, const char *notes)
+{
+  g_autofree char *id = g_strconcat (skerry_chat_message_get_id (prompt), NOTE_SUFFIX, NULL);
+  SkerryChatMessage *known = skerry_chat_history_find (self, id);
+  SkerryChatMessage *message =
+      known ? known : insert (self, skerry_chat_message_new_note (id, skerry_chat_message_get_created (prompt)));
+
+  if (self->page != NULL)
+    g_hash_table_insert (self->page, message, GINT_TO_POINTER (known != NULL));
+  if (message != NULL)
+    put_text (message, "text", notes);
+}
+
+SkerryChatPart *
+skerry_chat_history_put_prompt_text (SkerryChatHistory *self, SkerryChatMessage *prompt, const char *part_id,
+                                     const char *text)
+{
+  g_autofree char *notes = NULL;
+  g_autofree char *words = skerry_chat_note_split (text != NULL ? text : "", &notes);
+  g_autoptr (SkerryChatMessage) kept = g_object_ref (prompt);
+
+  if (notes != NULL)
+    put_notes (self, kept, notes);
+  /* Making room for the notes may have dropped the prompt. */
+  if (skerry_chat_history_find (self, skerry_chat_message_get_id (kept)) == NULL || (notes != NULL && *words == '\0'))
+    return NULL;
+  return put_text (kept, part_id, words);
+}
+
+static void
+remove_id (SkerryChatHistory *self, const char *id)
 {
   SkerryChatMessage *message = skerry_chat_history_find (self, id);
   guint position;
 
   if (message != NULL && g_list_store_find (self->messages, message, &position))
     remove_at (self, position);
+}
+
+void
+skerry_chat_history_remove (SkerryChatHistory *self, const char *id)
+{
+  g_autofree char *note_id = g_strconcat (id, NOTE_SUFFIX, NULL);
+
+  remove_id (self, id);
+  remove_id (self, note_id);
 }
 
 void

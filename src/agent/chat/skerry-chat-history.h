@@ -17,12 +17,20 @@ const char *skerry_chat_history_get_cursor (SkerryChatHistory *self);
 /* Roughly the bytes that it holds. */
 gsize skerry_chat_history_get_size (SkerryChatHistory *self);
 SkerryChatMessage *skerry_chat_history_get_last (SkerryChatHistory *self);
+/* The newest message of the agent's. A note may come after it while it is still being written. */
+SkerryChatMessage *skerry_chat_history_get_last_step (SkerryChatHistory *self);
+/* Whether the user, and not only Skerry, has sent something later than @time. */
+gboolean skerry_chat_history_has_prompt_after (SkerryChatHistory *self, gint64 time);
 SkerryChatMessage *skerry_chat_history_find (SkerryChatHistory *self, const char *id);
 
 /* Finds or adds a message. Messages are ordered by @created, then by ID. NULL for a bad ID, and for a message that is
  * older than those in memory. */
 SkerryChatMessage *skerry_chat_history_ensure (SkerryChatHistory *self, const char *id, gboolean from_user,
                                                gint64 created);
+/* Gives the user's words in @text to @prompt, as the part @part_id, and Skerry's notes in it a message of their own.
+ * Returns that part, or NULL if there are only notes. */
+SkerryChatPart *skerry_chat_history_put_prompt_text (SkerryChatHistory *self, SkerryChatMessage *prompt,
+                                                     const char *part_id, const char *text);
 void skerry_chat_history_remove (SkerryChatHistory *self, const char *id);
 /* The messages ensured between these two calls are a page: the newest, or the one that the cursor named. Agents call
  * skerry_chat_session_begin_page() and its partner, which also tell the session's listeners. */

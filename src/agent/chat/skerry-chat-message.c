@@ -9,8 +9,10 @@ struct _SkerryChatMessage
 
   char *id;
   gboolean from_user;
+  gboolean is_note;
   gint64 created;
   gboolean complete;
+  gboolean broken_off;
   char *error;
   GListStore *parts;
 };
@@ -61,6 +63,21 @@ skerry_chat_message_new (const char *id, gboolean from_user, gint64 created)
   return self;
 }
 
+SkerryChatMessage *
+skerry_chat_message_new_note (const char *id, gint64 created)
+{
+  SkerryChatMessage *self = skerry_chat_message_new (id, TRUE, created);
+
+  self->is_note = TRUE;
+  return self;
+}
+
+gboolean
+skerry_chat_message_is_note (SkerryChatMessage *self)
+{
+  return self->is_note;
+}
+
 const char *
 skerry_chat_message_get_id (SkerryChatMessage *self)
 {
@@ -89,6 +106,18 @@ void
 skerry_chat_message_set_complete (SkerryChatMessage *self)
 {
   self->complete = TRUE;
+}
+
+gboolean
+skerry_chat_message_get_broken_off (SkerryChatMessage *self)
+{
+  return self->broken_off;
+}
+
+void
+skerry_chat_message_set_broken_off (SkerryChatMessage *self)
+{
+  self->broken_off = TRUE;
 }
 
 GListModel *

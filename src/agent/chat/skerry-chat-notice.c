@@ -6,6 +6,9 @@
 
 #include "agent/chat/skerry-chat-text.h"
 
+/* The year 2286. */
+#define MAX_TIME_MS G_GINT64_CONSTANT (10000000000000)
+
 static SkerryChatNotice *
 notice_new (const char *text, const char *detail, SkerryChatRemedy remedy)
 {
@@ -17,8 +20,8 @@ notice_new (const char *text, const char *detail, SkerryChatRemedy remedy)
   return self;
 }
 
-SkerryChatNotice *
-skerry_chat_notice_new_failure (int status, const char *detail)
+static SkerryChatNotice *
+explain_failure (int status, const char *detail)
 {
   /* The gateway's own refusals, such as for a locked keyring, name Skerry and say what to do. */
   if (status == 401 && detail != NULL && strstr (detail, "Skerry") != NULL)
@@ -54,7 +57,17 @@ skerry_chat_notice_new_failure (int status, const char *detail)
 }
 
 SkerryChatNotice *
-skerry_chat_notice_new_retry (int attempt, const char *detail)
+skerry_chat_notice_new_failure (int status, const char *detail)
+{
+  SkerryChatNotice *self = explain_failure (status, detail);
+
+  self->failed = TRUE;
+  self->status = status;
+  return self;
+}
+
+SkerryChatNotice *
+skerry_chat_notice_new_retry (int attempt, gint64 time_ms, const char *detail)
 {
   g_autofree char *text = g_strdup_printf (_ ("The provider is limiting requests or failing, so the agent will try "
                                               "again (retry %d). Wait, or abort and choose another "
@@ -63,6 +76,7 @@ skerry_chat_notice_new_retry (int attempt, const char *detail)
   SkerryChatNotice *self = notice_new (text, detail, SKERRY_CHAT_REMEDY_NONE);
 
   self->retrying = TRUE;
+  self->retry_time = time_ms > 0 && time_ms < MAX_TIME_MS ? time_ms * 1000 : 0;
   return self;
 }
 

@@ -19,13 +19,17 @@ typedef struct
   char *text;
   char *detail; /* The provider's own words, or NULL. */
   SkerryChatRemedy remedy;
+  gboolean failed; /* A request to the model did, with this HTTP status or with 0. */
+  int status;
   gboolean retrying;
+  gint64 retry_time; /* When the agent tries again, in microseconds since the epoch, or 0. */
   gboolean aborted;
 } SkerryChatNotice;
 
 /* @status is the provider's HTTP status, or 0. */
 SkerryChatNotice *skerry_chat_notice_new_failure (int status, const char *detail);
-SkerryChatNotice *skerry_chat_notice_new_retry (int attempt, const char *detail);
+/* @time_ms is when, in milliseconds since the epoch, or 0. */
+SkerryChatNotice *skerry_chat_notice_new_retry (int attempt, gint64 time_ms, const char *detail);
 SkerryChatNotice *skerry_chat_notice_new_aborted (void);
 /* The agent's process ended during the turn. */
 SkerryChatNotice *skerry_chat_notice_new_cut_off (void);

@@ -17,6 +17,7 @@ struct _SkerryChatPart
   char *subject;
   char *input;
   char *diff;
+  gboolean exited_badly;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChatPart, skerry_chat_part, G_TYPE_OBJECT)
@@ -89,7 +90,7 @@ skerry_chat_part_get_text (SkerryChatPart *self)
 SkerryChatTool
 skerry_chat_part_get_tool (SkerryChatPart *self)
 {
-  return (SkerryChatTool){ self->tool_name, self->subject, self->input, self->diff };
+  return (SkerryChatTool){ self->tool_name, self->subject, self->input, self->diff, self->exited_badly };
 }
 
 gsize
@@ -154,6 +155,7 @@ skerry_chat_part_set_tool (SkerryChatPart *self, const SkerryChatTool *tool)
   changed |= replace_text (&self->subject, tool->subject, SKERRY_CHAT_MAX_LABEL);
   changed |= replace_text (&self->input, tool->input, SKERRY_CHAT_MAX_TEXT);
   changed |= replace_text (&self->diff, tool->diff, SKERRY_CHAT_MAX_TEXT);
+  self->exited_badly |= tool->exited_badly;
   if (changed)
     g_signal_emit (self, changed_signal, 0);
 }

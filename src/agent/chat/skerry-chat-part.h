@@ -32,6 +32,7 @@ typedef struct
   const char *subject; /* The command, path or pattern. */
   const char *input;   /* JSON */
   const char *diff;
+  gboolean exited_badly; /* Its command did. Agents count such a call as done, and not as failed. */
 } SkerryChatTool;
 
 SkerryChatPart *skerry_chat_part_new (const char *id, SkerryChatPartKind kind);

@@ -65,6 +65,7 @@ skerry_chat_prompt_copy (const SkerryChatPrompt *self)
   SkerryChatPrompt *copy = g_new (SkerryChatPrompt, 1);
 
   copy->text = g_strdup (self->text);
+  copy->note = g_strdup (self->note);
   copy->mentions = (const char *const *) g_strdupv ((char **) self->mentions);
   copy->attachments = g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_chat_attachment_free);
   for (guint i = 0; self->attachments != NULL && i < self->attachments->len; i++)
@@ -76,6 +77,7 @@ void
 skerry_chat_prompt_free (SkerryChatPrompt *self)
 {
   g_free ((char *) self->text);
+  g_free ((char *) self->note);
   g_strfreev ((char **) self->mentions);
   g_ptr_array_unref (self->attachments);
   g_free (self);

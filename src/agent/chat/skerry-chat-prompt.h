@@ -25,6 +25,7 @@ typedef struct
   const char *text;
   GPtrArray *attachments;      /* SkerryChatAttachment, or NULL. */
   const char *const *mentions; /* Paths in the project that the agent should read with it, or NULL. */
+  const char *note;            /* Skerry's own words, which follow the text, or NULL. */
 } SkerryChatPrompt;
 
 /* A deep copy, to be released with skerry_chat_prompt_free(). */

@@ -19,10 +19,14 @@ struct _SkerryChatSession
   char *title;
   char *model;
   char *mode;
+  char *turn_model;
+  char *turn_mode;
   gint64 created;
   gint64 updated;
   SkerryChatUsage usage;
   SkerryChatNotice *notice;
+  SkerryChatWait wait;
+  char *repeat;
   GArray *todos;
   SkerryChatHistory *history;
   SkerrySecretSource *secret_source;
@@ -32,6 +36,7 @@ struct _SkerryChatSession
   gboolean mode_chosen;
   gboolean running;
   gboolean busy;
+  gboolean unfinished;
   gboolean stale;
   gboolean deleted;
   gboolean unread;
@@ -49,6 +54,7 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 static guint changed_signal;
+static guint turn_ended_signal;
 
 static void
 skerry_chat_session_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
@@ -71,6 +77,9 @@ skerry_chat_session_finalize (GObject *object)
   g_free (self->title);
   g_free (self->model);
   g_free (self->mode);
+  g_free (self->turn_model);
+  g_free (self->turn_mode);
+  g_free (self->repeat);
   g_clear_pointer (&self->notice, skerry_chat_notice_free);
   g_array_unref (self->todos);
   g_clear_object (&self->secret_source);
@@ -91,6 +100,8 @@ skerry_chat_session_class_init (SkerryChatSessionClass *klass)
   g_object_class_install_properties (object_class, N_PROPS, properties);
   changed_signal =
       g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  turn_ended_signal =
+      g_signal_new ("turn-ended", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -123,24 +134,38 @@ skerry_chat_session_new (const char *id, const char *parent_id, gint64 created, 
 static void
 end_turn (SkerryChatSession *self)
 {
+  g_signal_emit (self, turn_ended_signal, 0);
   if (self->holds == 0)
     skerry_chat_history_unload (self->history, FALSE);
-  if (self->parent_id == NULL)
-    self->unread = !self->watched;
+}
+
+/* A turn that will go on has no outcome to read yet. */
+static void
+update_unfinished (SkerryChatSession *self)
+{
+  gboolean unfinished = self->busy || self->wait.reason != SKERRY_WAIT_NONE;
+
+  if (self->unfinished && !unfinished)
+    {
+      g_clear_pointer (&self->repeat, g_free);
+      if (self->parent_id == NULL)
+        self->unread = !self->watched;
+    }
+  self->unfinished = unfinished;
 }
 
 static void
 emit_changed (SkerryChatSession *self)
 {
   gboolean busy = self->running || self->prompt != SKERRY_CHAT_PROMPT_NONE;
+  gboolean busy_changed = busy != self->busy;
 
-  if (busy != self->busy)
-    {
-      self->busy = busy;
-      if (!busy)
-        end_turn (self);
-      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
-    }
+  self->busy = busy;
+  if (busy_changed && !busy)
+    end_turn (self);
+  update_unfinished (self);
+  if (busy_changed)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
   g_signal_emit (self, changed_signal, 0);
 }
 
@@ -307,6 +332,45 @@ skerry_chat_session_set_notice (SkerryChatSession *self, SkerryChatNotice *notic
   emit_changed (self);
 }
 
+SkerryChatWait
+skerry_chat_session_get_wait (SkerryChatSession *self)
+{
+  return self->wait;
+}
+
+void
+skerry_chat_session_set_wait (SkerryChatSession *self, SkerryChatWait wait)
+{
+  if (wait.reason == self->wait.reason && wait.until == self->wait.until)
+    return;
+  self->wait = wait;
+  if (wait.reason != SKERRY_WAIT_NONE)
+    self->unread = FALSE;
+  emit_changed (self);
+}
+
+gboolean
+skerry_chat_session_is_unfinished (SkerryChatSession *self)
+{
+  return self->busy || self->wait.reason != SKERRY_WAIT_NONE;
+}
+
+const char *
+skerry_chat_session_get_repeat (SkerryChatSession *self)
+{
+  return self->repeat;
+}
+
+void
+skerry_chat_session_set_repeat (SkerryChatSession *self, const char *repeat)
+{
+  if (g_strcmp0 (self->repeat, repeat) == 0)
+    return;
+  g_free (self->repeat);
+  self->repeat = skerry_chat_clip (repeat, SKERRY_CHAT_MAX_LABEL);
+  emit_changed (self);
+}
+
 void
 skerry_chat_session_fail_to_load (SkerryChatSession *self)
 {
@@ -347,8 +411,9 @@ skerry_chat_session_to_json (SkerryChatSession *self)
                           skerry_json_string (skerry_chat_session_get_title (self)), "time", skerry_json_object (times),
                           "cost", skerry_json_double (self->usage.cost), "tokens",
                           skerry_json_int ((gint64) self->usage.tokens), "busy", skerry_json_boolean (self->busy),
-                          "provider", skerry_json_string (model[0]), "model",
-                          skerry_json_string (model[0] ? model[1] : NULL), NULL);
+                          "waitingFor", skerry_json_string (skerry_wait_to_string (self->wait.reason)), "provider",
+                          skerry_json_string (model[0]), "model", skerry_json_string (model[0] ? model[1] : NULL),
+                          NULL);
 }
 
 const char *
@@ -361,6 +426,18 @@ const char *
 skerry_chat_session_get_mode (SkerryChatSession *self)
 {
   return self->mode;
+}
+
+const char *
+skerry_chat_session_get_turn_model (SkerryChatSession *self)
+{
+  return self->turn_model;
+}
+
+const char *
+skerry_chat_session_get_turn_mode (SkerryChatSession *self)
+{
+  return self->turn_mode;
 }
 
 gboolean
@@ -397,6 +474,8 @@ skerry_chat_session_choose (SkerryChatSession *self, const char *model, const ch
 void
 skerry_chat_session_report_choice (SkerryChatSession *self, const char *model, const char *mode)
 {
+  replace_choice (&self->turn_model, model);
+  replace_choice (&self->turn_mode, mode);
   /* Once the agent agrees with the user's choice, a switch made in the terminal shows here again. */
   self->model_chosen &= g_strcmp0 (model, self->model) != 0;
   self->mode_chosen &= g_strcmp0 (mode, self->mode) != 0;

@@ -4,10 +4,12 @@
 
 #include "agent/chat/skerry-chat-history.h"
 #include "agent/chat/skerry-chat-notice.h"
+#include "agent/chat/skerry-chat-wait.h"
 #include "base/skerry-secret-source.h"
 
 /* One conversation with an agent. The agent's SkerryChatState makes and owns it, and it is used on the main thread.
- * Properties: "title" and "busy". Signal "changed", for anything but its messages. */
+ * Properties: "title" and "busy". Signal "changed", for anything but its messages. Signal "turn-ended",
+ * as "busy" ends and before anybody else hears of that, so that a handler can have the turn wait to go on. */
 #define SKERRY_TYPE_CHAT_SESSION (skerry_chat_session_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryChatSession, skerry_chat_session, SKERRY, CHAT_SESSION, GObject)
 
@@ -55,14 +57,24 @@ gboolean skerry_chat_session_get_busy (SkerryChatSession *self);
 gboolean skerry_chat_session_get_in_turn (SkerryChatSession *self);
 /* NULL while all is well. */
 const SkerryChatNotice *skerry_chat_session_get_notice (SkerryChatSession *self);
+/* Why its turn is on hold, and will go on. The agent may be sitting that out, or may have ended the turn: then the
+ * session is not busy, and takes a new prompt. */
+SkerryChatWait skerry_chat_session_get_wait (SkerryChatSession *self);
+/* Whether it is busy or waits to go on. */
+gboolean skerry_chat_session_is_unfinished (SkerryChatSession *self);
+/* A sentence on how its turn keeps failing in the same way, or NULL. */
+const char *skerry_chat_session_get_repeat (SkerryChatSession *self);
 /* Of SkerryChatTodo. */
 GArray *skerry_chat_session_get_todos (SkerryChatSession *self);
-/* {"id", "title", "time": {"created", "updated"}, "cost", "tokens", "busy", "provider", "model"} */
+/* {"id", "title", "time": {"created", "updated"}, "cost", "tokens", "busy", "waitingFor", "provider", "model"} */
 JsonObject *skerry_chat_session_to_json (SkerryChatSession *self);
 
 /* The model ("provider/model") and the mode for the next prompt; NULL for the agent's default. */
 const char *skerry_chat_session_get_model (SkerryChatSession *self);
 const char *skerry_chat_session_get_mode (SkerryChatSession *self);
+/* Those of the latest turn, as the agent reported them; NULL if it has not. */
+const char *skerry_chat_session_get_turn_model (SkerryChatSession *self);
+const char *skerry_chat_session_get_turn_mode (SkerryChatSession *self);
 /* A NULL argument keeps its value. */
 void skerry_chat_session_choose (SkerryChatSession *self, const char *model, const char *mode);
 
@@ -76,7 +88,7 @@ GListModel *skerry_chat_session_get_messages (SkerryChatSession *self);
 gboolean skerry_chat_session_get_loaded (SkerryChatSession *self);
 gboolean skerry_chat_session_has_older (SkerryChatSession *self);
 
-/* For SkerryChatState and SkerryAgent. */
+/* For SkerryChatState, SkerryAgent and those who follow its turns. */
 
 /* @secret_source may be NULL. */
 SkerryChatSession *skerry_chat_session_new (const char *id, const char *parent_id, gint64 created,
@@ -84,6 +96,9 @@ SkerryChatSession *skerry_chat_session_new (const char *id, const char *parent_i
 void skerry_chat_session_set_deleted (SkerryChatSession *self);
 SkerryChatPromptPhase skerry_chat_session_get_prompt_phase (SkerryChatSession *self);
 void skerry_chat_session_set_prompt_phase (SkerryChatSession *self, SkerryChatPromptPhase phase);
+void skerry_chat_session_set_wait (SkerryChatSession *self, SkerryChatWait wait);
+/* It stays until it is unset, or the turn is over for good. */
+void skerry_chat_session_set_repeat (SkerryChatSession *self, const char *repeat);
 /* Returns whether this is the first hold, after which the messages must be loaded. */
 gboolean skerry_chat_session_hold (SkerryChatSession *self);
 void skerry_chat_session_release (SkerryChatSession *self);

@@ -23,6 +23,7 @@ enum
 {
   CHANGED,
   CATALOG_CHANGED,
+  SESSION_ADDED,
   PROMPTED,
   STALE,
   N_SIGNALS
@@ -58,6 +59,8 @@ skerry_chat_state_class_init (SkerryChatStateClass *klass)
   signals[CHANGED] = g_signal_new ("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[CATALOG_CHANGED] =
       g_signal_new ("catalog-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[SESSION_ADDED] = g_signal_new ("session-added", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                                         SKERRY_TYPE_CHAT_SESSION);
   signals[STALE] =
       g_signal_new ("stale", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, SKERRY_TYPE_CHAT_SESSION);
   signals[PROMPTED] =
@@ -286,6 +289,7 @@ skerry_chat_state_ensure_session (SkerryChatState *self, const char *id, const c
   g_hash_table_insert (self->by_id, (char *) skerry_chat_session_get_id (session), session);
   if (skerry_chat_session_get_parent_id (session) == NULL)
     g_list_store_insert_sorted (self->sessions, session, compare_newest_first, NULL);
+  g_signal_emit (self, signals[SESSION_ADDED], 0, session);
   return session;
 }
 

@@ -7,7 +7,8 @@
 /* What is known of one agent's sessions, pending requests and models. Its SkerryAgent owns it and keeps it up to date;
  * the window and the API read it. Main thread only.
  *
- * Signals: "changed", when any session or request has, and "catalog-changed". */
+ * Signals: "changed", when any session or request has; "session-added" (SkerryChatSession), for a sub-agent's too; and
+ * "catalog-changed". */
 #define SKERRY_TYPE_CHAT_STATE (skerry_chat_state_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryChatState, skerry_chat_state, SKERRY, CHAT_STATE, GObject)
 

@@ -29,6 +29,10 @@ read_info (SkerryChatSession *session, JsonObject *info)
   if (message != NULL && skerry_opencode_get_time (info, "completed") != 0 && !is_abort (error) &&
       !skerry_opencode_has (info, "finish", "tool-calls"))
     skerry_chat_message_set_complete (message);
+  /* OpenCode answers this by asking again at once, without end. */
+  if (message != NULL && error == NULL &&
+      (skerry_opencode_has (info, "finish", "unknown") || skerry_opencode_has (info, "finish", "other")))
+    skerry_chat_message_set_broken_off (message);
   return message;
 }
 
@@ -103,6 +107,9 @@ read_part (SkerryChatSession *session, SkerryChatMessage *message, JsonObject *i
     drop_abandoned_text (message, id);
   if (message == NULL || !find_kind (info, &kind))
     return NULL;
+  if (kind == SKERRY_CHAT_PART_TEXT && skerry_chat_message_get_from_user (message))
+    return skerry_chat_history_put_prompt_text (skerry_chat_session_get_history (session), message, id,
+                                                skerry_json_get_string (info, "text"));
 
   SkerryChatPart *part = skerry_chat_message_ensure_part (message, id, kind);
   gboolean ended = skerry_chat_message_get_from_user (message) || skerry_opencode_get_time (info, "end") != 0;
@@ -196,6 +203,7 @@ read_status (SkerryChatSession *session, JsonObject *status)
   skerry_chat_session_set_running (session, !skerry_opencode_has (status, "type", "idle"));
   if (skerry_opencode_has (status, "type", "retry"))
     skerry_chat_session_set_notice (session, skerry_chat_notice_new_retry (skerry_json_get_int (status, "attempt", 1),
+                                                                           skerry_json_get_int (status, "next", 0),
                                                                            skerry_json_get_string (status, "message")));
 }
 
@@ -379,6 +387,22 @@ send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const Skerry
                              "/session/%s/prompt_async", skerry_chat_session_get_id (session));
 }
 
+/* The message changes the session's model and mode unless it names them. */
+static void
+steer (SkerryRequestBatch *batch, SkerryChatSession *session, const char *text, const SkerryChatModel *model,
+       const char *mode)
+{
+  JsonArray *parts = json_array_new ();
+
+  json_array_add_object_element (parts, skerry_json_new ("type", skerry_json_string ("text"), "text",
+                                                         skerry_json_string (text), NULL));
+  skerry_request_batch_send (batch, "POST",
+                             skerry_json_new ("parts", skerry_json_array (parts), "agent", skerry_json_string (mode),
+                                              "model", skerry_opencode_name_model (model, "modelID"), "noReply",
+                                              skerry_json_boolean (TRUE), NULL),
+                             "/session/%s/prompt_async", skerry_chat_session_get_id (session));
+}
+
 static SkerryCall *
 decide (SkerryRequestBatch *batch, SkerryChatRequest *request, SkerryChatDecision decision)
 {
@@ -418,6 +442,7 @@ const SkerryOpencodeProtocol skerry_opencode_1 = {
   .load_catalog = load_catalog,
   .load_todos = load_todos,
   .prompt = send_prompt,
+  .steer = steer,
   .decide = decide,
   .answer = answer,
 };

@@ -20,7 +20,8 @@ put_numbered_part (SkerryChatMessage *message, SkerryChatPartKind kind, gint64 o
     skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, text);
 }
 
-static void
+/* Returns the part with the user's words, or NULL. */
+static SkerryChatPart *
 read_prompt (SkerryChatSession *session, const char *id, gint64 created, JsonObject *prompt)
 {
   SkerryChatMessage *message =
@@ -28,11 +29,12 @@ read_prompt (SkerryChatSession *session, const char *id, gint64 created, JsonObj
   JsonArray *files = skerry_json_get_array (prompt, "files");
 
   if (message == NULL)
-    return;
+    return NULL;
   for (guint i = 0; i < skerry_json_length (files); i++)
     put_numbered_part (message, SKERRY_CHAT_PART_FILE, i,
                        skerry_json_get_string (skerry_json_object_at (files, i), "name"));
-  put_numbered_part (message, SKERRY_CHAT_PART_TEXT, 0, skerry_json_get_string (prompt, "text"));
+  return skerry_chat_history_put_prompt_text (skerry_chat_session_get_history (session), message, "text",
+                                              skerry_json_get_string (prompt, "text"));
 }
 
 static void
@@ -237,7 +239,7 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
   else if (g_str_equal (type, "session.retry.scheduled"))
     skerry_chat_session_set_notice (
         session,
-        skerry_chat_notice_new_retry (skerry_json_get_int (data, "attempt", 1),
+        skerry_chat_notice_new_retry (skerry_json_get_int (data, "attempt", 1), skerry_json_get_int (data, "at", 0),
                                       skerry_json_get_string (skerry_json_get_object (data, "error"), "message")));
   else if (step != NULL)
     read_step_event (session, step, type, data);
@@ -245,10 +247,10 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
     read_execution_event (session, type, data);
   else if (g_str_equal (type, "session.inbox.enqueued") && skerry_opencode_has (item, "type", "user"))
     {
-      JsonObject *prompt = skerry_json_get_object (item, "payload");
+      SkerryChatPart *words = read_prompt (session, prompt_id, time, skerry_json_get_object (item, "payload"));
 
-      read_prompt (session, prompt_id, time, prompt);
-      skerry_chat_state_prompted (state, session, skerry_json_get_string (prompt, "text"));
+      if (words != NULL)
+        skerry_chat_state_prompted (state, session, skerry_chat_part_get_text (words));
     }
   else if (g_str_has_prefix (type, "session.revert.") ||
            (g_str_equal (type, "session.inbox.delivered") &&
@@ -383,6 +385,14 @@ send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const Skerry
                          skerry_json_array (skerry_opencode_list_files (prompt, describe_file)), NULL));
 }
 
+static void
+steer (SkerryRequestBatch *batch, SkerryChatSession *session, const char *text, const SkerryChatModel *model,
+       const char *mode)
+{
+  post (batch, session, "prompt",
+        skerry_json_new ("text", skerry_json_string (text), "resume", skerry_json_boolean (FALSE), NULL));
+}
+
 static SkerryCall *
 decide (SkerryRequestBatch *batch, SkerryChatRequest *request, SkerryChatDecision decision)
 {
@@ -429,6 +439,7 @@ const SkerryOpencodeProtocol skerry_opencode_2 = {
   .load_activity = load_activity,
   .load_catalog = load_catalog,
   .prompt = send_prompt,
+  .steer = steer,
   .decide = decide,
   .answer = answer,
 };

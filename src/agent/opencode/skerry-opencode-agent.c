@@ -158,6 +158,16 @@ skerry_opencode_agent_send (SkerryAgent *agent, SkerryChatSession *session, cons
 }
 
 static void
+skerry_opencode_agent_steer (SkerryAgent *agent, SkerryChatSession *session, const char *text,
+                             const SkerryChatModel *model, const char *mode, GTask *task)
+{
+  g_autoptr (SkerryRequestBatch) batch = new_batch (agent);
+
+  SKERRY_OPENCODE_AGENT (agent)->protocol->steer (batch, session, text, model, mode);
+  run_batch (batch, task, return_done);
+}
+
+static void
 skerry_opencode_agent_abort (SkerryAgent *agent, SkerryChatSession *session, GTask *task)
 {
   g_autoptr (SkerryRequestBatch) batch = new_batch (agent);
@@ -290,6 +300,7 @@ skerry_opencode_agent_class_init (SkerryOpencodeAgentClass *klass)
   agent_class->create_session = skerry_opencode_agent_create_session;
   agent_class->export_session = skerry_opencode_agent_export_session;
   agent_class->send = skerry_opencode_agent_send;
+  agent_class->steer = skerry_opencode_agent_steer;
   agent_class->abort = skerry_opencode_agent_abort;
   agent_class->decide = skerry_opencode_agent_decide;
   agent_class->answer = skerry_opencode_agent_answer;

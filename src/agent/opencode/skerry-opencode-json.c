@@ -115,7 +115,8 @@ skerry_opencode_read_tool (SkerryChatPart *part, const char *name, JsonObject *i
 
   if (diff == NULL && subject != NULL && content != NULL)
     diff = dup_written_diff (subject, content);
-  skerry_chat_part_set_tool (part, &(SkerryChatTool){ name, subject, valid, diff });
+  skerry_chat_part_set_tool (part, &(SkerryChatTool){ name, subject, valid, diff,
+                                                      skerry_json_get_int (metadata, "exit", 0) != 0 });
 }
 
 SkerryChatPartStatus

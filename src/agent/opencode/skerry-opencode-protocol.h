@@ -36,6 +36,8 @@ struct _SkerryOpencodeProtocol
 
   void (*prompt) (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
                   const SkerryChatModel *model, const char *mode);
+  void (*steer) (SkerryRequestBatch *batch, SkerryChatSession *session, const char *text, const SkerryChatModel *model,
+                 const char *mode);
   SkerryCall *(*decide) (SkerryRequestBatch *batch, SkerryChatRequest *request, SkerryChatDecision decision);
   void (*answer) (SkerryRequestBatch *batch, SkerryChatRequest *request, GPtrArray *answers);
 };

@@ -67,3 +67,21 @@ skerry_print_waiting_notes (JsonObject *reply, const char *profile)
   else if (problem != NULL)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "skerry: %s\n", problem);
 }
+
+const char *
+skerry_describe_wait (const char *waiting)
+{
+  static const char *const labels[][2] = {
+    { "user", N_ ("waiting for you") },
+    { "host", N_ ("waiting to reach a host") },
+    { "budget", N_ ("waiting for more budget") },
+    { "network", N_ ("waiting for the network") },
+    { "provider", N_ ("waiting for the provider") },
+    { "rate-limit", N_ ("waiting out a rate limit") },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (labels); i++)
+    if (g_strcmp0 (waiting, labels[i][0]) == 0)
+      return _ (labels[i][1]);
+  return waiting;
+}

@@ -4,6 +4,7 @@
 #include "cli/io/skerry-input.h"
 #include "cli/io/skerry-output.h"
 #include "cli/io/skerry-questions.h"
+#include "cli/io/skerry-waiting-notes.h"
 #include "cli/subcommands/skerry-budget-output.h"
 #include "cli/subcommands/skerry-change-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
@@ -181,6 +182,16 @@ handle_budget (Chat *chat, JsonObject *limit)
                                       verdict == 1 ? json_object_dup_member (limit, "offer") : NULL, NULL));
 }
 
+/* It may quote a command of the agent's. */
+static void
+print_remark (Chat *chat, JsonObject *event, const char *advice)
+{
+  g_autofree char *message = skerry_make_printable (skerry_json_get_string (event, "message"), TRUE);
+
+  close_line (chat);
+  skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "skerry: %s %s\n", message, advice);
+}
+
 static void
 event_cb (JsonObject *event, gpointer user_data)
 {
@@ -193,6 +204,10 @@ event_cb (JsonObject *event, gpointer user_data)
     handle_request (chat, event);
   else if (g_strcmp0 (type, "budget") == 0)
     handle_budget (chat, skerry_json_get_object (event, "limit"));
+  else if (g_strcmp0 (type, "waiting") == 0)
+    print_remark (chat, event, _ ("Press Ctrl+C to give up."));
+  else if (g_strcmp0 (type, "repeating") == 0)
+    print_remark (chat, event, _ ("Press Ctrl+C to stop it."));
   else if (g_strcmp0 (type, "session") == 0)
     {
       g_free (chat->session);
@@ -387,11 +402,12 @@ skerry_subcommand_sessions (SkerryCli *cli)
       double milliseconds = skerry_json_get_double (skerry_json_get_object (session, "time"), "updated", 0);
       g_autoptr (GDateTime) updated = g_date_time_new_from_unix_local (CLAMP (milliseconds / 1000, 0, G_MAXUINT32));
       g_autofree char *time = g_date_time_format (updated, "%F %T");
+      const char *activity = skerry_json_get_boolean (session, "busy", FALSE) ? _ ("working") : _ ("idle");
 
       skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (session, "id"));
       skerry_table_add (table, SKERRY_STYLE_DIM, time);
       skerry_table_add (table, SKERRY_STYLE_PLAIN,
-                        skerry_json_get_boolean (session, "busy", FALSE) ? _ ("working") : _ ("idle"));
+                        skerry_describe_wait (skerry_json_get_string (session, "waitingFor")) ?: activity);
       skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (session, "title"));
     }
   skerry_table_print (table);

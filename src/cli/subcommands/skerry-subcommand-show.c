@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cli/io/skerry-output.h"
+#include "cli/io/skerry-waiting-notes.h"
 #include "cli/subcommands/skerry-budget-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
@@ -30,14 +31,15 @@ describe_agent (JsonObject *sandbox)
 {
   JsonObject *agent = skerry_json_get_object (sandbox, "agent");
   const char *activity = skerry_json_get_string (agent, "activity");
+  const char *waiting = skerry_describe_wait (skerry_json_get_string (sandbox, "waitingFor"));
 
   if (agent == NULL || g_strcmp0 (skerry_json_get_string (sandbox, "status"), "running") != 0)
     return "-";
   if (!skerry_json_get_boolean (agent, "ready", FALSE))
     return _ ("starting");
-  if (g_strcmp0 (activity, "working") == 0)
-    return _ ("working");
-  return g_strcmp0 (activity, "waiting") == 0 ? _ ("waiting for you") : _ ("idle");
+  if (waiting != NULL)
+    return waiting;
+  return g_strcmp0 (activity, "working") == 0 ? _ ("working") : _ ("idle");
 }
 
 /* What the window would show in a banner. */

@@ -39,6 +39,7 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 static guint changed_signal;
+static guint stopping_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryBudget, skerry_budget, G_TYPE_OBJECT)
 
@@ -78,6 +79,8 @@ skerry_budget_class_init (SkerryBudgetClass *klass)
   properties[PROP_STATE] = g_param_spec_uint ("state", NULL, NULL, 0, SKERRY_BUDGET_REACHED, 0, flags);
   properties[PROP_WAITING] = g_param_spec_boolean ("waiting", NULL, NULL, FALSE, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
+  stopping_signal =
+      g_signal_new ("stopping", SKERRY_TYPE_BUDGET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   changed_signal = g_signal_new ("changed", SKERRY_TYPE_BUDGET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
@@ -344,6 +347,7 @@ skerry_budget_add (SkerryBudget *self, SkerryUnit unit, gboolean is_total, doubl
 void
 skerry_budget_stop (SkerryBudget *self)
 {
+  g_signal_emit (self, stopping_signal, 0);
   self->is_stopped |= self->waiting;
   update (self);
 }

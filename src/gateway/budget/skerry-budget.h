@@ -6,7 +6,8 @@
  * bear on it: dollars and tokens, of its account and of all sandboxes. The sandbox owns it, on the main thread.
  *
  * Properties, with change notification: "state" (a SkerryBudgetState, as guint) and "waiting" (gboolean).
- * Signal "changed": anything below may have changed, the usage included. */
+ * Signal "changed": anything below may have changed, the usage included.
+ * Signal "stopping": the user wants the work that waits on it to end. */
 #define SKERRY_TYPE_BUDGET (skerry_budget_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryBudget, skerry_budget, SKERRY, BUDGET, GObject)
 

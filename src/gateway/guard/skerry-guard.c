@@ -45,6 +45,7 @@ G_DEFINE_FINAL_TYPE (SkerryGuard, skerry_guard, G_TYPE_OBJECT)
 
 static guint changed_signal;
 static guint judged_signal;
+static guint allowed_once_signal;
 static guint sources_wanted_signal;
 
 static void
@@ -251,6 +252,7 @@ skerry_guard_answer (SkerryGuard *self, SkerryHostVisit *visit, SkerryHostAnswer
       if (skerry_host_visit_get_verdict (visit) == SKERRY_VERDICT_PRIVATE)
         return;
       g_hash_table_insert (self->once, g_strdup (title), g_memdup2 (&unused, sizeof unused));
+      g_signal_emit (self, allowed_once_signal, 0, visit);
       break;
     case SKERRY_ANSWER_ALLOW_EVERYWHERE:
       skerry_host_rules_set (self->shared_rules, pattern, TRUE);
@@ -472,6 +474,8 @@ skerry_guard_class_init (SkerryGuardClass *klass)
   changed_signal = g_signal_new ("changed", SKERRY_TYPE_GUARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   judged_signal = g_signal_new ("judged", SKERRY_TYPE_GUARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
                                 G_TYPE_STRING, SKERRY_TYPE_HOST_VISIT, SKERRY_TYPE_VERDICT);
+  allowed_once_signal = g_signal_new ("allowed-once", SKERRY_TYPE_GUARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                      G_TYPE_NONE, 1, SKERRY_TYPE_HOST_VISIT);
   sources_wanted_signal =
       g_signal_new ("sources-wanted", SKERRY_TYPE_GUARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }

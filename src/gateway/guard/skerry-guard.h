@@ -11,6 +11,7 @@
  * Signal "changed": a rule, a package source or a token did.
  * Signal "judged" (const char *sandbox_id, SkerryHostVisit, SkerryVerdict): a connection has its verdict, or has begun
  * to wait for one. A handler may answer.
+ * Signal "allowed-once" (SkerryHostVisit): the user has given that answer, which changes no rule.
  * Signal "sources-wanted": see skerry_guard_defer_package_sources(). */
 #define SKERRY_TYPE_GUARD (skerry_guard_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryGuard, skerry_guard, SKERRY, GUARD, GObject)

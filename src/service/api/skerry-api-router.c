@@ -53,6 +53,7 @@ static const SkerryApiRoute routes[] = {
   { "GET", "/sandboxes/:id/sessions/:sessionId", SKERRY_API_NEEDS_AGENT, skerry_api_messages },
   { "DELETE", "/sandboxes/:id/sessions/:sessionId", SKERRY_API_NEEDS_AGENT, skerry_api_delete_session },
   { "POST", "/sandboxes/:id/sessions/:sessionId/abort", SKERRY_API_NEEDS_AGENT, skerry_api_abort },
+  { "POST", "/sandboxes/:id/sessions/:sessionId/resume", SKERRY_API_NEEDS_AGENT, skerry_api_resume },
   { "GET", "/sandboxes/:id/sessions/:sessionId/reply", SKERRY_API_NEEDS_AGENT, skerry_api_last_reply },
   { "POST", "/sandboxes/:id/requests/:requestId", SKERRY_API_NEEDS_AGENT, skerry_api_decide },
   HISTORY_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),

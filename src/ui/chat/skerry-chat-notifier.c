@@ -144,6 +144,44 @@ update_finished (SkerryChatNotifier *self, SkerrySandbox *sandbox, SkerryChatSta
   g_application_send_notification (self->application, name, notification);
 }
 
+static SkerryChatSession *
+find_repeating (SkerryChatState *state)
+{
+  GListModel *sessions = skerry_chat_state_get_sessions (state);
+  SkerryChatSession *found = NULL;
+
+  for (guint i = 0; i < g_list_model_get_n_items (sessions); i++)
+    {
+      g_autoptr (SkerryChatSession) session = g_list_model_get_item (sessions, i);
+
+      if (skerry_chat_session_get_repeat (session) == NULL)
+        g_object_set_data (G_OBJECT (session), SEEN_KEY, NULL);
+      else if (skerry_chat_session_get_watched (session))
+        g_object_set_data (G_OBJECT (session), SEEN_KEY, session);
+      else if (g_object_get_data (G_OBJECT (session), SEEN_KEY) == NULL)
+        found = session;
+    }
+  return found;
+}
+
+static void
+update_repeating (SkerryChatNotifier *self, SkerrySandbox *sandbox, SkerryChatState *state)
+{
+  g_autofree char *name = g_strconcat ("chat-repeating-", skerry_sandbox_get_id (sandbox), NULL);
+  SkerryChatSession *session = state ? find_repeating (state) : NULL;
+
+  if (!set_subject (self, name, session ? skerry_chat_session_get_id (session) : NULL))
+    return;
+
+  g_autofree char *title = g_strdup_printf (_ ("%s may be stuck"), skerry_sandbox_get_name (sandbox));
+  g_autoptr (GNotification) notification =
+      new_notification (sandbox, session, title, skerry_chat_session_get_repeat (session));
+
+  g_notification_add_button_with_target (notification, _ ("Stop"), "app.abort-turn", "(ss)",
+                                         skerry_sandbox_get_id (sandbox), skerry_chat_session_get_id (session));
+  g_application_send_notification (self->application, name, notification);
+}
+
 static void
 conversation_changed_cb (SkerryChatNotifier *self, SkerryConversation *conversation)
 {
@@ -154,6 +192,7 @@ conversation_changed_cb (SkerryChatNotifier *self, SkerryConversation *conversat
     return;
   update_request (self, sandbox, skerry_conversation_get_ready (conversation) ? state : NULL);
   update_finished (self, sandbox, state);
+  update_repeating (self, sandbox, skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING ? state : NULL);
 }
 
 static void
@@ -174,6 +213,7 @@ sandbox_deleted_cb (SkerryChatNotifier *self, SkerrySandbox *sandbox)
   g_signal_handlers_disconnect_by_data (skerry_conversation_get (sandbox), self);
   update_request (self, sandbox, NULL);
   update_finished (self, sandbox, NULL);
+  update_repeating (self, sandbox, NULL);
 }
 
 static SkerryConversation *
@@ -222,8 +262,27 @@ answer_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data
                                skerry_conversation_report_cb, g_object_ref (conversation));
 }
 
+static void
+abort_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  const char *sandbox_id;
+  const char *session_id;
+
+  g_variant_get (parameter, "(&s&s)", &sandbox_id, &session_id);
+
+  SkerryConversation *conversation = find_conversation (user_data, sandbox_id);
+  SkerryChatSession *session =
+      conversation ? skerry_chat_state_find_root (skerry_conversation_get_state (conversation), session_id) : NULL;
+
+  /* A notification can outlast its turn, and must not end the next one. */
+  if (session != NULL && skerry_chat_session_get_repeat (session) != NULL)
+    skerry_agent_abort_async (skerry_conversation_get_agent (conversation), session, NULL,
+                              skerry_conversation_report_cb, g_object_ref (conversation));
+}
+
 static const GActionEntry actions[] = {
   { "show-chat", show_chat_activated, "(ss)" },
+  { "abort-turn", abort_activated, "(ss)" },
   { "answer-permission", answer_activated, "(ssb)" },
 };
 

@@ -52,6 +52,7 @@ skerry_chat_view_update (SkerryChatPane *pane, SkerryConversation *conversation)
   SkerryChatSession *session = skerry_conversation_get_session (conversation);
   SkerryAgent *agent = skerry_conversation_get_agent (conversation);
   gboolean ready = skerry_conversation_get_ready (conversation);
+  gboolean waits = session != NULL && skerry_chat_session_get_wait (session).reason != SKERRY_WAIT_NONE;
 
   skerry_chat_label_show (self->title, session ? skerry_chat_session_get_title (session) : NULL);
   skerry_chat_label_show (self->connection, ready ? _ ("Connected") : _ ("Connecting to OpenCode server…"));
@@ -59,7 +60,8 @@ skerry_chat_view_update (SkerryChatPane *pane, SkerryConversation *conversation)
 
   for (gsize i = 0; i < G_N_ELEMENTS (when_ready); i++)
     gtk_widget_action_set_enabled (widget, when_ready[i].name, ready && skerry_agent_can (agent, when_ready[i].needs));
-  gtk_widget_action_set_enabled (widget, "chat.abort", skerry_conversation_get_busy (conversation));
+  gtk_widget_action_set_enabled (widget, "chat.abort", skerry_conversation_get_busy (conversation) || waits);
+  gtk_widget_action_set_enabled (widget, "chat.go-on", ready && waits);
   gtk_widget_action_set_enabled (widget, "chat.resend", skerry_conversation_can_send (conversation));
 }
 
@@ -107,6 +109,8 @@ action_activated (GtkWidget *widget, const char *name, GVariant *parameter)
     write_message (self);
   else if (g_str_equal (name, "chat.abort"))
     skerry_conversation_abort (conversation);
+  else if (g_str_equal (name, "chat.go-on"))
+    skerry_sandbox_go_on (self->sandbox, skerry_conversation_get_session (conversation));
   else if (g_str_equal (name, "chat.resend"))
     skerry_conversation_resend (conversation);
   else if (g_str_equal (name, "chat.choose-model"))
@@ -204,9 +208,9 @@ skerry_chat_view_dispose (GObject *object)
 static void
 install_actions (GtkWidgetClass *widget_class)
 {
-  static const char *const plain[] = { "chat.write",        "chat.abort",       "chat.resend",
-                                       "chat.choose-model", "chat.new-session", "chat.sign-in",
-                                       "chat.restart",      "chat.refresh",     "chat.restart-now" };
+  static const char *const plain[] = { "chat.write",       "chat.abort",   "chat.resend",  "chat.choose-model",
+                                       "chat.new-session", "chat.sign-in", "chat.restart", "chat.refresh",
+                                       "chat.restart-now", "chat.go-on" };
   static const char *const of_session[] = { "chat.terminal", "chat.rename", "chat.delete" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (plain); i++)

@@ -261,8 +261,7 @@ skerry_conversation_get_running_tool (SkerryConversation *self)
   if (self->session == NULL || !skerry_chat_session_get_busy (self->session))
     return NULL;
 
-  GListModel *messages = skerry_chat_session_get_messages (self->session);
-  g_autoptr (SkerryChatMessage) last = g_list_model_get_item (messages, g_list_model_get_n_items (messages) - 1);
+  SkerryChatMessage *last = skerry_chat_history_get_last_step (skerry_chat_session_get_history (self->session));
 
   return last ? find_running_tool (last) : NULL;
 }
@@ -435,7 +434,7 @@ skerry_conversation_resend (SkerryConversation *self)
     {
       g_autoptr (SkerryChatMessage) message = g_list_model_get_item (messages, i - 1);
 
-      if (skerry_chat_message_get_from_user (message))
+      if (skerry_chat_message_get_from_user (message) && !skerry_chat_message_is_note (message))
         skerry_chat_message_append_text (message, text);
     }
   /* After a long turn the prompt is pages back, but the agent still has it. This is for the model, so not translated.
@@ -457,9 +456,9 @@ abort_overdue_cb (gpointer data)
 void
 skerry_conversation_abort (SkerryConversation *self)
 {
-  if (self->session == NULL || !skerry_chat_session_get_busy (self->session))
+  if (self->session == NULL || !skerry_chat_session_is_unfinished (self->session))
     return;
-  if (self->abort_timer == 0)
+  if (self->abort_timer == 0 && skerry_chat_session_get_busy (self->session))
     self->abort_timer = g_timeout_add_once (ABORT_SECONDS * 1000, abort_overdue_cb, self);
   /* If this fails, the offer to restart says so. */
   skerry_agent_abort_async (self->agent, self->session, NULL, NULL, NULL);

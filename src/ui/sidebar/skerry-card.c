@@ -76,16 +76,19 @@ show_sandbox (SkerryCard *self, SkerrySandbox *sandbox)
   SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
   gboolean running = skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING;
   SkerryAgentActivity activity = agent != NULL && running ? skerry_agent_get_activity (agent) : SKERRY_AGENT_IDLE;
+  SkerryWait waiting = skerry_sandbox_get_waiting (sandbox);
 
   g_signal_group_set_target (self->agent_signals, agent);
   gtk_label_set_text (self->name_label, skerry_sandbox_get_name (sandbox));
   skerry_show_status (self->status_label, sandbox);
   skerry_show_project (self->project_label, sandbox);
 
-  if (activity == SKERRY_AGENT_WAITING)
-    show_activity (self, _ ("Waiting for you"), "warning", FALSE);
+  if (waiting != SKERRY_WAIT_NONE && !skerry_wait_ends_by_itself (waiting))
+    show_activity (self, skerry_wait_get_label (waiting), "warning", FALSE);
   else if (running && skerry_sandbox_get_problem (sandbox) != NULL)
     show_activity (self, _ ("Has a problem"), "error", FALSE);
+  else if (waiting != SKERRY_WAIT_NONE)
+    show_activity (self, skerry_wait_get_label (waiting), "dim-label", FALSE);
   else if (activity == SKERRY_AGENT_WORKING)
     show_activity (self, _ ("Working"), "dim-label", TRUE);
   else if (activity == SKERRY_AGENT_UNREAD)

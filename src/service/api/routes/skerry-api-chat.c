@@ -4,8 +4,10 @@
 
 #include <glib/gi18n.h>
 
+#include "agent/chat/skerry-chat-note.h"
 #include "agent/skerry-agent-turn.h"
 #include "base/skerry-json.h"
+#include "base/skerry-values.h"
 #include "service/api/routes/skerry-api-budget.h"
 #include "service/api/routes/skerry-api-sessions.h"
 
@@ -15,6 +17,8 @@ typedef struct
   SkerryAgent *agent;
   SkerryChatSession *session;
   GHashTable *announced; /* The IDs of the agent's requests that the client has heard of. */
+  SkerryChatWait wait;   /* These two as the client last heard of them. */
+  char *repeat;
   gboolean exporting;
   gboolean is_paused; /* At a budget. */
   JsonObject *reply;  /* While the changes are brought out. */
@@ -29,6 +33,7 @@ turn_free (gpointer data)
   g_object_unref (turn->session);
   g_hash_table_unref (turn->announced);
   g_clear_pointer (&turn->reply, json_object_unref);
+  g_free (turn->repeat);
   g_free (turn);
 }
 
@@ -70,18 +75,55 @@ describe_questions (const SkerryChatRequest *asked)
   return skerry_json_array (questions);
 }
 
-/* What the user can answer in the window must not delay the handover to the window. */
+/* What the user can answer in the window must not delay the handover to the window, and neither must a wait, which can
+ * take hours. */
 static void
 update_stake (SkerryApiRequest *request)
 {
   Turn *turn = get_turn (request);
-  gboolean asks = g_hash_table_size (turn->announced) > 0 || turn->is_paused;
+  gboolean asks = g_hash_table_size (turn->announced) > 0 || turn->is_paused || turn->wait.reason != SKERRY_WAIT_NONE;
 
   skerry_api_request_set_stake (request, asks ? SKERRY_API_STAKE_NONE : SKERRY_API_STAKE_ANSWER);
 }
 
 static void
-announce_requests (SkerryApiRequest *request)
+announce_wait (SkerryApiRequest *request)
+{
+  Turn *turn = get_turn (request);
+  SkerryChatWait wait = skerry_chat_session_get_wait (turn->session);
+  gboolean is_new = wait.reason != turn->wait.reason || wait.until != turn->wait.until;
+
+  turn->wait = wait;
+  /* The budget has an event of its own. */
+  if (!is_new || !skerry_wait_ends_by_itself (wait.reason))
+    return;
+
+  g_autofree char *message = skerry_chat_wait_describe (wait);
+  gboolean is_timed = wait.reason == SKERRY_WAIT_RATE_LIMIT || wait.reason == SKERRY_WAIT_PROVIDER;
+  g_autoptr (GDateTime) time = is_timed ? g_date_time_new_from_unix_utc (wait.until / G_USEC_PER_SEC) : NULL;
+  g_autofree char *until = time != NULL ? g_date_time_format_iso8601 (time) : NULL;
+
+  skerry_api_request_emit (request,
+                           skerry_json_new ("type", skerry_json_string ("waiting"), "reason",
+                                            skerry_json_string (skerry_wait_to_string (wait.reason)), "until",
+                                            skerry_json_string (until), "message", skerry_json_string (message), NULL));
+}
+
+static void
+announce_repeat (SkerryApiRequest *request)
+{
+  Turn *turn = get_turn (request);
+  const char *repeat = skerry_chat_session_get_repeat (turn->session);
+
+  if (repeat == NULL || g_strcmp0 (repeat, turn->repeat) == 0)
+    return;
+  skerry_take_string (&turn->repeat, g_strdup (repeat));
+  skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("repeating"), "message",
+                                                     skerry_json_string (repeat), NULL));
+}
+
+static void
+announce (SkerryApiRequest *request)
 {
   Turn *turn = get_turn (request);
   SkerryChatState *state = skerry_agent_get_state (turn->agent);
@@ -109,6 +151,8 @@ announce_requests (SkerryApiRequest *request)
 
   g_hash_table_unref (turn->announced);
   turn->announced = announced;
+  announce_wait (request);
+  announce_repeat (request);
   update_stake (request);
 }
 
@@ -132,8 +176,10 @@ budget_changed_cb (SkerryApiRequest *request)
     return;
 
   /* The requests that are held may be those of another session, with a model that counts towards another limit. */
-  turn->is_paused = skerry_budget_get_waiting (skerry_sandbox_get_budget (request->sandbox)) &&
-                    skerry_chat_session_get_in_turn (turn->session) &&
+  gboolean is_held = skerry_budget_get_waiting (skerry_sandbox_get_budget (request->sandbox)) &&
+                     skerry_chat_session_get_in_turn (turn->session);
+
+  turn->is_paused = (is_held || skerry_chat_session_get_wait (turn->session).reason == SKERRY_WAIT_BUDGET) &&
                     skerry_api_find_reached (request, skerry_chat_session_get_model (turn->session), &gauge);
   update_stake (request);
   if (!turn->is_paused || was_paused)
@@ -183,12 +229,12 @@ follow_turn (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *s
   skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("session"), "sessionId",
                                                      skerry_json_string (skerry_chat_session_get_id (session)), NULL));
   g_signal_connect_object (request->sandbox, "notify", G_CALLBACK (sandbox_changed_cb), request, G_CONNECT_SWAPPED);
-  g_signal_connect_object (skerry_agent_get_state (agent), "changed", G_CALLBACK (announce_requests), request,
+  g_signal_connect_object (skerry_agent_get_state (agent), "changed", G_CALLBACK (announce), request,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_sandbox_get_budget (request->sandbox), "changed", G_CALLBACK (budget_changed_cb),
                            request, G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "changed", G_CALLBACK (budget_changed_cb), request, G_CONNECT_SWAPPED);
-  announce_requests (request);
+  announce (request);
   budget_changed_cb (request);
 }
 
@@ -336,7 +382,15 @@ last_turn_exported_cb (GObject *source, GAsyncResult *result, gpointer user_data
 
       if (g_strcmp0 (skerry_json_get_string (skerry_json_get_object (message, "info"), "role"), "user") == 0)
         {
-          append_text (g_string_truncate (prompt, 0), message);
+          g_autoptr (GString) whole = g_string_new (NULL);
+          g_autofree char *words = NULL;
+
+          append_text (whole, message);
+          words = skerry_chat_note_split (whole->str, NULL);
+          /* A note from Skerry belongs to the turn in which it came. */
+          if (*words == '\0' && whole->len > 0)
+            continue;
+          g_string_assign (prompt, words);
           g_string_truncate (text, 0);
         }
       else
@@ -357,7 +411,7 @@ export_when_idle (SkerryApiRequest *request)
 {
   Turn *turn = get_turn (request);
 
-  if (turn->exporting || skerry_chat_session_get_busy (turn->session))
+  if (turn->exporting || skerry_chat_session_is_unfinished (turn->session))
     return;
 
   turn->exporting = TRUE;
@@ -370,7 +424,7 @@ await_reply (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *s
 {
   skerry_api_request_end_with_client (request);
   follow_turn (request, agent, session);
-  g_signal_connect_object (session, "notify::busy", G_CALLBACK (export_when_idle), request, G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "changed", G_CALLBACK (export_when_idle), request, G_CONNECT_SWAPPED);
   export_when_idle (request);
 }
 

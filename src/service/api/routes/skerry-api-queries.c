@@ -140,6 +140,7 @@ describe (SkerryApiRequest *request, SkerrySandbox *sandbox, gboolean details)
                                  nick_of (SKERRY_TYPE_OPERATION, skerry_sandbox_get_operation (sandbox)));
   json_object_set_string_member (info, "problem", skerry_sandbox_get_problem (sandbox));
   json_object_set_string_member (info, "remedy", nick_of (SKERRY_TYPE_REMEDY, skerry_sandbox_get_remedy (sandbox)));
+  json_object_set_string_member (info, "waitingFor", skerry_wait_to_string (skerry_sandbox_get_waiting (sandbox)));
   json_object_set_int_member (info, "held", skerry_workspace_get_waiting (workspace, SKERRY_WAITING_HELD));
   json_object_set_int_member (info, "conflicts", skerry_workspace_get_waiting (workspace, SKERRY_WAITING_CONFLICT));
   json_object_set_boolean_member (info, "hasCopy", skerry_sandbox_has_copy (sandbox));

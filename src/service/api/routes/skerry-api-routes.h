@@ -44,6 +44,7 @@ void skerry_api_create_session (SkerryApiRequest *request);
 void skerry_api_messages (SkerryApiRequest *request);
 void skerry_api_delete_session (SkerryApiRequest *request);
 void skerry_api_abort (SkerryApiRequest *request);
+void skerry_api_resume (SkerryApiRequest *request);
 void skerry_api_decide (SkerryApiRequest *request);
 
 /* skerry-api-chat.c */

@@ -201,6 +201,22 @@ skerry_api_abort (SkerryApiRequest *request)
   skerry_api_with_session (request, abort_session);
 }
 
+static void
+resume_session (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
+{
+  if (skerry_sandbox_go_on (request->sandbox, session))
+    skerry_api_request_reply (request, SKERRY_API_OK,
+                              skerry_json_object (skerry_json_new ("success", skerry_json_boolean (TRUE), NULL)));
+  else
+    skerry_api_request_refuse (request, SKERRY_API_CONFLICT, _ ("This session has no turn that waits to go on"));
+}
+
+void
+skerry_api_resume (SkerryApiRequest *request)
+{
+  skerry_api_with_session (request, resume_session);
+}
+
 /* NULL unless @lists has a list of strings for each question, with several only where it allows them. */
 static GPtrArray *
 read_answers (const SkerryChatRequest *asked, JsonArray *lists)

@@ -64,6 +64,8 @@ skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state)
       subtitle = _ ("Waiting for you");
       style = "warning";
     }
+  else if (skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE)
+    subtitle = skerry_wait_get_label (skerry_chat_session_get_wait (self->session).reason);
   else if (skerry_chat_session_get_busy (self->session) || skerry_chat_session_get_unread (self->session))
     {
       subtitle = skerry_chat_session_get_busy (self->session)     ? _ ("Working")

@@ -16,7 +16,8 @@ struct _SkerryMessageRow
 
   SkerryChatMessage *message;
   SkerryChatPane *pane;
-  GtkLabel *error; /* The last child, after those of the parts. */
+  GtkWidget *heading; /* The first child of a note; else NULL. */
+  GtkLabel *error;    /* The last child, after those of the parts. */
   gboolean current;
   gboolean show_steps;
 };
@@ -97,7 +98,7 @@ skerry_message_row_update (SkerryMessageRow *self, gboolean show_steps, int *bud
 {
   GListModel *parts = skerry_chat_message_get_parts (self->message);
   const char *error = skerry_chat_message_get_error (self->message);
-  GtkWidget *previous = NULL;
+  GtkWidget *previous = self->heading;
 
   if (self->current && self->show_steps == show_steps)
     return TRUE;
@@ -181,11 +182,18 @@ skerry_message_row_new (SkerryChatMessage *message, SkerryChatPane *pane)
   SkerryMessageRow *self = g_object_new (SKERRY_TYPE_MESSAGE_ROW, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
                                          "visible", FALSE, NULL);
   gboolean from_user = skerry_chat_message_get_from_user (message);
+  gboolean is_note = skerry_chat_message_is_note (message);
 
   self->message = g_object_ref (message);
   self->pane = pane;
-  skerry_chat_set_accessible_name (self, from_user ? _ ("You") : _ ("Agent"));
-  if (from_user)
+  skerry_chat_set_accessible_name (self, is_note ? "Skerry" : from_user ? _ ("You") : _ ("Agent"));
+  if (is_note)
+    {
+      self->heading = skerry_chat_label_new (_ ("Skerry told the agent"), "caption-heading");
+      gtk_box_prepend (GTK_BOX (self), self->heading);
+      g_object_set (self, "spacing", 0, "css-classes", (const char *[]){ "vertical", "note", NULL }, NULL);
+    }
+  else if (from_user)
     g_object_set (self, "halign", GTK_ALIGN_END, "css-classes", (const char *[]){ "vertical", "prompt", NULL }, NULL);
   g_signal_connect_object (message, "changed", G_CALLBACK (message_changed_cb), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
