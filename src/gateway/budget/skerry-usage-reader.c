@@ -271,7 +271,7 @@ take_data (SkerryUsageReader *self, const guint8 *data, gsize length)
   for (gsize i = 0; i < length && self->done_matched < strlen (DONE); i++)
     if (data[i] != ' ' || self->done_matched > 0)
       {
-        self->done_matched = data[i] == DONE[self->done_matched] ? self->done_matched + 1 : G_MAXSIZE;
+        self->done_matched = (char) data[i] == DONE[self->done_matched] ? self->done_matched + 1 : G_MAXSIZE;
         if (self->done_matched == strlen (DONE))
           self->state = SKERRY_REPLY_FINISHED;
       }
@@ -307,7 +307,7 @@ take_events (SkerryUsageReader *self, const guint8 *data, gsize length)
     end_line (self);
   else if (count > 0 && self->framing == EVENT_DATA)
     take_data (self, data, count);
-  else if (count > 0 && self->framing == EVENT_FIELD && data[0] != DATA_FIELD[self->matched++])
+  else if (count > 0 && self->framing == EVENT_FIELD && (char) data[0] != DATA_FIELD[self->matched++])
     self->framing = EVENT_OTHER;
   else if (self->framing == EVENT_FIELD && self->matched == strlen (DATA_FIELD))
     self->framing = EVENT_DATA;
