@@ -9,6 +9,7 @@
 #include "base/skerry-paths.h"
 #include "gateway/providers/skerry-served-model.h"
 #include "gateway/skerry-gateway.h"
+#include "gateway/skerry-model-route.h"
 
 #define PORT G_STRINGIFY (SKERRY_GATEWAY_AGENT_PORT)
 #define SERVER_URL "http://127.0.0.1:" PORT
@@ -97,7 +98,7 @@ describe_options (const SkerryAccount *account)
 {
   g_autofree char *url = g_strconcat (SKERRY_GATEWAY_MODELS_URL, account->id, NULL);
   JsonObject *options = skerry_json_new ("baseURL", skerry_json_string (url), "apiKey",
-                                         skerry_json_string ("kept-outside-the-sandbox"), NULL);
+                                         skerry_json_string (SKERRY_PLACEHOLDER_KEY), NULL);
 
   /* A request waits in the gateway for as long as the budget is spent, and OpenCode would send it again after five
    * minutes. Version 2 takes no "false" for the time between the parts of a reply. */
