@@ -1,8 +1,8 @@
 """`npm ci` through the gateway, which ends TLS, beside the same straight from the registry.
 
-The registry is a TLS server on this computer with 300 packages of 20 files and 100 KB each. Each run has an empty cache.
-The direct container shares this computer's network, and the other has none. The figures are medians of seven runs each,
-in turn, after one that is not counted.
+The registry is a TLS server on this computer with 300 packages of 20 files and 100 KB each. Each run has an empty
+cache. The direct container shares this computer's network, and the other has none. The figures are medians of seven
+runs each, in turn, after one that is not counted.
 """
 import json
 import random

@@ -162,7 +162,8 @@ def test_denying_cuts_the_connection(gateway, source):
 
 def test_wrong_certificate_gets_nothing(world, gateway):
     stranger = authority.make(world.root, "Stranger")
-    for context in tls_context(world.root, "other.test", "127.0.0.2"), tls_context(world.root, PRIVATE, authority=stranger):
+    for context in (tls_context(world.root, "other.test", "127.0.0.2"),
+                    tls_context(world.root, PRIVATE, authority=stranger)):
         with Server(tls=context) as server:
             client = Client(world, gateway, PRIVATE, server.port)
             client.give_token()

@@ -10,7 +10,9 @@ import pytest
 
 from support.api import Service
 from support.gateway import Gateway, start_container
+from support.registry import tls_context
 from support.servers import Server, upstream_proxy
+from support.world import wait_for
 
 
 def publish(folder):
@@ -88,6 +90,24 @@ def test_agent_reads_why_it_was_refused(api):
     with Server() as other:
         assert "network guard blocked" in api.chat("guarded", f"bash curl -sS http://{other.address}/")["text"]
         assert not other.seen
+
+
+def test_agent_learns_why_a_web_page_was_refused(api, model):
+    with Server() as other:
+        api.chat("guarded", "tool webfetch " + json.dumps({"url": f"https://{other.address}/", "format": "text"}))
+        assert not other.seen
+    wait_for(lambda: "private address" in json.dumps(model.requests()[-3:]), "the model to be told")
+
+
+def test_token_is_added_for_an_agents_sandbox(shared_world, api):
+    token = "tok_0123456789abcdefghij"
+    with Server(lambda request: request.reply(request.headers["Authorization"].encode()),
+                tls=tls_context(shared_world.root, "127.0.0.2")) as private:
+        api.call("PUT", "/sandboxes/guarded/tokens", {"address": private.address, "value": token})
+        assert api.exec("guarded", f"curl -sS https://{private.address}/") == "Bearer " + "*" * len(token)
+        status, output = api.run("guarded", f"curl -sS -d data https://{private.address}/")
+        assert status != 0 and "is read-only" in output
+        assert [request.headers["Authorization"] for request in private.seen] == [f"Bearer {token}"]
 
 
 def test_no_way_around_the_gateway(api, site):

@@ -28,8 +28,7 @@ DOWNLOADS = {
     "npm": "echo {} >package.json; npm install tiny >&2 && node -e 'require(\"tiny\")'",
     "pip": "pip install --retries 1 -t . tiny >&2 && python3 -m tiny",
     "go": "go mod download example.test/tiny@v1.0.0 && cat $GOPATH/pkg/mod/example.test/tiny*/note",
-    "cargo": CRATE + """echo 'dependencies.tiny = { version = "1", registry = "ours" }' | cat - Cargo.toml >new; """
-             "mv new Cargo.toml; cargo fetch && cat $CARGO_HOME/registry/src/*/tiny-1.0.0/src/lib.rs",
+    "cargo": CRATE + "cargo add --registry ours tiny && cargo fetch && cat $CARGO_HOME/registry/src/*/tiny-*/src/*",
     "git": "git clone -q $url/tiny.git && cat tiny/note",
 }
 UPLOADS = {
@@ -109,7 +108,7 @@ def test_java_takes_the_certificate(box, registry):
 REFUSED = {
     **DOWNLOADS,
     "curl": "curl -sS $url/",
-    "node": "node -e \"fetch('$url/').then(async reply => { console.log(await reply.text()); process.exit(+!reply.ok) })\"",
+    "node": "node -e \"fetch('$url/').then(async got => { console.log(await got.text()); process.exit(+!got.ok) })\"",
 }
 
 

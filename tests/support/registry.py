@@ -83,8 +83,8 @@ class Registry(Server):
         self.files = {}
         self.repository = folder / "tiny.git"
         subprocess.run("git init -qb main source && cd source && echo from git > note && git add . && "
-                       "git -c user.name=A -c user.email=a@a.test commit -qm first && git clone -q --bare . ../tiny.git",
-                       shell=True, cwd=folder, check=True)
+                       "git -c user.name=A -c user.email=a@a.test commit -qm first && "
+                       "git clone -q --bare . ../tiny.git", shell=True, cwd=folder, check=True)
 
     def serve_git(self, request, service, advertises):
         body = gzip.decompress(request.body) if request.headers["Content-Encoding"] else request.body
