@@ -13,7 +13,7 @@ from support.servers import upstream_proxy
 from support.world import docker, wait_for
 
 EVERYTHING = json.loads(max((Path(__file__).parents[1] / "lab/recipes").read_text().splitlines(), key=len))
-SOURCE, PRIVATE = "source.invalid", "private.invalid"
+SOURCE, PRIVATE, OTHER = "source.invalid", "private.invalid", "other.invalid"
 TOKEN = "tok_0123456789abcdefghij"
 
 # Each script works on the host at $url.
@@ -70,7 +70,7 @@ def box(shared_world, registry):
 def run(box, registry, host, script):
     registry.files = tiny_packages(f"https://{host}")
     registry.seen.clear()
-    return box.post("/run", command=f"url=https://{host}; {SETUP}{script}")
+    return box.post("/run", command=f"url=https://{host}; {SETUP}{script}", unattended=True)
 
 
 def credentials(registry):
@@ -114,9 +114,8 @@ REFUSED = {
 
 @pytest.mark.parametrize("tool", REFUSED)
 def test_refused_host_fails_and_says_why(box, registry, tool):
-    # An address, which is refused at once, where a name would wait for the user.
-    reply = run(box, registry, registry.address, REFUSED[tool])
-    assert reply["exitCode"] != 0 and "it is a private address" in reply["output"], reply
+    reply = run(box, registry, OTHER, REFUSED[tool])
+    assert reply["exitCode"] != 0 and "has not allowed this host" in reply["output"], reply
     assert not registry.seen
 
 
