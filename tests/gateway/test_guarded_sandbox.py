@@ -12,7 +12,6 @@ from support.api import Service
 from support.gateway import Gateway, start_container
 from support.registry import tls_context
 from support.servers import Server, upstream_proxy
-from support.world import wait_for
 
 
 def publish(folder):
@@ -94,9 +93,12 @@ def test_agent_reads_why_it_was_refused(api):
 
 def test_agent_learns_why_a_web_page_was_refused(api, model):
     with Server() as other:
-        api.chat("guarded", "tool webfetch " + json.dumps({"url": f"https://{other.address}/", "format": "text"}))
+        fetch = "tool webfetch " + json.dumps({"url": f"https://{other.address}/", "format": "text"})
+        session = api.chat("guarded", fetch)["sessionId"]
         assert not other.seen
-    wait_for(lambda: "private address" in json.dumps(model.requests()[-3:]), "the model to be told")
+    # A turn this short may be over before the note is in it.
+    api.chat("guarded", "say done", session)
+    assert any(other.address in text and "private address" in text for text in map(json.dumps, model.requests()))
 
 
 def test_token_is_added_for_an_agents_sandbox(shared_world, api):
