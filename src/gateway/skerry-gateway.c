@@ -39,7 +39,8 @@ static void
 serve_own (SkerryGateway *self, SkerryHttpRequest *request, const char *path)
 {
   SkerryModelAccess access = {
-    self->accounts, self->keyring, self->sandbox_id, self->secret_source, self->budget, self->report, self->user_agent,
+    self->accounts, self->keyring, self->sandbox_id, self->secret_source,
+    self->budget,   self->report,  self->user_agent, self->mode == SKERRY_NETWORK_OPEN,
   };
 
   if (g_str_has_prefix (path, MODELS_PATH))

@@ -30,8 +30,9 @@ typedef struct
   char *key;
   char *keyring_problem;
 
-  SkerryMeter *meter; /* NULL for a request that costs nothing, or whose cost no budget needs to know. */
+  SkerryMeter *meter; /* NULL for a list of models, and for what passes only without a budget. */
   gboolean is_agents;
+  gboolean may_fetch;
   gboolean is_recorded;
   GIOStream *server; /* While it waits for that. */
 
@@ -110,15 +111,6 @@ refuse_for_key (SkerryHttpRequest *request, const Call *call)
                                 _ ("Skerry has no API key for %s. Edit the sandbox and enter one."), title);
 }
 
-static gboolean
-is_compressed (const SkerryHttpHead *head)
-{
-  const char *encoding = skerry_http_head_get (head, "Content-Encoding");
-
-  return skerry_http_head_count (head, "Content-Encoding") > 1 ||
-         (encoding != NULL && g_ascii_strcasecmp (encoding, "identity") != 0);
-}
-
 static void
 check_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer user_data)
 {
@@ -143,7 +135,7 @@ check_response (SkerryHttpRequest *request, SkerryHttpHead *response, gpointer u
         _ ("%s redirects to another address, and a key is never sent on. Use the final address."), address);
   else if (call->key == NULL && response->status == SOUP_STATUS_UNAUTHORIZED)
     refuse_for_key (request, call);
-  else if (call->key != NULL && is_compressed (response))
+  else if (call->key != NULL && skerry_http_head_is_compressed (response))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_REQUEST,
                                 _ ("%s compressed its answer unasked, so Skerry cannot keep the key out of it."),
                                 address);
@@ -286,7 +278,7 @@ pass (SkerryHttpRequest *request)
   if (g_cancellable_is_cancelled (skerry_http_request_get_cancellable (request)))
     return;
   if (call->meter != NULL)
-    skerry_meter_start (call->meter, request, call->is_agents, &funcs);
+    skerry_meter_start (call->meter, request, call->is_agents, call->may_fetch, &funcs);
   else
     dial (request);
 }
@@ -304,7 +296,8 @@ secrets_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
                                 _ ("Skerry sent nothing to the model, because it cannot read the sensitive values that "
                                    "it must hide. %s"),
                                 error->message);
-  else if (!skerry_secrets_is_empty (secrets) && is_compressed (skerry_http_request_get_head (request)))
+  else if (!skerry_secrets_is_empty (secrets) &&
+           skerry_http_head_is_compressed (skerry_http_request_get_head (request)))
     skerry_http_request_refuse (request, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
                                 _ ("Skerry cannot hide sensitive values in a compressed request. Send it "
                                    "uncompressed."));
@@ -371,20 +364,20 @@ prepare_meter (SkerryHttpRequest *request, Call *call, const char *rest, const S
   SkerryHttpHead *head = skerry_http_request_get_head (request);
   g_autofree char *model = NULL;
   gboolean streams;
-  SkerryEndpoint endpoint = skerry_endpoint_find (head->method, rest, &model, &streams);
+  SkerryModelApi api = skerry_model_api_find (head->method, rest, &model, &streams);
 
-  if (access->budget == NULL || endpoint == SKERRY_ENDPOINT_FREE)
+  if (access->budget == NULL || (api == SKERRY_MODEL_API_FREE && g_str_equal (head->method, "GET")))
     return TRUE;
-  if (endpoint == SKERRY_ENDPOINT_OTHER && skerry_budget_holds (access->budget))
+  if (api == SKERRY_MODEL_API_OTHER && skerry_budget_holds (access->budget))
     {
       skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN,
                                   _ ("While a budget holds, only requests for a model’s replies, for token counts and "
                                      "for lists of models reach a provider. Skerry cannot tell what others cost."));
       return FALSE;
     }
-  if (endpoint == SKERRY_ENDPOINT_OTHER)
+  if (api == SKERRY_MODEL_API_OTHER)
     return TRUE;
-  if (is_compressed (head) && skerry_budget_holds (access->budget))
+  if (skerry_http_head_is_compressed (head) && skerry_budget_holds (access->budget))
     {
       skerry_http_request_refuse (request, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
                                   _ ("Skerry cannot keep a compressed request within the sandbox’s budget. Send it "
@@ -392,8 +385,9 @@ prepare_meter (SkerryHttpRequest *request, Call *call, const char *rest, const S
       return FALSE;
     }
 
-  call->meter = skerry_meter_new (access->budget, call->account, endpoint, model, streams);
-  call->is_agents = is_from_agent (head, access->user_agent);
+  call->meter = skerry_meter_new (access->budget, call->account, api, model, streams);
+  call->may_fetch = access->may_fetch;
+  call->is_agents = api != SKERRY_MODEL_API_FREE && is_from_agent (head, access->user_agent);
   if (call->is_agents)
     g_set_object (&call->report, access->report);
   return TRUE;

@@ -19,9 +19,10 @@ typedef struct
   SkerryKeyring *keyring;
   const char *owner;                 /* Of the keys. */
   SkerrySecretSource *secret_source; /* What to keep out of requests, or NULL. */
-  SkerryBudget *budget;              /* Without one, nothing is metered or reported. */
+  SkerryBudget *budget;              /* Without one, nothing is metered, checked or reported. */
   SkerryModelReport *report;
   const char *user_agent; /* A part of the agent's User-Agent. */
+  gboolean may_fetch;     /* A request may have the provider contact other hosts. */
 } SkerryModelAccess;
 
 /* Sends @request to the provider that @path ("ID/rest") names. */

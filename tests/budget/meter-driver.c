@@ -37,6 +37,7 @@ handle_request (SkerryHttpRequest *request, gpointer user_data)
 
   /* The benchmark compares with that. */
   model_access.budget = g_str_equal (parts[1], "unmetered") ? NULL : get_budget (parts[1]);
+  model_access.may_fetch = g_str_equal (parts[1], "open");
   skerry_model_route_serve (request, parts[2], &model_access);
 }
 

@@ -13,9 +13,9 @@ requote (const char *text)
 }
 
 static SkerryUsageReader *
-read_reply (SkerryEndpoint endpoint, const char *example)
+read_reply (SkerryModelApi api, const char *example)
 {
-  SkerryUsageReader *reader = skerry_usage_reader_new (endpoint);
+  SkerryUsageReader *reader = skerry_usage_reader_new (api);
   g_autofree char *text = requote (example);
 
   skerry_usage_reader_feed (reader, (guint8 *) text, strlen (text));
@@ -28,60 +28,60 @@ test_usage (void)
 {
   static const struct
   {
-    SkerryEndpoint endpoint;
+    SkerryModelApi api;
     SkerryTokenCounts tokens;
     const char *reply;
   } cases[] = {
-    { SKERRY_ENDPOINT_ANTHROPIC,
+    { SKERRY_MODEL_API_ANTHROPIC,
       { 10, 20, 30, 40, 0 },
       "event: message_start\r\ndata: {'type':'message_start','message':{'usage':{'input_tokens':10,"
       "'cache_read_input_tokens':20,'cache_creation_input_tokens':30,'output_tokens':1}}}\r\n\r\n: ping\r\n\r\n"
       "data:{'type':'message_delta',\r\ndata: 'usage':{'input_tokens':null,'output_tokens':40}}\r\n\r\n" EVENT (
           "{'type':'message_stop'}") },
     /* Compaction is only among the iterations. */
-    { SKERRY_ENDPOINT_ANTHROPIC,
+    { SKERRY_MODEL_API_ANTHROPIC,
       { 1010, 0, 0, 55, 0 },
       "{'usage':{'input_tokens':10,'output_tokens':5,'iterations':[{'type':'compaction','input_tokens':1000,"
       "'output_tokens':50},{'type':'message','input_tokens':10,'output_tokens':5}]}}" },
     /* What the model writes is no figure. */
-    { SKERRY_ENDPOINT_ANTHROPIC,
+    { SKERRY_MODEL_API_ANTHROPIC,
       { 10, 0, 0, 5, 0 },
       "{'usage':{'input_tokens':10,'output_tokens':5},'content':[{'input':{'usage':{'input_tokens':1}}}]}" },
-    { SKERRY_ENDPOINT_CHAT,
+    { SKERRY_MODEL_API_CHAT,
       { 60, 30, 10, 5, 15 },
       EVENT ("{'choices':[{'finish_reason':'stop'}],'usage':null}")
           EVENT ("{'choices':[],'usage':{'prompt_tokens':100,'completion_tokens':20,'total_tokens':120,"
                  "'prompt_tokens_details':{'cached_tokens':30,'cache_write_tokens':10},"
                  "'completion_tokens_details':{'reasoning_tokens':15}}}") EVENT ("[DONE]") },
     /* xAI leaves reasoning out of the completion. */
-    { SKERRY_ENDPOINT_CHAT,
+    { SKERRY_MODEL_API_CHAT,
       { 100, 0, 0, 20, 15 },
       "\n\n{'usage':{'prompt_tokens':100,'completion_tokens':20,'total_tokens':135,"
       "'completion_tokens_details':{'reasoning_tokens':15}}}" },
     /* DeepSeek gives the cache twice. */
-    { SKERRY_ENDPOINT_CHAT,
+    { SKERRY_MODEL_API_CHAT,
       { 70, 30, 0, 20, 0 },
       "{'usage':{'prompt_tokens':100,'completion_tokens':20,'prompt_cache_hit_tokens':30,"
       "'prompt_cache_miss_tokens':70,'prompt_tokens_details':{'cached_tokens':30}}}" },
-    { SKERRY_ENDPOINT_CHAT,
+    { SKERRY_MODEL_API_CHAT,
       { 100, 0, 0, 20, 0 },
       EVENT (
           "{'choices':[{'finish_reason':'stop'}],'x_groq':{'usage':{'prompt_tokens':100,'completion_tokens':20}}}") },
-    { SKERRY_ENDPOINT_RESPONSES,
+    { SKERRY_MODEL_API_RESPONSES,
       { 70, 30, 0, 5, 15 },
       EVENT ("{'type':'response.incomplete','response':{'error':null,'usage':{'input_tokens':100,'output_tokens':20,"
              "'input_tokens_details':{'cached_tokens':30},'output_tokens_details':{'reasoning_tokens':15}}}}") },
-    { SKERRY_ENDPOINT_GEMINI,
+    { SKERRY_MODEL_API_GEMINI,
       { 77, 30, 0, 20, 15 },
       "[{'usageMetadata':{'promptTokenCount':100,'candidatesTokenCount':3}},\r\n{'usageMetadata':{"
       "'promptTokenCount':100,'cachedContentTokenCount':30,'candidatesTokenCount':20,'thoughtsTokenCount':15,"
       "'toolUsePromptTokenCount':7,'totalTokenCount':142}}]" },
-    { SKERRY_ENDPOINT_EMBEDDINGS, { 8 }, "{'data':[{'embedding':[0.1,-2e-3]}],'usage':{'prompt_tokens':8}}" },
+    { SKERRY_MODEL_API_EMBEDDINGS, { 8 }, "{'data':[{'embedding':[0.1,-2e-3]}],'usage':{'prompt_tokens':8}}" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (SkerryUsageReader) reader = read_reply (cases[i].endpoint, cases[i].reply);
+      g_autoptr (SkerryUsageReader) reader = read_reply (cases[i].api, cases[i].reply);
       SkerryReplyFacts facts = skerry_usage_reader_get_facts (reader);
 
       g_test_message ("%s", cases[i].reply);
@@ -102,7 +102,7 @@ test_figures_that_are_not_the_last (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (replies); i++)
     {
-      g_autoptr (SkerryUsageReader) reader = read_reply (SKERRY_ENDPOINT_CHAT, replies[i]);
+      g_autoptr (SkerryUsageReader) reader = read_reply (SKERRY_MODEL_API_CHAT, replies[i]);
 
       g_assert_false (skerry_usage_reader_get_facts (reader).has_last_count);
     }
@@ -146,7 +146,7 @@ tear_down (Fixture *fixture, gconstpointer data)
 }
 
 static void
-place_order (Fixture *fixture, SkerryEndpoint endpoint, const char *model, const char *members)
+place_order (Fixture *fixture, SkerryModelApi api, const char *model, const char *members)
 {
   g_autofree char *example = g_strdup_printf ("{'model':'%s',%s}", model, members);
   g_autofree char *text = requote (example);
@@ -154,7 +154,7 @@ place_order (Fixture *fixture, SkerryEndpoint endpoint, const char *model, const
 
   g_test_message ("%s", text);
   g_clear_pointer (&fixture->reader, skerry_request_reader_free);
-  fixture->reader = skerry_request_reader_new (endpoint, NULL, FALSE);
+  fixture->reader = skerry_request_reader_new (api, NULL, FALSE);
   skerry_request_reader_feed (fixture->reader, (guint8 *) text, strlen (text));
   skerry_request_reader_end (fixture->reader, &error);
   g_assert_no_error (error);
@@ -167,28 +167,28 @@ test_most_output (Fixture *fixture, gconstpointer data)
   static const gint64 unlimited = 262144;
   const struct
   {
-    SkerryEndpoint endpoint;
+    SkerryModelApi api;
     gint64 most;
     const char *members;
   } cases[] = {
-    { SKERRY_ENDPOINT_CHAT, 10, "'max_tokens':10" },
-    { SKERRY_ENDPOINT_CHAT, 500, "'max_tokens':10,'N':'50'" },
-    { SKERRY_ENDPOINT_CHAT, 60, "'max_tokens':10,'best_of':3,'prompt':['a','b']" },
-    { SKERRY_ENDPOINT_CHAT, 9000, "'max_tokens':10,'max_\\u0074okens':9e3,'max_tokens':10" },
-    { SKERRY_ENDPOINT_CHAT, unlimited, "'max_tokens':10,'max_tokens':null" },
-    { SKERRY_ENDPOINT_CHAT, unlimited, "'max_tokens':-1" },
-    { SKERRY_ENDPOINT_CHAT, unlimited, "'maxTokens':10,'max_output_tokens':10,'metadata':{'max_tokens':10}" },
-    { SKERRY_ENDPOINT_RESPONSES, unlimited, "'max_tokens':10" },
-    { SKERRY_ENDPOINT_RESPONSES, 10, "'max_output_tokens':10" },
-    { SKERRY_ENDPOINT_GEMINI, 80, "'generation_config':{'maxOutputTokens':10,'candidate_count':8}" },
-    { SKERRY_ENDPOINT_GEMINI, unlimited, "'generationConfig/maxOutputTokens':10" },
+    { SKERRY_MODEL_API_CHAT, 10, "'max_tokens':10" },
+    { SKERRY_MODEL_API_CHAT, 500, "'max_tokens':10,'N':'50'" },
+    { SKERRY_MODEL_API_CHAT, 60, "'max_tokens':10,'best_of':3,'prompt':['a','b']" },
+    { SKERRY_MODEL_API_CHAT, 9000, "'max_tokens':10,'max_\\u0074okens':9e3,'max_tokens':10" },
+    { SKERRY_MODEL_API_CHAT, unlimited, "'max_tokens':10,'max_tokens':null" },
+    { SKERRY_MODEL_API_CHAT, unlimited, "'max_tokens':-1" },
+    { SKERRY_MODEL_API_CHAT, unlimited, "'maxTokens':10,'max_output_tokens':10,'metadata':{'max_tokens':10}" },
+    { SKERRY_MODEL_API_RESPONSES, unlimited, "'max_tokens':10" },
+    { SKERRY_MODEL_API_RESPONSES, 10, "'max_output_tokens':10" },
+    { SKERRY_MODEL_API_GEMINI, 80, "'generation_config':{'maxOutputTokens':10,'candidate_count':8}" },
+    { SKERRY_MODEL_API_GEMINI, unlimited, "'generationConfig/maxOutputTokens':10" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       SkerryUsage most;
 
-      place_order (fixture, cases[i].endpoint, "m", cases[i].members);
+      place_order (fixture, cases[i].api, "m", cases[i].members);
       skerry_order_get_stake (&fixture->order, &most);
       g_assert_cmpint (most.tokens.output, ==, cases[i].most);
     }
@@ -199,33 +199,33 @@ test_most_input (Fixture *fixture, gconstpointer data)
 {
   static const struct
   {
-    SkerryEndpoint endpoint;
+    SkerryModelApi api;
     gint64 least;
     gboolean is_open_ended;
     const char *members;
   } cases[] = {
-    { SKERRY_ENDPOINT_CHAT, 1000, FALSE,
+    { SKERRY_MODEL_API_CHAT, 1000, FALSE,
       "'tools':[{'type':'function','function':{'parameters':{'type':'file','file_id':'x'}}}],'models':null" },
-    { SKERRY_ENDPOINT_GEMINI, 1000, FALSE, "'tools':[{'functionDeclarations':[{'name':'a'}]}]" },
-    { SKERRY_ENDPOINT_CHAT, 50000, FALSE, "'messages':[{'content':[{'type':'image_url'}]}]" },
-    { SKERRY_ENDPOINT_ANTHROPIC, 1000000, FALSE, "'messages':[{'content':[{'type':'document'}]}]" },
-    { SKERRY_ENDPOINT_RESPONSES, 1000000, FALSE, "'previous_response_id':'r'" },
-    { SKERRY_ENDPOINT_RESPONSES, 1000, FALSE, "'input':[{'id':'whole','content':[]}]" },
-    { SKERRY_ENDPOINT_RESPONSES, 1000000, FALSE, "'input':[{'id':'stored'}]" },
-    { SKERRY_ENDPOINT_GEMINI, 1000000, FALSE, "'cached_content':'c'" },
-    { SKERRY_ENDPOINT_GEMINI, 1000000, FALSE, "'contents':[{'parts':[{'fileData':{'fileUri':'u'}}]}]" },
-    { SKERRY_ENDPOINT_GEMINI, 1000000, TRUE, "'tools':{'googleSearch':{}}" },
-    { SKERRY_ENDPOINT_ANTHROPIC, 1000000, TRUE, "'tools':[{'type':'web_search_20250305'}]" },
-    { SKERRY_ENDPOINT_ANTHROPIC, 1000000, TRUE, "'context_management':{'edits':[{'type':'compact_20260112'}]}" },
-    { SKERRY_ENDPOINT_RESPONSES, 1000000, TRUE, "'prompt':{'id':'p'}" },
-    { SKERRY_ENDPOINT_CHAT, 1000000, TRUE, "'models':['dear']" },
+    { SKERRY_MODEL_API_GEMINI, 1000, FALSE, "'tools':[{'functionDeclarations':[{'name':'a'}]}]" },
+    { SKERRY_MODEL_API_CHAT, 50000, FALSE, "'messages':[{'content':[{'type':'image_url'}]}]" },
+    { SKERRY_MODEL_API_ANTHROPIC, 1000000, FALSE, "'messages':[{'content':[{'type':'document'}]}]" },
+    { SKERRY_MODEL_API_RESPONSES, 1000000, FALSE, "'previous_response_id':'r'" },
+    { SKERRY_MODEL_API_RESPONSES, 1000, FALSE, "'input':[{'id':'whole','content':[]}]" },
+    { SKERRY_MODEL_API_RESPONSES, 1000000, FALSE, "'input':[{'id':'stored'}]" },
+    { SKERRY_MODEL_API_GEMINI, 1000000, FALSE, "'cached_content':'c'" },
+    { SKERRY_MODEL_API_GEMINI, 1000000, FALSE, "'contents':[{'parts':[{'fileData':{'fileUri':'u'}}]}]" },
+    { SKERRY_MODEL_API_GEMINI, 1000000, TRUE, "'tools':{'googleSearch':{}}" },
+    { SKERRY_MODEL_API_ANTHROPIC, 1000000, TRUE, "'tools':[{'type':'web_search_20250305'}]" },
+    { SKERRY_MODEL_API_ANTHROPIC, 1000000, TRUE, "'context_management':{'edits':[{'type':'compact_20260112'}]}" },
+    { SKERRY_MODEL_API_RESPONSES, 1000000, TRUE, "'prompt':{'id':'p'}" },
+    { SKERRY_MODEL_API_CHAT, 1000000, TRUE, "'models':['dear']" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       SkerryUsage most;
 
-      place_order (fixture, cases[i].endpoint, "m", cases[i].members);
+      place_order (fixture, cases[i].api, "m", cases[i].members);
 
       SkerryStake stake = skerry_order_get_stake (&fixture->order, &most);
 
@@ -236,10 +236,43 @@ test_most_input (Fixture *fixture, gconstpointer data)
     }
 }
 
+static void
+test_fetching (Fixture *fixture, gconstpointer data)
+{
+  static const struct
+  {
+    gboolean fetches;
+    const char *members;
+  } cases[] = {
+    { TRUE, "'messages':[{'content':[{'image_url':{'url':' HTTP://a.test'}}]}]" },
+    { TRUE, "'messages':[{'content':[{'file':{'file_data':'https://a.test/b.pdf'}}]}]" },
+    { TRUE, "'messages':[{'content':[{'content':[{'source':{'content':[{'source':{'url':'https://a.test'}}]}}]}]}]" },
+    { TRUE, "'prompt':{'variables':{'input':{'file_url':'https://a.test'}}}" },
+    { TRUE, "'generateContentRequest':{'contents':[{'parts':[{'file_data':{'file_uri':'https://a.test'}}]}]}" },
+    { TRUE, "'mcp_servers':[{}]" },
+    { TRUE, "'tools':[{'type':'mcp'}]" },
+    { TRUE, "'tools':[{'type':'web_fetch_20250910'}]" },
+    { TRUE, "'tools':[{'urlContext':{}}]" },
+    { TRUE, "'tools':[{'type':'shell','environment':{'network_policy':{}}}]" },
+    { FALSE, "'mcp_servers':[],'tools':[{'type':'web_search'},{'type':'function','name':'web_fetch'}]" },
+    { FALSE, "'tools':[{'input_schema':{'properties':{'server_url':{'type':'string'}}}}]" },
+    { FALSE, "'messages':[{'content':[{'text':'https://a.test','citations':[{'url':'https://a.test'}]}]}]" },
+    { FALSE, "'messages':[{'content':[{'input':{'image_url':'https://a.test'}}]}]" },
+    { FALSE, "'contents':[{'parts':[{'functionCall':{'args':{'source':{'url':'https://a.test'}}}}]}]" },
+    { FALSE, "'input':[{'content':[{'image_url':'data:image/png;base64,AA'},{'file_data':'/9j/AA=='}]}]" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      place_order (fixture, SKERRY_MODEL_API_CHAT, "m", cases[i].members);
+      g_assert_cmpint (fixture->order.request->would_fetch, ==, cases[i].fetches);
+    }
+}
+
 static SkerryUsage
 charge (Fixture *fixture, const char *reply)
 {
-  g_autoptr (SkerryUsageReader) reader = read_reply (fixture->order.request->endpoint, reply);
+  g_autoptr (SkerryUsageReader) reader = read_reply (fixture->order.request->api, reply);
   SkerryReplyFacts facts = skerry_usage_reader_get_facts (reader);
 
   return skerry_order_get_usage (&fixture->order, &facts, &(SkerryCut){ 0 });
@@ -253,14 +286,14 @@ test_cost (Fixture *fixture, gconstpointer data)
       g_strdup_printf ("{'model':'%s','usage':{'input_tokens':9,'output_tokens':9}}", own_model);
   SkerryUsage usage;
 
-  place_order (fixture, SKERRY_ENDPOINT_ANTHROPIC, "m", "'max_tokens':9");
+  place_order (fixture, SKERRY_MODEL_API_ANTHROPIC, "m", "'max_tokens':9");
   usage = charge (fixture, "{'usage':{'input_tokens':1,'output_tokens':10,'cache_read_input_tokens':100,"
                            "'cache_creation_input_tokens':3000,'cache_creation':{'ephemeral_1h_input_tokens':1000},"
                            "'server_tool_use':{'web_search_requests':3}}}");
   g_assert_cmpfloat_with_epsilon (usage.dollars, 2 + 100 + 50 + 2000 * 3 + 1000 * 4 + 0.03, 1e-9);
 
   /* A name that the catalogue lacks may be another for a model that it has. */
-  place_order (fixture, SKERRY_ENDPOINT_ANTHROPIC, "alias", "'max_tokens':9");
+  place_order (fixture, SKERRY_MODEL_API_ANTHROPIC, "alias", "'max_tokens':9");
   g_assert_cmpfloat (skerry_order_get_stake (&fixture->order, &usage).amounts[SKERRY_UNIT_DOLLARS], >, 0);
   usage = charge (fixture, from_alias);
   g_assert_true (usage.dollars > 0 && usage.unpriced_tokens == 0 && usage.limited_tokens == 0);
@@ -268,34 +301,34 @@ test_cost (Fixture *fixture, gconstpointer data)
   g_autoptr (SkerryAccount) router = skerry_account_new ("openrouter");
 
   fixture->order.account = router;
-  place_order (fixture, SKERRY_ENDPOINT_CHAT, "m", "'max_tokens':9");
+  place_order (fixture, SKERRY_MODEL_API_CHAT, "m", "'max_tokens':9");
   usage = charge (fixture, "{'usage':{'prompt_tokens':1,'completion_tokens':1,'cost':0.5,'is_byok':true,"
                            "'cost_details':{'upstream_inference_cost':10}}}");
   g_assert_cmpfloat_with_epsilon (usage.dollars, 10.5, 1e-9);
 }
 
 static void
-test_endpoints (void)
+test_apis (void)
 {
   static const struct
   {
     const char *method;
     const char *target;
-    SkerryEndpoint endpoint;
+    SkerryModelApi api;
   } cases[] = {
-    { "POST", "/v1/messages?beta=true", SKERRY_ENDPOINT_ANTHROPIC },
-    { "POST", "/openai/chat/%63ompletions", SKERRY_ENDPOINT_CHAT },
-    { "POST", "/models/m%3AgenerateContent", SKERRY_ENDPOINT_GEMINI },
-    { "POST", "/models/m:countTokens", SKERRY_ENDPOINT_FREE },
-    { "GET", "/models/llama3:8b", SKERRY_ENDPOINT_FREE },
-    { "GET", "/models/m:generateContent", SKERRY_ENDPOINT_OTHER },
-    { "POST", "/messages/batches", SKERRY_ENDPOINT_OTHER },
-    { "POST", "/threads/t/messages", SKERRY_ENDPOINT_OTHER },
-    { "POST", "/models/m:batchGenerateContent", SKERRY_ENDPOINT_OTHER },
-    { "POST", "/models/m:predictLongRunning", SKERRY_ENDPOINT_OTHER },
-    { "POST", "/models/m:generateContent?alt=proto", SKERRY_ENDPOINT_OTHER },
-    { "POST", "/cachedContents", SKERRY_ENDPOINT_OTHER },
-    { "GET", "/responses/r", SKERRY_ENDPOINT_OTHER },
+    { "POST", "/v1/messages?beta=true", SKERRY_MODEL_API_ANTHROPIC },
+    { "POST", "/openai/chat/%63ompletions", SKERRY_MODEL_API_CHAT },
+    { "POST", "/models/m%3AgenerateContent", SKERRY_MODEL_API_GEMINI },
+    { "POST", "/models/m:countTokens", SKERRY_MODEL_API_FREE },
+    { "GET", "/models/llama3:8b", SKERRY_MODEL_API_FREE },
+    { "GET", "/models/m:generateContent", SKERRY_MODEL_API_OTHER },
+    { "POST", "/messages/batches", SKERRY_MODEL_API_OTHER },
+    { "POST", "/threads/t/messages", SKERRY_MODEL_API_OTHER },
+    { "POST", "/models/m:batchGenerateContent", SKERRY_MODEL_API_OTHER },
+    { "POST", "/models/m:predictLongRunning", SKERRY_MODEL_API_OTHER },
+    { "POST", "/models/m:generateContent?alt=proto", SKERRY_MODEL_API_OTHER },
+    { "POST", "/cachedContents", SKERRY_MODEL_API_OTHER },
+    { "GET", "/responses/r", SKERRY_MODEL_API_OTHER },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -304,8 +337,7 @@ test_endpoints (void)
       gboolean streams;
 
       g_test_message ("%s", cases[i].target);
-      g_assert_cmpint (skerry_endpoint_find (cases[i].method, cases[i].target, &model, &streams), ==,
-                       cases[i].endpoint);
+      g_assert_cmpint (skerry_model_api_find (cases[i].method, cases[i].target, &model, &streams), ==, cases[i].api);
     }
 }
 
@@ -348,10 +380,11 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/budget/usage", test_usage);
   g_test_add_func ("/budget/figures-that-are-not-the-last", test_figures_that_are_not_the_last);
-  g_test_add_func ("/budget/endpoints", test_endpoints);
+  g_test_add_func ("/budget/apis", test_apis);
   g_test_add_func ("/budget/retry-times", test_retry_times);
   g_test_add ("/budget/most-output", Fixture, NULL, set_up, test_most_output, tear_down);
   g_test_add ("/budget/most-input", Fixture, NULL, set_up, test_most_input, tear_down);
+  g_test_add ("/budget/fetching", Fixture, NULL, set_up, test_fetching, tear_down);
   g_test_add ("/budget/cost", Fixture, NULL, set_up, test_cost, tear_down);
   return g_test_run ();
 }

@@ -326,11 +326,24 @@ def test_what_cannot_be_metered_passes_only_without_a_budget(meter, server):
     assert not server.seen
     assert meter.ask(b"", "/models?limit=5", provider="own", method="GET")[0] == 200
 
-    meter.do("limit", dollarsPerDay=None, tokensPerDay=None)
+    meter.do("limit", "open", dollarsPerDay=None, tokensPerDay=None)
     meter.do("total", dollarsPerDay=None)
     for _, _, body, options in cases:
-        assert meter.ask(body, provider="own", **options)[0] == 200
+        assert meter.ask(body, sandbox="open", provider="own", **options)[0] == 200
     assert meter.total("requests") == 5
+
+
+def test_the_provider_fetches_only_for_an_open_sandbox(meter, server):
+    body = chat([{"type": "image_url", "image_url": {"url": "https://elsewhere.test/secret"}}])
+    meter.do("limit", dollarsPerDay=None, tokensPerDay=None)
+    meter.do("total", dollarsPerDay=None)
+    for path in "/chat/completions", "/messages/count_tokens":
+        reply = meter.ask(body, path, provider="own")
+        assert reply[0] == 403 and "another host" in message(reply)
+        packed = gzip.compress(json.dumps(body).encode())
+        assert meter.ask(packed, path, provider="own", Content_Encoding="gzip")[0] == 400
+    assert not server.seen
+    assert meter.ask(body, provider="own", sandbox="open")[0] == 200
 
 
 def test_large_and_chunked_bodies(meter, server):

@@ -12,8 +12,9 @@ ASK = """
 const [count, content] = process.argv.slice(2)
 const body = JSON.stringify({ model: 'scripted', stream: true, max_tokens: 1000,
                               messages: [{ role: 'user', content }] })
+const withImage = body.replace('"image"', '[{"image_url": "https://elsewhere.test/"}]')
 for (let i = 0; i < count; i++)
-  fetch('http://127.0.0.1:4097/providers/test/chat/completions', { method: 'POST', body })
+  fetch('http://127.0.0.1:4097/providers/test/chat/completions', { method: 'POST', body: withImage })
     .then(async reply => console.log(reply.status, JSON.stringify(await reply.text())))
 """
 
@@ -75,6 +76,7 @@ def test_a_runaway_pauses_at_the_budget_and_loses_nothing(sandbox):
 @pytest.mark.parametrize("sandbox", ["opencode-1"], indirect=True)
 def test_scripts_and_a_crash_end_within_the_budget(sandbox):
     api, model = sandbox.api, sandbox.model
+    assert api.exec("box", "node ask.js 1 image").startswith("403"), "a sandbox is guarded by default"
     limit = sandbox.allow(20 * REQUEST)
     statuses = [line[:3] for line in api.exec("box", "node ask.js 50 hi").splitlines()]
     assert sorted(statuses) == ["200"] * 20 + ["402"] * 30

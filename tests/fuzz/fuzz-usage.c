@@ -9,9 +9,9 @@
 #include <math.h>
 
 static void
-read_reply (GPtrArray *pieces, GString *account, gconstpointer endpoint)
+read_reply (GPtrArray *pieces, GString *account, gconstpointer api)
 {
-  g_autoptr (SkerryUsageReader) reader = skerry_usage_reader_new (GPOINTER_TO_INT (endpoint));
+  g_autoptr (SkerryUsageReader) reader = skerry_usage_reader_new (GPOINTER_TO_INT (api));
 
   for (guint i = 0; i < pieces->len; i++)
     skerry_usage_reader_feed (reader, g_bytes_get_data (pieces->pdata[i], NULL), g_bytes_get_size (pieces->pdata[i]));
@@ -63,9 +63,9 @@ static gboolean
 check_reply (const guint8 *data, gsize size)
 {
   g_autoptr (GString) anthropic =
-      fuzz_read_every_way (data, size, read_reply, GINT_TO_POINTER (SKERRY_ENDPOINT_ANTHROPIC));
-  g_autoptr (GString) gemini = fuzz_read_every_way (data, size, read_reply, GINT_TO_POINTER (SKERRY_ENDPOINT_GEMINI));
-  g_autoptr (GString) chat = fuzz_read_every_way (data, size, read_reply, GINT_TO_POINTER (SKERRY_ENDPOINT_CHAT));
+      fuzz_read_every_way (data, size, read_reply, GINT_TO_POINTER (SKERRY_MODEL_API_ANTHROPIC));
+  g_autoptr (GString) gemini = fuzz_read_every_way (data, size, read_reply, GINT_TO_POINTER (SKERRY_MODEL_API_GEMINI));
+  g_autoptr (GString) chat = fuzz_read_every_way (data, size, read_reply, GINT_TO_POINTER (SKERRY_MODEL_API_CHAT));
   g_autoptr (GString) filtered = fuzz_read_every_way (data, size, filter_reply, NULL);
   g_autofree char *text = g_strndup (size > 0 ? (const char *) data : "", size);
 
@@ -101,7 +101,7 @@ const FuzzTarget fuzz_usage = {
 static void
 read_request (GPtrArray *pieces, GString *account, gconstpointer user_data)
 {
-  g_autoptr (SkerryRequestReader) reader = skerry_request_reader_new (SKERRY_ENDPOINT_CHAT, NULL, FALSE);
+  g_autoptr (SkerryRequestReader) reader = skerry_request_reader_new (SKERRY_MODEL_API_CHAT, NULL, FALSE);
   const SkerryRequestFacts *facts = skerry_request_reader_get_facts (reader);
   g_autoptr (GByteArray) body = g_byte_array_new ();
 

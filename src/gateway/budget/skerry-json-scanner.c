@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define MAX_DEPTH 512
-#define PATH_LEVELS 8
 #define MAX_NAME 47
 
 typedef enum
@@ -30,8 +29,8 @@ struct _SkerryJsonScanner
   guint64 offset;
   guint depth;
   guint8 is_array[MAX_DEPTH];
-  gsize path_ends[PATH_LEVELS + 1]; /* The length of the path at each depth. */
-  char path[PATH_LEVELS * (MAX_NAME + 1) + 1];
+  gsize path_ends[SKERRY_SCANNED_LEVELS + 1]; /* The length of the path at each depth. */
+  char path[SKERRY_SCANNED_LEVELS * (MAX_NAME + 1) + 1];
   char key[MAX_NAME + 1];
   char name[MAX_NAME + 1];
 
@@ -90,7 +89,7 @@ tell (SkerryJsonScanner *self, SkerryScannedKind kind, guint64 end)
 static void
 set_last_step (SkerryJsonScanner *self, const char *step)
 {
-  if (self->depth > PATH_LEVELS)
+  if (self->depth > SKERRY_SCANNED_LEVELS)
     return;
 
   char *end = self->path + self->path_ends[self->depth - 1];
@@ -134,7 +133,7 @@ close_container (SkerryJsonScanner *self, char byte)
     return FAILED;
   self->depth--;
   self->key[0] = self->name[0] = '\0';
-  self->path[self->path_ends[MIN (self->depth, PATH_LEVELS)]] = '\0';
+  self->path[self->path_ends[MIN (self->depth, SKERRY_SCANNED_LEVELS)]] = '\0';
   tell (self, SKERRY_SCANNED_END, self->offset + 1);
   return AFTER_VALUE;
 }

@@ -8,6 +8,8 @@ typedef struct _SkerryJsonScanner SkerryJsonScanner;
 
 /* A string's text is given up to this many bytes. Its offsets tell whether there was more. */
 #define SKERRY_SCANNED_TEXT 255
+/* A path ends at this depth. */
+#define SKERRY_SCANNED_LEVELS 8
 
 typedef enum
 {
@@ -28,7 +30,7 @@ typedef struct
   const char *key; /* As it is spelled, or "" in an array. */
   /* The key in lower case and without underscores, since servers take "maxTokens" or "MAX_TOKENS" for "max_tokens". */
   const char *name;
-  const char *path; /* Such as "/choices/#/finishreason". It ends at the eighth level. */
+  const char *path; /* Such as "/choices/#/finishreason". */
   const char *text; /* Of a string, decoded, or of a number. Otherwise "". */
   guint64 start;    /* Offsets in the input. */
   guint64 end;

@@ -25,6 +25,7 @@ struct _SkerryMeter
 
   SkerryHttpRequest *request; /* Not owned, and NULL once it has ended. */
   const SkerryMeterFuncs *funcs;
+  gboolean may_fetch;
   gsize gathered;
   SkerryClaim claim;
   SkerryReservation *reservation;
@@ -119,15 +120,15 @@ ledger_closing_cb (SkerryMeter *self)
 }
 
 SkerryMeter *
-skerry_meter_new (SkerryBudget *budget, const SkerryAccount *account, SkerryEndpoint endpoint, const char *model,
+skerry_meter_new (SkerryBudget *budget, const SkerryAccount *account, SkerryModelApi api, const char *model,
                   gboolean streams)
 {
   SkerryMeter *self = g_object_new (SKERRY_TYPE_METER, NULL);
 
   self->budget = g_object_ref (budget);
   self->account = skerry_account_copy (account);
-  self->request_reader = skerry_request_reader_new (endpoint, model, streams);
-  self->usage_reader = skerry_usage_reader_new (endpoint);
+  self->request_reader = skerry_request_reader_new (api, model, streams);
+  self->usage_reader = skerry_usage_reader_new (api);
   self->order = (SkerryOrder){ skerry_budget_get_ledger (budget), self->account,
                                skerry_request_reader_get_facts (self->request_reader) };
   g_signal_connect_object (self->order.ledger, "closing", G_CALLBACK (ledger_closing_cb), self, G_CONNECT_SWAPPED);
@@ -182,10 +183,12 @@ refuse_at_limit (gpointer user_data, const char *reason)
 }
 
 void
-skerry_meter_start (SkerryMeter *self, SkerryHttpRequest *request, gboolean may_be_held, const SkerryMeterFuncs *funcs)
+skerry_meter_start (SkerryMeter *self, SkerryHttpRequest *request, gboolean may_be_held, gboolean may_fetch,
+                    const SkerryMeterFuncs *funcs)
 {
   self->request = request;
   self->funcs = funcs;
+  self->may_fetch = may_fetch;
   self->claim = (SkerryClaim){ may_be_held, get_stake, admit, refuse_at_limit, self };
   skerry_http_request_gather (request);
 }
@@ -198,27 +201,51 @@ must_ask_for_usage (const SkerryAccount *account)
          !g_str_has_prefix (skerry_account_get_base_url (account), "https://api.mistral.ai/");
 }
 
+/* Refuses a request that may not pass, and then returns FALSE. */
+static gboolean
+check (SkerryMeter *self)
+{
+  const SkerryRequestFacts *facts = self->order.request;
+  SkerryHttpHead *head = skerry_http_request_get_head (self->request);
+  g_autoptr (GError) error = NULL;
+
+  skerry_request_reader_end (self->request_reader, &error);
+  if (error != NULL && facts->api != SKERRY_MODEL_API_FREE && skerry_budget_holds (self->budget))
+    skerry_http_request_refuse (self->request, SOUP_STATUS_BAD_REQUEST,
+                                _ ("Skerry cannot keep this request within the sandbox’s budget. %s"), error->message);
+  else if (!self->may_fetch && (!facts->is_read || skerry_http_head_is_compressed (head)))
+    skerry_http_request_refuse (self->request, SOUP_STATUS_BAD_REQUEST,
+                                _ ("Skerry cannot tell whether this request keeps to the sandbox’s network rules. Send "
+                                   "it as a JSON object, uncompressed."));
+  else if (!self->may_fetch && facts->would_fetch)
+    skerry_http_request_refuse (
+        self->request, SOUP_STATUS_FORBIDDEN,
+        _ ("This request would have the provider contact another host, past the sandbox’s "
+           "network rules. Download files here and send their content, and leave out MCP servers "
+           "and tools that fetch pages. Or ask the user to open the sandbox’s network."));
+  else
+    return TRUE;
+  return FALSE;
+}
+
 static void
 join_line (SkerryMeter *self, GByteArray *body)
 {
   SkerryHttpHead *head = skerry_http_request_get_head (self->request);
-  g_autoptr (GError) error = NULL;
-
-  if (!skerry_request_reader_end (self->request_reader, &error) && skerry_budget_holds (self->budget))
-    {
-      skerry_http_request_refuse (self->request, SOUP_STATUS_BAD_REQUEST,
-                                  _ ("Skerry cannot keep this request within the sandbox’s budget. %s"),
-                                  error->message);
-      return;
-    }
 
   /* The provider must read the body as it was read here, and leave nothing out of its reply. */
-  if (error == NULL)
+  if (self->order.request->is_read)
     skerry_http_head_set (head, "Content-Type", "application/json");
   skerry_http_head_remove (head, "X-Goog-FieldMask");
   if (must_ask_for_usage (self->account) && skerry_request_reader_ask_for_usage (self->request_reader, body))
     self->chunk_filter = skerry_usage_chunk_filter_new ();
-  skerry_budget_claim (self->budget, &self->claim);
+  if (self->order.request->api != SKERRY_MODEL_API_FREE)
+    skerry_budget_claim (self->budget, &self->claim);
+  else
+    {
+      self->funcs->admitted (self->request);
+      self->funcs->recorded (self->request);
+    }
 }
 
 void
@@ -237,7 +264,7 @@ skerry_meter_gather (SkerryMeter *self, GByteArray *body, gboolean is_whole)
   else if (!has_room)
     skerry_http_request_refuse (self->request, SOUP_STATUS_SERVICE_UNAVAILABLE,
                                 _ ("This sandbox has too many large requests to models under way. Try again later."));
-  else if (is_whole)
+  else if (is_whole && check (self))
     join_line (self, body);
 }
 

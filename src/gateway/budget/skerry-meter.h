@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gateway/budget/skerry-budget.h"
-#include "gateway/budget/skerry-endpoint.h"
+#include "gateway/budget/skerry-model-api.h"
 #include "gateway/providers/skerry-account.h"
 #include "net/http/skerry-http-request.h"
 
@@ -21,11 +21,12 @@ typedef struct
   void (*over_budget) (SkerryHttpRequest *request, const char *reason);
 } SkerryMeterFuncs;
 
-/* @model and @streams are from skerry_endpoint_find(). */
-SkerryMeter *skerry_meter_new (SkerryBudget *budget, const SkerryAccount *account, SkerryEndpoint endpoint,
+/* @model and @streams are from skerry_model_api_find(). */
+SkerryMeter *skerry_meter_new (SkerryBudget *budget, const SkerryAccount *account, SkerryModelApi api,
                                const char *model, gboolean streams);
-/* Gathers the body of @request, and refuses it if it cannot be metered. */
-void skerry_meter_start (SkerryMeter *self, SkerryHttpRequest *request, gboolean may_be_held,
+/* Gathers the body of @request, and refuses it if it cannot be metered, or would have the provider contact another
+ * host without @may_fetch. A count of tokens is checked only for that. */
+void skerry_meter_start (SkerryMeter *self, SkerryHttpRequest *request, gboolean may_be_held, gboolean may_fetch,
                          const SkerryMeterFuncs *funcs);
 
 /* For the request's hooks of the same names. */

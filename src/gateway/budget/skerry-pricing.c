@@ -123,7 +123,7 @@ get_most_input (const SkerryRequestFacts *request, const SkerryModelInfo *info)
   /* A beta may widen the context, so text counts even past it. */
   gint64 context = MAX ((gint64) info->context ?: MOST_CONTEXT, request->size - request->media_size + frame);
 
-  if (request->endpoint == SKERRY_ENDPOINT_EMBEDDINGS)
+  if (request->api == SKERRY_MODEL_API_EMBEDDINGS)
     return request->has_unseen_input ? MAX (most, context) : most;
   return request->has_unseen_input || request->is_open_ended ? context : MIN (most, context);
 }
@@ -134,10 +134,10 @@ get_most_output (const SkerryOrder *self, const SkerryModelInfo *info)
   const SkerryRequestFacts *request = self->request;
   gint64 most = request->max_output ?: (gint64) info->output ?: MOST_OUTPUT;
 
-  if (request->endpoint == SKERRY_ENDPOINT_EMBEDDINGS)
+  if (request->api == SKERRY_MODEL_API_EMBEDDINGS)
     return 0;
   /* Others who speak this format ignore one of its two limits, or leave reasoning out of it. */
-  if (request->endpoint == SKERRY_ENDPOINT_CHAT && !g_str_equal (self->account->id, "openai") &&
+  if (request->api == SKERRY_MODEL_API_CHAT && !g_str_equal (self->account->id, "openai") &&
       !reports_cost (self->account))
     most = MAX (most, (gint64) info->output);
   return MIN (most, (gint64) MAX (info->output, info->context) ?: most) * request->n_replies;

@@ -6,6 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "gateway/budget/skerry-json-scanner.h"
+#include "gateway/skerry-provider-fetch.h"
 
 #define MAX_MODEL_LENGTH 200
 #define MAX_REPLIES 1000000
@@ -86,17 +87,17 @@ get_count (const SkerryScanned *value, gint64 most)
 }
 
 static gboolean
-is_own_output_limit (SkerryEndpoint endpoint, const SkerryScanned *value)
+is_own_output_limit (SkerryModelApi api, const SkerryScanned *value)
 {
-  if (endpoint == SKERRY_ENDPOINT_GEMINI)
+  if (api == SKERRY_MODEL_API_GEMINI)
     return value->depth == 2 &&
            (g_str_equal (value->key, "maxOutputTokens") || g_str_equal (value->key, "max_output_tokens"));
   if (value->depth != 1)
     return FALSE;
-  if (endpoint == SKERRY_ENDPOINT_RESPONSES)
+  if (api == SKERRY_MODEL_API_RESPONSES)
     return g_str_equal (value->key, "max_output_tokens");
   return g_str_equal (value->key, "max_tokens") ||
-         (endpoint == SKERRY_ENDPOINT_CHAT && g_str_equal (value->key, "max_completion_tokens"));
+         (api == SKERRY_MODEL_API_CHAT && g_str_equal (value->key, "max_completion_tokens"));
 }
 
 static void
@@ -105,7 +106,7 @@ take_output_limit (SkerryRequestReader *self, const SkerryScanned *value)
   gint64 limit = get_count (value, MAX_OUTPUT);
 
   self->lifts_output_limit |= limit == 0;
-  self->has_output_limit |= is_own_output_limit (self->facts.endpoint, value);
+  self->has_output_limit |= is_own_output_limit (self->facts.api, value);
   self->facts.max_output = MAX (self->facts.max_output, limit);
 }
 
@@ -207,7 +208,7 @@ take_tool (SkerryRequestReader *self, const SkerryScanned *value, const char *re
     rest += strlen ("/#");
   if (rest[0] != '/' || strchr (rest + 1, '/') != NULL || is_unset (value))
     return;
-  if (facts->endpoint == SKERRY_ENDPOINT_GEMINI)
+  if (facts->api == SKERRY_MODEL_API_GEMINI)
     facts->is_open_ended |= !g_str_equal (rest, "/functiondeclarations");
   else if (g_str_equal (rest, "/type"))
     facts->is_open_ended |= !is_client_tool_type (value->text);
@@ -259,7 +260,8 @@ take_value (const SkerryScanned *value, gpointer user_data)
 {
   SkerryRequestReader *self = user_data;
 
-  if (self->facts.endpoint == SKERRY_ENDPOINT_RESPONSES && g_str_has_prefix (value->path, "/input/"))
+  self->facts.would_fetch |= skerry_provider_would_fetch (value);
+  if (self->facts.api == SKERRY_MODEL_API_RESPONSES && g_str_has_prefix (value->path, "/input/"))
     take_item (self, value);
   if (value->kind == SKERRY_SCANNED_END)
     return;
@@ -279,14 +281,13 @@ take_value (const SkerryScanned *value, gpointer user_data)
 }
 
 SkerryRequestReader *
-skerry_request_reader_new (SkerryEndpoint endpoint, const char *model, gboolean streams)
+skerry_request_reader_new (SkerryModelApi api, const char *model, gboolean streams)
 {
   SkerryRequestReader *self = g_new0 (SkerryRequestReader, 1);
 
   self->scanner = skerry_json_scanner_new (take_value, self);
   self->has_model_in_path = model != NULL;
-  self->facts =
-      (SkerryRequestFacts){ .endpoint = endpoint, .model = g_strdup (model), .streams = streams, .n_replies = 1 };
+  self->facts = (SkerryRequestFacts){ .api = api, .model = g_strdup (model), .streams = streams, .n_replies = 1 };
   return self;
 }
 
@@ -333,6 +334,7 @@ skerry_request_reader_end (SkerryRequestReader *self, GError **error)
   SkerryRequestFacts *facts = &self->facts;
   gboolean has_model = is_model_name (facts->model);
 
+  facts->is_read = is_object (self);
   facts->n_replies = MIN (facts->n_replies * MAX (self->n_prompts, 1), MAX_REPLIES);
   if (!self->has_output_limit || self->lifts_output_limit)
     facts->max_output = 0;
@@ -387,8 +389,7 @@ skerry_request_reader_ask_for_usage (SkerryRequestReader *self, GByteArray *body
   const Place *options = &self->stream_options;
   const Place *option = &self->include_usage;
 
-  if (self->facts.endpoint != SKERRY_ENDPOINT_CHAT || !self->facts.streams || !is_object (self) ||
-      self->repeated != NULL)
+  if (self->facts.api != SKERRY_MODEL_API_CHAT || !self->facts.streams || !is_object (self) || self->repeated != NULL)
     return FALSE;
 
   if (!options->is_present)

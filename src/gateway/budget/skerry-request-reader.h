@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/budget/skerry-endpoint.h"
+#include "gateway/budget/skerry-model-api.h"
 
 #include <gio/gio.h>
 
@@ -11,7 +11,7 @@ typedef struct _SkerryRequestReader SkerryRequestReader;
 
 typedef struct
 {
-  SkerryEndpoint endpoint;
+  SkerryModelApi api;
   char *model; /* Never NULL once the body has ended. */
   char *mode;  /* Its service tier or speed, or NULL. */
   gboolean streams;
@@ -24,10 +24,12 @@ typedef struct
   gboolean has_long_cache;   /* It asks for a cache of an hour, which costs more to write. */
   gboolean has_unseen_input; /* It names a file, a cache or an earlier reply, or has a document or sound. */
   gboolean is_open_ended;    /* The provider may run tools or other models for it, any number of times. */
+  gboolean is_read;          /* The body was a JSON object. */
+  gboolean would_fetch;      /* See skerry_provider_would_fetch(). */
 } SkerryRequestFacts;
 
-/* @model and @streams are from skerry_endpoint_find(). */
-SkerryRequestReader *skerry_request_reader_new (SkerryEndpoint endpoint, const char *model, gboolean streams);
+/* @model and @streams are from skerry_model_api_find(). */
+SkerryRequestReader *skerry_request_reader_new (SkerryModelApi api, const char *model, gboolean streams);
 void skerry_request_reader_free (SkerryRequestReader *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryRequestReader, skerry_request_reader_free)
 

@@ -98,7 +98,7 @@ typedef enum
 
 struct _SkerryUsageReader
 {
-  SkerryEndpoint endpoint;
+  SkerryModelApi api;
   SkerryJsonScanner *scanner;
 
   Framing framing;
@@ -173,7 +173,7 @@ take_usage (SkerryUsageReader *self, const SkerryScanned *value, const char *pat
   else if (g_str_equal (path, "isbyok"))
     self->has_own_key = value->kind == SKERRY_SCANNED_TRUE;
   else if (g_str_equal (path, "speed") ||
-           (g_str_equal (path, "servicetier") && self->endpoint != SKERRY_ENDPOINT_ANTHROPIC))
+           (g_str_equal (path, "servicetier") && self->api != SKERRY_MODEL_API_ANTHROPIC))
     g_strlcpy (self->mode, value->text, sizeof self->mode);
 }
 
@@ -242,11 +242,11 @@ take_value (const SkerryScanned *value, gpointer user_data)
 }
 
 SkerryUsageReader *
-skerry_usage_reader_new (SkerryEndpoint endpoint)
+skerry_usage_reader_new (SkerryModelApi api)
 {
   SkerryUsageReader *self = g_new0 (SkerryUsageReader, 1);
 
-  self->endpoint = endpoint;
+  self->api = api;
   self->scanner = skerry_json_scanner_new (take_value, self);
   return self;
 }
@@ -382,9 +382,9 @@ skerry_usage_reader_get_facts (SkerryUsageReader *self)
   for (Figure figure = 0; figure < N_FIGURES; figure++)
     figures[figure] = (gint64) self->figures[figure];
 
-  SkerryTokenCounts tokens = self->endpoint == SKERRY_ENDPOINT_ANTHROPIC
+  SkerryTokenCounts tokens = self->api == SKERRY_MODEL_API_ANTHROPIC
                                  ? count_anthropic (figures, self->iterations)
-                                 : count_others (figures, self->endpoint == SKERRY_ENDPOINT_GEMINI);
+                                 : count_others (figures, self->api == SKERRY_MODEL_API_GEMINI);
   gboolean has_input = tokens.input + tokens.cache_read + tokens.cache_write > 0;
   /* Text that cost nothing is a sign of figures that were never filled in. */
   gboolean has_output = self->has_output_count && (tokens.output + tokens.reasoning > 0 || self->text_size == 0);
@@ -394,8 +394,8 @@ skerry_usage_reader_get_facts (SkerryUsageReader *self)
     .is_event_stream = self->framing >= EVENT_FIELD,
     .has_error = self->has_error,
     .has_input_count = has_input,
-    .has_last_count = self->state == SKERRY_REPLY_FINISHED && has_input &&
-                      (has_output || self->endpoint == SKERRY_ENDPOINT_EMBEDDINGS),
+    .has_last_count =
+        self->state == SKERRY_REPLY_FINISHED && has_input && (has_output || self->api == SKERRY_MODEL_API_EMBEDDINGS),
     .tokens = tokens,
     .long_cache_write = MIN (figures[LONG_CACHE_WRITE], tokens.cache_write),
     /* With the user's own key at the model's vendor, OpenRouter's cost is only its fee. */

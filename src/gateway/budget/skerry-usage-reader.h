@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/budget/skerry-endpoint.h"
+#include "gateway/budget/skerry-model-api.h"
 #include "gateway/budget/skerry-usage.h"
 
 /* Reads a provider's own figures from a reply as it passes: a JSON document, Gemini's array of them, or server-sent
@@ -32,7 +32,7 @@ typedef struct
   const char *mode;        /* The service tier or speed that it was served with. */
 } SkerryReplyFacts;
 
-SkerryUsageReader *skerry_usage_reader_new (SkerryEndpoint endpoint);
+SkerryUsageReader *skerry_usage_reader_new (SkerryModelApi api);
 void skerry_usage_reader_free (SkerryUsageReader *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryUsageReader, skerry_usage_reader_free)
 

@@ -230,15 +230,6 @@ pass_if_download (SkerryHttpRequest *request, Inspection *self)
     refuse_upload (request, self);
 }
 
-static gboolean
-is_compressed (const SkerryHttpHead *head)
-{
-  const char *encoding = skerry_http_head_get (head, "Content-Encoding");
-
-  return skerry_http_head_count (head, "Content-Encoding") > 1 ||
-         (encoding != NULL && g_ascii_strcasecmp (encoding, "identity") != 0);
-}
-
 static void
 hide_token (SkerryHttpRequest *request, Inspection *self, SkerryHttpHead *response)
 {
@@ -249,7 +240,7 @@ hide_token (SkerryHttpRequest *request, Inspection *self, SkerryHttpHead *respon
   if (secrets[0] != NULL)
     skerry_http_request_mask_all (request, (const char *const *) secrets);
 
-  if (is_compressed (response))
+  if (skerry_http_head_is_compressed (response))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY,
                                 _ ("%s compressed its answer unasked, so Skerry cannot keep the token out of it."),
                                 get_title (self));

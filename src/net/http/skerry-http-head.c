@@ -230,6 +230,15 @@ skerry_http_head_lists (const SkerryHttpHead *self, const char *name, const char
   return FALSE;
 }
 
+gboolean
+skerry_http_head_is_compressed (const SkerryHttpHead *self)
+{
+  const char *encoding = skerry_http_head_get (self, "Content-Encoding");
+
+  return skerry_http_head_count (self, "Content-Encoding") > 1 ||
+         (encoding != NULL && g_ascii_strcasecmp (encoding, "identity") != 0);
+}
+
 void
 skerry_http_head_add (SkerryHttpHead *self, const char *name, const char *value)
 {

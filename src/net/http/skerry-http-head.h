@@ -34,6 +34,8 @@ const char *skerry_http_head_get (const SkerryHttpHead *self, const char *name);
 guint skerry_http_head_count (const SkerryHttpHead *self, const char *name);
 /* Whether a field of that name lists @token. */
 gboolean skerry_http_head_lists (const SkerryHttpHead *self, const char *name, const char *token);
+/* Whether the body has any Content-Encoding. */
+gboolean skerry_http_head_is_compressed (const SkerryHttpHead *self);
 
 /* Control characters in @value become spaces. */
 void skerry_http_head_add (SkerryHttpHead *self, const char *name, const char *value);

@@ -1,16 +1,16 @@
-#include "gateway/budget/skerry-endpoint.h"
+#include "gateway/budget/skerry-model-api.h"
 
 #include <string.h>
 
 static const struct
 {
   const char *path;
-  SkerryEndpoint endpoint;
+  SkerryModelApi api;
 } posts[] = {
-  { "/messages", SKERRY_ENDPOINT_ANTHROPIC },          { "/messages/count_tokens", SKERRY_ENDPOINT_FREE },
-  { "/chat/completions", SKERRY_ENDPOINT_CHAT },       { "/completions", SKERRY_ENDPOINT_CHAT },
-  { "/embeddings", SKERRY_ENDPOINT_EMBEDDINGS },       { "/responses", SKERRY_ENDPOINT_RESPONSES },
-  { "/responses/compact", SKERRY_ENDPOINT_RESPONSES }, { "/responses/input_tokens", SKERRY_ENDPOINT_FREE },
+  { "/messages", SKERRY_MODEL_API_ANTHROPIC },          { "/messages/count_tokens", SKERRY_MODEL_API_FREE },
+  { "/chat/completions", SKERRY_MODEL_API_CHAT },       { "/completions", SKERRY_MODEL_API_CHAT },
+  { "/embeddings", SKERRY_MODEL_API_EMBEDDINGS },       { "/responses", SKERRY_MODEL_API_RESPONSES },
+  { "/responses/compact", SKERRY_MODEL_API_RESPONSES }, { "/responses/input_tokens", SKERRY_MODEL_API_FREE },
 };
 
 /* Some providers' addresses end before the version, or have another vendor's API below them. */
@@ -38,24 +38,24 @@ is_plain_query (const char *query)
   return strchr (query, ';') == NULL;
 }
 
-static SkerryEndpoint
+static SkerryModelApi
 find_gemini (const char *name, char **model, gboolean *streams)
 {
   const char *verb = name + strcspn (name, ":/");
 
   if (g_str_equal (verb, ":countTokens"))
-    return SKERRY_ENDPOINT_FREE;
+    return SKERRY_MODEL_API_FREE;
   *streams = g_str_equal (verb, ":streamGenerateContent");
   if (verb == name || (!*streams && !g_str_equal (verb, ":generateContent") && !g_str_equal (verb, ":embedContent") &&
                        !g_str_equal (verb, ":batchEmbedContents")))
-    return SKERRY_ENDPOINT_OTHER;
+    return SKERRY_MODEL_API_OTHER;
   *model = g_strndup (name, verb - name);
-  return g_str_has_suffix (verb, "Contents") || g_str_equal (verb, ":embedContent") ? SKERRY_ENDPOINT_EMBEDDINGS
-                                                                                    : SKERRY_ENDPOINT_GEMINI;
+  return g_str_has_suffix (verb, "Contents") || g_str_equal (verb, ":embedContent") ? SKERRY_MODEL_API_EMBEDDINGS
+                                                                                    : SKERRY_MODEL_API_GEMINI;
 }
 
-SkerryEndpoint
-skerry_endpoint_find (const char *method, const char *target, char **model, gboolean *streams)
+SkerryModelApi
+skerry_model_api_find (const char *method, const char *target, char **model, gboolean *streams)
 {
   const char *query = target + strcspn (target, "?");
   g_autofree char *decoded = g_uri_unescape_segment (target, query, NULL);
@@ -70,14 +70,14 @@ skerry_endpoint_find (const char *method, const char *target, char **model, gboo
       /* A colon is part of some models' names, but with Google it calls a method. */
       gboolean is_list = g_str_equal (path, "/models") || (is_of_model && strstr (path, "Content") == NULL);
 
-      return is_list ? SKERRY_ENDPOINT_FREE : SKERRY_ENDPOINT_OTHER;
+      return is_list ? SKERRY_MODEL_API_FREE : SKERRY_MODEL_API_OTHER;
     }
   if (!g_str_equal (method, "POST") || !is_plain_query (query))
-    return SKERRY_ENDPOINT_OTHER;
+    return SKERRY_MODEL_API_OTHER;
   if (is_of_model)
     return find_gemini (path + strlen ("/models/"), model, streams);
   for (guint i = 0; i < G_N_ELEMENTS (posts); i++)
     if (g_str_equal (path, posts[i].path))
-      return posts[i].endpoint;
-  return SKERRY_ENDPOINT_OTHER;
+      return posts[i].api;
+  return SKERRY_MODEL_API_OTHER;
 }
