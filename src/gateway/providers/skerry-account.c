@@ -276,7 +276,9 @@ skerry_account_get_title (const SkerryAccount *self)
 {
   const SkerryProvider *provider = skerry_provider_find (self->id);
 
-  return provider != NULL ? provider->title : self->id;
+  if (provider != NULL)
+    return provider->title;
+  return g_str_equal (self->id, SKERRY_OLLAMA_ID) ? "Ollama" : self->id;
 }
 
 const char *

@@ -45,7 +45,7 @@ check_table (GBytes *table, GError **error)
 }
 
 static void
-load_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   g_autofree char *path = dup_cache_path ("models.tsv");
   g_autoptr (GFile) file = g_file_new_for_path (path);
@@ -108,7 +108,7 @@ update (const char *url, GCancellable *cancellable, GError **error)
 }
 
 static void
-update_thread (GTask *task, gpointer source, gpointer url, GCancellable *cancellable)
+update_in_thread (GTask *task, gpointer source, gpointer url, GCancellable *cancellable)
 {
   g_autoptr (GError) error = NULL;
 
@@ -131,7 +131,7 @@ skerry_catalog_updates_start (GSettings *taken_from)
   settings = g_object_ref (taken_from);
   running = g_cancellable_new ();
   task = g_task_new (NULL, running, NULL, NULL);
-  skerry_task_run_in_thread (task, load_thread);
+  skerry_task_run_in_thread (task, load_in_thread);
 }
 
 void
@@ -155,5 +155,5 @@ skerry_catalog_updates_note_use (const SkerryAccount *account)
   last_look = now;
   task = g_task_new (NULL, running, NULL, NULL);
   g_task_set_task_data (task, g_strdup (url), g_free);
-  skerry_task_run_in_thread (task, update_thread);
+  skerry_task_run_in_thread (task, update_in_thread);
 }

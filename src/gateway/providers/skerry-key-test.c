@@ -311,7 +311,7 @@ run_test (Test *test, GError **error)
 }
 
 static void
-test_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+test_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Test *test = data;
   GError *error = NULL;
@@ -333,7 +333,7 @@ skerry_key_test_async (const SkerryAccount *account, GCancellable *cancellable, 
   test->account = skerry_account_copy (account);
   g_task_set_source_tag (task, skerry_key_test_async);
   g_task_set_task_data (task, test, (GDestroyNotify) test_free);
-  skerry_task_run_in_thread (task, test_thread);
+  skerry_task_run_in_thread (task, test_in_thread);
 }
 
 gboolean
