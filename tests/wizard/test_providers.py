@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import subprocess
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -62,7 +63,12 @@ def test_opencode_1(world, providers):
 
 def test_opencode_2(world, providers):
     get = serve(world, "@opencode/cli-linux-x64", "/api/info", providers)
-    models = {(row["providerID"], row["id"]): row for row in wait_for(lambda: get("/api/model")["data"])}
+
+    def list_models():
+        with contextlib.suppress(urllib.error.HTTPError):  # It answers 503 while the project loads.
+            return get("/api/model")["data"]
+
+    models = {(row["providerID"], row["id"]): row for row in wait_for(list_models, "the models", 300)}
     catalogue = {row["id"]: row for row in get("/api/provider")["data"]}
     for provider in providers:
         assert catalogue[provider["id"]]["settings"]["baseURL"] == provider["url"]
