@@ -159,8 +159,8 @@ prepare_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *ca
   GError *error = NULL;
 
   if (work->dockerfile != NULL)
-    skerry_runtime_build_image (work->runtime, work->name, work->base, work->dockerfile, work->progress, cancellable,
-                                &error);
+    skerry_dockerfile_build (work->runtime, work->name, work->base, work->dockerfile, work->progress, cancellable,
+                             &error);
   else
     skerry_runtime_pull_image (work->runtime, work->name, work->progress, cancellable, &error);
   skerry_task_return (task, NULL, NULL, error);

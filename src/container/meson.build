@@ -10,5 +10,6 @@ sources = files(
   'skerry-relay-install.c',
   'skerry-sandbox-layout.c',
   'skerry-sandbox-mounts.c',
+  'skerry-trust.c',
   'skerry-volume-owner.c',
 )

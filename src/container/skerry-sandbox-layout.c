@@ -2,6 +2,7 @@
 
 #include "base/skerry-paths.h"
 #include "container/skerry-sandbox-mounts.h"
+#include "container/skerry-trust.h"
 
 static void
 add_proxy_variables (SkerryGroupSpec *spec, gboolean guarded)
@@ -29,5 +30,6 @@ skerry_sandbox_layout_apply (SkerryGroupSpec *spec, const SkerryRuntimeInfo *inf
   spec->main->working_folder = g_strdup (SKERRY_WORKSPACE);
   skerry_mounts_add_all (spec->main->mounts, mounts);
   spec->has_network = network == SKERRY_NETWORK_OPEN;
+  skerry_trust_add_variables (spec->main);
   add_proxy_variables (spec, network == SKERRY_NETWORK_GUARDED);
 }

@@ -7,6 +7,6 @@
 
 /* What agent sandboxes and command sandboxes have in common. Call it once the main container of @spec has its own
  * variables, and the group its sidecars. It sets the user, the working folder, @mounts and the network, and points
- * programs at the gateway if that is guarded. */
+ * programs at the authorities, and at the gateway if the network is guarded. */
 void skerry_sandbox_layout_apply (SkerryGroupSpec *spec, const SkerryRuntimeInfo *info, GPtrArray *mounts,
                                   SkerryNetworkMode network);

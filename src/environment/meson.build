@@ -1,4 +1,5 @@
 sources = files(
   'skerry-catalog.c',
+  'skerry-certificates.c',
   'skerry-dockerfile.c',
 )

@@ -82,20 +82,18 @@ skerry_runtime_pull_image (SkerryRuntime *self, const char *name, SkerryProgress
 }
 
 gboolean
-skerry_runtime_build_image (SkerryRuntime *self, const char *name, const char *base, const char *dockerfile,
+skerry_runtime_build_image (SkerryRuntime *self, const char *name, const char *base, GBytes *context,
                             SkerryProgress *progress, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
-  if (skerry_runtime_has_image (self, name, cancellable))
-    return TRUE;
   if (!require (self, SKERRY_RUNTIME_BUILDS_IMAGES, _ ("Images cannot be built there."), error))
     return FALSE;
   if (!skerry_runtime_pull_image (self, base, progress, cancellable, error))
     return FALSE;
 
   g_debug ("Building the image %s from %s", name, base);
-  if (!SKERRY_RUNTIME_GET_CLASS (self)->build_image (self, name, dockerfile, progress, cancellable, &cause))
+  if (!SKERRY_RUNTIME_GET_CLASS (self)->build_image (self, name, context, progress, cancellable, &cause))
     return explain (cause, _ ("Could not build the image"), error);
   return TRUE;
 }
@@ -219,6 +217,19 @@ skerry_runtime_put_files (SkerryRuntime *self, const char *container, const Sker
                           GError **error)
 {
   return n_files == 0 || SKERRY_RUNTIME_GET_CLASS (self)->put_files (self, container, files, n_files, error);
+}
+
+gboolean
+skerry_runtime_read_file (SkerryRuntime *self, const char *container, const char *path, GBytes **content,
+                          GError **error)
+{
+  return SKERRY_RUNTIME_GET_CLASS (self)->read_file (self, container, path, content, error);
+}
+
+GStrv
+skerry_runtime_dup_image_environment (SkerryRuntime *self, const char *container, GError **error)
+{
+  return SKERRY_RUNTIME_GET_CLASS (self)->dup_image_environment (self, container, error);
 }
 
 SkerryExec *

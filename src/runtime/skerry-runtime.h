@@ -63,7 +63,7 @@ struct _SkerryRuntimeClass
   gboolean (*has_image) (SkerryRuntime *self, const char *name, GCancellable *cancellable);
   gboolean (*pull_image) (SkerryRuntime *self, const char *name, SkerryProgress *progress, GCancellable *cancellable,
                           GError **error);
-  gboolean (*build_image) (SkerryRuntime *self, const char *name, const char *dockerfile, SkerryProgress *progress,
+  gboolean (*build_image) (SkerryRuntime *self, const char *name, GBytes *context, SkerryProgress *progress,
                            GCancellable *cancellable, GError **error);
   gboolean (*remove_image) (SkerryRuntime *self, const char *name, GError **error);
 
@@ -86,6 +86,9 @@ struct _SkerryRuntimeClass
   gint64 (*get_start_time) (SkerryRuntime *self, const char *container);
   gboolean (*put_files) (SkerryRuntime *self, const char *container, const SkerryTarEntry *files, gsize n_files,
                          GError **error);
+  gboolean (*read_file) (SkerryRuntime *self, const char *container, const char *path, GBytes **content,
+                         GError **error);
+  GStrv (*dup_image_environment) (SkerryRuntime *self, const char *container, GError **error);
   SkerryExec *(*exec) (SkerryRuntime *self, const char *container, const SkerryExecOptions *options,
                        GCancellable *cancellable, GError **error);
   gboolean (*read_log) (SkerryRuntime *self, const char *container, guint tail, gboolean follow, SkerryLogSinkFunc sink,
@@ -107,8 +110,8 @@ gboolean skerry_runtime_has_image (SkerryRuntime *self, const char *name, GCance
 /* Blocks. Does nothing if it has the image. @progress may be NULL. */
 gboolean skerry_runtime_pull_image (SkerryRuntime *self, const char *name, SkerryProgress *progress,
                                     GCancellable *cancellable, GError **error);
-/* Blocks. Does nothing if it has the image; otherwise it pulls @base first. */
-gboolean skerry_runtime_build_image (SkerryRuntime *self, const char *name, const char *base, const char *dockerfile,
+/* Blocks. Pulls @base first. @context is an archive with the Dockerfile and the files that it copies. */
+gboolean skerry_runtime_build_image (SkerryRuntime *self, const char *name, const char *base, GBytes *context,
                                      SkerryProgress *progress, GCancellable *cancellable, GError **error);
 /* Blocks. Says whether the image is gone afterwards. One that a container uses stays. */
 gboolean skerry_runtime_remove_image (SkerryRuntime *self, const char *name);
@@ -154,6 +157,12 @@ gint64 skerry_runtime_get_start_time (SkerryRuntime *self, const char *container
 /* Blocks. @files have absolute paths. In a container that does not run, they are in place before it next does. */
 gboolean skerry_runtime_put_files (SkerryRuntime *self, const char *container, const SkerryTarEntry *files,
                                    gsize n_files, GError **error);
+/* Blocks. Reads a file of a container that need not run. @content is left NULL if there is no regular file of at most
+ * SKERRY_TAR_MAX_FILE bytes at @path. */
+gboolean skerry_runtime_read_file (SkerryRuntime *self, const char *container, const char *path, GBytes **content,
+                                   GError **error);
+/* Blocks. The variables that a container's image sets, as NAME=VALUE. */
+GStrv skerry_runtime_dup_image_environment (SkerryRuntime *self, const char *container, GError **error);
 
 /* Starts a command in a running container, as its user. The first form blocks. */
 SkerryExec *skerry_runtime_exec (SkerryRuntime *self, const char *container, const SkerryExecOptions *options,

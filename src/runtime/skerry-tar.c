@@ -3,7 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#define MAX_TEXT (1024 * 1024)
+/* With room for the headers. */
+#define MAX_ARCHIVE (SKERRY_TAR_MAX_FILE + 65536)
 
 static la_ssize_t
 append_cb (struct archive *archive, void *bytes, const void *data, size_t length)
@@ -43,25 +44,29 @@ skerry_tar_new (const SkerryTarEntry *entries, gsize n_entries)
   return g_byte_array_free_to_bytes (bytes);
 }
 
-char *
-skerry_tar_read_text (GInputStream *stream)
+gboolean
+skerry_tar_read_file (GInputStream *stream, GBytes **content, GError **error)
 {
-  g_autofree char *bytes = g_malloc (2 * MAX_TEXT);
-  struct archive *archive = archive_read_new ();
-  struct archive_entry *header;
-  g_autofree char *text = NULL;
+  g_autofree char *bytes = g_malloc (MAX_ARCHIVE);
   gsize length = 0;
 
-  g_input_stream_read_all (stream, bytes, 2 * MAX_TEXT, &length, NULL, NULL);
+  if (!g_input_stream_read_all (stream, bytes, MAX_ARCHIVE, &length, NULL, error))
+    return FALSE;
+
+  struct archive *archive = archive_read_new ();
+  struct archive_entry *header;
+
   archive_read_support_format_tar (archive);
   if (archive_read_open_memory (archive, bytes, length) == ARCHIVE_OK &&
       archive_read_next_header (archive, &header) == ARCHIVE_OK && archive_entry_filetype (header) == AE_IFREG &&
-      archive_entry_size (header) <= MAX_TEXT)
+      (gsize) archive_entry_size (header) <= SKERRY_TAR_MAX_FILE)
     {
-      text = g_malloc0 (archive_entry_size (header) + 1);
-      if (archive_read_data (archive, text, archive_entry_size (header)) != archive_entry_size (header))
-        g_clear_pointer (&text, g_free);
+      gsize size = archive_entry_size (header);
+      g_autofree char *data = g_malloc (size + 1);
+
+      if (archive_read_data (archive, data, size) == (la_ssize_t) size)
+        *content = g_bytes_new_take (g_steal_pointer (&data), size);
     }
   archive_read_free (archive);
-  return g_steal_pointer (&text);
+  return TRUE;
 }

@@ -2,6 +2,8 @@
 
 #include <gio/gio.h>
 
+#define SKERRY_TAR_MAX_FILE ((gsize) 4 * 1024 * 1024)
+
 typedef struct
 {
   const char *path;
@@ -14,5 +16,6 @@ typedef struct
 
 /* The archives in which the engine takes and gives files. */
 GBytes *skerry_tar_new (const SkerryTarEntry *entries, gsize n_entries);
-/* Blocks. The text of the first entry if that is a regular file of at most 1 MiB, else NULL. */
-char *skerry_tar_read_text (GInputStream *archive);
+/* Blocks. Gives the first entry if that is a regular file of at most SKERRY_TAR_MAX_FILE bytes, and else leaves
+ * @content alone. Fails only if the stream does. */
+gboolean skerry_tar_read_file (GInputStream *archive, GBytes **content, GError **error);

@@ -129,7 +129,7 @@ show_notice (SkerrySandboxController *self, const Work *work, const GError *erro
   const char *notice = has_failed && work->outcome.group != NULL ? error->message : NULL;
 
   /* A routine repair that went well leaves an earlier notice for the user to read. */
-  if (!work->is_repair || notice != NULL || (self->repair_failed && !skerry_record_needs_copy (get_record (self))))
+  if (!work->is_repair || notice != NULL || (self->repair_failed && !skerry_record_needs_remaking (get_record (self))))
     skerry_sandbox_set_notice (self->sandbox, notice);
 }
 
@@ -253,8 +253,8 @@ choose_runtime (SkerrySandboxController *self, Work *work, GError **error)
 static gboolean
 may_move (SkerrySandboxController *self)
 {
-  return self->phase == SKERRY_PHASE_ACTIVE && !self->has_tried_copy && skerry_record_needs_copy (get_record (self)) &&
-         skerry_sandbox_is_idle (self->sandbox);
+  return self->phase == SKERRY_PHASE_ACTIVE && !self->has_tried_copy &&
+         skerry_record_needs_remaking (get_record (self)) && skerry_sandbox_is_idle (self->sandbox);
 }
 
 static gboolean

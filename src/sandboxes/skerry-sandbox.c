@@ -688,7 +688,7 @@ skerry_sandbox_release (SkerrySandbox *self)
 gboolean
 skerry_sandbox_is_moving (SkerrySandbox *self)
 {
-  return self->state.operation == SKERRY_OPERATION_EDIT && skerry_record_needs_copy (self->state.record);
+  return self->state.operation == SKERRY_OPERATION_EDIT && skerry_record_needs_remaking (self->state.record);
 }
 
 void

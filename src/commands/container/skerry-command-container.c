@@ -90,6 +90,9 @@ check_hook (gpointer owner, const SkerryContainer *container, gboolean *suitable
   /* One that was never started may have been cut short by a crash. */
   *suitable = self->same_settings && container->status != SKERRY_STATUS_CREATED &&
               skerry_command_plan_has_mounts (self->current_plan, self->needs);
+  /* Only Node and Python miss those variables, which is no reason to end what runs there. */
+  if (*suitable && !self->current_plan->has_trust_variables && self->needs->replace)
+    *suitable = FALSE;
   if (*suitable)
     return TRUE;
 
@@ -211,8 +214,8 @@ put_profile_files (Opening *self, const SkerryContainer *container, GError **err
     g_array_append_vals (files, without_project, G_N_ELEMENTS (without_project));
   if (!skerry_container_is_up (container))
     skerry_resolved_env_append_entries (self->needs->resolved_env, files, user.uid, user.gid);
-  return skerry_relay_install (self->lifecycle.runtime, container->id, (SkerryTarEntry *) files->data, files->len,
-                               error);
+  return skerry_relay_install_in_sandbox (self->lifecycle.runtime, container->id, self->lifecycle.key->id,
+                                          (SkerryTarEntry *) files->data, files->len, error);
 }
 
 /* The lifecycle calls this for the container that ends up running, so the outcome is noted here too. */
@@ -227,7 +230,8 @@ put_start_files_hook (gpointer owner, const SkerryContainer *container, GError *
   self->outcome->plan = skerry_command_plan_read (container);
   self->outcome->started = !skerry_container_is_up (container);
   if (self->needs->profile == NULL)
-    return skerry_relay_install (self->lifecycle.runtime, container->id, NULL, 0, error);
+    return skerry_relay_install_in_sandbox (self->lifecycle.runtime, container->id, self->lifecycle.key->id, NULL, 0,
+                                            error);
   return put_profile_files (self, container, error);
 }
 

@@ -83,6 +83,7 @@ from_json (JsonObject *object)
     .settings = g_strdup (skerry_json_get_string (object, "settings") ?: ""),
     .database = skerry_json_get_int (object, "database", 0),
     .network = skerry_json_get_int (object, "network", SKERRY_NETWORK_OFFLINE),
+    .has_trust_variables = skerry_json_get_boolean (object, "trustVariables", FALSE),
     .shared_folders = skerry_shared_folders_new (),
     .volume_suffix = g_strdup (skerry_json_get_string (object, "volumeSuffix") ?: ""),
     .covered_folders = skerry_json_get (object, "own") != NULL ? skerry_json_dup_strv (object, "own") : NULL,
@@ -100,6 +101,7 @@ print (const SkerryCommandPlan *self)
   json_object_set_string_member (object, "settings", self->settings);
   json_object_set_int_member (object, "database", self->database);
   json_object_set_int_member (object, "network", self->network);
+  json_object_set_boolean_member (object, "trustVariables", self->has_trust_variables);
   json_object_set_string_member (object, "volumeSuffix", self->volume_suffix);
   return skerry_json_print (object);
 }
@@ -144,6 +146,7 @@ skerry_command_plan_new (const SkerryGroupKey *key, const SkerryExecutorNeeds *n
 
   skerry_take_string (&self->settings, skerry_command_plan_digest_settings (needs));
   skerry_take_string (&self->volume_suffix, g_strdup (kept != NULL ? kept->volume_suffix : volume_suffix));
+  self->has_trust_variables = TRUE;
   self->database = needs->database;
   self->network = needs->profile->network;
   if (!has_project (key))

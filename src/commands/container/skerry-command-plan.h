@@ -9,6 +9,7 @@ typedef struct
   char *settings;  /* A digest of all that the profile gives it. */
   gint64 database; /* The ID of the store that the profile was from. */
   SkerryNetworkMode network;
+  gboolean has_trust_variables; /* An earlier Skerry did not set them. */
 
   GPtrArray *shared_folders; /* SkerrySharedFolder, resolved. */
   char *volume_suffix;       /* Tells its home volume from that of a container with other settings. */

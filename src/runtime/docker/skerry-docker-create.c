@@ -31,17 +31,37 @@ skerry_docker_put_files (SkerryDocker *docker, const char *container, const Sker
   return answer != NULL;
 }
 
+gboolean
+skerry_docker_read_file (SkerryDocker *docker, const char *container, const char *path, GBytes **content,
+                         GError **error)
+{
+  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
+  g_autofree char *request = g_strdup_printf ("/containers/%s/archive?path=%s", container, escaped);
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GInputStream) archive =
+      skerry_docker_open (docker, "GET", request, NULL, SKERRY_DOCKER_CALL_SECONDS, NULL, &cause);
+
+  if (archive != NULL)
+    return skerry_tar_read_file (archive, content, error);
+  if (g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
 /* An image's passwd or group file with one more line, or NULL if it has that number already. */
 static GBytes *
 extend_accounts (SkerryDocker *docker, const char *container, const char *file, guint number, const char *rest)
 {
-  g_autofree char *path = g_strdup_printf ("/containers/%s/archive?path=%s", container, file);
-  g_autoptr (GInputStream) archive =
-      skerry_docker_open (docker, "GET", path, NULL, SKERRY_DOCKER_CALL_SECONDS, NULL, NULL);
-  g_autofree char *text = archive != NULL ? skerry_tar_read_text (archive) : NULL;
+  g_autoptr (GBytes) content = NULL;
+
+  if (!skerry_docker_read_file (docker, container, file, &content, NULL) || content == NULL)
+    return NULL;
+
+  g_autofree char *text = g_strndup (g_bytes_get_data (content, NULL) ?: "", g_bytes_get_size (content));
   g_autofree char *pattern = g_strdup_printf ("^[^:\n]*:[^:\n]*:%u:", number);
 
-  if (text == NULL || g_regex_match_simple (pattern, text, G_REGEX_MULTILINE, 0))
+  if (g_regex_match_simple (pattern, text, G_REGEX_MULTILINE, 0))
     return NULL;
 
   char *extended = g_strdup_printf ("%s\nsandbox:x:%u:%s\n", g_strchomp (text), number, rest);

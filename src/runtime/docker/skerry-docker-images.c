@@ -3,13 +3,11 @@
 #include "runtime/docker/skerry-docker-images.h"
 
 #include <glib/gi18n.h>
-#include <sys/stat.h>
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "runtime/docker/skerry-docker-config.h"
 #include "runtime/docker/skerry-docker-resources.h"
-#include "runtime/skerry-tar.h"
 
 typedef struct
 {
@@ -118,6 +116,27 @@ skerry_docker_has_image (SkerryDocker *docker, const char *name, GCancellable *c
   return skerry_docker_do (docker, "GET", cancellable, NULL, "/images/%s/json", name);
 }
 
+GStrv
+skerry_docker_dup_image_environment (SkerryDocker *docker, const char *container, GError **error)
+{
+  g_autofree char *container_path = g_strdup_printf ("/containers/%s/json", container);
+  g_autoptr (JsonNode) details = skerry_docker_call (docker, "GET", container_path, NULL, NULL, error);
+
+  if (details == NULL)
+    return NULL;
+
+  /* By its ID, since the name may have passed to another image. */
+  g_autofree char *image_path =
+      g_strdup_printf ("/images/%s/json", skerry_json_get_string (skerry_json_as_object (details), "Image") ?: "-");
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (JsonNode) image = skerry_docker_call (docker, "GET", image_path, NULL, NULL, &cause);
+
+  if (image != NULL || g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    return skerry_json_dup_strv (skerry_json_get_object (skerry_json_as_object (image), "Config"), "Env");
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return NULL;
+}
+
 gboolean
 skerry_docker_pull_image (SkerryDocker *docker, const char *name, SkerryProgress *progress, GCancellable *cancellable,
                           GError **error)
@@ -194,11 +213,9 @@ append_proxy_parameters (GString *path)
 }
 
 gboolean
-skerry_docker_build_image (SkerryDocker *docker, const char *name, const char *dockerfile, SkerryProgress *progress,
+skerry_docker_build_image (SkerryDocker *docker, const char *name, GBytes *context, SkerryProgress *progress,
                            GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GBytes) content = g_bytes_new (dockerfile, strlen (dockerfile));
-  g_autoptr (GBytes) context = skerry_tar_new (&(SkerryTarEntry){ "Dockerfile", S_IFREG | 0644, content }, 1);
   g_autoptr (GString) path = g_string_new (NULL);
 
   g_string_printf (path, "/build?rm=1&forcerm=1&layers=1&t=%s", name);

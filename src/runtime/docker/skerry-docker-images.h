@@ -8,10 +8,12 @@
 /* Blocks. */
 gboolean skerry_docker_has_image (SkerryDocker *docker, const char *name, GCancellable *cancellable);
 /* Blocks. */
+GStrv skerry_docker_dup_image_environment (SkerryDocker *docker, const char *container, GError **error);
+/* Blocks. */
 gboolean skerry_docker_pull_image (SkerryDocker *docker, const char *name, SkerryProgress *progress,
                                    GCancellable *cancellable, GError **error);
 /* Blocks. */
-gboolean skerry_docker_build_image (SkerryDocker *docker, const char *name, const char *dockerfile,
-                                    SkerryProgress *progress, GCancellable *cancellable, GError **error);
+gboolean skerry_docker_build_image (SkerryDocker *docker, const char *name, GBytes *context, SkerryProgress *progress,
+                                    GCancellable *cancellable, GError **error);
 /* Blocks. An image that a container uses is SKERRY_ERROR_CONFLICT. */
 gboolean skerry_docker_remove_image (SkerryDocker *docker, const char *name, GError **error);

@@ -48,10 +48,10 @@ pull_image (SkerryRuntime *self, const char *name, SkerryProgress *progress, GCa
 }
 
 static gboolean
-build_image (SkerryRuntime *self, const char *name, const char *dockerfile, SkerryProgress *progress,
+build_image (SkerryRuntime *self, const char *name, GBytes *context, SkerryProgress *progress,
              GCancellable *cancellable, GError **error)
 {
-  return skerry_docker_build_image (get_docker (self), name, dockerfile, progress, cancellable, error);
+  return skerry_docker_build_image (get_docker (self), name, context, progress, cancellable, error);
 }
 
 static gboolean
@@ -150,6 +150,18 @@ put_files (SkerryRuntime *self, const char *container, const SkerryTarEntry *fil
   return skerry_docker_put_files (get_docker (self), container, files, n_files, error);
 }
 
+static gboolean
+read_file (SkerryRuntime *self, const char *container, const char *path, GBytes **content, GError **error)
+{
+  return skerry_docker_read_file (get_docker (self), container, path, content, error);
+}
+
+static GStrv
+dup_image_environment (SkerryRuntime *self, const char *container, GError **error)
+{
+  return skerry_docker_dup_image_environment (get_docker (self), container, error);
+}
+
 static SkerryExec *
 exec (SkerryRuntime *self, const char *container, const SkerryExecOptions *options, GCancellable *cancellable,
       GError **error)
@@ -210,6 +222,8 @@ skerry_docker_runtime_class_init (SkerryDockerRuntimeClass *klass)
   runtime_class->measure_volumes = measure_volumes;
   runtime_class->get_start_time = get_start_time;
   runtime_class->put_files = put_files;
+  runtime_class->read_file = read_file;
+  runtime_class->dup_image_environment = dup_image_environment;
   runtime_class->exec = exec;
   runtime_class->read_log = read_log;
   runtime_class->sample = sample;

@@ -103,7 +103,7 @@ skerry_sandbox_files_refresh (SkerryRuntime *runtime, const char *container, con
   g_autoptr (GBytes) briefing = briefing_new (record, profiles);
   SkerryTarEntry file = { SKERRY_INSTRUCTIONS_PATH, S_IFREG | 0644, briefing };
 
-  return skerry_relay_install (runtime, container, &file, 1, error);
+  return skerry_relay_install_in_sandbox (runtime, container, record->id, &file, 1, error);
 }
 
 static gboolean

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 gboolean skerry_sandbox_files_put (SkerryRuntime *runtime, const char *container, const SkerryRecord *record,
                                    SkerryResolvedEnv *resolved_env, GError **error);
 
-/* Blocks. Before each start, and when the profile has changed: the relay and what the agent is told. */
+/* Blocks. Before each start, and when the profile has changed: the relay, the authorities and what the agent is told.
+ */
 gboolean skerry_sandbox_files_refresh (SkerryRuntime *runtime, const char *container, const SkerryRecord *record,
                                        SkerryProfiles *profiles, GError **error);
 

@@ -6,6 +6,7 @@
 
 #include "container/skerry-package-probe.h"
 #include "environment/skerry-catalog.h"
+#include "environment/skerry-dockerfile.h"
 
 /* The record of another sandbox with the same image, one that is being made included. */
 static SkerryRecord *
@@ -29,8 +30,8 @@ skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord
 {
   g_autofree char *dockerfile = skerry_spec_dup_dockerfile (record->spec);
 
-  return skerry_runtime_build_image (self->runtime, record->image, record->spec->base_image, dockerfile, self->progress,
-                                     self->cancellable, error);
+  return skerry_dockerfile_build (self->runtime, record->image, record->spec->base_image, dockerfile, self->progress,
+                                  self->cancellable, error);
 }
 
 static gboolean

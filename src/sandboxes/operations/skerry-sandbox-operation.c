@@ -150,7 +150,7 @@ check_hook (gpointer owner, const SkerryContainer *main_container, gboolean *sui
     return FALSE;
   g_clear_pointer (&self->served_models, g_ptr_array_unref);
   self->served_models = skerry_sandbox_models_ask_again (&self->keys, self->record);
-  *suitable = skerry_mounts_equal (mounts, self->record->mounts) &&
+  *suitable = skerry_mounts_equal (mounts, self->record->mounts) && self->record->has_trust_variables &&
               skerry_served_models_equal (self->served_models, self->record->served_models) &&
               !skerry_inheritance_is_outdated (self->in->profiles, self->record);
   return TRUE;
@@ -388,7 +388,7 @@ apply_edit (Operation *self, GError **error)
 
   if (!skerry_sandbox_keys_gather (&self->keys, in->spec, self->record->spec, error))
     return FALSE;
-  if (!current.foreign && !skerry_record_needs_copy (self->record) && g_str_equal (before, after))
+  if (!current.foreign && !skerry_record_needs_remaking (self->record) && g_str_equal (before, after))
     {
       if (!skerry_inheritance_save_own (in->profiles, self->record->id, in->spec, error))
         return FALSE;
@@ -525,8 +525,12 @@ move_to_copy (Operation *self, GError **error)
   if (check_project (self, error) &&
       finish_replacement (self, skerry_lifecycle_replace (&self->lifecycle, &current, SKERRY_REPLACE_IN_PLACE, error)))
     return TRUE;
-  g_prefix_error_literal (error, _ ("This sandbox still writes to the project directly, and that cannot be undone. It "
-                                    "could not get a private copy: "));
+  if (skerry_record_needs_copy (self->record))
+    g_prefix_error_literal (error,
+                            _ ("This sandbox still writes to the project directly, and that cannot be undone. It "
+                               "could not get a private copy: "));
+  else
+    g_prefix_error_literal (error, _ ("Downloads may fail in this sandbox, since it could not be updated: "));
   return FALSE;
 }
 

@@ -22,7 +22,7 @@ typedef enum
   SKERRY_RUN_RECONCILE,
   /* For an edit that was cut short where its only leftover is a network. */
   SKERRY_RUN_DROP_NETWORK,
-  /* Gives a private copy to a running sandbox that an earlier Skerry made without one. */
+  /* Remakes a running sandbox that an earlier Skerry made without a private copy, or without some variables. */
   SKERRY_RUN_MOVE_TO_COPY,
 } SkerryOperationKind;
 

@@ -34,6 +34,7 @@ record_new (JsonObject *object, SkerrySpec *spec)
     .home_files = skerry_json_dup_strv (object, "homeFiles"),
     .follows_memory = skerry_json_get_boolean (object, "followsMemory", FALSE),
     .follows_cpus = skerry_json_get_boolean (object, "followsCpus", FALSE),
+    .has_trust_variables = skerry_json_get_boolean (object, "trustVariables", FALSE),
     .created = skerry_json_get_int (object, "created", g_get_real_time ()),
     .pending_delete = skerry_json_get_boolean (object, "doomed", FALSE),
   };
@@ -63,6 +64,7 @@ skerry_record_new_generation (const SkerryRecord *old, const SkerrySpec *spec, c
   skerry_take_string (&self->spec->project, g_strdup (project));
   skerry_take_string (&self->image, skerry_dockerfile_dup_image_name (dockerfile));
   skerry_take_string (&self->generation, g_strdup_printf ("%06x", g_random_int_range (0, 1 << 24)));
+  self->has_trust_variables = TRUE;
   self->created = old->created;
   return self;
 }
@@ -214,6 +216,12 @@ skerry_record_needs_copy (const SkerryRecord *self)
          !skerry_shared_folders_have_project (self->spec->shared_folders);
 }
 
+gboolean
+skerry_record_needs_remaking (const SkerryRecord *self)
+{
+  return skerry_record_needs_copy (self) || (!skerry_record_is_foreign (self) && !self->has_trust_variables);
+}
+
 JsonObject *
 skerry_record_to_json (const SkerryRecord *self)
 {
@@ -235,6 +243,7 @@ skerry_record_to_json (const SkerryRecord *self)
   json_object_set_member (object, "homeFiles", skerry_json_strv ((const char *const *) self->home_files));
   json_object_set_boolean_member (object, "followsMemory", self->follows_memory);
   json_object_set_boolean_member (object, "followsCpus", self->follows_cpus);
+  json_object_set_boolean_member (object, "trustVariables", self->has_trust_variables);
   json_object_set_int_member (object, "created", self->created);
   json_object_set_int_member (object, "updated", self->updated);
   json_object_set_boolean_member (object, "doomed", self->pending_delete);

@@ -25,7 +25,8 @@ typedef struct
   GStrv home_files;        /* Those of the files that lie in the home volume. */
   gboolean follows_memory; /* The limit is its profile's. */
   gboolean follows_cpus;
-  gint64 created; /* In microseconds since 1970. */
+  gboolean has_trust_variables; /* An earlier Skerry did not set them. */
+  gint64 created;               /* In microseconds since 1970. */
   gint64 updated;
   gboolean pending_delete; /* Half made or half deleted: the next Skerry that finds it so removes what is left. */
 } SkerryRecord;
@@ -65,6 +66,8 @@ gboolean skerry_record_is_foreign (const SkerryRecord *self);
 gboolean skerry_record_has_copy (const SkerryRecord *self);
 /* Whether an earlier Skerry made its container, which mounts the project although the user did not share that. */
 gboolean skerry_record_needs_copy (const SkerryRecord *self);
+/* Whether an earlier Skerry made its container, which has to be made anew for that or another reason. */
+gboolean skerry_record_needs_remaking (const SkerryRecord *self);
 /* Whether a network with the sandbox's label is no leftover. */
 gboolean skerry_record_may_have_network (const SkerryRecord *self);
 
