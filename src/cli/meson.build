@@ -33,6 +33,7 @@ skerry = executable(
   'subcommands/skerry-subcommand-review.c',
   'subcommands/skerry-subcommand-run.c',
   'subcommands/skerry-subcommand-show.c',
+  'subcommands/skerry-subcommand-tokens.c',
   mcp_sources,
   api_client_sources,
   dependencies: [cli, base],

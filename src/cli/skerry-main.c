@@ -76,6 +76,14 @@ static const SkerrySubcommand commands[] = {
     N_ ("HOST is a name such as example.org or *.example.org, with a port if need be.\n"
         "It holds for every project. Commands can then send their project there."),
     skerry_subcommand_allow },
+  { "tokens", N_ ("[list | add ADDRESS | remove ADDRESS | import [ADDRESS]]"),
+    N_ ("Give tokens for private repositories and registries"),
+    N_ ("A token stays outside, and Skerry adds it to requests to ADDRESS, a host with an\n"
+        "optional path. “add” asks for it, or reads it from standard input. “import” offers\n"
+        "those in the project’s .npmrc, remotes and the like.\n\n"
+        "  gh auth token | skerry tokens add github.com/acme\n"
+        "  skerry tokens import --profile general"),
+    skerry_subcommand_tokens },
   { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_subcommand_profiles },
   { "mcp", NULL, N_ ("Offer the profiles to an assistant, as an MCP server"),
     N_ ("It speaks the Model Context Protocol on standard input and output. The project is\n"

@@ -35,6 +35,8 @@ _skerry_value() {
     --dollars | --tokens | --dollars-per-day | --tokens-per-day) _skerry_words none ;;
     --git-autocrlf) _skerry_words "true false input" ;;
     --profile | -p) _skerry_words "$("$program" profiles --quiet --no-start 2>/dev/null)" ;;
+    --sandbox) _skerry_sandboxes ;;
+    --kind) _skerry_words "bearer basic plain" ;;
     --project | --share | --share-writable | -C) _skerry_paths -d ;;
     --key-env) _skerry_words "$(compgen -e)" ;;
     --key-file | --hide | --let-in | --copy | --leave-out | --file) _skerry_paths -f ;;
@@ -79,6 +81,7 @@ _skerry() {
           _skerry_jobs
         fi
         ;;
+      tokens) ((n_arguments == 0)) && _skerry_words "list add remove import" ;;
       cp) if ((n_arguments == 0)); then compopt -o nospace 2>/dev/null; _skerry_sandboxes; else _skerry_paths -f; fi ;;
       create) ((n_arguments == 0)) && _skerry_paths -d ;;
       start | stop | restart | delete) _skerry_sandboxes ;;

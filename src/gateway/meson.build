@@ -45,6 +45,7 @@ sources = files(
   'tls/skerry-downloads.c',
   'tls/skerry-inspection.c',
   'tls/skerry-token-use.c',
+  'tokens/skerry-credential.c',
   'tokens/skerry-token.c',
   'tokens/skerry-tokens.c',
 )

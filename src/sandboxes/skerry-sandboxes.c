@@ -10,6 +10,7 @@
 #include "sandboxes/skerry-sandbox-controller.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 #include "store/skerry-stale-keys.h"
+#include "workspace/offers/skerry-token-offers.h"
 
 #define SHORTEST_CONTAINER_ID 12
 
@@ -32,6 +33,7 @@ typedef struct
 {
   char *typed_path;
   gboolean surveys;
+  gboolean finds_tokens;
   SkerryRuntime *runtime;
 } ScanRequest;
 
@@ -487,6 +489,8 @@ scan_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancell
   SkerryProjectScan *scan =
       skerry_project_scan_new (request->typed_path, (const char *const *) agent_files, disk, &error);
 
+  if (scan != NULL && request->finds_tokens)
+    scan->token_offers = skerry_token_offers_find (scan, disk, cancellable);
   if (scan != NULL && request->surveys)
     scan->survey = skerry_survey_new (scan->path, disk, cancellable, &error);
   if (error != NULL)
@@ -519,12 +523,10 @@ ensured_for_scan_cb (GObject *server, GAsyncResult *result, gpointer user_data)
   scan_on (task, SKERRY_SERVER (server));
 }
 
-void
-skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                     const char *typed_path, gboolean surveys, GCancellable *cancellable,
-                                     GAsyncReadyCallback callback, gpointer user_data)
+static void
+begin_scan (SkerrySandboxes *self, GTask *task, const char *profile, SkerrySandbox *edited, const char *typed_path,
+            gboolean surveys, gboolean finds_tokens)
 {
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   ScanRequest *request = g_new0 (ScanRequest, 1);
   GError *error = NULL;
   g_autofree char *server_id =
@@ -534,14 +536,44 @@ skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile,
 
   request->typed_path = g_strdup (typed_path);
   request->surveys = surveys;
-  g_task_set_source_tag (task, skerry_sandboxes_scan_project_async);
+  request->finds_tokens = finds_tokens;
   g_task_set_task_data (task, request, (GDestroyNotify) scan_request_free);
   if (server == NULL)
     g_task_return_error (task, error);
   else if (*server_id == '\0')
     scan_on (task, server);
   else
-    skerry_server_ensure_async (server, cancellable, ensured_for_scan_cb, g_object_ref (task));
+    skerry_server_ensure_async (server, g_task_get_cancellable (task), ensured_for_scan_cb, g_object_ref (task));
+}
+
+void
+skerry_sandboxes_find_tokens_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *sandbox,
+                                    const char *typed_path, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                    gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, skerry_sandboxes_find_tokens_async);
+  begin_scan (self, task, profile, sandbox, typed_path, FALSE, TRUE);
+}
+
+GPtrArray *
+skerry_sandboxes_find_tokens_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
+{
+  g_autoptr (SkerryProjectScan) scan = g_task_propagate_pointer (G_TASK (result), error);
+
+  return scan != NULL ? g_steal_pointer (&scan->token_offers) : NULL;
+}
+
+void
+skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
+                                     const char *typed_path, gboolean surveys, GCancellable *cancellable,
+                                     GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, skerry_sandboxes_scan_project_async);
+  begin_scan (self, task, profile, edited, typed_path, surveys, surveys);
 }
 
 SkerryProjectScan *

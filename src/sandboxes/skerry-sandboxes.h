@@ -32,11 +32,16 @@ void skerry_sandboxes_refresh (SkerrySandboxes *self);
 /* Whether @name is free for a new sandbox, or for @edited. Fails with SKERRY_ERROR_CONFLICT. */
 gboolean skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, SkerrySandbox *edited, GError **error);
 /* skerry_project_scan_new() off the main loop, on the machine of @profile (NULL or "" for none) or of @edited, with a
- * suggested name that is free, and with a survey if @surveys. */
+ * suggested name that is free, and with a survey and the offers of tokens if @surveys. */
 void skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
                                           const char *typed_path, gboolean surveys, GCancellable *cancellable,
                                           GAsyncReadyCallback callback, gpointer user_data);
 SkerryProjectScan *skerry_sandboxes_scan_project_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
+/* Only the offers, as SkerryCredential, which is quicker. */
+void skerry_sandboxes_find_tokens_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *sandbox,
+                                         const char *typed_path, GCancellable *cancellable,
+                                         GAsyncReadyCallback callback, gpointer user_data);
+GPtrArray *skerry_sandboxes_find_tokens_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
 
 /* Checks @spec, builds its image, and finishes once the sandbox runs and is in the list. Failing or being cancelled
  * leaves nothing behind. Keys in @spec become the sandbox's and the saved ones. @progress may be NULL. */

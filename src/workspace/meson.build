@@ -57,6 +57,8 @@ sources = files(
   'journal/skerry-content.c',
   'journal/skerry-journal.c',
   'journal/skerry-waiting.c',
+  'offers/skerry-token-files.c',
+  'offers/skerry-token-offers.c',
   'rules/skerry-cuts.c',
   'rules/skerry-drafts.c',
   'rules/skerry-hold.c',

@@ -133,6 +133,7 @@ skerry_project_scan_free (SkerryProjectScan *self)
   g_strfreev (self->technologies);
   g_strfreev (self->agent_files);
   g_free (self->linked_repository);
+  g_clear_pointer (&self->token_offers, g_ptr_array_unref);
   g_clear_pointer (&self->survey, skerry_survey_unref);
   g_free (self);
 }

@@ -12,6 +12,7 @@ typedef struct
   gboolean has_git;        /* It has a .git folder or file. */
   char *linked_repository; /* For a linked worktree or a submodule, its repository outside the folder; else NULL. */
   SkerrySurvey *survey;    /* All that is below the top, which takes longer to learn. NULL unless a caller adds it. */
+  GPtrArray *token_offers; /* SkerryCredential. Likewise. */
 } SkerryProjectScan;
 
 /* Blocks. Takes the path as people type it (`~`, a file:// address), and refuses a folder that no agent may have with

@@ -128,6 +128,10 @@ print_notes (JsonObject *scan, JsonObject *fields)
   print_choice_notes (scan, fields);
   if (agent_files[0] != NULL && !skerry_json_get_boolean (fields, "trustProject", FALSE))
     skerry_print (stderr, _ ("The agent ignores the project’s %s; --trust-project changes that.\n"), agent_files[0]);
+  if (skerry_json_length (skerry_json_get_array (scan, "tokenOffers")) > 0)
+    skerry_print (stderr,
+                  _ ("The project has tokens, which are not in use; see “skerry tokens import --sandbox %s”.\n"),
+                  skerry_json_get_string (fields, "name"));
   if (skerry_json_get (fields, "providers") == NULL)
     skerry_print (stderr, _ ("It has no model yet; add one with “skerry edit %s --provider ID”.\n"),
                   skerry_json_get_string (fields, "name"));

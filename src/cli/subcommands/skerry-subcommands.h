@@ -44,6 +44,9 @@ void skerry_subcommand_usage (SkerryCli *cli);
 void skerry_subcommand_budget (SkerryCli *cli);
 void skerry_subcommand_price (SkerryCli *cli);
 
+/* skerry-subcommand-tokens.c */
+void skerry_subcommand_tokens (SkerryCli *cli);
+
 /* skerry-subcommand-jobs.c */
 void skerry_subcommand_jobs (SkerryCli *cli);
 

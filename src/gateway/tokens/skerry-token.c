@@ -9,6 +9,7 @@
 #include "gateway/guard/skerry-host-pattern.h"
 
 #define MAX_ADDRESS 1024
+#define MAX_BARE_HOST 24
 #define MAX_VALUE 16384
 /* GitHub asks for this name beside an app's token. With any other token, it and GitLab ignore the name. */
 #define GIT_USER "x-access-token"
@@ -122,7 +123,8 @@ set_address (SkerryToken *self, const char *typed, GError **error)
 
   self->port = SKERRY_HTTPS_PORT;
   self->host = skerry_host_parse (authority, &self->port);
-  if (self->host == NULL)
+  /* A long word without a dot is more likely the token, which must not be stored as an address. */
+  if (self->host == NULL || (strpbrk (self->host, ".:") == NULL && strlen (self->host) > MAX_BARE_HOST))
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("That is not a host or a web address."));
   if (is_ssh)
     self->port = SKERRY_HTTPS_PORT;
@@ -182,6 +184,12 @@ skerry_token_new (const SkerryTokenSettings *settings, GError **error)
   if (!set_address (self, settings->address ?: "", error) || !set_kind (self, settings->user, settings->kind, error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+SkerryToken *
+skerry_token_copy (SkerryToken *self, gboolean read_only)
+{
+  return skerry_token_new (&(SkerryTokenSettings){ self->address, self->user, kinds[self->kind], !read_only }, NULL);
 }
 
 SkerryToken *

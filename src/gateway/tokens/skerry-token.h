@@ -25,6 +25,8 @@ typedef struct
 
 /* Fails with SKERRY_ERROR_INVALID. */
 SkerryToken *skerry_token_new (const SkerryTokenSettings *settings, GError **error);
+/* The same token with other rights. */
+SkerryToken *skerry_token_copy (SkerryToken *self, gboolean read_only);
 /* Takes the members address, user, kind and readOnly, which are those that the next function gives. */
 SkerryToken *skerry_token_from_json (JsonObject *object, GError **error);
 JsonObject *skerry_token_to_json (SkerryToken *self);

@@ -266,6 +266,15 @@ change_free (Change *change)
   g_free (change);
 }
 
+/* Blocks. Deleting the owner finds its values through the record, so there is one before there is any value. */
+static gboolean
+write_empty_record (SkerryTokens *self, GError **error)
+{
+  g_autoptr (JsonObject) record = skerry_json_new ("owner", skerry_json_string (self->owner), NULL);
+
+  return skerry_store_put (self->store, SKERRY_TOKENS_KIND, self->id, record, error);
+}
+
 /* Blocks. The record is what lets the gateway use a value, so it gains a token last and loses it first. */
 static gboolean
 write_change (SkerryTokens *self, const Change *change, GError **error)
@@ -273,6 +282,8 @@ write_change (SkerryTokens *self, const Change *change, GError **error)
   g_autofree char *name = dup_secret_name (change->token);
   g_autoptr (GError) cause = NULL;
 
+  if (!skerry_store_contains (self->store, SKERRY_TOKENS_KIND, self->id) && !write_empty_record (self, error))
+    return FALSE;
   if (change->value != NULL && !skerry_keyring_save (self->keyring, self->owner, name, change->value, NULL, error))
     return FALSE;
   if (!skerry_store_put (self->store, SKERRY_TOKENS_KIND, self->id, change->record, error))
@@ -311,6 +322,52 @@ written_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   skerry_task_return (task, NULL, NULL, error);
 }
 
+static JsonObject *
+record_new (const char *owner, GPtrArray *tokens, GError **error)
+{
+  if (tokens->len > SKERRY_MAX_LIST_LENGTH)
+    {
+      skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A sandbox or profile can have at most %d tokens."),
+                   SKERRY_MAX_LIST_LENGTH);
+      return NULL;
+    }
+
+  JsonArray *list = json_array_new ();
+
+  for (guint i = 0; i < tokens->len; i++)
+    json_array_add_object_element (list, skerry_token_to_json (tokens->pdata[i]));
+  return skerry_json_new ("owner", skerry_json_string (owner), "tokens", skerry_json_array (list), NULL);
+}
+
+gboolean
+skerry_tokens_give_sandbox (SkerryStore *store, SkerryKeyring *keyring, const char *id, GPtrArray *credentials,
+                            gboolean hold, GError **error)
+{
+  g_autoptr (GPtrArray) tokens = g_ptr_array_new ();
+
+  if (credentials->len == 0)
+    return TRUE;
+  for (guint i = 0; i < credentials->len; i++)
+    g_ptr_array_add (tokens, ((SkerryCredential *) credentials->pdata[i])->token);
+
+  g_autoptr (JsonObject) record = record_new (id, tokens, error);
+
+  /* The record comes first here, since it is what makes a half-made sandbox's removal look in the keyring. */
+  if (record == NULL || !skerry_store_put (store, SKERRY_TOKENS_KIND, id, record, error))
+    return FALSE;
+  for (guint i = 0; i < credentials->len; i++)
+    {
+      const SkerryCredential *credential = credentials->pdata[i];
+      g_autofree char *name = dup_secret_name (credential->token);
+
+      if (hold)
+        skerry_keyring_hold (keyring, id, name, credential->value);
+      else if (!skerry_keyring_save (keyring, id, name, credential->value, NULL, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 prepare (SkerryTokens *self, Change *change, GError **error)
 {
@@ -321,17 +378,8 @@ prepare (SkerryTokens *self, Change *change, GError **error)
   if (!apply (after, change, &position) && change->value == NULL)
     return change->removes ? skerry_fail (error, SKERRY_ERROR_NOT_FOUND, _ ("There is no token for %s."), address)
                            : skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The token is empty."));
-  if (after->len > SKERRY_MAX_LIST_LENGTH)
-    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A sandbox or profile can have at most %d tokens."),
-                        SKERRY_MAX_LIST_LENGTH);
-
-  JsonArray *list = json_array_new ();
-
-  for (guint i = 0; i < after->len; i++)
-    json_array_add_object_element (list, skerry_token_to_json (after->pdata[i]));
-  change->record =
-      skerry_json_new ("owner", skerry_json_string (self->owner), "tokens", skerry_json_array (list), NULL);
-  return TRUE;
+  change->record = record_new (self->owner, after, error);
+  return change->record != NULL;
 }
 
 static void

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/tokens/skerry-token.h"
+#include "gateway/tokens/skerry-credential.h"
 #include "store/skerry-keyring.h"
 #include "store/skerry-store.h"
 
@@ -13,6 +13,10 @@ G_DECLARE_FINAL_TYPE (SkerryTokens, skerry_tokens, SKERRY, TOKENS, GObject)
 /* A sandbox's record and values are deleted with its other records and its keys. */
 SkerryTokens *skerry_tokens_new_for_sandbox (SkerryStore *store, SkerryKeyring *keyring, const char *id);
 SkerryTokens *skerry_tokens_new_for_profile (SkerryStore *store, SkerryKeyring *keyring, const char *id);
+/* Blocks. Gives a sandbox that is being made the SkerryCredential in @credentials. With @hold, their values stay in
+ * memory until Skerry quits, for a session without a keyring. */
+gboolean skerry_tokens_give_sandbox (SkerryStore *store, SkerryKeyring *keyring, const char *id, GPtrArray *credentials,
+                                     gboolean hold, GError **error);
 /* Blocks. For a profile that is being deleted. A locked keyring does not hold it up. */
 gboolean skerry_tokens_forget_profile (SkerryStore *store, SkerryKeyring *keyring, const char *id, GError **error);
 

@@ -308,10 +308,12 @@ remove_everything (Operation *self, GError **error)
 {
   const SkerryOperationInput *in = self->in;
   const char *id = self->record->id;
+  gboolean has_secrets =
+      self->record->spec->accounts->len > 0 || skerry_store_contains (in->store, SKERRY_TOKENS_KIND, id);
 
   if (!remove_from_runtime (self, error))
     return FALSE;
-  if (self->record->spec->accounts->len > 0 && !skerry_stale_keys_add (in->keyring, in->store, id, error))
+  if (has_secrets && !skerry_stale_keys_add (in->keyring, in->store, id, error))
     return FALSE;
   if (!skerry_profiles_forget_owner (in->profiles, id, error))
     return FALSE;
@@ -336,7 +338,9 @@ create (Operation *self, GError **error)
   if (!skerry_record_mark_pending_delete (self->record, in->store, error))
     return FALSE;
 
-  if (skerry_inheritance_save_own (in->profiles, self->record->id, in->spec, error) &&
+  if (skerry_tokens_give_sandbox (in->store, in->keyring, self->record->id, in->spec->tokens,
+                                  in->key_storage == SKERRY_KEYS_UNTIL_QUIT, error) &&
+      skerry_inheritance_save_own (in->profiles, self->record->id, in->spec, error) &&
       skerry_lifecycle_replace (&self->lifecycle, NULL, SKERRY_REPLACE_AND_START, error))
     {
       skerry_record_free (self->record);

@@ -50,6 +50,7 @@ skerry_record_new (const char *id, const SkerrySpec *spec, const char *server, c
   SkerryRecord *self = record_new (object, skerry_spec_copy (spec));
 
   g_clear_object (&self->spec->env_set);
+  g_ptr_array_set_size (self->spec->tokens, 0);
   skerry_record_set_engine (self, engine);
   return self;
 }

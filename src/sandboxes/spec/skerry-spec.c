@@ -46,6 +46,7 @@ skerry_spec_new (void)
     .name = g_strdup (""),
     .project = g_strdup (""),
     .profile = g_strdup (""),
+    .tokens = skerry_credentials_new (),
     .base_image = g_strdup (SKERRY_DEFAULT_BASE_IMAGE),
     .agent = skerry_agent_kind_list (&count),
     .technologies = g_new0 (char *, 1),
@@ -88,6 +89,7 @@ skerry_spec_copy (const SkerrySpec *self)
   copy->project = g_strdup (self->project);
   copy->profile = g_strdup (self->profile);
   copy->env_set = self->env_set != NULL ? skerry_env_set_copy (self->env_set) : NULL;
+  copy->tokens = skerry_credentials_copy (self->tokens);
   copy->base_image = g_strdup (self->base_image);
   copy->technologies = g_strdupv (self->technologies);
   copy->packages = g_strdupv (self->packages);
@@ -114,6 +116,7 @@ skerry_spec_free (SkerrySpec *self)
   g_free (self->project);
   g_free (self->profile);
   g_clear_object (&self->env_set);
+  g_ptr_array_unref (self->tokens);
   g_free (self->base_image);
   g_strfreev (self->technologies);
   g_strfreev (self->packages);

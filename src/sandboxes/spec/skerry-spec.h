@@ -5,6 +5,7 @@
 #include "gateway/budget/skerry-limits.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
+#include "gateway/tokens/skerry-credential.h"
 #include "profiles/env/skerry-env-set.h"
 #include "workspace/rules/skerry-shared-folder.h"
 
@@ -18,6 +19,7 @@ typedef struct
   char *project;
   char *profile;            /* The ID of the one that it inherits from, or "". */
   SkerryEnvSet *env_set;    /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
+  GPtrArray *tokens;        /* SkerryCredential, for a new sandbox. No record holds them either. */
   gboolean bring_own_setup; /* It gets a copy of the user's own agents, commands and skills. */
   char *base_image;
   const SkerryAgentKind *agent;

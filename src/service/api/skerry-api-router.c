@@ -22,6 +22,12 @@
   { "PUT", owner "/files", needs, skerry_api_put_file }, \
   { "DELETE", owner "/files", needs, skerry_api_delete_file }
 
+#define TOKEN_ROUTES(owner, needs) \
+  { "GET", owner "/tokens", needs, skerry_api_list_tokens }, \
+  { "PUT", owner "/tokens", needs, skerry_api_put_token }, \
+  { "DELETE", owner "/tokens", needs, skerry_api_delete_token }, \
+  { "GET", owner "/tokens/offers", needs, skerry_api_list_token_offers }
+
 #define HISTORY_ROUTES(owner, needs) \
   { "GET", owner "/checkpoints", needs, skerry_api_checkpoints }, \
   { "GET", owner "/diff", needs, skerry_api_diff }, \
@@ -96,6 +102,8 @@ static const SkerryApiRoute routes[] = {
   { "GET", "/projects/choices", SKERRY_API_NEEDS_PROJECT, skerry_api_show_choices },
   { "PATCH", "/projects/choices", SKERRY_API_NEEDS_PROJECT, skerry_api_edit_choices },
   ENV_ITEM_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
+  TOKEN_ROUTES ("/profiles/:profile", SKERRY_API_NEEDS_NOTHING),
+  TOKEN_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
   ENV_ITEM_ROUTES ("/projects", SKERRY_API_NEEDS_PROJECT),
   ENV_ITEM_ROUTES ("/sandboxes/:id", SKERRY_API_NEEDS_SANDBOX),
 

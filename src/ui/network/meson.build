@@ -8,5 +8,7 @@ ui_sources += files(
   'skerry-profile-asks.c',
   'skerry-rule-list.c',
   'skerry-visit-row.c',
+  'tokens/skerry-token-form.c',
+  'tokens/skerry-tokens-group.c',
 )
 ui_resources += gnome.compile_resources('network-resources', 'gresource.xml', c_name: 'skerry_network')

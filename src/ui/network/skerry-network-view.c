@@ -4,9 +4,12 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-error.h"
+#include "ui/common/skerry-core.h"
 #include "ui/network/skerry-network-mode.h"
 #include "ui/network/skerry-rule-list.h"
 #include "ui/network/skerry-visit-row.h"
+#include "ui/network/tokens/skerry-tokens-group.h"
 
 struct _SkerryNetworkView
 {
@@ -23,8 +26,10 @@ struct _SkerryNetworkView
   SkerryRuleList *shared_rules;
   GtkWidget *sources_group;
   GtkListBox *sources;
+  SkerryTokensGroup *tokens_group;
 
-  SkerryGuard *guard; /* The guard that is shown. NULL while the view is hidden, since rows are slow to make. */
+  GCancellable *finding; /* The offers of tokens. */
+  SkerryGuard *guard;    /* The guard that is shown. NULL while the view is hidden, since rows are slow to make. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryNetworkView, skerry_network_view, SKERRY_TYPE_GUARD_BIN)
@@ -104,6 +109,49 @@ explain_mode (SkerryNetworkView *self, SkerrySandbox *sandbox)
 }
 
 static void
+offers_found_cb (GObject *sandboxes, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) offers = skerry_sandboxes_find_tokens_finish (SKERRY_SANDBOXES (sandboxes), result, &error);
+
+  /* A project that cannot be read has no offers, and the sandbox shows that problem itself. */
+  if (!skerry_is_cancelled (error))
+    skerry_tokens_group_set_offers (SKERRY_NETWORK_VIEW (user_data)->tokens_group, offers);
+}
+
+static void
+stop_finding (SkerryNetworkView *self)
+{
+  g_cancellable_cancel (self->finding);
+  g_clear_object (&self->finding);
+}
+
+static void
+find_offers (SkerryNetworkView *self)
+{
+  g_autoptr (SkerrySandbox) sandbox = NULL;
+
+  stop_finding (self);
+  g_object_get (self, "sandbox", &sandbox, NULL);
+  if (sandbox == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self->tokens_group)))
+    return;
+
+  self->finding = g_cancellable_new ();
+  skerry_sandboxes_find_tokens_async (skerry_service_get_sandboxes (skerry_service_get_default ()), NULL, sandbox,
+                                      skerry_sandbox_get_project (sandbox), self->finding, offers_found_cb, self);
+}
+
+static void
+show_tokens (SkerryNetworkView *self, SkerrySandbox *sandbox)
+{
+  SkerryProfile *profile = skerry_guard_bin_get_profile (self);
+  SkerryTokens *tokens = sandbox != NULL ? skerry_sandbox_get_tokens (sandbox) : NULL;
+
+  skerry_tokens_group_set_tokens (self->tokens_group, profile != NULL ? skerry_profile_get_tokens (profile) : tokens);
+  find_offers (self);
+}
+
+static void
 skerry_network_view_changed (SkerryGuardBin *bin, SkerrySandbox *sandbox)
 {
   SkerryNetworkView *self = SKERRY_NETWORK_VIEW (bin);
@@ -119,6 +167,7 @@ skerry_network_view_changed (SkerryGuardBin *bin, SkerrySandbox *sandbox)
       g_object_set (self->empty_page, "description", _ ("Hosts appear here as commands try to reach them"), NULL);
       g_object_set (self->own_rules, "title", _ ("This Profile"), NULL);
     }
+  show_tokens (self, sandbox);
   if (guard == NULL && sandbox != NULL)
     explain_mode (self, sandbox);
   gtk_stack_set_visible_child (self->stack, guard != NULL ? self->guarded_page : GTK_WIDGET (self->mode_page));
@@ -138,6 +187,7 @@ skerry_network_view_unmap (GtkWidget *widget)
   GTK_WIDGET_CLASS (skerry_network_view_parent_class)->unmap (widget);
 
   show_guard (SKERRY_NETWORK_VIEW (widget), NULL);
+  stop_finding (SKERRY_NETWORK_VIEW (widget));
 }
 
 static void
@@ -150,6 +200,7 @@ skerry_network_view_class_init (SkerryNetworkViewClass *klass)
   SKERRY_GUARD_BIN_CLASS (klass)->changed = skerry_network_view_changed;
 
   g_type_ensure (SKERRY_TYPE_RULE_LIST);
+  g_type_ensure (SKERRY_TYPE_TOKENS_GROUP);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-network-view.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryNetworkView, stack);
   gtk_widget_class_bind_template_child (widget_class, SkerryNetworkView, mode_page);
@@ -162,7 +213,9 @@ skerry_network_view_class_init (SkerryNetworkViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryNetworkView, shared_rules);
   gtk_widget_class_bind_template_child (widget_class, SkerryNetworkView, sources_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryNetworkView, sources);
+  gtk_widget_class_bind_template_child (widget_class, SkerryNetworkView, tokens_group);
   gtk_widget_class_bind_template_callback (widget_class, clear_cb);
+  gtk_widget_class_bind_template_callback (widget_class, find_offers);
 }
 
 static void

@@ -13,6 +13,7 @@ ui_sources += files(
   'sections/skerry-review-section.c',
   'sections/skerry-env-set-section.c',
   'sections/skerry-technology-section.c',
+  'sections/skerry-tokens-section.c',
   'skerry-build-page.c',
   'skerry-section.c',
   'skerry-starting-spec.c',

@@ -17,6 +17,7 @@
 #include "ui/wizard/sections/skerry-project-section.h"
 #include "ui/wizard/sections/skerry-review-section.h"
 #include "ui/wizard/sections/skerry-technology-section.h"
+#include "ui/wizard/sections/skerry-tokens-section.h"
 
 #define PAGE_WIDTH 720
 
@@ -31,9 +32,9 @@ static const struct
   { 1, skerry_technology_section_get_type },  { 2, skerry_accounts_section_get_type },
   { 2, skerry_permissions_section_get_type }, { 2, skerry_hidden_section_get_type },
   { 2, skerry_folders_section_get_type },     { 2, skerry_network_section_get_type },
-  { 2, skerry_git_section_get_type },         { 2, skerry_limits_section_get_type },
-  { 2, skerry_env_set_section_get_type },     { 3, skerry_budget_section_get_type },
-  { 3, skerry_review_section_get_type },
+  { 2, skerry_tokens_section_get_type },      { 2, skerry_git_section_get_type },
+  { 2, skerry_limits_section_get_type },      { 2, skerry_env_set_section_get_type },
+  { 3, skerry_budget_section_get_type },      { 3, skerry_review_section_get_type },
 };
 
 #define N_SECTIONS G_N_ELEMENTS (layout)

@@ -187,6 +187,18 @@ list_env_set (GString *list, const SkerrySpec *spec, SkerryEnvItemKind kind)
     add_item (list, "%s", names);
 }
 
+static void
+list_tokens (GString *list, const SkerrySpec *spec)
+{
+  for (guint i = 0; i < spec->tokens->len; i++)
+    {
+      SkerryToken *token = ((SkerryCredential *) spec->tokens->pdata[i])->token;
+
+      add_item (list, skerry_token_get_read_only (token) ? _ ("%s (read-only)") : _ ("%s (can push and publish)"),
+                skerry_token_get_address (token));
+    }
+}
+
 /* Empties @list into a line of the summary; one with nothing to say is left out. */
 static void
 add_line (GStrvBuilder *lines, const char *title, GString *list)
@@ -248,6 +260,8 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
   if (n_hosts > 0)
     add_item (list, ngettext ("%u more host allowed", "%u more hosts allowed", n_hosts), n_hosts);
   add_line (lines, _ ("Network"), list);
+  list_tokens (list, spec);
+  add_line (lines, _ ("Tokens"), list);
   list_limits (list, spec);
   add_line (lines, _ ("Limits"), list);
   list_env_set (list, spec, SKERRY_ENV_ITEM_VARIABLE);

@@ -125,7 +125,8 @@ skerry_api_create (SkerryApiRequest *request)
   g_autoptr (SkerrySpec) spec = skerry_spec_from_request (request->body, &error);
 
   skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
-  if (spec == NULL || !read_env_set (request, spec, &error))
+  if (spec == NULL || !read_env_set (request, spec, &error) ||
+      !skerry_api_read_first_tokens (request->body, spec, &error))
     skerry_api_request_fail (request, error);
   else
     skerry_sandboxes_create_async (skerry_service_get_sandboxes (request->service), spec, key_storage,
@@ -220,6 +221,12 @@ skerry_api_edit (SkerryApiRequest *request)
         skerry_api_request_reply (request, SKERRY_API_OK, describe_ids (request->sandbox));
       else
         skerry_api_request_fail (request, error);
+      return;
+    }
+
+  if (skerry_json_get (request->body, "tokens") != NULL)
+    {
+      skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("To change “tokens”, use PUT /sandboxes/:id/tokens"));
       return;
     }
 

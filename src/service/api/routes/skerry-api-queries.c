@@ -357,6 +357,7 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_member (found, "services", list_technologies (scan, SKERRY_TECHNOLOGY_SERVICE));
   json_object_set_member (found, "secretFiles", list_secrets (scan->survey, choices));
   json_object_set_member (found, "unmatched", list_unmatched (scan->survey, choices));
+  json_object_set_member (found, "tokenOffers", skerry_api_describe_token_offers (scan->token_offers));
   add_sizes (found, scan->survey, choices);
   json_object_set_member (found, "agentFiles", skerry_json_strv ((const char *const *) scan->agent_files));
   json_object_set_string_member (found, "repository", scan->linked_repository);

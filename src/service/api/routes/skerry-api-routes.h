@@ -35,6 +35,16 @@ void skerry_api_disk_use (SkerryApiRequest *request);
 void skerry_api_fetch (SkerryApiRequest *request);
 void skerry_api_fetch_for_commands (SkerryApiRequest *request);
 
+/* skerry-api-tokens.c */
+void skerry_api_list_tokens (SkerryApiRequest *request);
+void skerry_api_put_token (SkerryApiRequest *request);
+void skerry_api_delete_token (SkerryApiRequest *request);
+void skerry_api_list_token_offers (SkerryApiRequest *request);
+/* @offers holds SkerryCredential, whose values are left out. */
+JsonNode *skerry_api_describe_token_offers (GPtrArray *offers);
+/* Gives the spec of a new sandbox the "tokens" of @body. */
+gboolean skerry_api_read_first_tokens (JsonObject *body, SkerrySpec *spec, GError **error);
+
 /* skerry-api-logs.c */
 void skerry_api_logs (SkerryApiRequest *request);
 

@@ -8,6 +8,7 @@
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/network/skerry-network-mode.h"
+#include "ui/network/tokens/skerry-tokens-group.h"
 #include "ui/profiles/choices/skerry-choices-group.h"
 #include "ui/profiles/editor/skerry-avatar-row.h"
 #include "ui/profiles/env/skerry-env-set-editor.h"
@@ -25,6 +26,7 @@ struct _SkerryProfileFields
   GtkWidget *network_group;
   AdwComboRow *network_row; /* The default, then each SkerryNetworkMode. */
   GtkStringList *network_modes;
+  SkerryTokensGroup *tokens_group;
   SkerryChoicesGroup *choices_group;
   GtkWidget *persistent_group;
   SkerryToggleRow *persistent_row;
@@ -147,6 +149,8 @@ update (SkerryProfileFields *self)
     show_row (self, of_container[i], has_container);
   gtk_widget_set_visible (self->network_group, has_container);
   gtk_widget_set_visible (GTK_WIDGET (self->choices_group), has_container);
+  gtk_widget_set_visible (GTK_WIDGET (self->tokens_group),
+                          has_container && get_network (self) == SKERRY_NETWORK_GUARDED);
   gtk_widget_set_visible (self->persistent_group, has_container);
   show_row (self, SKERRY_PROFILE_ALLOWED_HOSTS, get_network (self) == SKERRY_NETWORK_GUARDED);
   show_row (self, SKERRY_PROFILE_PERSISTENT_PATH, self->draft->persistent);
@@ -238,6 +242,7 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);
   g_type_ensure (SKERRY_TYPE_TRIAL_GROUP);
   g_type_ensure (SKERRY_TYPE_VALUE_ROW);
+  g_type_ensure (SKERRY_TYPE_TOKENS_GROUP);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-profile-fields.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, tabs);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, avatar_row);
@@ -246,6 +251,7 @@ skerry_profile_fields_class_init (SkerryProfileFieldsClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, network_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, network_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, network_modes);
+  gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, tokens_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, choices_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, persistent_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryProfileFields, persistent_row);
@@ -346,6 +352,7 @@ skerry_profile_fields_load (SkerryProfileFields *self, SkerryProfile *profile)
   adw_combo_row_set_selected (self->network_row, *network != '\0' ? find_network (network) + 1 : 0);
   skerry_toggle_row_set_active (self->persistent_row, draft->persistent);
   skerry_toggle_row_set_active (self->alone_row, draft->instruction_alone);
+  skerry_tokens_group_set_tokens (self->tokens_group, profile != NULL ? skerry_profile_get_tokens (profile) : NULL);
   skerry_choices_group_load (self->choices_group, draft->choices, TRUE, editable);
   skerry_env_set_editor_set_env_set (self->env_set_editor, draft->env_set, editable);
 
