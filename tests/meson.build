@@ -18,6 +18,7 @@ python_tests = [
   'profiles/test_settings.py',
   'profiles/test_transfer.py',
   'store/test_opening.py',
+  'tokens/test_giving.py',
   'window/test_data_files.py',
   'workspace/test_survey.py',
   'workspace/test_git_in.py',
@@ -36,6 +37,7 @@ subdir('link')
 subdir('gateway')
 subdir('budget')
 subdir('providers')
+subdir('tokens')
 subdir('container')
 subdir('agent')
 subdir('profiles')

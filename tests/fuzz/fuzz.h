@@ -19,6 +19,7 @@ extern const FuzzTarget fuzz_amounts;
 extern const FuzzTarget fuzz_usage, fuzz_request_costs;
 extern const FuzzTarget fuzz_downloads;
 extern const FuzzTarget fuzz_model_catalog, fuzz_pasted;
+extern const FuzzTarget fuzz_certificates, fuzz_token_files;
 /* Ended by NULL. */
 extern const FuzzTarget *const fuzz_targets[];
 

@@ -2,6 +2,7 @@ fuzz_targets = static_library(
   'fuzz-targets',
   'fuzz.c',
   'fuzz-amounts.c',
+  'fuzz-certificates.c',
   'fuzz-downloads.c',
   'fuzz-env-file.c',
   'fuzz-event-stream.c',
@@ -16,6 +17,7 @@ fuzz_targets = static_library(
   'fuzz-secret-filter.c',
   'fuzz-socket-requests.c',
   'fuzz-sync-answers.c',
+  'fuzz-token-files.c',
   'fuzz-usage.c',
   dependencies: core,
 )

@@ -1,0 +1,1 @@
+glib_tests += executable('test-tokens', 'test-tokens.c', dependencies: core)
