@@ -6,7 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
-#include "gateway/providers/skerry-model-catalog.h"
+#include "gateway/budget/skerry-pricing.h"
 
 #define MAX_ID_LENGTH 256
 
@@ -154,20 +154,19 @@ skerry_spender_stop (SkerrySpender self)
 gboolean
 skerry_spending_find_reached (SkerryBudget *budget, const SkerryAccount *account, const char *model, SkerryGauge *gauge)
 {
-  const SkerryUserPrice *own = skerry_ledger_find_price (skerry_budget_get_ledger (budget), account->id, model);
-  SkerryModelInfo info;
+  SkerryRequestFacts request = { .endpoint = SKERRY_ENDPOINT_CHAT, .model = (char *) model, .n_replies = 1 };
+  SkerryOrder order = { .ledger = skerry_budget_get_ledger (budget), .account = account, .request = &request };
+  SkerryUsage most;
+  SkerryStake stake = skerry_order_get_stake (&order, &most);
 
-  skerry_model_catalog_lookup (account, model, NULL, &info);
-
-  const SkerryModelPrice *listed = skerry_model_info_get_price (&info, 0);
-  SkerryUnit unit = own != NULL || listed != NULL ? SKERRY_UNIT_DOLLARS : SKERRY_UNIT_TOKENS;
-
-  if (unit == SKERRY_UNIT_DOLLARS && (own != NULL ? own->input + own->output : listed->input + listed->output) == 0)
-    return FALSE;
-  *gauge = skerry_budget_get_gauge (budget, unit, FALSE);
-  if (skerry_gauge_get_state (gauge) != SKERRY_BUDGET_REACHED)
-    *gauge = skerry_budget_get_gauge (budget, unit, TRUE);
-  return skerry_gauge_get_state (gauge) == SKERRY_BUDGET_REACHED;
+  for (SkerryUnit unit = 0; unit < SKERRY_N_UNITS; unit++)
+    for (gboolean is_total = FALSE; is_total <= TRUE; is_total++)
+      {
+        *gauge = skerry_budget_get_gauge (budget, unit, is_total);
+        if (stake.amounts[unit] > 0 && skerry_gauge_get_state (gauge) == SKERRY_BUDGET_REACHED)
+          return TRUE;
+      }
+  return FALSE;
 }
 
 static char *
