@@ -244,6 +244,32 @@ skerry_format_cost (double dollars, double unpriced_tokens)
 }
 
 char *
+skerry_format_share (double used, double allowed, SkerryUnit unit)
+{
+  g_autofree char *used_text = skerry_format_amount (used, unit);
+
+  if (isinf (allowed))
+    return g_steal_pointer (&used_text);
+
+  g_autofree char *allowed_text =
+      unit == SKERRY_UNIT_DOLLARS ? skerry_format_dollars (allowed) : skerry_format_count (allowed);
+
+  /* Translators: as in "$16 of $20", or "24 million tokens of 30 million". */
+  return g_strdup_printf (C_ ("budget", "%s of %s"), used_text, allowed_text);
+}
+
+char *
+skerry_format_cost_share (double used, double allowed, double unpriced_tokens)
+{
+  g_autofree char *known = skerry_format_share (used, allowed, SKERRY_UNIT_DOLLARS);
+
+  if (unpriced_tokens <= 0)
+    return g_steal_pointer (&known);
+  /* Translators: %s is such as "$16 of $20". */
+  return used > 0 ? g_strdup_printf (_ ("%s, plus an unknown cost"), known) : g_strdup (C_ ("cost", "Unknown"));
+}
+
+char *
 skerry_format_budget (double dollars, double tokens)
 {
   g_autofree char *dollars_text = !isinf (dollars) ? skerry_format_dollars (dollars) : NULL;

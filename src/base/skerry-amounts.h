@@ -36,6 +36,10 @@ char *skerry_format_amount (double amount, SkerryUnit unit);
 /* What was spent, where @unpriced_tokens were those of models with no known price: "$1.20", "$1.20 + unknown", or
  * "unknown". */
 char *skerry_format_cost (double dollars, double unpriced_tokens);
+/* "$16 of $20" or "24 million tokens of 30 million", or only what is used if there is no limit. */
+char *skerry_format_share (double used, double allowed, SkerryUnit unit);
+/* The same for dollars, saying so if part or all of the cost is unknown. */
+char *skerry_format_cost_share (double used, double allowed, double unpriced_tokens);
 /* The two limits of a budget, in a phrase. */
 char *skerry_format_budget (double dollars, double tokens);
 /* For an entry: the exact amount, in a form that skerry_parse_limit() reads. */

@@ -94,6 +94,8 @@ test_formats (void)
   assert_reads (skerry_format_cost (0, 0), "$0");
   assert_reads (skerry_format_cost (0, 5), "unknown");
   assert_reads (skerry_format_cost (1.2, 5), "$1.20 + unknown");
+  assert_reads (skerry_format_cost_share (4, 20, 5), "$4 of $20, plus an unknown cost");
+  assert_reads (skerry_format_share (110, 3e7, TOKENS), "110 tokens of 30 million");
   assert_reads (skerry_format_editable (20.5, DOLLARS), "20.50");
   assert_reads (skerry_format_editable (3e7, TOKENS), "30M");
 }

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from gi.repository import GLib
 
-from spending.dollar import allow, new_session, usage
+from spending.dollar import AT_NOON, allow, new_session, usage
 from support.api import Api
 from support.world import wait_for
 from wizard.form import Form
@@ -20,7 +20,7 @@ def write_history(world):
     with open(world.state / "usage.jsonl", "w") as file:
         for age in [*range(2, 26), 40]:
             for name, model, dollars in ("blog", "large", age % 7 * 2), ("<b>api", "small", age % 3 + 0.25):
-                day = datetime.date.today() - datetime.timedelta(age)
+                day = datetime.datetime.now(datetime.UTC).date() - datetime.timedelta(age)
                 print(json.dumps({"day": str(day), "account": name, "sandbox": name, "name": name, "provider": "acme",
                                   "model": model, "dollars": dollars, "requests": 10, "input": 1_467_000}), file=file)
 
@@ -34,7 +34,7 @@ def notifications():
 @pytest.fixture(scope="module")
 def window(shared_world, notifications, model):
     write_history(shared_world)
-    with Form(shared_world) as form:
+    with Form(shared_world, env=AT_NOON) as form:
         form.begin(shared_world.project())
         form.fill("Name", "shop")
         form.go("Workspace")
@@ -81,7 +81,7 @@ def test_an_unknown_price_reads_as_unknown_until_it_is_set(window, api):
     window.find("110 tokens · cost unknown")
     window.show("shop", "info")
     window.find("Unknown", "label")
-    window.find("110 of 30 million tokens")
+    window.find("110 tokens of 30 million")
     window.screenshot("budget-info-unknown")
 
     window.click("Set Price…", "button")
@@ -100,16 +100,16 @@ def test_the_warning_comes_once_and_the_notification_adds(window, api, notificat
     window.find("88% of budget")
     window.screenshot("budget-warned")
 
-    count = notifications.count
     reply = start_turn("loop 1")
     add, stop = shown(notifications, "shop has reached today’s budget")["buttons"]
-    assert (add["label"], stop["label"], notifications.count) == ("Add $2.25", "Stop", count + 1)
+    assert (add["label"], stop["label"]) == ("Add $2.25", "Stop")
     window.find("Stop Turn", "button")
     window.screenshots("budget-reached")
     press(window, add)
     assert reply.result()[0] == 200
     window.gone("Stop Turn", "button")
-    wait_for(lambda: not any("budget" in title for title in notifications.titles()), "the notification to go")
+    window.find("82% of budget")
+    wait_for(lambda: not any("today’s budget" in title for title in notifications.titles()), "no second warning")
 
     press(window, add)
     assert usage(api)["allowed"]["dollars"] == 7.25

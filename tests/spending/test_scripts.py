@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from spending.dollar import PRICE, allow, new_session, usage
+from spending.dollar import AT_NOON, PRICE, allow, new_session, usage
 from support.api import Service, skerry
 from support.terminal import Terminal
 from support.world import inspect, wait_for
@@ -14,7 +14,7 @@ DEFAULT = {"dollarsPerDay": 20, "tokensPerDay": 30_000_000}
 
 @pytest.fixture(scope="module")
 def service(shared_world, model):
-    with Service(shared_world) as running:
+    with Service(shared_world, env=AT_NOON) as running:
         done = skerry(shared_world, "create", shared_world.project(), "--name", "shop", "--no-detect",
                       "--dollars-per-day", "$12,50", "--provider", "test", "--base-url", model.url,
                       "--model", "scripted,local", "--key-env", "KEY", env={"KEY": model.key})
@@ -139,6 +139,8 @@ def test_a_script_hears_that_its_turn_has_paused_and_gets_the_reply_after_adding
     reply = f"/sandboxes/shop/sessions/{refusal['sessionId']}/reply"
     api.call("GET", reply, status=402)
     assert usage(api)["waiting"] and "skerry budget shop --add" in run("usage", "shop")
+    assert "budget" in run("list")
+    assert prompt(api, "say local", model="local")[1]["text"] == "local"
 
     run("budget", "shop", "--add", "--dollars", "10")
     assert api.call("GET", reply)["message"] == "loop 3"

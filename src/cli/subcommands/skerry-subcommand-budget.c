@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include <math.h>
+
 #include "cli/io/skerry-output.h"
 #include "cli/subcommands/skerry-budget-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
@@ -61,18 +63,6 @@ print_history (JsonArray *history)
   putchar ('\n');
 }
 
-/* Takes @used. */
-static void
-add_gauge (SkerryTable *table, const char *label, char *used, double allowed, SkerryUnit unit)
-{
-  g_autofree char *taken = used;
-  g_autofree char *allowed_text = skerry_format_amount (MAX (allowed, 0), unit);
-
-  skerry_table_add (table, SKERRY_STYLE_BOLD, label);
-  take_cell (table, SKERRY_STYLE_PLAIN,
-             allowed >= 0 ? g_strdup_printf (C_ ("budget", "%s of %s"), used, allowed_text) : g_strdup (used));
-}
-
 static void
 print_standing (SkerryCli *cli, JsonObject *usage)
 {
@@ -84,11 +74,17 @@ print_standing (SkerryCli *cli, JsonObject *usage)
 
   skerry_table_add (table, SKERRY_STYLE_BOLD, _ ("Budget"));
   take_cell (table, SKERRY_STYLE_PLAIN, skerry_describe_budget (skerry_json_get_object (usage, "budget")));
-  add_gauge (table, _ ("Cost today"), skerry_format_cost (skerry_json_get_double (usage, "dollars", 0), unpriced),
-             skerry_json_get_double (allowed, "dollars", -1), SKERRY_UNIT_DOLLARS);
+  skerry_table_add (table, SKERRY_STYLE_BOLD, _ ("Cost today"));
+  take_cell (table, SKERRY_STYLE_PLAIN,
+             skerry_format_cost_share (skerry_json_get_double (usage, "dollars", 0),
+                                       skerry_json_get_double (allowed, "dollars", INFINITY), unpriced));
   if (limited > 0)
-    add_gauge (table, _ ("Tokens with no price"), skerry_format_count (limited),
-               skerry_json_get_double (allowed, "tokens", -1), SKERRY_UNIT_TOKENS);
+    {
+      skerry_table_add (table, SKERRY_STYLE_BOLD, _ ("Tokens with no price"));
+      take_cell (table, SKERRY_STYLE_PLAIN,
+                 skerry_format_share (limited, skerry_json_get_double (allowed, "tokens", INFINITY),
+                                      SKERRY_UNIT_TOKENS));
+    }
   skerry_table_print (table);
 
   skerry_print_limit (limit);

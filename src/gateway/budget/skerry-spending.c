@@ -48,15 +48,7 @@ skerry_limits_read (SkerryLimits *self, JsonObject *object, GError **error)
 char *
 skerry_gauge_describe (const SkerryGauge *self)
 {
-  if (isinf (self->allowed))
-    return skerry_format_amount (self->used, self->unit);
-
-  g_autofree char *used =
-      self->unit == SKERRY_UNIT_DOLLARS ? skerry_format_dollars (self->used) : skerry_format_count (self->used);
-  g_autofree char *allowed = skerry_format_amount (self->allowed, self->unit);
-
-  /* Translators: as in "$16 of $20", or "24 million of 30 million tokens". */
-  return g_strdup_printf (C_ ("budget", "%s of %s"), used, allowed);
+  return skerry_format_share (self->used, self->allowed, self->unit);
 }
 
 char *

@@ -1,8 +1,4 @@
-#include "config.h"
-
 #include "ui/budget/skerry-budget-group.h"
-
-#include <glib/gi18n.h>
 
 #include "ui/budget/skerry-gauge-row.h"
 #include "ui/budget/skerry-limits-form.h"
@@ -37,14 +33,8 @@ show_dollars (SkerryBudgetGroup *self)
   SkerrySpender spender = get_spender (self);
   SkerryUsage today = skerry_ledger_get_today (spender.ledger, skerry_spender_get_account (spender));
   SkerryGauge gauge = skerry_spender_get_gauge (spender, SKERRY_UNIT_DOLLARS);
-  g_autofree char *cost = skerry_format_cost (gauge.used, (double) today.unpriced_tokens);
-  g_autofree char *allowed = skerry_format_dollars (gauge.allowed);
-  g_autofree char *text = NULL;
+  g_autofree char *text = skerry_format_cost_share (gauge.used, gauge.allowed, (double) today.unpriced_tokens);
 
-  if (gauge.used == 0 && today.unpriced_tokens > 0)
-    text = g_strdup (C_ ("cost", "Unknown"));
-  else
-    text = isinf (gauge.allowed) ? g_strdup (cost) : g_strdup_printf (C_ ("budget", "%s of %s"), cost, allowed);
   skerry_gauge_row_show (self->dollars_row, spender, &gauge, text);
 }
 

@@ -164,6 +164,33 @@ waits_for_budget (SkerryApiRequest *request)
   return skerry_api_request_read_boolean (request, "waitForBudget", &waits) && waits;
 }
 
+/* The gateway does not know whose requests it holds. They are this turn's unless its own model may go on and another
+ * turn's may not, for a sub-agent can have any model. */
+static gboolean
+is_held (SkerryApiRequest *request, SkerryGauge *gauge)
+{
+  Turn *turn = get_turn (request);
+  SkerryBudget *budget = skerry_sandbox_get_budget (request->sandbox);
+  GListModel *sessions = skerry_chat_state_get_sessions (skerry_agent_get_state (turn->agent));
+
+  if (!skerry_budget_get_waiting (budget) || !skerry_chat_session_get_in_turn (turn->session))
+    return skerry_chat_session_get_wait (turn->session).reason == SKERRY_WAIT_BUDGET &&
+           skerry_api_find_reached (request, skerry_chat_session_get_model (turn->session), gauge);
+  if (skerry_api_find_reached (request, skerry_chat_session_get_model (turn->session), gauge))
+    return TRUE;
+
+  for (guint i = 0; i < g_list_model_get_n_items (sessions); i++)
+    {
+      g_autoptr (SkerryChatSession) other = g_list_model_get_item (sessions, i);
+
+      if (skerry_chat_session_get_busy (other) &&
+          skerry_api_find_reached (request, skerry_chat_session_get_model (other), gauge))
+        return FALSE;
+    }
+  *gauge = skerry_budget_get_nearest (budget);
+  return TRUE;
+}
+
 /* Nobody may be there to add to the budget, so a client waits for that only if it asked to. */
 static void
 budget_changed_cb (SkerryApiRequest *request)
@@ -175,12 +202,7 @@ budget_changed_cb (SkerryApiRequest *request)
   if (skerry_api_request_is_answered (request))
     return;
 
-  /* The requests that are held may be those of another session, with a model that counts towards another limit. */
-  gboolean is_held = skerry_budget_get_waiting (skerry_sandbox_get_budget (request->sandbox)) &&
-                     skerry_chat_session_get_in_turn (turn->session);
-
-  turn->is_paused = (is_held || skerry_chat_session_get_wait (turn->session).reason == SKERRY_WAIT_BUDGET) &&
-                    skerry_api_find_reached (request, skerry_chat_session_get_model (turn->session), &gauge);
+  turn->is_paused = is_held (request, &gauge);
   update_stake (request);
   if (!turn->is_paused || was_paused)
     return;

@@ -60,11 +60,11 @@ show_value (GtkLabel *label, const char *value)
 }
 
 static void
-show_usage (GtkLabel *label, SkerryChatState *state, SkerryChatSession *session)
+show_usage (GtkLabel *label, SkerryChatState *state, SkerryChatSession *session, SkerryChatSession *current)
 {
   g_autofree char *text =
       skerry_describe_usage (state ? skerry_chat_state_get_usage (state, session) : (SkerryChatUsage){ 0 },
-                             session ? skerry_chat_session_get_model (session) : NULL);
+                             current ? skerry_chat_session_get_model (current) : NULL);
 
   show_value (label, text);
 }
@@ -106,8 +106,8 @@ skerry_sessions_panel_update (SkerryChatPane *pane, SkerryConversation *conversa
 
   update_rows (self, state, session);
   show_value (self->model, model ? model->title : NULL);
-  show_usage (self->session_usage, session ? state : NULL, session);
-  show_usage (self->sandbox_usage, state, NULL);
+  show_usage (self->session_usage, session ? state : NULL, session, session);
+  show_usage (self->sandbox_usage, state, NULL, session);
   /* This runs for each piece of a reply, so skip it while the panel is hidden. */
   if (gtk_expander_get_expanded (self->debug))
     update_debug (self, conversation, session);
