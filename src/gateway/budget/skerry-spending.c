@@ -146,7 +146,7 @@ skerry_spender_stop (SkerrySpender self)
 gboolean
 skerry_spending_find_reached (SkerryBudget *budget, const SkerryAccount *account, const char *model, SkerryGauge *gauge)
 {
-  SkerryRequestFacts request = { .endpoint = SKERRY_ENDPOINT_CHAT, .model = (char *) model, .n_replies = 1 };
+  SkerryRequestFacts request = { .model = (char *) model, .n_replies = 1 };
   SkerryOrder order = { .ledger = skerry_budget_get_ledger (budget), .account = account, .request = &request };
   SkerryUsage most;
   SkerryStake stake = skerry_order_get_stake (&order, &most);
