@@ -24,6 +24,7 @@ sources = files(
   'opencode/skerry-request-batch.c',
   'opencode/skerry-request-keeper.c',
   'skerry-agent-kind.c',
+  'skerry-agent-marks.c',
   'skerry-agent-turn.c',
   'skerry-agent.c',
   'turns/skerry-host-news.c',

@@ -28,6 +28,7 @@ static const SkerrySubcommand commands[] = {
   { "start", N_ ("[NAME…]"), N_ ("Start sandboxes"), NULL, skerry_subcommand_start },
   { "stop", N_ ("[NAME…]"), N_ ("Stop sandboxes, keeping their data"), NULL, skerry_subcommand_stop },
   { "restart", N_ ("[NAME…]"), N_ ("Stop sandboxes and start them again"), NULL, skerry_subcommand_restart },
+  { "paused", NULL, N_ ("List, resume or stop sandboxes that were filling a disk"), NULL, skerry_subcommand_paused },
   { "delete", N_ ("NAME…"), N_ ("Delete sandboxes, but never their projects"), NULL, skerry_subcommand_delete },
   { "logs", N_ ("[NAME]"), N_ ("Show a sandbox’s log"), NULL, skerry_subcommand_logs },
   { "chat", N_ ("NAME [MESSAGE…]"), N_ ("Send the agent a message and show its reply"),

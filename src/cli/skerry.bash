@@ -30,6 +30,7 @@ _skerry_value() {
         "$earlier_items"
       ;;
     --service) _skerry_words "postgres redis" "$earlier_items" ;;
+    --resume | --stop) _skerry_sandboxes ;;
     --network) _skerry_words "guarded open offline" ;;
     --agent) _skerry_words "opencode-1 opencode-2" ;;
     --dollars | --tokens | --dollars-per-day | --tokens-per-day) _skerry_words none ;;
@@ -70,7 +71,7 @@ _skerry() {
     _skerry_words "${options//=/}"
   else
     case $command in
-      list | price | serve | doctor | mcp | profiles | allow) ;;
+      list | paused | price | serve | doctor | mcp | profiles | allow) ;;
       run) if ((n_arguments == 0)); then mapfile -t COMPREPLY < <(compgen -c -- "$current"); else _skerry_paths -f; fi ;;
       jobs)
         if ((n_arguments == 0)); then

@@ -596,6 +596,12 @@ skerry_command_runner_get_jobs (SkerryCommandRunner *self)
   return self->jobs;
 }
 
+SkerryExecutorPool *
+skerry_command_runner_get_executors (SkerryCommandRunner *self)
+{
+  return self->executors;
+}
+
 gboolean
 skerry_command_runner_get_busy (SkerryCommandRunner *self)
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/jobs/skerry-job-list.h"
+#include "commands/skerry-executor-pool.h"
 #include "commands/skerry-profile-image.h"
 #include "commands/skerry-run.h"
 #include "gateway/guard/skerry-guard.h"
@@ -23,6 +24,7 @@ SkerryCommandRunner *skerry_command_runner_new (SkerryProfiles *profiles, Skerry
 void skerry_command_runner_close (SkerryCommandRunner *self);
 
 SkerryJobList *skerry_command_runner_get_jobs (SkerryCommandRunner *self);
+SkerryExecutorPool *skerry_command_runner_get_executors (SkerryCommandRunner *self);
 gboolean skerry_command_runner_get_busy (SkerryCommandRunner *self);
 /* Both live as long as the profile. One guard serves all of its guarded containers. */
 SkerryProfileImage *skerry_command_runner_get_image (SkerryCommandRunner *self, const char *profile);

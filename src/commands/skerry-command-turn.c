@@ -64,6 +64,7 @@ skerry_turn_report_note_host (SkerryTurnReport *self, SkerryHostVisit *visit, Sk
   g_auto (GStrv) before = self->refused_hosts;
   GPtrArray *hosts = g_ptr_array_new_with_free_func (g_free);
 
+  skerry_host_visit_search_for_secrets (visit, secrets);
   for (char **host = before; host != NULL && *host != NULL; host++)
     if (!g_str_equal (*host, pattern))
       g_ptr_array_add (hosts, g_strdup (*host));

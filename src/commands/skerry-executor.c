@@ -1,10 +1,13 @@
 #include "commands/skerry-executor.h"
 
+#include "base/skerry-values.h"
+
 typedef struct
 {
   SkerryServer *server;
   char *profile;
   char *project;
+  char *disk_pause;
   guint n_holds;
   gboolean replaceable;
   guint n_admitted;
@@ -44,6 +47,7 @@ skerry_executor_finalize (GObject *object)
   g_object_unref (priv->server);
   g_free (priv->profile);
   g_free (priv->project);
+  g_free (priv->disk_pause);
   G_OBJECT_CLASS (skerry_executor_parent_class)->finalize (object);
 }
 
@@ -70,6 +74,7 @@ static void
 skerry_executor_class_init (SkerryExecutorClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  const char *plain_signals[] = { "gone", "holds-changed", "footprint-changed", "disk-pause-changed", "resume-wanted" };
   GParamFlags given = G_PARAM_WRITABLE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
 
   object_class->finalize = skerry_executor_finalize;
@@ -81,7 +86,8 @@ skerry_executor_class_init (SkerryExecutorClass *klass)
   properties[PROP_PROJECT] = g_param_spec_string ("project", NULL, NULL, NULL, given);
   properties[PROP_HELD] = g_param_spec_boolean ("held", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_properties (object_class, N_PROPS, properties);
-  g_signal_new ("gone", SKERRY_TYPE_EXECUTOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (plain_signals); i++)
+    g_signal_new (plain_signals[i], SKERRY_TYPE_EXECUTOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("host-judged", SKERRY_TYPE_EXECUTOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
                 SKERRY_TYPE_HOST_VISIT, SKERRY_TYPE_VERDICT);
 }
@@ -284,7 +290,9 @@ skerry_executor_hold (SkerryExecutor *self)
 {
   SkerryExecutorPrivate *priv = get_private (self);
 
-  if (priv->n_holds++ > 0)
+  priv->n_holds++;
+  g_signal_emit_by_name (self, "holds-changed");
+  if (priv->n_holds > 1)
     return;
   skerry_server_hold (priv->server);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HELD]);
@@ -297,7 +305,9 @@ skerry_executor_release (SkerryExecutor *self)
 
   g_return_if_fail (priv->n_holds > 0);
 
-  if (--priv->n_holds > 0)
+  priv->n_holds--;
+  g_signal_emit_by_name (self, "holds-changed");
+  if (priv->n_holds > 0)
     return;
   priv->replaceable = FALSE;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HELD]);
@@ -320,4 +330,34 @@ void
 skerry_executor_set_replaceable (SkerryExecutor *self, gboolean replaceable)
 {
   get_private (self)->replaceable = replaceable;
+}
+
+SkerryFootprint *
+skerry_executor_dup_footprint (SkerryExecutor *self)
+{
+  SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
+
+  return klass->dup_footprint != NULL ? klass->dup_footprint (self) : NULL;
+}
+
+const char *
+skerry_executor_get_disk_pause (SkerryExecutor *self)
+{
+  return get_private (self)->disk_pause;
+}
+
+void
+skerry_executor_set_disk_pause (SkerryExecutor *self, const char *message)
+{
+  if (g_strcmp0 (get_private (self)->disk_pause, message) == 0)
+    return;
+  skerry_take_string (&get_private (self)->disk_pause, g_strdup (message));
+  g_signal_emit_by_name (self, "disk-pause-changed");
+}
+
+void
+skerry_executor_want_resume (SkerryExecutor *self)
+{
+  if (get_private (self)->disk_pause != NULL)
+    g_signal_emit_by_name (self, "resume-wanted");
 }

@@ -6,6 +6,7 @@
 #include "gateway/guard/skerry-guard.h"
 #include "link/skerry-process.h"
 #include "profiles/skerry-profiles.h"
+#include "runtime/disks/skerry-footprint.h"
 #include "servers/skerry-server.h"
 #include "workspace/history/skerry-history.h"
 
@@ -56,6 +57,7 @@ struct _SkerryExecutorClass
   void (*set_profile) (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, SkerryTokens *tokens,
                        guint lifetime);
   SkerryHistory *(*get_history) (SkerryExecutor *self);
+  SkerryFootprint *(*dup_footprint) (SkerryExecutor *self);
   void (*bring_out) (SkerryExecutor *self, GTask *task);
   void (*clean_up) (SkerryExecutor *self, GTask *task);
   void (*empty_volume) (SkerryExecutor *self, const char *volume, GTask *task);
@@ -105,7 +107,8 @@ void skerry_executor_admit (SkerryExecutor *self, GSourceOnceFunc admitted, gpoi
 void skerry_executor_dismiss (SkerryExecutor *self);
 gboolean skerry_executor_is_full (SkerryExecutor *self);
 
-/* Each command and job holds its executor, and with it the server. A holder also keeps a reference. */
+/* Each command and job holds its executor, and with it the server. A holder also keeps a reference. Signal
+ * "holds-changed". */
 void skerry_executor_hold (SkerryExecutor *self);
 void skerry_executor_release (SkerryExecutor *self);
 guint skerry_executor_count_holds (SkerryExecutor *self);
@@ -113,3 +116,12 @@ guint skerry_executor_count_holds (SkerryExecutor *self);
 /* Whether the user has agreed to lose what runs there now. The last release resets it. */
 gboolean skerry_executor_get_replaceable (SkerryExecutor *self);
 void skerry_executor_set_replaceable (SkerryExecutor *self, gboolean replaceable);
+
+/* NULL while it has no link to a container. Signal "footprint-changed". */
+SkerryFootprint *skerry_executor_dup_footprint (SkerryExecutor *self);
+/* Why its container was paused or stopped for filling a disk, or NULL. While it is paused, opening fails with these
+ * words; an opening that succeeds clears them. Signal "disk-pause-changed". */
+const char *skerry_executor_get_disk_pause (SkerryExecutor *self);
+void skerry_executor_set_disk_pause (SkerryExecutor *self, const char *message);
+/* Something there is being ended, which a paused container cannot do. Emits "resume-wanted" if it is paused. */
+void skerry_executor_want_resume (SkerryExecutor *self);

@@ -3,6 +3,7 @@
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
 #include "container/skerry-package-probe.h"
+#include "gateway/guard/skerry-guard-log.h"
 
 /* The allowed hosts as they were last applied. */
 #define RECORD_KIND "profile-hosts"
@@ -104,8 +105,10 @@ skerry_profile_guard_new (SkerryStore *store, const char *profile, SkerryHostRul
 {
   g_autofree char *scope = dup_scope (profile);
   g_autoptr (SkerryHostRules) rules = skerry_host_rules_new (store, scope, NULL);
+  SkerryGuard *guard = skerry_guard_new (rules, shared_rules);
 
-  return skerry_guard_new (rules, shared_rules);
+  skerry_guard_log_keep (guard, store, scope, NULL);
+  return guard;
 }
 
 void
@@ -145,5 +148,7 @@ skerry_profile_guard_forget (SkerryGuard *guard, SkerryStore *store, const char 
 
       skerry_host_rules_remove (rules, skerry_host_rule_get_pattern (rule));
     }
+  skerry_guard_log_erase (guard);
+  skerry_store_put_async (store, SKERRY_NOTIFIED_KIND, scope, NULL, NULL, NULL);
   skerry_store_put_async (store, RECORD_KIND, scope, NULL, NULL, NULL);
 }

@@ -240,6 +240,15 @@ host_judged_cb (Request *request, SkerryHostVisit *visit, SkerryVerdict verdict)
 }
 
 static void
+disk_pause_changed_cb (Request *request)
+{
+  const char *message = skerry_executor_get_disk_pause (request->executor);
+
+  if (message != NULL && request->options.on_pause != NULL)
+    request->options.on_pause (request->options.data, message);
+}
+
+static void
 start (GTask *task)
 {
   Request *request = g_task_get_task_data (task);
@@ -254,6 +263,7 @@ start (GTask *task)
   g_debug ("Running in %s with profile %s", request->project, request->profile->id);
   if (request->options.exec_op == SKERRY_EXEC_OP_RUN)
     g_signal_connect_swapped (request->executor, "host-judged", G_CALLBACK (host_judged_cb), request);
+  g_signal_connect_swapped (request->executor, "disk-pause-changed", G_CALLBACK (disk_pause_changed_cb), request);
   if (request->options.on_start != NULL)
     request->options.on_start (request->options.data);
   if (request->job_id != NULL)
@@ -592,6 +602,7 @@ skerry_run_request_async (const SkerryRunContext *context, SkerryRunRequestKind 
                  .progress = ref_if_set (options->progress),
                  .on_start = options->on_start,
                  .on_ask = options->on_ask,
+                 .on_pause = options->on_pause,
                  .data = options->data,
                  .input = ref_if_set (options->input),
                  .output = ref_if_set (options->output),

@@ -185,6 +185,7 @@ kill_command (GTask *task)
   g_clear_handle_id (&run->timeout, g_source_remove);
   run->timeout = g_timeout_add_once (KILL_PATIENCE_MS, give_up_cb, task);
   skerry_process_kill (run->command);
+  skerry_executor_want_resume (run->executor);
 }
 
 static void

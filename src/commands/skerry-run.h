@@ -23,7 +23,9 @@ typedef struct
   void (*on_start) (gpointer data); /* Called once the sandbox is ready. May be NULL. */
   /* Called when a connection from a command's sandbox begins to wait for the user's answer. May be NULL. */
   void (*on_ask) (gpointer data, SkerryHostVisit *visit);
-  gpointer data; /* For both. */
+  /* Called when the command's sandbox is paused or stopped for filling a disk. May be NULL. */
+  void (*on_pause) (gpointer data, const char *message);
+  gpointer data; /* For all three. */
 
   /* Not for a job. Each stream may be NULL. */
   GInputStream *input;

@@ -14,6 +14,7 @@ sources = files(
   'budget/skerry-usage-reader.c',
   'budget/skerry-usage.c',
   'guard/skerry-address.c',
+  'guard/skerry-guard-log.c',
   'guard/skerry-guard.c',
   'guard/skerry-host-pattern.c',
   'guard/skerry-host-rule.c',

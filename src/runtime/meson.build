@@ -1,4 +1,9 @@
 sources = files(
+  'disks/skerry-disk-blame.c',
+  'disks/skerry-disk-gauge.c',
+  'disks/skerry-disk-monitor.c',
+  'disks/skerry-footprint.c',
+  'disks/skerry-write-counts.c',
   'docker/skerry-compose.c',
   'docker/skerry-demux-stream.c',
   'docker/skerry-demux.c',

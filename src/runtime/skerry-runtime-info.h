@@ -14,7 +14,8 @@ typedef enum
   SKERRY_RUNTIME_MOUNTS_FOLDERS = 1 << 5,
   SKERRY_RUNTIME_CUTS_NETWORK = 1 << 6, /* It can leave a group with nothing but its loopback. */
   SKERRY_RUNTIME_OWNS_VOLUMES = 1 << 7, /* It can give every new volume to the container's user. */
-  SKERRY_RUNTIME_ALL_FEATURES = (1 << 8) - 1,
+  SKERRY_RUNTIME_PAUSES = 1 << 8,
+  SKERRY_RUNTIME_ALL_FEATURES = (1 << 9) - 1,
 } SkerryRuntimeFeatures;
 
 /* What a runtime said of itself when Skerry connected. The runtime owns it, and it never changes afterwards. */
@@ -41,5 +42,6 @@ typedef struct
 
   SkerrySsh *ssh; /* The machine whose folders it mounts, or NULL if that is this computer. */
   char *home;     /* The user's home folder there. */
+  GStrv storage;  /* The folders there that hold its volumes, layers and logs. NULL if it does not say. */
   char *socket;   /* The path of the socket that controls it, if that is on this computer. */
 } SkerryRuntimeInfo;

@@ -164,6 +164,13 @@ skerry_runtime_stop_group (SkerryRuntime *self, const SkerryGroup *group, GError
 }
 
 gboolean
+skerry_runtime_pause_group (SkerryRuntime *self, const SkerryGroup *group, gboolean paused, GError **error)
+{
+  return require (self, SKERRY_RUNTIME_PAUSES, _ ("A sandbox cannot be paused there."), error) &&
+         SKERRY_RUNTIME_GET_CLASS (self)->pause_group (self, group, paused, error);
+}
+
+gboolean
 skerry_runtime_remove_containers (SkerryRuntime *self, const SkerryGroup *group, const char *kept, GError **error)
 {
   return SKERRY_RUNTIME_GET_CLASS (self)->remove_containers (self, group, kept, error);

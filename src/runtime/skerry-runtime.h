@@ -74,6 +74,8 @@ struct _SkerryRuntimeClass
   gboolean (*start_group) (SkerryRuntime *self, const SkerryGroup *group, const char *generation,
                            SkerryStartFlags flags, GError **error);
   gboolean (*stop_group) (SkerryRuntime *self, const SkerryGroup *group, GError **error);
+  /* Only for a runtime with SKERRY_RUNTIME_PAUSES. */
+  gboolean (*pause_group) (SkerryRuntime *self, const SkerryGroup *group, gboolean paused, GError **error);
   gboolean (*remove_containers) (SkerryRuntime *self, const SkerryGroup *group, const char *kept, GError **error);
   gboolean (*remove_network) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
   gboolean (*release_network) (SkerryRuntime *self, const SkerryGroupKey *key, GError **error);
@@ -132,6 +134,9 @@ gboolean skerry_runtime_start_group (SkerryRuntime *self, const SkerryGroup *gro
                                      SkerryStartFlags flags, GError **error);
 /* Blocks. Stops the containers of every generation. Sidecars get time to finish writing. */
 gboolean skerry_runtime_stop_group (SkerryRuntime *self, const SkerryGroup *group, GError **error);
+/* Blocks. Pauses or resumes those of the containers that @group has as up. It is for use in haste, so @group may be
+ * out of date. */
+gboolean skerry_runtime_pause_group (SkerryRuntime *self, const SkerryGroup *group, gboolean paused, GError **error);
 /* Blocks. Stops and removes the containers, except those of the generation @kept (or NULL). */
 gboolean skerry_runtime_remove_containers (SkerryRuntime *self, const SkerryGroup *group, const char *kept,
                                            GError **error);

@@ -30,6 +30,13 @@ skerry_sandbox_state_get_status (const SkerrySandboxState *self)
   return self->runtime != NULL ? SKERRY_STATUS_MISSING : SKERRY_STATUS_UNKNOWN;
 }
 
+gboolean
+skerry_sandbox_state_shows_disk_pause (const SkerrySandboxState *self)
+{
+  return self->disk_pause != NULL &&
+         skerry_sandbox_state_get_status (self) == (self->disk_stopped ? SKERRY_STATUS_EXITED : SKERRY_STATUS_PAUSED);
+}
+
 static char *
 diagnose_sidecars (const SkerrySandboxState *self)
 {
@@ -91,6 +98,11 @@ skerry_sandbox_state_diagnose (const SkerrySandboxState *self, SkerryServers *se
       return g_strdup (
           _ ("The container was removed outside Skerry. Recreating it brings back the chats and databases, "
              "unless their volumes were removed too."));
+    }
+  if (skerry_sandbox_state_shows_disk_pause (self))
+    {
+      *remedy = self->disk_stopped ? SKERRY_REMEDY_NONE : SKERRY_REMEDY_RESTART;
+      return g_strdup (self->disk_pause);
     }
   if (self->out_of_memory)
     {

@@ -40,11 +40,15 @@ typedef struct
   gboolean elsewhere; /* A runtime answers, but not the sandbox's. */
   gboolean outdated;  /* What it inherits has changed since its containers were made. */
   gboolean out_of_memory;
+  char *disk_pause;         /* Why it was paused for filling a disk, or NULL. */
+  gboolean disk_stopped;    /* It was stopped instead. */
   const char *sync_problem; /* The workspace's, which owns it. */
   char *notice;             /* From an operation that nobody waited for. */
 } SkerrySandboxState;
 
 SkerryStatus skerry_sandbox_state_get_status (const SkerrySandboxState *self);
+/* Whether it is as its disk pause left it. */
+gboolean skerry_sandbox_state_shows_disk_pause (const SkerrySandboxState *self);
 /* What is wrong, in a sentence, or NULL. */
 char *skerry_sandbox_state_diagnose (const SkerrySandboxState *self, SkerryServers *servers, SkerryRemedy *remedy);
 /* What deleting it removes, one phrase each. */

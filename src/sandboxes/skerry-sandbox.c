@@ -1,8 +1,10 @@
 #include "sandboxes/skerry-sandbox.h"
 
+#include "agent/skerry-agent-marks.h"
 #include "base/skerry-thread.h"
 #include "container/skerry-container-link.h"
 #include "container/skerry-project-access.h"
+#include "gateway/guard/skerry-guard-log.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/skerry-log-masking.h"
 #include "sandboxes/skerry-supervisor.h"
@@ -10,6 +12,9 @@
 
 #define MAX_COUNTERS 4096
 #define COUNTERS_SECONDS 30
+/* How long the runtime's list may still show what was before a resume, and before a pause or a stop. */
+#define RESUME_LAG (5 * G_TIME_SPAN_SECOND)
+#define PAUSE_LAG (2 * G_TIME_SPAN_MINUTE)
 
 struct _SkerrySandbox
 {
@@ -25,6 +30,8 @@ struct _SkerrySandbox
   SkerrySandboxState state;
   gboolean connecting;
   guint n_holds;
+  gint64 on_trial_until; /* These two are on the monotonic clock. */
+  gint64 disk_pause_due;
 
   /* Derived from the state. */
   GDateTime *created;
@@ -134,6 +141,19 @@ is_stopped (SkerrySandbox *self)
          self->status != SKERRY_STATUS_UNKNOWN;
 }
 
+static void
+follow_disk_pause (SkerrySandbox *self)
+{
+  gboolean is_shown = skerry_sandbox_state_shows_disk_pause (&self->state);
+
+  if (self->state.disk_pause == NULL || self->state.runtime == NULL || is_shown)
+    self->disk_pause_due = 0;
+  if (self->state.disk_pause == NULL || self->state.runtime == NULL)
+    return;
+  if (self->state.operation != SKERRY_OPERATION_NONE || (!is_shown && g_get_monotonic_time () > self->disk_pause_due))
+    g_signal_emit_by_name (self, "disk-pause-ended");
+}
+
 /* Derives the properties from the state again. */
 static void
 update (SkerrySandbox *self)
@@ -142,6 +162,8 @@ update (SkerrySandbox *self)
   SkerryStatus status = skerry_sandbox_state_get_status (&self->state);
   SkerryRemedy remedy = SKERRY_REMEDY_NONE;
 
+  if (status == SKERRY_STATUS_PAUSED && g_get_monotonic_time () < self->on_trial_until)
+    status = SKERRY_STATUS_RUNNING;
   self->state.sync_problem = skerry_workspace_get_problem (self->workspace);
   g_object_freeze_notify (G_OBJECT (self));
   if (status != self->status)
@@ -167,6 +189,7 @@ update (SkerrySandbox *self)
   update_waiting (self);
   update_workspace (self);
   g_object_thaw_notify (G_OBJECT (self));
+  follow_disk_pause (self);
 }
 
 static void
@@ -236,6 +259,32 @@ skerry_sandbox_set_out_of_memory (SkerrySandbox *self, gboolean out_of_memory)
 }
 
 void
+skerry_sandbox_set_disk_pause (SkerrySandbox *self, const char *message, gboolean stopped)
+{
+  skerry_take_string (&self->state.disk_pause, g_strdup (message));
+  self->state.disk_stopped = stopped;
+  self->disk_pause_due = g_get_monotonic_time () + PAUSE_LAG;
+  self->on_trial_until = 0;
+  update (self);
+}
+
+void
+skerry_sandbox_set_on_trial (SkerrySandbox *self, gboolean on_trial)
+{
+  self->on_trial_until = on_trial ? G_MAXINT64 : g_get_monotonic_time () + RESUME_LAG;
+}
+
+SkerryFootprint *
+skerry_sandbox_dup_footprint (SkerrySandbox *self)
+{
+  const SkerryRecord *record = self->state.record;
+
+  if (self->status != SKERRY_STATUS_RUNNING || skerry_record_is_foreign (record))
+    return NULL;
+  return skerry_footprint_new (self->state.runtime, self->state.group, record->mounts, record->spec->project);
+}
+
+void
 skerry_sandbox_set_notice (SkerrySandbox *self, const char *notice)
 {
   skerry_take_string (&self->state.notice, g_strdup (notice));
@@ -301,6 +350,7 @@ skerry_sandbox_finalize (GObject *object)
   g_clear_object (&self->state.runtime);
   g_clear_pointer (&self->state.group, skerry_group_unref);
   g_free (self->state.notice);
+  g_free (self->state.disk_pause);
   g_free (self->id);
   g_free (self->container_id);
   g_free (self->problem);
@@ -400,6 +450,8 @@ skerry_sandbox_class_init (SkerrySandboxClass *klass)
   properties[PROP_AGENT] = g_param_spec_object ("agent", NULL, NULL, SKERRY_TYPE_AGENT, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
+  g_signal_new ("holds-changed", SKERRY_TYPE_SANDBOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("disk-pause-ended", SKERRY_TYPE_SANDBOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   idle_signal = g_signal_new ("idle", SKERRY_TYPE_SANDBOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                               G_TYPE_BOOLEAN);
 }
@@ -604,6 +656,12 @@ skerry_sandbox_get_model_report (SkerrySandbox *self)
   return self->model_report;
 }
 
+static void
+host_judged_cb (SkerrySandbox *self, const char *id, SkerryHostVisit *visit)
+{
+  skerry_host_visit_search_for_secrets (visit, skerry_secret_source_peek (self->secret_source));
+}
+
 SkerryGuard *
 skerry_sandbox_get_guard (SkerrySandbox *self)
 {
@@ -614,6 +672,8 @@ skerry_sandbox_get_guard (SkerrySandbox *self)
                                  (const char *const *) self->state.record->spec->allowed_hosts);
 
       self->guard = skerry_guard_new (rules, self->context->shared_rules);
+      skerry_guard_log_keep (self->guard, self->context->store, self->id, SKERRY_RECORD_KIND);
+      g_signal_connect_object (self->guard, "judged", G_CALLBACK (host_judged_cb), self, G_CONNECT_SWAPPED);
     }
   return self->guard;
 }
@@ -676,12 +736,20 @@ void
 skerry_sandbox_hold (SkerrySandbox *self)
 {
   self->n_holds++;
+  g_signal_emit_by_name (self, "holds-changed");
+}
+
+guint
+skerry_sandbox_count_holds (SkerrySandbox *self)
+{
+  return self->n_holds;
 }
 
 void
 skerry_sandbox_release (SkerrySandbox *self)
 {
   self->n_holds--;
+  g_signal_emit_by_name (self, "holds-changed");
   g_signal_emit (self, idle_signal, 0, TRUE);
 }
 
@@ -717,6 +785,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
                                       skerry_plan_get_agent_password (record), self->secret_source);
       skerry_agent_keep_requests (self->agent, self->context->store, record->id);
       skerry_supervisor_set_agent (self->supervisor, self->agent, skerry_sandbox_get_guard (self));
+      skerry_agent_marks_keep (self->agent, self->context->store, record->id);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (activity_changed_cb), self, G_CONNECT_SWAPPED);

@@ -4,6 +4,7 @@
 #include "base/skerry-masker.h"
 #include "gateway/budget/skerry-budget.h"
 #include "gateway/skerry-model-report.h"
+#include "runtime/disks/skerry-footprint.h"
 #include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-sandbox-context.h"
 #include "sandboxes/skerry-sandbox-state.h"
@@ -73,6 +74,8 @@ gboolean skerry_sandbox_go_on (SkerrySandbox *self, SkerryChatSession *session);
 /* A command holds it while it runs, which keeps Skerry from replacing the container by itself. */
 void skerry_sandbox_hold (SkerrySandbox *self);
 void skerry_sandbox_release (SkerrySandbox *self);
+/* Signal "holds-changed". */
+guint skerry_sandbox_count_holds (SkerrySandbox *self);
 /* Its container is from before private copies, and is being replaced. "operation" is notified when that ends. */
 gboolean skerry_sandbox_is_moving (SkerrySandbox *self);
 
@@ -90,6 +93,13 @@ SkerrySecrets *skerry_sandbox_lookup_secrets (SkerrySandbox *self, GCancellable 
 char *skerry_sandbox_dup_compose (SkerrySandbox *self);
 /* What deleting it removes, one phrase each. */
 GStrv skerry_sandbox_describe_parts (SkerrySandbox *self);
+
+/* NULL unless it runs, and for a foreign sandbox. */
+SkerryFootprint *skerry_sandbox_dup_footprint (SkerrySandbox *self);
+/* It was paused, or @stopped, for filling a disk. @message is its problem until the signal "disk-pause-ended". */
+void skerry_sandbox_set_disk_pause (SkerrySandbox *self, const char *message, gboolean stopped);
+/* While it is on trial for that, it counts as running even if it is paused, so that it keeps its link. */
+void skerry_sandbox_set_on_trial (SkerrySandbox *self, gboolean on_trial);
 
 /* The rest is for its SkerrySandboxController. */
 

@@ -9,6 +9,7 @@
 #include "base/skerry-thread.h"
 #include "gateway/providers/skerry-catalog-updates.h"
 #include "sandboxes/changes/skerry-changes.h"
+#include "service/night/skerry-awake.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-shared-types.h"
 #include "service/socket/skerry-instance.h"
@@ -33,6 +34,8 @@ struct _SkerryService
   SkerrySandboxes *sandboxes;
   SkerryCommandRunner *commands;
   SkerryChanges *changes;
+  SkerryDiskWatch *disk_watch;
+  SkerryAwake *awake;
   SkerryProxy *proxy;
 };
 
@@ -46,6 +49,8 @@ skerry_service_dispose (GObject *object)
   SkerryService *self = SKERRY_SERVICE (object);
 
   g_clear_object (&self->proxy);
+  g_clear_object (&self->awake);
+  g_clear_object (&self->disk_watch);
   g_clear_object (&self->changes);
   g_clear_object (&self->commands);
   g_clear_object (&self->sandboxes);
@@ -102,6 +107,9 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->commands = skerry_command_runner_new (self->profiles, self->servers, self->store, self->keyring,
                                                   skerry_sandboxes_get_shared_rules (self->sandboxes));
       self->changes = skerry_changes_new (self->sandboxes);
+      self->disk_watch =
+          skerry_disk_watch_new (self->store, self->servers, self->profiles, self->sandboxes, self->commands);
+      self->awake = skerry_awake_new (self->profiles, self->sandboxes, self->commands);
       self->proxy = skerry_proxy_new (self->sandboxes, self->settings);
       g_debug ("Started %s", self->role == SKERRY_SERVICE_WINDOW ? "with the window" : "without a window");
     }
@@ -181,6 +189,8 @@ skerry_service_close (SkerryService *self)
   g_debug ("Closing");
   skerry_catalog_updates_stop ();
   skerry_proxy_close (self->proxy);
+  skerry_awake_close (self->awake);
+  skerry_disk_watch_close (self->disk_watch);
   skerry_workspaces_close (CLOSE_SECONDS);
   skerry_command_runner_close (self->commands);
   skerry_servers_close (self->servers);
@@ -259,6 +269,12 @@ SkerryJobList *
 skerry_service_get_jobs (SkerryService *self)
 {
   return skerry_command_runner_get_jobs (self->commands);
+}
+
+SkerryDiskWatch *
+skerry_service_get_disk_watch (SkerryService *self)
+{
+  return self->disk_watch;
 }
 
 SkerryChanges *

@@ -4,6 +4,7 @@
 #include "profiles/skerry-profiles.h"
 #include "sandboxes/skerry-sandboxes.h"
 #include "servers/skerry-servers.h"
+#include "service/night/skerry-disk-watch.h"
 
 typedef struct _SkerryChanges SkerryChanges;
 typedef struct _SkerryProxy SkerryProxy;
@@ -39,5 +40,6 @@ SkerryProfiles *skerry_service_get_profiles (SkerryService *self);
 SkerrySandboxes *skerry_service_get_sandboxes (SkerryService *self);
 SkerryCommandRunner *skerry_service_get_commands (SkerryService *self);
 SkerryJobList *skerry_service_get_jobs (SkerryService *self);
+SkerryDiskWatch *skerry_service_get_disk_watch (SkerryService *self);
 SkerryChanges *skerry_service_get_changes (SkerryService *self);
 SkerryProxy *skerry_service_get_proxy (SkerryService *self);

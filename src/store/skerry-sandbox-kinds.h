@@ -14,6 +14,10 @@
 #define SKERRY_RESUMPTIONS_KIND "resumptions"
 #define SKERRY_NOTES_KIND "notes"
 #define SKERRY_REFUSALS_KIND "refusals"
+#define SKERRY_NETWORK_LOG_KIND "network-log"
+#define SKERRY_MARKS_KIND "marks"
+#define SKERRY_NOTIFIED_KIND "notified"
+#define SKERRY_DISK_PAUSE_KIND "disk-pause"
 #define SKERRY_DRAFT_KIND "draft"
 #define SKERRY_DRAFT_FILES_KIND "draft-files"
 
@@ -21,7 +25,8 @@
 #define SKERRY_SANDBOX_KINDS                                                                                        \
   ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND,      \
                           SKERRY_DRAFT_FILES_KIND, SKERRY_BUDGET_KIND, SKERRY_TOKENS_KIND, SKERRY_RESUMPTIONS_KIND, \
-                          SKERRY_NOTES_KIND, SKERRY_REFUSALS_KIND, NULL })
+                          SKERRY_NOTES_KIND, SKERRY_REFUSALS_KIND, SKERRY_NETWORK_LOG_KIND, SKERRY_MARKS_KIND,      \
+                          SKERRY_NOTIFIED_KIND, SKERRY_DISK_PAUSE_KIND, NULL })
 
 /* In place of a sandbox's ID, for the host rules that hold in all of them. */
 #define SKERRY_HOST_RULES_ALL "all"

@@ -19,6 +19,7 @@ fuzz_targets = static_library(
   'fuzz-sync-answers.c',
   'fuzz-token-files.c',
   'fuzz-usage.c',
+  'fuzz-write-counts.c',
   dependencies: core,
 )
 glib_tests += executable('test-properties', 'test-properties.c', link_with: fuzz_targets, dependencies: core)

@@ -140,7 +140,8 @@ test_newer (void)
 static void
 test_sandbox_kinds (void)
 {
-  const char *owned[] = { "sandbox", "host-rules", "requests", "draft", "draft-files" };
+  const char *owned[] = { "sandbox",     "host-rules",  "requests", "draft",
+                          "draft-files", "network-log", "marks",    "notified" };
   const char *others[] = { "profile", "profile-picture", "profile-switch", "profiles-setting", "servers",
                            "job",     "wizard" };
   g_autoptr (SkerryStore) store = skerry_store_open ("kinds.db", NULL);

@@ -284,6 +284,22 @@ explain_ending (SkerryChatSession *self)
 }
 
 void
+skerry_chat_session_restore (SkerryChatSession *self, gboolean unread, SkerryChatNotice *notice)
+{
+  self->unread = unread && !self->watched;
+  if (notice != NULL)
+    skerry_chat_session_set_notice (self, notice);
+  emit_changed (self);
+}
+
+void
+skerry_chat_session_note_missed_ending (SkerryChatSession *self)
+{
+  explain_ending (self);
+  skerry_chat_session_restore (self, TRUE, NULL);
+}
+
+void
 skerry_chat_session_reconcile_running (SkerryChatSession *self, gboolean running)
 {
   gboolean ended = !running && skerry_chat_session_get_in_turn (self);

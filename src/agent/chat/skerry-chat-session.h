@@ -93,6 +93,10 @@ gboolean skerry_chat_session_has_older (SkerryChatSession *self);
 /* @secret_source may be NULL. */
 SkerryChatSession *skerry_chat_session_new (const char *id, const char *parent_id, gint64 created,
                                             SkerrySecretSource *secret_source);
+/* Puts back what an earlier Skerry stored. It takes @notice, which may be NULL. */
+void skerry_chat_session_restore (SkerryChatSession *self, gboolean unread, SkerryChatNotice *notice);
+/* A turn ended while no Skerry ran. The messages must be loaded. */
+void skerry_chat_session_note_missed_ending (SkerryChatSession *self);
 void skerry_chat_session_set_deleted (SkerryChatSession *self);
 SkerryChatPromptPhase skerry_chat_session_get_prompt_phase (SkerryChatSession *self);
 void skerry_chat_session_set_prompt_phase (SkerryChatSession *self, SkerryChatPromptPhase phase);

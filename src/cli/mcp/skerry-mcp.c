@@ -170,8 +170,9 @@ stage_cb (JsonObject *event, gpointer data)
 {
   Request *request = data;
   const char *host = skerry_json_get_string (event, "host");
-  char *stage = host != NULL ? g_strdup_printf (_ ("Waiting for you to allow %s in Skerry"), host)
-                             : g_strdup (skerry_json_get_string (event, "stage"));
+  char *stage = host != NULL
+                    ? g_strdup_printf (_ ("Waiting for you to allow %s in Skerry"), host)
+                    : g_strdup (skerry_json_get_string (event, "stage") ?: skerry_json_get_string (event, "message"));
 
   g_free (g_atomic_pointer_exchange (&request->stage, stage));
 }

@@ -191,6 +191,8 @@ event_cb (JsonObject *event, gpointer user_data)
     show_progress (run, event);
   else if (g_str_equal (type, "asking") && run->attachment != NULL)
     ask_about_host (run, event);
+  else if (g_str_equal (type, "paused"))
+    skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "skerry: %s\n", skerry_json_get_string (event, "message") ?: "");
 }
 
 static gboolean

@@ -16,6 +16,7 @@ void skerry_subcommand_edit (SkerryCli *cli);
 void skerry_subcommand_start (SkerryCli *cli);
 void skerry_subcommand_stop (SkerryCli *cli);
 void skerry_subcommand_restart (SkerryCli *cli);
+void skerry_subcommand_paused (SkerryCli *cli);
 void skerry_subcommand_delete (SkerryCli *cli);
 
 /* skerry-subcommand-cp.c */

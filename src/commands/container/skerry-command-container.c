@@ -305,6 +305,8 @@ skerry_command_container_open (SkerryCommandContainer *self, const SkerryExecuto
     .generation = generation,
   };
 
+  if (self->disk_pause != NULL && current != NULL && current->status == SKERRY_STATUS_PAUSED)
+    return skerry_fail (error, SKERRY_ERROR_FAILED, "%s", self->disk_pause);
   if (needs->profile == NULL)
     return open_existing (&opening, group, error);
   if (self->copy.workspace != NULL && is_local (self))
@@ -324,6 +326,7 @@ skerry_command_container_clear (SkerryCommandContainer *self)
   g_clear_pointer (&self->key, skerry_group_key_unref);
   skerry_copy_state_clear (&self->copy);
   g_clear_object (&self->cancellable);
+  g_free (self->disk_pause);
   g_free (self->outcome.container);
   g_free (self->outcome.image);
   g_free (self->outcome.user);

@@ -26,6 +26,7 @@ typedef struct
   SkerryRuntime *runtime;
   SkerryGroupKey *key;
   SkerryCopyState copy;
+  char *disk_pause; /* If this is set, opening fails with it rather than resume a paused container. */
   GCancellable *cancellable;
   SkerryContainerOutcome outcome; /* It is filled as far as the operation got. */
 } SkerryCommandContainer;

@@ -54,10 +54,11 @@ struct _SkerryContainerExecutor
 
   SkerryTaskQueue *queue;
   SkerryContainerLink *container_link;
-  char *sandbox_id;        /* What the gateway tells the guard. */
-  SkerryCommandPlan *plan; /* Of the container that was linked last. */
-  gint64 told_lifetime;    /* What that container has been told, or -1. */
-  guint link_timeout;      /* Set while the head of the queue waits for the link. */
+  char *sandbox_id;           /* What the gateway tells the guard. */
+  SkerryCommandPlan *plan;    /* Of the container that was linked last. */
+  SkerryFootprint *footprint; /* Set while the link is attached. */
+  gint64 told_lifetime;       /* What that container has been told, or -1. */
+  guint link_timeout;         /* Set while the head of the queue waits for the link. */
   guint idle_timeout;
   guint problem_timeout;
   SkerryWorkspace *workspace; /* Set while the linked container has a copy. */
@@ -248,7 +249,33 @@ detach (SkerryContainerExecutor *self)
       g_signal_handlers_disconnect_by_data (workspace, self);
       skerry_workspace_detach (workspace);
     }
+  g_clear_pointer (&self->footprint, skerry_footprint_unref);
   skerry_container_link_detach (self->container_link);
+}
+
+static void
+note_footprint (SkerryContainerExecutor *self, const SkerryCommandContainer *sandbox)
+{
+  g_autoptr (SkerryGroup) group = skerry_group_new (sandbox->key);
+  g_autoptr (GPtrArray) mounts = skerry_mounts_new ();
+
+  skerry_group_add (group, &(SkerryContainer){ .id = sandbox->outcome.container, .status = SKERRY_STATUS_RUNNING });
+  skerry_shared_folders_add_mounts (self->plan->shared_folders, sandbox->key->project, mounts);
+  g_clear_pointer (&self->footprint, skerry_footprint_unref);
+  self->footprint = skerry_footprint_new (sandbox->runtime, group, mounts, sandbox->key->project);
+}
+
+/* The sync would wait for a paused container until its time limit. */
+static void
+disk_pause_changed_cb (SkerryContainerExecutor *self)
+{
+  if (self->workspace == NULL || self->footprint == NULL)
+    return;
+  if (skerry_executor_get_disk_pause (SKERRY_EXECUTOR (self)) != NULL)
+    skerry_workspace_detach (self->workspace);
+  else
+    skerry_workspace_attach (self->workspace, self->footprint->runtime,
+                             skerry_container_link_get_container (self->container_link));
 }
 
 static void
@@ -266,6 +293,7 @@ link_timeout_cb (gpointer user_data)
 static void
 link_changed_cb (SkerryContainerExecutor *self)
 {
+  g_signal_emit_by_name (self, "footprint-changed");
   /* Left alone, the link would keep trying a container that is gone. */
   if (!is_linked (self))
     detach (self);
@@ -291,6 +319,7 @@ link_up (SkerryContainerExecutor *self, GTask *task)
   const SkerryCommandContainer *sandbox = &operation->sandbox;
   const SkerryContainerOutcome *outcome = &sandbox->outcome;
 
+  skerry_executor_set_disk_pause (SKERRY_EXECUTOR (self), NULL);
   self->told_lifetime = operation->needs.profile != NULL ? (gint64) operation->needs.profile->lifetime : -1;
   if (is_linked_to (self, outcome))
     {
@@ -307,6 +336,7 @@ link_up (SkerryContainerExecutor *self, GTask *task)
   g_clear_pointer (&self->plan, skerry_command_plan_unref);
   self->plan = skerry_command_plan_ref (outcome->plan);
   skerry_container_link_attach (self->container_link, sandbox->key->id, sandbox->runtime, outcome->container, &access);
+  note_footprint (self, sandbox);
   attach_workspace (self, sandbox);
   self->link_timeout = g_timeout_add_once (LINK_SECONDS * 1000, link_timeout_cb, self);
 }
@@ -442,7 +472,7 @@ begin_opening (SkerryContainerExecutor *self, GTask *task)
   if (profile != NULL && self->copy != NULL)
     skerry_command_copy_follow_choices (self->copy);
 
-  if (has_settings && (profile == NULL || is_warm (self, &operation->needs)))
+  if (has_settings && operation->sandbox.disk_pause == NULL && (profile == NULL || is_warm (self, &operation->needs)))
     {
       attach_workspace (self, &operation->sandbox);
       finish (task, NULL);
@@ -488,6 +518,7 @@ begin (GTask *task)
       self->copy = skerry_command_copies_obtain (self->copies, sandbox->key);
       skerry_command_copy_set_runtime (self->copy, sandbox->runtime);
     }
+  sandbox->disk_pause = g_strdup (skerry_executor_get_disk_pause (executor));
   if (operation->kind == &open_kind)
     begin_opening (self, task);
   else
@@ -503,6 +534,14 @@ skerry_container_executor_get_history (SkerryExecutor *executor)
       !skerry_command_plan_has_copy (self->plan, skerry_command_copy_get_key (self->copy)))
     return NULL;
   return skerry_command_copy_get_history (self->copy);
+}
+
+static SkerryFootprint *
+skerry_container_executor_dup_footprint (SkerryExecutor *executor)
+{
+  SkerryContainerExecutor *self = SKERRY_CONTAINER_EXECUTOR (executor);
+
+  return self->footprint != NULL ? skerry_footprint_ref (self->footprint) : NULL;
 }
 
 static void
@@ -641,6 +680,7 @@ skerry_container_executor_class_init (SkerryContainerExecutorClass *klass)
   SKERRY_EXECUTOR_CLASS (klass)->retire = skerry_container_executor_retire;
   SKERRY_EXECUTOR_CLASS (klass)->set_profile = skerry_container_executor_set_profile;
   SKERRY_EXECUTOR_CLASS (klass)->get_history = skerry_container_executor_get_history;
+  SKERRY_EXECUTOR_CLASS (klass)->dup_footprint = skerry_container_executor_dup_footprint;
   SKERRY_EXECUTOR_CLASS (klass)->bring_out = skerry_container_executor_bring_out;
   SKERRY_EXECUTOR_CLASS (klass)->clean_up = skerry_container_executor_clean_up;
   SKERRY_EXECUTOR_CLASS (klass)->empty_volume = skerry_container_executor_empty_volume;
@@ -651,6 +691,7 @@ skerry_container_executor_init (SkerryContainerExecutor *self)
 {
   self->queue = skerry_task_queue_new ();
   g_signal_connect_object (self->queue, "drained", G_CALLBACK (start_idle_timeout), self, G_CONNECT_SWAPPED);
+  g_signal_connect (self, "disk-pause-changed", G_CALLBACK (disk_pause_changed_cb), NULL);
   g_signal_connect (self, "notify::held", G_CALLBACK (restart_idle_timeout), NULL);
 }
 

@@ -145,7 +145,7 @@ static void
 host_judged_cb (SkerryJobFollower *self, SkerryHostVisit *visit, SkerryVerdict verdict)
 {
   if (self->secrets != NULL)
-    skerry_turn_report_note_host (skerry_job_edit_report (self->job), visit, verdict, self->secrets);
+    skerry_job_note_host (self->job, visit, verdict, self->secrets);
 }
 
 static void
@@ -453,6 +453,7 @@ void
 skerry_job_follower_send_cancel (SkerryJobFollower *self)
 {
   send_exec_op (self, SKERRY_EXEC_OP_CANCEL_JOB);
+  skerry_executor_want_resume (self->executor);
   retry_now (self);
 }
 
@@ -469,6 +470,7 @@ skerry_job_follower_new (SkerryJob *job, SkerryExecutor *executor, SkerryProfile
   self->cancellable = g_cancellable_new ();
   self->pause_ms = PAUSE_MS;
   g_signal_connect_swapped (executor, "gone", G_CALLBACK (executor_gone_cb), self);
+  g_signal_connect_swapped (executor, "disk-pause-changed", G_CALLBACK (retry_now), self);
   g_signal_connect_swapped (executor, "host-judged", G_CALLBACK (host_judged_cb), self);
   g_signal_connect_swapped (skerry_executor_get_server (executor), "notify::state", G_CALLBACK (server_changed_cb),
                             self);

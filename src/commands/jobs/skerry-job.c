@@ -170,6 +170,27 @@ skerry_job_to_json (SkerryJob *self)
   return record;
 }
 
+static char *
+print_refused_hosts (SkerryJob *self)
+{
+  GStrv hosts = skerry_job_get_changes (self)->refused_hosts;
+
+  return hosts != NULL ? g_strjoinv ("\n", hosts) : g_strdup ("");
+}
+
+void
+skerry_job_note_host (SkerryJob *self, SkerryHostVisit *visit, SkerryVerdict verdict, SkerrySecrets *secrets)
+{
+  g_autofree char *before = print_refused_hosts (self);
+
+  skerry_turn_report_note_host (skerry_job_edit_report (self), visit, verdict, secrets);
+
+  g_autofree char *after = print_refused_hosts (self);
+
+  if (!g_str_equal (before, after))
+    g_signal_emit_by_name (self, "changed", FALSE);
+}
+
 SkerryTurnReport *
 skerry_job_edit_report (SkerryJob *self)
 {

@@ -68,6 +68,8 @@ SkerryJob *skerry_job_from_json (const char *id, JsonObject *record);
 JsonObject *skerry_job_to_json (SkerryJob *self);
 /* For its follower to fill in. */
 SkerryTurnReport *skerry_job_edit_report (SkerryJob *self);
+/* As skerry_turn_report_note_host(). Emits "changed" if that made a difference. */
+void skerry_job_note_host (SkerryJob *self, SkerryHostVisit *visit, SkerryVerdict verdict, SkerrySecrets *secrets);
 /* Both do nothing to a job that has ended. */
 void skerry_job_end (SkerryJob *self, SkerryJobStatus status, int exit_status, gint64 time);
 void skerry_job_lose (SkerryJob *self);

@@ -451,6 +451,28 @@ skerry_guard_visit (SkerryGuard *self, const char *host, guint16 port)
   return visit;
 }
 
+static gboolean
+has_same_port_and_host (gconstpointer a, gconstpointer b)
+{
+  return skerry_host_visit_get_port ((gpointer) a) == skerry_host_visit_get_port ((gpointer) b) &&
+         has_same_title (a, b);
+}
+
+void
+skerry_guard_restore (SkerryGuard *self, SkerryHostVisit *visit, gboolean asks)
+{
+  guint position;
+  g_autoptr (SkerryHostVisit) listed =
+      g_list_store_find_with_equal_func (self->visits, visit, has_same_port_and_host, &position)
+          ? g_list_model_get_item (G_LIST_MODEL (self->visits), position)
+          : NULL;
+
+  if (listed == NULL && g_list_model_get_n_items (G_LIST_MODEL (self->visits)) < SKERRY_GUARD_MAX_VISITS)
+    g_list_store_insert (self->visits, asks ? 0 : g_list_model_get_n_items (G_LIST_MODEL (self->visits)), visit);
+  if (asks && judge (self, visit) == SKERRY_VERDICT_WAITING)
+    add_ask (self, listed ?: visit);
+}
+
 static void
 skerry_guard_finalize (GObject *object)
 {

@@ -45,7 +45,7 @@ gboolean skerry_guard_allows_uploads (SkerryGuard *self, SkerryHostVisit *visit)
 /* The package sources as a list of SkerryHostRule. */
 GListModel *skerry_guard_get_package_sources (SkerryGuard *self);
 
-/* Every SkerryHostVisit since Skerry started, the newest host first. Past the limit, the least recent is forgotten. */
+/* Every SkerryHostVisit, the newest host first. Past the limit, the least recent is forgotten. */
 GListModel *skerry_guard_get_visits (SkerryGuard *self);
 void skerry_guard_clear_visits (SkerryGuard *self);
 /* The visits that need an answer, oldest first. One stays after its connections gave up, until it is answered or a
@@ -55,6 +55,9 @@ GListModel *skerry_guard_get_asks (SkerryGuard *self);
 SkerryHostVisit *skerry_guard_dup_ask (SkerryGuard *self, const char *title);
 /* Takes any visit, asking or not. */
 void skerry_guard_answer (SkerryGuard *self, SkerryHostVisit *visit, SkerryHostAnswer answer);
+
+/* Puts back a stored visit, after those so far. With @asks it is a question, unless a rule now covers it. */
+void skerry_guard_restore (SkerryGuard *self, SkerryHostVisit *visit, gboolean asks);
 
 /* The rest is for the gateway. */
 

@@ -2,6 +2,7 @@
 
 #include "gateway/guard/skerry-host-visit.h"
 
+#include "base/skerry-json.h"
 #include "gateway/guard/skerry-host-pattern.h"
 
 #include <glib/gi18n.h>
@@ -22,6 +23,7 @@ struct _SkerryHostVisit
   guint64 bytes_sent;
   guint64 bytes_received;
   SkerryVerdict verdict;
+  gboolean has_secret;
   guint notify_source;
 };
 
@@ -272,4 +274,71 @@ skerry_host_visit_get_verdict_label (SkerryHostVisit *self)
   };
 
   return _ (labels[self->verdict]);
+}
+
+void
+skerry_host_visit_search_for_secrets (SkerryHostVisit *self, SkerrySecrets *secrets)
+{
+  g_autofree char *masked = secrets != NULL ? skerry_secrets_mask_text (secrets, self->host) : NULL;
+
+  self->has_secret |= masked != NULL && !g_str_equal (masked, self->host);
+}
+
+gboolean
+skerry_host_visit_has_secret (SkerryHostVisit *self)
+{
+  return self->has_secret;
+}
+
+JsonObject *
+skerry_host_visit_to_json (SkerryHostVisit *self)
+{
+  g_autoptr (GEnumClass) verdicts = g_type_class_ref (SKERRY_TYPE_VERDICT);
+  g_autofree char *authority = skerry_host_format (self->host, self->port);
+  JsonObject *object = json_object_new ();
+
+  json_object_set_string_member (object, "host", authority);
+  json_object_set_string_member (object, "verdict", g_enum_get_value (verdicts, self->verdict)->value_nick);
+  if (self->verdict == SKERRY_VERDICT_PRIVATE)
+    json_object_set_string_member (object, "private", self->private_pattern);
+  json_object_set_int_member (object, "first", g_date_time_to_unix (self->first_time));
+  json_object_set_int_member (object, "last", g_date_time_to_unix (self->last_time));
+  json_object_set_int_member (object, "attempts", self->attempts);
+  json_object_set_int_member (object, "sent", (gint64) self->bytes_sent);
+  json_object_set_int_member (object, "received", (gint64) self->bytes_received);
+  return object;
+}
+
+static void
+read_time (JsonObject *object, const char *member, GDateTime **field)
+{
+  GDateTime *time = g_date_time_new_from_unix_local (skerry_json_get_int (object, member, 0));
+
+  if (time == NULL)
+    return;
+  g_date_time_unref (*field);
+  *field = time;
+}
+
+SkerryHostVisit *
+skerry_host_visit_from_json (JsonObject *object)
+{
+  g_autoptr (GEnumClass) verdicts = g_type_class_ref (SKERRY_TYPE_VERDICT);
+  const GEnumValue *verdict = g_enum_get_value_by_nick (verdicts, skerry_json_get_string (object, "verdict") ?: "");
+  guint16 port = 0;
+  g_autofree char *host = skerry_host_parse (skerry_json_get_string (object, "host") ?: "", &port);
+
+  if (host == NULL || port == 0 || verdict == NULL)
+    return NULL;
+
+  SkerryHostVisit *self = skerry_host_visit_new (host, port);
+
+  self->verdict = verdict->value == SKERRY_VERDICT_WAITING ? SKERRY_VERDICT_UNANSWERED : verdict->value;
+  self->private_pattern = g_strdup (skerry_json_get_string (object, "private") ?: self->title);
+  read_time (object, "first", &self->first_time);
+  read_time (object, "last", &self->last_time);
+  self->attempts = CLAMP (skerry_json_get_int (object, "attempts", 1), 1, G_MAXUINT);
+  self->bytes_sent = MAX (skerry_json_get_int (object, "sent", 0), 0);
+  self->bytes_received = MAX (skerry_json_get_int (object, "received", 0), 0);
+  return self;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <glib-object.h>
+#include <json-glib/json-glib.h>
+
+#include "base/skerry-masker.h"
 
 /* What happened between a sandbox and one host and port, updated in place. Its guard owns it, on the main thread.
  *
@@ -44,3 +46,10 @@ void skerry_host_visit_add_attempt (SkerryHostVisit *self);
 void skerry_host_visit_add_bytes (SkerryHostVisit *self, gsize sent, gsize received);
 void skerry_host_visit_set_verdict (SkerryHostVisit *self, SkerryVerdict verdict);
 void skerry_host_visit_set_private (SkerryHostVisit *self, const char *address);
+
+/* A host whose name holds one of @secrets (or NULL) is not stored. */
+void skerry_host_visit_search_for_secrets (SkerryHostVisit *self, SkerrySecrets *secrets);
+gboolean skerry_host_visit_has_secret (SkerryHostVisit *self);
+/* The stored form. Reading gives NULL if it is none, and a visit that was waiting comes back as not answered. */
+JsonObject *skerry_host_visit_to_json (SkerryHostVisit *self);
+SkerryHostVisit *skerry_host_visit_from_json (JsonObject *object);

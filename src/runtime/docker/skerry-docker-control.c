@@ -24,6 +24,9 @@ stop_container (SkerryDocker *docker, const SkerryContainer *container, GError *
   /* A paused container cannot take the signal. If this fails, the stop says why. */
   if (container->status == SKERRY_STATUS_PAUSED)
     skerry_docker_do (docker, "POST", NULL, NULL, "/containers/%s/unpause", container->id);
+  /* It may have been paused for filling the disk, and would go on with that while it is given time. */
+  if (container->status == SKERRY_STATUS_PAUSED && container->service == NULL)
+    seconds = 0;
   if (skerry_docker_do (docker, "POST", NULL, &cause, "/containers/%s/stop?t=%d", container->id, seconds) ||
       g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
     return TRUE;
@@ -139,6 +142,40 @@ skerry_docker_stop_group (SkerryDocker *docker, const SkerryGroup *group, GError
     if (!stop_container (docker, containers->pdata[i], error))
       return FALSE;
   return TRUE;
+}
+
+/* The engines refuse in different ways what is so already, so the outcome is asked for instead. */
+static gboolean
+pause_container (SkerryDocker *docker, const char *id, gboolean paused, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  SkerryStatus status;
+
+  if (skerry_docker_do (docker, "POST", NULL, &cause, "/containers/%s/%s", id, paused ? "pause" : "unpause") ||
+      g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    return TRUE;
+  skerry_docker_inspect (docker, id, &status);
+  if (status != SKERRY_STATUS_UNKNOWN && status != (paused ? SKERRY_STATUS_RUNNING : SKERRY_STATUS_PAUSED))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
+gboolean
+skerry_docker_pause_group (SkerryDocker *docker, const SkerryGroup *group, gboolean paused, GError **error)
+{
+  g_autoptr (GPtrArray) containers = order_for_teardown (group);
+  gboolean succeeded = TRUE;
+
+  /* The main container never runs without its services. One failure does not keep the rest from being tried. */
+  for (guint i = 0; i < containers->len; i++)
+    {
+      const SkerryContainer *container = containers->pdata[paused ? containers->len - 1 - i : i];
+
+      if (skerry_container_is_up (container))
+        succeeded &= pause_container (docker, container->id, paused, succeeded ? error : NULL);
+    }
+  return succeeded;
 }
 
 /* The engine refuses while somebody else is removing the container, so this waits for that. */

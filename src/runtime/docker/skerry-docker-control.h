@@ -12,5 +12,7 @@ gboolean skerry_docker_start_group (SkerryDocker *docker, const SkerryGroup *gro
 /* Blocks. */
 gboolean skerry_docker_stop_group (SkerryDocker *docker, const SkerryGroup *group, GError **error);
 /* Blocks. */
+gboolean skerry_docker_pause_group (SkerryDocker *docker, const SkerryGroup *group, gboolean paused, GError **error);
+/* Blocks. */
 gboolean skerry_docker_remove_containers (SkerryDocker *docker, const SkerryGroup *group, const char *kept,
                                           GError **error);

@@ -93,6 +93,12 @@ stop_group (SkerryRuntime *self, const SkerryGroup *group, GError **error)
 }
 
 static gboolean
+pause_group (SkerryRuntime *self, const SkerryGroup *group, gboolean paused, GError **error)
+{
+  return skerry_docker_pause_group (get_docker (self), group, paused, error);
+}
+
+static gboolean
 remove_containers (SkerryRuntime *self, const SkerryGroup *group, const char *kept, GError **error)
 {
   return skerry_docker_remove_containers (get_docker (self), group, kept, error);
@@ -213,6 +219,7 @@ skerry_docker_runtime_class_init (SkerryDockerRuntimeClass *klass)
   runtime_class->create_group = create_group;
   runtime_class->start_group = start_group;
   runtime_class->stop_group = stop_group;
+  runtime_class->pause_group = pause_group;
   runtime_class->remove_containers = remove_containers;
   runtime_class->remove_network = remove_network;
   runtime_class->release_network = release_network;

@@ -163,6 +163,7 @@ skerry_docker_finalize (GObject *object)
   g_free (self->info.architecture);
   g_free (self->info.owner);
   g_free (self->info.home);
+  g_strfreev (self->info.storage);
   g_free (self->info.socket);
   g_clear_object (&self->info.ssh);
 
@@ -220,6 +221,21 @@ negotiate (SkerryDocker *self, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
+static GStrv
+list_storage (JsonObject *answer)
+{
+  const char *root = skerry_json_get_string (answer, "DockerRootDir");
+
+  if (root == NULL || !g_path_is_absolute (root))
+    return NULL;
+
+  g_autofree char *volumes = g_build_filename (root, "volumes", NULL);
+  /* With this driver containerd has the layers, and the engine does not say where. */
+  gboolean uses_containerd = g_strcmp0 (skerry_json_get_string (answer, "Driver"), "overlayfs") == 0;
+
+  return g_strdupv ((char *[]){ (char *) root, volumes, uses_containerd ? "/var/lib/containerd" : NULL, NULL });
+}
+
 static void
 read_info (SkerryDocker *self, JsonObject *answer)
 {
@@ -253,6 +269,9 @@ read_info (SkerryDocker *self, JsonObject *answer)
     info->features &= ~SKERRY_RUNTIME_LIMITS_CPUS;
   if (podman ? !has_cgroups : !skerry_json_get_boolean (answer, "PidsLimit", TRUE))
     info->features &= ~SKERRY_RUNTIME_LIMITS_PROCESSES;
+  if (!has_cgroups)
+    info->features &= ~SKERRY_RUNTIME_PAUSES;
+  info->storage = list_storage (answer);
 
   /* A rootless engine maps the container's root, and only that, to the user. */
   if (info->rootless)

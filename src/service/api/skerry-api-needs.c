@@ -108,6 +108,8 @@ is_running (SkerryApiRequest *request)
 
   if (status == SKERRY_STATUS_UNKNOWN)
     skerry_api_request_refuse (request, SKERRY_API_UNREACHABLE, _ ("The engine that has “%s” cannot be reached"), name);
+  else if (status == SKERRY_STATUS_PAUSED && skerry_sandbox_get_problem (request->sandbox) != NULL)
+    skerry_api_request_refuse (request, SKERRY_API_CONFLICT, "%s", skerry_sandbox_get_problem (request->sandbox));
   else if (status != SKERRY_STATUS_RUNNING)
     skerry_api_request_refuse (request, SKERRY_API_CONFLICT, _ ("“%s” is not running; start it first"), name);
   return status == SKERRY_STATUS_RUNNING;

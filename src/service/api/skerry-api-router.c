@@ -6,6 +6,7 @@
 
 #include "base/skerry-json.h"
 #include "service/api/routes/skerry-api-budget.h"
+#include "service/api/routes/skerry-api-paused.h"
 #include "service/api/routes/skerry-api-profiles.h"
 #include "service/api/routes/skerry-api-routes.h"
 #include "service/api/routes/skerry-api-run.h"
@@ -72,6 +73,9 @@ static const SkerryApiRoute routes[] = {
   { "PATCH", "/servers/:id", SKERRY_API_NEEDS_NOTHING, skerry_api_edit_server },
   { "DELETE", "/servers/:id", SKERRY_API_NEEDS_LIST, skerry_api_remove_server },
   { "POST", "/servers/:id/check", SKERRY_API_NEEDS_NOTHING, skerry_api_check_server },
+  { "GET", "/paused", SKERRY_API_NEEDS_LIST, skerry_api_list_paused },
+  { "POST", "/paused/:id/resume", SKERRY_API_NEEDS_LIST, skerry_api_resume_paused },
+  { "POST", "/paused/:id/stop", SKERRY_API_NEEDS_LIST, skerry_api_stop_paused },
   { "GET", "/survey", SKERRY_API_NEEDS_LIST, skerry_api_survey },
   { "GET", "/service", SKERRY_API_NEEDS_LIST, skerry_api_service },
 

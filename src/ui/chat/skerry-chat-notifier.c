@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/chat/skerry-conversation.h"
+#include "ui/common/skerry-notified.h"
 
 #define SEEN_KEY "skerry-seen"
 /* A longer request is cut short by the desktop, and must not be allowed unread. */
@@ -24,8 +25,13 @@ G_DEFINE_FINAL_TYPE (SkerryChatNotifier, skerry_chat_notifier, G_TYPE_OBJECT)
 
 /* Returns whether there is something new to send. */
 static gboolean
-set_subject (SkerryChatNotifier *self, const char *notification, const char *subject)
+set_subject (SkerryChatNotifier *self, SkerrySandbox *sandbox, const char *notification, const char *subject)
 {
+  SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
+
+  /* Until the agent is ready, it is not known whether an earlier Skerry's notification still holds. */
+  if (subject == NULL && agent != NULL && skerry_agent_get_ready (agent))
+    skerry_notified_set (skerry_sandbox_get_id (sandbox), notification, NULL);
   if (g_strcmp0 (g_hash_table_lookup (self->subjects, notification), subject) == 0)
     return FALSE;
   if (subject != NULL)
@@ -35,7 +41,7 @@ set_subject (SkerryChatNotifier *self, const char *notification, const char *sub
       g_application_withdraw_notification (self->application, notification);
       g_hash_table_remove (self->subjects, notification);
     }
-  return subject != NULL;
+  return subject != NULL && skerry_notified_set (skerry_sandbox_get_id (sandbox), notification, subject);
 }
 
 static GNotification *
@@ -100,7 +106,7 @@ update_request (SkerryChatNotifier *self, SkerrySandbox *sandbox, SkerryChatStat
   g_autofree char *name = g_strconcat ("chat-request-", skerry_sandbox_get_id (sandbox), NULL);
   SkerryChatRequest *request = state ? find_unseen_request (state) : NULL;
 
-  if (set_subject (self, name, request ? request->id : NULL) && request != NULL)
+  if (set_subject (self, sandbox, name, request ? request->id : NULL) && request != NULL)
     {
       g_autoptr (GNotification) notification =
           describe_request (sandbox, skerry_chat_state_find_root (state, request->session_id), request);
@@ -132,7 +138,7 @@ update_finished (SkerryChatNotifier *self, SkerrySandbox *sandbox, SkerryChatSta
   g_autofree char *name = g_strconcat ("chat-finished-", skerry_sandbox_get_id (sandbox), NULL);
   SkerryChatSession *session = state ? find_latest_unread (state) : NULL;
 
-  if (!set_subject (self, name, session ? skerry_chat_session_get_id (session) : NULL))
+  if (!set_subject (self, sandbox, name, session ? skerry_chat_session_get_id (session) : NULL))
     return;
 
   const SkerryChatNotice *notice = skerry_chat_session_get_notice (session);

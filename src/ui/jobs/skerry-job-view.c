@@ -9,6 +9,7 @@
 #include "ui/common/skerry-widgets.h"
 #include "ui/common/text/skerry-console.h"
 #include "ui/jobs/skerry-job-text.h"
+#include "ui/jobs/skerry-refused-hosts.h"
 
 #include <glib/gi18n.h>
 
@@ -259,6 +260,7 @@ skerry_job_view_new (SkerryJob *job)
   gtk_widget_set_visible (self->switcher, self->history != NULL);
   g_object_set (self->bar, "title", skerry_job_get_title (job), "subtitle", facts, NULL);
   gtk_label_set_text (self->command_label, shown);
+  gtk_box_append (GTK_BOX (gtk_widget_get_parent (GTK_WIDGET (self->outcome_label))), skerry_refused_hosts_new (job));
   g_signal_connect_object (job, "output", G_CALLBACK (read_more), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (job, "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   update (self);

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/common/skerry-core.h"
+#include "ui/common/skerry-notified.h"
 #include "ui/network/skerry-host-answers.h"
 
 #define ACTION_NAME "answer-host"
@@ -81,6 +82,15 @@ notify (SkerryHostNotifier *self, const char *asker_id, const char *title, Skerr
   g_application_send_notification (self->application, id, notification);
 }
 
+/* Only a digest is stored, since a host's name may hold a secret. */
+static gboolean
+is_news (const char *asker_id, const char *title)
+{
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, title, -1);
+
+  return skerry_notified_set (asker_id, "hosts", digest);
+}
+
 /* The title holds no count, so a flood does not raise the notification again and again. */
 static void
 update_asker (SkerryHostNotifier *self, const char *id, const char *name, SkerryGuard *guard, gpointer before)
@@ -91,11 +101,14 @@ update_asker (SkerryHostNotifier *self, const char *id, const char *name, Skerry
   char *title;
 
   if (count == 0)
-    return;
+    {
+      skerry_notified_set (id, "hosts", NULL);
+      return;
+    }
   title = lone_visit != NULL
               ? g_strdup_printf (_ ("%s wants to reach %s"), name, skerry_host_visit_get_title (lone_visit))
               : g_strdup_printf (_ ("%s wants to reach several hosts"), name);
-  if (g_strcmp0 (title, g_hash_table_lookup (before, id)) != 0)
+  if (is_news (id, title))
     notify (self, id, title, lone_visit);
   g_hash_table_remove (before, id);
   g_hash_table_insert (self->shown, g_strdup (id), title);

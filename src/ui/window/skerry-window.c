@@ -13,6 +13,7 @@
 #include "ui/history/skerry-history-page.h"
 #include "ui/network/skerry-profile-asks.h"
 #include "ui/sidebar/skerry-sidebar.h"
+#include "ui/window/skerry-disk-notices.h"
 #include "ui/window/skerry-drafts.h"
 #include "ui/window/skerry-home.h"
 #include "ui/window/skerry-page-list.h"
@@ -274,6 +275,7 @@ skerry_window_class_init (SkerryWindowClass *klass)
   widget_class->hide = skerry_window_hide;
 
   g_type_ensure (SKERRY_TYPE_PAGE_LIST);
+  g_type_ensure (SKERRY_TYPE_DISK_NOTICES);
   g_type_ensure (SKERRY_TYPE_PROFILE_ASKS);
   g_type_ensure (SKERRY_TYPE_SIDEBAR);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-window.ui");

@@ -80,6 +80,13 @@ asking_cb (gpointer data, SkerryHostVisit *visit)
 }
 
 static void
+paused_cb (gpointer request, const char *message)
+{
+  skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("paused"), "message",
+                                                     skerry_json_string (message), NULL));
+}
+
+static void
 starting_cb (gpointer request)
 {
   skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("started"), NULL));
@@ -107,6 +114,7 @@ read_order (SkerryApiRequest *request)
   options->time_limit = timeout != G_MAXUINT ? (int) timeout : SKERRY_PROFILES_TIME_LIMIT;
   options->max_output = max_output;
   options->on_ask = asking_cb;
+  options->on_pause = paused_cb;
   options->data = request;
   skerry_api_request_set_stake (request, SKERRY_API_STAKE_WORK);
   skerry_api_request_end_with_client (request);

@@ -1,0 +1,90 @@
+#include "store/skerry-saver.h"
+
+#define SHORTEST_SPAN G_TIME_SPAN_SECOND
+#define LONGEST_SPAN (30 * G_TIME_SPAN_SECOND)
+
+struct _SkerrySaver
+{
+  SkerryStore *store;
+  char *kind;
+  char *id;
+  char *owner_kind;
+  SkerrySaverFunc describe;
+  gpointer user_data;
+
+  gboolean erased;
+  gint64 written_at;
+  gint64 due_at;
+  guint timeout;
+};
+
+SkerrySaver *
+skerry_saver_new (SkerryStore *store, const char *kind, const char *id, const char *owner_kind,
+                  SkerrySaverFunc describe, gpointer user_data)
+{
+  SkerrySaver *self = g_new (SkerrySaver, 1);
+
+  *self =
+      (SkerrySaver){ g_object_ref (store), g_strdup (kind), g_strdup (id), g_strdup (owner_kind), describe, user_data };
+  return self;
+}
+
+static gboolean
+is_unwanted (SkerrySaver *self)
+{
+  return self->erased || (self->owner_kind != NULL && !skerry_store_contains (self->store, self->owner_kind, self->id));
+}
+
+static void
+save (SkerrySaver *self)
+{
+  g_autoptr (JsonObject) record = is_unwanted (self) ? NULL : self->describe (self->user_data);
+  g_autoptr (JsonObject) stored = skerry_store_dup (self->store, self->kind, self->id);
+
+  g_clear_handle_id (&self->timeout, g_source_remove);
+  self->written_at = g_get_monotonic_time ();
+  if (record != NULL && stored != NULL ? !json_object_equal (record, stored) : record != stored)
+    skerry_store_put_async (self->store, self->kind, self->id, record, NULL, NULL);
+}
+
+static void
+due_cb (gpointer data)
+{
+  SkerrySaver *self = data;
+
+  self->timeout = 0;
+  save (self);
+}
+
+void
+skerry_saver_queue (SkerrySaver *self, SkerrySaveUrgency urgency)
+{
+  gint64 now = g_get_monotonic_time ();
+  gint64 due_at = urgency == SKERRY_SAVE_SOON ? MAX (now, self->written_at + SHORTEST_SPAN) : now + LONGEST_SPAN;
+
+  if (self->timeout != 0 && self->due_at <= due_at)
+    return;
+  g_clear_handle_id (&self->timeout, g_source_remove);
+  self->due_at = due_at;
+  self->timeout = g_timeout_add_once ((due_at - now) / G_TIME_SPAN_MILLISECOND, due_cb, self);
+}
+
+void
+skerry_saver_erase (SkerrySaver *self)
+{
+  self->erased = TRUE;
+  save (self);
+}
+
+void
+skerry_saver_free (SkerrySaver *self)
+{
+  /* A write may have come just after the owner was deleted. */
+  if (self->timeout != 0 || is_unwanted (self))
+    save (self);
+  g_object_unref (self->store);
+  g_free (self->kind);
+  g_free (self->id);
+  g_free (self->owner_kind);
+  g_free (self);
+}

@@ -1,0 +1,1 @@
+glib_tests += executable('test-night', 'test-night.c', dependencies: core)
