@@ -15,8 +15,8 @@ from wizard.local_server import LocalServer
 from wizard.notifications import Notifications
 
 FETCH = """node -e 'const {hostname, port} = new URL(process.env.HTTP_PROXY), host = process.argv[1];
-require("http").get({hostname, port, path: `http://${host}/`, headers: {host}, timeout: 2000},
-                    reply => { console.log(reply.statusCode); process.exit() }).on("timeout", process.exit)' """
+require("http").get({hostname, port, path: `http://${host}/`, headers: {host}},
+                    reply => { console.log(reply.statusCode); process.exit() })' """
 KINDS = "network-log", "marks", "notified", "disk-pause"
 
 
@@ -63,14 +63,18 @@ def night(shared_world, model):
 def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(night):
     api = night.api
     api.call("PATCH", "/profiles/general", {"variables": [{"name": "TOKEN", "value": "sesame-7f3a9c1e5b"}]})
-    job = api.call("POST", "/jobs", {"project": night.world.project(), "command": f"{FETCH} job.test"}, status=201)["id"]
+    job = api.call("POST", "/jobs", {"project": night.world.project(), "command": f"{FETCH} job.test & {FETCH} "
+                                     "$TOKEN.test; sleep 600"}, status=201)["id"]
+    wait_for(lambda: len(api.call("GET", f"/jobs/{job}").get("refusedHosts", [])) == 2, "the job to ask")
+    api.call("POST", f"/jobs/{job}/cancel")
     wait_for(lambda: api.call("GET", f"/jobs/{job}")["status"] != "running", "the job to end")
-    api.call("POST", "/run", {"project": night.world.home / "project", "command": f"{FETCH} $TOKEN.test"})
-    api.exec("owl", f"{FETCH} asked.test")
+    api.sessions("owl")
+    docker("exec", "--detach", night.container, "sh", "-c", f"{FETCH} asked.test")
     api.request("POST", "/sandboxes/owl/chat", {"message": "fail 402"})
     for title in "owl wants to reach asked.test", "General wants to reach several hosts", "owl has stopped":
         night.await_notification(title)
-    for kind, text in ("network-log", "asked.test"), ("marks", "notice"), ("notified", "chat-finished"):
+    for kind, text in [("network-log", "asked.test"), ("network-log", "job.test"), ("marks", '"unread":true'),
+                       ("notified", "chat-finished"), ("job", "cancelled")]:
         night.await_stored(kind, text)
     assert "sesame" not in night.stored(*KINDS)
 
@@ -89,7 +93,7 @@ def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(nig
     window.show(night.id, "network")
     window.find("Not answered")
     window.click("Allow Once", "button")
-    assert api.exec("owl", f"{FETCH.replace('2000', '60000')} asked.test") == "200"
+    assert api.exec("owl", f"{FETCH} asked.test") == "200"
     window.show(night.id, "chat")
     window.find(re.compile("run out of credit"))
     window.gone("Stopped, unread")

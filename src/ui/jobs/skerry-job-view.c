@@ -25,6 +25,7 @@ struct _SkerryJobView
   GtkWidget *cancel_button;
   GtkLabel *command_label;
   GtkLabel *outcome_label;
+  GtkScrolledWindow *hosts_pane;
   GtkWidget *switcher;
   GtkWidget *output;
   SkerryConsole *console;
@@ -227,6 +228,7 @@ skerry_job_view_class_init (SkerryJobViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, cancel_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, command_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, outcome_label);
+  gtk_widget_class_bind_template_child (widget_class, SkerryJobView, hosts_pane);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, switcher);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, output);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, console);
@@ -245,6 +247,15 @@ skerry_job_view_init (SkerryJobView *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
+static void
+show_refused_hosts (SkerryJobView *self)
+{
+  GtkWidget *hosts = skerry_refused_hosts_new (self->job);
+
+  gtk_scrolled_window_set_child (self->hosts_pane, hosts);
+  g_object_bind_property (hosts, "visible", self->hosts_pane, "visible", G_BINDING_SYNC_CREATE);
+}
+
 GtkWidget *
 skerry_job_view_new (SkerryJob *job)
 {
@@ -260,7 +271,7 @@ skerry_job_view_new (SkerryJob *job)
   gtk_widget_set_visible (self->switcher, self->history != NULL);
   g_object_set (self->bar, "title", skerry_job_get_title (job), "subtitle", facts, NULL);
   gtk_label_set_text (self->command_label, shown);
-  gtk_box_append (GTK_BOX (gtk_widget_get_parent (GTK_WIDGET (self->outcome_label))), skerry_refused_hosts_new (job));
+  show_refused_hosts (self);
   g_signal_connect_object (job, "output", G_CALLBACK (read_more), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (job, "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   update (self);

@@ -117,6 +117,7 @@ skerry_refused_hosts_class_init (SkerryRefusedHostsClass *klass)
 static void
 skerry_refused_hosts_init (SkerryRefusedHosts *self)
 {
+  gtk_widget_add_css_class (GTK_WIDGET (self), "job-facts");
 }
 
 GtkWidget *
