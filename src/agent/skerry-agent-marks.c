@@ -55,7 +55,8 @@ read_notice (JsonObject *object)
 static JsonObject *
 describe_session (Marks *self, SkerryChatSession *session)
 {
-  if (skerry_chat_session_get_in_turn (session) || g_ptr_array_find (self->unexplained, session, NULL))
+  if (skerry_chat_session_get_in_turn (session) || skerry_chat_session_get_wait (session).reason != SKERRY_WAIT_NONE ||
+      g_ptr_array_find (self->unexplained, session, NULL))
     return skerry_json_new ("running", skerry_json_boolean (TRUE), NULL);
 
   JsonNode *notice = describe_notice (skerry_chat_session_get_notice (session));
@@ -87,8 +88,8 @@ describe (gpointer data)
 static gboolean
 is_explainable (gconstpointer session, gconstpointer unused)
 {
-  return skerry_chat_session_get_loaded ((gpointer) session) || skerry_chat_session_get_busy ((gpointer) session) ||
-         skerry_chat_session_get_deleted ((gpointer) session);
+  return skerry_chat_session_get_loaded ((gpointer) session) ||
+         skerry_chat_session_is_unfinished ((gpointer) session) || skerry_chat_session_get_deleted ((gpointer) session);
 }
 
 static void
@@ -101,7 +102,7 @@ changed_cb (Marks *self)
     {
       g_autoptr (SkerryChatSession) session = g_ptr_array_steal_index (self->unexplained, position);
 
-      if (!skerry_chat_session_get_busy (session) && !skerry_chat_session_get_deleted (session))
+      if (!skerry_chat_session_is_unfinished (session) && !skerry_chat_session_get_deleted (session))
         skerry_chat_session_note_missed_ending (session);
       skerry_agent_release_session (self->agent, session);
     }
@@ -115,7 +116,7 @@ restore_session (Marks *self, SkerryChatSession *session, JsonObject *mark)
   gboolean has_moved_on =
       skerry_chat_session_get_updated (session) - SETTLING_MS > skerry_json_get_int (mark, "updated", 0);
 
-  if (skerry_chat_session_get_busy (session))
+  if (skerry_chat_session_is_unfinished (session))
     return;
   if (skerry_json_get_boolean (mark, "running", FALSE) || has_moved_on)
     {

@@ -13,8 +13,19 @@
 #define LINGER_MS 6000
 /* How often the time limits are looked at while there is work. */
 #define REVIEW_SECONDS 300
-/* The key of the time at which a sandbox began to wait. */
-#define WAITING_SINCE "skerry-waiting-since"
+/* How long a turn that will go on by itself is waited for. Providers count their limits in up to five hours. */
+#define PROVIDER_SPAN (6 * G_TIME_SPAN_HOUR)
+#define NETWORK_SPAN G_TIME_SPAN_HOUR
+/* Waits that are closer than this are one outage, so that retries do not renew the span. */
+#define OUTAGE_GAP (15 * G_TIME_SPAN_MINUTE)
+/* The key of a sandbox's Outage. */
+#define OUTAGE_KEY "skerry-outage"
+
+typedef struct
+{
+  gint64 began;
+  gint64 last_seen;
+} Outage;
 
 struct _SkerryAwake
 {
@@ -30,6 +41,7 @@ struct _SkerryAwake
   SkerrySuspendLock *lock;
   SkerrySuspendLock *lingering;
   gboolean taking;
+  gboolean has_outage;
   guint update_source;
   guint review_source;
   guint linger_source;
@@ -46,13 +58,26 @@ follow (SkerryAwake *self, gpointer object, const char *signal)
     g_signal_connect_object (object, signal, G_CALLBACK (queue_update), self, G_CONNECT_SWAPPED);
 }
 
+/* Whether the turn works, or will go on by itself and has not waited for too long. */
 static gboolean
 has_turn (SkerrySandbox *sandbox)
 {
   SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
+  SkerryWait wait = skerry_sandbox_get_waiting (sandbox);
+  gboolean works = wait == SKERRY_WAIT_NONE && agent != NULL && skerry_agent_get_busy (agent) &&
+                   skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING;
+  Outage *outage = g_object_get_data (G_OBJECT (sandbox), OUTAGE_KEY);
+  gint64 now = g_get_monotonic_time ();
 
-  return agent != NULL && skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING &&
-         skerry_agent_get_activity (agent) == SKERRY_AGENT_WORKING;
+  if (!skerry_wait_ends_by_itself (wait))
+    return works;
+  if (outage == NULL || now - outage->last_seen > OUTAGE_GAP)
+    {
+      outage = g_memdup2 (&(Outage){ now }, sizeof (Outage));
+      g_object_set_data_full (G_OBJECT (sandbox), OUTAGE_KEY, outage, g_free);
+    }
+  outage->last_seen = now;
+  return now - outage->began < (wait == SKERRY_WAIT_NETWORK ? NETWORK_SPAN : PROVIDER_SPAN);
 }
 
 /* It also follows what it has looked at. Returns NULL if nothing needs this computer. */
@@ -63,6 +88,7 @@ find_reason (SkerryAwake *self)
   gboolean build = skerry_sandboxes_get_busy (self->sandboxes);
   gboolean command = skerry_command_activity_review (self->activity);
 
+  self->has_outage = FALSE;
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)); i++)
     {
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
@@ -70,6 +96,7 @@ find_reason (SkerryAwake *self)
       follow (self, sandbox, "notify");
       follow (self, skerry_sandbox_get_agent (sandbox), "notify");
       turn |= has_turn (sandbox);
+      self->has_outage |= skerry_wait_ends_by_itself (skerry_sandbox_get_waiting (sandbox));
       build |= skerry_sandbox_get_operation (sandbox) != SKERRY_OPERATION_NONE;
     }
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->profiles)); i++)
@@ -145,7 +172,8 @@ update_cb (gpointer data)
   const char *reason = find_reason (self);
 
   self->update_source = 0;
-  if (self->review_source == 0 && (reason != NULL || skerry_command_activity_has_any (self->activity)))
+  if (self->review_source == 0 &&
+      (reason != NULL || self->has_outage || skerry_command_activity_has_any (self->activity)))
     self->review_source = g_timeout_add_once (REVIEW_SECONDS * 1000, review_cb, self);
   if (self->taking)
     return;

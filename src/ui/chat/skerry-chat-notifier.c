@@ -176,7 +176,7 @@ update_repeating (SkerryChatNotifier *self, SkerrySandbox *sandbox, SkerryChatSt
   g_autofree char *name = g_strconcat ("chat-repeating-", skerry_sandbox_get_id (sandbox), NULL);
   SkerryChatSession *session = state ? find_repeating (state) : NULL;
 
-  if (!set_subject (self, name, session ? skerry_chat_session_get_id (session) : NULL))
+  if (!set_subject (self, sandbox, name, session ? skerry_chat_session_get_id (session) : NULL))
     return;
 
   g_autofree char *title = g_strdup_printf (_ ("%s may be stuck"), skerry_sandbox_get_name (sandbox));
