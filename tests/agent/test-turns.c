@@ -361,6 +361,39 @@ test_not_after_an_unseen_turn (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (fixture->n_prompts, ==, 1);
 }
 
+static SkerryStake
+get_stake (gpointer data)
+{
+  return (SkerryStake){ .amounts[SKERRY_UNIT_TOKENS] = 1 };
+}
+
+/* The turn fails because Skerry ends while its request is held. @data is whether the user then adds, or stops. */
+static void
+test_budget (Fixture *fixture, gconstpointer data)
+{
+  SkerryClaim request = { .may_be_held = TRUE, .get_stake = get_stake };
+
+  skerry_budget_set_limits (fixture->budget, (SkerryLimits){ .dollars = 20, .tokens = 0 });
+  prompt (fixture, "Work");
+  add_line (fixture, FALSE, NULL, FALSE);
+  skerry_budget_claim (fixture->budget, &request);
+  g_assert_cmpint (skerry_supervisor_get_waiting (fixture->supervisor), ==, SKERRY_WAIT_BUDGET);
+  stop_skerry (fixture);
+  skerry_budget_withdraw (fixture->budget, &request);
+  g_array_index (fixture->lines, Line, 1).failed = TRUE;
+
+  start_skerry (fixture);
+  assert_waits (fixture, SKERRY_WAIT_BUDGET);
+  g_assert_true (skerry_budget_get_waiting (fixture->budget));
+  g_assert_cmpuint (fixture->n_prompts, ==, 1);
+  if (data == NULL)
+    skerry_budget_stop (fixture->budget);
+  skerry_budget_add (fixture->budget, SKERRY_UNIT_TOKENS, FALSE, 1000);
+  settle ();
+  assert_waits (fixture, SKERRY_WAIT_NONE);
+  g_assert_cmpuint (fixture->n_prompts, ==, data != NULL ? 2 : 1);
+}
+
 static void
 store_result (GObject *source, GAsyncResult *result, gpointer place)
 {
@@ -486,6 +519,8 @@ main (int argc, char **argv)
   add_test ("/turns/abort-just-before-the-failure", NULL, test_abort_just_before_the_failure);
   add_test ("/turns/not-after-an-unseen-prompt", "Other work", test_not_after_an_unseen_turn);
   add_test ("/turns/not-twice", NULL, test_not_after_an_unseen_turn);
+  add_test ("/turns/budget-added", "add", test_budget);
+  add_test ("/turns/budget-stopped", NULL, test_budget);
   add_test ("/turns/chat-is-not-given-another-reply", NULL, test_chat_is_not_given_another_reply);
   add_test ("/turns/note-goes-with-the-next-prompt", NULL, test_note_goes_with_the_next_prompt);
   add_test ("/turns/repeats", NULL, test_repeats);

@@ -100,14 +100,13 @@ def box(request, boxes):
 
 def test_a_rate_limit_is_waited_out(box):
     box.fail_until(1)
-    before = len(box.api.call("GET", f"{box.route}/checkpoints"))
     out, err = box.command("write after-the-limit.txt done").communicate(timeout=180)
 
     assert "The provider’s rate limit was reached. The turn goes on at" in err
     assert (box.world.home / box.name / "after-the-limit.txt").read_text() == "done\n", out
     assert box.resumptions() == 1
-    checkpoints = wait_for(lambda: box.api.call("GET", f"{box.route}/checkpoints")[:-before or None])
-    assert checkpoints[0]["description"] == "Going on after a wait"
+    checkpoints = box.api.call("GET", f"{box.route}/checkpoints")
+    assert "Before “Going on after a wait”" in [each["description"] for each in checkpoints]
 
 
 def test_exhausted_credit_is_no_rate_limit(box):

@@ -15,7 +15,8 @@ typedef struct
   char *session_id;
   char *host; /* In its one spelling, which has no room for quotes or spaces. */
   guint16 port;
-  char *address; /* The private one that it led to, or NULL. */
+  char *address;       /* The private one that it led to, or NULL. */
+  gboolean was_upload; /* To a host that is allowed for downloads. */
 } Refusal;
 
 struct _SkerryHostNews
@@ -46,7 +47,7 @@ refusal_free (gpointer data)
   g_free (refusal);
 }
 
-static void
+static Refusal *
 add_refusal (SkerryHostNews *self, const char *session_id, const char *host, guint16 port, const char *address)
 {
   Refusal *refusal = g_new (Refusal, 1);
@@ -55,6 +56,7 @@ add_refusal (SkerryHostNews *self, const char *session_id, const char *host, gui
   if (self->refusals->len == MAX_REFUSALS)
     g_ptr_array_remove_index (self->refusals, 0);
   g_ptr_array_add (self->refusals, refusal);
+  return refusal;
 }
 
 static void
@@ -70,7 +72,8 @@ save (SkerryHostNews *self)
       json_array_add_object_element (list, skerry_json_new ("session", skerry_json_string (refusal->session_id), "host",
                                                             skerry_json_string (refusal->host), "port",
                                                             skerry_json_int (refusal->port), "address",
-                                                            skerry_json_string (refusal->address), NULL));
+                                                            skerry_json_string (refusal->address), "upload",
+                                                            skerry_json_boolean (refusal->was_upload), NULL));
     }
   self->outdated = FALSE;
   skerry_store_put_async (self->store, SKERRY_REFUSALS_KIND, self->sandbox_id, self->refusals->len > 0 ? record : NULL,
@@ -131,6 +134,8 @@ explain (SkerryVerdict verdict)
     return "The user has denied it. Do not look for another way to reach it.";
   if (verdict == SKERRY_VERDICT_PRIVATE)
     return "It is a private address, which the user can allow in Skerry's Network tab.";
+  if (verdict == SKERRY_VERDICT_UPLOAD_REFUSED)
+    return "It is allowed for downloads only, and the request was not one.";
   return NULL;
 }
 
@@ -155,7 +160,11 @@ judged_cb (SkerryHostNews *self, const char *sandbox_id, SkerryHostVisit *visit,
 
       if (!skerry_chat_session_get_in_turn (sessions->pdata[i]) || is_known (self, id, visit))
         continue;
-      add_refusal (self, id, skerry_host_visit_get_host (visit), skerry_host_visit_get_port (visit), address);
+
+      Refusal *refusal =
+          add_refusal (self, id, skerry_host_visit_get_host (visit), skerry_host_visit_get_port (visit), address);
+
+      refusal->was_upload = verdict == SKERRY_VERDICT_UPLOAD_REFUSED;
       is_new = TRUE;
       if (self->explained < MAX_EXPLAINED)
         skerry_teller_tell (self->teller, id, note);
@@ -171,8 +180,12 @@ is_allowed_by_rule (SkerryHostNews *self, const Refusal *refusal)
   SkerryHostRule *rule = skerry_guard_match (self->guard, refusal->host, refusal->port);
   g_autoptr (GInetAddress) address =
       refusal->address != NULL ? g_inet_address_new_from_string (refusal->address) : NULL;
+  g_autoptr (SkerryHostVisit) visit = refusal->was_upload ? skerry_host_visit_new (refusal->host, refusal->port) : NULL;
 
-  return rule != NULL && skerry_host_rule_get_allow (rule) &&
+  if (visit != NULL)
+    return skerry_guard_allows_uploads (self->guard, visit);
+  return (rule != NULL ? skerry_host_rule_get_allow (rule)
+                       : skerry_guard_has_token (self->guard, refusal->host, refusal->port)) &&
          (address == NULL || skerry_guard_allows_address (self->guard, address, refusal->port));
 }
 
@@ -186,9 +199,9 @@ tell_allowed (SkerryHostNews *self, const char *once)
     {
       const Refusal *refusal = self->refusals->pdata[i];
       g_autofree char *title = dup_title (refusal);
-      gboolean always = is_allowed_by_rule (self, refusal);
+      gboolean is_once = g_strcmp0 (title, once) == 0;
 
-      if (!always && g_strcmp0 (title, once) != 0)
+      if (!is_once && !is_allowed_by_rule (self, refusal))
         {
           i++;
           continue;
@@ -196,7 +209,7 @@ tell_allowed (SkerryHostNews *self, const char *once)
 
       g_autofree char *note =
           g_strdup_printf ("The user has now allowed the host named \"%s\"%s. If you still need it, try again.", title,
-                           always ? "" : ", for one minute from its first use");
+                           is_once ? ", for one minute from its first use" : "");
 
       skerry_teller_tell (self->teller, refusal->session_id, note);
       g_ptr_array_remove_index (self->refusals, i);
@@ -274,9 +287,13 @@ skerry_host_news_new (SkerryStore *store, const char *sandbox_id, SkerryGuard *g
       const char *session_id = skerry_json_get_string (each, "session");
       const char *host = skerry_json_get_string (each, "host");
 
-      if (session_id != NULL && host != NULL)
-        add_refusal (self, session_id, host, (guint16) skerry_json_get_int (each, "port", 0),
-                     skerry_json_get_string (each, "address"));
+      if (session_id == NULL || host == NULL)
+        continue;
+
+      Refusal *refusal = add_refusal (self, session_id, host, (guint16) skerry_json_get_int (each, "port", 0),
+                                      skerry_json_get_string (each, "address"));
+
+      refusal->was_upload = skerry_json_get_boolean (each, "upload", FALSE);
     }
   g_signal_connect_object (guard, "judged", G_CALLBACK (judged_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (guard, "changed", G_CALLBACK (rules_changed_cb), self, G_CONNECT_SWAPPED);

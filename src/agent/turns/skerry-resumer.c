@@ -222,13 +222,15 @@ follow_budget (SkerryResumer *self)
 {
   gboolean holds = skerry_budget_get_waiting (self->budget);
 
+  if (!self->restored)
+    return;
   if (!holds &&
       (g_hash_table_size (self->resumptions) == 0 || skerry_budget_get_state (self->budget) == SKERRY_BUDGET_REACHED))
     return;
 
   g_autoptr (GPtrArray) sessions = dup_sessions (self);
 
-  for (guint i = 0; i < sessions->len && self->restored; i++)
+  for (guint i = 0; i < sessions->len; i++)
     {
       SkerryChatSession *session = sessions->pdata[i];
       SkerryResumption *resumption = g_hash_table_lookup (self->resumptions, session);
@@ -348,11 +350,11 @@ leave_agent (SkerryResumer *self)
     g_signal_handlers_disconnect_by_data (sessions->pdata[i], self);
   g_signal_handlers_disconnect_by_data (skerry_agent_get_state (self->agent), self);
   g_signal_handlers_disconnect_by_data (self->agent, self);
+  self->restored = FALSE;
   g_hash_table_remove_all (self->resumptions);
   g_hash_table_remove_all (self->stopped);
   g_hash_table_remove_all (self->retrying);
   g_clear_object (&self->agent);
-  self->restored = FALSE;
 }
 
 static void

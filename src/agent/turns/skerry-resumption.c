@@ -51,8 +51,12 @@ struct _SkerryResumption
   guint count;
 
   gboolean hurried;
-  gboolean asking; /* A probe, or the request to abort, is under way. */
-  gboolean reachable;
+  gboolean asking;  /* A probe, or the request to abort, is under way. */
+  gboolean cleared; /* The provider has been reached, or the budget has room. */
+  SkerryClaim claim;
+  gboolean has_claim;
+  gboolean refused;
+  SkerryUnit unit; /* Of the limit that was reached. */
   gboolean follows_network;
   guint probes;
   guint failed_sends;
@@ -82,6 +86,56 @@ look_again_in (SkerryResumption *self, gint64 span)
   g_source_set_ready_time (self->timer, g_get_monotonic_time () + MIN (span, LONGEST_TIMER));
 }
 
+static SkerryStake
+get_stake (gpointer data)
+{
+  SkerryResumption *self = data;
+  SkerryStake stake = { 0 };
+
+  stake.amounts[self->unit] = G_MINDOUBLE;
+  return stake;
+}
+
+static void
+admitted_cb (gpointer data)
+{
+  SkerryResumption *self = data;
+
+  self->has_claim = FALSE;
+  self->cleared = TRUE;
+  look_again (self);
+}
+
+/* The user has stopped what waits. */
+static void
+refused_cb (gpointer data, const char *reason)
+{
+  SkerryResumption *self = data;
+
+  self->has_claim = FALSE;
+  self->refused = TRUE;
+  look_again (self);
+}
+
+/* It stands in the budget's line as a held request would, so that the user is offered Add and Stop. */
+static void
+claim (SkerryResumption *self)
+{
+  self->claim = (SkerryClaim){ TRUE, get_stake, admitted_cb, refused_cb, self };
+  self->has_claim = TRUE;
+  skerry_budget_claim (self->budget, &self->claim);
+}
+
+static void
+withdraw (SkerryResumption *self)
+{
+  gboolean had_claim = self->has_claim;
+
+  self->has_claim = FALSE;
+  if (had_claim)
+    skerry_budget_withdraw (self->budget, &self->claim);
+}
+
 static void
 publish (SkerryResumption *self)
 {
@@ -93,6 +147,8 @@ publish (SkerryResumption *self)
   look_again (self);
   skerry_chat_session_set_wait (self->session, is_shown ? self->wait : (SkerryChatWait){ 0 });
   g_signal_emit (kept, changed_signal, 0);
+  if (self->phase != PHASE_ENDED)
+    withdraw (self);
 }
 
 void
@@ -125,7 +181,7 @@ is_still_wanted (SkerryResumption *self)
 static void
 note_probe (SkerryResumption *self, gboolean reachable)
 {
-  self->reachable = reachable;
+  self->cleared = reachable;
   self->next_try = reachable || self->hurried
                        ? 0
                        : g_get_monotonic_time () + (FIRST_PROBE_GAP << MIN (self->probes, PROBE_DOUBLINGS));
@@ -219,16 +275,20 @@ advance_ended (SkerryResumption *self)
 
   if (!is_still_wanted (self))
     skerry_resumption_end (self);
+  else if (self->refused)
+    give_up (self, NULL);
   else if (left > 0)
     look_again_in (self, left);
   else if (self->hurried)
     resume (self);
-  else if (self->wait.reason == SKERRY_WAIT_NETWORK && !self->reachable && self->probes >= MAX_PROBES)
+  else if (self->wait.reason == SKERRY_WAIT_NETWORK && !self->cleared && self->probes >= MAX_PROBES)
     give_up (self, NULL);
-  else if (self->wait.reason == SKERRY_WAIT_NETWORK && !self->reachable)
+  else if (self->wait.reason == SKERRY_WAIT_NETWORK && !self->cleared)
     probe (self);
-  else if (self->wait.reason != SKERRY_WAIT_BUDGET || skerry_budget_get_state (self->budget) != SKERRY_BUDGET_REACHED)
+  else if (self->wait.reason != SKERRY_WAIT_BUDGET || self->cleared)
     resume (self);
+  else if (!self->has_claim)
+    claim (self);
 }
 
 static void
@@ -370,8 +430,10 @@ skerry_resumption_wait (SkerryResumption *self, SkerryChatWait wait, const char 
     return;
   self->count = skerry_resumption_count (self);
   self->phase = running ? PHASE_RUNNING : PHASE_ENDED;
+  if (self->wait.reason != wait.reason || skerry_budget_get_state (self->budget) == SKERRY_BUDGET_REACHED)
+    self->unit = skerry_budget_get_nearest (self->budget).unit;
   self->wait = wait;
-  self->hurried = self->reachable = FALSE;
+  self->hurried = self->cleared = FALSE;
   self->probes = 0;
   self->next_try = 0;
   skerry_take_string (&self->address, g_strdup (address));
@@ -417,7 +479,8 @@ skerry_resumption_to_json (SkerryResumption *self)
   return skerry_json_new ("reason", skerry_json_string (skerry_wait_to_string (self->wait.reason)), "until",
                           skerry_json_int (self->wait.until), "address", skerry_json_string (self->address), "step",
                           skerry_json_string (self->step_id), "stepTime", skerry_json_int (self->step_time), "ended",
-                          skerry_json_boolean (self->saw_ending), "count", skerry_json_int (self->count), NULL);
+                          skerry_json_boolean (self->saw_ending), "count", skerry_json_int (self->count), "tokens",
+                          skerry_json_boolean (self->unit == SKERRY_UNIT_TOKENS), NULL);
 }
 
 static void
@@ -430,6 +493,7 @@ restore (SkerryResumption *self, JsonObject *stored)
   self->step_time = skerry_json_get_int (stored, "stepTime", 0);
   self->saw_ending = skerry_json_get_boolean (stored, "ended", FALSE);
   self->count = (guint) skerry_json_get_int (stored, "count", 0);
+  self->unit = skerry_json_get_boolean (stored, "tokens", FALSE) ? SKERRY_UNIT_TOKENS : SKERRY_UNIT_DOLLARS;
 
   if (!skerry_chat_session_get_busy (self->session))
     self->phase = PHASE_ENDED;
@@ -444,6 +508,7 @@ skerry_resumption_finalize (GObject *object)
 {
   SkerryResumption *self = SKERRY_RESUMPTION (object);
 
+  withdraw (self);
   g_source_destroy (self->timer);
   g_source_unref (self->timer);
   g_cancellable_cancel (self->cancellable);
@@ -498,6 +563,5 @@ skerry_resumption_new (SkerryAgent *agent, SkerryChatSession *session, SkerryBud
     restore (self, stored);
   g_signal_connect_object (session, "changed", G_CALLBACK (session_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (agent, "notify::ready", G_CALLBACK (look_again), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (budget, "changed", G_CALLBACK (look_again), self, G_CONNECT_SWAPPED);
   return self;
 }

@@ -27,7 +27,8 @@ find_reason (const SkerryTurnFailure *failure)
   guint status = failure->notice->status;
   gboolean is_transport = status < SOUP_STATUS_BAD_REQUEST || status == SOUP_STATUS_BAD_GATEWAY;
 
-  if (failure->was_held && (is_transport || status == SOUP_STATUS_PAYMENT_REQUIRED))
+  /* The requests that were held may have been another session's. */
+  if (failure->was_held && result == NULL && (is_transport || status == SOUP_STATUS_PAYMENT_REQUIRED))
     return SKERRY_WAIT_BUDGET;
   if (result == NULL)
     return failure->lost_network && is_transport ? SKERRY_WAIT_NETWORK : SKERRY_WAIT_NONE;

@@ -14,7 +14,7 @@ typedef struct
 {
   const SkerryChatNotice *notice;  /* What the agent says, or NULL. */
   const SkerryModelResult *result; /* How a request to its provider failed at the gateway just before, or NULL. */
-  gboolean was_held;               /* Its requests were held at a limit of the budget, which is still reached. */
+  gboolean was_held;               /* Its requests were held at a limit of the budget. */
   gboolean lost_network;           /* Its provider is not behind the gateway, and this computer slept or is offline. */
   guint resumptions;               /* Since it last got a step further. */
   gint64 now;
