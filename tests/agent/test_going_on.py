@@ -119,13 +119,14 @@ def test_exhausted_credit_is_no_rate_limit(box):
 
 def test_a_pause_that_the_agent_sits_out_shows_and_can_be_cut_short(box):
     box.begin()
-    box.start("limit 7200 1")
+    script = f"limit {7200 + TRIES[box.name]} 1"  # The model counts failures by script.
+    box.start(script)
     box.waits("rate-limit", busy=True)
     assert box.api.info(box.name)["waitingFor"] == "rate-limit"
     assert "waiting out a rate limit" in skerry(box.world, "list").stdout
 
     box.api.call("POST", f"{box.session_route}/resume")
-    assert box.reply() == ("limit 7200 1", "recovered")
+    assert box.reply() == (script, "recovered")
     assert box.resumptions() == 1 and box.api.info(box.name)["waitingFor"] is None
     box.api.call("POST", f"{box.session_route}/resume", status=409)
 

@@ -203,7 +203,8 @@ stop_session (SkerryResumer *self, SkerryChatSession *session)
   if (resumption == NULL)
     return;
   g_object_ref (resumption);
-  if (!skerry_chat_session_get_busy (session))
+  /* OpenCode 1 does not report an abort that comes during its pause. */
+  if (skerry_chat_session_get_wait (session).reason != SKERRY_WAIT_NONE)
     skerry_chat_session_set_notice (session, skerry_chat_notice_new_aborted ());
   skerry_resumption_end (resumption);
 }

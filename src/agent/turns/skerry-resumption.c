@@ -385,13 +385,24 @@ mark_step (SkerryResumption *self)
   self->saw_ending = self->phase == PHASE_ENDED;
 }
 
+/* OpenCode 1 reports an abort during its pause as a step that ended well, with no text. */
+static gboolean
+has_replied (SkerryResumption *self)
+{
+  SkerryChatMessage *step = skerry_chat_history_get_last_step (get_history (self));
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (step == NULL || !skerry_chat_message_get_complete (step) || skerry_chat_message_get_error (step) != NULL)
+    return FALSE;
+  skerry_chat_message_append_text (step, text);
+  return text->len > 0;
+}
+
 gboolean
 skerry_resumption_claim_ending (SkerryResumption *self)
 {
-  SkerryChatMessage *step = skerry_chat_history_get_last_step (get_history (self));
   /* The agent may have finished by itself just before it was asked to stop. */
-  gboolean aborted = self->phase == PHASE_ABORTING && (step == NULL || !skerry_chat_message_get_complete (step) ||
-                                                       skerry_chat_message_get_error (step) != NULL);
+  gboolean aborted = self->phase == PHASE_ABORTING && !has_replied (self);
 
   if (!aborted && self->phase != PHASE_SENDING)
     return FALSE;
