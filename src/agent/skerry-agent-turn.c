@@ -25,6 +25,7 @@ typedef struct
   gpointer user_data;
   GSource *wake;
   TurnPhase phase;
+  gboolean replaces; /* It was asked for while an earlier turn waited to go on. */
   GError *error;
   char *previous_id; /* Of the session's last message before this turn. */
   GSignalGroup *last_message;
@@ -119,12 +120,25 @@ sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   wake (task);
 }
 
+/* A prompt that was queued before the wait began builds on the earlier turn, so it lets that go on first. */
+static gboolean
+may_send (GTask *task)
+{
+  Turn *turn = g_task_get_task_data (task);
+
+  if (skerry_chat_session_is_unfinished (turn->session))
+    return turn->replaces && !skerry_chat_session_get_busy (turn->session);
+  return g_queue_peek_head (get_queue (turn->session)) == task;
+}
+
 static void
 send_text (SkerryAgent *self, GTask *task)
 {
   Turn *turn = g_task_get_task_data (task);
   SkerryChatMessage *last = skerry_chat_history_get_last (skerry_chat_session_get_history (turn->session));
 
+  g_queue_remove (get_queue (turn->session), task);
+  g_queue_push_head (get_queue (turn->session), task);
   turn->phase = TURN_SENDING;
   turn->previous_id = last ? g_strdup (skerry_chat_message_get_id (last)) : NULL;
   skerry_agent_send_async (self, turn->session, &(SkerryChatPrompt){ .text = turn->text }, NULL, sent_cb,
@@ -192,8 +206,7 @@ advance (SkerryAgent *self, GTask *task)
 
   if (turn->phase == TURN_QUEUED)
     {
-      if (skerry_agent_get_ready (self) && skerry_chat_session_get_loaded (turn->session) &&
-          !skerry_chat_session_get_busy (turn->session) && g_queue_peek_head (get_queue (turn->session)) == task)
+      if (skerry_agent_get_ready (self) && skerry_chat_session_get_loaded (turn->session) && may_send (task))
         send_text (self, task);
       return TRUE;
     }
@@ -246,6 +259,7 @@ skerry_agent_chat_async (SkerryAgent *self, SkerryChatSession *session, const ch
   *turn = (Turn){
     .session = g_object_ref (session),
     .text = g_strdup (text),
+    .replaces = skerry_chat_session_is_unfinished (session) && !skerry_chat_session_get_busy (session),
     .on_delta = on_delta,
     .user_data = user_data,
     .wake = g_cancellable_source_new (cancellable),
