@@ -454,6 +454,18 @@ test_note_goes_with_the_next_prompt (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_no_note_on_a_package_source (Fixture *fixture, gconstpointer data)
+{
+  skerry_guard_set_package_sources (fixture->guard, (const char *[]){ "mirror.example", NULL });
+  prompt (fixture, "Work");
+  skerry_guard_note_private (fixture->guard, "box", skerry_guard_visit (fixture->guard, "mirror.example", 443),
+                             "10.0.0.1");
+  finish_turn (fixture);
+  prompt (fixture, "Next");
+  g_assert_cmpstr (g_array_index (fixture->lines, Line, 2).text, ==, "Next");
+}
+
+static void
 run_step (Fixture *fixture, const char *command, const char *output, gboolean fails)
 {
   SkerryChatPart *part =
@@ -523,6 +535,7 @@ main (int argc, char **argv)
   add_test ("/turns/budget-stopped", NULL, test_budget);
   add_test ("/turns/chat-is-not-given-another-reply", NULL, test_chat_is_not_given_another_reply);
   add_test ("/turns/note-goes-with-the-next-prompt", NULL, test_note_goes_with_the_next_prompt);
+  add_test ("/turns/no-note-on-a-package-source", NULL, test_no_note_on_a_package_source);
   add_test ("/turns/repeats", NULL, test_repeats);
   return g_test_run ();
 }

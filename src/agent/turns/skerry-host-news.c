@@ -139,6 +139,15 @@ explain (SkerryVerdict verdict)
   return NULL;
 }
 
+/* An agent reaches for these on its own account as it starts, which is no news for the model. Package managers print
+ * the gateway's reason themselves. */
+static gboolean
+is_package_source (SkerryHostNews *self, SkerryHostVisit *visit)
+{
+  return skerry_host_rules_match (SKERRY_HOST_RULES (skerry_guard_get_package_sources (self->guard)),
+                                  skerry_host_visit_get_host (visit), skerry_host_visit_get_port (visit)) != NULL;
+}
+
 static void
 judged_cb (SkerryHostNews *self, const char *sandbox_id, SkerryHostVisit *visit, SkerryVerdict verdict)
 {
@@ -166,7 +175,7 @@ judged_cb (SkerryHostNews *self, const char *sandbox_id, SkerryHostVisit *visit,
 
       refusal->was_upload = verdict == SKERRY_VERDICT_UPLOAD_REFUSED;
       is_new = TRUE;
-      if (self->explained < MAX_EXPLAINED)
+      if (self->explained < MAX_EXPLAINED && (refusal->was_upload || !is_package_source (self, visit)))
         skerry_teller_tell (self->teller, id, note);
     }
   self->explained += is_new;
