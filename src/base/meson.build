@@ -1,5 +1,6 @@
 sources = files(
   'skerry-amounts.c',
+  'skerry-cancellation.c',
   'skerry-error.c',
   'skerry-json-masker.c',
   'skerry-json.c',

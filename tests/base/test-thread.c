@@ -1,3 +1,4 @@
+#include "base/skerry-cancellation.h"
 #include "base/skerry-thread.h"
 
 /* Workers whose task has data stand at a gate until the test opens it. */
@@ -147,6 +148,43 @@ test_source_dropped_during_cancellation (void)
   g_assert_null (source);
 }
 
+typedef struct
+{
+  GCancellable *cancellable;
+  GThread *waiter;
+  gint has_cancelled;
+} Race;
+
+static gpointer
+free_context (gpointer data)
+{
+  Race *race = data;
+
+  skerry_context_unref_after_cancel (g_main_context_new (), race->cancellable);
+  g_assert_true (g_atomic_int_get (&race->has_cancelled));
+  return NULL;
+}
+
+/* The pause only gives a waiter that does not wait the time to fail. */
+static void
+wake_waiter (GCancellable *cancellable, Race *race)
+{
+  race->waiter = g_thread_new ("waiter", free_context, race);
+  g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  g_atomic_int_set (&race->has_cancelled, TRUE);
+}
+
+static void
+test_context_outlives_cancellation (void)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Race race = { cancellable };
+
+  g_cancellable_connect (cancellable, G_CALLBACK (wake_waiter), &race, NULL);
+  g_cancellable_cancel (cancellable);
+  g_thread_join (race.waiter);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -155,5 +193,6 @@ main (int argc, char **argv)
   g_test_add_func ("/thread/long-work-is-limited-apart", test_long_work_is_limited_apart);
   g_test_add_func ("/thread/released-on-the-main-thread", test_released_on_the_main_thread);
   g_test_add_func ("/thread/source-dropped-during-cancellation", test_source_dropped_during_cancellation);
+  g_test_add_func ("/thread/context-outlives-cancellation", test_context_outlives_cancellation);
   return g_test_run ();
 }

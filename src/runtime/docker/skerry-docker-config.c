@@ -13,6 +13,7 @@
 #define HUB_SERVER "https://index.docker.io/v1/"
 /* In place of a user name, for a secret that is an identity token. */
 #define TOKEN_USER "<token>"
+#define MAX_ANSWER ((gsize) 64 * 1024)
 
 static const char *
 get_variable (const char *name)
@@ -140,14 +141,18 @@ static JsonObject *
 ask_helper (const char *helper, const char *server, GCancellable *cancellable, GError **error)
 {
   g_autofree char *program = g_strconcat ("docker-credential-", helper, NULL);
-  g_autofree char *output = NULL;
+  g_autofree char *output = g_malloc0 (MAX_ANSWER + 1);
   g_autoptr (GSubprocess) process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
                                                           G_SUBPROCESS_FLAGS_STDERR_SILENCE,
                                                       error, program, "get", NULL);
 
   if (process == NULL)
     return NULL;
-  if (!g_subprocess_communicate_utf8 (process, server, cancellable, &output, NULL, error))
+
+  /* A helper that ends without reading still says why. */
+  g_output_stream_write_all (g_subprocess_get_stdin_pipe (process), server, strlen (server), NULL, cancellable, NULL);
+  g_output_stream_close (g_subprocess_get_stdin_pipe (process), NULL, NULL);
+  if (!g_input_stream_read_all (g_subprocess_get_stdout_pipe (process), output, MAX_ANSWER, NULL, cancellable, error))
     {
       g_subprocess_force_exit (process);
       return NULL;

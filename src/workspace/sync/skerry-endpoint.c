@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "base/skerry-cancellation.h"
 #include "base/skerry-error.h"
 #include "link/skerry-link.h"
 
@@ -535,8 +536,8 @@ skerry_endpoint_free (SkerryEndpoint *self)
   g_io_stream_close (self->stream, NULL, NULL);
   g_object_unref (self->stream);
   g_clear_object (&self->relay);
+  skerry_context_unref_after_cancel (self->context, self->cancellable);
   g_clear_object (&self->cancellable);
-  g_main_context_unref (self->context);
   g_clear_error (&self->failure);
   g_byte_array_unref (self->output);
   g_free (self->input);

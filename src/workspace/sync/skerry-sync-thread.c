@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <malloc.h>
 
+#include "base/skerry-cancellation.h"
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
 #include "workspace/sync/skerry-baseline.h"
@@ -24,6 +25,7 @@ typedef struct
   SkerryBarrier barrier;
   SkerryProgress *progress;
   GError *error;
+  GCancellable *cancellable;
   GMainContext *context; /* Kept, since the thread may answer after the task was cancelled. */
   GSource *answer;       /* In the task's context. It is ready once the barrier is answered or cancelled. */
   GTask *task;           /* Only its own context uses it. */
@@ -64,7 +66,8 @@ request_clear (gpointer data)
   g_clear_object (&request->progress);
   g_clear_error (&request->error);
   g_source_unref (request->answer);
-  g_main_context_unref (request->context);
+  skerry_context_unref_after_cancel (request->context, request->cancellable);
+  g_clear_object (&request->cancellable);
 }
 
 static void
@@ -133,6 +136,7 @@ skerry_sync_thread_request (SkerrySyncThread *self, SkerryBarrier barrier, Skerr
     .answer = g_cancellable_source_new (g_task_get_cancellable (task)),
     .task = g_object_ref (task),
   };
+  g_set_object (&request->cancellable, g_task_get_cancellable (task));
   g_source_set_callback (request->answer, G_SOURCE_FUNC (answer_cb), g_atomic_rc_box_acquire (request), request_unref);
   g_source_attach (request->answer, request->context);
   enqueue (self, request);
