@@ -45,6 +45,8 @@ skerry_trust_add_variables (SkerryContainerSpec *container)
     skerry_container_spec_set_variable (container, *name, SKERRY_SYSTEM_AUTHORITIES);
   /* So that a NODE_EXTRA_CA_CERTS of the user's own adds to these rather than replacing them. */
   skerry_container_spec_set_variable (container, "NODE_USE_SYSTEM_CA", "1");
+  /* Node then complains at each start if the folder that it was built with is missing. */
+  skerry_container_spec_set_variable (container, "SSL_CERT_DIR", "/etc/ssl/certs");
 }
 
 static void

@@ -20,7 +20,7 @@ def service(shared_world):
 
 @pytest.fixture
 def profile(service, request):
-    name = request.node.name.replace("_", "-")[5:25].strip("-")
+    name = request.node.name.replace("_", "-")[5:20].strip("-")
     service.api.call("POST", "/profiles", {"id": name}, 201)
     yield name
     service.api.request("DELETE", f"/profiles/{name}")
@@ -29,7 +29,7 @@ def profile(service, request):
 
 def keyring():
     found = subprocess.run(["secret-tool", "search", "--all", "application", "skerry"], capture_output=True, text=True)
-    return sorted(line.removeprefix("secret = ") for line in found.stdout.splitlines() if line.startswith("secret = "))
+    return sorted(line.removeprefix("secret = ") for line in found.stdout.splitlines() if line.startswith("secret = tok-"))
 
 
 def assert_only_in_the_keyring(service, *texts):

@@ -26,10 +26,11 @@ def add(window, address, value):
     window.click("Add", "button")
 
 
-def test_from_the_wizard_to_the_network_tab(window):
+def test_from_the_wizard_to_the_network_tab(window, model):
     project = window.world.project("shop", {".npmrc": NPMRC, ".netrc": f"machine pypi.test login me password {OTHER}"})
     window.begin(project)
     window.go("Workspace")
+    window.add_scripted(model)
     window.click("Use the Token for npm.acme.test", "button")
     window.scroll_to(window.find("Use the Token for pypi.test", "button"))
     window.screenshot("tokens-wizard")
@@ -46,7 +47,7 @@ def test_from_the_wizard_to_the_network_tab(window):
     window.screenshots("tokens-tab")
     window.click("Use the Token for pypi.test", "button")
     window.click("Edit the Token for pypi.test", "button")
-    window.click(window.find("Allow Pushing and Publishing", "checkbox"))
+    window.click("Allow Pushing and Publishing", "switch")
     window.screenshot("tokens-form")
     window.click("Save", "button")
     window.find("Can push and publish · me")

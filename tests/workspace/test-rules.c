@@ -111,6 +111,7 @@ test_settings (void)
     { ".yarnrc.yml", "nodeLinker: pnp\nnpmAuthToken: hunter2\nx:\n  npmAuthIdent: 'a:b'\n",
       "nodeLinker: pnp\nnpmAuthToken: \"\"\nx:\n  npmAuthIdent: ''\n" },
     { ".yarnrc.yml", "npmAuthToken: >-\n  hunter\n  two\nb: c\n", "npmAuthToken: \"\"\nb: c\n" },
+    { ".yarnrc.yml", "npmAlwaysAuth: true\nnpmAuthToken: hunter2\n", "npmAlwaysAuth: false\nnpmAuthToken: \"\"\n" },
     { "pip.conf", "[global]\nindex-url = https://me:p@ss@pypi.example/simple\n",
       "[global]\nindex-url = https://pypi.example/simple\n" },
     { ".pypirc", "[pypi]\nusername = __token__\npassword = two words\n",

@@ -70,6 +70,19 @@ classify_content (const char *text, gsize length)
   return SKERRY_NAME_ORDINARY;
 }
 
+/* With this setting and no login, Yarn would not even send the request to which the gateway adds a token. */
+static void
+stop_insisting (const char *text, gsize length, GArray *cuts)
+{
+  static const char setting[] = "npmAlwaysAuth: true";
+
+  for (const char *c = text; (c = memmem (c, text + length - c, setting, strlen (setting))) != NULL;)
+    {
+      c += strlen (setting);
+      skerry_cuts_add (cuts, c - strlen ("true"), c, "false");
+    }
+}
+
 static GBytes *
 filter_content (SkerryNameKind kind, const char *text, gsize length)
 {
@@ -87,6 +100,8 @@ filter_content (SkerryNameKind kind, const char *text, gsize length)
 
   skerry_passwords_find (text, length, kind, cuts);
   skerry_tokens_find (text, length, cuts);
+  if (kind == SKERRY_NAME_SETTINGS && cuts->len > 0)
+    stop_insisting (text, length, cuts);
   return skerry_cuts_apply (cuts, text, length);
 }
 
