@@ -97,7 +97,8 @@ def system(shared_world):
 @pytest.fixture(scope="module")
 def service(shared_world, system):
     program = shared_world.root / "skerry"
-    program.write_text(f"#!/bin/sh\nexec unshare --mount sh -c 'mount --bind {system} {SYSTEM} && exec {SKERRY} $1' sh $1")
+    program.write_text("#!/bin/sh\n"
+                       f"exec unshare --mount sh -c 'mount --bind {system} {SYSTEM} && exec {SKERRY} $1' sh $1")
     program.chmod(0o755)
     with Service(shared_world, program=program) as made:
         yield made

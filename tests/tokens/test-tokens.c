@@ -46,11 +46,19 @@ static void
 test_values (void)
 {
   static const char *const same[] = {
-    "abc_1==",         " abc_1==\r\n",  "\xef\xbb\xbf\"abc_1==\"",       "“abc_1==”",
-    "Bearer abc_1==",  "token abc_1==", "Authorization: Bearer abc_1==", "//r.example/:_authToken=abc_1==",
-    "npmAuthToken: \"abc_1==\"", "export NPM_TOKEN='abc_1=='",
+    "abc_1==",
+    " abc_1==\r\n",
+    "\xef\xbb\xbf\"abc_1==\"",
+    "“abc_1==”",
+    "Bearer abc_1==",
+    "token abc_1==",
+    "Authorization: Bearer abc_1==",
+    "//r.example/:_authToken=abc_1==",
+    "npmAuthToken: \"abc_1==\"",
+    "export NPM_TOKEN='abc_1=='",
   };
-  static const char *const wrong[] = { "", " \n", "abc\r\nHost: other", "abc def", "abc…", "${NPM_TOKEN}", "$TOKEN", "\xff" };
+  static const char *const wrong[] = { "",       " \n", "abc\r\nHost: other", "abc def", "abc…", "${NPM_TOKEN}",
+                                       "$TOKEN", "\xff" };
   g_autoptr (SkerryToken) token = token_new ("r.example", NULL);
   g_autoptr (SkerryToken) login = token_new ("r.example", "zoë");
   g_autofree char *password = skerry_token_parse_value (login, "token für zwei\n", NULL);
@@ -74,9 +82,17 @@ test_values (void)
 static void
 test_paths (void)
 {
-  static const char *const covered[] = { "/team/app", "/team/app/", "/team/app?x", "/team/app.git/info/refs", "/team%2fapp" };
-  static const char *const others[] = { "/", "/team", "/team/apple", "/team/app/../b", "/team/app/%2e%2e/b",
-                                        "/team/app/%252e%252e/b", "/team/app/..;/b", "/team/app/..\\b", "/x?/team/app" };
+  static const char *const covered[] = { "/team/app", "/team/app/", "/team/app?x", "/team/app.git/info/refs",
+                                         "/team%2fapp" };
+  static const char *const others[] = { "/",
+                                        "/team",
+                                        "/team/apple",
+                                        "/team/app/../b",
+                                        "/team/app/%2e%2e/b",
+                                        "/team/app/%252e%252e/b",
+                                        "/team/app/..;/b",
+                                        "/team/app/..\\b",
+                                        "/x?/team/app" };
   g_autoptr (SkerryToken) token = token_new ("git.example.org/team/app", NULL);
 
   for (gsize i = 0; i < G_N_ELEMENTS (covered); i++)
@@ -90,7 +106,8 @@ test_files (void)
 {
   /* A file, its text, and each offer as address, user and value. */
   static const char *const cases[][3] = {
-    { ".npmrc", "//a.example/:_authToken=one\n; //b.example/:_authToken=old\n//c.example:8443/x/:_authToken = \"two\" # c",
+    { ".npmrc",
+      "//a.example/:_authToken=one\n; //b.example/:_authToken=old\n//c.example:8443/x/:_authToken = \"two\" # c",
       "a.example  one;c.example:8443/x  two;" },
     { ".npmrc", "\xef\xbb\xbf//a.example/:_authToken=old\r\n//a.example/:_authToken=new\r\n", "a.example  new;" },
     { "web/.npmrc", "_auth=bWU6cHc=\nregistry=https://a.example/npm/", "a.example/npm me pw;" },
@@ -98,21 +115,26 @@ test_files (void)
     { ".npmrc", "@s:registry=https://me:p%40w@a.example/npm/", "a.example/npm me p@w;" },
     { ".npmrc", "//a.example/:_authToken=${HOME}\n//${HOST}/:_authToken=one\n//b.example/:_authToken=x${PATH}", "" },
     { ".npmrc", "_authToken=one\n", "" },
+    { ".netrc", "machine a.example login me password caf\xe9", "" },
     { ".npmrc", "registry=http://a.example/\n_authToken=one\n", "" },
     { ".yarnrc", "\"//a.example/:_authToken\" \"one\"", "a.example  one;" },
     { ".yarnrc.yml",
       "npmRegistryServer: \"https://a.example\"\nnpmAuthToken: one # c\nnpmScopes:\n  s:\n    npmAuthToken: 'two'\n"
       "    npmRegistryServer: https://b.example/s\n  t:\n    npmRegistryServer: https://t.example\n"
-      "npmRegistries:\n  //c.example:\n    npmAuthIdent: me:pw\n  \"https://d.example\":\n    npmAuthToken: >-\n      four\n",
+      "npmRegistries:\n  //c.example:\n    npmAuthIdent: me:pw\n  \"https://d.example\":\n    npmAuthToken: >-\n      "
+      "four\n",
       "a.example  one;c.example me pw;d.example  four;b.example/s  two;" },
-    { ".pypirc", "[public]\npassword = one\n[own]\nrepository: https://a.example/legacy/\nusername = me\npassword = p w\n",
+    { ".pypirc",
+      "[public]\npassword = one\n[own]\nrepository: https://a.example/legacy/\nusername = me\npassword = p w\n",
       "a.example me p w;" },
     { "pip.conf", "[global]\nindex-url = https://me:pw@a.example/simple/\n", "a.example me pw;" },
-    { ".netrc", "# c\nmachine a.example login me password \"p \\\"w\"\nmacdef x\nmachine m.example login a password b\n\n"
-                "machine b.example\n  password two\n  login you\ndefault login all password three\n",
+    { ".netrc",
+      "# c\nmachine a.example login me password \"p \\\"w\"\nmacdef x\nmachine m.example login a password b\n\n"
+      "machine b.example\n  password two\n  login you\ndefault login all password three\n",
       "a.example me p \"w;b.example you two;" },
-    { ".git/config", "[remote \"o\"]\n\turl = https://me@corp.example:pw@a.example/t/app.git\n"
-                     "\turl = https://me@b.example/t.git\n\turl = git@c.example:t.git\n",
+    { ".git/config",
+      "[remote \"o\"]\n\turl = https://me@corp.example:pw@a.example/t/app.git\n"
+      "\turl = https://me@b.example/t.git\n\turl = git@c.example:t.git\n",
       "a.example/t/app me@corp.example pw;" },
     { ".git/config", "url = https://a1B2c3D4e5F6g7H8@a.example/t\nurl = https://one:x-oauth-basic@b.example/t\n",
       "a.example/t  Basic YTFCMmMzRDRlNUY2ZzdIODo=;b.example/t  Basic b25lOngtb2F1dGgtYmFzaWM=;" },

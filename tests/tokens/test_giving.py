@@ -1,5 +1,6 @@
 """Tokens through the API and the command line: what is kept, where, and for how long."""
 import json
+import re
 import subprocess
 
 import pytest
@@ -29,7 +30,7 @@ def profile(service, request):
 
 def keyring():
     found = subprocess.run(["secret-tool", "search", "--all", "application", "skerry"], capture_output=True, text=True)
-    return sorted(line.removeprefix("secret = ") for line in found.stdout.splitlines() if line.startswith("secret = tok-"))
+    return sorted(re.findall("^secret = (tok-.*)", found.stdout, re.MULTILINE))
 
 
 def assert_only_in_the_keyring(service, *texts):

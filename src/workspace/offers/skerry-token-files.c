@@ -10,18 +10,20 @@ typedef struct
   GTree *sections; /* A section's name → a table of its settings, whose keys are in lower case. */
 } Reader;
 
+/* Whether it refers to a variable, or had bytes that are no text. */
 static gboolean
-is_reference (const char *text)
+is_unusable (const char *text)
 {
-  return text != NULL && (strstr (text, "${") != NULL || strstr (text, "{{") != NULL);
+  return text != NULL &&
+         (strstr (text, "${") != NULL || strstr (text, "{{") != NULL || strstr (text, "\uFFFD") != NULL);
 }
 
 /* Whatever is missing or not valid is no offer. */
 static void
 offer (Reader *self, const SkerryTokenSettings *settings, const char *value)
 {
-  if (settings->address == NULL || value == NULL || is_reference (settings->address) || is_reference (settings->user) ||
-      is_reference (value))
+  if (settings->address == NULL || value == NULL || is_unusable (settings->address) || is_unusable (settings->user) ||
+      is_unusable (value))
     return;
 
   g_autoptr (SkerryToken) token = skerry_token_new (settings, NULL);
@@ -36,7 +38,7 @@ offer (Reader *self, const SkerryTokenSettings *settings, const char *value)
 static void
 offer_login (Reader *self, const char *address, const char *user, const char *password)
 {
-  if (user == NULL || is_reference (user) || is_reference (password))
+  if (user == NULL || is_unusable (user) || is_unusable (password))
     return;
 
   gboolean has_password = password != NULL && *password != '\0';
