@@ -6,6 +6,7 @@ import pytest
 from support.api import Service
 from support.world import docker, inspect, wait_for
 from upgrade.conftest import RELEASES
+from upgrade.user import BASE_IMAGE
 
 INSTALL = "echo installed >node_modules/theirs; echo own >api/.venv/pyvenv.cfg"
 
@@ -20,7 +21,7 @@ def release(world, builds):
 def project(world, release, model):
     folder = world.project("mill", {"node_modules/mine": "host\n", "api/.venv/pyvenv.cfg": "host\n",
                                     "web/node_modules/seed": "seeded\n"})
-    release.api.create("mill", folder, providers=[model.provider])
+    release.api.create("mill", folder, providers=[model.provider], image=BASE_IMAGE)
     release.api.exec("mill", INSTALL)
     return folder
 

@@ -17,6 +17,7 @@ PROFILE = {
               {"path": "/etc/work/note", "content": "note\n", "sensitive": False}],
 }
 # Each sandbox with the status that it is left in.
+BASE_IMAGE = "localhost/company-node:24"  # See tests/upgrade/prepare.
 SANDBOXES = {"shop": "running", "blog": "running", "attic": "exited"}
 PROFILES = ["general", "work"]
 
@@ -69,7 +70,8 @@ class User:
     def make_sandbox(self, name, model, files, **fields):
         project = self.projects[name] = self.world.project(name, files)
         subprocess.run(["git", "init", "-qb", "main", project], check=True)
-        self.api.create(name, project, providers=[model.provider], permissions={"bash": "allow"}, **fields)
+        self.api.create(name, project, providers=[model.provider], permissions={"bash": "allow"}, image=BASE_IMAGE,
+                        **fields)
         self.api.exec(name, f"echo {name} >~/mark")
         self.sessions[name] = self.api.chat(name, f"say first words in {name}")["sessionId"]
         self.await_turn_end(name)
