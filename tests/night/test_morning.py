@@ -82,17 +82,19 @@ def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(nig
     night.notifications.shown.clear()
     night.open()
     window = night.window
-    window.find("Stopped, unread")
+    window.find("Waiting to reach a host")
     window.click(re.compile("^node -e"), "list item")
     window.find("Did not reach job.test")
     window.screenshot("job-refused-hosts")
     window.click("Allow job.test", "button")
     window.find("Did not reach job.test, which is now allowed")
-    assert not [title for title in night.notifications.titles() if title.startswith("owl")]
 
     window.show(night.id, "network")
     window.find("Not answered")
+    assert "owl wants to reach asked.test" not in night.notifications.titles()
     window.click("Allow Once", "button")
+    window.find("Stopped, unread")
+    assert "owl has stopped" not in night.notifications.titles()
     assert api.exec("owl", f"{FETCH} asked.test") == "200"
     window.show(night.id, "chat")
     window.find(re.compile("run out of credit"))

@@ -64,8 +64,9 @@ has_turn (SkerrySandbox *sandbox)
 {
   SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
   SkerryWait wait = skerry_sandbox_get_waiting (sandbox);
-  gboolean works = wait == SKERRY_WAIT_NONE && agent != NULL && skerry_agent_get_busy (agent) &&
-                   skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING;
+  /* A connection waits for a host for only seconds, and then the turn goes on without it. */
+  gboolean works = (wait == SKERRY_WAIT_NONE || wait == SKERRY_WAIT_HOST) && agent != NULL &&
+                   skerry_agent_get_busy (agent) && skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING;
   Outage *outage = g_object_get_data (G_OBJECT (sandbox), OUTAGE_KEY);
   gint64 now = g_get_monotonic_time ();
 
