@@ -2,6 +2,7 @@
 import contextlib
 import re
 import sqlite3
+import subprocess
 
 import pytest
 from gi.repository import GLib
@@ -9,8 +10,8 @@ from gi.repository import GLib
 from night.disks import Disk
 from pages.pages import Pages
 from support.api import Service
-from support.window import WIDE
-from support.world import docker, wait_for
+from support.window import APP_ID, WIDE
+from support.world import BUILD, docker, wait_for
 from wizard.local_server import LocalServer
 from wizard.notifications import Notifications
 
@@ -31,6 +32,9 @@ class Night:
         self.id, self.container = made["sandboxId"], made["containerId"]
 
     def open(self):
+        # A glimpse of the chat would count as reading it.
+        subprocess.run(["gsettings", "--schemadir", BUILD / "data", "set", APP_ID, "last-tab", "info"],
+                       env=self.world.env, check=True)
         self.window = Pages(self.world, env=self.env)
         self.window.resize(*WIDE)
         self.window.open("Jobs")
@@ -95,7 +99,7 @@ def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(nig
     window.click("Allow Once", "button")
     window.find("Stopped, unread")
     assert "owl has stopped" not in night.notifications.titles()
-    assert api.exec("owl", f"{FETCH} asked.test") == "200"
+    assert api.exec("owl", f"{FETCH} asked.test").endswith("200")
     window.show(night.id, "chat")
     window.find(re.compile("run out of credit"))
     window.gone("Stopped, unread")

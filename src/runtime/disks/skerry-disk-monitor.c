@@ -373,7 +373,7 @@ watch_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *canc
   SkerryDiskGauge *here = skerry_disk_gauge_new (NULL);
   SkerryDiskGauge *there = ssh != NULL ? skerry_disk_gauge_new (ssh) : here;
   g_autoptr (GPtrArray) disks = g_ptr_array_new_with_free_func ((GDestroyNotify) disk_free);
-  g_autoptr (GPtrArray) footprints = NULL;
+  g_autoptr (GPtrArray) footprints = dup_footprints (self);
   gboolean found_all = FALSE;
 
   while (!g_cancellable_is_cancelled (self->closed))

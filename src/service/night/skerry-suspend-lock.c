@@ -99,8 +99,8 @@ skerry_suspend_lock_new (const char *reason, GCancellable *cancellable)
   g_debug ("Suspend is inhibited by the desktop: %s; by logind: %s", self->desktop != NULL ? "yes" : "no",
            self->logind != NULL ? "yes" : "no");
 
-  gboolean is_refused = g_error_matches (error, G_DBUS_ERROR, G_DBUS_ERROR_ACCESS_DENIED) ||
-                        (error != NULL && strstr (error->message, "InteractiveAuthorizationRequired") != NULL);
+  gboolean is_refused = error != NULL && (g_error_matches (error, G_DBUS_ERROR, G_DBUS_ERROR_ACCESS_DENIED) ||
+                                          strstr (error->message, "InteractiveAuthorizationRequired") != NULL);
 
   if (is_refused && self->desktop == NULL && g_atomic_int_compare_and_exchange (&has_complained, FALSE, TRUE))
     g_message ("The computer may suspend during work, since logind lets only local sessions prevent that: %s",
