@@ -272,20 +272,18 @@ advance_ended (SkerryResumption *self)
 {
   gint64 left =
       MAX (self->hurried ? 0 : self->wait.until - g_get_real_time (), self->next_try - g_get_monotonic_time ());
+  gboolean needs_probe = self->wait.reason == SKERRY_WAIT_NETWORK && !self->cleared && !self->hurried;
+  gboolean needs_room = self->wait.reason == SKERRY_WAIT_BUDGET && !self->cleared && !self->hurried;
 
   if (!is_still_wanted (self))
     skerry_resumption_end (self);
-  else if (self->refused)
+  else if (self->refused || (needs_probe && self->probes >= MAX_PROBES))
     give_up (self, NULL);
   else if (left > 0)
     look_again_in (self, left);
-  else if (self->hurried)
-    resume (self);
-  else if (self->wait.reason == SKERRY_WAIT_NETWORK && !self->cleared && self->probes >= MAX_PROBES)
-    give_up (self, NULL);
-  else if (self->wait.reason == SKERRY_WAIT_NETWORK && !self->cleared)
+  else if (needs_probe)
     probe (self);
-  else if (self->wait.reason != SKERRY_WAIT_BUDGET || self->cleared)
+  else if (!needs_room)
     resume (self);
   else if (!self->has_claim)
     claim (self);
