@@ -139,9 +139,6 @@ get (Reader *self, const char *section, const char *key)
   return settings != NULL ? g_hash_table_lookup (settings, key) : NULL;
 }
 
-#define FOR_EACH_SECTION(self, node) \
-  for (GTreeNode *node = g_tree_node_first ((self)->sections); (node) != NULL; (node) = g_tree_node_next (node))
-
 /* npm writes `key=value` and Yarn 1 `key value`, each with or without quotes. A key may begin with a registry. */
 static void
 read_npm (Reader *self, GStrv lines)
@@ -160,17 +157,17 @@ read_npm (Reader *self, GStrv lines)
     }
 
   read_addresses (self, lines, TRUE);
-  FOR_EACH_SECTION (self, node)
-  {
-    const char *section = g_tree_node_key (node);
-    const char *address = *section != '\0' ? section : get (self, "", "registry");
-    g_autofree char *password = decode_base64 (get (self, section, "_password"));
+  for (GTreeNode *node = g_tree_node_first (self->sections); node != NULL; node = g_tree_node_next (node))
+    {
+      const char *section = g_tree_node_key (node);
+      const char *address = *section != '\0' ? section : get (self, "", "registry");
+      g_autofree char *password = decode_base64 (get (self, section, "_password"));
 
-    if (password != NULL)
-      offer_login (self, address, get (self, section, "username"), password);
-    offer_pair (self, address, get (self, section, "_auth"));
-    offer (self, &(SkerryTokenSettings){ address }, get (self, section, "_authtoken"));
-  }
+      if (password != NULL)
+        offer_login (self, address, get (self, section, "username"), password);
+      offer_pair (self, address, get (self, section, "_auth"));
+      offer (self, &(SkerryTokenSettings){ address }, get (self, section, "_authtoken"));
+    }
 }
 
 /* Takes the block style in which Yarn writes its settings. A section's name is the keys above it, a line each. */
@@ -216,16 +213,16 @@ static void
 read_yarn (Reader *self, GStrv lines)
 {
   parse_yaml (self, lines);
-  FOR_EACH_SECTION (self, node)
-  {
-    const char *section = g_tree_node_key (node);
-    const char *address = get (self, section, "npmregistryserver") ?: get (self, "", "npmregistryserver");
+  for (GTreeNode *node = g_tree_node_first (self->sections); node != NULL; node = g_tree_node_next (node))
+    {
+      const char *section = g_tree_node_key (node);
+      const char *address = get (self, section, "npmregistryserver") ?: get (self, "", "npmregistryserver");
 
-    if (g_str_has_prefix (section, "npmRegistries\n"))
-      address = strchr (section, '\n') + 1;
-    offer_pair (self, address, get (self, section, "npmauthident"));
-    offer (self, &(SkerryTokenSettings){ address }, get (self, section, "npmauthtoken"));
-  }
+      if (g_str_has_prefix (section, "npmRegistries\n"))
+        address = strchr (section, '\n') + 1;
+      offer_pair (self, address, get (self, section, "npmauthident"));
+      offer (self, &(SkerryTokenSettings){ address }, get (self, section, "npmauthtoken"));
+    }
 }
 
 /* Its addresses are for uploads, and the same host has downloads elsewhere. */
@@ -250,13 +247,13 @@ read_pypirc (Reader *self, GStrv lines)
         set (self, section, g_strstrip (key), g_strstrip (value));
     }
 
-  FOR_EACH_SECTION (self, node)
-  {
-    const char *name = g_tree_node_key (node);
-    g_autofree char *origin = dup_origin (get (self, name, "repository"));
+  for (GTreeNode *node = g_tree_node_first (self->sections); node != NULL; node = g_tree_node_next (node))
+    {
+      const char *name = g_tree_node_key (node);
+      g_autofree char *origin = dup_origin (get (self, name, "repository"));
 
-    offer_login (self, origin, get (self, name, "username") ?: "__token__", get (self, name, "password"));
-  }
+      offer_login (self, origin, get (self, name, "username") ?: "__token__", get (self, name, "password"));
+    }
 }
 
 static GPtrArray *
@@ -306,12 +303,12 @@ read_netrc (Reader *self, GStrv lines)
         set (self, machine, word, words->pdata[++i]);
     }
 
-  FOR_EACH_SECTION (self, node)
-  {
-    const char *host = g_tree_node_key (node);
+  for (GTreeNode *node = g_tree_node_first (self->sections); node != NULL; node = g_tree_node_next (node))
+    {
+      const char *host = g_tree_node_key (node);
 
-    offer_login (self, host, get (self, host, "login") ?: "", get (self, host, "password"));
-  }
+      offer_login (self, host, get (self, host, "login") ?: "", get (self, host, "password"));
+    }
 }
 
 static void
