@@ -44,7 +44,9 @@ skerry = executable(
 executable('skerry-terminal', 'terminal/skerry-terminal.c', dependencies: [cli, core], install: true, install_dir: pkglibexecdir)
 skerry_serve = executable(
   'skerry-serve',
+  'serve/skerry-desktop-notifications.c',
   'serve/skerry-serve-log.c',
+  'serve/skerry-serve-notifier.c',
   'serve/skerry-serve.c',
   dependencies: [cli, core],
   install: true,

@@ -22,6 +22,7 @@ sources = files(
   'api/skerry-api-router.c',
   'api/skerry-api.c',
   'night/skerry-awake.c',
+  'night/skerry-budget-alerts.c',
   'night/skerry-command-activity.c',
   'night/skerry-disk-pause.c',
   'night/skerry-disk-watch.c',

@@ -5,6 +5,7 @@ import pytest
 
 from night.disks import MB, Disk, own_engine
 from support.api import Service, skerry
+from support.desktop import Desktop
 from support.sshd import Sshd
 from support.world import SKERRY, docker, wait_for
 
@@ -102,9 +103,11 @@ def test_a_pause_outlives_skerry_comes_back_after_a_resume_and_lets_a_job_be_can
 
 
 def test_a_writer_that_no_count_shows_is_found_by_trial(rig):
-    rig.start(UNSEEN)
-    rig.assert_only_the_writer_is_paused()
-    rig.api.call("POST", f"/paused/{rig.pause()['id']}/stop")
+    with Desktop() as desktop:
+        rig.start(UNSEEN)
+        rig.assert_only_the_writer_is_paused()
+        desktop.press(desktop.find("The sandbox of General in writer is paused"), "Stop")
+        wait_for(lambda: not desktop.shown, "the notification to go")
 
 
 def test_the_users_own_download_pauses_nobody(rig):

@@ -1,11 +1,13 @@
 """Budgets through the API and the command line, with a real agent."""
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from spending.dollar import AT_NOON, PRICE, allow, new_session, usage
 from support.api import Service, skerry
+from support.desktop import Desktop
 from support.terminal import Terminal
 from support.world import inspect, wait_for
 
@@ -173,3 +175,21 @@ def test_a_terminal_asks(shared_world, api):
         terminal.expect(r"(?s)go on\?.*go on\?")
         terminal.enter("n")
         assert terminal.status() == 6 and usage(api)["dollars"] > before
+
+
+def test_the_desktop_is_told_with_no_window(api):
+    """In tokens, since each limit warns only once a day and other tests have met the one in dollars."""
+    def hold():
+        api.edit("shop", budget={"tokensPerDay": usage(api)["unpricedTokens"]})
+        return pool.submit(prompt, api, "say on", model="local", waitForBudget=True)
+
+    with Desktop() as desktop, ThreadPoolExecutor() as pool:
+        assert prompt(api, "say hi", model="local")[0] == 200
+        api.edit("shop", budget={"tokensPerDay": usage(api)["unpricedTokens"] + 1})
+        assert desktop.find("shop is near today’s budget").buttons == {}
+
+        for button, status in ("Add ", 200), ("Stop", 402):
+            reply = hold()
+            desktop.press(desktop.find("shop has reached today’s budget"), button)
+            assert reply.result()[0] == status
+            wait_for(lambda: not desktop.shown, "the question to go")

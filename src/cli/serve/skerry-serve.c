@@ -10,6 +10,7 @@
 #include "base/skerry-paths.h"
 #include "base/skerry-program.h"
 #include "cli/serve/skerry-serve-log.h"
+#include "cli/serve/skerry-serve-notifier.h"
 #include "service/api/skerry-api.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/socket/skerry-instance.h"
@@ -94,6 +95,7 @@ serve (Server *server, SkerryApi *api)
   SkerrySandboxes *sandboxes = skerry_service_get_sandboxes (server->service);
   SkerryProxy *proxy = skerry_service_get_proxy (server->service);
   g_autofree char *socket_path = skerry_runtime_path ("api.sock", NULL);
+  g_autoptr (SkerryServeNotifier) notifier = skerry_serve_notifier_new (server->service);
 
   g_signal_connect_swapped (api, "quit", G_CALLBACK (set_flag), &server->quitting);
   g_signal_connect_swapped (api, "hand-over", G_CALLBACK (set_flag), &server->handed_over);

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "sandboxes/skerry-sandbox.h"
-#include "ui/budget/skerry-gauge-row.h"
+#include "service/night/skerry-budget-alerts.h"
 
 struct _SkerryBudgetBanner
 {

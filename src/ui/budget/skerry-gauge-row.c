@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "service/night/skerry-budget-alerts.h"
 #include "ui/common/skerry-widgets.h"
 
 struct _SkerryGaugeRow
@@ -43,15 +44,6 @@ skerry_gauge_row_init (SkerryGaugeRow *self)
   adw_action_row_add_suffix (ADW_ACTION_ROW (self), GTK_WIDGET (self->add_button));
   adw_action_row_add_suffix (ADW_ACTION_ROW (self), GTK_WIDGET (self->bar));
   g_signal_connect_swapped (self->add_button, "clicked", G_CALLBACK (add_clicked_cb), self);
-}
-
-char *
-skerry_dup_add_label (SkerrySpender spender, const SkerryGauge *gauge)
-{
-  g_autofree char *offer = skerry_format_amount (skerry_spender_get_offer (spender, gauge), gauge->unit);
-
-  /* Translators: a button, as in "Add $10" or "Add 15 million tokens". */
-  return g_strdup_printf (C_ ("budget", "Add %s"), offer);
 }
 
 void

@@ -9,6 +9,3 @@ G_DECLARE_FINAL_TYPE (SkerryGaugeRow, skerry_gauge_row, SKERRY, GAUGE_ROW, Skerr
 
 /* @text says what is used. The budget of @spender must last until the next call. */
 void skerry_gauge_row_show (SkerryGaugeRow *self, SkerrySpender spender, const SkerryGauge *gauge, const char *text);
-
-/* "Add $10", for @gauge. */
-char *skerry_dup_add_label (SkerrySpender spender, const SkerryGauge *gauge);

@@ -202,7 +202,7 @@ open_window (SkerryApplication *self)
   self->window = g_object_new (SKERRY_TYPE_WINDOW, "application", self, NULL);
   g_ptr_array_add (self->notifiers, skerry_chat_notifier_new (G_APPLICATION (self), sandboxes));
   g_ptr_array_add (self->notifiers, skerry_host_notifier_new (G_APPLICATION (self), sandboxes));
-  g_ptr_array_add (self->notifiers, skerry_budget_notifier_new (G_APPLICATION (self), sandboxes));
+  g_ptr_array_add (self->notifiers, skerry_notify_of_budgets (G_APPLICATION (self), sandboxes));
   g_ptr_array_add (self->notifiers, skerry_waiting_notifier_new (self->window));
   skerry_notify_of_failed_checkpoints (G_APPLICATION (self),
                                        skerry_service_get_changes (skerry_service_get_default ()));
