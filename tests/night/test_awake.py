@@ -62,17 +62,19 @@ def test_awake_during_work_and_only_then(world, model, gnome):
         api.create("owl", world.project(), providers=[model.provider])
         wait_for(lambda: "A sandbox is being prepared" in [reason for _, reason, _ in gnome.asked], "the build's lock")
 
-        session = api.call("POST", "/sandboxes/owl/sessions", {}, status=201)["id"]
-        turn = pool.submit(api.request, "POST", "/sandboxes/owl/chat", {"message": "hang", "sessionId": session})
-        wait_for_lock("An agent is working")
-        api.call("POST", f"/sandboxes/owl/sessions/{session}/abort")
-        turn.result()
-
-        # The turn then only waits for the user.
+        # A turn that only waits for the user is no work, but one beside it is.
         with api.connect() as asking:
             asking.send("POST", "/sandboxes/owl/chat", {"message": "ask one"})
             wait_for(lambda: api.info("owl")["agent"]["activity"] == "waiting", "the question")
             wait_for_none()
+
+            session = api.call("POST", "/sandboxes/owl/sessions", {}, status=201)["id"]
+            turn = pool.submit(api.request, "POST", "/sandboxes/owl/chat", {"message": "hang", "sessionId": session})
+            wait_for_lock("An agent is working")
+            wait_for(lambda: any(each["headers"].get("x-session-id") == session and each["body"].get("tools")
+                                 for each in model.requests()), "the turn's request")
+            api.call("POST", f"/sandboxes/owl/sessions/{session}/abort")
+            turn.result()
 
         api.call("POST", "/jobs", {"project": world.project("served"), "command": "sleep 600"}, status=201)
         wait_for_lock("A command is running in a sandbox")

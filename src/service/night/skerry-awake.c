@@ -58,19 +58,45 @@ follow (SkerryAwake *self, gpointer object, const char *signal)
     g_signal_connect_object (object, signal, G_CALLBACK (queue_update), self, G_CONNECT_SWAPPED);
 }
 
-/* Whether the turn works, or will go on by itself and has not waited for too long. */
+/* Whether a turn works. Otherwise @wait is what one that will go on by itself waits for. Each session is looked at,
+ * since one may work while another waits for the user. A connection waits for a host for only seconds, so that is work.
+ */
+static gboolean
+find_work (SkerrySandbox *sandbox, SkerryWait *wait)
+{
+  SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
+
+  if (agent == NULL || skerry_sandbox_get_status (sandbox) != SKERRY_STATUS_RUNNING ||
+      skerry_budget_get_waiting (skerry_sandbox_get_budget (sandbox)))
+    return FALSE;
+
+  SkerryChatState *state = skerry_agent_get_state (agent);
+  GListModel *sessions = skerry_chat_state_get_sessions (state);
+
+  for (guint i = 0; i < g_list_model_get_n_items (sessions); i++)
+    {
+      g_autoptr (SkerryChatSession) session = g_list_model_get_item (sessions, i);
+      SkerryWait reason = skerry_chat_session_get_wait (session).reason;
+
+      if (skerry_wait_ends_by_itself (reason))
+        *wait = MAX (*wait, reason);
+      else if (skerry_agent_get_busy (agent) && skerry_chat_session_get_in_turn (session) &&
+               !skerry_chat_state_is_waiting (state, session))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Whether a turn works, or will go on by itself and has not waited for too long. */
 static gboolean
 has_turn (SkerrySandbox *sandbox)
 {
-  SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
-  SkerryWait wait = skerry_sandbox_get_waiting (sandbox);
-  /* A connection waits for a host for only seconds, and then the turn goes on without it. */
-  gboolean works = (wait == SKERRY_WAIT_NONE || wait == SKERRY_WAIT_HOST) && agent != NULL &&
-                   skerry_agent_get_busy (agent) && skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING;
+  SkerryWait wait = SKERRY_WAIT_NONE;
+  gboolean works = find_work (sandbox, &wait);
   Outage *outage = g_object_get_data (G_OBJECT (sandbox), OUTAGE_KEY);
   gint64 now = g_get_monotonic_time ();
 
-  if (!skerry_wait_ends_by_itself (wait))
+  if (works || wait == SKERRY_WAIT_NONE)
     return works;
   if (outage == NULL || now - outage->last_seen > OUTAGE_GAP)
     {
@@ -93,9 +119,12 @@ find_reason (SkerryAwake *self)
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)); i++)
     {
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
+      SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
 
       follow (self, sandbox, "notify");
-      follow (self, skerry_sandbox_get_agent (sandbox), "notify");
+      follow (self, skerry_sandbox_get_budget (sandbox), "notify::waiting");
+      follow (self, agent, "notify");
+      follow (self, agent != NULL ? skerry_agent_get_state (agent) : NULL, "changed");
       turn |= has_turn (sandbox);
       self->has_outage |= skerry_wait_ends_by_itself (skerry_sandbox_get_waiting (sandbox));
       build |= skerry_sandbox_get_operation (sandbox) != SKERRY_OPERATION_NONE;
