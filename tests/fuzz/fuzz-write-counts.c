@@ -17,7 +17,7 @@ check_as_name (const guint8 *data, gsize size)
   g_autoptr (SkerryWriteCounts) counts = skerry_write_counts_parse (text, strlen (text), 0);
 
   g_assert_cmpint (skerry_write_counts_get (counts, "box").bytes, ==, 900);
-  g_assert_cmpint (skerry_write_counts_get (counts, "box").ticks, ==, 20);
+  g_assert_cmpint (skerry_write_counts_get (counts, "box").ticks, ==, 10);
 }
 
 static gboolean

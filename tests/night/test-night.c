@@ -20,7 +20,7 @@ test_counts (void)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  add_process (text, 10, 1, 0, 0, "mine");
+  add_process (text, 10, 1, 0, 40, "mine");
   add_process (text, 11, 10, 100, 1, "neighbour");
   add_process (text, 12, 11, 200, 2, NULL);
   add_process (text, 20, 1, 4000, 0, NULL);
@@ -36,7 +36,7 @@ test_counts (void)
   g_assert_cmpint (skerry_write_counts_get (counts, NULL).bytes, ==, 255);
 }
 
-/* Sandbox "a" has run and "c" has not. Gives the suspects, and a question mark if there is doubt. */
+/* Sandbox "a" has run and of "c" only the supervisor has. Gives the suspects, and a question mark if there is doubt. */
 static void
 assert_blame (guint a, guint b, guint others, gboolean is_last_chance, const char *expected)
 {
@@ -55,8 +55,10 @@ assert_blame (guint a, guint b, guint others, gboolean is_last_chance, const cha
       skerry_group_add (all[i].group, &(SkerryContainer){ .id = names[i] });
       g_ptr_array_add (footprints, &all[i]);
     }
-  add_process (text, 10, 1, a, 1, "a");
+  add_process (text, 10, 1, 0, 0, "a");
+  add_process (text, 11, 10, a, 1, NULL);
   add_process (text, 20, 1, b, 0, "b");
+  add_process (text, 40, 1, 0, 1, "c");
   add_process (text, 30, 1, others, 1, NULL);
 
   g_autoptr (SkerryWriteCounts) before = skerry_write_counts_parse ("", 0, 0);

@@ -112,6 +112,9 @@ place (GHashTable *processes, Process *process)
   for (guint i = line->len; i > 0; i--, above = process)
     {
       process = line->pdata[i - 1];
+      /* A supervisor also runs while its container is paused, and a trial of that would resume it. */
+      if (process->container != NULL && (above == NULL || above->container == NULL))
+        process->count.ticks = 0;
       if (above == NULL)
         continue;
       process->container = above->container ?: process->container;
