@@ -151,7 +151,7 @@ def test_a_connection_that_died_in_a_suspend_is_given_up(boxes, logind):
         box.begin("remote")
         box.front.faults.append(fall_silent)
         box.start("say awake")
-        wait_for(lambda: not box.front.faults, "the request")
+        wait_for(box.front.silent.is_set, "the reply's last bytes")
     logind.prepare_for_sleep(True)
     logind.prepare_for_sleep(False)
     for box in boxes:

@@ -5,7 +5,7 @@ import pytest
 
 from support.api import Service
 from support.model import Model
-from support.world import wait_for
+from support.world import AT_NOON, wait_for
 
 REQUEST = 110  # What the scripted model counts for each.
 ASK = """
@@ -43,7 +43,7 @@ class Sandbox:
 
 @pytest.fixture(params=["opencode-1", "opencode-2"])
 def sandbox(request, world):
-    with Model() as model, Service(world) as service:
+    with Model() as model, Service(world, AT_NOON) as service:
         project = world.project(files={"ask.js": ASK})
         service.api.create("box", project, agent=request.param, providers=[model.provider])
         yield Sandbox(service, model, "box")

@@ -1,9 +1,6 @@
 """Makes each request to the scripted model cost a dollar, and gives a test room for a number of them."""
-import time
 
 PRICE = {"provider": "test", "model": "scripted", "input": 10_000, "output": 0}
-# A time zone in which it is noon, so that the day does not end during the tests.
-AT_NOON = {"TZ": f"NOON{time.gmtime().tm_hour - 12}"}
 
 
 def usage(api, sandbox="shop"):

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from gi.repository import GLib
 
-from spending.dollar import AT_NOON, allow, new_session, usage
+from spending.dollar import allow, new_session, usage
 from support.api import Api
-from support.world import wait_for
+from support.world import AT_NOON, wait_for
 from wizard.form import Form
 from wizard.notifications import Notifications
 

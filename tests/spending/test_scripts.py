@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from spending.dollar import AT_NOON, PRICE, allow, new_session, usage
+from spending.dollar import PRICE, allow, new_session, usage
 from support.api import Service, skerry
 from support.desktop import Desktop
 from support.terminal import Terminal
-from support.world import inspect, wait_for
+from support.world import AT_NOON, inspect, wait_for
 
 DEFAULT = {"dollarsPerDay": 20, "tokensPerDay": 30_000_000}
 

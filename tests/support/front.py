@@ -30,6 +30,7 @@ def begin_stream(handler):
 def fall_silent(handler):
     """As a connection does that died while the computer slept."""
     begin_stream(handler)
+    handler.server.silent.set()
     handler.rfile.read(1)
 
 
@@ -62,6 +63,7 @@ class Front(ThreadingMixIn, HTTPServer):
         super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
         self.upstream = urllib.parse.urlsplit(model.url).netloc
         self.faults = []
+        self.silent = threading.Event()
         # It keeps the port without listening on it, so that nobody else takes it while this is down.
         self.keeper = self.socket
         self.server_bind()

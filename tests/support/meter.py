@@ -4,7 +4,7 @@ import socket
 import subprocess
 
 from support.servers import TIMEOUT, read_response, send_request
-from support.world import BUILD
+from support.world import AT_NOON, BUILD
 
 AGENT = {"User_Agent": "agent/1", "Authorization": "Bearer kept-outside-the-sandbox"}
 COUNTS = "input", "cacheRead", "cacheWrite", "output", "reasoning"
@@ -22,8 +22,8 @@ class Meter:
         self.start(env)
 
     def start(self, env=None):
-        self.process = self.world.spawn(BUILD / "tests/budget/meter-driver", self.folder, env=env, text=True,
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = self.world.spawn(BUILD / "tests/budget/meter-driver", self.folder, env=env or AT_NOON,
+                                        text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.do()
         for account in self.accounts:
             self.do("provide", **account)

@@ -12,6 +12,8 @@ from pathlib import Path
 BUILD = Path(os.environ["SKERRY_BUILD_DIR"])
 SOURCE = Path(__file__).resolve().parents[2]
 SKERRY = BUILD / "src/cli/skerry"
+# A time zone in which it is noon, so that a budget's day does not end during a test.
+AT_NOON = {"TZ": f"NOON{time.gmtime().tm_hour - 12}"}
 
 
 def wait_for(condition, what="", timeout=90):
