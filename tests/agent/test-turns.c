@@ -6,6 +6,7 @@
 #include "agent/turns/skerry-wait-rules.h"
 #include "base/skerry-error.h"
 #include "sandboxes/skerry-supervisor.h"
+#include "store/skerry-sandbox-kinds.h"
 
 #define WAIT_FOR(condition) \
   while (!(condition))      \
@@ -417,6 +418,23 @@ test_chat_is_not_given_another_reply (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_host_with_a_secret_is_no_news (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (SkerryHostVisit) visit = g_object_ref (skerry_guard_visit (fixture->guard, "sesame-7f3a9c1e.test", 443));
+  g_autoptr (SkerrySecrets) secrets = skerry_secrets_new ();
+  g_autoptr (GBytes) value = g_bytes_new_static ("sesame-7f3a9c1e", strlen ("sesame-7f3a9c1e"));
+
+  skerry_secrets_add (secrets, "TOKEN", value);
+  skerry_host_visit_search_for_secrets (visit, secrets);
+  prompt (fixture, "Work");
+  skerry_guard_set_patience (fixture->guard, 0);
+  skerry_guard_admit_async (fixture->guard, "box", visit, NULL, NULL, NULL);
+  WAIT_FOR (skerry_supervisor_get_waiting (fixture->supervisor) == SKERRY_WAIT_NONE);
+  g_assert_false (skerry_store_contains (fixture->store, SKERRY_REFUSALS_KIND, "box"));
+  g_assert_false (skerry_store_contains (fixture->store, SKERRY_NOTES_KIND, "box"));
+}
+
+static void
 test_note_goes_with_the_next_prompt (Fixture *fixture, gconstpointer data)
 {
   g_autoptr (SkerryHostVisit) visit = g_object_ref (skerry_guard_visit (fixture->guard, "example.org", 443));
@@ -536,6 +554,7 @@ main (int argc, char **argv)
   add_test ("/turns/chat-is-not-given-another-reply", NULL, test_chat_is_not_given_another_reply);
   add_test ("/turns/note-goes-with-the-next-prompt", NULL, test_note_goes_with_the_next_prompt);
   add_test ("/turns/no-note-on-a-package-source", NULL, test_no_note_on_a_package_source);
+  add_test ("/turns/host-with-a-secret-is-no-news", NULL, test_host_with_a_secret_is_no_news);
   add_test ("/turns/repeats", NULL, test_repeats);
   return g_test_run ();
 }

@@ -151,7 +151,8 @@ is_package_source (SkerryHostNews *self, SkerryHostVisit *visit)
 static void
 judged_cb (SkerryHostNews *self, const char *sandbox_id, SkerryHostVisit *visit, SkerryVerdict verdict)
 {
-  if (explain (verdict) == NULL || self->agent == NULL)
+  /* Refusals and notes are stored, which a secret must not be. */
+  if (explain (verdict) == NULL || self->agent == NULL || skerry_host_visit_has_secret (visit))
     return;
 
   g_autoptr (GPtrArray) sessions = skerry_chat_state_dup_all_sessions (skerry_agent_get_state (self->agent));
