@@ -173,10 +173,10 @@ set_up (Fixture *fixture, gconstpointer data)
 {
   g_autoptr (SkerryHostRules) own = skerry_host_rules_new (NULL, NULL, NULL);
   g_autoptr (SkerryHostRules) shared = skerry_host_rules_new (NULL, NULL, NULL);
-  g_autofree char *path = g_build_filename (g_get_user_data_dir (), "skerry.db", NULL);
-  g_autofree char *usage_path = g_build_filename (g_get_user_data_dir (), "usage", NULL);
+  g_autofree char *folder = g_mkdtemp (g_build_filename (g_get_user_runtime_dir (), "XXXXXX", NULL));
+  g_autofree char *path = g_build_filename (folder, "skerry.db", NULL);
+  g_autofree char *usage_path = g_build_filename (folder, "usage", NULL);
 
-  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
   fixture->store = skerry_store_open (path, NULL);
   fixture->ledger = skerry_ledger_new (fixture->store, skerry_usage_file_open (usage_path, NULL));
   fixture->budget = skerry_budget_new (fixture->ledger, "box", "box", SKERRY_SANDBOX_LIMITS);
@@ -542,7 +542,7 @@ int
 main (int argc, char **argv)
 {
   g_setenv ("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nonexistent", TRUE);
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/turns/rules", test_rules);
   add_test ("/turns/resumptions-are-bounded", NULL, test_resumptions_are_bounded);
   add_test ("/turns/progress-lifts-the-bound", NULL, test_progress_lifts_the_bound);
