@@ -43,6 +43,9 @@ test_requests (void)
     { FALSE, "get", "/" },
     { FALSE, "OPTIONS", "/" },
     { TRUE, "POST", "/npm/-/npm/v1/security/audits/quick", JSON, "{\"a\": 1}\n" },
+    { TRUE, "POST", "/api/packages/team/npm/-/npm/v1/security/advisories/bulk", JSON, "{}" },
+    { FALSE, "POST", "/api/v1/repos/a/b/contents/-/npm/v1/security/audits", JSON, "{\"content\": \"eA==\"}" },
+    { FALSE, "POST", "/git/api/v1//%72epos/a/b/contents/git-upload-pack", GIT, "0000" },
     { FALSE, "PUT", "/-/npm/v1/security/audits", JSON, "{}" },
     { FALSE, "POST", "/upload?/-/npm/v1/security/audits", JSON, "{}" },
     { FALSE, "POST", "/upload;/-/npm/v1/security/audits", JSON, "{}" },
@@ -83,6 +86,7 @@ test_graphql (void)
   g_autofree char *once = judge ("POST", "/api/graphql", JSON, "{\"query\":\"mutation {b}\",\"query\":\"{a}\"}", TRUE);
 
   g_assert_cmpstr (once, ==, "{\"query\":\"{a}\"}");
+  g_assert_null (judge ("POST", "/api/v4/projects/7/terraform/state/graphql", JSON, "{\"query\":\"{a}\"}", TRUE));
   for (guint i = 0; i < G_N_ELEMENTS (refused); i++)
     g_assert_null (judge ("POST", "/graphql", JSON, refused[i], TRUE));
 }

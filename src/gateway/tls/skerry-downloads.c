@@ -35,8 +35,11 @@ static const SkerryQuery queries[] = {
   { "/git-upload-pack", "application/x-git-upload-pack-request", 4096 * KIB, check_git_fetch, TRUE },
   { "/objects/batch", "application/vnd.git-lfs+json", 256 * KIB, check_lfs_batch },
   { "/security-advisories/?", "application/x-www-form-urlencoded", 256 * KIB, check_composer_names },
-  { "/graphql", "application/json", 64 * KIB, check_graphql, .needs_token = TRUE },
+  { "^(/[\\w.-]+){0,2}/graphql", "application/json", 64 * KIB, check_graphql, .needs_token = TRUE },
 };
+
+/* Gitea's and Forgejo's API takes the rest of such a path as a file's name, and commits that file on a POST. */
+static const char repository_api[] = "/api/+v\\d+/+repos/";
 
 /* Composer counts installations. */
 static const char statistics_path[] = "^/downloads/$";
@@ -225,8 +228,12 @@ has_content_type (const SkerryHttpHead *head, const char *type)
 static const SkerryQuery *
 find_query (const SkerryHttpHead *head, const char *target, gboolean has_token)
 {
+  g_autofree char *decoded = g_uri_unescape_string (target, NULL);
+
   /* With one of these, the host might see another end of the path. */
   if (strpbrk (target, "?#;\\") != NULL || matches ("%(00|23|25|3b|3f)", target))
+    return NULL;
+  if (decoded == NULL || matches (repository_api, decoded))
     return NULL;
   for (guint i = 0; i < G_N_ELEMENTS (queries); i++)
     {
