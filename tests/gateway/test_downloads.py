@@ -185,6 +185,7 @@ def test_certificates_suit_addresses_and_other_clocks(world, gateway, server):
     client.give_token()
     connection = client.connect()
     assert client.request(connection=connection).read() == b"hello"
+    assert ("DNS", "localhost") in connection.getpeercert()["subjectAltName"], "the name that npm checks for"
     assert client.authority.stat().st_mode & 0o777 == 0o600
 
     issued = ssl.DER_cert_to_PEM_cert(connection.getpeercert(True)).encode()

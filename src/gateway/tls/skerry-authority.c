@@ -270,8 +270,15 @@ set_host (gnutls_x509_crt_t certificate, const char *host)
 
   if (address == NULL)
     return gnutls_x509_crt_set_subject_alt_name (certificate, GNUTLS_SAN_DNSNAME, host, strlen (host), GNUTLS_FSAN_SET);
-  return gnutls_x509_crt_set_subject_alt_name (certificate, GNUTLS_SAN_IPADDRESS, g_inet_address_to_bytes (address),
-                                               g_inet_address_get_native_size (address), GNUTLS_FSAN_SET);
+
+  int status =
+      gnutls_x509_crt_set_subject_alt_name (certificate, GNUTLS_SAN_IPADDRESS, g_inet_address_to_bytes (address),
+                                            g_inet_address_get_native_size (address), GNUTLS_FSAN_SET);
+
+  /* Through a proxy, npm gives Node no name for an address, and Node then checks for this one. */
+  return status
+             ?: gnutls_x509_crt_set_subject_alt_name (certificate, GNUTLS_SAN_DNSNAME, "localhost",
+                                                      strlen ("localhost"), GNUTLS_FSAN_APPEND);
 }
 
 static gnutls_certificate_credentials_t
