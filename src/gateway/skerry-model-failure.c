@@ -5,6 +5,7 @@
 #include "base/skerry-json.h"
 
 #define STATUS_TOO_MANY_REQUESTS 429
+#define STATUS_OVERLOADED 529
 #define LONGEST_WAIT (31 * G_TIME_SPAN_DAY)
 /* A larger number is a time since 1970, in seconds or in milliseconds. */
 #define EPOCH_SECONDS 1e9
@@ -137,4 +138,28 @@ skerry_model_failure_classify (SkerryModelResult *result, const char *body, gint
     result->outcome = SKERRY_MODEL_RATE_LIMITED;
   else
     result->outcome = SKERRY_MODEL_REFUSED;
+}
+
+void
+skerry_model_failure_classify_in_stream (SkerryModelResult *result, const char *error, gint64 now)
+{
+  const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE;
+  /* OpenAI names the time only in its message. */
+  g_autoptr (GRegex) delay =
+      g_regex_new ("(?:try again in |retry after |^retrydelay=)(\\d[\\d.hms]*[hms]\\b|\\d+(?= second))", flags, 0,
+                   NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  if (g_regex_match_simple ("^(code|type|status)=(429$|rate_limit|too_many_requests)", error, flags, 0))
+    result->status = STATUS_TOO_MANY_REQUESTS;
+  else if (g_regex_match_simple ("^(code|type|status)=(50[234]$|529$|(server_is_)?overloaded)", error, flags, 0))
+    result->status = STATUS_OVERLOADED;
+
+  if (g_regex_match (delay, error, 0, &match))
+    {
+      g_autofree char *time = g_match_info_fetch (match, 1);
+
+      result->retry_time = parse_time (time, now);
+    }
+  skerry_model_failure_classify (result, error, now);
 }

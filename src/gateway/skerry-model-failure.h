@@ -11,3 +11,6 @@ gint64 skerry_model_failure_get_retry_time (const SkerryHttpHead *response, gint
 /* Sets the outcome of @result, which has its status and that time, from @body, which may be cut short. It may set the
  * time too. */
 void skerry_model_failure_classify (SkerryModelResult *result, const char *body, gint64 now);
+/* The same for an @error inside a reply that began as a success; see SkerryReplyFacts. A rate limit or an overload gets
+ * the status that it would have had at the start. */
+void skerry_model_failure_classify_in_stream (SkerryModelResult *result, const char *error, gint64 now);

@@ -158,8 +158,14 @@ receive (const guint8 **data, gsize *length, gboolean is_last, gpointer user_dat
       report (call, SKERRY_MODEL_CUT_OFF);
       return FALSE;
     }
-  if (skerry_meter_saw_error (call->meter))
-    report (call, SKERRY_MODEL_REFUSED);
+
+  const char *error = skerry_meter_get_error (call->meter);
+
+  if (error != NULL && call->report != NULL)
+    {
+      skerry_model_failure_classify_in_stream (&call->result, error, g_get_real_time ());
+      report (call, call->result.outcome);
+    }
   /* A client may leave as soon as it has the last event. */
   else if (is_last || skerry_meter_saw_end (call->meter))
     report (call, SKERRY_MODEL_ANSWERED);

@@ -374,6 +374,48 @@ test_retry_times (void)
     }
 }
 
+static void
+test_errors_in_streams (void)
+{
+  static const struct
+  {
+    SkerryModelOutcome outcome;
+    guint status;
+    double seconds;
+    const char *reply;
+  } cases[] = {
+    { SKERRY_MODEL_RATE_LIMITED, 429, 61.5,
+      EVENT ("{'type':'response.failed','response':{'error':{'code':'rate_limit_exceeded',"
+             "'message':'Limit 30000. Please try again in 1m1.5s. Visit'}}}") },
+    { SKERRY_MODEL_RATE_LIMITED, 429, 9,
+      EVENT ("{'code':'too_many_requests','message':'Please retry after 9 seconds.','type':'error'}") },
+    { SKERRY_MODEL_RATE_LIMITED, 429, 37, "[{},{'error':{'code':429,'details':[{'retryDelay':'37s'}]}}]" },
+    { SKERRY_MODEL_RATE_LIMITED, 429, 0, EVENT ("{'type':'error','error':{'type':'rate_limit_error'}}") },
+    { SKERRY_MODEL_REFUSED, 529, 0, EVENT ("{'type':'error','error':{'type':'overloaded_error'}}") },
+    { SKERRY_MODEL_OUT_OF_CREDIT, 200, 0, EVENT ("{'error':{'code':'insufficient_quota'}}") },
+    { SKERRY_MODEL_REFUSED, 200, 0, EVENT ("{'code':429}") EVENT ("{'error':'The prompt has 429 images'}") },
+  };
+  g_autoptr (SkerryUsageReader) unfinished = skerry_usage_reader_new (SKERRY_MODEL_API_CHAT);
+  const char *beginning = "data: {\"error\":{\"code\":429,";
+  const gint64 now = G_TIME_SPAN_DAY;
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (SkerryUsageReader) reader = skerry_usage_reader_new (SKERRY_MODEL_API_CHAT);
+      g_autofree char *text = requote (cases[i].reply);
+      SkerryModelResult result = { .status = 200 };
+
+      g_test_message ("%s", text);
+      skerry_usage_reader_feed (reader, (guint8 *) text, strlen (text));
+      skerry_model_failure_classify_in_stream (&result, skerry_usage_reader_get_facts (reader).error, now);
+      g_assert_cmpint (result.outcome, ==, cases[i].outcome);
+      g_assert_cmpuint (result.status, ==, cases[i].status);
+      g_assert_cmpint (result.retry_time, ==, cases[i].seconds > 0 ? now + (gint64) (cases[i].seconds * 1e6) : 0);
+    }
+  skerry_usage_reader_feed (unfinished, (const guint8 *) beginning, strlen (beginning));
+  g_assert_null (skerry_usage_reader_get_facts (unfinished).error);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -382,6 +424,7 @@ main (int argc, char **argv)
   g_test_add_func ("/budget/figures-that-are-not-the-last", test_figures_that_are_not_the_last);
   g_test_add_func ("/budget/apis", test_apis);
   g_test_add_func ("/budget/retry-times", test_retry_times);
+  g_test_add_func ("/budget/errors-in-streams", test_errors_in_streams);
   g_test_add ("/budget/most-output", Fixture, NULL, set_up, test_most_output, tear_down);
   g_test_add ("/budget/most-input", Fixture, NULL, set_up, test_most_input, tear_down);
   g_test_add ("/budget/fetching", Fixture, NULL, set_up, test_fetching, tear_down);

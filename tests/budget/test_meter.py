@@ -103,6 +103,8 @@ def test_failures_cost_nothing_and_are_reported(meter, server):
     assert outcome(chat("x"), provider="own") == "no credit"
     server.respond = lambda request: request.reply(b'data: {"error": {"message": "overloaded"}}\n\n')
     assert outcome(chat("x"), provider="own") == "refused"
+    server.respond = lambda request: request.reply(b'data: {"error": {"code": 429}}\n\n')
+    assert outcome(chat("x"), provider="own") == "rate limited"
     assert meter.do()["rows"] == []
 
     assert outcome(chat("say hi")) == "answered"

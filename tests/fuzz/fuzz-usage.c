@@ -25,6 +25,7 @@ read_reply (GPtrArray *pieces, GString *account, gconstpointer api)
   g_assert_cmpint (facts.long_cache_write, <=, facts.tokens.cache_write);
   g_string_append_printf (account, "%d %d %d %g %g %s %s", facts.has_input_count, facts.has_last_count, facts.state,
                           facts.cost, facts.fees, facts.model, facts.mode);
+  g_string_append (account, facts.error ?: "");
   for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
     {
       g_assert_cmpint (counts[i], >=, 0);
@@ -56,6 +57,7 @@ check_as_failure (const char *text)
   skerry_http_head_add (response, "Retry-After", text);
   result.retry_time = skerry_model_failure_get_retry_time (response, G_TIME_SPAN_DAY);
   skerry_model_failure_classify (&result, text, G_TIME_SPAN_DAY);
+  skerry_model_failure_classify_in_stream (&result, text, G_TIME_SPAN_DAY);
   g_assert_true (result.retry_time == 0 || result.retry_time >= G_TIME_SPAN_DAY);
 }
 

@@ -357,8 +357,8 @@ skerry_meter_saw_end (SkerryMeter *self)
   return skerry_usage_reader_get_facts (self->usage_reader).state == SKERRY_REPLY_FINISHED;
 }
 
-gboolean
-skerry_meter_saw_error (SkerryMeter *self)
+const char *
+skerry_meter_get_error (SkerryMeter *self)
 {
-  return skerry_usage_reader_get_facts (self->usage_reader).has_error;
+  return skerry_usage_reader_get_facts (self->usage_reader).error;
 }

@@ -37,5 +37,5 @@ void skerry_meter_end (SkerryMeter *self);
 
 /* Whether the reply has said that it is over. */
 gboolean skerry_meter_saw_end (SkerryMeter *self);
-/* Whether the reply, whose status was that of a success, had an error in it. */
-gboolean skerry_meter_saw_error (SkerryMeter *self);
+/* The error in a reply whose status was that of a success, as in SkerryReplyFacts, or NULL. */
+const char *skerry_meter_get_error (SkerryMeter *self);

@@ -109,6 +109,7 @@ struct _SkerryUsageReader
   SkerryReplyState state;
   gboolean is_last_event;
   gboolean has_error;
+  gboolean has_whole_error;
   gboolean has_output_count;
   gboolean has_cost;
   gboolean has_own_key;
@@ -119,6 +120,7 @@ struct _SkerryUsageReader
   gint64 text_size;
   char model[SKERRY_SCANNED_TEXT + 1];
   char mode[32];
+  char error[1024];
 };
 
 static const char *
@@ -208,6 +210,19 @@ take_string (SkerryUsageReader *self, const SkerryScanned *value, const char *pa
     self->text_size += (gint64) (value->end - value->start) - 2;
 }
 
+/* The members of an error event in OpenAI's responses may come before the type that shows it to be one. */
+static void
+take_error_member (SkerryUsageReader *self, const SkerryScanned *value, const char *path)
+{
+  if (value->text[0] == '\0' || self->has_whole_error ||
+      (!g_str_has_prefix (path, "/error") && !g_str_equal (path, "/code") && !g_str_equal (path, "/message")))
+    return;
+
+  gsize length = strlen (self->error);
+
+  g_snprintf (self->error + length, sizeof self->error - length, "%s=%s\n", value->name, value->text);
+}
+
 static void
 take_value (const SkerryScanned *value, gpointer user_data)
 {
@@ -219,11 +234,13 @@ take_value (const SkerryScanned *value, gpointer user_data)
   const char *path = is_wrapped ? strchr (outer + 1, '/') : outer;
   const char *in_usage = skip_any_prefix (path, usage_paths, G_N_ELEMENTS (usage_paths));
 
+  take_error_member (self, value, path);
   if (value->kind == SKERRY_SCANNED_END)
     {
       gboolean is_last = value->depth == 0 && (self->framing == DOCUMENT || self->is_last_event);
 
       self->state = is_last ? SKERRY_REPLY_FINISHED : self->state;
+      self->has_whole_error |= self->has_error && outer[0] == '\0';
     }
   else if (outer[0] == '\0')
     self->document_fees = 0;
@@ -263,6 +280,8 @@ begin_document (SkerryUsageReader *self)
 {
   skerry_json_scanner_reset (self->scanner);
   self->is_last_event = FALSE;
+  if (!self->has_error)
+    self->error[0] = '\0';
 }
 
 static void
@@ -341,6 +360,7 @@ skerry_usage_reader_end (SkerryUsageReader *self)
 {
   if (self->state == SKERRY_REPLY_STOPPED)
     self->state = SKERRY_REPLY_FINISHED;
+  self->has_whole_error = self->has_error;
 }
 
 /* Its input leaves out the cache. Its figures leave out compaction, which only the list of iterations has. */
@@ -404,5 +424,6 @@ skerry_usage_reader_get_facts (SkerryUsageReader *self)
     .text_size = self->text_size,
     .model = self->model,
     .mode = self->mode,
+    .error = self->has_whole_error ? self->error : NULL,
   };
 }

@@ -28,8 +28,9 @@ typedef struct
   double cost;             /* What OpenRouter calls so, or negative. */
   double fees;             /* For tools that the provider ran, in dollars, at the usual rates. */
   gint64 text_size;        /* Bytes of text, reasoning and tool calls, from which to estimate. */
-  const char *model;       /* These two may be "". They belong to the reader. */
+  const char *model;       /* These two may be "". All three belong to the reader. */
   const char *mode;        /* The service tier or speed that it was served with. */
+  const char *error;       /* Lines of "name=value" from its error, once the whole of that has come. Until then NULL. */
 } SkerryReplyFacts;
 
 SkerryUsageReader *skerry_usage_reader_new (SkerryModelApi api);
