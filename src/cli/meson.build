@@ -7,6 +7,7 @@ cli = declare_dependency(
 
 skerry = executable(
   'skerry',
+  '../gateway/providers/skerry-provider-alias.c',
   'io/skerry-attachment.c',
   'io/skerry-build-view.c',
   'io/skerry-input.c',

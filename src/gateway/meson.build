@@ -28,6 +28,7 @@ sources = files(
   'providers/skerry-model-catalog.c',
   'providers/skerry-model-probe.c',
   'providers/skerry-model-table.c',
+  'providers/skerry-provider-alias.c',
   'providers/skerry-provider-client.c',
   'providers/skerry-provider.c',
   'providers/skerry-served-model.c',

@@ -292,8 +292,12 @@ def test_attach_opens_the_agents_own_interface_on_a_session(terminal, api, run):
     assert "needs a terminal" in run("attach", status=2).stderr
 
 
-def test_edit_adds_and_removes(run, api):
-    run("edit", "--package", "bc", "--let-in", ".env", "--permission", "bash=ask")
+def test_edit_adds_and_removes(run, api, model):
+    run("edit", "--package", "bc", "--let-in", ".env", "--permission", "bash=ask",
+        "--provider", "togetherai", "--base-url", model.url, "--model", "scripted",
+        "--provider", "Together", "--context", "50k")
+    [_, added] = api.info("shop")["spec"]["providers"]
+    assert (added["id"], added["contextSize"]) == ("togetherai", 50000)
     assert api.exec("shop", "echo 6*7 | bc; cat .env") == "42\nTOKEN=secret"
     permissions = api.info("shop")["spec"]["permissions"]
     assert (permissions["bash"], permissions["webfetch"]) == ("ask", "ask")

@@ -4,6 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "cli/io/skerry-input.h"
+#include "gateway/providers/skerry-provider-alias.h"
 
 #define MAX_KEY_SIZE (16 * 1024)
 
@@ -274,18 +275,37 @@ set_member (JsonObject *source, const char *member, JsonNode *value, gpointer ta
   json_object_set_member (target, member, json_node_copy (value));
 }
 
+static JsonObject *
+find_element (JsonArray *list, const char *id)
+{
+  for (guint i = 0; id != NULL && i < skerry_json_length (list); i++)
+    if (g_strcmp0 (skerry_json_get_string (skerry_json_object_at (list, i), "id"), id) == 0)
+      return skerry_json_object_at (list, i);
+  return NULL;
+}
+
+static void
+set_member_but_id (JsonObject *source, const char *member, JsonNode *value, gpointer target)
+{
+  if (!g_str_equal (member, "id"))
+    set_member (source, member, value, target);
+}
+
 static void
 add_element (JsonArray *source, guint index, JsonNode *element, gpointer target)
 {
-  const char *id = skerry_json_get_string (skerry_json_as_object (element), "id");
+  JsonObject *given = skerry_json_as_object (element);
+  const char *typed = skerry_json_get_string (given, "id");
+  g_autofree char *id = typed != NULL ? g_ascii_strdown (typed, -1) : NULL;
+  JsonObject *listed = find_element (target, id);
 
-  for (guint i = 0; id != NULL && i < skerry_json_length (target); i++)
-    if (g_strcmp0 (skerry_json_get_string (skerry_json_object_at (target, i), "id"), id) == 0)
-      {
-        json_object_foreach_member (json_node_get_object (element), set_member, skerry_json_object_at (target, i));
-        return;
-      }
-  json_array_add_element (target, json_node_copy (element));
+  /* With an address, any ID is the user's own name for a server. */
+  if (listed == NULL && skerry_json_get (given, "baseUrl") == NULL)
+    listed = find_element (target, skerry_provider_alias_find (id));
+  if (listed != NULL)
+    json_object_foreach_member (given, set_member_but_id, listed);
+  else
+    json_array_add_element (target, json_node_copy (element));
 }
 
 static void

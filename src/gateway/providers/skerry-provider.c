@@ -1,5 +1,7 @@
 #include "gateway/providers/skerry-provider.h"
 
+#include "gateway/providers/skerry-provider-alias.h"
+
 /* Only providers that take one key at one address. The agent's own default models are no use here: for some providers
  * they make images or transcribe speech. */
 static const SkerryProvider providers[] = {
@@ -38,11 +40,6 @@ static const SkerryProvider providers[] = {
   { "zai-coding-plan", "Z.AI Coding Plan", "https://api.z.ai/api/coding/paas/v4", "glm-5.3" },
 };
 
-static const char *const aliases[][2] = {
-  { "fireworks", "fireworks-ai" }, { "gemini", "google" },       { "moonshot", "moonshotai" },
-  { "opencode-zen", "opencode" },  { "together", "togetherai" },
-};
-
 static const char *const sign_ins[][2] = {
   { "amazon-bedrock", "Amazon Bedrock" }, { "azure", "Azure" },       { "azure-openai", "Azure" },
   { "github", "GitHub Copilot" },         { "gitlab", "GitLab Duo" }, { "github-copilot", "GitHub Copilot" },
@@ -68,10 +65,7 @@ skerry_provider_find (const char *id)
 const char *
 skerry_provider_resolve_alias (const char *id)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (aliases); i++)
-    if (g_strcmp0 (aliases[i][0], id) == 0)
-      return aliases[i][1];
-  return id;
+  return skerry_provider_alias_find (id) ?: id;
 }
 
 const char *
