@@ -39,6 +39,12 @@ def test_the_sandboxes_are_as_the_release_described_them(user):
     assert {*SANDBOXES} <= {*skerry(user.world, "list").stdout.split()}
 
 
+def test_the_sandboxes_have_the_default_budget(user):
+    for name in SANDBOXES:
+        assert user.api.call("GET", f"/sandboxes/{name}/usage")["allowed"] == {"dollars": 20, "tokens": 30_000_000}
+    assert user.api.call("GET", "/usage")["allowed"] == {"dollars": 50, "tokens": None}
+
+
 def test_profiles_variables_jobs_checkpoints_and_chats_read_the_same(user):
     for route, before in user.replies.items():
         assert_holds(user.api.call("GET", route), before, route)
