@@ -322,6 +322,8 @@ test_apis (void)
     { "POST", "/models/m:countTokens", SKERRY_MODEL_API_FREE },
     { "GET", "/models/llama3:8b", SKERRY_MODEL_API_FREE },
     { "GET", "/models/m:generateContent", SKERRY_MODEL_API_OTHER },
+    { "GET", "/models?pageSize=9", SKERRY_MODEL_API_FREE },
+    { "GET", "/models/m:predict?%24httpMethod=POST", SKERRY_MODEL_API_OTHER },
     { "POST", "/messages/batches", SKERRY_MODEL_API_OTHER },
     { "POST", "/threads/t/messages", SKERRY_MODEL_API_OTHER },
     { "POST", "/models/m:batchGenerateContent", SKERRY_MODEL_API_OTHER },

@@ -70,6 +70,8 @@ skerry_model_api_find (const char *method, const char *target, char **model, gbo
       /* A colon is part of some models' names, but with Google it calls a method. */
       gboolean is_list = g_str_equal (path, "/models") || (is_of_model && strstr (path, "Content") == NULL);
 
+      /* Google's parameters that begin with this can stand for another method and a body. */
+      is_list &= strchr (query, '$') == NULL && strstr (query, "%24") == NULL;
       return is_list ? SKERRY_MODEL_API_FREE : SKERRY_MODEL_API_OTHER;
     }
   if (!g_str_equal (method, "POST") || !is_plain_query (query))
