@@ -20,6 +20,7 @@ sources = files(
   'skerry-supervisor.c',
   'spec/skerry-inheritance.c',
   'spec/skerry-label-update.c',
+  'spec/skerry-port-list.c',
   'spec/skerry-record.c',
   'spec/skerry-spec-json.c',
   'spec/skerry-spec.c',

@@ -53,6 +53,8 @@ test_refusals (void)
     { "'leaveOut': ['.']", SKERRY_SPEC_LEFT_OUT },
     { "'copy': ['a', 'a/'], 'leaveOut': ['a']", SKERRY_SPEC_LEFT_OUT },
     { "'sharedFolders': [{'path': 'a\\nb'}]", SKERRY_SPEC_SHARED_FOLDERS },
+    { "'forwards': [3000, 4096]", SKERRY_SPEC_FORWARDS },
+    { "'forwards': [4097]", SKERRY_SPEC_FORWARDS },
     { "'memory': '255m'", SKERRY_SPEC_MEMORY },
     { "'cpus': -1", SKERRY_SPEC_CPUS },
     { "'processes': 63", SKERRY_SPEC_PROCESSES },

@@ -99,6 +99,8 @@ skerry_spec_to_json (const SkerrySpec *spec)
     json_object_set_member (object, "sharedFolders", skerry_shared_folders_to_json (spec->shared_folders));
   json_object_set_string_member (object, "network", skerry_profile_network_name (spec->network));
   json_object_set_member (object, "allowedHosts", strv_node (spec->allowed_hosts));
+  if (spec->forwards->len > 0)
+    json_object_set_member (object, "forwards", skerry_port_list_to_json (spec->forwards));
   json_object_set_int_member (object, "memory", (gint64) spec->memory);
   json_object_set_double_member (object, "cpus", spec->cpus);
   json_object_set_int_member (object, "processes", spec->processes);
@@ -257,6 +259,7 @@ skerry_spec_from_json (JsonObject *object, GError **error)
   skerry_member_append_strings (object, "leaveOut", &spec->left_out, &first);
   skerry_shared_folders_read (object, "sharedFolders", spec->shared_folders, &first);
   skerry_member_append_strings (object, "allowedHosts", &spec->allowed_hosts, &first);
+  skerry_port_list_read (object, "forwards", spec->forwards, &first);
   read_choices (object, spec, &first);
   read_limits (object, spec, &first);
   read_budget (object, spec, &first);

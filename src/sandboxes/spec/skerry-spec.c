@@ -65,6 +65,7 @@ skerry_spec_new (void)
     .shared_folders = skerry_shared_folders_new (),
     .network = SKERRY_NETWORK_GUARDED,
     .allowed_hosts = g_new0 (char *, 1),
+    .forwards = skerry_port_list_new (),
     .memory = DEFAULT_MEMORY,
     .processes = SKERRY_DEFAULT_PROCESSES,
     .budget = SKERRY_SANDBOX_LIMITS,
@@ -106,6 +107,7 @@ skerry_spec_copy (const SkerrySpec *self)
   copy->left_out = g_strdupv (self->left_out);
   copy->shared_folders = skerry_shared_folders_copy (self->shared_folders);
   copy->allowed_hosts = g_strdupv (self->allowed_hosts);
+  copy->forwards = g_array_copy (self->forwards);
   return copy;
 }
 
@@ -133,6 +135,7 @@ skerry_spec_free (SkerrySpec *self)
   g_strfreev (self->left_out);
   g_ptr_array_unref (self->shared_folders);
   g_strfreev (self->allowed_hosts);
+  g_array_unref (self->forwards);
   g_free (self);
 }
 
@@ -267,6 +270,8 @@ skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other)
   skerry_take_string (&self->repository, g_strdup (other->repository));
   self->git_writable = other->git_writable;
   self->budget = other->budget;
+  g_array_set_size (self->forwards, 0);
+  g_array_append_vals (self->forwards, other->forwards->data, other->forwards->len);
 }
 
 char *
@@ -537,6 +542,12 @@ check_shared_folders (SkerrySpec *self, GError **error)
 }
 
 static gboolean
+check_forwards (SkerrySpec *self, GError **error)
+{
+  return skerry_port_list_check (self->forwards, error);
+}
+
+static gboolean
 check_memory (SkerrySpec *self, GError **error)
 {
   return (self->memory >= MIN_MEMORY && self->memory <= MAX_MEMORY) ||
@@ -579,6 +590,7 @@ skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error
     [SKERRY_SPEC_LEFT_OUT] = check_left_out,
     [SKERRY_SPEC_SHARED_FOLDERS] = check_shared_folders,
     [SKERRY_SPEC_ALLOWED_HOSTS] = check_allowed_hosts,
+    [SKERRY_SPEC_FORWARDS] = check_forwards,
     [SKERRY_SPEC_MEMORY] = check_memory,
     [SKERRY_SPEC_CPUS] = check_cpus,
     [SKERRY_SPEC_PROCESSES] = check_processes,

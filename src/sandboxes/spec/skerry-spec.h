@@ -7,6 +7,7 @@
 #include "gateway/skerry-gateway.h"
 #include "gateway/tokens/skerry-credential.h"
 #include "profiles/env/skerry-env-set.h"
+#include "sandboxes/spec/skerry-port-list.h"
 #include "workspace/rules/skerry-shared-folder.h"
 
 #define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
@@ -41,6 +42,7 @@ typedef struct
   GPtrArray *shared_folders; /* SkerrySharedFolder, resolved once the spec is in a record. */
   SkerryNetworkMode network;
   GStrv allowed_hosts;
+  GArray *forwards; /* Ports (guint) inside that the same ports of this computer lead to. */
   guint64 memory; /* In bytes. */
   double cpus;    /* 0 for all. */
   guint processes;
@@ -72,6 +74,7 @@ typedef enum
   SKERRY_SPEC_LEFT_OUT,
   SKERRY_SPEC_SHARED_FOLDERS,
   SKERRY_SPEC_ALLOWED_HOSTS,
+  SKERRY_SPEC_FORWARDS,
   SKERRY_SPEC_MEMORY,
   SKERRY_SPEC_CPUS,
   SKERRY_SPEC_PROCESSES,
@@ -109,7 +112,7 @@ SkerryRules *skerry_spec_dup_rules (const SkerrySpec *self);
 /* The paths in the project that it copies, leaves out or shares, so that their size is no question any more. */
 GStrv skerry_spec_dup_settled_paths (const SkerrySpec *self);
 /* Gives @self those fields of @other that only the sync reads: hidden, let_in, copied, left_out, git_writable and
- * repository; and its budget. An edit needs a new container only if the two differ after that. */
+ * repository; its budget and its forwards. An edit needs a new container only if the two differ after that. */
 void skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other);
 
 /* The Dockerfile of its image. It holds nothing personal, so sandboxes with the same recipe share an image. */
