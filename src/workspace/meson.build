@@ -9,6 +9,7 @@ sources = files(
   'checkpoints/skerry-objects.c',
   'checkpoints/skerry-risk.c',
   'checkpoints/skerry-scope.c',
+  'detect/skerry-dependency-files.c',
   'git/skerry-git-commits.c',
   'git/skerry-git-config.c',
   'git/skerry-git-finder.c',
