@@ -1,10 +1,10 @@
 project(
   'skerry',
-  'c',
+  ['c', 'cpp'],
   version: '0.1.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>= 1.0.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu11', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
 app_id = 'io.github.skerry.Skerry'

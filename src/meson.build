@@ -36,7 +36,7 @@ base = declare_dependency(
     'base',
     sources,
     c_args: '-DG_LOG_DOMAIN="Skerry-base"',
-    dependencies: [gio, json],
+    dependencies: [gio, json, dependency('tomlplusplus', version: '>= 3.3'), dependency('yaml-0.1')],
     implicit_include_directories: false,
     include_directories: base_includes,
   ),

@@ -1,4 +1,8 @@
 sources = files(
+  'formats/skerry-jsonc.c',
+  'formats/skerry-text.c',
+  'formats/skerry-toml.cc',
+  'formats/skerry-yaml.c',
   'skerry-amounts.c',
   'skerry-cancellation.c',
   'skerry-error.c',

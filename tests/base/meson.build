@@ -1,4 +1,5 @@
 glib_tests += executable('test-amounts', 'test-amounts.c', dependencies: base)
+glib_tests += executable('test-formats', 'test-formats.c', dependencies: base)
 glib_tests += executable('test-json', 'test-json.c', dependencies: base)
 glib_tests += executable('test-masker', 'test-masker.c', dependencies: base)
 glib_tests += executable('test-progress', 'test-progress.c', dependencies: base)

@@ -6,6 +6,7 @@ fuzz_targets = static_library(
   'fuzz-downloads.c',
   'fuzz-env-file.c',
   'fuzz-event-stream.c',
+  'fuzz-formats.c',
   'fuzz-git.c',
   'fuzz-link-frames.c',
   'fuzz-log-frames.c',

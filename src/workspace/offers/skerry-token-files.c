@@ -1,5 +1,6 @@
 #include "workspace/offers/skerry-token-files.h"
 
+#include "base/formats/skerry-formats.h"
 #include "base/skerry-values.h"
 #include "workspace/rules/skerry-tokens.h"
 
@@ -352,23 +353,6 @@ skerry_token_files_knows (const char *path)
   return find_format (path) != NULL;
 }
 
-/* PowerShell writes UTF-16, and Notepad a byte order mark. */
-static GStrv
-split_lines (GBytes *content)
-{
-  gsize size;
-  const char *data = g_bytes_get_data (content, &size);
-  gboolean is_wide = size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0);
-  g_autofree char *converted = is_wide ? g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, NULL) : NULL;
-  g_autofree char *valid =
-      converted != NULL ? g_steal_pointer (&converted) : g_utf8_make_valid (data ?: "", (gssize) size);
-  g_autoptr (GString) text = g_string_new (valid);
-
-  g_string_replace (text, "\xef\xbb\xbf", "", 0);
-  g_string_replace (text, "\r\n", "\n", 0);
-  return g_strsplit_set (text->str, "\r\n", -1);
-}
-
 static int
 compare_names (gconstpointer a, gconstpointer b, gpointer user_data)
 {
@@ -379,7 +363,8 @@ void
 skerry_token_files_read (const char *path, GBytes *content, GPtrArray *found)
 {
   g_autoptr (GTree) sections = g_tree_new_full (compare_names, NULL, g_free, (GDestroyNotify) g_hash_table_unref);
-  g_auto (GStrv) lines = split_lines (content);
+  g_autofree char *text = skerry_text_decode (content);
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
   g_autofree char *shown = g_utf8_make_valid (path, -1);
   ReadFunc read = find_format (path);
 
