@@ -372,3 +372,14 @@ skerry_json_append_escaped (GString *json, const char *text, gsize length)
   if (start < length)
     g_string_append_len (json, text + start, (gssize) (length - start));
 }
+
+JsonNode *
+skerry_json_table (GHashTable *table)
+{
+  g_autoptr (GList) keys = g_list_sort (g_hash_table_get_keys (table), (GCompareFunc) strcmp);
+  JsonObject *object = json_object_new ();
+
+  for (GList *key = keys; key != NULL; key = key->next)
+    json_object_set_string_member (object, key->data, g_hash_table_lookup (table, key->data));
+  return skerry_json_object (object);
+}

@@ -39,5 +39,6 @@ JsonNode *skerry_json_int (gint64 value);
 JsonNode *skerry_json_double (double value); /* Null unless it is finite. */
 JsonNode *skerry_json_boolean (gboolean value);
 JsonNode *skerry_json_strv (const char *const *values);
+JsonNode *skerry_json_table (GHashTable *table); /* Of strings, in the order of their keys. */
 JsonNode *skerry_json_object (JsonObject *object);
 JsonNode *skerry_json_array (JsonArray *array);

@@ -90,3 +90,14 @@ skerry_member_append_strings (JsonObject *object, const char *member, GStrv *tar
   g_strfreev (*target);
   *target = g_strv_builder_end (all);
 }
+
+void
+skerry_member_read_table (JsonObject *object, const char *member, GHashTable *target, GError **first_error)
+{
+  JsonObject *table = skerry_member_get_object (object, member, first_error);
+  g_autoptr (GList) keys = table != NULL ? json_object_get_members (table) : NULL;
+
+  for (GList *key = keys; key != NULL; key = key->next)
+    g_hash_table_insert (target, g_utf8_make_valid (key->data, -1),
+                         g_strdup (skerry_member_get_string (table, key->data, first_error) ?: ""));
+}

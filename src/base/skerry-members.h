@@ -17,5 +17,7 @@ double skerry_member_get_number (JsonObject *object, const char *member, double 
 gboolean skerry_member_get_boolean (JsonObject *object, const char *member, gboolean fallback, GError **first_error);
 void skerry_member_read_string (JsonObject *object, const char *member, char **target, GError **first_error);
 void skerry_member_append_strings (JsonObject *object, const char *member, GStrv *target, GError **first_error);
+/* An object of strings, into a table that owns its keys and values. */
+void skerry_member_read_table (JsonObject *object, const char *member, GHashTable *target, GError **first_error);
 
 G_END_DECLS

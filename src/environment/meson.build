@@ -2,4 +2,5 @@ sources = files(
   'skerry-catalog.c',
   'skerry-certificates.c',
   'skerry-dockerfile.c',
+  'skerry-environment.c',
 )

@@ -40,7 +40,7 @@ skerry_sandbox_state_shows_disk_pause (const SkerrySandboxState *self)
 static char *
 diagnose_sidecars (const SkerrySandboxState *self)
 {
-  for (char **id = self->record->spec->technologies; *id != NULL; id++)
+  for (char **id = self->record->spec->environment->technologies; *id != NULL; id++)
     {
       const SkerryTechnology *service = skerry_catalog_find (*id);
       const SkerryContainer *sidecar = skerry_group_find (self->group, self->record->generation, *id);
@@ -160,7 +160,7 @@ skerry_sandbox_state_describe_parts (const SkerrySandboxState *self)
   if (skerry_record_has_copy (self->record))
     g_strv_builder_add_many (parts, _ ("Its copy of the project, once the last changes have come out"),
                              _ ("Commits and stashes that are only in the sandbox"), NULL);
-  for (char **id = spec->technologies; *id != NULL; id++)
+  for (char **id = spec->environment->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL)
       {
         g_autofree char *part = g_strdup_printf (_ ("%s and all its data"), skerry_catalog_find (*id)->title);

@@ -10,6 +10,7 @@ sources = files(
   'checkpoints/skerry-risk.c',
   'checkpoints/skerry-scope.c',
   'detect/skerry-dependency-files.c',
+  'detect/skerry-project-files.c',
   'git/skerry-git-commits.c',
   'git/skerry-git-config.c',
   'git/skerry-git-finder.c',

@@ -3,6 +3,7 @@
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
 #include "environment/skerry-catalog.h"
+#include "workspace/detect/skerry-project-files.h"
 #include "workspace/skerry-folder-rules.h"
 
 #define MAX_POINTER_SIZE 4096
@@ -19,48 +20,24 @@ matches_any (const char *patterns, const char *name)
 }
 
 static void
-name_cb (const char *name, GFileType type, guint64 size, gpointer names)
+find_technologies (SkerryEnvironment *environment, const char *const *names)
 {
-  if (g_utf8_validate (name, -1, NULL))
-    g_strv_builder_add (names, name);
-}
-
-/* Blocks. */
-static GStrv
-list_top (SkerryDisk *disk, const char *project)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-  g_autoptr (GPtrArray) top = g_ptr_array_new ();
-
-  g_ptr_array_add (top, (char *) "");
-  skerry_disk_list (disk, project, top, name_cb, names, NULL);
-  return g_strv_builder_end (names);
-}
-
-static GStrv
-find_technologies (GStrv names)
-{
-  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
   gsize count;
   const SkerryTechnology *catalog = skerry_catalog_list (&count);
 
   for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
-    for (char **name = names; *name != NULL; name++)
+    for (const char *const *name = names; *name != NULL; name++)
       if (matches_any (row->markers, *name))
-        {
-          g_strv_builder_add (ids, row->id);
-          break;
-        }
-  return g_strv_builder_end (ids);
+        skerry_environment_set_technology (environment, row->id, TRUE);
 }
 
 static GStrv
-find_present (const char *const *wanted, GStrv names)
+find_present (const char *const *wanted, const char *const *names)
 {
   g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
 
   for (; wanted != NULL && *wanted != NULL; wanted++)
-    if (g_strv_contains ((const char *const *) names, *wanted))
+    if (g_strv_contains (names, *wanted))
       g_strv_builder_add (found, *wanted);
   return g_strv_builder_end (found);
 }
@@ -110,18 +87,21 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
   if (project == NULL)
     return NULL;
 
-  g_auto (GStrv) names = list_top (disk, project);
+  g_autoptr (SkerryProjectFiles) files = skerry_project_files_new (disk, project);
+  const char *const *names = skerry_project_files_list (files, "");
   g_autofree char *folder_name = g_path_get_basename (project);
   g_autoptr (SkerryProjectScan) self = g_new (SkerryProjectScan, 1);
 
   *self = (SkerryProjectScan){
     .path = project,
     .suggested_name = skerry_name_suggest (folder_name),
-    .technologies = find_technologies (names),
+    .environment = skerry_environment_new (),
     .agent_files = find_present (agent_files, names),
-    .has_git = g_strv_contains ((const char *const *) names, ".git"),
+    .has_git = g_strv_contains (names, ".git"),
     .linked_repository = skerry_project_scan_find_repository (disk, project, NULL),
   };
+  find_technologies (self->environment, names);
+  self->problems = skerry_project_files_dup_problems (files);
   return skerry_disk_check (disk, error) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -130,7 +110,8 @@ skerry_project_scan_free (SkerryProjectScan *self)
 {
   g_free (self->path);
   g_free (self->suggested_name);
-  g_strfreev (self->technologies);
+  skerry_environment_free (self->environment);
+  g_strfreev (self->problems);
   g_strfreev (self->agent_files);
   g_free (self->linked_repository);
   g_clear_pointer (&self->token_offers, g_ptr_array_unref);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "environment/skerry-environment.h"
 #include "workspace/rules/skerry-survey.h"
 
 /* What the top of a project folder holds. It is plain data, which its caller owns. */
@@ -7,9 +8,10 @@ typedef struct
 {
   char *path; /* Absolute, with links resolved. */
   char *suggested_name;
-  GStrv technologies;
-  GStrv agent_files;       /* The project's own configuration of the agent, which the user may trust. */
-  gboolean has_git;        /* It has a .git folder or file. */
+  SkerryEnvironment *environment; /* What it seems to need. */
+  GStrv problems;                 /* Why some of the files that would tell were not used. */
+  GStrv agent_files;              /* The project's own configuration of the agent, which the user may trust. */
+  gboolean has_git;               /* It has a .git folder or file. */
   char *linked_repository; /* For a linked worktree or a submodule, its repository outside the folder; else NULL. */
   SkerrySurvey *survey;    /* All that is below the top, which takes longer to learn. NULL unless a caller adds it. */
   GPtrArray *token_offers; /* SkerryCredential. Likewise. */

@@ -27,7 +27,7 @@ fill_scope (GObject *owner, SkerryScope *scope)
   scope->is_mounted = !skerry_sandbox_has_copy (sandbox);
   if (skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING)
     g_set_object (&scope->runtime, skerry_sandbox_get_runtime (sandbox));
-  for (char **service = skerry_sandbox_get_spec (sandbox)->technologies; *service != NULL; service++)
+  for (char **service = skerry_sandbox_get_spec (sandbox)->environment->technologies; *service != NULL; service++)
     if (skerry_sidecar_data_get_title (*service) != NULL)
       g_hash_table_insert (scope->sidecars, g_strdup (*service),
                            scope->runtime != NULL ? g_strdup (skerry_sandbox_get_sidecar_id (sandbox, *service))

@@ -87,7 +87,7 @@ skerry_plan_new (const SkerryRecord *record, const SkerryRuntimeInfo *info)
 
   add_agent (group->main, record);
   add_git_variables (group->main, spec);
-  for (char **id = spec->technologies; *id != NULL; id++)
+  for (char **id = spec->environment->technologies; *id != NULL; id++)
     {
       const SkerryTechnology *technology = skerry_catalog_find (*id);
 

@@ -71,7 +71,7 @@ briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
                            "use \"$NAME\" or the path. In a file that shows one, edit around it, and do not rewrite "
                            "the whole file. Do not try to reveal the value.\n");
   append_folders (text, record);
-  for (char **id = spec->technologies; *id != NULL; id++)
+  for (char **id = spec->environment->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL)
       g_string_append_printf (text, "- %s runs at the host name %s; the environment has its settings.\n",
                               skerry_catalog_find (*id)->title, *id);

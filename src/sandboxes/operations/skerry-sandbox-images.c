@@ -30,8 +30,8 @@ skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord
 {
   g_autofree char *dockerfile = skerry_spec_dup_dockerfile (record->spec);
 
-  return skerry_dockerfile_build (self->runtime, record->image, record->spec->base_image, dockerfile, self->progress,
-                                  self->cancellable, error);
+  return skerry_dockerfile_build (self->runtime, record->image, record->spec->environment->base_image, dockerfile,
+                                  self->progress, self->cancellable, error);
 }
 
 static gboolean
@@ -50,7 +50,7 @@ learn_package_sources (const SkerrySandboxImages *self, SkerryRecord *record, GE
 gboolean
 skerry_sandbox_images_fetch (const SkerrySandboxImages *self, SkerryRecord *record, GError **error)
 {
-  g_auto (GStrv) services = skerry_spec_dup_services (record->spec);
+  g_auto (GStrv) services = skerry_environment_dup_services (record->spec->environment);
 
   if (!skerry_sandbox_images_build (self, record, error))
     return FALSE;

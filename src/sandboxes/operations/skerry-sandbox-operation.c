@@ -561,7 +561,7 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
   };
   g_autoptr (SkerryGroupKey) key = skerry_group_key_new (SKERRY_GROUP_AGENT, input->record->id);
   g_autoptr (SkerryDisk) disk = skerry_disk_new (input->runtime);
-  g_auto (GStrv) services = skerry_spec_dup_services (input->record->spec);
+  g_auto (GStrv) services = skerry_environment_dup_services (input->record->spec->environment);
   Operation self = {
     .in = input,
     .lifecycle = { input->runtime, key, &hooks, &self, input->progress, input->cancellable },

@@ -8,38 +8,13 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
-#include "environment/skerry-catalog.h"
 #include "gateway/budget/skerry-spending.h"
 #include "profiles/skerry-profile-snapshot.h"
-
-static const char *const technology_members[] = { "runtimes", "tools", "services" };
 
 static JsonNode *
 strv_node (GStrv strings)
 {
   return skerry_json_strv ((const char *const *) strings);
-}
-
-static JsonNode *
-table_node (GHashTable *table)
-{
-  g_autoptr (GList) keys = g_list_sort (g_hash_table_get_keys (table), (GCompareFunc) strcmp);
-  JsonObject *object = json_object_new ();
-
-  for (GList *key = keys; key != NULL; key = key->next)
-    json_object_set_string_member (object, key->data, g_hash_table_lookup (table, key->data));
-  return skerry_json_object (object);
-}
-
-static JsonNode *
-technologies_node (const SkerrySpec *spec, SkerryTechnologyKind kind)
-{
-  JsonArray *ids = json_array_new ();
-
-  for (char **id = spec->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id) != NULL && skerry_catalog_find (*id)->kind == kind)
-      json_array_add_string_element (ids, *id);
-  return skerry_json_array (ids);
 }
 
 static void
@@ -76,14 +51,10 @@ skerry_spec_to_json (const SkerrySpec *spec)
   json_object_set_string_member (object, "projectMount", spec->project);
   json_object_set_string_member (object, "profile", spec->profile);
   json_object_set_boolean_member (object, "bringOwnSetup", spec->bring_own_setup);
-  json_object_set_string_member (object, "image", spec->base_image);
+  skerry_environment_write (spec->environment, object);
   json_object_set_string_member (object, "agent", spec->agent->id);
-  for (SkerryTechnologyKind kind = 0; kind < G_N_ELEMENTS (technology_members); kind++)
-    json_object_set_member (object, technology_members[kind], technologies_node (spec, kind));
-  json_object_set_member (object, "packages", strv_node (spec->packages));
-  json_object_set_string_member (object, "customCommands", spec->custom_commands);
   json_object_set_array_member (object, "providers", providers);
-  json_object_set_member (object, "permissions", table_node (spec->permissions));
+  json_object_set_member (object, "permissions", skerry_json_table (spec->permissions));
   json_object_set_boolean_member (object, "trustProject", spec->trust_project);
   json_object_set_object_member (object, "gitConfig",
                                  skerry_json_new ("userName", skerry_json_string (spec->git_name), "userEmail",
@@ -91,7 +62,7 @@ skerry_spec_to_json (const SkerrySpec *spec)
                                                   skerry_json_string (spec->git_autocrlf), NULL));
   json_object_set_boolean_member (object, "gitWritable", spec->git_writable);
   json_object_set_string_member (object, "repository", spec->repository);
-  json_object_set_member (object, "hiddenFiles", table_node (spec->hidden));
+  json_object_set_member (object, "hiddenFiles", skerry_json_table (spec->hidden));
   set_list_if_any (object, "letIn", spec->let_in);
   set_list_if_any (object, "copy", spec->copied);
   set_list_if_any (object, "leaveOut", spec->left_out);
@@ -109,23 +80,12 @@ skerry_spec_to_json (const SkerrySpec *spec)
 }
 
 static void
-read_table (JsonObject *object, const char *member, GHashTable *target, GError **error)
-{
-  JsonObject *table = skerry_member_get_object (object, member, error);
-  g_autoptr (GList) keys = table != NULL ? json_object_get_members (table) : NULL;
-
-  for (GList *key = keys; key != NULL; key = key->next)
-    g_hash_table_insert (target, g_utf8_make_valid (key->data, -1),
-                         g_strdup (skerry_member_get_string (table, key->data, error) ?: ""));
-}
-
-static void
 read_permissions (JsonObject *object, GHashTable *permissions, GError **error)
 {
   const char *aliases[][2] = { { "write", "edit" }, { "shell", "bash" } };
   JsonObject *given = skerry_json_get_object (object, "permissions");
 
-  read_table (object, "permissions", permissions, error);
+  skerry_member_read_table (object, "permissions", permissions, error);
   for (gsize i = 0; i < G_N_ELEMENTS (aliases); i++)
     {
       const char *value = skerry_json_get_string (given, aliases[i][0]);
@@ -242,18 +202,13 @@ skerry_spec_from_json (JsonObject *object, GError **error)
   skerry_member_read_string (object, "projectMount", &spec->project, &first);
   skerry_member_read_string (object, "profile", &spec->profile, &first);
   spec->bring_own_setup = skerry_member_get_boolean (object, "bringOwnSetup", FALSE, &first);
-  skerry_member_read_string (object, "image", &spec->base_image, &first);
-  for (gsize i = 0; i < G_N_ELEMENTS (technology_members); i++)
-    skerry_member_append_strings (object, technology_members[i], &spec->technologies, &first);
-  skerry_spec_check_field (spec, SKERRY_SPEC_TECHNOLOGIES, NULL);
-  skerry_member_append_strings (object, "packages", &spec->packages, &first);
-  skerry_member_read_string (object, "customCommands", &spec->custom_commands, &first);
+  skerry_environment_read (spec->environment, object, &first);
   read_accounts (object, spec->accounts, &first);
   read_permissions (object, spec->permissions, &first);
   spec->trust_project = skerry_member_get_boolean (object, "trustProject", FALSE, &first);
   read_git (object, spec, &first);
   skerry_member_read_string (object, "repository", &spec->repository, &first);
-  read_table (object, "hiddenFiles", spec->hidden, &first);
+  skerry_member_read_table (object, "hiddenFiles", spec->hidden, &first);
   skerry_member_append_strings (object, "letIn", &spec->let_in, &first);
   skerry_member_append_strings (object, "copy", &spec->copied, &first);
   skerry_member_append_strings (object, "leaveOut", &spec->left_out, &first);

@@ -7,7 +7,6 @@
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
 #include "container/skerry-sandbox-layout.h"
-#include "environment/skerry-catalog.h"
 #include "environment/skerry-dockerfile.h"
 
 #define MIN_MEMORY (G_GUINT64_CONSTANT (256) << 20)
@@ -47,11 +46,8 @@ skerry_spec_new (void)
     .project = g_strdup (""),
     .profile = g_strdup (""),
     .tokens = skerry_credentials_new (),
-    .base_image = g_strdup (SKERRY_DEFAULT_BASE_IMAGE),
+    .environment = skerry_environment_new (),
     .agent = skerry_agent_kind_list (&count),
-    .technologies = g_new0 (char *, 1),
-    .packages = g_new0 (char *, 1),
-    .custom_commands = g_strdup (""),
     .accounts = g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_account_free),
     .permissions = table_new (NULL),
     .git_name = g_strdup (""),
@@ -70,7 +66,6 @@ skerry_spec_new (void)
     .processes = SKERRY_DEFAULT_PROCESSES,
     .budget = SKERRY_SANDBOX_LIMITS,
   };
-  skerry_spec_check_field (self, SKERRY_SPEC_TECHNOLOGIES, NULL);
   skerry_spec_check_field (self, SKERRY_SPEC_PERMISSIONS, NULL);
   return self;
 }
@@ -91,10 +86,7 @@ skerry_spec_copy (const SkerrySpec *self)
   copy->profile = g_strdup (self->profile);
   copy->env_set = self->env_set != NULL ? skerry_env_set_copy (self->env_set) : NULL;
   copy->tokens = skerry_credentials_copy (self->tokens);
-  copy->base_image = g_strdup (self->base_image);
-  copy->technologies = g_strdupv (self->technologies);
-  copy->packages = g_strdupv (self->packages);
-  copy->custom_commands = g_strdup (self->custom_commands);
+  copy->environment = skerry_environment_copy (self->environment);
   copy->accounts = g_ptr_array_copy (self->accounts, copy_account, NULL);
   copy->permissions = table_new (self->permissions);
   copy->git_name = g_strdup (self->git_name);
@@ -119,10 +111,7 @@ skerry_spec_free (SkerrySpec *self)
   g_free (self->profile);
   g_clear_object (&self->env_set);
   g_ptr_array_unref (self->tokens);
-  g_free (self->base_image);
-  g_strfreev (self->technologies);
-  g_strfreev (self->packages);
-  g_free (self->custom_commands);
+  skerry_environment_free (self->environment);
   g_ptr_array_unref (self->accounts);
   g_hash_table_unref (self->permissions);
   g_free (self->git_name);
@@ -139,43 +128,10 @@ skerry_spec_free (SkerrySpec *self)
   g_free (self);
 }
 
-gboolean
-skerry_spec_has_technology (const SkerrySpec *self, const char *id)
-{
-  return g_strv_contains ((const char *const *) self->technologies, id);
-}
-
-void
-skerry_spec_set_technology (SkerrySpec *self, const char *id, gboolean wanted)
-{
-  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
-  gsize count;
-  const SkerryTechnology *catalog = skerry_catalog_list (&count);
-
-  /* In the catalog's order, so that the same choices make the same Dockerfile. */
-  for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
-    if (row->always || (g_str_equal (row->id, id) ? wanted : skerry_spec_has_technology (self, row->id)))
-      g_strv_builder_add (ids, row->id);
-
-  g_strfreev (self->technologies);
-  self->technologies = g_strv_builder_end (ids);
-}
-
 GList *
 skerry_spec_list_hidden (const SkerrySpec *self)
 {
   return g_list_sort (g_hash_table_get_keys (self->hidden), (GCompareFunc) strcmp);
-}
-
-GStrv
-skerry_spec_dup_services (const SkerrySpec *self)
-{
-  g_autoptr (GStrvBuilder) services = g_strv_builder_new ();
-
-  for (char **id = self->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id) != NULL && skerry_catalog_find (*id)->sidecar != NULL)
-      g_strv_builder_add (services, *id);
-  return g_strv_builder_end (services);
 }
 
 void
@@ -279,12 +235,12 @@ skerry_spec_dup_dockerfile (const SkerrySpec *self)
 {
   g_autofree char *install_agent = skerry_agent_kind_dup_install_command (self->agent);
   SkerryRecipe recipe = {
-    .base_image = self->base_image,
+    .base_image = self->environment->base_image,
     .agent_title = self->agent->title,
     .install_agent = install_agent,
-    .technologies = self->technologies,
-    .packages = self->packages,
-    .custom_commands = self->custom_commands,
+    .technologies = self->environment->technologies,
+    .packages = self->environment->packages,
+    .custom_commands = self->environment->custom_commands,
   };
 
   return skerry_dockerfile_render (&recipe);
@@ -339,46 +295,9 @@ check_profile (SkerrySpec *self, GError **error)
 }
 
 static gboolean
-check_base_image (SkerrySpec *self, GError **error)
-{
-  if (*g_strstrip (self->base_image) == '\0')
-    skerry_take_string (&self->base_image, g_strdup (SKERRY_DEFAULT_BASE_IMAGE));
-  return skerry_is_image_name (self->base_image) ||
-         refuse (error, _ ("The base image must be an image’s name, such as %s."), SKERRY_DEFAULT_BASE_IMAGE);
-}
-
-static gboolean
-check_technologies (SkerrySpec *self, GError **error)
-{
-  for (char **id = self->technologies; *id != NULL; id++)
-    {
-      skerry_take_string (id, g_ascii_strdown (g_strstrip (*id), -1));
-      if (skerry_catalog_find (*id) == NULL)
-        return refuse (error, _ ("“%s” is not a runtime, tool or service that Skerry knows."), *id);
-    }
-  skerry_spec_set_technology (self, "", FALSE);
-  return TRUE;
-}
-
-static gboolean
-check_packages (SkerrySpec *self, GError **error)
-{
-  return skerry_tidy_words (&self->packages, skerry_parse_package, error);
-}
-
-static gboolean
 check_allowed_hosts (SkerrySpec *self, GError **error)
 {
   return skerry_tidy_words (&self->allowed_hosts, skerry_host_pattern_parse, error);
-}
-
-static gboolean
-check_custom_commands (SkerrySpec *self, GError **error)
-{
-  if (strlen (g_strstrip (self->custom_commands)) > MAX_TEXT_KIB * 1024)
-    return refuse (error, _ ("The custom commands are longer than %d KiB."), MAX_TEXT_KIB);
-  return !g_str_has_suffix (self->custom_commands, "\\") ||
-         refuse (error, _ ("The last command ends with “\\”, but no line follows."));
 }
 
 static gboolean
@@ -575,10 +494,6 @@ skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error
     [SKERRY_SPEC_NAME] = check_name,
     [SKERRY_SPEC_PROJECT] = check_project,
     [SKERRY_SPEC_PROFILE] = check_profile,
-    [SKERRY_SPEC_BASE_IMAGE] = check_base_image,
-    [SKERRY_SPEC_TECHNOLOGIES] = check_technologies,
-    [SKERRY_SPEC_PACKAGES] = check_packages,
-    [SKERRY_SPEC_CUSTOM_COMMANDS] = check_custom_commands,
     [SKERRY_SPEC_ACCOUNTS] = check_accounts,
     [SKERRY_SPEC_PERMISSIONS] = check_permissions,
     [SKERRY_SPEC_GIT_NAME] = check_git_name,
@@ -595,9 +510,18 @@ skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error
     [SKERRY_SPEC_CPUS] = check_cpus,
     [SKERRY_SPEC_PROCESSES] = check_processes,
   };
+  static gboolean (*const environment_checks[SKERRY_SPEC_N_FIELDS]) (SkerryEnvironment *, GError **) = {
+    [SKERRY_SPEC_BASE_IMAGE] = skerry_environment_check_base_image,
+    [SKERRY_SPEC_TECHNOLOGIES] = skerry_environment_check_technologies,
+    [SKERRY_SPEC_VERSIONS] = skerry_environment_check_versions,
+    [SKERRY_SPEC_PACKAGES] = skerry_environment_check_packages,
+    [SKERRY_SPEC_CUSTOM_COMMANDS] = skerry_environment_check_custom_commands,
+    [SKERRY_SPEC_SETUP] = skerry_environment_check_setup,
+    [SKERRY_SPEC_CHECK] = skerry_environment_check_check,
+  };
   g_autoptr (GError) cause = NULL;
 
-  if (checks[field](self, &cause))
+  if (checks[field] != NULL ? checks[field](self, &cause) : environment_checks[field](self->environment, &cause))
     return TRUE;
   g_set_error_literal (error, SKERRY_SPEC_ERROR, field, cause->message);
   return FALSE;

@@ -2,6 +2,7 @@
 
 #include "agent/skerry-agent-kind.h"
 #include "base/skerry-values.h"
+#include "environment/skerry-environment.h"
 #include "gateway/budget/skerry-limits.h"
 #include "gateway/providers/skerry-account.h"
 #include "gateway/skerry-gateway.h"
@@ -9,8 +10,6 @@
 #include "profiles/env/skerry-env-set.h"
 #include "sandboxes/spec/skerry-port-list.h"
 #include "workspace/rules/skerry-shared-folder.h"
-
-#define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
 
 /* What the user asked a sandbox to be. It is plain data that forms and parsers fill in. It owns its members, and no
  * string, list or table is NULL. */
@@ -22,12 +21,9 @@ typedef struct
   SkerryEnvSet *env_set;    /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
   GPtrArray *tokens;        /* SkerryCredential, for a new sandbox. No record holds them either. */
   gboolean bring_own_setup; /* It gets a copy of the user's own agents, commands and skills. */
-  char *base_image;
+  SkerryEnvironment *environment;
   const SkerryAgentKind *agent;
-  GStrv technologies; /* IDs in the catalog. */
-  GStrv packages;
-  char *custom_commands; /* One RUN step a line. */
-  GPtrArray *accounts;   /* SkerryAccount */
+  GPtrArray *accounts; /* SkerryAccount */
   GHashTable *permissions;
   gboolean trust_project;
   char *git_name;
@@ -61,8 +57,11 @@ typedef enum
   SKERRY_SPEC_PROFILE,
   SKERRY_SPEC_BASE_IMAGE,
   SKERRY_SPEC_TECHNOLOGIES,
+  SKERRY_SPEC_VERSIONS,
   SKERRY_SPEC_PACKAGES,
   SKERRY_SPEC_CUSTOM_COMMANDS,
+  SKERRY_SPEC_SETUP,
+  SKERRY_SPEC_CHECK,
   SKERRY_SPEC_ACCOUNTS,
   SKERRY_SPEC_PERMISSIONS,
   SKERRY_SPEC_GIT_NAME,
@@ -90,10 +89,6 @@ SkerrySpec *skerry_spec_copy (const SkerrySpec *self);
 void skerry_spec_free (SkerrySpec *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerrySpec, skerry_spec_free)
 
-gboolean skerry_spec_has_technology (const SkerrySpec *self, const char *id);
-void skerry_spec_set_technology (SkerrySpec *self, const char *id, gboolean wanted);
-/* The IDs of its technologies that run as sidecars. */
-GStrv skerry_spec_dup_services (const SkerrySpec *self);
 /* The hidden files' paths in order. The spec keeps the strings. */
 GList *skerry_spec_list_hidden (const SkerrySpec *self);
 

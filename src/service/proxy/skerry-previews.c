@@ -66,7 +66,7 @@ is_skerrys_port (SkerrySandbox *sandbox, guint port)
   const SkerrySpec *spec = skerry_sandbox_get_spec (sandbox);
   g_autoptr (GHashTable) lent = skerry_guard_dup_lent_ports (skerry_sandbox_get_guard (sandbox));
 
-  for (char **id = spec->technologies; *id != NULL; id++)
+  for (char **id = spec->environment->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->sidecar != NULL && skerry_catalog_find (*id)->sidecar->port == port)
       return TRUE;
   return port == SKERRY_GATEWAY_AGENT_PORT || port == SKERRY_GATEWAY_PORT ||

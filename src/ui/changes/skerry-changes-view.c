@@ -66,7 +66,7 @@ static void refresh (SkerryChangesView *self);
 static gboolean
 has_data (SkerrySandbox *sandbox)
 {
-  for (char **id = skerry_sandbox_get_spec (sandbox)->technologies; *id != NULL; id++)
+  for (char **id = skerry_sandbox_get_spec (sandbox)->environment->technologies; *id != NULL; id++)
     if (skerry_sidecar_data_get_title (*id) != NULL)
       return TRUE;
   return FALSE;

@@ -230,7 +230,8 @@ list_technologies (SkerrySandbox *sandbox, SkerryTechnologyKind kind)
 
   for (gsize i = 0; i < count; i++)
     if (catalog[i].kind == kind &&
-        (catalog[i].always || skerry_spec_has_technology (skerry_sandbox_get_spec (sandbox), catalog[i].id)))
+        (catalog[i].always ||
+         skerry_environment_has_technology (skerry_sandbox_get_spec (sandbox)->environment, catalog[i].id)))
       add_item (list, ", ", catalog[i].title);
   return finish_list (list);
 }
@@ -258,7 +259,7 @@ describe_packages (SkerrySandbox *sandbox)
 {
   GString *list = g_string_new (NULL);
 
-  for (char **package = skerry_sandbox_get_spec (sandbox)->packages; *package != NULL; package++)
+  for (char **package = skerry_sandbox_get_spec (sandbox)->environment->packages; *package != NULL; package++)
     add_item (list, ", ", *package);
   return finish_list (list);
 }

@@ -147,7 +147,7 @@ update_containers (SkerryLogsView *self)
   g_strv_builder_add (builder, _ ("Sandbox"));
   for (gsize i = 0; self->sandbox != NULL && i < count; i++)
     if (catalog[i].sidecar != NULL &&
-        skerry_spec_has_technology (skerry_sandbox_get_spec (self->sandbox), catalog[i].id))
+        skerry_environment_has_technology (skerry_sandbox_get_spec (self->sandbox)->environment, catalog[i].id))
       {
         g_ptr_array_add (services, (gpointer) catalog[i].id);
         g_strv_builder_add (builder, catalog[i].title);

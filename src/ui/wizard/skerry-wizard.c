@@ -322,10 +322,10 @@ skerry_wizard_install_package (SkerryWizard *self, const char *name)
   /* Nothing but the package may change, since the user sees no review. */
   skerry_spec_free (self->spec);
   self->spec = skerry_starting_spec_new (self->sandbox);
-  g_strv_builder_addv (packages, (const char **) self->spec->packages);
+  g_strv_builder_addv (packages, (const char **) self->spec->environment->packages);
   g_strv_builder_add (packages, name);
-  g_strfreev (self->spec->packages);
-  self->spec->packages = g_strv_builder_end (packages);
+  g_strfreev (self->spec->environment->packages);
+  self->spec->environment->packages = g_strv_builder_end (packages);
   skerry_steps_load (self->steps, self->spec, self->sandbox);
 
   show_step (self, SKERRY_TECHNOLOGY_STEP);

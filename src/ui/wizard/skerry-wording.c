@@ -93,7 +93,7 @@ list_technologies (GString *list, const SkerrySpec *spec, SkerryTechnologyKind k
   const SkerryTechnology *catalog = skerry_catalog_list (&count);
 
   for (gsize i = 0; i < count; i++)
-    if (catalog[i].kind == kind && skerry_spec_has_technology (spec, catalog[i].id))
+    if (catalog[i].kind == kind && skerry_environment_has_technology (spec->environment, catalog[i].id))
       add_item (list, "%s", catalog[i].title);
 }
 
@@ -229,7 +229,7 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
   list_technologies (list, spec, SKERRY_TECHNOLOGY_RUNTIME);
   add_line (lines, _ ("Runtimes"), list);
   list_technologies (list, spec, SKERRY_TECHNOLOGY_TOOL);
-  for (char **package = spec->packages; *package != NULL; package++)
+  for (char **package = spec->environment->packages; *package != NULL; package++)
     add_item (list, "%s", *package);
   add_line (lines, _ ("Tools"), list);
   list_technologies (list, spec, SKERRY_TECHNOLOGY_SERVICE);

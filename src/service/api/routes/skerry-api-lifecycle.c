@@ -172,8 +172,8 @@ edit_spec (SkerrySandbox *sandbox, JsonObject *changes, GError **error)
 
   if (spec != NULL)
     {
-      g_free (spec->custom_commands);
-      spec->custom_commands = g_strdup (skerry_sandbox_get_spec (sandbox)->custom_commands);
+      g_free (spec->environment->custom_commands);
+      spec->environment->custom_commands = g_strdup (skerry_sandbox_get_spec (sandbox)->environment->custom_commands);
     }
   return spec;
 }

@@ -92,7 +92,7 @@ describe_sidecars (SkerrySandbox *sandbox)
 {
   JsonObject *sidecars = json_object_new ();
 
-  for (char **id = skerry_sandbox_get_spec (sandbox)->technologies; *id != NULL; id++)
+  for (char **id = skerry_sandbox_get_spec (sandbox)->environment->technologies; *id != NULL; id++)
     if (skerry_sandbox_get_sidecar_id (sandbox, *id) != NULL)
       json_object_set_string_member (sidecars, *id, skerry_sandbox_get_sidecar_id (sandbox, *id));
   return sidecars;
@@ -261,8 +261,8 @@ list_technologies (const SkerryProjectScan *scan, SkerryTechnologyKind kind)
 {
   JsonArray *ids = json_array_new ();
 
-  for (char **id = scan->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id)->kind == kind)
+  for (char **id = scan->environment->technologies; *id != NULL; id++)
+    if (skerry_catalog_find (*id)->kind == kind && !skerry_catalog_find (*id)->always)
       json_array_add_string_element (ids, *id);
   return skerry_json_array (ids);
 }
@@ -355,6 +355,11 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_member (found, "runtimes", list_technologies (scan, SKERRY_TECHNOLOGY_RUNTIME));
   json_object_set_member (found, "tools", list_technologies (scan, SKERRY_TECHNOLOGY_TOOL));
   json_object_set_member (found, "services", list_technologies (scan, SKERRY_TECHNOLOGY_SERVICE));
+  json_object_set_member (found, "versions", skerry_json_table (scan->environment->versions));
+  json_object_set_member (found, "packages", skerry_json_strv ((const char *const *) scan->environment->packages));
+  json_object_set_string_member (found, "setup", scan->environment->setup);
+  json_object_set_string_member (found, "check", scan->environment->check);
+  json_object_set_member (found, "problems", skerry_json_strv ((const char *const *) scan->problems));
   json_object_set_member (found, "secretFiles", list_secrets (scan->survey, choices));
   json_object_set_member (found, "unmatched", list_unmatched (scan->survey, choices));
   json_object_set_member (found, "tokenOffers", skerry_api_describe_token_offers (scan->token_offers));

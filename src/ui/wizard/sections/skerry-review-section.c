@@ -28,8 +28,8 @@ G_DEFINE_FINAL_TYPE (SkerryReviewSection, skerry_review_section, SKERRY_TYPE_SEC
 static gboolean
 skerry_review_section_save (SkerrySection *section, SkerrySpec *spec)
 {
-  g_free (spec->custom_commands);
-  spec->custom_commands = skerry_field_dup_text (SKERRY_REVIEW_SECTION (section)->commands_view);
+  g_free (spec->environment->custom_commands);
+  spec->environment->custom_commands = skerry_field_dup_text (SKERRY_REVIEW_SECTION (section)->commands_view);
   return TRUE;
 }
 
@@ -42,7 +42,7 @@ update_dockerfile (SkerryReviewSection *self)
     return;
   skerry_review_section_save (SKERRY_SECTION (self), self->spec);
   if (!skerry_spec_check_field (self->spec, SKERRY_SPEC_CUSTOM_COMMANDS, NULL))
-    *self->spec->custom_commands = '\0';
+    *self->spec->environment->custom_commands = '\0';
   dockerfile = skerry_spec_dup_dockerfile (self->spec);
   skerry_code_view_set_text (self->dockerfile_view, dockerfile);
 }
@@ -67,8 +67,8 @@ skerry_review_section_load (SkerrySection *section, const SkerrySpec *spec, Sker
 {
   SkerryReviewSection *self = SKERRY_REVIEW_SECTION (section);
 
-  gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->commands_view), spec->custom_commands, -1);
-  adw_expander_row_set_expanded (self->advanced_row, *spec->custom_commands != '\0');
+  gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->commands_view), spec->environment->custom_commands, -1);
+  adw_expander_row_set_expanded (self->advanced_row, *spec->environment->custom_commands != '\0');
 }
 
 static void

@@ -110,11 +110,12 @@ skerry_technology_section_load (SkerrySection *section, const SkerrySpec *spec, 
 
       tile->preselected = FALSE;
       gtk_check_button_set_active (tile->check,
-                                   tile->technology->always || skerry_spec_has_technology (spec, tile->technology->id));
+                                   tile->technology->always ||
+                                       skerry_environment_has_technology (spec->environment, tile->technology->id));
     }
-  skerry_field_write_list (self->packages_row, " ", spec->packages);
+  skerry_field_write_list (self->packages_row, " ", spec->environment->packages);
   adw_combo_row_set_selected (self->agent_row, spec->agent - skerry_agent_kind_list (NULL));
-  gtk_editable_set_text (self->image_row, spec->base_image);
+  gtk_editable_set_text (self->image_row, spec->environment->base_image);
 }
 
 static void
@@ -132,7 +133,8 @@ skerry_technology_section_apply_scan (SkerrySection *section, const SkerryProjec
       Tile *tile = &g_array_index (self->tiles, Tile, i);
       gboolean chosen = gtk_check_button_get_active (tile->check) && !tile->preselected;
 
-      tile->preselected = !chosen && g_strv_contains ((const char *const *) scan->technologies, tile->technology->id);
+      tile->preselected = !chosen && !tile->technology->always &&
+                          skerry_environment_has_technology (scan->environment, tile->technology->id);
       gtk_check_button_set_active (tile->check, chosen || tile->preselected);
       if (tile->preselected)
         g_string_append_printf (found, "%s%s", found->len > 0 ? ", " : "", tile->technology->title);
@@ -151,11 +153,12 @@ skerry_technology_section_save (SkerrySection *section, SkerrySpec *spec)
     {
       Tile *tile = &g_array_index (self->tiles, Tile, i);
 
-      skerry_spec_set_technology (spec, tile->technology->id, gtk_check_button_get_active (tile->check));
+      skerry_environment_set_technology (spec->environment, tile->technology->id,
+                                         gtk_check_button_get_active (tile->check));
     }
-  skerry_field_read_list (self->packages_row, " ,\t\n", &spec->packages);
+  skerry_field_read_list (self->packages_row, " ,\t\n", &spec->environment->packages);
   spec->agent = skerry_agent_kind_list (NULL) + adw_combo_row_get_selected (self->agent_row);
-  skerry_field_read (self->image_row, &spec->base_image);
+  skerry_field_read (self->image_row, &spec->environment->base_image);
   return TRUE;
 }
 
