@@ -1,4 +1,5 @@
 sources = files(
+  'devcontainer/skerry-devcontainer.c',
   'skerry-catalog.c',
   'skerry-certificates.c',
   'skerry-dockerfile.c',

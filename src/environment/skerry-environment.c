@@ -48,6 +48,7 @@ skerry_environment_copy (const SkerryEnvironment *self)
 
   *copy = (SkerryEnvironment){
     .base_image = g_strdup (self->base_image),
+    .devcontainer = skerry_devcontainer_copy (self->devcontainer),
     .technologies = g_strdupv (self->technologies),
     .versions = versions_new (),
     .packages = g_strdupv (self->packages),
@@ -64,6 +65,7 @@ void
 skerry_environment_free (SkerryEnvironment *self)
 {
   g_free (self->base_image);
+  skerry_devcontainer_free (self->devcontainer);
   g_strfreev (self->technologies);
   g_hash_table_unref (self->versions);
   g_strfreev (self->packages);
@@ -219,6 +221,8 @@ void
 skerry_environment_write (const SkerryEnvironment *self, JsonObject *object)
 {
   json_object_set_string_member (object, "image", self->base_image);
+  if (self->devcontainer != NULL)
+    json_object_set_object_member (object, "devcontainer", skerry_devcontainer_to_json (self->devcontainer));
   for (SkerryTechnologyKind kind = 0; kind < G_N_ELEMENTS (technology_members); kind++)
     json_object_set_member (object, technology_members[kind], technologies_node (self, kind));
   json_object_set_member (object, "versions", skerry_json_table (self->versions));
@@ -232,6 +236,7 @@ void
 skerry_environment_read (SkerryEnvironment *self, JsonObject *object, GError **first_error)
 {
   skerry_member_read_string (object, "image", &self->base_image, first_error);
+  skerry_devcontainer_read (object, &self->devcontainer, first_error);
   for (gsize i = 0; i < G_N_ELEMENTS (technology_members); i++)
     skerry_member_append_strings (object, technology_members[i], &self->technologies, first_error);
   skerry_environment_check_technologies (self, NULL);

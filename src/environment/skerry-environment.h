@@ -2,6 +2,8 @@
 
 #include <json-glib/json-glib.h>
 
+#include "environment/devcontainer/skerry-devcontainer.h"
+
 #define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
 
 /* What is installed in a sandbox and runs beside it, and how its project is set up and checked. It is plain data that
@@ -9,6 +11,8 @@
 typedef struct
 {
   char *base_image;
+  /* The project's dev container, which is built first and takes the base image's place; or NULL. */
+  SkerryDevcontainer *devcontainer;
   GStrv technologies;    /* IDs in the catalog. */
   GHashTable *versions;  /* From some of those IDs to the version wanted. The others have the catalog's default. */
   GStrv packages;        /* Debian's. */

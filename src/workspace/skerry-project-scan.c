@@ -111,6 +111,7 @@ skerry_project_scan_free (SkerryProjectScan *self)
   g_free (self->path);
   g_free (self->suggested_name);
   skerry_environment_free (self->environment);
+  g_clear_pointer (&self->plain_environment, skerry_environment_free);
   g_strfreev (self->problems);
   g_strfreev (self->agent_files);
   g_free (self->linked_repository);

@@ -9,9 +9,11 @@ typedef struct
   char *path; /* Absolute, with links resolved. */
   char *suggested_name;
   SkerryEnvironment *environment; /* What it seems to need. */
-  GStrv problems;                 /* Why some of the files that would tell were not used. */
-  GStrv agent_files;              /* The project's own configuration of the agent, which the user may trust. */
-  gboolean has_git;               /* It has a .git folder or file. */
+  /* If that has a dev container, what it needs without; else NULL. */
+  SkerryEnvironment *plain_environment;
+  GStrv problems;          /* Why some of the files that would tell were not used. */
+  GStrv agent_files;       /* The project's own configuration of the agent, which the user may trust. */
+  gboolean has_git;        /* It has a .git folder or file. */
   char *linked_repository; /* For a linked worktree or a submodule, its repository outside the folder; else NULL. */
   SkerrySurvey *survey;    /* All that is below the top, which takes longer to learn. NULL unless a caller adds it. */
   GPtrArray *token_offers; /* SkerryCredential. Likewise. */
