@@ -14,10 +14,13 @@ static const SkerrySubcommand commands[] = {
   { "list", NULL, N_ ("List the sandboxes"), NULL, skerry_subcommand_list },
   { "info", N_ ("[NAME]"), N_ ("Show a sandbox’s state, addresses and settings"), NULL, skerry_subcommand_info },
   { "create", N_ ("[FOLDER]"), N_ ("Make a sandbox for a project folder and start it"),
-    N_ ("The name, runtimes and files to hide come from the folder, as in the wizard.\n"
+    N_ ("The name, runtimes with their versions, services, set-up, check and dev container\n"
+        "come from the folder, as in the wizard. Options add to those, or take their place.\n"
         "Options for a provider follow its --provider. Without a key, the saved one is used;\n"
         "without a provider, those of the newest sandbox.\n\n"
         "  skerry create --provider anthropic --key-env ANTHROPIC_API_KEY\n"
+        "  skerry create --runtime python@3.12 --check 'make test' --forward 8000\n"
+        "  skerry create --service queue=rabbitmq:4 --service-env RABBITMQ_DEFAULT_USER=dev\n"
         "  skerry create ~/shop --service postgres --provider ollama \\\n"
         "      --base-url http://localhost:11434/v1 --model qwen3-coder"),
     skerry_subcommand_create },

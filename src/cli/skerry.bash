@@ -26,10 +26,10 @@ _skerry_value() {
   case $1 in
     --runtime) _skerry_words "node python dotnet go java ruby php rust zig" "$earlier_items" ;;
     --tool)
-      _skerry_words "git curl vim build-essential sqlite pnpm bun nvm jq gh unzip tree make zip ripgrep cmake" \
-        "$earlier_items"
+      _skerry_words "git git-lfs curl vim build-essential sqlite uv poetry pnpm yarn bun nvm gradle maven bundler composer
+        jq gh unzip tree make zip ripgrep cmake" "$earlier_items"
       ;;
-    --service) _skerry_words "postgres redis" "$earlier_items" ;;
+    --service) _skerry_words "postgres mysql mariadb mongodb redis chromium" "$earlier_items" ;;
     --resume | --stop) _skerry_sandboxes ;;
     --network) _skerry_words "guarded open offline" ;;
     --agent) _skerry_words "opencode-1 opencode-2" ;;
@@ -40,7 +40,7 @@ _skerry_value() {
     --kind) _skerry_words "bearer basic plain" ;;
     --project | --share | --share-writable | -C) _skerry_paths -d ;;
     --key-env) _skerry_words "$(compgen -e)" ;;
-    --key-file | --hide | --let-in | --copy | --leave-out | --file) _skerry_paths -f ;;
+    --key-file | --hide | --let-in | --copy | --leave-out | --devcontainer-file | --file) _skerry_paths -f ;;
   esac
 }
 

@@ -56,7 +56,7 @@ def test_the_manual_and_the_completion_are_installed():
     ("help un", ["undo"]),
     ("proj", ["project"]),
     ("create p", ["project"]),
-    ("create --no-d", ["--no-detect"]),
+    ("create --no-de", ["--no-devcontainer", "--no-detect"]),
     ("create --network o", ["open", "offline"]),
     ("create --network = g", ["guarded"]),
     ("create --runtime go,r", ["go,ruby", "go,rust"]),

@@ -4,7 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "cli/io/skerry-input.h"
-#include "gateway/providers/skerry-provider-alias.h"
+#include "cli/subcommands/skerry-spec-fields.h"
 
 #define MAX_KEY_SIZE (16 * 1024)
 
@@ -15,7 +15,8 @@ typedef enum
   OF_SANDBOX,
   OF_GIT,
   OF_BUDGET,
-  OF_PROVIDER, /* The last one named. */
+  OF_PROVIDER, /* The last one named, as is the next. */
+  OF_SERVICE,
 } Owner;
 
 typedef struct
@@ -27,22 +28,6 @@ typedef struct
   const char *placeholder; /* NULL for a switch. */
   const char *help;
 } Option;
-
-static JsonObject *
-ensure_object (JsonObject *parent, const char *member)
-{
-  if (skerry_json_get_object (parent, member) == NULL)
-    json_object_set_object_member (parent, member, json_object_new ());
-  return skerry_json_get_object (parent, member);
-}
-
-static JsonArray *
-ensure_array (JsonObject *parent, const char *member)
-{
-  if (skerry_json_get_array (parent, member) == NULL)
-    json_object_set_array_member (parent, member, json_array_new ());
-  return skerry_json_get_array (parent, member);
-}
 
 static gboolean
 set_text (JsonObject *target, const char *field, const char *value, GError **error)
@@ -87,14 +72,104 @@ add_items (JsonObject *target, const char *field, const char *value, GError **er
 
   for (char **item = items; *item != NULL; item++)
     if (**item != '\0')
-      json_array_add_string_element (ensure_array (target, field), *item);
+      json_array_add_string_element (skerry_spec_fields_ensure_array (target, field), *item);
+  return TRUE;
+}
+
+/* Each is an ID, or ID@VERSION. Nothing after the @ stands for the default version. */
+static gboolean
+add_technologies (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  g_auto (GStrv) items = g_strsplit_set (value, ", ", -1);
+
+  for (char **item = items; *item != NULL; item++)
+    {
+      char *at = strchr (*item, '@');
+      g_autofree char *id = g_ascii_strdown (*item, at != NULL ? at - *item : -1);
+
+      if (*id == '\0' && at != NULL)
+        return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Expected a version such as python@3.12, not “%s”"), *item);
+      add_items (target, field, id, NULL);
+      if (at != NULL)
+        set_text (skerry_spec_fields_ensure_object (target, "versions"), id, at + 1, NULL);
+    }
+  return TRUE;
+}
+
+static gboolean
+add_services (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  g_auto (GStrv) items = g_strsplit_set (value, ", ", -1);
+
+  for (char **item = items; *item != NULL; item++)
+    {
+      g_auto (GStrv) sides = g_strsplit (*item, "=", 2);
+
+      if (g_strv_length (sides) == 2)
+        json_array_add_object_element (skerry_spec_fields_ensure_array (target, field),
+                                       skerry_json_new ("name", skerry_json_string (sides[0]), "image",
+                                                        skerry_json_string (sides[1]), NULL));
+      else if (strpbrk (*item, ":/") != NULL)
+        return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Give the image a host name, as in --service db=%s"),
+                            *item);
+      else if (!add_technologies (target, field, *item, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+add_variable (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  g_auto (GStrv) sides = g_strsplit (value, "=", 2);
+
+  if (g_strv_length (sides) != 2)
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Expected a variable as NAME=VALUE, not “%s”"), value);
+  return set_text (skerry_spec_fields_ensure_object (target, field), sides[0], sides[1], error);
+}
+
+static JsonNode *
+parse_port (const char *text, GError **error)
+{
+  guint64 port = 0;
+
+  if (g_ascii_string_to_unsigned (text, 10, 1, G_MAXUINT16, &port, NULL))
+    return skerry_json_int ((gint64) port);
+  skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a port from 1 to 65535"), text);
+  return NULL;
+}
+
+static gboolean
+set_port (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  JsonNode *port = parse_port (value, error);
+
+  if (port != NULL)
+    json_object_set_member (target, field, port);
+  return port != NULL;
+}
+
+static gboolean
+add_ports (JsonObject *target, const char *field, const char *value, GError **error)
+{
+  g_auto (GStrv) items = g_strsplit_set (value, ", ", -1);
+
+  for (char **item = items; *item != NULL; item++)
+    if (**item != '\0')
+      {
+        JsonNode *port = parse_port (*item, error);
+
+        if (port == NULL)
+          return FALSE;
+        json_array_add_element (skerry_spec_fields_ensure_array (target, field), port);
+      }
   return TRUE;
 }
 
 static gboolean
 add_provider (JsonObject *target, const char *field, const char *value, GError **error)
 {
-  json_array_add_object_element (ensure_array (target, field),
+  json_array_add_object_element (skerry_spec_fields_ensure_array (target, field),
                                  skerry_json_new ("id", skerry_json_string (value), NULL));
   return TRUE;
 }
@@ -106,19 +181,20 @@ add_permission (JsonObject *target, const char *field, const char *value, GError
 
   if (g_strv_length (sides) != 2)
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Expected a permission such as bash=ask, not “%s”"), value);
-  return set_text (ensure_object (target, field), g_strstrip (sides[0]), g_strstrip (sides[1]), error);
+  return set_text (skerry_spec_fields_ensure_object (target, field), g_strstrip (sides[0]), g_strstrip (sides[1]),
+                   error);
 }
 
 static gboolean
 hide_file (JsonObject *target, const char *field, const char *value, GError **error)
 {
-  return set_text (ensure_object (target, field), value, "", error);
+  return set_text (skerry_spec_fields_ensure_object (target, field), value, "", error);
 }
 
 static gboolean
 add_path (JsonObject *target, const char *field, const char *value, GError **error)
 {
-  json_array_add_string_element (ensure_array (target, field), value);
+  json_array_add_string_element (skerry_spec_fields_ensure_array (target, field), value);
   return TRUE;
 }
 
@@ -130,7 +206,7 @@ add_shared_folder (JsonObject *target, const char *field, const char *value, gbo
   JsonObject *folder = skerry_json_new ("path", skerry_json_string (*value != '/' && here != NULL ? here : value),
                                         "writable", skerry_json_boolean (writable), NULL);
 
-  json_array_add_object_element (ensure_array (target, field), folder);
+  json_array_add_object_element (skerry_spec_fields_ensure_array (target, field), folder);
   return TRUE;
 }
 
@@ -187,11 +263,22 @@ static const Option options[] = {
   { "images", OF_PROVIDER, "images", turn_on, NULL, N_ ("Send them images, if they take any (the default)") },
   { "no-images", OF_PROVIDER, "images", turn_off, NULL, N_ ("Send them no images") },
   { "hold-keys", OF_SANDBOX, "holdKeys", turn_on, NULL, N_ ("Keep keys until Skerry quits, not in the keyring") },
-  { "runtime", OF_SANDBOX, "runtimes", add_items, N_ ("ID,…"), N_ ("python, dotnet, go, java, ruby, php, rust, zig") },
-  { "tool", OF_SANDBOX, "tools", add_items, N_ ("ID,…"), N_ ("Tools, such as curl, jq or build-essential") },
-  { "service", OF_SANDBOX, "services", add_items, N_ ("ID,…"), N_ ("postgres or redis") },
+  { "runtime", OF_SANDBOX, "runtimes", add_technologies, N_ ("ID,…"), N_ ("Runtimes, such as go or python@3.12") },
+  { "tool", OF_SANDBOX, "tools", add_technologies, N_ ("ID,…"), N_ ("Tools, such as jq, uv or pnpm@9") },
+  { "service", OF_SANDBOX, "services", add_services, N_ ("ID,…"), N_ ("Such as redis, postgres@16 or NAME=IMAGE") },
+  { "service-env", OF_SERVICE, "variables", add_variable, N_ ("NAME=VALUE"), N_ ("A variable for its image") },
+  { "service-volume", OF_SERVICE, "volume", set_text, N_ ("PATH"), N_ ("Its folder whose data is kept") },
+  { "service-command", OF_SERVICE, "command", set_text, N_ ("COMMAND"), N_ ("What it runs, if not its image’s own") },
+  { "service-port", OF_SERVICE, "port", set_port, N_ ("PORT"), N_ ("Where it listens, if its image does not say") },
   { "package", OF_SANDBOX, "packages", add_items, N_ ("NAME,…"), N_ ("Further Debian packages") },
   { "image", OF_SANDBOX, "image", set_text, N_ ("IMAGE"), N_ ("The base image") },
+  { "devcontainer", OF_SANDBOX, "devcontainer", turn_on, NULL, N_ ("Use the project’s dev container") },
+  { "devcontainer-file", OF_SANDBOX, "devcontainer", set_text, N_ ("PATH"), N_ ("Use this one, if it has several") },
+  { "no-devcontainer", OF_SANDBOX, "devcontainer", turn_off, NULL, N_ ("Leave it out") },
+  { "setup", OF_SANDBOX, "setup", set_text, N_ ("COMMAND"), N_ ("What installs the project’s dependencies") },
+  { "on-start", OF_SANDBOX, "onStart", set_text, N_ ("COMMAND"), N_ ("What runs each time that it starts") },
+  { "check", OF_SANDBOX, "check", set_text, N_ ("COMMAND"), N_ ("What runs the project’s tests") },
+  { "forward", OF_SANDBOX, "forwards", add_ports, N_ ("PORT,…"), N_ ("Ports to reach at localhost on this computer") },
   { "agent", OF_SANDBOX, "agent", set_text, N_ ("ID"), N_ ("opencode-1 or opencode-2") },
   { "permission", OF_SANDBOX, "permissions", add_permission, N_ ("ID=VALUE"),
     N_ ("allow, ask or deny, as in bash=ask") },
@@ -219,24 +306,44 @@ static const Option options[] = {
   { "processes", OF_SANDBOX, "processes", set_number, N_ ("COUNT"), N_ ("The limit on processes") },
 };
 
+/* One that was only named becomes an object, to be laid over the service that has that name. */
+static JsonObject *
+get_last_service (JsonArray *services)
+{
+  JsonNode *last = json_array_get_element (services, json_array_get_length (services) - 1);
+
+  if (!JSON_NODE_HOLDS_OBJECT (last))
+    {
+      g_autoptr (JsonObject) service = skerry_json_new ("name", json_node_copy (last), NULL);
+
+      json_node_init_object (last, service);
+    }
+  return json_node_get_object (last);
+}
+
 static gboolean
 option_cb (const char *name, const char *value, gpointer data, GError **error)
 {
   JsonObject *target = ((SkerrySpecOptions *) data)->fields;
   JsonArray *providers = skerry_json_get_array (target, "providers");
+  JsonArray *services = skerry_json_get_array (target, "services");
   const Option *option = options;
 
   while (!g_str_equal (option->name, name + strlen ("--")))
     option++;
 
   if (option->owner == OF_GIT)
-    target = ensure_object (target, "gitConfig");
+    target = skerry_spec_fields_ensure_object (target, "gitConfig");
   else if (option->owner == OF_BUDGET)
-    target = ensure_object (target, "budget");
+    target = skerry_spec_fields_ensure_object (target, "budget");
   else if (option->owner == OF_PROVIDER && providers == NULL)
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("%s must come after a --provider"), name);
   else if (option->owner == OF_PROVIDER)
     target = skerry_json_object_at (providers, skerry_json_length (providers) - 1);
+  else if (option->owner == OF_SERVICE && services == NULL)
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("%s must come after a --service"), name);
+  else if (option->owner == OF_SERVICE)
+    target = get_last_service (services);
   return option->set (target, option->field, value, error);
 }
 
@@ -267,60 +374,4 @@ void
 skerry_spec_options_clear (SkerrySpecOptions *self)
 {
   g_clear_pointer (&self->fields, json_object_unref);
-}
-
-static void
-set_member (JsonObject *source, const char *member, JsonNode *value, gpointer target)
-{
-  json_object_set_member (target, member, json_node_copy (value));
-}
-
-static JsonObject *
-find_element (JsonArray *list, const char *id)
-{
-  for (guint i = 0; id != NULL && i < skerry_json_length (list); i++)
-    if (g_strcmp0 (skerry_json_get_string (skerry_json_object_at (list, i), "id"), id) == 0)
-      return skerry_json_object_at (list, i);
-  return NULL;
-}
-
-static void
-set_member_but_id (JsonObject *source, const char *member, JsonNode *value, gpointer target)
-{
-  if (!g_str_equal (member, "id"))
-    set_member (source, member, value, target);
-}
-
-static void
-add_element (JsonArray *source, guint index, JsonNode *element, gpointer target)
-{
-  JsonObject *given = skerry_json_as_object (element);
-  const char *typed = skerry_json_get_string (given, "id");
-  g_autofree char *id = typed != NULL ? g_ascii_strdown (typed, -1) : NULL;
-  JsonObject *listed = find_element (target, id);
-
-  /* With an address, any ID is the user's own name for a server. */
-  if (listed == NULL && skerry_json_get (given, "baseUrl") == NULL)
-    listed = find_element (target, skerry_provider_alias_find (id));
-  if (listed != NULL)
-    json_object_foreach_member (given, set_member_but_id, listed);
-  else
-    json_array_add_element (target, json_node_copy (element));
-}
-
-static void
-apply_field (JsonObject *fields, const char *field, JsonNode *value, gpointer base)
-{
-  if (JSON_NODE_HOLDS_ARRAY (value))
-    json_array_foreach_element (json_node_get_array (value), add_element, ensure_array (base, field));
-  else if (JSON_NODE_HOLDS_OBJECT (value))
-    json_object_foreach_member (json_node_get_object (value), set_member, ensure_object (base, field));
-  else
-    set_member (fields, field, value, base);
-}
-
-void
-skerry_spec_options_apply (SkerrySpecOptions *self, JsonObject *base)
-{
-  json_object_foreach_member (self->fields, apply_field, base);
 }

@@ -13,6 +13,3 @@ typedef struct
 gboolean skerry_spec_options_parse (SkerrySpecOptions *self, SkerryCli *cli, const GOptionEntry *own_options);
 void skerry_spec_options_clear (SkerrySpecOptions *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SkerrySpecOptions, skerry_spec_options_clear)
-
-/* Lays the given fields over @base: lists and objects grow, and providers are changed by ID. */
-void skerry_spec_options_apply (SkerrySpecOptions *self, JsonObject *base);

@@ -2,17 +2,13 @@
 
 #include "cli/io/skerry-build-view.h"
 #include "cli/io/skerry-output.h"
+#include "cli/subcommands/skerry-environment-output.h"
+#include "cli/subcommands/skerry-spec-fields.h"
 #include "cli/subcommands/skerry-spec-options.h"
 #include "cli/subcommands/skerry-subcommands.h"
+#include "cli/subcommands/skerry-suggestion.h"
 
 static const char *const file_fields[] = { "hiddenFiles", "letIn", "copy", "leaveOut", "sharedFolders", NULL };
-
-static void
-copy_field (JsonObject *target, JsonObject *source, const char *field)
-{
-  if (skerry_json_get (source, field) != NULL)
-    json_object_set_member (target, field, json_node_copy (skerry_json_get (source, field)));
-}
 
 static JsonNode *
 read_git_setting (const char *key)
@@ -27,21 +23,16 @@ read_git_setting (const char *key)
 
 /* Fills in the defaults that the wizard would suggest. */
 static JsonObject *
-suggest (JsonObject *scan, gboolean detects)
+suggest (JsonObject *scan, JsonObject *given, gboolean detects)
 {
   JsonObject *git =
       skerry_json_new ("userName", read_git_setting ("user.name"), "userEmail", read_git_setting ("user.email"), NULL);
   JsonObject *fields =
       skerry_json_new ("gitConfig", skerry_json_object (git), "gitWritable", skerry_json_boolean (FALSE), NULL);
 
-  copy_field (fields, scan, "name");
-  copy_field (fields, scan, "projectMount");
-  if (detects)
-    {
-      copy_field (fields, scan, "runtimes");
-      copy_field (fields, scan, "tools");
-      copy_field (fields, scan, "services");
-    }
+  skerry_spec_fields_copy (fields, scan, "name");
+  skerry_spec_fields_copy (fields, scan, "projectMount");
+  skerry_suggestion_take (fields, scan, given, detects);
   return fields;
 }
 
@@ -56,7 +47,7 @@ reuse_providers (SkerryCli *cli, JsonObject *fields)
       JsonObject *spec = skerry_json_get_object (skerry_json_object_at (sandboxes, i), "spec");
 
       if (skerry_json_length (skerry_json_get_array (spec, "providers")) > 0)
-        copy_field (fields, spec, "providers");
+        skerry_spec_fields_copy (fields, spec, "providers");
     }
   return reply != NULL;
 }
@@ -69,8 +60,20 @@ survey_request_new (const char *folder, const char *profile, JsonObject *fields)
       skerry_json_new ("projectMount", skerry_json_string (folder), "profile", skerry_json_string (profile), NULL);
 
   for (const char *const *field = file_fields; *field != NULL; field++)
-    copy_field (request, fields, *field);
+    skerry_spec_fields_copy (request, fields, *field);
   return request;
+}
+
+/* The project's dev container is looked at if an option asks for it, and otherwise if @with_devcontainer. */
+static JsonNode *
+survey (SkerryCli *cli, const char *folder, const char *profile, JsonObject *given, gboolean with_devcontainer)
+{
+  JsonObject *request = survey_request_new (folder, profile, given);
+
+  if (!with_devcontainer)
+    json_object_set_boolean_member (request, "devcontainer", FALSE);
+  skerry_spec_fields_copy (request, given, "devcontainer");
+  return skerry_cli_call (cli, "GET", "/survey", request);
 }
 
 /* The copy would be refused too, but only after the build. */
@@ -175,52 +178,6 @@ print_problem (SkerryCli *cli, const char *name)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", problem);
 }
 
-void
-skerry_subcommand_create (SkerryCli *cli)
-{
-  g_auto (SkerrySpecOptions) options = { 0 };
-  gboolean no_detect = FALSE;
-  gboolean no_hide = FALSE;
-  gboolean ignored = FALSE;
-  const GOptionEntry own_options[] = {
-    { "no-detect", 0, 0, G_OPTION_ARG_NONE, &no_detect, N_ ("Do not add the runtimes that the project uses") },
-    { "no-hide", 0, 0, G_OPTION_ARG_NONE, &no_hide, N_ ("Let in all that looks like a secret") },
-    /* Scripts still give it, and git works in a linked worktree without it. */
-    { "mount-repository", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
-    G_OPTION_ENTRY_NULL,
-  };
-
-  if (!skerry_spec_options_parse (&options, cli, own_options))
-    return;
-  if (no_hide)
-    json_object_set_member (options.fields, "letIn", skerry_json_strv ((const char *[]){ ".", NULL }));
-
-  const char *profile = skerry_json_get_string (options.fields, "profile");
-  g_autofree char *folder = dup_project (cli, profile);
-  g_autoptr (JsonNode) scan =
-      folder != NULL ? skerry_cli_call (cli, "GET", "/survey", survey_request_new (folder, profile, options.fields))
-                     : NULL;
-
-  if (scan == NULL || !check_size (cli, skerry_json_as_object (scan)))
-    return;
-
-  g_autoptr (JsonObject) fields = suggest (skerry_json_as_object (scan), !no_detect);
-
-  skerry_spec_options_apply (&options, fields);
-  if (skerry_json_get (fields, "providers") == NULL && !reuse_providers (cli, fields))
-    return;
-
-  g_autoptr (JsonNode) reply =
-      skerry_call_with_progress (cli, "POST", "/sandboxes", json_object_ref (fields), options.verbose);
-
-  if (reply == NULL || skerry_cli_print_json (cli, reply))
-    return;
-
-  skerry_print (stdout, "%s\n", skerry_json_get_string (fields, "name"));
-  print_notes (skerry_json_as_object (scan), fields);
-  print_problem (cli, skerry_json_get_string (fields, "name"));
-}
-
 /* Whether the two name the same, as "data/" and "data" do, or a shared folder's two spellings. */
 static gboolean
 is_same_item (JsonObject *spec, const char *listed, const char *typed)
@@ -236,14 +193,6 @@ is_same_item (JsonObject *spec, const char *listed, const char *typed)
   return g_str_equal (listed_path, typed_path);
 }
 
-static const char *
-get_item_name (JsonNode *item)
-{
-  JsonObject *object = skerry_json_as_object (item);
-
-  return skerry_json_as_string (item) ?: skerry_json_get_string (object, "id") ?: skerry_json_get_string (object, "path");
-}
-
 /* Takes @item out of one list or table of @spec, and if it was there, puts the rest in @changes. */
 static gboolean
 remove_from (JsonObject *spec, JsonObject *changes, const char *field, const char *item)
@@ -257,20 +206,25 @@ remove_from (JsonObject *spec, JsonObject *changes, const char *field, const cha
     if ((found = is_same_item (spec, key->data, item)))
       json_object_remove_member (table, key->data);
   for (guint i = skerry_json_length (list); i-- > 0;)
-    if (is_same_item (spec, get_item_name (json_array_get_element (list, i)), item))
-      {
-        json_array_remove_element (list, i);
-        found = TRUE;
-      }
+    {
+      g_autofree char *name = skerry_spec_fields_dup_item_name (json_array_get_element (list, i));
+
+      if (is_same_item (spec, name, item))
+        {
+          json_array_remove_element (list, i);
+          found = TRUE;
+        }
+    }
   if (found)
-    copy_field (changes, spec, field);
+    skerry_spec_fields_copy (changes, spec, field);
   return found;
 }
 
 static gboolean
 remove_item (JsonObject *spec, JsonObject *changes, const char *item)
 {
-  static const char *const lists[] = { "runtimes", "tools", "services", "packages", "providers", "allowedHosts" };
+  static const char *const lists[] = { "runtimes", "tools",     "services",    "packages",
+                                       "forwards", "providers", "allowedHosts" };
   gboolean found = FALSE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
@@ -278,6 +232,69 @@ remove_item (JsonObject *spec, JsonObject *changes, const char *item)
   for (const char *const *field = file_fields; *field != NULL; field++)
     found |= remove_from (spec, changes, *field, item);
   return found;
+}
+
+static gboolean
+remove_items (SkerryCli *cli, JsonObject *spec, JsonObject *changes, char **items)
+{
+  for (; items != NULL && *items != NULL; items++)
+    if (!remove_item (spec, changes, *items))
+      return skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("The sandbox has no “%s” to remove"), *items);
+  return TRUE;
+}
+
+void
+skerry_subcommand_create (SkerryCli *cli)
+{
+  g_auto (SkerrySpecOptions) options = { 0 };
+  gboolean no_detect = FALSE;
+  gboolean no_hide = FALSE;
+  gboolean ignored = FALSE;
+  g_auto (GStrv) removed = NULL;
+  const GOptionEntry own_options[] = {
+    { "no-detect", 0, 0, G_OPTION_ARG_NONE, &no_detect, N_ ("Take nothing from what the project seems to need") },
+    { "remove", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &removed, N_ ("Leave out one thing that it seems to need"),
+      N_ ("ITEM") },
+    { "no-hide", 0, 0, G_OPTION_ARG_NONE, &no_hide, N_ ("Let in all that looks like a secret") },
+    /* Scripts still give it, and git works in a linked worktree without it. */
+    { "mount-repository", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (!skerry_spec_options_parse (&options, cli, own_options))
+    return;
+  if (no_hide)
+    json_object_set_member (options.fields, "letIn", skerry_json_strv ((const char *[]){ ".", NULL }));
+
+  const char *profile = skerry_json_get_string (options.fields, "profile");
+  g_autofree char *folder = dup_project (cli, profile);
+  /* A dev container's image would take the place of the one that the user names. */
+  gboolean with_devcontainer = !no_detect && skerry_json_get (options.fields, "image") == NULL;
+  g_autoptr (JsonNode) scan = folder != NULL ? survey (cli, folder, profile, options.fields, with_devcontainer) : NULL;
+
+  if (scan == NULL || !check_size (cli, skerry_json_as_object (scan)))
+    return;
+
+  g_autoptr (JsonObject) fields = suggest (skerry_json_as_object (scan), options.fields, !no_detect);
+
+  if (!remove_items (cli, fields, fields, removed))
+    return;
+  if (!skerry_suggestion_apply_options (cli, fields, skerry_json_as_object (scan), options.fields))
+    return;
+  if (skerry_json_get (fields, "providers") == NULL && !reuse_providers (cli, fields))
+    return;
+  if (!no_detect && !cli->json)
+    skerry_print_environment (fields, skerry_json_as_object (scan));
+
+  g_autoptr (JsonNode) reply =
+      skerry_call_with_progress (cli, "POST", "/sandboxes", json_object_ref (fields), options.verbose);
+
+  if (reply == NULL || skerry_cli_print_json (cli, reply))
+    return;
+
+  skerry_print (stdout, "%s\n", skerry_json_get_string (fields, "name"));
+  print_notes (skerry_json_as_object (scan), fields);
+  print_problem (cli, skerry_json_get_string (fields, "name"));
 }
 
 /* A new choice for a path takes the place of the old: to let a hidden file in is to stop hiding it. */
@@ -298,8 +315,12 @@ remove_earlier_choices (JsonObject *spec, JsonObject *changes, JsonObject *given
       JsonArray *list = skerry_json_get_array (given, rivals[i][0]);
 
       for (guint j = 0; j < skerry_json_length (list); j++)
-        for (const char *const *rival = rivals[i] + 1; *rival != NULL; rival++)
-          remove_from (spec, changes, *rival, get_item_name (json_array_get_element (list, j)));
+        {
+          g_autofree char *path = skerry_spec_fields_dup_item_name (json_array_get_element (list, j));
+
+          for (const char *const *rival = rivals[i] + 1; *rival != NULL; rival++)
+            remove_from (spec, changes, *rival, path);
+        }
     }
 }
 
@@ -320,25 +341,59 @@ print_edit_notes (SkerryCli *cli, JsonObject *spec, JsonObject *given)
       }
 }
 
+static void
+copy_old_fields (JsonObject *changes, JsonObject *spec, JsonObject *changed)
+{
+  g_autoptr (GList) fields = json_object_get_members (changed);
+
+  for (GList *field = fields; field != NULL; field = field->next)
+    if (!g_str_equal (field->data, "budget") && !json_object_has_member (changes, field->data))
+      skerry_spec_fields_copy (changes, spec, field->data);
+}
+
+/* Lays what the project seems to need now over @spec, and puts the fields that it names in @changes. */
+static void
+add_suggestion (JsonObject *spec, JsonObject *changes, JsonObject *scan, JsonObject *given, gboolean detects)
+{
+  g_autoptr (JsonObject) suggested = json_object_new ();
+
+  skerry_suggestion_take (suggested, scan, given, detects);
+  /* A later change to the dev container's file is applied only when the user asks for that. */
+  if (skerry_json_get (given, "devcontainer") == NULL && skerry_json_get (suggested, "devcontainer") != NULL)
+    {
+      json_object_remove_member (suggested, "devcontainer");
+      json_object_remove_member (suggested, "setup");
+      json_object_remove_member (suggested, "onStart");
+      json_object_remove_member (suggested, "forwards");
+    }
+  skerry_suggestion_keep_services (suggested, spec, scan);
+  skerry_spec_fields_apply (spec, suggested);
+  copy_old_fields (changes, spec, suggested);
+}
+
 /* Send only the fields that change, so that another client's edit of the others is not undone. */
 static JsonObject *
-list_changes (SkerryCli *cli, JsonObject *spec, SkerrySpecOptions *options, char **removed)
+list_changes (SkerryCli *cli, JsonObject *spec, JsonObject *given, char **removed, gboolean detects)
 {
   g_autoptr (JsonObject) changes = json_object_new ();
-  g_autoptr (GList) given = json_object_get_members (options->fields);
+  g_autoptr (JsonNode) scan = NULL;
 
-  for (; removed != NULL && *removed != NULL; removed++)
-    if (!remove_item (spec, changes, *removed))
-      {
-        skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("The sandbox has no “%s” to remove"), *removed);
+  if (detects || skerry_suggestion_is_needed (given))
+    {
+      scan = survey (cli, skerry_json_get_string (spec, "projectMount"), skerry_json_get_string (spec, "profile"),
+                     given, detects && skerry_json_get_object (spec, "devcontainer") != NULL);
+      if (scan == NULL)
         return NULL;
-      }
-
-  remove_earlier_choices (spec, changes, options->fields);
-  for (GList *field = given; field != NULL; field = field->next)
-    if (!g_str_equal (field->data, "budget"))
-      copy_field (changes, spec, field->data);
-  skerry_spec_options_apply (options, changes);
+      add_suggestion (spec, changes, skerry_json_as_object (scan), given, detects);
+    }
+  if (!remove_items (cli, spec, changes, removed))
+    return NULL;
+  remove_earlier_choices (spec, changes, given);
+  copy_old_fields (changes, spec, given);
+  if (!skerry_suggestion_apply_options (cli, changes, skerry_json_as_object (scan), given))
+    return NULL;
+  if ((detects || skerry_json_get_object (changes, "devcontainer") != NULL) && !cli->json)
+    skerry_print_environment (changes, skerry_json_as_object (scan));
   return g_steal_pointer (&changes);
 }
 
@@ -347,7 +402,9 @@ skerry_subcommand_edit (SkerryCli *cli)
 {
   g_auto (SkerrySpecOptions) options = { 0 };
   g_auto (GStrv) removed = NULL;
+  gboolean detects = FALSE;
   const GOptionEntry own_options[] = {
+    { "detect", 0, 0, G_OPTION_ARG_NONE, &detects, N_ ("Take what the project seems to need now") },
     { "remove", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &removed, N_ ("Take a tool, provider or the like off its list"),
       N_ ("ITEM") },
     G_OPTION_ENTRY_NULL,
@@ -355,7 +412,7 @@ skerry_subcommand_edit (SkerryCli *cli)
 
   if (!skerry_spec_options_parse (&options, cli, own_options))
     return;
-  if (removed == NULL && json_object_get_size (options.fields) == 0)
+  if (removed == NULL && !detects && json_object_get_size (options.fields) == 0)
     {
       skerry_cli_fail (cli, SKERRY_EXIT_USAGE, _ ("Nothing to change; see “skerry edit --help”"));
       return;
@@ -375,7 +432,7 @@ skerry_subcommand_edit (SkerryCli *cli)
       return;
     }
 
-  JsonObject *changes = spec != NULL ? list_changes (cli, spec, &options, removed) : NULL;
+  JsonObject *changes = spec != NULL ? list_changes (cli, spec, options.fields, removed, detects) : NULL;
   g_autoptr (JsonNode) reply =
       changes != NULL ? skerry_call_with_progress (cli, "PATCH", route, changes, options.verbose) : NULL;
 

@@ -3,6 +3,7 @@
 #include "cli/io/skerry-output.h"
 #include "cli/io/skerry-waiting-notes.h"
 #include "cli/subcommands/skerry-budget-output.h"
+#include "cli/subcommands/skerry-environment-output.h"
 #include "cli/subcommands/skerry-subcommands.h"
 
 static JsonObject *
@@ -160,12 +161,11 @@ static void
 add_settings (SkerryTable *table, JsonObject *spec)
 {
   JsonObject *git = skerry_json_get_object (spec, "gitConfig");
+  g_auto (GStrv) environment = skerry_describe_environment (spec, NULL);
   double cpus = skerry_json_get_double (spec, "cpus", 0);
 
-  take_fact (table, _ ("Runtimes"), join (spec, "runtimes", NULL));
-  take_fact (table, _ ("Tools"), join (spec, "tools", NULL));
-  take_fact (table, _ ("Services"), join (spec, "services", NULL));
-  take_fact (table, _ ("Packages"), join (spec, "packages", NULL));
+  for (char **line = environment; *line != NULL; line += 2)
+    add_fact (table, line[0], line[1]);
   take_fact (table, _ ("Providers"), join (spec, "providers", NULL));
   take_fact (table, _ ("Budget"), skerry_describe_budget (skerry_json_get_object (spec, "budget")));
   take_fact (table, _ ("Asks before"), join (spec, "permissions", "ask"));
