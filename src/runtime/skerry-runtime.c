@@ -85,17 +85,32 @@ gboolean
 skerry_runtime_build_image (SkerryRuntime *self, const char *name, const char *base, GBytes *context,
                             SkerryProgress *progress, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GError) cause = NULL;
-
   if (!require (self, SKERRY_RUNTIME_BUILDS_IMAGES, _ ("Images cannot be built there."), error))
     return FALSE;
   if (!skerry_runtime_pull_image (self, base, progress, cancellable, error))
     return FALSE;
+  return skerry_runtime_build_image_full (self, name, context, SKERRY_BUILD_NONE, progress, cancellable, error);
+}
 
-  g_debug ("Building the image %s from %s", name, base);
-  if (!SKERRY_RUNTIME_GET_CLASS (self)->build_image (self, name, context, progress, cancellable, &cause))
+gboolean
+skerry_runtime_build_image_full (SkerryRuntime *self, const char *name, GBytes *context, SkerryBuildFlags flags,
+                                 SkerryProgress *progress, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (!require (self, SKERRY_RUNTIME_BUILDS_IMAGES, _ ("Images cannot be built there."), error))
+    return FALSE;
+
+  g_debug ("Building the image %s", name);
+  if (!SKERRY_RUNTIME_GET_CLASS (self)->build_image (self, name, context, flags, progress, cancellable, &cause))
     return explain (cause, _ ("Could not build the image"), error);
   return TRUE;
+}
+
+JsonObject *
+skerry_runtime_dup_image_config (SkerryRuntime *self, const char *name, GCancellable *cancellable, GError **error)
+{
+  return SKERRY_RUNTIME_GET_CLASS (self)->dup_image_config (self, name, cancellable, error);
 }
 
 gboolean

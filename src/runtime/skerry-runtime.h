@@ -1,5 +1,7 @@
 #pragma once
 
+#include <json-glib/json-glib.h>
+
 #include "base/skerry-progress.h"
 #include "runtime/logs/skerry-log-line.h"
 #include "runtime/skerry-exec.h"
@@ -34,6 +36,14 @@ typedef enum
   SKERRY_START_REJOIN = 1 << 1,
 } SkerryStartFlags;
 
+typedef enum
+{
+  SKERRY_BUILD_NONE = 0,
+  /* It runs a project's code, so it gets neither this computer's network nor the password of its proxy. */
+  SKERRY_BUILD_UNTRUSTED = 1 << 0,
+  SKERRY_BUILD_OFFLINE = 1 << 1,
+} SkerryBuildFlags;
+
 typedef struct
 {
   enum
@@ -63,8 +73,9 @@ struct _SkerryRuntimeClass
   gboolean (*has_image) (SkerryRuntime *self, const char *name, GCancellable *cancellable);
   gboolean (*pull_image) (SkerryRuntime *self, const char *name, SkerryProgress *progress, GCancellable *cancellable,
                           GError **error);
-  gboolean (*build_image) (SkerryRuntime *self, const char *name, GBytes *context, SkerryProgress *progress,
-                           GCancellable *cancellable, GError **error);
+  gboolean (*build_image) (SkerryRuntime *self, const char *name, GBytes *context, SkerryBuildFlags flags,
+                           SkerryProgress *progress, GCancellable *cancellable, GError **error);
+  JsonObject *(*dup_image_config) (SkerryRuntime *self, const char *name, GCancellable *cancellable, GError **error);
   gboolean (*remove_image) (SkerryRuntime *self, const char *name, GError **error);
 
   GHashTable *(*list_groups) (SkerryRuntime *self, SkerryGroupKind kind, SkerryListDepth depth,
@@ -115,6 +126,13 @@ gboolean skerry_runtime_pull_image (SkerryRuntime *self, const char *name, Skerr
 /* Blocks. Pulls @base first. @context is an archive with the Dockerfile and the files that it copies. */
 gboolean skerry_runtime_build_image (SkerryRuntime *self, const char *name, const char *base, GBytes *context,
                                      SkerryProgress *progress, GCancellable *cancellable, GError **error);
+/* Blocks. The same with @flags, for a Dockerfile whose images the runtime has already. */
+gboolean skerry_runtime_build_image_full (SkerryRuntime *self, const char *name, GBytes *context,
+                                          SkerryBuildFlags flags, SkerryProgress *progress, GCancellable *cancellable,
+                                          GError **error);
+/* Blocks. What an image that it has says of itself, as the `config` of the OCI image format: User, Labels and so on. */
+JsonObject *skerry_runtime_dup_image_config (SkerryRuntime *self, const char *name, GCancellable *cancellable,
+                                             GError **error);
 /* Blocks. Says whether the image is gone afterwards. One that a container uses stays. */
 gboolean skerry_runtime_remove_image (SkerryRuntime *self, const char *name);
 

@@ -64,6 +64,7 @@ local_stat (SkerryDisk *self, const char *path, SkerryDiskEntry *entry)
       return;
     }
   entry->type = get_type (status.st_mode);
+  entry->permissions = status.st_mode & 0777;
   entry->changed = status.st_ctime;
 }
 
@@ -153,6 +154,7 @@ remote_stat (SkerryDisk *self, const char *path, SkerryDiskEntry *entry)
   if (mode == 0)
     return;
   entry->type = get_type (mode);
+  entry->permissions = mode & 0777;
   entry->changed = g_ascii_strtoll (rest, NULL, 10);
 }
 

@@ -32,6 +32,7 @@ typedef struct
   char *real;     /* With links resolved, as far as the path exists. */
   GFileType type; /* Of what links lead to; unknown if that is nothing, or cannot be reached. */
   gboolean is_link;
+  guint permissions;
   int cause;      /* Why the type is unknown, as an errno. */
   gint64 changed; /* In seconds since 1970. */
 } SkerryDiskEntry;

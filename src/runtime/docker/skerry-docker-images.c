@@ -116,6 +116,18 @@ skerry_docker_has_image (SkerryDocker *docker, const char *name, GCancellable *c
   return skerry_docker_do (docker, "GET", cancellable, NULL, "/images/%s/json", name);
 }
 
+JsonObject *
+skerry_docker_dup_image_config (SkerryDocker *docker, const char *name, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *path = g_strdup_printf ("/images/%s/json", name);
+  g_autoptr (JsonNode) image = skerry_docker_call (docker, "GET", path, NULL, cancellable, error);
+  JsonObject *config = skerry_json_get_object (skerry_json_as_object (image), "Config");
+
+  if (image == NULL)
+    return NULL;
+  return config != NULL ? json_object_ref (config) : json_object_new ();
+}
+
 GStrv
 skerry_docker_dup_image_environment (SkerryDocker *docker, const char *container, GError **error)
 {
@@ -184,7 +196,7 @@ dup_proxy_setting (const char *variable, const char *sample_uri)
 
 /* The engines keep these arguments out of the image and its history. */
 static void
-append_proxy_parameters (GString *path)
+append_proxy_parameters (GString *path, SkerryBuildFlags flags)
 {
   const char *settings[][2] = {
     { "http_proxy", "http://example.org" },
@@ -198,12 +210,14 @@ append_proxy_parameters (GString *path)
     {
       g_autofree char *value = dup_proxy_setting (settings[i][0], settings[i][1]);
       g_autofree char *upper_case = g_ascii_strup (settings[i][0], -1);
+      gboolean is_local = value != NULL && settings[i][1] != NULL &&
+                          g_regex_match_simple ("(^|[/@])(localhost|127\\.|\\[::1])", value, 0, 0);
 
-      if (value == NULL)
+      if (value == NULL || ((flags & SKERRY_BUILD_UNTRUSTED) && (is_local || strchr (value, '@') != NULL)))
         continue;
       json_object_set_string_member (arguments, settings[i][0], value);
       json_object_set_string_member (arguments, upper_case, value);
-      on_loopback |= settings[i][1] && g_regex_match_simple ("(^|[/@])(localhost|127\\.|\\[::1])", value, 0, 0);
+      on_loopback |= is_local;
     }
 
   g_autofree char *text = skerry_json_print (arguments);
@@ -213,15 +227,17 @@ append_proxy_parameters (GString *path)
 }
 
 gboolean
-skerry_docker_build_image (SkerryDocker *docker, const char *name, GBytes *context, SkerryProgress *progress,
-                           GCancellable *cancellable, GError **error)
+skerry_docker_build_image (SkerryDocker *docker, const char *name, GBytes *context, SkerryBuildFlags flags,
+                           SkerryProgress *progress, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GString) path = g_string_new (NULL);
 
   g_string_printf (path, "/build?rm=1&forcerm=1&layers=1&t=%s", name);
+  if (flags & SKERRY_BUILD_OFFLINE)
+    g_string_append (path, "&networkmode=none");
   /* This computer's proxy is of no use to another machine. */
-  if (skerry_docker_get_info (docker)->ssh == NULL)
-    append_proxy_parameters (path);
+  else if (skerry_docker_get_info (docker)->ssh == NULL)
+    append_proxy_parameters (path, flags);
   if (!follow (docker, path->str, context, NULL, _ ("Building the image"), progress, cancellable, error))
     return FALSE;
   return skerry_docker_has_image (docker, name, NULL) ||

@@ -48,10 +48,16 @@ pull_image (SkerryRuntime *self, const char *name, SkerryProgress *progress, GCa
 }
 
 static gboolean
-build_image (SkerryRuntime *self, const char *name, GBytes *context, SkerryProgress *progress,
+build_image (SkerryRuntime *self, const char *name, GBytes *context, SkerryBuildFlags flags, SkerryProgress *progress,
              GCancellable *cancellable, GError **error)
 {
-  return skerry_docker_build_image (get_docker (self), name, context, progress, cancellable, error);
+  return skerry_docker_build_image (get_docker (self), name, context, flags, progress, cancellable, error);
+}
+
+static JsonObject *
+dup_image_config (SkerryRuntime *self, const char *name, GCancellable *cancellable, GError **error)
+{
+  return skerry_docker_dup_image_config (get_docker (self), name, cancellable, error);
 }
 
 static gboolean
@@ -213,6 +219,7 @@ skerry_docker_runtime_class_init (SkerryDockerRuntimeClass *klass)
   runtime_class->has_image = has_image;
   runtime_class->pull_image = pull_image;
   runtime_class->build_image = build_image;
+  runtime_class->dup_image_config = dup_image_config;
   runtime_class->remove_image = remove_image;
   runtime_class->list_groups = list_groups;
   runtime_class->fetch_group = fetch_group;
