@@ -3,6 +3,7 @@ sources = files(
   'skerry-disk-use.c',
   'skerry-fetch.c',
   'skerry-helper.c',
+  'skerry-image-info.c',
   'skerry-lifecycle.c',
   'skerry-package-probe.c',
   'skerry-private-copy.c',
@@ -10,6 +11,8 @@ sources = files(
   'skerry-relay-install.c',
   'skerry-sandbox-layout.c',
   'skerry-sandbox-mounts.c',
+  'skerry-sidecar-setup.c',
+  'skerry-sidecar-wait.c',
   'skerry-trust.c',
   'skerry-volume-owner.c',
 )

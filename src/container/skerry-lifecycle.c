@@ -5,47 +5,38 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
+#include "container/skerry-sidecar-setup.h"
+#include "container/skerry-sidecar-wait.h"
 #include "container/skerry-volume-owner.h"
 #include "gateway/tls/skerry-authority.h"
-#include "environment/skerry-catalog.h"
 #include "workspace/skerry-disk.h"
 
-#define READY_SECONDS 180
-#define READY_PAUSE (150 * G_TIME_SPAN_MILLISECOND)
-/* For one try of a service's ready command. */
-#define READY_COMMAND_SECONDS 30
-
-static gboolean
-wait_for_service (const SkerryLifecycle *self, const SkerryContainer *sidecar, GError **error)
+static guint
+count_services (const SkerryGeneration *generation)
 {
-  const SkerryTechnology *service = skerry_catalog_find (sidecar->service);
-  gint64 deadline = g_get_monotonic_time () + READY_SECONDS * G_TIME_SPAN_SECOND;
-  g_autofree char *stage = g_strdup_printf (_ ("Waiting for %s"), service->title);
+  return generation->services != NULL ? generation->services->len : 0;
+}
 
-  skerry_progress_report (self->progress, stage, -1);
-  while (!skerry_runtime_run (self->runtime, sidecar->id, service->sidecar->ready_command, NULL, NULL,
-                              READY_COMMAND_SECONDS, self->cancellable, NULL))
-    {
-      if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
-        return FALSE;
-      if (skerry_runtime_get_start_time (self->runtime, sidecar->id) == 0 || g_get_monotonic_time () > deadline)
-        return skerry_fail (error, SKERRY_ERROR_FAILED, _ ("%s did not start. Its log says why."), service->title);
-      g_usleep (READY_PAUSE);
-    }
-  return TRUE;
+static const SkerryContainer *
+find_sidecar (const SkerryGroup *group, const SkerryGeneration *generation, guint index)
+{
+  return skerry_group_find (group, generation->name, ((SkerrySidecar *) generation->services->pdata[index])->name);
 }
 
 static gboolean
 wait_for_services (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
                    gboolean only_running, GError **error)
 {
-  for (const char *const *service = current->services; service != NULL && *service != NULL; service++)
+  const SkerryContainer *main_container = skerry_group_find (group, current->name, NULL);
+
+  for (guint i = 0; i < count_services (current) && main_container != NULL; i++)
     {
-      const SkerryContainer *sidecar = skerry_group_find (group, current->name, *service);
+      const SkerryContainer *sidecar = find_sidecar (group, current, i);
 
       if (sidecar == NULL || (only_running && sidecar->status != SKERRY_STATUS_RUNNING))
         continue;
-      if (!wait_for_service (self, sidecar, error))
+      if (!skerry_sidecar_wait (self->runtime, current->services->pdata[i], sidecar, main_container, self->progress,
+                                self->cancellable, error))
         return FALSE;
     }
   return TRUE;
@@ -54,9 +45,9 @@ wait_for_services (const SkerryLifecycle *self, const SkerryGroup *group, const 
 static gboolean
 has_stopped_service (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current)
 {
-  for (const char *const *service = current->services; service != NULL && *service != NULL; service++)
+  for (guint i = 0; i < count_services (current); i++)
     {
-      const SkerryContainer *sidecar = skerry_group_find (group, current->name, *service);
+      const SkerryContainer *sidecar = find_sidecar (group, current, i);
 
       if (sidecar != NULL && skerry_runtime_get_start_time (self->runtime, sidecar->id) == 0)
         return TRUE;
@@ -65,7 +56,8 @@ has_stopped_service (const SkerryLifecycle *self, const SkerryGroup *group, cons
 }
 
 /* A Postgres that was killed leaves its process ID in a lock file, and gives up if that ID is in use when it next
- * starts. In a new container the IDs start over, so the command that asks whether it is ready can have that one. */
+ * starts. In a new container the IDs start over, so the command that asks whether it is ready can have that one.
+ * Other services give up when one that they need is not ready yet. */
 static gboolean
 wait_or_start_again (const SkerryLifecycle *self, const SkerryGroup *group, const SkerryGeneration *current,
                      SkerryStartFlags flags, GError **error)
@@ -124,7 +116,7 @@ skerry_lifecycle_rejoin (const SkerryLifecycle *self, const SkerryGroup *group, 
 {
   if (!self->hooks->put_start_files (self->owner, skerry_group_find (group, current->name, NULL), error))
     return FALSE;
-  if (current->services == NULL || current->services[0] == NULL)
+  if (count_services (current) == 0)
     return TRUE;
   if (!skerry_runtime_start_group (self->runtime, group, current->name, SKERRY_START_REJOIN, error))
     return FALSE;
@@ -212,15 +204,19 @@ stop_old (const SkerryLifecycle *self, const SkerryGeneration *old, gboolean *wa
 }
 
 static gboolean
-create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GError **error)
+create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GPtrArray *services, GError **error)
 {
   g_autoptr (SkerryDisk) disk = skerry_disk_new (self->runtime);
+  g_autoptr (SkerrySidecarSetup) setup =
+      skerry_sidecar_setup_begin (self->runtime, spec, services, self->cancellable, error);
 
+  if (setup == NULL)
+    return FALSE;
   spec->own_folder = skerry_disk_dup_own_folder (disk, self->key->id);
 
   g_autofree char *container = skerry_runtime_create_group (self->runtime, spec, error);
 
-  if (container == NULL)
+  if (container == NULL || !skerry_sidecar_setup_finish (setup, error))
     return FALSE;
   if (self->hooks->put_first_files != NULL && !self->hooks->put_first_files (self->owner, container, error))
     return FALSE;
@@ -232,16 +228,16 @@ static gboolean
 switch_over (const SkerryLifecycle *self, gboolean start, gboolean has_old, GError **error)
 {
   g_autoptr (SkerryGroupSpec) spec = self->hooks->describe (self->owner, error);
-  g_autoptr (GPtrArray) services = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
-  if (spec == NULL || !create (self, spec, error))
+  if (spec == NULL)
     return FALSE;
 
-  for (guint i = 0; i < spec->sidecars->len; i++)
-    g_ptr_array_add (services, ((SkerryContainerSpec *) spec->sidecars->pdata[i])->service);
+  g_autoptr (GPtrArray) services =
+      self->hooks->dup_services != NULL ? self->hooks->dup_services (self->owner) : g_ptr_array_new ();
+  SkerryGeneration generation = { spec->generation, spec->has_network, services };
 
-  SkerryGeneration generation = { spec->generation, spec->has_network, (const char *const *) services->pdata };
-
+  if (!create (self, spec, services, error))
+    return FALSE;
   if (start && !fetch_and_start (self, &generation, error))
     return FALSE;
   if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
@@ -278,8 +274,8 @@ skerry_lifecycle_replace (const SkerryLifecycle *self, const SkerryGeneration *c
 static gboolean
 is_whole (const SkerryGroup *group, const SkerryGeneration *generation)
 {
-  for (const char *const *service = generation->services; service != NULL && *service != NULL; service++)
-    if (!skerry_container_is_usable (skerry_group_find (group, generation->name, *service)))
+  for (guint i = 0; i < count_services (generation); i++)
+    if (!skerry_container_is_usable (find_sidecar (group, generation, i)))
       return FALSE;
   return skerry_container_is_usable (skerry_group_find (group, generation->name, NULL));
 }

@@ -13,8 +13,8 @@ typedef struct
 {
   const char *name;
   gboolean has_network;
-  const char *const *services; /* Each has a sidecar. May be NULL. */
-  gboolean foreign;            /* Another program made it, so it is only started, stopped and removed as it is. */
+  GPtrArray *services; /* SkerrySidecar, resolved. May be NULL. */
+  gboolean foreign;    /* Another program made it, so it is only started, stopped and removed as it is. */
 } SkerryGeneration;
 
 /* What differs between the kinds of sandbox. Each gets the owner of the SkerryLifecycle, and may block. */
@@ -34,6 +34,8 @@ typedef struct
   /* The one step that switches to the new generation, so that a crash leaves one whole set. Without it, that step is
    * the new generation's first start. */
   gboolean (*commit) (gpointer owner, GError **error);
+  /* The resolved SkerrySidecar of each sidecar that describe() gave. May be NULL. */
+  GPtrArray *(*dup_services) (gpointer owner);
 } SkerryLifecycleHooks;
 
 typedef struct

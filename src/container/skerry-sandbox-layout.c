@@ -17,7 +17,13 @@ add_proxy_variables (SkerryGroupSpec *spec, gboolean guarded)
   if (guarded)
     skerry_container_spec_add_variables (spec->main, proxy);
   for (guint i = 0; i < spec->sidecars->len; i++)
-    g_string_append_printf (local, ",%s", ((SkerryContainerSpec *) spec->sidecars->pdata[i])->service);
+    {
+      const SkerryContainerSpec *sidecar = spec->sidecars->pdata[i];
+
+      g_string_append_printf (local, ",%s", sidecar->service);
+      for (char **name = sidecar->host_names; name != NULL && *name != NULL; name++)
+        g_string_append_printf (local, ",%s", *name);
+    }
   skerry_container_spec_set_variable (spec->main, "NO_PROXY", local->str);
   skerry_container_spec_set_variable (spec->main, "no_proxy", local->str);
 }

@@ -5,11 +5,11 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-paths.h"
+#include "environment/services/skerry-service-kind.h"
 #include "gateway/skerry-gateway.h"
 
 #define RUNTIME SKERRY_TECHNOLOGY_RUNTIME
 #define TOOL SKERRY_TECHNOLOGY_TOOL
-#define SERVICE SKERRY_TECHNOLOGY_SERVICE
 
 #define AND " \\\n && "
 #define LOCAL SKERRY_SANDBOX_HOME "/.local"
@@ -51,30 +51,6 @@
   "test \"$(git -C /opt/nvm rev-parse HEAD)\" = 977563e97ddc66facf3a8e31c6cff01d236f09bd" AND                     \
   "echo 'nvm() { unset NPM_CONFIG_PREFIX; mkdir -p \"$NVM_DIR\"; . /opt/nvm/nvm.sh --no-use; nvm \"$@\"; }' \\\n" \
   "      | tee -a /etc/bash.bashrc >/etc/nvm.bash"
-
-static const SkerrySidecar postgres = {
-  .image = "postgres:17",
-  .user = "postgres",
-  .port = 5432,
-  .data_path = "/var/lib/postgresql/data",
-  .command = { "postgres" },
-  .environment = { "POSTGRES_USER=sandbox", "POSTGRES_PASSWORD=sandbox", "POSTGRES_DB=sandbox" },
-  .client_environment = { "PGHOST=postgres", "PGPORT=5432", "PGUSER=sandbox", "PGPASSWORD=sandbox",
-                          "PGDATABASE=sandbox", "POSTGRES_HOST=postgres", "POSTGRES_PORT=5432", "POSTGRES_USER=sandbox",
-                          "POSTGRES_PASSWORD=sandbox", "POSTGRES_DB=sandbox" },
-  /* Over TCP: the server that sets up a new database listens only on its socket. */
-  .ready_command = { "pg_isready", "--host=127.0.0.1", "--username=sandbox" },
-};
-
-static const SkerrySidecar redis = {
-  .image = "redis:8",
-  .user = "redis",
-  .port = 6379,
-  .data_path = "/data",
-  .command = { "redis-server", "--appendonly", "yes" },
-  .client_environment = { "REDIS_HOST=redis", "REDIS_PORT=6379" },
-  .ready_command = { "sh", "-c", "redis-cli ping | grep -q -e PONG -e NOAUTH" },
-};
 
 /* What the user installs goes to the home folder, which needs no root and outlives the container. */
 static const SkerryTechnology catalog[] = {
@@ -126,24 +102,35 @@ static const SkerryTechnology catalog[] = {
   { TOOL, "ripgrep", "ripgrep", N_ ("Fast text search; the agent always has it") },
   { TOOL, "cmake", "CMake", N_ ("A build system for C and C++"), .markers = "CMakeLists.txt",
     .packages = "cmake make" },
-
-  { SERVICE, "postgres", "Postgres", N_ ("A PostgreSQL 17 server and psql"), .packages = "postgresql-client",
-    .sidecar = &postgres },
-  { SERVICE, "redis", "Redis", N_ ("A Redis 8 server and redis-cli"), .packages = "redis-tools", .sidecar = &redis },
 };
 
 const SkerryTechnology *
 skerry_catalog_list (gsize *count)
 {
-  *count = G_N_ELEMENTS (catalog);
-  return catalog;
+  static GArray *all;
+
+  if (g_once_init_enter (&all))
+    {
+      GArray *rows = g_array_new (FALSE, FALSE, sizeof (SkerryTechnology));
+      gsize n_services;
+      const SkerryTechnology *services = skerry_service_technologies (&n_services);
+
+      g_array_append_vals (rows, catalog, G_N_ELEMENTS (catalog));
+      g_array_append_vals (rows, services, n_services);
+      g_once_init_leave (&all, rows);
+    }
+  *count = all->len;
+  return &g_array_index (all, SkerryTechnology, 0);
 }
 
 const SkerryTechnology *
 skerry_catalog_find (const char *id)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (catalog); i++)
-    if (g_strcmp0 (catalog[i].id, id) == 0)
-      return &catalog[i];
+  gsize count;
+  const SkerryTechnology *rows = skerry_catalog_list (&count);
+
+  for (gsize i = 0; i < count; i++)
+    if (g_strcmp0 (rows[i].id, id) == 0)
+      return &rows[i];
   return NULL;
 }

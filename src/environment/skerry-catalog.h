@@ -9,18 +9,7 @@ typedef enum
   SKERRY_TECHNOLOGY_SERVICE,
 } SkerryTechnologyKind;
 
-/* A service's container, which joins the sandbox's network namespace. Lists end with NULL. */
-typedef struct
-{
-  const char *image;
-  const char *user;
-  guint16 port;
-  const char *data_path;
-  const char *command[6];
-  const char *environment[4];
-  const char *client_environment[11]; /* For the main container. */
-  const char *ready_command[8];
-} SkerrySidecar;
+typedef struct _SkerryServiceKind SkerryServiceKind;
 
 /* Something that can be put in a sandbox. */
 typedef struct
@@ -35,7 +24,7 @@ typedef struct
   const char *install;              /* A shell command, run as root after the packages are installed. */
   const char *environment;          /* The rest of an ENV line. */
   const char *proxy_environment[3]; /* For programs that ignore HTTP_PROXY. */
-  const SkerrySidecar *sidecar;
+  const SkerryServiceKind *service; /* For one that runs as a sidecar. */
 } SkerryTechnology;
 
 const SkerryTechnology *skerry_catalog_list (gsize *count);

@@ -8,7 +8,7 @@
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
 #include "base/skerry-values.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 
 #define MAX_TEXT_KIB 64
 
@@ -30,6 +30,7 @@ skerry_environment_new (void)
     .base_image = g_strdup (SKERRY_DEFAULT_BASE_IMAGE),
     .technologies = g_new0 (char *, 1),
     .versions = versions_new (),
+    .sidecars = skerry_sidecar_list_new (),
     .packages = g_new0 (char *, 1),
     .custom_commands = g_strdup (""),
     .setup = g_strdup (""),
@@ -51,6 +52,7 @@ skerry_environment_copy (const SkerryEnvironment *self)
     .devcontainer = skerry_devcontainer_copy (self->devcontainer),
     .technologies = g_strdupv (self->technologies),
     .versions = versions_new (),
+    .sidecars = skerry_sidecar_list_copy (self->sidecars),
     .packages = g_strdupv (self->packages),
     .custom_commands = g_strdup (self->custom_commands),
     .setup = g_strdup (self->setup),
@@ -68,6 +70,7 @@ skerry_environment_free (SkerryEnvironment *self)
   skerry_devcontainer_free (self->devcontainer);
   g_strfreev (self->technologies);
   g_hash_table_unref (self->versions);
+  g_ptr_array_unref (self->sidecars);
   g_strfreev (self->packages);
   g_free (self->custom_commands);
   g_free (self->setup);
@@ -97,17 +100,6 @@ skerry_environment_set_technology (SkerryEnvironment *self, const char *id, gboo
   self->technologies = g_strv_builder_end (ids);
 }
 
-GStrv
-skerry_environment_dup_services (const SkerryEnvironment *self)
-{
-  g_autoptr (GStrvBuilder) services = g_strv_builder_new ();
-
-  for (char **id = self->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id) != NULL && skerry_catalog_find (*id)->sidecar != NULL)
-      g_strv_builder_add (services, *id);
-  return g_strv_builder_end (services);
-}
-
 gboolean
 skerry_environment_check_base_image (SkerryEnvironment *self, GError **error)
 {
@@ -135,7 +127,7 @@ skerry_environment_check_technologies (SkerryEnvironment *self, GError **error)
         return FALSE;
     }
   skerry_environment_set_technology (self, "", FALSE);
-  return TRUE;
+  return skerry_sidecars_check (self, error);
 }
 
 /* A version goes into a Dockerfile and an image's tag, so it has no character that either would read. */
@@ -214,6 +206,8 @@ technologies_node (const SkerryEnvironment *self, SkerryTechnologyKind kind)
   for (char **id = self->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id) != NULL && skerry_catalog_find (*id)->kind == kind)
       json_array_add_string_element (ids, *id);
+  for (guint i = 0; kind == SKERRY_TECHNOLOGY_SERVICE && i < self->sidecars->len; i++)
+    json_array_add_object_element (ids, skerry_sidecar_to_json (self->sidecars->pdata[i]));
   return skerry_json_array (ids);
 }
 
@@ -232,13 +226,39 @@ skerry_environment_write (const SkerryEnvironment *self, JsonObject *object)
   json_object_set_string_member (object, "check", self->check);
 }
 
+static void
+read_services (SkerryEnvironment *self, JsonObject *object, GError **first_error)
+{
+  JsonArray *list = skerry_member_get_array (object, "services", first_error);
+  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
+
+  g_strv_builder_addv (ids, (const char **) self->technologies);
+  for (guint i = 0; i < skerry_json_length (list); i++)
+    {
+      const char *id = skerry_json_as_string (json_array_get_element (list, i));
+      JsonObject *settings = skerry_json_object_at (list, i);
+      SkerrySidecar *sidecar =
+          settings != NULL ? skerry_sidecar_from_json (settings, *first_error == NULL ? first_error : NULL) : NULL;
+
+      if (id != NULL)
+        g_strv_builder_add (ids, id);
+      else if (sidecar != NULL)
+        g_ptr_array_add (self->sidecars, sidecar);
+      else
+        skerry_member_complain (first_error, "services", _ ("a list of IDs and objects"));
+    }
+  g_strfreev (self->technologies);
+  self->technologies = g_strv_builder_end (ids);
+}
+
 void
 skerry_environment_read (SkerryEnvironment *self, JsonObject *object, GError **first_error)
 {
   skerry_member_read_string (object, "image", &self->base_image, first_error);
   skerry_devcontainer_read (object, &self->devcontainer, first_error);
-  for (gsize i = 0; i < G_N_ELEMENTS (technology_members); i++)
-    skerry_member_append_strings (object, technology_members[i], &self->technologies, first_error);
+  for (SkerryTechnologyKind kind = 0; kind < SKERRY_TECHNOLOGY_SERVICE; kind++)
+    skerry_member_append_strings (object, technology_members[kind], &self->technologies, first_error);
+  read_services (self, object, first_error);
   skerry_environment_check_technologies (self, NULL);
   skerry_member_read_table (object, "versions", self->versions, first_error);
   skerry_member_append_strings (object, "packages", &self->packages, first_error);

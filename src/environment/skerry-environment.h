@@ -3,6 +3,7 @@
 #include <json-glib/json-glib.h>
 
 #include "environment/devcontainer/skerry-devcontainer.h"
+#include "environment/services/skerry-sidecar.h"
 
 #define SKERRY_DEFAULT_BASE_IMAGE "node:24-trixie-slim"
 
@@ -15,6 +16,7 @@ typedef struct
   SkerryDevcontainer *devcontainer;
   GStrv technologies;    /* IDs in the catalog. */
   GHashTable *versions;  /* From some of those IDs to the version wanted. The others have the catalog's default. */
+  GPtrArray *sidecars;   /* SkerrySidecar: the services that are not the catalog's. */
   GStrv packages;        /* Debian's. */
   char *custom_commands; /* One RUN step a line. */
 
@@ -30,8 +32,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryEnvironment, skerry_environment_free)
 
 gboolean skerry_environment_has_technology (const SkerryEnvironment *self, const char *id);
 void skerry_environment_set_technology (SkerryEnvironment *self, const char *id, gboolean wanted);
-/* The IDs of its technologies that run as sidecars. */
-GStrv skerry_environment_dup_services (const SkerryEnvironment *self);
 
 /* Each tidies a field as people type it (white space, repeats, order), and fails with SKERRY_ERROR_INVALID if it is
  * wrong. */

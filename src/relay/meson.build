@@ -13,6 +13,7 @@ relay = executable(
   'skerry-relay-memory.c',
   'skerry-relay-own.c',
   'skerry-relay-ports.c',
+  'skerry-relay-services.c',
   'skerry-relay-sync.c',
   'skerry-relay-tree.c',
   'skerry-sync-files.c',

@@ -22,6 +22,12 @@ int skerry_relay_write_file (char **arguments);
 int skerry_relay_empty_folder (char **arguments);
 /* UID:GID FOLDER PATH…: makes the folders above each path, and gives all that is in FOLDER to that user. */
 int skerry_relay_own (char **arguments);
+/* PATH…: prints a line of UID:GID for each, which is 0:0 for one that is not there. */
+int skerry_relay_print_owners (char **arguments);
+/* PORT…: succeeds if any of them takes a connection. */
+int skerry_relay_probe (char **arguments);
+/* ALIAS:PORT…: leaves processes behind that join each connection to ALIAS with one to PORT. */
+int skerry_relay_alias (char **arguments);
 /* FOLDER: speaks skerry-sync-protocol.h until its input ends. */
 int skerry_relay_sync (char **arguments);
 /* A command sandbox's main process. It ends when no link and no job has held the sandbox for its lifetime. */

@@ -79,16 +79,22 @@ connect_to (int family, uint16_t port, int *error)
   return *error == 0 ? fd : -1;
 }
 
+int
+skerry_relay_connect (uint16_t port, int *error)
+{
+  int error_v6;
+  int fd = connect_to (AF_INET, port, error);
+
+  /* Servers that are told "localhost" often listen on ::1 alone. */
+  return fd >= 0 ? fd : connect_to (AF_INET6, port, &error_v6);
+}
+
 void
 skerry_relay_ports_connect (SkerryRelayPorts *self, uint32_t id, uint16_t port)
 {
   int error;
-  int error_v6;
-  int fd = connect_to (AF_INET, port, &error);
+  int fd = skerry_relay_connect (port, &error);
 
-  /* Servers that are told "localhost" often listen on ::1 alone. */
-  if (fd < 0)
-    fd = connect_to (AF_INET6, port, &error_v6);
   if (skerry_mux_add (self->mux, id, fd, SKERRY_MUX_BOTH))
     error = 0;
   else if (fd >= 0)
@@ -96,20 +102,30 @@ skerry_relay_ports_connect (SkerryRelayPorts *self, uint32_t id, uint16_t port)
   skerry_mux_send (self->mux, &(SkerryFrame){ .type = SKERRY_FRAME_CONNECTED, .id = id, .value = error }, NULL);
 }
 
-static bool
-listen_on (SkerryRelayPorts *self, int family, uint16_t port)
+int
+skerry_relay_listen (int family, uint16_t port)
 {
   Address address = { 0 };
   int fd = new_loopback_socket (family, port, &address);
 
   if (fd < 0)
-    return false;
+    return -1;
   setsockopt (fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof (int));
   if (bind (fd, &address.any, sizeof address) != 0 || listen (fd, SOMAXCONN) != 0)
     {
       close (fd);
-      return false;
+      return -1;
     }
+  return fd;
+}
+
+static bool
+listen_on (SkerryRelayPorts *self, int family, uint16_t port)
+{
+  int fd = skerry_relay_listen (family, port);
+
+  if (fd < 0)
+    return false;
 
   Listener *listener = skerry_allocate (sizeof *listener);
   *listener = (Listener){ self->listeners, port, fd };

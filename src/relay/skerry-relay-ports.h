@@ -13,3 +13,7 @@ void skerry_relay_ports_unlisten (SkerryRelayPorts *self, uint16_t port);
 /* Readable when there is a connection to accept. */
 int skerry_relay_ports_get_fd (SkerryRelayPorts *self);
 void skerry_relay_ports_accept (SkerryRelayPorts *self);
+
+/* Each gives a socket on the loopback that does not block, or -1. The second then leaves errno set. */
+int skerry_relay_connect (uint16_t port, int *error);
+int skerry_relay_listen (int family, uint16_t port);

@@ -22,6 +22,9 @@ container_spec_free (SkerryContainerSpec *self)
   g_free (self->user);
   g_free (self->working_folder);
   g_strfreev (self->command);
+  g_strfreev (self->entrypoint);
+  g_strfreev (self->host_names);
+  g_free (self->volume_prefix);
   g_ptr_array_unref (self->environment);
   g_ptr_array_unref (self->mounts);
   g_free (self);

@@ -25,13 +25,19 @@ typedef struct
   char *image;
   char *user;           /* A name in the image, or UID:GID. */
   char *working_folder; /* NULL for the image's. */
-  /* The main container runs exactly this. A sidecar's image gets it as the arguments of its own entry point. */
+  /* The main container runs exactly this. A sidecar's image gets it as the arguments of its own entry point, or keeps
+   * its own arguments if this is NULL. */
   GStrv command;
   GPtrArray *environment; /* NAME=value */
   GPtrArray *mounts;      /* SkerryMount */
   /* For a helper that runs as root: it may read, write and give away any file. Those are the only capabilities that
    * a container ever gets. */
   gboolean ignores_file_modes;
+
+  /* Only a sidecar has these, and each may be NULL. */
+  GStrv entrypoint;    /* In place of its image's. */
+  GStrv host_names;    /* Besides the service's. */
+  char *volume_prefix; /* How the names of its volumes begin. */
 } SkerryContainerSpec;
 
 typedef struct

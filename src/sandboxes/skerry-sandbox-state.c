@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 
 #define KILLED_STATUS 137
 
@@ -40,21 +40,22 @@ skerry_sandbox_state_shows_disk_pause (const SkerrySandboxState *self)
 static char *
 diagnose_sidecars (const SkerrySandboxState *self)
 {
-  for (char **id = self->record->spec->environment->technologies; *id != NULL; id++)
-    {
-      const SkerryTechnology *service = skerry_catalog_find (*id);
-      const SkerryContainer *sidecar = skerry_group_find (self->group, self->record->generation, *id);
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (self->record->spec->environment);
 
-      if (service->sidecar == NULL || skerry_container_is_up (sidecar))
+  for (guint i = 0; i < services->len; i++)
+    {
+      const SkerrySidecar *service = services->pdata[i];
+      const char *title = skerry_sidecar_get_title (service);
+      const SkerryContainer *sidecar = skerry_group_find (self->group, self->record->generation, service->name);
+
+      if (skerry_container_is_up (sidecar))
         continue;
       if (sidecar == NULL)
-        return g_strdup_printf (_ ("The %s container was removed. Restart the sandbox to make it again."),
-                                service->title);
+        return g_strdup_printf (_ ("The %s container was removed. Restart the sandbox to make it again."), title);
       if (sidecar->exit_status == KILLED_STATUS)
         return g_strdup_printf (_ ("%s was killed, perhaps for lack of memory. Restart the sandbox to bring it back."),
-                                service->title);
-      return g_strdup_printf (_ ("%s has stopped. Its log says why; restart the sandbox to bring it back."),
-                              service->title);
+                                title);
+      return g_strdup_printf (_ ("%s has stopped. Its log says why; restart the sandbox to bring it back."), title);
     }
   return NULL;
 }
@@ -142,6 +143,7 @@ skerry_sandbox_state_describe_parts (const SkerrySandboxState *self)
 {
   g_autoptr (GStrvBuilder) parts = g_strv_builder_new ();
   const SkerrySpec *spec = self->record->spec;
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (spec->environment);
 
   if (self->elsewhere || (*self->record->server != '\0' && self->runtime == NULL))
     {
@@ -160,13 +162,13 @@ skerry_sandbox_state_describe_parts (const SkerrySandboxState *self)
   if (skerry_record_has_copy (self->record))
     g_strv_builder_add_many (parts, _ ("Its copy of the project, once the last changes have come out"),
                              _ ("Commits and stashes that are only in the sandbox"), NULL);
-  for (char **id = spec->environment->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id)->sidecar != NULL)
-      {
-        g_autofree char *part = g_strdup_printf (_ ("%s and all its data"), skerry_catalog_find (*id)->title);
+  for (guint i = 0; i < services->len; i++)
+    {
+      g_autofree char *part =
+          g_strdup_printf (_ ("%s and all its data"), skerry_sidecar_get_title (services->pdata[i]));
 
-        g_strv_builder_add (parts, part);
-      }
+      g_strv_builder_add (parts, part);
+    }
   if (spec->network == SKERRY_NETWORK_OPEN)
     g_strv_builder_add (parts, _ ("Its network"));
   g_strv_builder_add (parts, _ ("Its image, unless another sandbox uses it"));

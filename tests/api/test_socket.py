@@ -150,7 +150,7 @@ def project(shared_world):
     ({"image": "node:24-trixie-slim\nRUN true"}, "image"),
     ({"runtimes": ["node\nRUN true"]}, "not a runtime"),
     ({"tools": ["jq; true"]}, "jq; true"),
-    ({"services": ["mysql"]}, "mysql"),
+    ({"services": ["oracle"]}, "oracle"),
     ({"packages": ["bc&&true"]}, "bc&&true"),
     ({"name": None}, "name"),
     ({"name": "Not a name!"}, "name"),

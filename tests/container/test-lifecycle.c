@@ -2,6 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "container/skerry-lifecycle.h"
+#include "environment/services/skerry-sidecar.h"
 #include "memory-runtime.h"
 
 typedef struct
@@ -180,7 +181,10 @@ test_ensure_replaces_only_what_is_unsuitable_or_incomplete (void)
   g_assert_true (ensure (&sandbox, &first, NULL));
   assert_has (&sandbox, "1:running");
 
-  g_assert_true (ensure (&sandbox, &(SkerryGeneration){ "1", .services = (const char *[]){ "redis", NULL } }, NULL));
+  g_autoptr (GPtrArray) services = skerry_sidecar_list_new ();
+
+  g_ptr_array_add (services, skerry_sidecar_new ("redis", "redis:8"));
+  g_assert_true (ensure (&sandbox, &(SkerryGeneration){ "1", .services = services }, NULL));
   assert_has (&sandbox, "2:running +network");
 
   sandbox.suitable = FALSE;

@@ -167,6 +167,7 @@ print_outcome (JsonObject *outcome, const SkerryJournalChoice *choice, const cha
     skerry_print_paths (stdout, outcome, "conflicts", _ ("Kept, since they changed again:"));
   fflush (stdout);
   skerry_print_omissions (skerry_json_get_array (outcome, "left"), _ ("Left as they are:"));
+  skerry_print_omissions (skerry_json_get_array (outcome, "uncovered"), _ ("Not covered by checkpoints:"));
   if (safety != 0)
     skerry_print (stdout, _ ("To take this back: skerry undo %s --checkpoint %d\n"), choice->arguments, (int) safety);
   else

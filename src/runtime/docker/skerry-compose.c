@@ -77,7 +77,8 @@ append_service (GString *text, const SkerryGroupSpec *spec, const SkerryContaine
   if (cpus > 0)
     g_string_append_printf (text, "    cpus: %s\n", g_ascii_formatd (number, sizeof number, "%g", cpus));
 
-  g_string_append (text, "    volumes:\n");
+  if (skerry_json_length (mounts) > 0)
+    g_string_append (text, "    volumes:\n");
   for (guint i = 0; i < skerry_json_length (mounts); i++)
     {
       gsize start = text->len;

@@ -140,6 +140,14 @@ host_config_new (const SkerryGroupSpec *spec, const SkerryContainerSpec *contain
   return host;
 }
 
+static void
+add_host (JsonArray *hosts, const char *name)
+{
+  g_autofree char *entry = g_strconcat (name, ":127.0.0.1", NULL);
+
+  json_array_add_string_element (hosts, entry);
+}
+
 /* Only the main container may have these. Its sidecars share them with its network namespace. */
 static void
 set_network (JsonObject *host, const SkerryGroupSpec *spec)
@@ -147,13 +155,14 @@ set_network (JsonObject *host, const SkerryGroupSpec *spec)
   g_autofree char *network = spec->has_network ? skerry_docker_dup_network_name (spec->key) : NULL;
   JsonArray *names = json_array_new ();
 
-  json_array_add_string_element (names, SKERRY_HOST_NAME ":127.0.0.1");
+  add_host (names, SKERRY_HOST_NAME);
   for (guint i = 0; i < spec->sidecars->len; i++)
     {
       const SkerryContainerSpec *sidecar = spec->sidecars->pdata[i];
-      g_autofree char *name = g_strconcat (sidecar->service, ":127.0.0.1", NULL);
 
-      json_array_add_string_element (names, name);
+      add_host (names, sidecar->service);
+      for (char **name = sidecar->host_names; name != NULL && *name != NULL; name++)
+        add_host (names, *name);
     }
   json_object_set_array_member (host, "ExtraHosts", names);
   set_string (host, "NetworkMode", network ?: "none");
@@ -181,7 +190,10 @@ skerry_docker_body_new (const SkerryGroupSpec *spec, const SkerryContainerSpec *
   json_object_set_object_member (body, "Healthcheck", skerry_json_new ("Test", WORDS ("NONE"), NULL));
   if (container->service != NULL)
     {
-      json_object_set_member (body, "Cmd", skerry_json_strv (command));
+      if (container->entrypoint != NULL)
+        json_object_set_member (body, "Entrypoint", skerry_json_strv ((const char *const *) container->entrypoint));
+      if (command != NULL)
+        json_object_set_member (body, "Cmd", skerry_json_strv (command));
       return body;
     }
 

@@ -1,5 +1,6 @@
 #include "sandboxes/changes/skerry-changes.h"
 
+#include "environment/services/skerry-sidecars.h"
 #include "sandboxes/changes/skerry-turn-watch.h"
 #include "workspace/history/skerry-sweep.h"
 #include "workspace/sidecars/skerry-sidecar-data.h"
@@ -23,15 +24,23 @@ static void
 fill_scope (GObject *owner, SkerryScope *scope)
 {
   SkerrySandbox *sandbox = SKERRY_SANDBOX (owner);
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (skerry_sandbox_get_spec (sandbox)->environment);
 
   scope->is_mounted = !skerry_sandbox_has_copy (sandbox);
   if (skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING)
     g_set_object (&scope->runtime, skerry_sandbox_get_runtime (sandbox));
-  for (char **service = skerry_sandbox_get_spec (sandbox)->environment->technologies; *service != NULL; service++)
-    if (skerry_sidecar_data_get_title (*service) != NULL)
-      g_hash_table_insert (scope->sidecars, g_strdup (*service),
-                           scope->runtime != NULL ? g_strdup (skerry_sandbox_get_sidecar_id (sandbox, *service))
-                                                  : NULL);
+  for (guint i = 0; i < services->len; i++)
+    {
+      const SkerrySidecar *service = services->pdata[i];
+      const SkerryServiceKind *kind = skerry_sidecar_find_kind (service);
+      const char *container = scope->runtime != NULL ? skerry_sandbox_get_sidecar_id (sandbox, service->name) : NULL;
+
+      if (kind != NULL)
+        g_hash_table_insert (scope->sidecars, skerry_sidecar_data_dup_id (service->name, kind->id),
+                             g_strdup (container));
+      else
+        g_ptr_array_add (scope->uncovered, g_strdup (service->name));
+    }
 }
 
 static gboolean

@@ -4,7 +4,7 @@
 
 #include "base/skerry-json.h"
 #include "container/skerry-sandbox-layout.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 #include "runtime/skerry-compose.h"
 #include "sandboxes/operations/skerry-own-setup.h"
 #include "sandboxes/spec/skerry-inheritance.h"
@@ -56,18 +56,34 @@ add_agent (SkerryContainerSpec *container, const SkerryRecord *record)
   container->command = skerry_inheritance_wrap_command (record, (const char *const *) command);
 }
 
-static void
-add_service (SkerryGroupSpec *group, const SkerryTechnology *service)
+static GStrv
+dup_unless_empty (GStrv words)
 {
-  const SkerrySidecar *row = service->sidecar;
-  SkerryContainerSpec *sidecar = skerry_group_spec_add_sidecar (group, service->id, row->image);
-  g_autofree char *volume = skerry_group_dup_volume_name (group->key->id, service->id);
+  return *words != NULL ? g_strdupv (words) : NULL;
+}
 
-  sidecar->user = g_strdup (row->user);
-  sidecar->command = g_strdupv ((char **) row->command);
-  skerry_container_spec_add_variables (sidecar, row->environment);
-  skerry_mounts_add (sidecar->mounts, SKERRY_MOUNT_VOLUME, volume, row->data_path, FALSE);
-  skerry_container_spec_add_variables (group->main, row->client_environment);
+static void
+add_services (SkerryGroupSpec *group, const SkerryEnvironment *environment)
+{
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (environment);
+  g_auto (GStrv) client_variables = skerry_sidecars_dup_client_variables (services);
+
+  for (guint i = 0; i < services->len; i++)
+    {
+      const SkerrySidecar *service = services->pdata[i];
+      SkerryContainerSpec *sidecar = skerry_group_spec_add_sidecar (group, service->name, service->image);
+      g_autofree char *purpose = skerry_sidecars_dup_volume_purpose (environment, service);
+
+      sidecar->user = *service->user != '\0' ? g_strdup (service->user) : NULL;
+      sidecar->command = dup_unless_empty (service->command);
+      sidecar->entrypoint = dup_unless_empty (service->entrypoint);
+      sidecar->host_names = g_strdupv (service->host_names);
+      sidecar->volume_prefix = skerry_group_dup_volume_name (group->key->id, purpose);
+      skerry_container_spec_add_variables (sidecar, (const char *const *) service->variables);
+      if (*service->volume != '\0')
+        skerry_mounts_add (sidecar->mounts, SKERRY_MOUNT_VOLUME, sidecar->volume_prefix, service->volume, FALSE);
+    }
+  skerry_container_spec_add_variables (group->main, (const char *const *) client_variables);
 }
 
 SkerryGroupSpec *
@@ -87,15 +103,9 @@ skerry_plan_new (const SkerryRecord *record, const SkerryRuntimeInfo *info)
 
   add_agent (group->main, record);
   add_git_variables (group->main, spec);
-  for (char **id = spec->environment->technologies; *id != NULL; id++)
-    {
-      const SkerryTechnology *technology = skerry_catalog_find (*id);
-
-      if (technology->sidecar != NULL)
-        add_service (group, technology);
-      if (spec->network == SKERRY_NETWORK_GUARDED)
-        skerry_container_spec_add_variables (group->main, technology->proxy_environment);
-    }
+  add_services (group, spec->environment);
+  for (char **id = spec->environment->technologies; *id != NULL && spec->network == SKERRY_NETWORK_GUARDED; id++)
+    skerry_container_spec_add_variables (group->main, skerry_catalog_find (*id)->proxy_environment);
   skerry_sandbox_layout_apply (group, info, record->mounts, spec->network);
   return group;
 }

@@ -4,7 +4,7 @@
 
 #include "container/skerry-relay-install.h"
 #include "container/skerry-sandbox-mounts.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 #include "profiles/skerry-instruction.h"
 #include "sandboxes/operations/skerry-own-setup.h"
 #include "sandboxes/operations/skerry-plan.h"
@@ -39,6 +39,30 @@ append_folders (GString *text, const SkerryRecord *record)
 }
 
 /* What the agent is told of its sandbox. It is for the model, so it is not translated. */
+static void
+append_services (GString *text, const SkerryEnvironment *environment)
+{
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (environment);
+
+  for (guint i = 0; i < services->len; i++)
+    {
+      const SkerrySidecar *service = services->pdata[i];
+      const SkerryServiceKind *kind = skerry_sidecar_find_kind (service);
+
+      g_string_append_printf (text, "- %s runs at the host name %s",
+                              kind != NULL ? skerry_catalog_find (kind->id)->title : service->image, service->name);
+      if (kind != NULL && service->port != kind->port)
+        g_string_append_printf (text, ", on port %u", service->port);
+      g_string_append (text, kind != NULL ? "; the environment has its settings.\n"
+                                          : "; the user cannot undo what you do to its data.\n");
+    }
+  if (environment->sidecars->len > 0)
+    g_string_append (text, "- Those services are also on localhost. There is no Docker here to start others with.\n");
+  if (skerry_environment_has_technology (environment, "chromium"))
+    g_string_append (text,
+                     "- Chromium and ChromeDriver are installed, for headless use. $CHROME_BIN is the browser.\n");
+}
+
 static GBytes *
 briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
 {
@@ -71,10 +95,7 @@ briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
                            "use \"$NAME\" or the path. In a file that shows one, edit around it, and do not rewrite "
                            "the whole file. Do not try to reveal the value.\n");
   append_folders (text, record);
-  for (char **id = spec->environment->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id)->sidecar != NULL)
-      g_string_append_printf (text, "- %s runs at the host name %s; the environment has its settings.\n",
-                              skerry_catalog_find (*id)->title, *id);
+  append_services (text, spec->environment);
   return g_string_free_to_bytes (text);
 }
 

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "container/skerry-package-probe.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 #include "environment/skerry-dockerfile.h"
 
 /* The record of another sandbox with the same image, one that is being made included. */
@@ -50,12 +50,12 @@ learn_package_sources (const SkerrySandboxImages *self, SkerryRecord *record, GE
 gboolean
 skerry_sandbox_images_fetch (const SkerrySandboxImages *self, SkerryRecord *record, GError **error)
 {
-  g_auto (GStrv) services = skerry_environment_dup_services (record->spec->environment);
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (record->spec->environment);
 
   if (!skerry_sandbox_images_build (self, record, error))
     return FALSE;
-  for (char **id = services; *id != NULL; id++)
-    if (!skerry_runtime_pull_image (self->runtime, skerry_catalog_find (*id)->sidecar->image, self->progress,
+  for (guint i = 0; i < services->len; i++)
+    if (!skerry_runtime_pull_image (self->runtime, ((SkerrySidecar *) services->pdata[i])->image, self->progress,
                                     self->cancellable, error))
       return FALSE;
 

@@ -8,6 +8,7 @@
 #include "base/skerry-json.h"
 #include "container/skerry-lifecycle.h"
 #include "container/skerry-sandbox-mounts.h"
+#include "environment/services/skerry-sidecars.h"
 #include "gateway/tls/skerry-authority.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/operations/skerry-sandbox-copy.h"
@@ -32,7 +33,7 @@ typedef struct
   gboolean has_changes;
 
   SkerryRecord *record; /* Of the containers in use. */
-  GStrv services;       /* Its sidecars. */
+  GPtrArray *services;  /* Its SkerrySidecar. */
 
   /* While containers are being made. */
   SkerryRecord *draft;
@@ -48,7 +49,7 @@ get_generation (const Operation *self)
   return (SkerryGeneration){
     .name = self->record->generation,
     .has_network = self->record->spec->network == SKERRY_NETWORK_OPEN,
-    .services = (const char *const *) self->services,
+    .services = self->services,
     .foreign = skerry_record_is_foreign (self->record),
   };
 }
@@ -254,8 +255,16 @@ commit_hook (gpointer owner, GError **error)
   return save_edited_record (self, self->draft, error);
 }
 
+static GPtrArray *
+dup_services_hook (gpointer owner)
+{
+  Operation *self = owner;
+
+  return skerry_sidecars_resolve (self->draft->spec->environment);
+}
+
 static const SkerryLifecycleHooks hooks = {
-  check_hook, prepare_hook, describe_hook, put_first_files_hook, put_start_files_hook, commit_hook,
+  check_hook, prepare_hook, describe_hook, put_first_files_hook, put_start_files_hook, commit_hook, dup_services_hook,
 };
 
 /* Follows every call of the lifecycle that may have replaced the containers, and passes on whether it succeeded. */
@@ -561,7 +570,7 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
   };
   g_autoptr (SkerryGroupKey) key = skerry_group_key_new (SKERRY_GROUP_AGENT, input->record->id);
   g_autoptr (SkerryDisk) disk = skerry_disk_new (input->runtime);
-  g_auto (GStrv) services = skerry_environment_dup_services (input->record->spec->environment);
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (input->record->spec->environment);
   Operation self = {
     .in = input,
     .lifecycle = { input->runtime, key, &hooks, &self, input->progress, input->cancellable },

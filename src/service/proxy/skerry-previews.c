@@ -2,7 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-list-model.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 #include "service/proxy/skerry-listening-ports.h"
 
 #define LOOK_SECONDS 2
@@ -66,9 +66,8 @@ is_skerrys_port (SkerrySandbox *sandbox, guint port)
   const SkerrySpec *spec = skerry_sandbox_get_spec (sandbox);
   g_autoptr (GHashTable) lent = skerry_guard_dup_lent_ports (skerry_sandbox_get_guard (sandbox));
 
-  for (char **id = spec->environment->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id)->sidecar != NULL && skerry_catalog_find (*id)->sidecar->port == port)
-      return TRUE;
+  if (skerry_sidecars_use_port (spec->environment, port))
+    return TRUE;
   return port == SKERRY_GATEWAY_AGENT_PORT || port == SKERRY_GATEWAY_PORT ||
          (spec->network == SKERRY_NETWORK_GUARDED && g_hash_table_contains (lent, GUINT_TO_POINTER (port)));
 }

@@ -3,6 +3,7 @@
 #include "ui/changes/skerry-changes-view.h"
 
 #include "base/skerry-error.h"
+#include "environment/services/skerry-sidecars.h"
 #include "sandboxes/changes/skerry-changes.h"
 #include "service/skerry-service.h"
 #include "ui/changes/skerry-answer-flow.h"
@@ -14,7 +15,6 @@
 #include "ui/changes/skerry-span-picker.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
-#include "workspace/sidecars/skerry-sidecar-data.h"
 
 #include <glib/gi18n.h>
 
@@ -66,8 +66,10 @@ static void refresh (SkerryChangesView *self);
 static gboolean
 has_data (SkerrySandbox *sandbox)
 {
-  for (char **id = skerry_sandbox_get_spec (sandbox)->environment->technologies; *id != NULL; id++)
-    if (skerry_sidecar_data_get_title (*id) != NULL)
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (skerry_sandbox_get_spec (sandbox)->environment);
+
+  for (guint i = 0; i < services->len; i++)
+    if (skerry_sidecar_find_kind (services->pdata[i]) != NULL)
       return TRUE;
   return FALSE;
 }

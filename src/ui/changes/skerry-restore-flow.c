@@ -94,11 +94,14 @@ tell_outcome (GtkWidget *parent, SkerryOutcome *outcome)
   g_autofree char *summary =
       count > 0 ? g_strdup_printf (ngettext ("%u change was taken back", "%u changes were taken back", count), count)
                 : g_strdup (_ ("Nothing was restored"));
+  g_autoptr (GPtrArray) omissions = g_ptr_array_new ();
 
-  if (outcome->left->len == 0)
+  g_ptr_array_extend (omissions, outcome->left, NULL, NULL);
+  g_ptr_array_extend (omissions, outcome->uncovered, NULL, NULL);
+  if (omissions->len == 0)
     skerry_toast (parent, summary);
   else
-    skerry_tell_of_omissions (parent, _ ("Not Everything Could Be Restored"), summary, outcome->left);
+    skerry_tell_of_omissions (parent, _ ("Not Everything Could Be Restored"), summary, omissions);
 }
 
 static void

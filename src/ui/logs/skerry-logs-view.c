@@ -1,7 +1,7 @@
 #include "ui/logs/skerry-logs-view.h"
 
 #include "base/skerry-error.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 #include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-sandbox.h"
 #include "ui/common/focus/skerry-focus.h"
@@ -33,7 +33,7 @@ struct _SkerryLogsView
   SkerryFollower *follower;
   SkerrySandbox *sandbox;
   GSignalGroup *sandbox_signals;
-  GPtrArray *services; /* The ID of each entry in the menu; NULL for the sandbox itself. */
+  GPtrArray *services; /* The interned name of each entry in the menu; NULL for the sandbox itself. */
   char *followed;      /* The container whose lines are shown. */
   gboolean awaited;    /* Until the engine has answered, nothing can be said of the log. */
   gboolean ended;
@@ -136,22 +136,23 @@ reload (SkerryLogsView *self)
 static void
 update_containers (SkerryLogsView *self)
 {
+  g_autoptr (GPtrArray) sidecars = self->sandbox != NULL
+                                       ? skerry_sidecars_resolve (skerry_sandbox_get_spec (self->sandbox)->environment)
+                                       : skerry_sidecar_list_new ();
   g_autoptr (GPtrArray) services = g_ptr_array_new ();
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) titles = NULL;
   guint n_before = self->services->len;
-  gsize count;
-  const SkerryTechnology *catalog = skerry_catalog_list (&count);
 
   g_ptr_array_add (services, NULL);
   g_strv_builder_add (builder, _ ("Sandbox"));
-  for (gsize i = 0; self->sandbox != NULL && i < count; i++)
-    if (catalog[i].sidecar != NULL &&
-        skerry_environment_has_technology (skerry_sandbox_get_spec (self->sandbox)->environment, catalog[i].id))
-      {
-        g_ptr_array_add (services, (gpointer) catalog[i].id);
-        g_strv_builder_add (builder, catalog[i].title);
-      }
+  for (guint i = 0; i < sidecars->len; i++)
+    {
+      const SkerrySidecar *sidecar = sidecars->pdata[i];
+
+      g_ptr_array_add (services, (gpointer) g_intern_string (sidecar->name));
+      g_strv_builder_add (builder, skerry_sidecar_get_title (sidecar));
+    }
   titles = g_strv_builder_end (builder);
 
   if (services->len == n_before && memcmp (services->pdata, self->services->pdata, n_before * sizeof (gpointer)) == 0)

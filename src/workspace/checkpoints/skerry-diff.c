@@ -93,6 +93,7 @@ skerry_outcome_new (void)
   self->conflicts = g_ptr_array_new_with_free_func (g_free);
   self->restored = g_ptr_array_new_with_free_func (g_free);
   self->left = g_ptr_array_new_with_free_func (free_omission);
+  self->uncovered = g_ptr_array_new_with_free_func (free_omission);
   return self;
 }
 
@@ -104,5 +105,6 @@ skerry_outcome_free (SkerryOutcome *self)
   g_ptr_array_unref (self->conflicts);
   g_ptr_array_unref (self->restored);
   g_ptr_array_unref (self->left);
+  g_ptr_array_unref (self->uncovered);
   g_free (self);
 }

@@ -85,6 +85,7 @@ typedef struct
   GPtrArray *conflicts; /* Labels. */
   GPtrArray *restored;  /* Labels. */
   GPtrArray *left;      /* SkerryOmission: should have been restored, and was not. */
+  GPtrArray *uncovered; /* SkerryOmission: may have changed, but no checkpoint ever has it. */
   char *description;    /* Of the checkpoint that it goes back to, or NULL. */
   guint safety;         /* The checkpoint taken first, or 0 if nothing was to be done. */
 } SkerryOutcome;

@@ -7,7 +7,8 @@
 typedef struct
 {
   SkerryRuntime *runtime; /* May be NULL. */
-  GHashTable *sidecars;   /* A service's ID to its container, or to NULL while that does not run. */
+  GHashTable *sidecars;   /* The ID of a service's data to its container, or to NULL while that does not run. */
+  GPtrArray *uncovered;   /* The names of the other services, whose data cannot be dumped. */
   gboolean is_mounted;    /* The container has the project itself, so the journal does not see what it writes. */
 } SkerryScope;
 

@@ -173,6 +173,17 @@ skerry_data_history_report (SkerryDataHistory *self, const git_oid *before, cons
   return TRUE;
 }
 
+void
+skerry_data_history_list_uncovered (const SkerryScope *scope, GPtrArray *omissions)
+{
+  for (guint i = 0; i < scope->uncovered->len; i++)
+    {
+      g_autofree char *label = g_strdup_printf (_ ("Data of the service “%s”"), (char *) scope->uncovered->pdata[i]);
+
+      skerry_omissions_add (omissions, label, _ ("Undo does not cover this kind of service"), SKERRY_CHANGE_NONE);
+    }
+}
+
 gboolean
 skerry_data_history_is_path (const char *path)
 {

@@ -21,6 +21,8 @@ gboolean skerry_data_history_differs (SkerryDataHistory *self, const git_oid *be
 /* Blocks. Adds the changes between two states, and what they do not cover. */
 gboolean skerry_data_history_report (SkerryDataHistory *self, const git_oid *before, const git_oid *after,
                                      SkerryReport *report, GError **error);
+/* Adds a SkerryOmission for each service whose data no checkpoint can have. */
+void skerry_data_history_list_uncovered (const SkerryScope *scope, GPtrArray *omissions);
 
 /* Whether @path is that of a service's data, or its label. */
 gboolean skerry_data_history_is_path (const char *path);

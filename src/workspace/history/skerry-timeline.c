@@ -438,6 +438,7 @@ skerry_timeline_diff (SkerryTimeline *self, guint checkpoint, SkerrySpan span, g
   skerry_report_finish (&report);
   if (selection->is_unrecorded)
     add_unrecorded (diff->uncovered);
+  skerry_data_history_list_uncovered (self->call->scope, diff->uncovered);
   diff->checkpoint = selection->checkpoint;
   diff->description = g_strdup (selection->description);
   diff->turns = selection->turns;
@@ -663,6 +664,8 @@ skerry_timeline_restore (SkerryTimeline *self, guint checkpoint, SkerrySpan span
       add_unrecorded (outcome->left);
       undo.n_lost++;
     }
+  if (path == NULL)
+    skerry_data_history_list_uncovered (self->call->scope, outcome->uncovered);
   if (selection->checkpoint == 0)
     return g_steal_pointer (&outcome);
   if (!plan_data (self, &undo, path, &file_path, error))

@@ -5,14 +5,22 @@
 # transaction that swaps the names and sets the roles. So a dump that is cut short, or that fails, changes nothing.
 set -euo pipefail
 
-# The agent can give any role or database settings of its own, which must not apply here.
-export PGUSER=sandbox PGPASSWORD=sandbox PGAPPNAME=skerry-data PGCLIENTENCODING=UTF8
-export PGOPTIONS='-c statement_timeout=0 -c transaction_timeout=0 -c lock_timeout=0 -c idle_session_timeout=0
-  -c idle_in_transaction_session_timeout=0 -c default_transaction_read_only=off -c event_triggers=off -c role=none
-  -c search_path=pg_catalog -c client_min_messages=error -c standard_conforming_strings=on -c TimeZone=UTC
-  -c DateStyle=ISO'
+user=${POSTGRES_USER:-postgres}
+export PGUSER=$user PGPASSWORD=${POSTGRES_PASSWORD:-} PGAPPNAME=skerry-data PGCLIENTENCODING=UTF8
+unset PGHOST
 # Debian's wrappers in /usr/bin take longer to start than the programs take to run.
 PATH=/usr/lib/postgresql/${PG_MAJOR:-17}/bin:$PATH
+read -r major <"$PGDATA/PG_VERSION"
+
+# since VERSION TEXT [OTHER]: prints TEXT for that version of the server and later ones, and else OTHER.
+since() { if ((${major%.*} >= $1)); then printf %s "$2"; else printf %s "${3:-}"; fi; }
+
+# The agent can give any role or database settings of its own, which must not apply here.
+PGOPTIONS="-c statement_timeout=0 -c lock_timeout=0 -c idle_in_transaction_session_timeout=0 -c role=none
+  -c default_transaction_read_only=off -c search_path=pg_catalog -c client_min_messages=error
+  -c standard_conforming_strings=on -c TimeZone=UTC -c DateStyle=ISO $(since 14 '-c idle_session_timeout=0')
+  $(since 17 '-c transaction_timeout=0 -c event_triggers=off')"
+export PGOPTIONS
 
 scratch="'^skerry_((staged|replaced)_[0-9a-f]{32}|control|copy|restored|replaced)\$'"
 # A role that a dump needs is made under its own name, and has this comment until the dump commits.
@@ -27,7 +35,7 @@ sql() { psql -XAtq -v ON_ERROR_STOP=1 "$@"; }
 
 # Sets PGDATABASE to one that the agent has not dropped.
 connect() {
-  for PGDATABASE in postgres template1 sandbox; do
+  for PGDATABASE in postgres template1 "${POSTGRES_DB:-$user}"; do
     export PGDATABASE
     sql -c '' 2>/dev/null && return
   done
@@ -59,9 +67,25 @@ SELECT '\connect ' || $uri || E'\nSELECT schemaname, sequencename, last_value FR
 SQL
 }
 
+memberships="\
+SELECT format ('INSERT INTO pg_auth_members VALUES (pg_nextoid (''pg_auth_members'', ''oid'','
+               ' ''pg_auth_members_oid_index''), %L::regrole, %L::regrole, %L::regrole, %L, %L, %L);',
+               roleid::regrole, member::regrole, grantor::regrole, admin_option, inherit_option, set_option)
+  FROM pg_auth_members ORDER BY 1;
+SELECT 'INSERT INTO pg_shdepend SELECT 0, tableoid, oid, 0, ''pg_authid''::regclass, grantor, ''a'''
+       ' FROM pg_auth_members WHERE grantor >= 16384;';"
+# There the grantor means nothing, and may have been dropped.
+memberships_before_16="\
+SELECT format ('INSERT INTO pg_auth_members VALUES (%L::regrole, %L::regrole, 10, %L);', roleid::regrole,
+               member::regrole, admin_option) FROM pg_auth_members ORDER BY 1;"
+
 # Prints the dump, with a line that starts with $1 in place of each database's contents. It has no OID and no time in
 # it, so equal data gives equal dumps.
 outline() {
+  local provider locale parameters
+  provider=$(since 15 datlocprovider "''")
+  locale=$(since 17 datlocale "$(since 15 daticulocale NULL)")
+  parameters=$(since 15 pg_parameter_acl "(SELECT ''::text AS parname, NULL::aclitem[] AS paracl) AS absent")
   sql <<SQL
 BEGIN ISOLATION LEVEL REPEATABLE READ;
 SELECT format ('SELECT format (''CREATE ROLE %%1\$I; COMMENT ON ROLE %%1\$I IS %%2\$L'', %1\$L, %2\$L)'
@@ -71,10 +95,10 @@ SELECT 'CREATE DATABASE skerry_control TEMPLATE template0;';
 SELECT format (E'\n-- Database %s\n\\\\connect skerry_control\n', to_json (datname))
        || format ('CREATE DATABASE skerry_staged_%s TEMPLATE template0 ENCODING %L LC_COLLATE %L LC_CTYPE %L',
                   md5 (datname), pg_encoding_to_char (encoding), datcollate, datctype)
-       || CASE datlocprovider WHEN 'i' THEN format (' LOCALE_PROVIDER icu ICU_LOCALE %L', datlocale)
-                              WHEN 'b' THEN format (' LOCALE_PROVIDER builtin BUILTIN_LOCALE %L', datlocale)
-                              ELSE ' LOCALE_PROVIDER libc' END
-       || coalesce (' ICU_RULES ' || quote_literal (daticurules), '')
+       || CASE $provider WHEN 'i' THEN format (' LOCALE_PROVIDER icu ICU_LOCALE %L', $locale)
+                         WHEN 'b' THEN format (' LOCALE_PROVIDER builtin BUILTIN_LOCALE %L', $locale)
+                         WHEN 'c' THEN ' LOCALE_PROVIDER libc' ELSE '' END
+       || coalesce (' ICU_RULES ' || quote_literal ($(since 16 daticurules NULL::text)), '')
        || format (E' TABLESPACE %I;\n', (SELECT spcname FROM pg_tablespace WHERE oid = dattablespace))
        || format (E'\\\\connect skerry_staged_%s\n$1 %s %s', md5 (datname), datallowconn, $uri)
   FROM pg_database WHERE $is_held_database ORDER BY datname;
@@ -92,7 +116,7 @@ UPDATE pg_database SET datistemplate = false WHERE datname <> 'template0';
 SELECT format ('ALTER DATABASE %I RENAME TO skerry_replaced_%s', datname, md5 (oid::text))
   FROM pg_database WHERE datname <> 'template0' AND datname !~ $scratch \gexec
 SELECT format ('REVOKE ALL ON PARAMETER %s FROM %s CASCADE', parname, coalesce (nullif (grantee, 0)::regrole::text,
-               'PUBLIC')) FROM pg_parameter_acl, aclexplode (paracl) WHERE grantee <> 10 \gexec
+               'PUBLIC')) FROM $parameters, aclexplode (paracl) WHERE grantee <> 10 \gexec
 DELETE FROM pg_db_role_setting;
 DELETE FROM pg_auth_members;
 DELETE FROM pg_shdepend WHERE classid = 'pg_auth_members'::regclass;\$text\$;
@@ -107,16 +131,11 @@ SELECT format (E'UPDATE pg_authid SET rolsuper = %L, rolinherit = %L, rolcreater
                rolconnlimit, rolpassword, rolvaliduntil, rolname, rolname, shobj_description (oid, 'pg_authid'))
   FROM pg_authid WHERE rolname !~ '^pg_' AND NOT $is_scratch_role ORDER BY rolname;
 -- As rows, since GRANT would need each grantor to get its own rights first.
-SELECT format ('INSERT INTO pg_auth_members VALUES (pg_nextoid (''pg_auth_members'', ''oid'','
-               ' ''pg_auth_members_oid_index''), %L::regrole, %L::regrole, %L::regrole, %L, %L, %L);',
-               roleid::regrole, member::regrole, grantor::regrole, admin_option, inherit_option, set_option)
-  FROM pg_auth_members ORDER BY 1;
-SELECT 'INSERT INTO pg_shdepend SELECT 0, tableoid, oid, 0, ''pg_authid''::regclass, grantor, ''a'''
-       ' FROM pg_auth_members WHERE grantor >= 16384;';
+$(since 16 "$memberships" "$memberships_before_16")
 SELECT format ('GRANT %s ON PARAMETER %s TO %s%s;', privilege_type, parname,
                coalesce (nullif (grantee, 0)::regrole::text, 'PUBLIC'),
                CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
-  FROM pg_parameter_acl, aclexplode (paracl) WHERE grantee <> 10 ORDER BY 1;
+  FROM $parameters, aclexplode (paracl) WHERE grantee <> 10 ORDER BY 1;
 
 -- The grants record which roles the database depends on, and the update then sets the exact list.
 SELECT format (E'ALTER DATABASE skerry_staged_%s RENAME TO %I;\n', md5 (datname), datname)
@@ -154,7 +173,7 @@ SQL
 }
 
 dump() {
-  local placeholder=contents-$SRANDOM$SRANDOM text line
+  local placeholder=contents-${SRANDOM:-$RANDOM$RANDOM}${SRANDOM:-$RANDOM$RANDOM} text line
   text=$(outline "$placeholder")
   while IFS= read -r line; do
     case $line in

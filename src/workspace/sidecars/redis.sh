@@ -3,13 +3,17 @@
 #
 # A dump is Redis's own snapshot, which has functions and what modules keep, such as search indexes. It is loaded as a
 # replica would: a second server reads it, and the real one takes that server's data in one step.
+#
+# BusyBox's shell must run it too, so it has no arrays, no here-strings and no regular expressions in tests.
 set -euo pipefail
 export LC_ALL=C
 
-redis() { redis-cli -e --raw "$@" </dev/null; }
+redis() { redis-cli -e --raw -p "${SKERRY_PORT:-6379}" "$@" </dev/null; }
+lines() { printf '%s\n' "$1"; }
+is_before_7() { [ "$(field server redis_version | cut -d . -f 1)" -lt 7 ]; }
 
 fail() {
-  printf '%s\n' "$1" >&2
+  lines "$1" >&2
   exit 1
 }
 
@@ -20,8 +24,9 @@ field() { redis INFO "$1" | sed -n "s/^$2:\(.*\)\r/\1/p"; }
 mark() {
   local info
   info=$(redis INFO server persistence stats commandstats 2>&1) || fail "$info"
-  grep -oE -e '^(run_id|rdb_changes_since_last_save|rdb_last_save_time|rdb_saves|evicted_keys):[0-9a-f]+' \
-    -e '^cmdstat_(flushall|replicaof|slaveof):calls=[0-9]+' <<<"$info" | sort
+  lines "$info" | grep -oE \
+    -e '^(run_id|rdb_changes_since_last_save|rdb_last_save_time|rdb_saves|evicted_keys):[0-9a-f]+' \
+    -e '^cmdstat_(flushall|replicaof|slaveof):calls=[0-9]+' | sort
 }
 
 # Given a cursor, returns the next one and a line for each key on the way, and for each field of a hash that expires by
@@ -35,10 +40,17 @@ local function digest (parts, unordered)
   if unordered then table.sort (parts) end
   return redis.sha1hex (table.concat (parts))
 end
+-- Before Redis 7 the time is worked out, and its last digits differ from one call to the next.
+local function expiry_of (key)
+  local exact = redis.pcall ("PEXPIRETIME", key)
+  if type (exact) == "number" then return math.max (exact, 0) end
+  local left, now = redis.call ("PTTL", key), redis.call ("TIME")
+  return left < 0 and 0 or math.ceil ((now[1] * 1000 + now[2] / 1000 + left) / 10000) * 10000
+end
 local found = redis.call ("SCAN", ARGV[1], "COUNT", 5000)
 local lines = { found[1] }
 for _, key in ipairs (found[2]) do
-  local kind, expiry = redis.call ("TYPE", key).ok, math.max (redis.call ("PEXPIRETIME", key), 0)
+  local kind, expiry = redis.call ("TYPE", key).ok, expiry_of (key)
   local function add (time, value)
     lines[#lines + 1] = string.format ("%s %s %s %s %.0f", ARGV[2], escape (key), kind, value, time)
   end
@@ -50,7 +62,7 @@ for _, key in ipairs (found[2]) do
     local all, lasting = redis.call ("HGETALL", key), {}
     for i = 1, #all, 2 do
       local pair = #all[i] .. " " .. all[i] .. all[i + 1]
-      local time = redis.call ("HPEXPIRETIME", key, "FIELDS", 1, all[i])[1]
+      local time = redis.pcall ("HPEXPIRETIME", key, "FIELDS", 1, all[i])[1] or -1
       if time < 0 then lasting[#lasting + 1] = pair
       else add (expiry > 0 and math.min (expiry, time) or time, redis.sha1hex (pair)) end
     end
@@ -61,14 +73,15 @@ end
 return lines'
 
 list_keys() {
-  local databases database cursor reply
+  local databases database cursor reply evaluate=EVAL_RO
+  ! is_before_7 || evaluate=EVAL
   databases=$(redis INFO keyspace | sed -n 's/^db\([0-9]*\):.*/\1/p')
   for database in $databases; do
     cursor=0
     while
-      reply=$(redis -n "$database" EVAL_RO "$describe_keys" 0 "$cursor" "$database")
-      tail -n +2 <<<"$reply"
-      read -r cursor <<<"$reply"
+      reply=$(redis -n "$database" "$evaluate" "$describe_keys" 0 "$cursor" "$database")
+      lines "$reply" | tail -n +2
+      cursor=$(lines "$reply" | sed -n 1p)
       [ "$cursor" != 0 ]
     do :; done
   done
@@ -78,10 +91,10 @@ list_indexes() {
   local names name
   # Without the search module there is no such command.
   names=$(redis FT._LIST 2>/dev/null) || return 0
-  while IFS= read -r name; do
+  lines "$names" | while IFS= read -r name; do
     # The definition comes first, and statistics follow.
     [ -z "$name" ] || echo "index $name $(redis FT.INFO "$name" | sed '/^num_docs$/,$d' | sha1sum) 0"
-  done <<<"$names"
+  done
   # No command lists aliases or dictionaries, so each use of one that changes them counts.
   redis INFO commandstats | sed -nE 's/^cmdstat_(_?FT\._?(ALIAS|SYNUPDATE|DICTADD|DICTDEL)[^,]*),.*/\1 0/Ip'
 }
@@ -101,7 +114,7 @@ summarize() {
   {
     list_keys
     list_indexes
-    echo "functions $(redis FUNCTION LIST WITHCODE | sort | sha1sum) 0"
+    is_before_7 || echo "functions $(redis FUNCTION LIST WITHCODE | sort | sha1sum) 0"
   } | sort -u
 }
 
@@ -113,19 +126,20 @@ dump() {
   redis --rdb -
 }
 
-source_server() { redis -s "$folder/socket" "$@"; }
+source_server() { env -u REDISCLI_AUTH redis-cli -e --raw -s "$folder/socket" "$@" </dev/null; }
 
 # Starts a server with the dump, and with the modules of the real one, on a port that is free.
 start_source() {
   local modules
-  mapfile -t modules < <(redis MODULE LIST | sed -n '/^path$/{n;/./{s/^/--loadmodule\n/;p}}')
+  modules=$(redis MODULE LIST | sed -n '/^path$/{n;s/^./loadmodule &/p;}')
+  lines "$modules" >"$folder/config"
   for _ in 1 2 3 4 5; do
     port=$((20000 + RANDOM % 10000))
-    redis-server --dir "$folder" --bind 127.0.0.1 --port "$port" --unixsocket "$folder/socket" --save '' \
-      --databases "$(redis CONFIG GET databases | tail -n 1)" --repl-diskless-sync-delay 0 --loglevel warning \
-      "${modules[@]}" </dev/null >"$folder/log" 2>&1 9<&- &
+    redis-server "$folder/config" --dir "$folder" --bind 127.0.0.1 --port "$port" --unixsocket "$folder/socket" \
+      --save '' --databases "$(redis CONFIG GET databases | tail -n 1)" --repl-diskless-sync-delay 0 \
+      --loglevel warning </dev/null >"$folder/log" 2>&1 9<&- &
     server=$!
-    disown
+    disown 2>/dev/null || true
     while kill -0 "$server" 2>/dev/null; do
       [ "$(source_server PING 2>/dev/null)" != PONG ] || return 0
       sleep 0.05
@@ -152,14 +166,15 @@ load() {
   redis REPLICAOF 127.0.0.1 "$port" >/dev/null
   until [ "$(field replication master_link_status)" = up ]; do
     # A second attempt means that the first failed.
-    [[ $(source_server INFO stats) =~ sync_full:[01][^0-9] ]] || fail 'Redis could not take the data. See its log.'
+    source_server INFO stats | grep 'sync_full:[01][^0-9]' >/dev/null ||
+      fail 'Redis could not take the data. See its log.'
     sleep 0.05
   done
   redis REPLICAOF NO ONE >/dev/null
   following=
 
   # Until its log has been written afresh, a restart would bring the old data back.
-  while [[ $(redis INFO persistence) =~ aof_rewrite_(in_progress|scheduled):1 ]]; do sleep 0.05; done
+  while redis INFO persistence | grep -E 'aof_rewrite_(in_progress|scheduled):1' >/dev/null; do sleep 0.05; done
   [ "$(field persistence aof_last_bgrewrite_status)" = ok ] || fail 'Redis could not save the data. See its log.'
 }
 
@@ -190,8 +205,8 @@ return lines' 0 "$1"
 load_old() {
   local replies problem
   replies=$(redis-cli --raw)
-  problem=$(grep -m 1 -vxE 'OK|QUEUED|' <<<"$replies") || return 0
-  fail "$problem"
+  problem=$(lines "$replies" | grep -vxE 'OK|QUEUED|') || return 0
+  fail "$(lines "$problem" | sed -n 1p)"
 }
 
 case $1 in

@@ -15,12 +15,16 @@
 #define LOAD_BYTES_PER_IDLE_SECOND (1000 * 1000)
 #define MAX_IDLE_SECONDS (24 * 60 * 60)
 
-/* Each service has a script, SERVICE.sh, whose first argument is a verb: "mark", "summarize", "dump", "load" or
- * "dump-old". Each does the work of the function of that name. */
+/* The image of Redis on Alpine has only BusyBox's shell. */
+#define RUN_IN_BASH "exec \"$(command -v bash || echo sh)\" -c \"$0\" \"$@\""
+
+/* Each kind of service has a script, whose first argument is a verb: "mark", "summarize", "dump", "load" or "dump-old".
+ * Each does the work of the function of that name. "load" is also told the size of the dump. */
 typedef struct
 {
-  const char *service;
+  const char *kind;
   const char *title;
+  const char *script;
   gboolean has_summary;
   const char *load_old; /* The verb that reads @before_old, an old dump and @after_old, which makes it take effect. */
   const char *before_old;
@@ -29,8 +33,9 @@ typedef struct
 
 static const Method methods[] = {
   {
-      .service = "postgres",
+      .kind = "postgres",
       .title = N_ ("PostgreSQL data"),
+      .script = "postgres.sh",
       .load_old = "load",
       /* The dump goes into a new database, which then takes the name in one transaction. */
       .before_old = "CREATE DATABASE skerry_restored TEMPLATE template0;\n"
@@ -53,8 +58,9 @@ static const Method methods[] = {
           "COMMIT;\n",
   },
   {
-      .service = "redis",
+      .kind = "redis",
       .title = N_ ("Redis data"),
+      .script = "redis.sh",
       .has_summary = TRUE,
       .load_old = "load-old",
       /* Key by key, since FLUSHALL would drop the search indexes too. */
@@ -64,6 +70,9 @@ static const Method methods[] = {
                     " db = db + 1 end return redis.status_reply(\"OK\")' 0\n",
       .after_old = "\nEXEC\n",
   },
+  { "mysql", N_ ("MySQL data"), "mysql.sh" },
+  { "mariadb", N_ ("MariaDB data"), "mysql.sh" },
+  { "mongodb", N_ ("MongoDB data"), "mongodb.sh", .has_summary = TRUE },
 };
 
 /* Naming it also makes the linker keep the resource. */
@@ -72,8 +81,10 @@ GResource *skerry_sidecars_get_resource (void);
 static const Method *
 find_method (const char *service)
 {
+  const char *separator = strchr (service, '@');
+
   for (guint i = 0; i < G_N_ELEMENTS (methods); i++)
-    if (g_str_equal (methods[i].service, service))
+    if (g_str_equal (methods[i].kind, separator != NULL ? separator + 1 : service))
       return &methods[i];
   return NULL;
 }
@@ -83,12 +94,16 @@ static gboolean
 run_script (const SkerrySidecarData *self, const char *verb, const char *argument, GInputStream *input,
             GOutputStream *output, guint idle_seconds, GError **error)
 {
-  g_return_val_if_fail (find_method (self->service) != NULL, FALSE);
+  const Method *method = find_method (self->service);
 
-  g_autofree char *path = g_strdup_printf ("/io/github/skerry/Skerry/sidecars/%s.sh", self->service);
+  g_return_val_if_fail (method != NULL, FALSE);
+
+  g_autofree char *path = g_strconcat ("/io/github/skerry/Skerry/sidecars/", method->script, NULL);
   /* The data of a resource is followed by a NUL. */
   g_autoptr (GBytes) script = g_resource_lookup_data (skerry_sidecars_get_resource (), path, 0, NULL);
-  const char *argv[] = { "bash", "-c", g_bytes_get_data (script, NULL), self->service, verb, argument, NULL };
+  const char *argv[] = {
+    "sh", "-c", RUN_IN_BASH, g_bytes_get_data (script, NULL), self->service, verb, argument, NULL
+  };
 
   g_debug ("Running %s for the data of %s", verb, self->service);
   return skerry_runtime_stream (self->runtime, self->container, argv, input, output, idle_seconds, NULL, error);
@@ -108,20 +123,39 @@ read_script (const SkerrySidecarData *self, const char *verb, gsize limit, guint
   return g_bytes_new (buffer, g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (output)));
 }
 
+char *
+skerry_sidecar_data_dup_id (const char *name, const char *kind)
+{
+  return g_str_equal (name, kind) ? g_strdup (kind) : g_strconcat (name, "@", kind, NULL);
+}
+
 const char *
 skerry_sidecar_data_get_title (const char *service)
 {
   const Method *method = find_method (service);
+  int length = (int) strcspn (service, "@");
 
-  return method != NULL ? _ (method->title) : NULL;
+  if (method == NULL)
+    return NULL;
+  if (service[length] == '\0')
+    return _ (method->title);
+
+  g_autofree char *title = g_strdup_printf ("%s (%.*s)", _ (method->title), length, service);
+
+  return g_intern_string (title);
 }
 
 gboolean
 skerry_sidecar_data_is_title (const char *text)
 {
   for (guint i = 0; i < G_N_ELEMENTS (methods); i++)
-    if (g_str_equal (_ (methods[i].title), text))
-      return TRUE;
+    {
+      const char *title = _ (methods[i].title);
+
+      if (g_str_equal (text, title) ||
+          (g_str_has_prefix (text, title) && g_str_has_prefix (text + strlen (title), " (")))
+        return TRUE;
+    }
   return FALSE;
 }
 
@@ -144,8 +178,9 @@ skerry_sidecar_data_load (const SkerrySidecarData *self, GInputStream *dump, gui
 {
   guint idle_seconds =
       MIN (LOAD_IDLE_SECONDS + size / (guint64) LOAD_BYTES_PER_IDLE_SECOND, (guint64) MAX_IDLE_SECONDS);
+  g_autofree char *size_text = g_strdup_printf ("%" G_GUINT64_FORMAT, size);
 
-  return run_script (self, "load", NULL, dump, NULL, idle_seconds, error);
+  return run_script (self, "load", size_text, dump, NULL, idle_seconds, error);
 }
 
 gboolean
@@ -172,6 +207,9 @@ gboolean
 skerry_sidecar_data_load_old (const SkerrySidecarData *self, GBytes *dump, GError **error)
 {
   const Method *method = find_method (self->service);
+
+  g_return_val_if_fail (method->load_old != NULL, FALSE);
+
   g_autoptr (GInputStream) input = g_memory_input_stream_new_from_data (method->before_old, -1, NULL);
 
   g_memory_input_stream_add_bytes (G_MEMORY_INPUT_STREAM (input), dump);

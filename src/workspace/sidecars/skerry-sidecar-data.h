@@ -8,10 +8,12 @@
 typedef struct
 {
   SkerryRuntime *runtime;
-  const char *service; /* One that has a title. */
+  const char *service; /* An ID that has a title. */
   const char *container;
 } SkerrySidecarData;
 
+/* What stands for the data of the service @name in checkpoints. @kind is the ID of its SkerryServiceKind. */
+char *skerry_sidecar_data_dup_id (const char *name, const char *kind);
 /* Such as "PostgreSQL data"; NULL if this service's data cannot be dumped. */
 const char *skerry_sidecar_data_get_title (const char *service);
 gboolean skerry_sidecar_data_is_title (const char *text);

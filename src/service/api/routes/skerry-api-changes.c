@@ -267,7 +267,7 @@ restored_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_array_member (info, "conflicts", list_labels (outcome->conflicts));
   json_object_set_array_member (info, "restored", list_labels (outcome->restored));
   json_object_set_array_member (info, "left", describe_each (outcome->left, describe_omission));
-  json_object_set_array_member (info, "uncovered", json_array_new ());
+  json_object_set_array_member (info, "uncovered", describe_each (outcome->uncovered, describe_omission));
   skerry_api_describe_waiting (info, skerry_history_get_workspace (SKERRY_HISTORY (source)));
   if (outcome->safety != 0)
     json_object_set_int_member (info, "checkpoint", outcome->safety);

@@ -7,7 +7,7 @@
 
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 #include "sandboxes/spec/skerry-spec.h"
 #include "service/proxy/skerry-proxy.h"
@@ -91,10 +91,15 @@ static JsonObject *
 describe_sidecars (SkerrySandbox *sandbox)
 {
   JsonObject *sidecars = json_object_new ();
+  g_autoptr (GPtrArray) services = skerry_sidecars_resolve (skerry_sandbox_get_spec (sandbox)->environment);
 
-  for (char **id = skerry_sandbox_get_spec (sandbox)->environment->technologies; *id != NULL; id++)
-    if (skerry_sandbox_get_sidecar_id (sandbox, *id) != NULL)
-      json_object_set_string_member (sidecars, *id, skerry_sandbox_get_sidecar_id (sandbox, *id));
+  for (guint i = 0; i < services->len; i++)
+    {
+      const char *name = ((SkerrySidecar *) services->pdata[i])->name;
+
+      if (skerry_sandbox_get_sidecar_id (sandbox, name) != NULL)
+        json_object_set_string_member (sidecars, name, skerry_sandbox_get_sidecar_id (sandbox, name));
+    }
   return sidecars;
 }
 
