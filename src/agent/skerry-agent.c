@@ -12,6 +12,8 @@
 #define DEFAULT_TIME_LIMIT_MS (60 * 1000)
 /* A request that reads whole histories gets this many times as long. */
 #define BULK_FACTOR 5
+/* The key under which a session has the GCancellable of its last prompt's hook. */
+#define HOOK_KEY "skerry-prompt-hook"
 
 typedef struct
 {
@@ -631,6 +633,7 @@ skerry_agent_interrupt_async (SkerryAgent *self, SkerryChatSession *session, GCa
   /* The agent will not report the end of a turn that it has not begun, so end it here. */
   if (skerry_chat_session_get_prompt_phase (session) != SKERRY_CHAT_PROMPT_NONE)
     skerry_chat_session_set_notice (session, skerry_chat_notice_new_aborted ());
+  g_cancellable_cancel (g_object_get_data (G_OBJECT (session), HOOK_KEY));
   SKERRY_AGENT_GET_CLASS (self)->abort (self, session, task);
 }
 
@@ -786,9 +789,10 @@ hook_returned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   const SkerryChatModel *model = NULL;
   GError *error = NULL;
 
-  g_task_propagate_boolean (G_TASK (result), &error);
-  if (error == NULL && notice != NULL && notice->aborted)
+  if (notice != NULL && notice->aborted)
     skerry_fail (&error, SKERRY_ERROR_FAILED, "%s", notice->text);
+  else
+    g_task_propagate_boolean (G_TASK (result), &error);
   if (error == NULL)
     model = pick_model (self, sending->model_id, &error);
   if (model == NULL)
@@ -827,8 +831,10 @@ skerry_agent_send_async (SkerryAgent *self, SkerryChatSession *session, const Sk
     }
 
   Sending *sending = g_new (Sending, 1);
-  g_autoptr (GTask) hook_task = g_task_new (self, cancellable, hook_returned_cb, g_object_ref (task));
+  GCancellable *aborted = g_cancellable_new ();
+  g_autoptr (GTask) hook_task = g_task_new (self, aborted, hook_returned_cb, g_object_ref (task));
 
+  g_object_set_data_full (G_OBJECT (session), HOOK_KEY, aborted, g_object_unref);
   *sending = (Sending){
     .session = g_object_ref (session),
     .prompt = skerry_chat_prompt_copy (prompt),

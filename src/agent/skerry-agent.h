@@ -97,7 +97,7 @@ SkerryAgentActivity skerry_agent_get_activity (SkerryAgent *self);
 SkerryAgentServer skerry_agent_get_server (SkerryAgent *self);
 
 /* Runs before each prompt that Skerry sends. The prompt waits until the hook has returned a boolean on @task, which the
- * hook owns. */
+ * hook owns. The task is cancelled when the prompt is aborted. */
 typedef void (*SkerryPromptHook) (SkerryAgent *agent, const char *prompt, GTask *task, gpointer user_data);
 void skerry_agent_set_prompt_hook (SkerryAgent *self, SkerryPromptHook hook, gpointer user_data);
 

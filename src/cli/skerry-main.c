@@ -34,6 +34,14 @@ static const SkerrySubcommand commands[] = {
   { "paused", NULL, N_ ("List, resume or stop sandboxes that were filling a disk"), NULL, skerry_subcommand_paused },
   { "delete", N_ ("NAME…"), N_ ("Delete sandboxes, but never their projects"), NULL, skerry_subcommand_delete },
   { "logs", N_ ("[NAME]"), N_ ("Show a sandbox’s log"), NULL, skerry_subcommand_logs },
+  { "setup", N_ ("[NAME]"), N_ ("Install the project’s dependencies in a sandbox again"),
+    N_ ("Skerry runs the set-up command by itself in a new sandbox, and when a lockfile changes.\n"
+        "The exit status is 1 unless it succeeds. Ctrl+C stops it."),
+    skerry_subcommand_script },
+  { "check", N_ ("[NAME]"), N_ ("Run the project’s tests in a sandbox"),
+    N_ ("It runs the check command, after any set-up that is due.\n"
+        "The exit status is 1 unless it passes. Ctrl+C stops it."),
+    skerry_subcommand_script },
   { "chat", N_ ("NAME [MESSAGE…]"), N_ ("Send the agent a message and show its reply"),
     N_ ("Without a message it reads standard input, or holds a conversation on a terminal.\n"
         "Ctrl+C stops the agent."),

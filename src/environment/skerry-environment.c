@@ -35,6 +35,7 @@ skerry_environment_new (void)
     .custom_commands = g_strdup (""),
     .setup = g_strdup (""),
     .check = g_strdup (""),
+    .start = g_strdup (""),
   };
   skerry_environment_check_technologies (self, NULL);
   return self;
@@ -57,6 +58,7 @@ skerry_environment_copy (const SkerryEnvironment *self)
     .custom_commands = g_strdup (self->custom_commands),
     .setup = g_strdup (self->setup),
     .check = g_strdup (self->check),
+    .start = g_strdup (self->start),
   };
   for (g_hash_table_iter_init (&iter, self->versions); g_hash_table_iter_next (&iter, &id, &version);)
     g_hash_table_insert (copy->versions, g_strdup (id), g_strdup (version));
@@ -75,6 +77,7 @@ skerry_environment_free (SkerryEnvironment *self)
   g_free (self->custom_commands);
   g_free (self->setup);
   g_free (self->check);
+  g_free (self->start);
   g_free (self);
 }
 
@@ -198,6 +201,12 @@ skerry_environment_check_check (SkerryEnvironment *self, GError **error)
   return check_command (&self->check, error);
 }
 
+gboolean
+skerry_environment_check_start (SkerryEnvironment *self, GError **error)
+{
+  return check_command (&self->start, error);
+}
+
 static JsonNode *
 technologies_node (const SkerryEnvironment *self, SkerryTechnologyKind kind)
 {
@@ -224,6 +233,7 @@ skerry_environment_write (const SkerryEnvironment *self, JsonObject *object)
   json_object_set_string_member (object, "customCommands", self->custom_commands);
   json_object_set_string_member (object, "setup", self->setup);
   json_object_set_string_member (object, "check", self->check);
+  json_object_set_string_member (object, "onStart", self->start);
 }
 
 static void
@@ -265,4 +275,5 @@ skerry_environment_read (SkerryEnvironment *self, JsonObject *object, GError **f
   skerry_member_read_string (object, "customCommands", &self->custom_commands, first_error);
   skerry_member_read_string (object, "setup", &self->setup, first_error);
   skerry_member_read_string (object, "check", &self->check, first_error);
+  skerry_member_read_string (object, "onStart", &self->start, first_error);
 }

@@ -22,6 +22,7 @@ typedef struct
 
   char *setup; /* A shell command that installs the project's dependencies, or "". */
   char *check; /* One that runs its tests, or "". */
+  char *start; /* One for each start of the container, which may never end, or "". */
 } SkerryEnvironment;
 
 /* With every default filled in. */
@@ -42,6 +43,7 @@ gboolean skerry_environment_check_packages (SkerryEnvironment *self, GError **er
 gboolean skerry_environment_check_custom_commands (SkerryEnvironment *self, GError **error);
 gboolean skerry_environment_check_setup (SkerryEnvironment *self, GError **error);
 gboolean skerry_environment_check_check (SkerryEnvironment *self, GError **error);
+gboolean skerry_environment_check_start (SkerryEnvironment *self, GError **error);
 
 /* Adds its fields to @object, under the names that the API gives them. */
 void skerry_environment_write (const SkerryEnvironment *self, JsonObject *object);

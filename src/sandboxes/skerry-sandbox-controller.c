@@ -7,6 +7,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-task-queue.h"
 #include "base/skerry-thread.h"
+#include "sandboxes/setup/skerry-setup.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 
 /* Shorter than the watcher's delay, so that its next list finds the wait over. */
@@ -105,6 +106,7 @@ make_sandbox (SkerrySandboxController *self, SkerryRecord *record)
 {
   self->phase = record->pending_delete ? SKERRY_PHASE_PENDING_DELETE : SKERRY_PHASE_ACTIVE;
   self->sandbox = skerry_sandbox_new (record, self->context);
+  skerry_setup_attach (self->sandbox, self->context->store);
   g_signal_connect_object (self->sandbox, "idle", G_CALLBACK (idle_cb), self, G_CONNECT_SWAPPED);
 }
 

@@ -16,6 +16,7 @@ sources = files(
   'api/routes/skerry-api-run.c',
   'api/routes/skerry-api-servers.c',
   'api/routes/skerry-api-sessions.c',
+  'api/routes/skerry-api-setup.c',
   'api/routes/skerry-api-tokens.c',
   'api/skerry-api-needs.c',
   'api/skerry-api-request.c',

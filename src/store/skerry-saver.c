@@ -62,6 +62,11 @@ skerry_saver_queue (SkerrySaver *self, SkerrySaveUrgency urgency)
   gint64 now = g_get_monotonic_time ();
   gint64 due_at = urgency == SKERRY_SAVE_SOON ? MAX (now, self->written_at + SHORTEST_SPAN) : now + LONGEST_SPAN;
 
+  if (urgency == SKERRY_SAVE_NOW)
+    {
+      save (self);
+      return;
+    }
   if (self->timeout != 0 && self->due_at <= due_at)
     return;
   g_clear_handle_id (&self->timeout, g_source_remove);

@@ -11,6 +11,7 @@ typedef JsonObject *(*SkerrySaverFunc) (gpointer user_data);
 
 typedef enum
 {
+  SKERRY_SAVE_NOW,
   SKERRY_SAVE_SOON,  /* At once, unless it was written within the last second. */
   SKERRY_SAVE_LATER, /* Within half a minute. */
 } SkerrySaveUrgency;

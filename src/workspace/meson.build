@@ -84,6 +84,7 @@ sources = files(
   'sync/skerry-baseline.c',
   'sync/skerry-carrier.c',
   'sync/skerry-decision.c',
+  'sync/skerry-dependencies.c',
   'sync/skerry-endpoint.c',
   'sync/skerry-intents.c',
   'sync/skerry-pending.c',

@@ -8,6 +8,7 @@
 #include "base/skerry-paths.h"
 #include "base/skerry-thread.h"
 #include "base/skerry-values.h"
+#include "workspace/sync/skerry-dependencies.h"
 #include "workspace/sync/skerry-sync-thread.h"
 
 struct _SkerryWorkspace
@@ -20,6 +21,7 @@ struct _SkerryWorkspace
   char *container;
   char *problem;
   guint waiting[SKERRY_WAITING_CONFLICT + 1];
+  gint64 dependency_changes;
 
   GMutex journal_lock;
   SkerryJournal *journal;
@@ -34,6 +36,7 @@ struct _SkerryWorkspace
   gboolean next_changed;
   char *next_problem;
   guint next_waiting[SKERRY_WAITING_CONFLICT + 1];
+  gint64 next_dependency_changes;
 };
 
 enum
@@ -47,6 +50,7 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 static guint changed_signal;
+static guint dependencies_signal;
 static GHashTable *workspaces; /* By ID, without a reference. */
 
 G_DEFINE_FINAL_TYPE (SkerryWorkspace, skerry_workspace, G_TYPE_OBJECT)
@@ -70,6 +74,8 @@ announce_cb (gpointer user_data)
   guint held = self->next_waiting[SKERRY_WAITING_HELD];
   guint conflicts = self->next_waiting[SKERRY_WAITING_CONFLICT];
   gboolean changed = self->next_changed;
+  gboolean dependencies_changed = self->next_dependency_changes != self->dependency_changes;
+  self->dependency_changes = self->next_dependency_changes;
   self->has_news = self->next_changed = FALSE;
   g_mutex_unlock (&self->lock);
 
@@ -82,6 +88,8 @@ announce_cb (gpointer user_data)
     }
   if (changed)
     g_signal_emit (self, changed_signal, 0);
+  if (dependencies_changed)
+    g_signal_emit (self, dependencies_signal, 0);
   return G_SOURCE_REMOVE;
 }
 
@@ -126,6 +134,7 @@ skerry_workspace_unlock_journal (SkerryWorkspace *self)
   g_autoptr (GError) error = NULL;
   guint held = skerry_waiting_count (self->journal, SKERRY_WAITING_HELD);
   guint conflicts = skerry_waiting_count (self->journal, SKERRY_WAITING_CONFLICT);
+  gint64 dependency_changes = skerry_dependencies_count_changes (self->journal);
 
   skerry_journal_sweep (self->journal);
   if (!skerry_journal_commit (self->journal, FALSE, &error))
@@ -133,10 +142,12 @@ skerry_workspace_unlock_journal (SkerryWorkspace *self)
 
   g_mutex_lock (&self->lock);
   if (error == NULL &&
-      (held != self->next_waiting[SKERRY_WAITING_HELD] || conflicts != self->next_waiting[SKERRY_WAITING_CONFLICT]))
+      (held != self->next_waiting[SKERRY_WAITING_HELD] || conflicts != self->next_waiting[SKERRY_WAITING_CONFLICT] ||
+       dependency_changes != self->next_dependency_changes))
     {
       self->next_waiting[SKERRY_WAITING_HELD] = held;
       self->next_waiting[SKERRY_WAITING_CONFLICT] = conflicts;
+      self->next_dependency_changes = dependency_changes;
       announce_soon (self);
     }
   g_mutex_unlock (&self->lock);
@@ -420,6 +431,8 @@ skerry_workspace_class_init (SkerryWorkspaceClass *klass)
 
   changed_signal =
       g_signal_new ("changed", SKERRY_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  dependencies_signal = g_signal_new ("dependencies-changed", SKERRY_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                      NULL, G_TYPE_NONE, 0);
 }
 
 static void

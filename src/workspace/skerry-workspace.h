@@ -9,7 +9,8 @@
  * except for the calls that block.
  *
  * Properties "problem" (why changes do not flow, or NULL), "held" and "conflicts" (how many versions wait for the
- * user). Signal "changed": the journal has more. */
+ * user). Signal "changed": the journal has more. Signal "dependencies-changed": skerry_dependencies_read() may give
+ * another fingerprint. */
 #define SKERRY_TYPE_WORKSPACE (skerry_workspace_get_type ())
 /* SKERRY_WORKSPACE is the path of the copy. */
 G_DECLARE_FINAL_TYPE (SkerryWorkspace, skerry_workspace, SKERRY, WORKSPACE_OBJECT, GObject)

@@ -3,6 +3,7 @@
 #include "cli/io/skerry-build-view.h"
 #include "cli/io/skerry-output.h"
 #include "cli/subcommands/skerry-environment-output.h"
+#include "cli/subcommands/skerry-script-view.h"
 #include "cli/subcommands/skerry-spec-fields.h"
 #include "cli/subcommands/skerry-spec-options.h"
 #include "cli/subcommands/skerry-subcommands.h"
@@ -249,6 +250,7 @@ skerry_subcommand_create (SkerryCli *cli)
   g_auto (SkerrySpecOptions) options = { 0 };
   gboolean no_detect = FALSE;
   gboolean no_hide = FALSE;
+  gboolean no_wait = FALSE;
   gboolean ignored = FALSE;
   g_auto (GStrv) removed = NULL;
   const GOptionEntry own_options[] = {
@@ -256,6 +258,7 @@ skerry_subcommand_create (SkerryCli *cli)
     { "remove", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &removed, N_ ("Leave out one thing that it seems to need"),
       N_ ("ITEM") },
     { "no-hide", 0, 0, G_OPTION_ARG_NONE, &no_hide, N_ ("Let in all that looks like a secret") },
+    { "no-wait", 0, 0, G_OPTION_ARG_NONE, &no_wait, N_ ("Do not wait for set-up to end") },
     /* Scripts still give it, and git works in a linked worktree without it. */
     { "mount-repository", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
     G_OPTION_ENTRY_NULL,
@@ -288,13 +291,20 @@ skerry_subcommand_create (SkerryCli *cli)
 
   g_autoptr (JsonNode) reply =
       skerry_call_with_progress (cli, "POST", "/sandboxes", json_object_ref (fields), options.verbose);
+  const char *name = skerry_json_get_string (fields, "name");
+  g_autofree char *setup = g_strstrip (g_strdup (skerry_json_get_string (fields, "setup") ?: ""));
 
-  if (reply == NULL || skerry_cli_print_json (cli, reply))
+  if (reply == NULL)
     return;
-
-  skerry_print (stdout, "%s\n", skerry_json_get_string (fields, "name"));
-  print_notes (skerry_json_as_object (scan), fields);
-  print_problem (cli, skerry_json_get_string (fields, "name"));
+  if (!skerry_cli_print_json (cli, reply))
+    {
+      skerry_print (stdout, "%s\n", name);
+      print_notes (skerry_json_as_object (scan), fields);
+      print_problem (cli, name);
+    }
+  fflush (stdout);
+  if (!no_wait && *setup != '\0')
+    skerry_script_view_await_setup (cli, name);
 }
 
 /* A new choice for a path takes the place of the old: to let a hidden file in is to stop hiding it. */

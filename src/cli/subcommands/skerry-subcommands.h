@@ -19,6 +19,9 @@ void skerry_subcommand_restart (SkerryCli *cli);
 void skerry_subcommand_paused (SkerryCli *cli);
 void skerry_subcommand_delete (SkerryCli *cli);
 
+/* skerry-subcommand-setup.c */
+void skerry_subcommand_script (SkerryCli *cli);
+
 /* skerry-subcommand-cp.c */
 void skerry_subcommand_cp (SkerryCli *cli);
 

@@ -1,5 +1,7 @@
 #include "sandboxes/changes/skerry-turn-watch.h"
 
+#include "sandboxes/setup/skerry-setup.h"
+
 /* If the agent turns busy within this time of a prompt, that prompt is taken to have started the turn. */
 #define PROMPT_LATENCY_SECONDS 30
 
@@ -22,6 +24,13 @@ struct _SkerryTurnWatch
   gboolean turn_lacks_prompt;
   gint64 prompt_heard; /* When the agent last reported one, such as from the terminal. */
 };
+
+typedef struct
+{
+  SkerryTurnWatch *watch;
+  char *prompt;
+  GTask *task;
+} HeldPrompt;
 
 G_DEFINE_FINAL_TYPE (SkerryTurnWatch, skerry_turn_watch, G_TYPE_OBJECT)
 
@@ -104,10 +113,10 @@ count_busy_sessions (SkerryTurnWatch *self)
   return count;
 }
 
+/* Takes @task. */
 static void
-before_prompt (SkerryAgent *agent, const char *prompt, GTask *task, gpointer user_data)
+begin_prompt (SkerryTurnWatch *self, const char *prompt, GTask *task)
 {
-  SkerryTurnWatch *self = user_data;
   SkerryWorkspace *workspace = skerry_history_get_workspace (self->history);
 
   /* This prompt's session is the only busy one, so the prompt that opened the turn never reached the agent. */
@@ -129,6 +138,39 @@ before_prompt (SkerryAgent *agent, const char *prompt, GTask *task, gpointer use
       g_task_return_boolean (task, TRUE);
       g_object_unref (task);
     }
+}
+
+static void
+admitted_cb (GObject *setup, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree HeldPrompt *held = user_data;
+  g_autoptr (SkerryTurnWatch) self = held->watch;
+  g_autofree char *prompt = held->prompt;
+  g_autoptr (GTask) task = held->task;
+  GError *error = NULL;
+
+  if (skerry_setup_wait_finish (SKERRY_SETUP (setup), result, &error))
+    begin_prompt (self, prompt, g_steal_pointer (&task));
+  else
+    g_task_return_error (task, error);
+}
+
+/* An agent that began during set-up would find dependencies missing, and install them a second time. */
+static void
+before_prompt (SkerryAgent *agent, const char *prompt, GTask *task, gpointer user_data)
+{
+  SkerryTurnWatch *self = user_data;
+  SkerrySetup *setup = skerry_setup_get (self->sandbox);
+
+  if (*skerry_setup_get_command (setup, SKERRY_SCRIPT_SETUP) == '\0')
+    {
+      begin_prompt (self, prompt, task);
+      return;
+    }
+
+  HeldPrompt held = { g_object_ref (self), g_strdup (prompt), task };
+
+  skerry_setup_admit_prompt_async (setup, g_task_get_cancellable (task), admitted_cb, g_memdup2 (&held, sizeof held));
 }
 
 static void

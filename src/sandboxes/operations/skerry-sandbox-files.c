@@ -38,7 +38,31 @@ append_folders (GString *text, const SkerryRecord *record)
     }
 }
 
-/* What the agent is told of its sandbox. It is for the model, so it is not translated. */
+static void
+append_command (GString *text, const char *introduction, const char *command)
+{
+  g_autoptr (GString) indented = g_string_new (command);
+
+  g_string_replace (indented, "\n", "\n    ", 0);
+  if (*command != '\0')
+    g_string_append_printf (text, "\n%s\n\n    %s\n", introduction, indented->str);
+}
+
+static void
+append_commands (GString *text, const SkerryEnvironment *environment)
+{
+  append_command (
+      text,
+      "The set-up command installs the project's dependencies. Skerry runs it in a new sandbox, and between "
+      "your turns when a lockfile has changed. If you need it sooner, run it in " SKERRY_WORKSPACE ":",
+      environment->setup);
+  append_command (text,
+                  "The check command runs the project's tests. Run it in " SKERRY_WORKSPACE " to verify a change:",
+                  environment->check);
+  append_command (text, "Skerry runs this command whenever the sandbox starts, so what it launches may be running:",
+                  environment->start);
+}
+
 static void
 append_services (GString *text, const SkerryEnvironment *environment)
 {
@@ -63,6 +87,7 @@ append_services (GString *text, const SkerryEnvironment *environment)
                      "- Chromium and ChromeDriver are installed, for headless use. $CHROME_BIN is the browser.\n");
 }
 
+/* What the agent is told of its sandbox. It is for the model, so it is not translated. */
 static GBytes *
 briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
 {
@@ -96,6 +121,7 @@ briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
                            "the whole file. Do not try to reveal the value.\n");
   append_folders (text, record);
   append_services (text, spec->environment);
+  append_commands (text, spec->environment);
   return g_string_free_to_bytes (text);
 }
 

@@ -372,9 +372,30 @@ print_container_fields (const SkerrySpec *spec)
   return skerry_json_print (fields);
 }
 
+/* The agent's instructions name the commands. A stopped sandbox gets them when it starts. */
+static gboolean
+tell_of_commands (Operation *self, const SkerryRecord *edited, GError **error)
+{
+  const SkerryEnvironment *old = self->record->spec->environment;
+  const SkerryEnvironment *new = edited->spec->environment;
+
+  if (g_str_equal (old->setup, new->setup) && g_str_equal (old->check, new->check) &&
+      g_str_equal (old->start, new->start))
+    return TRUE;
+
+  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->in->runtime, self->lifecycle.key, error);
+  const SkerryContainer *container = skerry_group_find (group, edited->generation, NULL);
+
+  if (container == NULL || container->status != SKERRY_STATUS_RUNNING)
+    return group != NULL;
+  return skerry_sandbox_files_refresh (self->in->runtime, container->id, edited, self->in->profiles, error);
+}
+
 static gboolean
 edit_in_place (Operation *self, const SkerryRecord *edited, GError **error)
 {
+  if (!tell_of_commands (self, edited, error))
+    return FALSE;
   if (!skerry_sandbox_keys_assign (&self->keys, self->in->spec, error) || !save_edited_record (self, edited, error))
     return FALSE;
   skerry_record_free (self->record);

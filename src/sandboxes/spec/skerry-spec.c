@@ -226,6 +226,9 @@ skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other)
   skerry_take_string (&self->repository, g_strdup (other->repository));
   self->git_writable = other->git_writable;
   self->budget = other->budget;
+  skerry_take_string (&self->environment->setup, g_strdup (other->environment->setup));
+  skerry_take_string (&self->environment->check, g_strdup (other->environment->check));
+  skerry_take_string (&self->environment->start, g_strdup (other->environment->start));
   g_array_set_size (self->forwards, 0);
   g_array_append_vals (self->forwards, other->forwards->data, other->forwards->len);
 }
@@ -518,6 +521,7 @@ skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error
     [SKERRY_SPEC_CUSTOM_COMMANDS] = skerry_environment_check_custom_commands,
     [SKERRY_SPEC_SETUP] = skerry_environment_check_setup,
     [SKERRY_SPEC_CHECK] = skerry_environment_check_check,
+    [SKERRY_SPEC_START] = skerry_environment_check_start,
   };
   g_autoptr (GError) cause = NULL;
 

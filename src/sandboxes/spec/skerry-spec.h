@@ -39,8 +39,8 @@ typedef struct
   SkerryNetworkMode network;
   GStrv allowed_hosts;
   GArray *forwards; /* Ports (guint) inside that the same ports of this computer lead to. */
-  guint64 memory; /* In bytes. */
-  double cpus;    /* 0 for all. */
+  guint64 memory;   /* In bytes. */
+  double cpus;      /* 0 for all. */
   guint processes;
   SkerryLimits
       budget; /* What it starts with. Its SkerryBudget has the limits in force, and an edit leaves those alone. */
@@ -62,6 +62,7 @@ typedef enum
   SKERRY_SPEC_CUSTOM_COMMANDS,
   SKERRY_SPEC_SETUP,
   SKERRY_SPEC_CHECK,
+  SKERRY_SPEC_START,
   SKERRY_SPEC_ACCOUNTS,
   SKERRY_SPEC_PERMISSIONS,
   SKERRY_SPEC_GIT_NAME,
@@ -107,7 +108,8 @@ SkerryRules *skerry_spec_dup_rules (const SkerrySpec *self);
 /* The paths in the project that it copies, leaves out or shares, so that their size is no question any more. */
 GStrv skerry_spec_dup_settled_paths (const SkerrySpec *self);
 /* Gives @self those fields of @other that only the sync reads: hidden, let_in, copied, left_out, git_writable and
- * repository; its budget and its forwards. An edit needs a new container only if the two differ after that. */
+ * repository; its budget, its forwards, and its set-up, check and start commands. An edit needs a new container only if
+ * the two differ after that. */
 void skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other);
 
 /* The Dockerfile of its image. It holds nothing personal, so sandboxes with the same recipe share an image. */

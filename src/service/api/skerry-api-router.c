@@ -10,6 +10,7 @@
 #include "service/api/routes/skerry-api-profiles.h"
 #include "service/api/routes/skerry-api-routes.h"
 #include "service/api/routes/skerry-api-run.h"
+#include "service/api/routes/skerry-api-setup.h"
 
 #define MAX_PATH_LENGTH 8192
 
@@ -48,6 +49,12 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/sandboxes/:id/stop", SKERRY_API_NEEDS_SANDBOX, skerry_api_stop },
   { "POST", "/sandboxes/:id/restart", SKERRY_API_NEEDS_SANDBOX, skerry_api_restart },
   { "POST", "/sandboxes/:id/exec", SKERRY_API_NEEDS_LINK, skerry_api_exec },
+  { "GET", "/sandboxes/:id/setup", SKERRY_API_NEEDS_SANDBOX, skerry_api_show_setup },
+  { "POST", "/sandboxes/:id/setup", SKERRY_API_NEEDS_LINK, skerry_api_run_setup },
+  { "POST", "/sandboxes/:id/setup/stop", SKERRY_API_NEEDS_SANDBOX, skerry_api_stop_setup },
+  { "GET", "/sandboxes/:id/check", SKERRY_API_NEEDS_SANDBOX, skerry_api_show_check },
+  { "POST", "/sandboxes/:id/check", SKERRY_API_NEEDS_LINK, skerry_api_run_check },
+  { "POST", "/sandboxes/:id/check/stop", SKERRY_API_NEEDS_SANDBOX, skerry_api_stop_check },
   { "POST", "/sandboxes/:id/sync", SKERRY_API_NEEDS_LINK, skerry_api_sync },
   { "POST", "/sandboxes/:id/fetch", SKERRY_API_NEEDS_LINK, skerry_api_fetch },
   { "GET", "/sandboxes/:id/disk", SKERRY_API_NEEDS_SANDBOX, skerry_api_disk_use },

@@ -194,12 +194,15 @@ skerry_span_picker_set_checkpoints (SkerrySpanPicker *self, GPtrArray *checkpoin
   else
     self->checkpoints = g_ptr_array_ref (checkpoints);
 
+  gboolean has_agent = FALSE;
+
   self->is_for_commands = self->pinned_command != NULL;
   for (guint i = 0; checkpoints != NULL && i < checkpoints->len; i++)
     {
       SkerryCheckpoint *checkpoint = checkpoints->pdata[i];
 
       self->is_for_commands |= checkpoint->kind == SKERRY_CHECKPOINT_COMMAND;
+      has_agent |= checkpoint->kind == SKERRY_CHECKPOINT_PROMPT;
       if (checkpoint->id == self->awaited)
         {
           wanted = self->awaited;
@@ -212,6 +215,8 @@ skerry_span_picker_set_checkpoints (SkerrySpanPicker *self, GPtrArray *checkpoin
             wanted = checkpoint->id;
         }
     }
+  /* An agent's sandbox has commands too: its set-up and its check. */
+  self->is_for_commands &= !has_agent;
   gtk_button_set_label (GTK_BUTTON (self->turn_button), self->is_for_commands ? _ ("Command") : _ ("Turn"));
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->turn_button), self->is_for_commands
                                                                    ? _ ("What One Command Changed")

@@ -10,7 +10,7 @@ typedef enum
   SKERRY_CHECKPOINT_RESTORE, /* Just before a restore. */
   SKERRY_CHECKPOINT_RESTORED,
   SKERRY_CHECKPOINT_MANUAL,
-  SKERRY_CHECKPOINT_COMMAND, /* Starts a turn of a command sandbox. */
+  SKERRY_CHECKPOINT_COMMAND, /* Starts the turn of a command. */
   SKERRY_CHECKPOINT_EXITED,  /* Ends it. */
 } SkerryCheckpointKind;
 

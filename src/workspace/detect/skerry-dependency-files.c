@@ -21,9 +21,13 @@ gboolean
 skerry_is_dependency_file (const char *path)
 {
   const char *slash = strrchr (path, '/');
+  const char *name = slash != NULL ? slash + 1 : path;
 
+  /* The sync asks this of every file, and matching a pattern allocates. */
   for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)
-    if (g_pattern_match_simple (patterns[i], slash != NULL ? slash + 1 : path))
+    if (*patterns[i] == '*'
+            ? g_str_has_suffix (name, strrchr (patterns[i], '*') + 1) && g_pattern_match_simple (patterns[i], name)
+            : g_str_equal (patterns[i], name))
       return TRUE;
   return FALSE;
 }

@@ -24,7 +24,8 @@ struct _SkerryHistory
   const SkerryHistoryHooks *hooks;
   GObject *owner; /* Weak. */
 
-  guint turns; /* Under way, as of the requests that have finished. */
+  guint turns;    /* Under way, as of the requests that have finished. */
+  guint commands; /* Those of them that are commands in an agent's sandbox. */
   gboolean holds_data;
   char *problem;
 };
@@ -235,10 +236,15 @@ worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   gboolean changed = error == NULL && request->type >= REQUEST_RESTORE;
 
   self->holds_data = skerry_timeline_get_holds_data (self->timeline);
-  if (request->type == REQUEST_BEGIN_TURN && (error == NULL || request->start != SKERRY_TURN_COMING))
+  if (request->type == REQUEST_BEGIN_TURN &&
+      (error == NULL || request->start == SKERRY_TURN_JOINED || request->start == SKERRY_TURN_RESUMED))
     self->turns++;
   else if (request->type == REQUEST_END_TURN && self->turns > 0)
     self->turns--;
+  if (request->start == SKERRY_TURN_COMMAND && request->type == REQUEST_END_TURN)
+    self->commands--;
+  else if (request->start == SKERRY_TURN_COMMAND && error == NULL)
+    self->commands++;
 
   if (request->type >= REQUEST_TAKE)
     update_problem (self, error);
@@ -253,6 +259,12 @@ worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 check_not_working (SkerryHistory *self, HistoryRequest *request)
 {
+  if (self->commands > 0)
+    {
+      skerry_fail (&request->error, SKERRY_ERROR_CONFLICT,
+                   _ ("Set-up or the check is still running. Stop it, or let it finish."));
+      return;
+    }
   if (request->hooks->is_working != NULL ? !request->hooks->is_working (request->owner) : self->turns == 0)
     return;
   skerry_fail (&request->error, SKERRY_ERROR_CONFLICT, "%s",
@@ -559,6 +571,21 @@ void
 skerry_history_end_turn_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data)
 {
   queue_request (self, &(HistoryRequest){ REQUEST_END_TURN }, NULL, callback, user_data);
+}
+
+void
+skerry_history_begin_command_async (SkerryHistory *self, const char *label, GCancellable *cancellable,
+                                    GAsyncReadyCallback callback, gpointer user_data)
+{
+  HistoryRequest request = { REQUEST_BEGIN_TURN, .start = SKERRY_TURN_COMMAND, .text = g_strdup (label) };
+
+  queue_request (self, &request, cancellable, callback, user_data);
+}
+
+void
+skerry_history_end_command_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  queue_request (self, &(HistoryRequest){ REQUEST_END_TURN, .start = SKERRY_TURN_COMMAND }, NULL, callback, user_data);
 }
 
 void

@@ -97,6 +97,10 @@ void skerry_history_resume_turn_async (SkerryHistory *self, const char *label, G
 /* Brings the changes out, and takes a checkpoint if no other turn is under way. A command that changed nothing leaves
  * none. The turn has ended even if this fails; the changes then wait inside. */
 void skerry_history_end_turn_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data);
+/* These two begin and end a turn likewise, for a command that Skerry runs in an agent's sandbox. */
+void skerry_history_begin_command_async (SkerryHistory *self, const char *label, GCancellable *cancellable,
+                                         GAsyncReadyCallback callback, gpointer user_data);
+void skerry_history_end_command_async (SkerryHistory *self, GAsyncReadyCallback callback, gpointer user_data);
 /* Gives the turn under way its label, if that was not known when it began. */
 void skerry_history_name_turn_async (SkerryHistory *self, const char *label, GAsyncReadyCallback callback,
                                      gpointer user_data);

@@ -211,13 +211,19 @@ open_turn (SkerryTimeline *self, const char *label, SkerryTurnStart start, gbool
 
   guint id = is_first && start != SKERRY_TURN_RESUMED ? 0 : skerry_checkpoint_table_find_open_turn (lock.journal);
   gboolean is_new = id == 0;
+  gboolean is_command = is_for_commands (self) || start == SKERRY_TURN_COMMAND;
+  g_autofree char *line = skerry_checkpoint_shorten_prompt (label);
 
   if (is_new)
-    id = skerry_checkpoint_table_add (lock.journal,
-                                      is_for_commands (self) ? SKERRY_CHECKPOINT_COMMAND : SKERRY_CHECKPOINT_PROMPT,
+    id = skerry_checkpoint_table_add (lock.journal, is_command ? SKERRY_CHECKPOINT_COMMAND : SKERRY_CHECKPOINT_PROMPT,
                                       label);
   else if (start != SKERRY_TURN_RESUMED)
     skerry_journal_run (lock.journal, "UPDATE checkpoints SET turns = turns + 1 WHERE id = ?", "i", (gint64) id);
+  /* Where a prompt overlaps a command, the user looks for the prompt. */
+  if (!is_new && !is_command)
+    skerry_journal_run (lock.journal,
+                        "UPDATE checkpoints SET kind = 'prompt', prompt = ? WHERE id = ? AND kind = 'command'", "ti",
+                        line, (gint64) id);
   if (self->call->scope->is_mounted)
     skerry_journal_run (lock.journal, "UPDATE checkpoints SET unrecorded = 1 WHERE id = ?", "i", (gint64) id);
   return commit_and_unlock (&lock, error) && (!is_new || attach_data (self, id, &state, error));
@@ -241,7 +247,7 @@ skerry_timeline_begin_turn (SkerryTimeline *self, const char *label, SkerryTurnS
       self->is_erased = FALSE;
       skerry_journals_revive (skerry_workspace_get_id (self->workspace));
     }
-  if (start != SKERRY_TURN_COMING)
+  if (start == SKERRY_TURN_JOINED || start == SKERRY_TURN_RESUMED)
     return open_turn (self, label, start, is_first, error) && bring_in (self, progress, error);
   return bring_in (self, progress, error) && open_turn (self, label, start, is_first, error);
 }
@@ -293,6 +299,19 @@ note_changes (SkerryTimeline *self, guint id, gboolean changed_data, GError **er
   return commit_and_unlock (&lock, error);
 }
 
+/* Blocks. Drops the checkpoints around a command that turned out to have changed no data either. */
+static gboolean
+drop_command (SkerryTimeline *self, guint start, guint end, GError **error)
+{
+  g_auto (Lock) lock = lock_journal (self, error);
+
+  if (lock.journal == NULL)
+    return FALSE;
+  if (!skerry_checkpoint_table_has_writes (lock.journal, start))
+    skerry_journal_run (lock.journal, "DELETE FROM checkpoints WHERE id IN (?, ?)", "ii", (gint64) start, (gint64) end);
+  return commit_and_unlock (&lock, error);
+}
+
 /* Blocks. */
 static gboolean
 close_turn (SkerryTimeline *self, GError **error)
@@ -304,24 +323,28 @@ close_turn (SkerryTimeline *self, GError **error)
 
   guint start = skerry_checkpoint_table_find_open_turn (lock.journal);
   gboolean has_writes = start != 0 && skerry_checkpoint_table_has_writes (lock.journal, start);
+  gboolean is_command = skerry_journal_run (lock.journal, "SELECT kind = 'command' FROM checkpoints WHERE id = ?", "i",
+                                            (gint64) start) != 0;
+  gboolean is_empty = is_command && !has_writes && !has_services (self);
 
-  if (is_for_commands (self) && !has_writes)
+  if (is_empty)
     skerry_journal_run (lock.journal, "DELETE FROM checkpoints WHERE id = ?", "i", (gint64) start);
-  if (start == 0 || (is_for_commands (self) && !has_writes))
+  if (start == 0 || is_empty)
     return commit_and_unlock (&lock, error);
 
   git_oid before = skerry_checkpoint_table_get_data (lock.journal, start);
   git_oid after = { 0 };
   guint end =
-      skerry_checkpoint_table_add (lock.journal,
-                                   is_for_commands (self) ? SKERRY_CHECKPOINT_EXITED : SKERRY_CHECKPOINT_IDLE, NULL);
+      skerry_checkpoint_table_add (lock.journal, is_command ? SKERRY_CHECKPOINT_EXITED : SKERRY_CHECKPOINT_IDLE, NULL);
 
   if (!commit_and_unlock (&lock, error) || !attach_data (self, end, &after, error))
     return FALSE;
 
   gboolean changed_data = skerry_data_history_differs (self->data, &before, &after);
 
-  return !(has_writes || changed_data) || note_changes (self, start, changed_data, error);
+  if (has_writes || changed_data)
+    return note_changes (self, start, changed_data, error);
+  return !is_command || drop_command (self, start, end, error);
 }
 
 gboolean

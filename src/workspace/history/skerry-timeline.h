@@ -25,6 +25,7 @@ typedef struct
 typedef enum
 {
   SKERRY_TURN_COMING,
+  SKERRY_TURN_COMMAND, /* Likewise, for a command in an agent's sandbox. */
   SKERRY_TURN_JOINED,
   SKERRY_TURN_RESUMED,
 } SkerryTurnStart;

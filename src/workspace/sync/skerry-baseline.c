@@ -1,5 +1,7 @@
 #include "workspace/sync/skerry-baseline.h"
 
+#include "workspace/sync/skerry-dependencies.h"
+
 #define COLUMNS "project_stamp, copy_stamp, hidden, mode, size, modified, oid"
 
 static SkerryAgreement
@@ -23,6 +25,7 @@ skerry_baseline_get (SkerryJournal *journal, const char *path)
 void
 skerry_baseline_set (SkerryJournal *journal, const char *path, const SkerryAgreement *agreement)
 {
+  skerry_dependencies_note (journal, path);
   if (agreement->stamps[0] == 0 && agreement->stamps[1] == 0)
     skerry_journal_run (journal, "DELETE FROM baseline WHERE path = ?", "p", path);
   else

@@ -11,6 +11,7 @@
 #include "workspace/journal/skerry-content.h"
 #include "workspace/journal/skerry-waiting.h"
 #include "workspace/sync/skerry-decision.h"
+#include "workspace/sync/skerry-dependencies.h"
 #include "workspace/sync/skerry-intents.h"
 #include "workspace/sync/skerry-sqlite-files.h"
 #include "workspace/sync/skerry-sqlite-log.h"
@@ -625,6 +626,8 @@ note_change (SkerryCarrier *self, Step *step, const SkerryFileState *result)
   difference->sides[side] = *result;
   difference->is_known[side] = TRUE;
   difference->attempts = 0;
+  if (side == COPY)
+    skerry_dependencies_note_entered (self->journal, difference->path);
   if (step->decision.action == SKERRY_ACTION_MERGE)
     {
       SkerryAgreement agreement = { { SKERRY_STAMP_UNKNOWN, difference->sides[COPY].stamp },

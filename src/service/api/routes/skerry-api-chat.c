@@ -8,6 +8,7 @@
 #include "agent/skerry-agent-turn.h"
 #include "base/skerry-json.h"
 #include "base/skerry-values.h"
+#include "sandboxes/setup/skerry-setup.h"
 #include "service/api/routes/skerry-api-budget.h"
 #include "service/api/routes/skerry-api-sessions.h"
 
@@ -19,6 +20,7 @@ typedef struct
   GHashTable *announced; /* The IDs of the agent's requests that the client has heard of. */
   SkerryChatWait wait;   /* These two as the client last heard of them. */
   char *repeat;
+  gboolean has_announced_setup;
   gboolean exporting;
   gboolean is_paused; /* At a budget. */
   JsonObject *reply;  /* While the changes are brought out. */
@@ -120,6 +122,21 @@ announce_repeat (SkerryApiRequest *request)
   skerry_take_string (&turn->repeat, g_strdup (repeat));
   skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("repeating"), "message",
                                                      skerry_json_string (repeat), NULL));
+}
+
+static void
+announce_setup (SkerryApiRequest *request)
+{
+  Turn *turn = get_turn (request);
+
+  if (turn->has_announced_setup || !skerry_setup_holds_prompt (skerry_setup_get (request->sandbox), turn->session))
+    return;
+  turn->has_announced_setup = TRUE;
+  skerry_api_request_emit (request,
+                           skerry_json_new ("type", skerry_json_string ("waiting"), "reason",
+                                            skerry_json_string ("setup"), "message",
+                                            skerry_json_string (_ ("The message will be sent when set-up has ended.")),
+                                            NULL));
 }
 
 static void
@@ -256,6 +273,9 @@ follow_turn (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *s
   g_signal_connect_object (skerry_sandbox_get_budget (request->sandbox), "changed", G_CALLBACK (budget_changed_cb),
                            request, G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "changed", G_CALLBACK (budget_changed_cb), request, G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "changed", G_CALLBACK (announce_setup), request, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_setup_get_script (skerry_setup_get (request->sandbox), SKERRY_SCRIPT_SETUP),
+                           "changed", G_CALLBACK (announce_setup), request, G_CONNECT_SWAPPED);
   announce (request);
   budget_changed_cb (request);
 }

@@ -10,6 +10,7 @@
 #include "environment/services/skerry-sidecars.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 #include "sandboxes/spec/skerry-spec.h"
+#include "service/api/routes/skerry-api-setup.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-real-path.h"
 
@@ -148,6 +149,7 @@ describe (SkerryApiRequest *request, SkerrySandbox *sandbox, gboolean details)
   json_object_set_string_member (info, "waitingFor", skerry_wait_to_string (skerry_sandbox_get_waiting (sandbox)));
   json_object_set_int_member (info, "held", skerry_workspace_get_waiting (workspace, SKERRY_WAITING_HELD));
   json_object_set_int_member (info, "conflicts", skerry_workspace_get_waiting (workspace, SKERRY_WAITING_CONFLICT));
+  skerry_api_describe_scripts (info, sandbox);
   json_object_set_boolean_member (info, "hasCopy", skerry_sandbox_has_copy (sandbox));
   json_object_set_boolean_member (info, "foreign", skerry_sandbox_get_foreign (sandbox));
   json_object_set_object_member (info, "agent", agent != NULL ? describe_agent (agent) : NULL);
