@@ -96,6 +96,7 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
     .path = project,
     .suggested_name = skerry_name_suggest (folder_name),
     .environment = skerry_environment_new (),
+    .version_sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .agent_files = find_present (agent_files, names),
     .has_git = g_strv_contains (names, ".git"),
     .linked_repository = skerry_project_scan_find_repository (disk, project, NULL),
@@ -112,6 +113,7 @@ skerry_project_scan_free (SkerryProjectScan *self)
   g_free (self->suggested_name);
   skerry_environment_free (self->environment);
   g_clear_pointer (&self->plain_environment, skerry_environment_free);
+  g_hash_table_unref (self->version_sources);
   g_strfreev (self->problems);
   g_strfreev (self->agent_files);
   g_free (self->linked_repository);

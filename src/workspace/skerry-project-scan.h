@@ -11,6 +11,8 @@ typedef struct
   SkerryEnvironment *environment; /* What it seems to need. */
   /* If that has a dev container, what it needs without; else NULL. */
   SkerryEnvironment *plain_environment;
+  /* From each ID in its versions to the path of the file that asked for that version. */
+  GHashTable *version_sources;
   GStrv problems;          /* Why some of the files that would tell were not used. */
   GStrv agent_files;       /* The project's own configuration of the agent, which the user may trust. */
   gboolean has_git;        /* It has a .git folder or file. */

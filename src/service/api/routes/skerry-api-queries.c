@@ -363,6 +363,7 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_member (found, "tools", list_technologies (scan, SKERRY_TECHNOLOGY_TOOL));
   json_object_set_member (found, "services", list_technologies (scan, SKERRY_TECHNOLOGY_SERVICE));
   json_object_set_member (found, "versions", skerry_json_table (scan->environment->versions));
+  json_object_set_member (found, "versionSources", skerry_json_table (scan->version_sources));
   json_object_set_member (found, "packages", skerry_json_strv ((const char *const *) scan->environment->packages));
   json_object_set_string_member (found, "setup", scan->environment->setup);
   json_object_set_string_member (found, "check", scan->environment->check);
