@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sandboxes/setup/skerry-setup.h"
+
 struct _SkerryChatNotices
 {
   SkerryChatPane parent_instance;
@@ -67,6 +69,7 @@ skerry_chat_notices_update (SkerryChatPane *pane, SkerryConversation *conversati
   SkerryChatSession *session = skerry_conversation_get_session (conversation);
   const SkerryChatNotice *notice = session ? skerry_chat_session_get_notice (session) : NULL;
   const SkerryChatModel *model = skerry_conversation_get_model (conversation);
+  SkerrySandbox *sandbox = skerry_conversation_get_sandbox (conversation);
   const Remedy *none = &remedies[SKERRY_CHAT_REMEDY_NONE];
 
   if (agent != NULL && skerry_agent_get_problem (agent) != NULL)
@@ -77,6 +80,8 @@ skerry_chat_notices_update (SkerryChatPane *pane, SkerryConversation *conversati
   else if (model == NULL && skerry_conversation_get_ready (conversation))
     show (self, NULL, _ ("This sandbox has no model provider. Edit it to add one."), NULL,
           &remedies[SKERRY_CHAT_REMEDY_KEY]);
+  else if (sandbox != NULL && skerry_setup_holds_prompt (skerry_setup_get (sandbox), session))
+    show (self, "quiet", _ ("The message will be sent when set-up has ended."), NULL, none);
   else if (session != NULL && skerry_chat_session_get_wait (session).reason != SKERRY_WAIT_NONE)
     show_wait (self, session);
   else if (session != NULL && skerry_chat_session_get_repeat (session) != NULL)

@@ -1,5 +1,6 @@
 #include "ui/chat/skerry-conversation.h"
 
+#include "sandboxes/setup/skerry-setup.h"
 #include "ui/chat/composer/skerry-draft-keeper.h"
 
 #define ABORT_SECONDS 5
@@ -168,6 +169,8 @@ skerry_conversation_get (SkerrySandbox *sandbox)
       g_set_weak_pointer (&self->sandbox, sandbox);
       g_object_set_data_full (G_OBJECT (sandbox), "skerry-conversation", self, g_object_unref);
       g_signal_connect_object (sandbox, "notify::agent", G_CALLBACK (agent_replaced_cb), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (skerry_setup_get (sandbox), "changed", G_CALLBACK (emit_changed), self,
+                               G_CONNECT_SWAPPED);
       agent_replaced_cb (self);
     }
   return self;
@@ -421,6 +424,18 @@ skerry_conversation_send (SkerryConversation *self)
 }
 
 void
+skerry_conversation_send_text (SkerryConversation *self, const char *text)
+{
+  if (!skerry_conversation_can_send (self))
+    return;
+
+  SkerryChatDraft *outgoing = skerry_chat_draft_new ();
+
+  gtk_text_buffer_set_text (skerry_chat_draft_get_buffer (outgoing), text, -1);
+  begin_sending (self, outgoing);
+}
+
+void
 skerry_conversation_resend (SkerryConversation *self)
 {
   if (!skerry_conversation_can_send (self) || self->session == NULL)
@@ -428,7 +443,6 @@ skerry_conversation_resend (SkerryConversation *self)
 
   GListModel *messages = skerry_chat_session_get_messages (self->session);
   g_autoptr (GString) text = g_string_new (NULL);
-  SkerryChatDraft *outgoing = skerry_chat_draft_new ();
 
   for (guint i = g_list_model_get_n_items (messages); i > 0 && text->len == 0; i--)
     {
@@ -439,8 +453,7 @@ skerry_conversation_resend (SkerryConversation *self)
     }
   /* After a long turn the prompt is pages back, but the agent still has it. This is for the model, so not translated.
    */
-  gtk_text_buffer_set_text (skerry_chat_draft_get_buffer (outgoing), text->len > 0 ? text->str : "Continue.", -1);
-  begin_sending (self, outgoing);
+  skerry_conversation_send_text (self, text->len > 0 ? text->str : "Continue.");
 }
 
 static void

@@ -35,6 +35,8 @@ void skerry_conversation_set_attention (SkerryConversation *self, gboolean shown
 
 /* Sends the draft, in a new session if there is none. If that fails the draft comes back. */
 void skerry_conversation_send (SkerryConversation *self);
+/* Sends @text likewise, and leaves the draft alone. */
+void skerry_conversation_send_text (SkerryConversation *self, const char *text);
 /* Sends the text of the session's last prompt once more. */
 void skerry_conversation_resend (SkerryConversation *self);
 void skerry_conversation_abort (SkerryConversation *self);

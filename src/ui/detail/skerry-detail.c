@@ -16,6 +16,8 @@
 #include "ui/logs/skerry-logs-view.h"
 #include "ui/network/skerry-host-banner.h"
 #include "ui/network/skerry-network-view.h"
+#include "ui/setup/skerry-script-badge.h"
+#include "ui/setup/skerry-script-panel.h"
 
 #include <glib/gi18n.h>
 
@@ -28,10 +30,12 @@ struct _SkerryDetail
   GtkWidget *spinner;
   GtkButton *power_button;
   AdwButtonContent *power_content;
+  GtkWidget *check_button;
   GtkLabel *running_banner;
   SkerryBanner *problem_banner;
   AdwViewStack *tabs;
   AdwViewStackPage *changes_page;
+  SkerryScriptPanel *script_panel;
 
   SkerrySandbox *sandbox;
   GSignalGroup *sandbox_signals;
@@ -167,6 +171,18 @@ update_badge (SkerryDetail *self)
 }
 
 static void
+update_script_actions (SkerryDetail *self)
+{
+  const SkerryEnvironment *environment = skerry_sandbox_get_spec (self->sandbox)->environment;
+  GtkWidget *widget = GTK_WIDGET (self);
+
+  gtk_widget_set_visible (self->check_button, *environment->check != '\0');
+  gtk_widget_action_set_enabled (widget, "detail.check", *environment->check != '\0' && is_running (self));
+  gtk_widget_action_set_enabled (widget, "detail.show-setup", *environment->setup != '\0');
+  gtk_widget_action_set_enabled (widget, "detail.show-check", *environment->check != '\0');
+}
+
+static void
 update (SkerryDetail *self)
 {
   if (self->sandbox == NULL)
@@ -179,6 +195,7 @@ update (SkerryDetail *self)
   update_power_button (self);
   update_banners (self);
   update_badge (self);
+  update_script_actions (self);
   update_tabs (self);
 }
 
@@ -187,6 +204,20 @@ show_tab_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   skerry_detail_show_tab (SKERRY_DETAIL (widget), g_variant_get_string (parameter, NULL));
   gtk_widget_grab_focus (widget);
+}
+
+static void
+script_action_activated (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  SkerryDetail *self = SKERRY_DETAIL (widget);
+
+  if (self->sandbox == NULL)
+    return;
+  if (g_str_equal (name, "detail.check"))
+    skerry_script_panel_run (self->script_panel, SKERRY_SCRIPT_CHECK);
+  else
+    skerry_script_panel_open (self->script_panel,
+                              g_str_equal (name, "detail.show-setup") ? SKERRY_SCRIPT_SETUP : SKERRY_SCRIPT_CHECK);
 }
 
 static gboolean
@@ -254,6 +285,8 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   g_type_ensure (SKERRY_TYPE_NETWORK_VIEW);
   g_type_ensure (SKERRY_TYPE_LOGS_VIEW);
   g_type_ensure (SKERRY_TYPE_CHAT_VIEW);
+  g_type_ensure (SKERRY_TYPE_SCRIPT_BADGE);
+  g_type_ensure (SKERRY_TYPE_SCRIPT_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-detail.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, name_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, status_label);
@@ -265,8 +298,13 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, problem_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, tabs);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, changes_page);
+  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, check_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, script_panel);
   gtk_widget_class_bind_template_callback (widget_class, tab_changed_cb);
   gtk_widget_class_install_action (widget_class, "detail.show-tab", "s", show_tab_activated);
+  gtk_widget_class_install_action (widget_class, "detail.check", NULL, script_action_activated);
+  gtk_widget_class_install_action (widget_class, "detail.show-setup", NULL, script_action_activated);
+  gtk_widget_class_install_action (widget_class, "detail.show-check", NULL, script_action_activated);
 }
 
 static void

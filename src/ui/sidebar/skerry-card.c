@@ -1,5 +1,6 @@
 #include "ui/sidebar/skerry-card.h"
 
+#include "sandboxes/setup/skerry-setup.h"
 #include "ui/changes/skerry-journal-watcher.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-widgets.h"
@@ -21,6 +22,7 @@ struct _SkerryCard
 
   GSignalGroup *item_signals;
   GSignalGroup *agent_signals;
+  GSignalGroup *setup_signals;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryCard, skerry_card, ADW_TYPE_BIN)
@@ -70,6 +72,16 @@ show_waiting (SkerryCard *self, SkerrySandbox *sandbox)
   gtk_widget_set_visible (self->waiting_box, all > 0);
 }
 
+/* The label of a script that is in @state, or NULL. */
+static const char *
+find_script (SkerrySandbox *sandbox, SkerryScriptState state)
+{
+  for (SkerryScriptKind kind = 0; kind < SKERRY_N_SCRIPTS; kind++)
+    if (skerry_script_get_state (skerry_setup_get_script (skerry_setup_get (sandbox), kind)) == state)
+      return skerry_script_state_get_label (state, kind);
+  return NULL;
+}
+
 static void
 show_sandbox (SkerryCard *self, SkerrySandbox *sandbox)
 {
@@ -77,8 +89,11 @@ show_sandbox (SkerryCard *self, SkerrySandbox *sandbox)
   gboolean running = skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING;
   SkerryAgentActivity activity = agent != NULL && running ? skerry_agent_get_activity (agent) : SKERRY_AGENT_IDLE;
   SkerryWait waiting = skerry_sandbox_get_waiting (sandbox);
+  const char *running_script = find_script (sandbox, SKERRY_SCRIPT_RUNNING);
+  const char *failed_script = running ? find_script (sandbox, SKERRY_SCRIPT_FAILED) : NULL;
 
   g_signal_group_set_target (self->agent_signals, agent);
+  g_signal_group_set_target (self->setup_signals, skerry_setup_get (sandbox));
   gtk_label_set_text (self->name_label, skerry_sandbox_get_name (sandbox));
   skerry_show_status (self->status_label, sandbox);
   skerry_show_project (self->project_label, sandbox);
@@ -91,8 +106,12 @@ show_sandbox (SkerryCard *self, SkerrySandbox *sandbox)
     show_activity (self, skerry_wait_get_label (waiting), "dim-label", FALSE);
   else if (activity == SKERRY_AGENT_WORKING)
     show_activity (self, _ ("Working"), "dim-label", TRUE);
+  else if (running_script != NULL)
+    show_activity (self, running_script, "dim-label", TRUE);
   else if (activity == SKERRY_AGENT_UNREAD)
     show_activity (self, has_stopped_short (agent) ? _ ("Stopped, unread") : _ ("Finished, unread"), "accent", FALSE);
+  else if (failed_script != NULL)
+    show_activity (self, failed_script, "error", FALSE);
   else
     show_activity (self, "", NULL, FALSE);
 }
@@ -150,6 +169,7 @@ skerry_card_dispose (GObject *object)
 
   g_clear_object (&self->item_signals);
   g_clear_object (&self->agent_signals);
+  g_clear_object (&self->setup_signals);
   G_OBJECT_CLASS (skerry_card_parent_class)->dispose (object);
 }
 
@@ -179,6 +199,8 @@ skerry_card_init (SkerryCard *self)
   g_signal_group_connect_swapped (self->item_signals, "notify", G_CALLBACK (update), self);
   self->agent_signals = g_signal_group_new (SKERRY_TYPE_AGENT);
   g_signal_group_connect_swapped (self->agent_signals, "notify::activity", G_CALLBACK (update), self);
+  self->setup_signals = g_signal_group_new (SKERRY_TYPE_SETUP);
+  g_signal_group_connect_swapped (self->setup_signals, "changed", G_CALLBACK (update), self);
   g_signal_connect_object (skerry_journal_watcher_get (), "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
 }
 
@@ -186,6 +208,7 @@ void
 skerry_card_set_item (SkerryCard *self, gpointer item)
 {
   g_signal_group_set_target (self->agent_signals, NULL);
+  g_signal_group_set_target (self->setup_signals, NULL);
   g_signal_group_set_target (self->item_signals, item);
   update (self);
 }

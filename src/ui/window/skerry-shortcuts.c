@@ -34,6 +34,7 @@ static const Shortcut sandbox[] = {
   { N_ ("Stop"), "<Control><Shift>r", "sandbox.stop" },
   { N_ ("Open the Agent in a Terminal"), "<Control>t", "sandbox.terminal" },
   { N_ ("Open a Shell"), "<Control><Shift>t", "sandbox.shell" },
+  { N_ ("Run the Check"), "<Control>F5", "detail.check" },
   { N_ ("Open Folder"), "<Control>o", "sandbox.open-folder" },
   { N_ ("Edit"), "<Control>e", "sandbox.edit" },
   { N_ ("Refresh"), "F5", "sandbox.refresh" },
