@@ -15,6 +15,7 @@ fuzz_targets = static_library(
   'fuzz-providers.c',
   'fuzz-notes.c',
   'fuzz-proxy-requests.c',
+  'fuzz-script-log.c',
   'fuzz-secret-filter.c',
   'fuzz-socket-requests.c',
   'fuzz-sync-answers.c',
