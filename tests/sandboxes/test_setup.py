@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.api import Service, skerry
+from support.servers import Server
 from support.window import Window
 from support.world import wait_for
 
@@ -13,8 +14,9 @@ TOKEN = "tok-4c1f9e7a2b"
 # Like `npm install`, it rewrites the lockfile. Files in the home folder make it wait or fail.
 SETUP = """echo run >>~/runs; cp yarn.lock ~/installed
 printf '\\033[32minstalling\\033[0m with %s\\n' "$TOKEN"
+[ ! -e ~/broken ] || git ls-remote "http://$(cat ~/broken)/x" >/dev/null 2>&1 &
 while [ -e ~/gate ]; do sleep 0.1; done
-[ ! -e ~/broken ] || git ls-remote https://unlisted.invalid/x
+[ ! -e ~/broken ] || exit 3
 echo resolved >>yarn.lock"""
 
 
@@ -136,12 +138,14 @@ def test_what_changed_while_it_was_stopped_is_installed_at_the_start(api, shop):
 
 def test_a_failure_is_shown_and_handed_to_the_agent(api, shop, shared_world, model):
     before = api.info("shop")
-    api.exec("shop", "touch ~/broken")
-    api.call("POST", "/sandboxes/shop/hosts", {"host": "unlisted.invalid", "answer": "deny"})
-    assert api.edit("shop", setup=SETUP + " # edited", check="echo 2 tests ran")["containerId"] == before["id"]
+    with Server() as unlisted:
+        api.exec("shop", f"echo {unlisted.address} >~/broken; touch ~/gate")
+        assert api.edit("shop", setup=SETUP + " # edited", check="echo CI is $CI")["containerId"] == before["id"]
+        wait_for(lambda: setup(api, False)["refusedHosts"], "the guard")
+        api.exec("shop", "rm ~/gate")
     failed = skerry(shared_world, "setup", "shop", "--log")
     assert failed.returncode == 1 and "installing with" in failed.stdout
-    assert "--allow-host unlisted.invalid" in failed.stderr and "--fix" in failed.stderr
+    assert f"--allow-host {unlisted.address}" in failed.stderr and "--fix" in failed.stderr
 
     with Window(shared_world) as window:
         api.wait("window")
@@ -150,19 +154,18 @@ def test_a_failure_is_shown_and_handed_to_the_agent(api, shop, shared_world, mod
         assert "installing with [secret:TOKEN]" in window.find("Output", "text box").text
         window.control("Hand to Agent", "button")
         window.screenshot("set-up-failed")
+        api.exec("shop", "rm ~/broken; touch ~/gate")
         window.click("Hand to Agent", "button")
-        window.gone("Hide Log")
-        wait_for(lambda: "set-up failed with exit status 128" in str(model.requests()[-1]["body"]), "the prompt")
+        wait_for(lambda: "set-up failed with exit status 3" in str(model.requests()[-1]["body"]), "the prompt")
         told = str(model.requests()[-1]["body"])
-        assert "echo 2 tests ran" in told and TOKEN not in told
+        assert "echo CI is $CI" in told and TOKEN not in told
 
-        api.exec("shop", "rm ~/broken")
-        hold_setup(api)
+        # After that turn it runs again.
         window.find("Stop Command", "button")
         window.screenshot("set-up-running")
         api.exec("shop", "rm ~/gate")
         window.gone("Hide Log")
         window.click("Run the Check", "button")
         window.find("Check passed", "label")
-        window.find(re.compile("echo 2 tests ran"), "label")
-        assert window.find("Output", "text box").text == "2 tests ran\n"
+        window.find(re.compile("echo CI is"), "label")
+        assert window.find("Output", "text box").text == "CI is true\n"

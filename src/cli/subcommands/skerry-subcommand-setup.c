@@ -24,24 +24,10 @@ stop (SkerryCli *cli, const char *name, const char *script)
 }
 
 static void
-hand_to_agent (SkerryCli *cli, const char *name, const char *script)
-{
-  g_autoptr (JsonNode) outcome = call (cli, "GET", name, script, NULL);
-  const char *prompt = skerry_json_get_string (skerry_json_as_object (outcome), "prompt");
-  g_auto (GStrv) arguments = cli->arguments;
-
-  cli->arguments = g_strdupv ((char *[]){ (char *) cli->command->name, (char *) (name ?: "."), (char *) prompt, NULL });
-  if (prompt != NULL)
-    skerry_subcommand_chat (cli);
-  else if (outcome != NULL)
-    skerry_cli_fail (cli, SKERRY_EXIT_CONFLICT, _ ("%s, so there is no failure to hand to the agent"),
-                     skerry_json_get_string (skerry_json_as_object (outcome), "message"));
-}
-
-static void
 follow (SkerryCli *cli, const char *name, const char *script, gboolean runs)
 {
-  cli->cancellable = skerry_input_catch_interrupt ();
+  if (cli->cancellable == NULL)
+    cli->cancellable = skerry_input_catch_interrupt ();
 
   g_autoptr (JsonNode) outcome = skerry_script_view_follow (cli, name, script, runs, cli->json ? NULL : stdout);
 
@@ -62,6 +48,23 @@ follow (SkerryCli *cli, const char *name, const char *script, gboolean runs)
     cli->status = SKERRY_EXIT_FAILED;
 }
 
+static void
+hand_to_agent (SkerryCli *cli, const char *name, const char *script)
+{
+  g_autoptr (JsonNode) outcome = call (cli, "GET", name, script, NULL);
+  const char *prompt = skerry_json_get_string (skerry_json_as_object (outcome), "prompt");
+  g_auto (GStrv) arguments = cli->arguments;
+
+  cli->arguments = g_strdupv ((char *[]){ (char *) cli->command->name, (char *) (name ?: "."), (char *) prompt, NULL });
+  if (prompt != NULL)
+    skerry_subcommand_chat (cli);
+  else if (outcome != NULL)
+    skerry_cli_fail (cli, SKERRY_EXIT_CONFLICT, _ ("%s, so there is no failure to hand to the agent"),
+                     skerry_json_get_string (skerry_json_as_object (outcome), "message"));
+  if (cli->status == SKERRY_EXIT_OK)
+    follow (cli, name, script, TRUE);
+}
+
 /* It serves “setup” and “check”, whose routes have the subcommands' names. */
 void
 skerry_subcommand_script (SkerryCli *cli)
@@ -73,7 +76,7 @@ skerry_subcommand_script (SkerryCli *cli)
   const GOptionEntry options[] = {
     { "log", 0, 0, G_OPTION_ARG_NONE, &shows_log, N_ ("Show the last run, or follow the one under way") },
     { "stop", 0, 0, G_OPTION_ARG_NONE, &stops, N_ ("End the run that is under way") },
-    { "fix", 0, 0, G_OPTION_ARG_NONE, &fixes, N_ ("Hand the log of a failed run to the agent") },
+    { "fix", 0, 0, G_OPTION_ARG_NONE, &fixes, N_ ("Hand the log of a failed run to the agent, then run it again") },
     G_OPTION_ENTRY_NULL,
   };
 

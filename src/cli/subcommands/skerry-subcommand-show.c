@@ -40,6 +40,9 @@ describe_agent (JsonObject *sandbox)
     return _ ("starting");
   if (waiting != NULL)
     return waiting;
+  if (g_strcmp0 (activity, "working") != 0 &&
+      g_strcmp0 (skerry_json_get_string (sandbox, "setupState"), "running") == 0)
+    return _ ("setting up");
   return g_strcmp0 (activity, "working") == 0 ? _ ("working") : _ ("idle");
 }
 

@@ -54,10 +54,11 @@ append_commands (GString *text, const SkerryEnvironment *environment)
   append_command (
       text,
       "The set-up command installs the project's dependencies. Skerry runs it in a new sandbox, and between "
-      "your turns when a lockfile has changed. If you need it sooner, run it in " SKERRY_WORKSPACE ":",
+      "your turns when a lockfile has changed. If you need it sooner, run it in " SKERRY_WORKSPACE " with CI=true:",
       environment->setup);
   append_command (text,
-                  "The check command runs the project's tests. Run it in " SKERRY_WORKSPACE " to verify a change:",
+                  "The check command runs the project's tests. Run it in " SKERRY_WORKSPACE
+                  " with CI=true to verify a change:",
                   environment->check);
   append_command (text, "Skerry runs this command whenever the sandbox starts, so what it launches may be running:",
                   environment->start);

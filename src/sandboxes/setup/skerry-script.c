@@ -277,13 +277,24 @@ secrets_found_cb (GObject *sandbox, GAsyncResult *result, gpointer user_data)
                                       g_object_ref (self));
 }
 
+/* People write for bash, as in `source .venv/bin/activate`, and expect a line that fails to end the script. Without CI,
+ * test runners watch for changes and package managers ask questions. A variable of the sandbox's takes its place. */
+static GStrv
+dup_argv (SkerrySandbox *sandbox, const char *command)
+{
+  g_auto (GStrv) wrapped =
+      skerry_sandbox_wrap_command (sandbox, (const char *[]){ "/bin/bash", "-e", "-c", command, NULL });
+  g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
+
+  g_strv_builder_add_many (argv, "/usr/bin/env", "CI=true", NULL);
+  g_strv_builder_addv (argv, (const char **) wrapped);
+  return g_strv_builder_end (argv);
+}
+
 void
 skerry_script_start (SkerryScript *self, SkerrySandbox *sandbox, const char *command)
 {
   g_return_if_fail (self->sandbox == NULL);
-
-  /* People write for bash, as in `source .venv/bin/activate`, and expect a line that fails to end the script. */
-  const char *argv[] = { "/bin/bash", "-e", "-c", command, NULL };
 
   run_reset (&self->run);
   self->run.state = SKERRY_SCRIPT_RUNNING;
@@ -291,7 +302,7 @@ skerry_script_start (SkerryScript *self, SkerrySandbox *sandbox, const char *com
   self->is_waiting = FALSE;
   self->sandbox = g_object_ref (sandbox);
   self->history = skerry_history_obtain (skerry_sandbox_get_id (sandbox));
-  self->argv = skerry_sandbox_wrap_command (sandbox, argv);
+  self->argv = dup_argv (sandbox, command);
   self->stopped = g_cancellable_new ();
   skerry_sandbox_hold (sandbox);
   skerry_sandbox_lookup_secrets_async (sandbox, self->stopped, secrets_found_cb, g_object_ref (self));

@@ -29,6 +29,13 @@ typedef struct
   GSource *cancellation;
 } Waiter;
 
+typedef enum
+{
+  RETRY_NONE,
+  RETRY_AWAITS_TURN,
+  RETRY_AWAITS_END,
+} Retry;
+
 struct _SkerrySetup
 {
   GObject parent_instance;
@@ -36,6 +43,7 @@ struct _SkerrySetup
   SkerrySandbox *sandbox; /* Weak. */
   SkerryScript *scripts[SKERRY_N_SCRIPTS];
   gboolean is_asked[SKERRY_N_SCRIPTS];
+  Retry retries[SKERRY_N_SCRIPTS];
   SkerrySaver *saver;
   GPtrArray *waiters;
   GSignalGroup *link_signals;
@@ -283,10 +291,24 @@ launch_start_command (SkerrySetup *self)
   skerry_start_command_launch (self->sandbox, command);
 }
 
+static void
+follow_turn (SkerrySetup *self)
+{
+  for (SkerryScriptKind kind = 0; kind < SKERRY_N_SCRIPTS; kind++)
+    if (self->retries[kind] == RETRY_AWAITS_TURN && skerry_agent_get_busy (skerry_sandbox_get_agent (self->sandbox)))
+      self->retries[kind] = RETRY_AWAITS_END;
+    else if (self->retries[kind] == RETRY_AWAITS_END && skerry_sandbox_is_idle (self->sandbox))
+      {
+        self->retries[kind] = RETRY_NONE;
+        skerry_setup_run (self, kind, NULL);
+      }
+}
+
 /* Starts what can start. Returns whether set-up is under way, or may be in a moment. */
 static gboolean
 advance (SkerrySetup *self)
 {
+  follow_turn (self);
   if (!is_running (self, SETUP) && !self->is_looking && self->must_look && has_command (self, SETUP))
     look (self);
   if (self->is_looking)
@@ -475,6 +497,12 @@ skerry_setup_run (SkerrySetup *self, SkerryScriptKind kind, GError **error)
 }
 
 void
+skerry_setup_run_after_turn (SkerrySetup *self, SkerryScriptKind kind)
+{
+  self->retries[kind] = RETRY_AWAITS_TURN;
+}
+
+void
 skerry_setup_stop (SkerrySetup *self, SkerryScriptKind kind)
 {
   self->is_asked[kind] = FALSE;
@@ -542,6 +570,15 @@ SkerryScript *
 skerry_setup_get_script (SkerrySetup *self, SkerryScriptKind kind)
 {
   return self->scripts[kind];
+}
+
+SkerryScript *
+skerry_setup_find_script (SkerrySetup *self, SkerryScriptState state)
+{
+  for (SkerryScriptKind kind = 0; kind < SKERRY_N_SCRIPTS; kind++)
+    if (skerry_script_get_state (self->scripts[kind]) == state)
+      return self->scripts[kind];
+  return NULL;
 }
 
 static void

@@ -18,12 +18,16 @@ SkerrySetup *skerry_setup_get (SkerrySandbox *sandbox);
 
 /* Never NULL or replaced. */
 SkerryScript *skerry_setup_get_script (SkerrySetup *self, SkerryScriptKind kind);
+/* The first that is in @state, or NULL. */
+SkerryScript *skerry_setup_find_script (SkerrySetup *self, SkerryScriptState state);
 /* As the sandbox's spec has it now. It may be "". */
 const char *skerry_setup_get_command (SkerrySetup *self, SkerryScriptKind kind);
 
 /* Has it run as soon as it can, unless it is running. Fails with SKERRY_ERROR_CONFLICT if there is no such command, or
  * the sandbox is not running. */
 gboolean skerry_setup_run (SkerrySetup *self, SkerryScriptKind kind, GError **error);
+/* Has it run once the agent has had its next turn, to see whether that fixed it. */
+void skerry_setup_run_after_turn (SkerrySetup *self, SkerryScriptKind kind);
 /* Also one that waits. A set-up that is stopped stays so until it is asked for, or is due for another reason. */
 void skerry_setup_stop (SkerrySetup *self, SkerryScriptKind kind);
 

@@ -18,40 +18,34 @@ struct _SkerryScriptBadge
 
 G_DEFINE_FINAL_TYPE (SkerryScriptBadge, skerry_script_badge, ADW_TYPE_BIN)
 
-/* Of the two scripts, the one whose state has the higher rank is shown. */
-static const struct
-{
-  int rank;
-  const char *style;
-} looks[SKERRY_SCRIPT_INTERRUPTED + 1] = {
-  [SKERRY_SCRIPT_RUNNING] = { 3, "accent" },
-  [SKERRY_SCRIPT_FAILED] = { 2, "error" },
-  [SKERRY_SCRIPT_WAITING] = { 1, NULL },
-};
-
 static void
 update (SkerryScriptBadge *self)
 {
+  /* The first that either script is in is shown. */
+  static const struct
+  {
+    SkerryScriptState state;
+    const char *style;
+  } looks[] = { { SKERRY_SCRIPT_RUNNING, "accent" },
+                { SKERRY_SCRIPT_FAILED, "error" },
+                { SKERRY_SCRIPT_WAITING, NULL } };
   g_autoptr (SkerrySetup) setup = g_signal_group_dup_target (self->setup_signals);
-  SkerryScriptState state = SKERRY_SCRIPT_NONE;
-  SkerryScriptKind shown = SKERRY_SCRIPT_SETUP;
+  SkerryScript *script = NULL;
 
-  for (SkerryScriptKind kind = 0; setup != NULL && kind < SKERRY_N_SCRIPTS; kind++)
+  for (gsize i = 0; setup != NULL && script == NULL && i < G_N_ELEMENTS (looks); i++)
     {
-      SkerryScriptState candidate = skerry_script_get_state (skerry_setup_get_script (setup, kind));
-
-      if (looks[candidate].rank <= looks[state].rank)
+      script = skerry_setup_find_script (setup, looks[i].state);
+      if (script == NULL)
         continue;
-      state = candidate;
-      shown = kind;
+
+      SkerryScriptKind kind = skerry_script_get_kind (script);
+
+      skerry_show_badge (self->label, skerry_script_state_get_label (looks[i].state, kind), looks[i].style);
+      skerry_widget_name (self->button, "%s", gtk_label_get_text (self->label));
+      gtk_actionable_set_action_name (GTK_ACTIONABLE (self->button),
+                                      kind == SKERRY_SCRIPT_SETUP ? "detail.show-setup" : "detail.show-check");
     }
-  gtk_widget_set_visible (GTK_WIDGET (self), state != SKERRY_SCRIPT_NONE);
-  if (state == SKERRY_SCRIPT_NONE)
-    return;
-  skerry_show_badge (self->label, skerry_script_state_get_label (state, shown), looks[state].style);
-  skerry_widget_name (self->button, "%s", gtk_label_get_text (self->label));
-  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->button),
-                                  shown == SKERRY_SCRIPT_SETUP ? "detail.show-setup" : "detail.show-check");
+  gtk_widget_set_visible (GTK_WIDGET (self), script != NULL);
 }
 
 static void

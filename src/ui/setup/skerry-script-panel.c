@@ -227,6 +227,7 @@ hand_to_agent (SkerryScriptPanel *self)
   g_autofree char *prompt = skerry_script_dup_prompt (self->script);
 
   skerry_conversation_send_text (skerry_conversation_get (self->sandbox), prompt);
+  skerry_setup_run_after_turn (skerry_setup_get (self->sandbox), skerry_script_get_kind (self->script));
   close_panel (self);
   gtk_widget_activate_action (GTK_WIDGET (self), "detail.show-tab", "s", "chat");
 }

@@ -76,10 +76,9 @@ show_waiting (SkerryCard *self, SkerrySandbox *sandbox)
 static const char *
 find_script (SkerrySandbox *sandbox, SkerryScriptState state)
 {
-  for (SkerryScriptKind kind = 0; kind < SKERRY_N_SCRIPTS; kind++)
-    if (skerry_script_get_state (skerry_setup_get_script (skerry_setup_get (sandbox), kind)) == state)
-      return skerry_script_state_get_label (state, kind);
-  return NULL;
+  SkerryScript *script = skerry_setup_find_script (skerry_setup_get (sandbox), state);
+
+  return script != NULL ? skerry_script_state_get_label (state, skerry_script_get_kind (script)) : NULL;
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "ui/window/skerry-quit.h"
 
+#include "sandboxes/setup/skerry-setup.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -165,6 +166,19 @@ answered_cb (GObject *window, GAsyncResult *result, gpointer user_data)
     }
 }
 
+static gboolean
+runs_script (SkerryQuit *self)
+{
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)); i++)
+    {
+      g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
+
+      if (skerry_setup_find_script (skerry_setup_get (sandbox), SKERRY_SCRIPT_RUNNING) != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static char *
 describe_consequences (SkerryQuit *self)
 {
@@ -182,6 +196,10 @@ describe_consequences (SkerryQuit *self)
                   "agents cannot reach a model or an allowed host.",
                   running),
         running);
+  if (runs_script (self))
+    g_string_append_printf (
+        text, "\n\n%s",
+        _ ("Quitting ends a set-up or check that is running. Set-up begins again when you open Skerry."));
   if (skerry_sandboxes_get_busy (self->sandboxes))
     g_string_append_printf (text, "%s%s", running > 0 ? "\n\n" : "",
                             _ ("A sandbox is being built or changed. Quitting cancels its build."));
