@@ -1,4 +1,5 @@
 sources = files(
+  'formats/skerry-env-file.c',
   'formats/skerry-jsonc.c',
   'formats/skerry-text.c',
   'formats/skerry-toml.cc',

@@ -1,5 +1,4 @@
 sources = files(
-  'env/skerry-env-file.c',
   'env/skerry-env-item.c',
   'env/skerry-env-set.c',
   'env/skerry-resolved-env.c',

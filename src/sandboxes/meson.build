@@ -9,6 +9,7 @@ sources = files(
   'operations/skerry-sandbox-keys.c',
   'operations/skerry-sandbox-models.c',
   'operations/skerry-sandbox-operation.c',
+  'operations/skerry-service-files.c',
   'setup/skerry-script-log.c',
   'setup/skerry-script.c',
   'setup/skerry-setup.c',

@@ -79,6 +79,18 @@ skerry_project_scan_find_repository (SkerryDisk *disk, const char *project, char
   return g_steal_pointer (&repository);
 }
 
+/* A dev container may have brought a compose file of its own. */
+static void
+find_services (SkerryProjectScan *self, SkerryProjectFiles *files)
+{
+  if (self->compose == NULL)
+    self->compose = skerry_compose_offer_detect (files, self->environment);
+  if (self->plain_environment == NULL)
+    return;
+
+  G_GNUC_UNUSED g_autoptr (SkerryComposeOffer) plain = skerry_compose_offer_detect (files, self->plain_environment);
+}
+
 SkerryProjectScan *
 skerry_project_scan_new (const char *typed_path, const char *const *agent_files, SkerryDisk *disk, GError **error)
 {
@@ -102,6 +114,7 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
     .linked_repository = skerry_project_scan_find_repository (disk, project, NULL),
   };
   find_technologies (self->environment, names);
+  find_services (self, files);
   self->problems = skerry_project_files_dup_problems (files);
   return skerry_disk_check (disk, error) ? g_steal_pointer (&self) : NULL;
 }
@@ -114,6 +127,7 @@ skerry_project_scan_free (SkerryProjectScan *self)
   skerry_environment_free (self->environment);
   g_clear_pointer (&self->plain_environment, skerry_environment_free);
   g_hash_table_unref (self->version_sources);
+  g_clear_pointer (&self->compose, skerry_compose_offer_free);
   g_strfreev (self->problems);
   g_strfreev (self->agent_files);
   g_free (self->linked_repository);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "environment/skerry-environment.h"
+#include "workspace/detect/skerry-compose-offer.h"
 #include "workspace/rules/skerry-survey.h"
 
 /* What the top of a project folder holds. It is plain data, which its caller owns. */
@@ -13,6 +14,8 @@ typedef struct
   SkerryEnvironment *plain_environment;
   /* From each ID in its versions to the path of the file that asked for that version. */
   GHashTable *version_sources;
+  /* The services in its compose file, or NULL. */
+  SkerryComposeOffer *compose;
   GStrv problems;          /* Why some of the files that would tell were not used. */
   GStrv agent_files;       /* The project's own configuration of the agent, which the user may trust. */
   gboolean has_git;        /* It has a .git folder or file. */

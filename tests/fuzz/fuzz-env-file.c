@@ -1,6 +1,6 @@
 /* A .env file. */
+#include "base/formats/skerry-env-file.h"
 #include "fuzz.h"
-#include "profiles/env/skerry-env-file.h"
 
 /* The file's assignments in the plainest form, or NULL if it is refused. */
 static char *

@@ -3,6 +3,7 @@ fuzz_targets = static_library(
   'fuzz.c',
   'fuzz-amounts.c',
   'fuzz-certificates.c',
+  'fuzz-compose.c',
   'fuzz-downloads.c',
   'fuzz-env-file.c',
   'fuzz-event-stream.c',

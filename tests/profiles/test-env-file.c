@@ -1,5 +1,5 @@
+#include "base/formats/skerry-env-file.h"
 #include "base/skerry-error.h"
-#include "profiles/env/skerry-env-file.h"
 
 static void
 test_forms (void)

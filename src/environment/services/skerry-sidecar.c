@@ -14,7 +14,7 @@
 /* A sandbox's whole spec is kept in a label of its container. */
 #define MAX_SIZE_KIB 64
 
-static const char *const members[] = { "name", "image", "variables",   "command",   "entrypoint", "volume",
+static const char *const members[] = { "name", "image", "variables",   "command",   "entrypoint", "volume", "files",
                                        "user", "port",  "portAliases", "hostNames", "ready",      NULL };
 
 SkerrySidecar *
@@ -29,6 +29,7 @@ skerry_sidecar_new (const char *name, const char *image)
     .command = g_new0 (char *, 1),
     .entrypoint = g_new0 (char *, 1),
     .volume = g_strdup (""),
+    .files = g_new0 (char *, 1),
     .user = g_strdup (""),
     .port_aliases = g_new0 (char *, 1),
     .host_names = g_new0 (char *, 1),
@@ -49,6 +50,7 @@ skerry_sidecar_copy (const SkerrySidecar *self)
     .command = g_strdupv (self->command),
     .entrypoint = g_strdupv (self->entrypoint),
     .volume = g_strdup (self->volume),
+    .files = g_strdupv (self->files),
     .user = g_strdup (self->user),
     .port = self->port,
     .port_aliases = g_strdupv (self->port_aliases),
@@ -67,6 +69,7 @@ skerry_sidecar_free (SkerrySidecar *self)
   g_strfreev (self->command);
   g_strfreev (self->entrypoint);
   g_free (self->volume);
+  g_strfreev (self->files);
   g_free (self->user);
   g_strfreev (self->port_aliases);
   g_strfreev (self->host_names);
@@ -223,6 +226,29 @@ check_volume (SkerrySidecar *self, GError **error)
                       self->volume);
 }
 
+static gboolean
+check_files (SkerrySidecar *self, GError **error)
+{
+  if (g_strv_length (self->files) > SKERRY_MAX_LIST_LENGTH)
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A service can name at most %d files."),
+                        SKERRY_MAX_LIST_LENGTH);
+  for (char **setting = self->files; *setting != NULL; setting++)
+    {
+      if (!matches ("^[^/~:][^:]*:/+[^/:][^:]*$", g_strstrip (*setting)) || matches ("(^|/)\\.\\.([/:]|$)", *setting))
+        return skerry_fail (error, SKERRY_ERROR_INVALID,
+                            _ ("“%s” is not a path in the project and one in the service, such as "
+                               "init.sql:/docker-entrypoint-initdb.d/init.sql."),
+                            *setting);
+
+      g_auto (GStrv) parts = g_strsplit (*setting, ":", 2);
+      g_autofree char *source = g_canonicalize_filename (parts[0], "/");
+      g_autofree char *target = g_canonicalize_filename (parts[1] + strspn (parts[1], "/"), "/");
+
+      skerry_take_string (setting, g_strconcat (source[1] != '\0' ? source + 1 : ".", ":", target, NULL));
+    }
+  return TRUE;
+}
+
 gboolean
 skerry_sidecar_check (SkerrySidecar *self, GError **error)
 {
@@ -243,7 +269,7 @@ skerry_sidecar_check (SkerrySidecar *self, GError **error)
   if (!skerry_sidecar_check_port (self->port, error) ||
       !skerry_tidy_words (&self->port_aliases, parse_port_alias, error))
     return FALSE;
-  if (!check_variables (self, error) || !check_volume (self, error))
+  if (!check_variables (self, error) || !check_volume (self, error) || !check_files (self, error))
     return FALSE;
   if (!matches ("^(\\w[\\w.-]{0,31}(:\\w[\\w.-]{0,31})?)?$", g_strstrip (self->user)))
     return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a user. Give a name or numbers, such as 999:999."),
@@ -288,10 +314,11 @@ skerry_sidecar_to_json (const SkerrySidecar *self)
 {
   return skerry_json_new ("name", text_node (self->name), "image", text_node (self->image), "variables",
                           variables_node (self->variables), "command", words_node (self->command), "entrypoint",
-                          words_node (self->entrypoint), "volume", text_node (self->volume), "user",
-                          text_node (self->user), "port", self->port != 0 ? skerry_json_int (self->port) : NULL,
-                          "portAliases", words_node (self->port_aliases), "hostNames", words_node (self->host_names),
-                          "ready", words_node (self->ready), NULL);
+                          words_node (self->entrypoint), "volume", text_node (self->volume), "files",
+                          words_node (self->files), "user", text_node (self->user), "port",
+                          self->port != 0 ? skerry_json_int (self->port) : NULL, "portAliases",
+                          words_node (self->port_aliases), "hostNames", words_node (self->host_names), "ready",
+                          words_node (self->ready), NULL);
 }
 
 static void
@@ -354,6 +381,7 @@ skerry_sidecar_from_json (JsonObject *object, GError **error)
   skerry_member_read_string (object, "image", &self->image, &first_error);
   skerry_member_read_string (object, "volume", &self->volume, &first_error);
   skerry_member_read_string (object, "user", &self->user, &first_error);
+  skerry_member_append_strings (object, "files", &self->files, &first_error);
   skerry_member_append_strings (object, "portAliases", &self->port_aliases, &first_error);
   skerry_member_append_strings (object, "hostNames", &self->host_names, &first_error);
   read_variables (self, object, &first_error);

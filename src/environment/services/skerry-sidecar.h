@@ -5,7 +5,8 @@
 /* A service of any image, which runs beside a sandbox on the same loopback. It is plain data that forms, parsers and
  * detectors fill in. It owns its members, and no string or list is NULL. Only the name and the image are needed.
  *
- * In JSON it is {name, image, variables, command, entrypoint, volume, user, port, portAliases, hostNames, ready}. */
+ * In JSON it is {name, image, variables, command, entrypoint, volume, files, user, port, portAliases, hostNames,
+ * ready}. */
 typedef struct
 {
   char *name; /* Its ID in the sandbox, and its host name. */
@@ -14,6 +15,7 @@ typedef struct
   GStrv command;   /* Empty for the image's, as is the next. */
   GStrv entrypoint;
   char *volume;       /* A folder to keep, besides those that the image declares as volumes; or "". */
+  GStrv files;        /* As "init.sql:/etc/init.sql": it gets a copy of that file or folder of the project there. */
   char *user;         /* "" to have one chosen that needs no capabilities. */
   guint16 port;       /* Where it listens, or 0 for where its image says. */
   GStrv port_aliases; /* As "5433:5432": the first port leads to the second. */

@@ -4,12 +4,12 @@
 
 #include <glib/gi18n.h>
 
+#include "base/formats/skerry-env-file.h"
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
-#include "profiles/env/skerry-env-file.h"
 
 struct _SkerryEnvSet
 {

@@ -15,6 +15,7 @@
 #include "sandboxes/operations/skerry-sandbox-files.h"
 #include "sandboxes/operations/skerry-sandbox-images.h"
 #include "sandboxes/operations/skerry-sandbox-models.h"
+#include "sandboxes/operations/skerry-service-files.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 #include "sandboxes/spec/skerry-label-update.h"
 #include "sandboxes/spec/skerry-spec-json.h"
@@ -223,6 +224,8 @@ put_first_files_hook (gpointer owner, const char *container, GError **error)
 {
   Operation *self = owner;
 
+  if (!skerry_service_files_put (self->in->runtime, self->draft, error))
+    return FALSE;
   self->has_put_files = skerry_sandbox_files_put (self->in->runtime, container, self->draft, self->env, error);
   return self->has_put_files && skerry_sandbox_copy_inherit (&self->copy, self->draft, self->record, error);
 }

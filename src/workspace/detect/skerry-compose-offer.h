@@ -11,11 +11,14 @@ typedef struct
   GStrv ignored;       /* Each as “SERVICE: sentence”, which says what is not used and why. */
 } SkerryComposeOffer;
 
-/* Also adds to @environment the databases, and the services that the project's own depend on. For a dev container,
+/* Blocks. Also adds to @environment the databases, and the services that the project's own depend on. For a dev
+ * container,
  * @own is the service that the sandbox stands for, and @wanted those to add besides; NULL then means all. Without an
  * @own, @wanted is not used. */
 SkerryComposeOffer *skerry_compose_offer_new (SkerryComposeFile *file, const char *own, const char *const *wanted,
                                               SkerryEnvironment *environment);
+/* Blocks. The same for the project's usual compose file. NULL if it has none that can be read. */
+SkerryComposeOffer *skerry_compose_offer_detect (SkerryProjectFiles *files, SkerryEnvironment *environment);
 void skerry_compose_offer_free (SkerryComposeOffer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryComposeOffer, skerry_compose_offer_free)
 

@@ -76,6 +76,12 @@ skerry_project_files_get_path (SkerryProjectFiles *self)
   return self->project;
 }
 
+SkerryDisk *
+skerry_project_files_get_disk (SkerryProjectFiles *self)
+{
+  return self->disk;
+}
+
 /* Blocks. The real path of @path, if that is of @type and in the project. */
 static char *
 resolve (SkerryProjectFiles *self, const char *path, GFileType type)

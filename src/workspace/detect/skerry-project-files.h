@@ -15,6 +15,7 @@ void skerry_project_files_free (SkerryProjectFiles *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProjectFiles, skerry_project_files_free)
 
 const char *skerry_project_files_get_path (SkerryProjectFiles *self);
+SkerryDisk *skerry_project_files_get_disk (SkerryProjectFiles *self);
 
 /* Blocks. The names in @folder in order, or only those of its folders. Empty if it is not there. */
 const char *const *skerry_project_files_list (SkerryProjectFiles *self, const char *folder);

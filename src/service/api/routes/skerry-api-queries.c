@@ -271,6 +271,8 @@ list_technologies (const SkerryProjectScan *scan, SkerryTechnologyKind kind)
   for (char **id = scan->environment->technologies; *id != NULL; id++)
     if (skerry_catalog_find (*id)->kind == kind && !skerry_catalog_find (*id)->always)
       json_array_add_string_element (ids, *id);
+  for (guint i = 0; kind == SKERRY_TECHNOLOGY_SERVICE && i < scan->environment->sidecars->len; i++)
+    json_array_add_object_element (ids, skerry_sidecar_to_json (scan->environment->sidecars->pdata[i]));
   return skerry_json_array (ids);
 }
 
@@ -367,6 +369,8 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_member (found, "packages", skerry_json_strv ((const char *const *) scan->environment->packages));
   json_object_set_string_member (found, "setup", scan->environment->setup);
   json_object_set_string_member (found, "check", scan->environment->check);
+  json_object_set_object_member (found, "compose",
+                                 scan->compose != NULL ? skerry_compose_offer_to_json (scan->compose) : NULL);
   json_object_set_member (found, "problems", skerry_json_strv ((const char *const *) scan->problems));
   json_object_set_member (found, "secretFiles", list_secrets (scan->survey, choices));
   json_object_set_member (found, "unmatched", list_unmatched (scan->survey, choices));

@@ -1,6 +1,6 @@
 #include "ui/profiles/env/skerry-env-set-editor.h"
 
-#include "profiles/env/skerry-env-file.h"
+#include "base/formats/skerry-env-file.h"
 #include "ui/common/forms/skerry-file-picker.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/skerry-widgets.h"

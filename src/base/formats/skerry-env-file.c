@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "profiles/env/skerry-env-file.h"
+#include "base/formats/skerry-env-file.h"
 
 #include <glib/gi18n.h>
 
