@@ -21,6 +21,7 @@ struct _SkerryProgress
   GMutex lock;
   GQueue steps; /* Not told yet, the oldest first. */
   gboolean scheduled;
+  gboolean keeps;
 };
 
 enum
@@ -98,7 +99,7 @@ flush_cb (gpointer self)
 static void
 schedule (SkerryProgress *self)
 {
-  if (!self->scheduled)
+  if (!self->scheduled && !self->keeps)
     g_timeout_add_full (G_PRIORITY_DEFAULT, BATCH_MILLISECONDS, flush_cb, g_object_ref (self), g_object_unref);
   self->scheduled = TRUE;
 }
@@ -186,6 +187,26 @@ SkerryProgress *
 skerry_progress_new (void)
 {
   return g_object_new (SKERRY_TYPE_PROGRESS, NULL);
+}
+
+SkerryProgress *
+skerry_progress_new_keeping (void)
+{
+  SkerryProgress *self = skerry_progress_new ();
+
+  self->keeps = TRUE;
+  return self;
+}
+
+char *
+skerry_progress_dup_kept_log (SkerryProgress *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GString) log = g_string_new (NULL);
+
+  for (GList *item = self->steps.head; item != NULL; item = item->next)
+    g_string_append (log, ((Step *) item->data)->output->str);
+  return g_utf8_make_valid (log->str, (gssize) log->len);
 }
 
 const char *

@@ -8,6 +8,10 @@
 G_DECLARE_FINAL_TYPE (SkerryProgress, skerry_progress, SKERRY, PROGRESS, GObject)
 
 SkerryProgress *skerry_progress_new (void);
+/* One that tells nobody, for a worker that reads a log itself with skerry_progress_dup_kept_log(). Of a very long log
+ * it keeps the end. */
+SkerryProgress *skerry_progress_new_keeping (void);
+char *skerry_progress_dup_kept_log (SkerryProgress *self);
 const char *skerry_progress_get_stage (SkerryProgress *self);
 double skerry_progress_get_fraction (SkerryProgress *self);
 

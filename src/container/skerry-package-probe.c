@@ -14,6 +14,7 @@ static const char script[] =
     "ask apt-get indextargets --no-release-info --format '$(REPO_URI)' | sort -u &\n"
     "ask npm config get registry &\n"
     "ask yarn config get registry &\n"
+    "ask yarn config get npmRegistryServer &\n"
     "ask python3 -m pip config list &\n"
     "ask python3 -c 'from pip._internal.models.index import PyPI as index\n"
     "print(index.url, \"https://\" + index.file_storage_domain)' &\n"
@@ -22,6 +23,8 @@ static const char script[] =
     "ask composer config --global --list | grep '^.repositories' &\n"
     "ask dotnet nuget list source &\n"
     "ask mvn --offline --batch-mode a:b:1:c | grep -o 'Cannot access [^)]*' &\n"
+    /* Its sources are named by each project. This is where its wrapper gets it from. */
+    "command -v gradle >/dev/null && echo https://services.gradle.org\n"
     /* Cargo prints no defaults, and its index names a sibling host for the files. */
     "cargo=$(ask rustup which cargo || command -v cargo) && {\n"
     "  grep -ao 'sparse+https://index\\.[a-z.]*/' \"$cargo\" | sort -u | sed 's|//index\\.|//*.|'\n"

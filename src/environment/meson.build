@@ -7,4 +7,6 @@ sources = files(
   'skerry-certificates.c',
   'skerry-dockerfile.c',
   'skerry-environment.c',
+  'skerry-version-check.c',
 )
+sources += gnome.compile_resources('installer-resources', 'installer/gresource.xml', source_dir: 'installer', c_name: 'skerry_installer')

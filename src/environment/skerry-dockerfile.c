@@ -6,12 +6,13 @@
 #include "environment/skerry-catalog.h"
 #include "environment/skerry-certificates.h"
 
-/* What the agent itself needs. */
-#define BASE_PACKAGES "bash ca-certificates git less procps ripgrep"
+/* What the agent, git and the installer need. */
+#define BASE_PACKAGES "bash bzip2 ca-certificates curl git less openssh-client procps ripgrep"
 #define LOCAL SKERRY_SANDBOX_HOME "/.local"
 
 #define PEM_FILE "authorities.crt"
 #define JAVA_FILE "authorities.jks"
+#define INSTALLER_FILE "install.sh"
 
 /* The copy is where Debian finds it whenever it makes its list anew. A base image's ENV wins over an ARG, so the files
  * that it names get the authorities too. */
@@ -36,6 +37,19 @@ static const char trust_java_step[] =
     "      -srcstorepass changeit -destkeystore \"$store\" -deststorepass changeit 2>&1 | tail -n 1; \\\n"
     "    rm /tmp/" JAVA_FILE "\n";
 
+static const char installer_step[] = "\n# Skerry's installer, which takes runtimes from conda-forge\n"
+                                     "COPY " INSTALLER_FILE " " SKERRY_INSTALLER_PATH "\n"
+                                     "ENV PATH=" SKERRY_RUNTIMES_PATH "/bin:$PATH\n";
+
+GResource *skerry_installer_get_resource (void);
+
+static GBytes *
+load_installer (void)
+{
+  return g_resource_lookup_data (skerry_installer_get_resource (), "/io/github/skerry/Skerry/installer/" INSTALLER_FILE,
+                                 0, NULL);
+}
+
 static void
 append_packages (GString *text, const char *packages)
 {
@@ -47,12 +61,15 @@ append_packages (GString *text, const char *packages)
                           packages);
 }
 
+/* The installer comes in only where it is first needed, so that the other layers do not depend on it. */
 static void
 append_step (GString *text, const char *title, const char *packages, const char *command)
 {
   if (packages == NULL && command == NULL)
     return;
 
+  if (command != NULL && strstr (command, SKERRY_INSTALLER_PATH) != NULL && strstr (text->str, installer_step) == NULL)
+    g_string_append (text, installer_step);
   g_string_append_printf (text, "\n# %s\n", title);
   if (packages != NULL)
     append_packages (text, packages);
@@ -60,20 +77,83 @@ append_step (GString *text, const char *title, const char *packages, const char 
     g_string_append_printf (text, "RUN %s\n", command);
 }
 
+static void
+append_base (GString *text, const char *base)
+{
+  g_string_append_printf (text, "FROM %s\nUSER root\n%s", base, trust_step);
+  append_packages (text, BASE_PACKAGES);
+}
+
+static void
+add_with_needs (GPtrArray *rows, const SkerryTechnology *row)
+{
+  if (row == NULL || g_ptr_array_find (rows, row, NULL))
+    return;
+
+  g_ptr_array_add (rows, (gpointer) row);
+  add_with_needs (rows, skerry_catalog_find (row->runtime));
+  add_with_needs (rows, skerry_catalog_find (row->brings));
+}
+
+/* The technologies to install, in the catalog's order, which has each runtime before its tools. The compilers come
+ * first: they take longest, and so most recipes share them whatever their versions. */
+static GPtrArray *
+list_rows (const SkerryRecipe *recipe)
+{
+  g_autoptr (GPtrArray) wanted = g_ptr_array_new ();
+  GPtrArray *rows = g_ptr_array_new ();
+  gsize count;
+  const SkerryTechnology *catalog = skerry_catalog_list (&count);
+
+  /* A profile's image gets only what was asked for. */
+  for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
+    if (skerry_environment_has_technology (recipe->environment, row->id) &&
+        (!row->always || recipe->install_agent != NULL || g_hash_table_contains (recipe->environment->versions, row->id)))
+      add_with_needs (wanted, row);
+  for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
+    if (g_ptr_array_find (wanted, row, NULL))
+      g_ptr_array_insert (rows, g_str_equal (row->id, "build-essential") ? 0 : -1, (gpointer) row);
+  return rows;
+}
+
+/* The default base image has Node.js, and another may. */
+static void
+append_system_node (GString *text, const char *base)
+{
+  g_autofree char *command = g_strconcat ("command -v npm || " SKERRY_INSTALLER_PATH " system-node ",
+                                          skerry_catalog_find ("node")->default_version, NULL);
+
+  if (!g_str_equal (base, SKERRY_DEFAULT_BASE_IMAGE))
+    append_step (text, "Node.js, unless the image has it", NULL, command);
+}
+
+static char *
+dup_install_command (const SkerryTechnology *row, const SkerryEnvironment *environment)
+{
+  const char *version = g_hash_table_lookup (environment->versions, row->id);
+
+  if (row->default_version == NULL || (row->always && version == NULL))
+    return g_strdup (row->install);
+  return g_strdup_printf (SKERRY_INSTALLER_PATH " %s %s", row->id, version ?: row->default_version);
+}
+
 /* Runtimes are large and worth a layer each. Plain tools share one, since each step fetches the package lists. */
 static void
-append_technologies (GString *text, const SkerryRecipe *recipe)
+append_technologies (GString *text, GPtrArray *rows, const SkerryEnvironment *environment)
 {
   g_autoptr (GString) tools = g_string_new (NULL);
 
-  for (char **id = recipe->technologies; *id != NULL; id++)
+  for (guint i = 0; i < rows->len; i++)
     {
-      const SkerryTechnology *row = skerry_catalog_find (*id);
+      const SkerryTechnology *row = rows->pdata[i];
+      g_autofree char *command = dup_install_command (row, environment);
 
-      if (row != NULL && (row->kind != SKERRY_TECHNOLOGY_TOOL || row->install != NULL))
-        append_step (text, row->title, row->packages, row->install);
-      else if (row != NULL && row->packages != NULL)
+      if (row->kind != SKERRY_TECHNOLOGY_TOOL || command != NULL)
+        append_step (text, row->title, row->packages, command);
+      else if (row->packages != NULL)
         g_string_append_printf (tools, "%s%s", tools->len > 0 ? " " : "", row->packages);
+      if (row->locations != NULL)
+        g_string_append_printf (text, "ENV %s\n", row->locations);
     }
   append_step (text, "Tools", tools->len > 0 ? tools->str : NULL, NULL);
 }
@@ -104,27 +184,51 @@ append_custom_commands (GString *text, const char *commands)
 char *
 skerry_dockerfile_render (const SkerryRecipe *recipe)
 {
-  g_autofree char *packages = g_strjoinv (" ", recipe->packages);
+  const SkerryEnvironment *environment = recipe->environment;
+  const char *base = recipe->base_image ?: environment->base_image;
+  g_autoptr (GPtrArray) rows = list_rows (recipe);
+
+  if (rows->len == 0 && recipe->install_agent == NULL && *environment->custom_commands == '\0')
+    return skerry_dockerfile_render_packages (base, (const char *const *) environment->packages);
+
+  g_autofree char *packages = g_strjoinv (" ", environment->packages);
   GString *text = g_string_new (NULL);
 
-  g_string_append_printf (text, "FROM %s\nUSER root\n%s", recipe->base_image, trust_step);
-  append_packages (text, BASE_PACKAGES);
+  append_base (text, base);
+  if (g_ptr_array_find (rows, skerry_catalog_find ("node"), NULL))
+    append_system_node (text, base);
   append_step (text, recipe->agent_title, NULL, recipe->install_agent);
-  append_technologies (text, recipe);
+  append_technologies (text, rows, environment);
   append_step (text, "Further packages", *packages != '\0' ? packages : NULL, NULL);
-  if (*recipe->custom_commands != '\0')
-    append_custom_commands (text, recipe->custom_commands);
+  if (*environment->custom_commands != '\0')
+    append_custom_commands (text, environment->custom_commands);
 
   g_string_append (text, "\n# Any user can run it, and installs into the home folder\n"
                          "RUN install -d -m 1777 " SKERRY_SANDBOX_HOME " \\\n"
                          " && echo 'PATH=$SANDBOX_PATH' >/etc/profile.d/sandbox.sh\n"
                          "ENV HOME=" SKERRY_SANDBOX_HOME " SHELL=/bin/bash LANG=C.UTF-8 \\\n"
                          "    NPM_CONFIG_PREFIX=" LOCAL " PATH=" LOCAL "/bin:$PATH\n");
-  for (char **id = recipe->technologies; *id != NULL; id++)
-    if (skerry_catalog_find (*id) != NULL && skerry_catalog_find (*id)->environment != NULL)
-      g_string_append_printf (text, "ENV %s\n", skerry_catalog_find (*id)->environment);
+  for (guint i = 0; i < rows->len; i++)
+    {
+      const SkerryTechnology *row = rows->pdata[i];
+
+      if (row->environment != NULL)
+        g_string_append_printf (text, "ENV %s\n", row->environment);
+    }
   g_string_append (text, "ENV SANDBOX_PATH=$PATH\nWORKDIR " SKERRY_WORKSPACE "\n");
 
+  return g_string_free (text, FALSE);
+}
+
+char *
+skerry_dockerfile_render_questions (const char *base, const char *questions)
+{
+  g_autofree char *command = g_strdup_printf (SKERRY_INSTALLER_PATH " --ask %s; exit 1", questions);
+  GString *text = g_string_new (NULL);
+
+  append_base (text, base);
+  append_system_node (text, base);
+  append_step (text, "Versions", NULL, command);
   return g_string_free (text, FALSE);
 }
 
@@ -147,6 +251,12 @@ skerry_dockerfile_dup_image_name (const char *dockerfile)
   /* A sandbox gets its authorities when it starts, so an image that was built without these steps is as good. */
   g_string_replace (text, trust_step, "", 1);
   g_string_replace (text, trust_java_step, "", 1);
+  if (strstr (dockerfile, installer_step) != NULL)
+    {
+      g_autoptr (GBytes) installer = load_installer ();
+
+      g_string_append_len (text, g_bytes_get_data (installer, NULL), (gssize) g_bytes_get_size (installer));
+    }
 
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text->str, -1);
 
@@ -161,10 +271,12 @@ skerry_dockerfile_make_context (const char *dockerfile)
   g_autoptr (GBytes) text = g_bytes_new (dockerfile, strlen (dockerfile));
   g_autoptr (GBytes) pem = g_bytes_new (section, strlen (section));
   g_autoptr (GBytes) java = skerry_certificates_to_java (authorities);
+  g_autoptr (GBytes) installer = load_installer ();
   const SkerryTarEntry files[] = {
     { "Dockerfile", S_IFREG | 0644, text },
     { PEM_FILE, S_IFREG | 0644, pem },
     { JAVA_FILE, S_IFREG | 0644, java },
+    { INSTALLER_FILE, S_IFREG | 0755, installer },
   };
 
   return skerry_tar_new (files, G_N_ELEMENTS (files));

@@ -4,6 +4,25 @@
 
 #define MAX_SOURCES 64
 
+/* The hosts that a public source sends its clients on to. No package manager reports them. */
+static const struct
+{
+  const char *source;
+  const char *hosts[6];
+} companions[] = {
+  { "api.nuget.org", { "globalcdn.nuget.org" } },
+  /* Large modules and toolchains. */
+  { "proxy.golang.org", { "storage.googleapis.com" } },
+  { "repo.maven.apache.org", { "repo1.maven.org" } },
+  /* Packagist has only the index, and nearly every package's archive is GitHub's. */
+  { "repo.packagist.org", { "packagist.org", "api.github.com", "codeload.github.com" } },
+  { "rubygems.org", { "index.rubygems.org" } },
+  /* Gradle's own archives are releases on GitHub. */
+  { "services.gradle.org",
+    { "downloads.gradle.org", "plugins.gradle.org", "plugins-artifacts.gradle.org", "github.com",
+      "release-assets.githubusercontent.com" } },
+};
+
 GStrv
 skerry_package_sources_parse (const char *text, gsize length)
 {
@@ -20,5 +39,11 @@ skerry_package_sources_parse (const char *text, gsize length)
 
       skerry_host_rules_load (found, (const char *[]){ url, NULL }, TRUE);
     }
+
+  g_auto (GStrv) reported = skerry_host_rules_dup_allowed (found);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (companions); i++)
+    if (g_strv_contains ((const char *const *) reported, companions[i].source))
+      skerry_host_rules_load (found, companions[i].hosts, TRUE);
   return skerry_host_rules_dup_allowed (found);
 }

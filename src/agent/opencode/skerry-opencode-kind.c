@@ -55,11 +55,14 @@ skerry_opencode_get_permission_title (const char *id)
   return NULL;
 }
 
+/* OpenCode is one program that needs no Node.js. Its usual build for x86-64 dies on a processor without AVX2. */
 static char *
 dup_install_command (const SkerryAgentKind *kind)
 {
   return g_strdup_printf ("mkdir /tmp/opencode && cd /tmp/opencode"
-                          " && npm pack --loglevel=warn --cache ./cache \"%s-linux-$(node -p process.arch)@%s\""
+                          " && build=$(node -p process.arch)"
+                          " && if [ $build = x64 ] && ! grep -qw avx2 /proc/cpuinfo; then build=x64-baseline; fi"
+                          " && npm pack --loglevel=warn --cache ./cache \"%s-linux-$build@%s\""
                           " && tar -xzf ./*.tgz --no-same-owner package/bin/opencode"
                           " && install -m 755 package/bin/opencode /usr/local/bin/opencode"
                           " && cd / && rm -rf /tmp/opencode /tmp/node-compile-cache",

@@ -4,7 +4,6 @@
 #include "base/skerry-values.h"
 #include "container/skerry-sandbox-layout.h"
 #include "container/skerry-sandbox-mounts.h"
-#include "environment/skerry-catalog.h"
 
 static char *
 digest_settings (const SkerryExecutorNeeds *needs, SkerryNetworkMode network)
@@ -186,9 +185,6 @@ skerry_command_plan_describe (const SkerryCommandPlan *self, SkerryRuntime *runt
   group->main->command = g_strdupv ((char *[]){ SKERRY_RELAY_PATH, "keep", NULL });
   skerry_container_spec_set_variable (group->main, "HOME", SKERRY_SANDBOX_HOME);
   skerry_container_spec_set_variable (group->main, "NPM_CONFIG_PREFIX", SKERRY_SANDBOX_HOME "/.local");
-  /* A profile's image may have anything in it, and Java ignores the usual variables for a proxy. */
-  if (self->network == SKERRY_NETWORK_GUARDED)
-    skerry_container_spec_add_variables (group->main, skerry_catalog_find ("java")->proxy_environment);
   skerry_sandbox_layout_apply (group, skerry_runtime_get_info (runtime), mounts, self->network);
   return group;
 }

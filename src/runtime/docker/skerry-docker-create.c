@@ -49,9 +49,22 @@ skerry_docker_read_file (SkerryDocker *docker, const char *container, const char
   return FALSE;
 }
 
-/* An image's passwd or group file with one more line, or NULL if it has that number already. */
+/* Some programs, such as ssh and Java, take the home folder from the account and not from HOME. */
 static GBytes *
-extend_accounts (SkerryDocker *docker, const char *container, const char *file, guint number, const char *rest)
+move_home (const char *accounts, guint uid)
+{
+  g_autofree char *pattern = g_strdup_printf ("^([^:\n]*:[^:\n]*:%u:[^:\n]*:[^:\n]*:)[^:\n]*", uid);
+  g_autoptr (GRegex) account = g_regex_new (pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  char *moved = g_regex_replace (account, accounts, -1, 0, "\\1" SKERRY_SANDBOX_HOME, 0, NULL);
+
+  return moved != NULL ? g_bytes_new_take (moved, strlen (moved)) : NULL;
+}
+
+/* An image's passwd or group file with an entry for @number, or NULL if it needs no change. An account that is there
+ * already keeps its name, and gets the sandbox's home folder if it @has_home. */
+static GBytes *
+extend_accounts (SkerryDocker *docker, const char *container, const char *file, guint number, const char *rest,
+                 gboolean has_home)
 {
   g_autoptr (GBytes) content = NULL;
 
@@ -62,7 +75,7 @@ extend_accounts (SkerryDocker *docker, const char *container, const char *file, 
   g_autofree char *pattern = g_strdup_printf ("^[^:\n]*:[^:\n]*:%u:", number);
 
   if (g_regex_match_simple (pattern, text, G_REGEX_MULTILINE, 0))
-    return NULL;
+    return has_home ? move_home (text, number) : NULL;
 
   char *extended = g_strdup_printf ("%s\nsandbox:x:%u:%s\n", g_strchomp (text), number, rest);
 
@@ -81,8 +94,8 @@ set_up_user (SkerryDocker *docker, const char *container, const SkerryGroupSpec 
 {
   SkerryUser user = skerry_user_from_string (spec->main->user);
   g_autofree char *account = g_strdup_printf ("%u::" SKERRY_SANDBOX_HOME ":%s", user.gid, spec->shell);
-  g_autoptr (GBytes) users = extend_accounts (docker, container, "/etc/passwd", user.uid, account);
-  g_autoptr (GBytes) groups = extend_accounts (docker, container, "/etc/group", user.gid, "");
+  g_autoptr (GBytes) users = extend_accounts (docker, container, "/etc/passwd", user.uid, account, TRUE);
+  g_autoptr (GBytes) groups = extend_accounts (docker, container, "/etc/group", user.gid, "", FALSE);
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
 
   if (users != NULL)

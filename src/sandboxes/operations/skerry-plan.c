@@ -104,8 +104,6 @@ skerry_plan_new (const SkerryRecord *record, const SkerryRuntimeInfo *info)
   add_agent (group->main, record);
   add_git_variables (group->main, spec);
   add_services (group, spec->environment);
-  for (char **id = spec->environment->technologies; *id != NULL && spec->network == SKERRY_NETWORK_GUARDED; id++)
-    skerry_container_spec_add_variables (group->main, skerry_catalog_find (*id)->proxy_environment);
   skerry_sandbox_layout_apply (group, info, record->mounts, spec->network);
   return group;
 }

@@ -7,6 +7,7 @@
 #include "container/skerry-package-probe.h"
 #include "environment/services/skerry-sidecars.h"
 #include "environment/skerry-dockerfile.h"
+#include "environment/skerry-version-check.h"
 
 /* The record of another sandbox with the same image, one that is being made included. */
 static SkerryRecord *
@@ -28,9 +29,15 @@ find_sibling (SkerryStore *store, const SkerryRecord *record)
 gboolean
 skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord *record, GError **error)
 {
+  const SkerryEnvironment *environment = record->spec->environment;
   g_autofree char *dockerfile = skerry_spec_dup_dockerfile (record->spec);
 
-  return skerry_dockerfile_build (self->runtime, record->image, record->spec->environment->base_image, dockerfile,
+  if (skerry_runtime_has_image (self->runtime, record->image, self->cancellable))
+    return TRUE;
+  if (!skerry_version_check (self->runtime, environment, environment->base_image, self->progress, self->cancellable,
+                             error))
+    return FALSE;
+  return skerry_dockerfile_build (self->runtime, record->image, environment->base_image, dockerfile,
                                   self->progress, self->cancellable, error);
 }
 

@@ -68,6 +68,10 @@ draft_record (Operation *self, GError **error)
       return FALSE;
     }
   self->draft = skerry_record_new_generation (self->record, spec, skerry_runtime_get_info (self->in->runtime), project);
+  /* A new image may have other versions in it, which would break what was installed with the old ones. */
+  if (skerry_record_has_same_recipe (self->draft, self->record) &&
+      skerry_runtime_has_image (self->in->runtime, self->record->image, self->in->cancellable))
+    skerry_record_keep_image (self->draft, self->record);
   skerry_inheritance_note (self->in->profiles, self->draft, self->record);
   /* Only the user's own request may lead a path elsewhere. */
   return self->in->spec == NULL || skerry_spec_resolve_shared_folders (self->draft->spec, self->disk, error);

@@ -3,6 +3,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "container/skerry-sandbox-mounts.h"
+#include "environment/skerry-catalog.h"
 #include "environment/skerry-dockerfile.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 
@@ -24,6 +25,7 @@ record_new (JsonObject *object, SkerrySpec *spec)
     .engine_id = dup_member (object, "engineId"),
     .engine_address = dup_member (object, "engineAddress"),
     .image = dup_member (object, "image"),
+    .agent_version = dup_member (object, "agentVersion"),
     .generation = dup_member (object, "generation"),
     .mounts = skerry_mounts_from_json (skerry_json_get_array (object, "mounts")),
     .package_sources = skerry_json_dup_strv (object, "packageSources"),
@@ -64,6 +66,7 @@ skerry_record_new_generation (const SkerryRecord *old, const SkerrySpec *spec, c
 
   skerry_take_string (&self->spec->project, g_strdup (project));
   skerry_take_string (&self->image, skerry_dockerfile_dup_image_name (dockerfile));
+  skerry_take_string (&self->agent_version, g_strdup (spec->agent->version));
   skerry_take_string (&self->generation, g_strdup_printf ("%06x", g_random_int_range (0, 1 << 24)));
   self->has_trust_variables = TRUE;
   self->created = old->created;
@@ -100,6 +103,7 @@ skerry_record_free (SkerryRecord *self)
   g_free (self->engine_id);
   g_free (self->engine_address);
   g_free (self->image);
+  g_free (self->agent_version);
   g_free (self->generation);
   g_ptr_array_unref (self->mounts);
   g_strfreev (self->package_sources);
@@ -177,6 +181,25 @@ skerry_record_adopt_rules (SkerryRecord *self, const SkerrySpec *spec)
   self->updated = g_get_real_time ();
 }
 
+gboolean
+skerry_record_has_same_recipe (const SkerryRecord *self, const SkerryRecord *old)
+{
+  if (skerry_record_is_foreign (old) ||
+      (*old->agent_version != '\0' && !g_str_equal (old->agent_version, self->agent_version)))
+    return FALSE;
+  /* An earlier default may be in the image, so naming today's default is a change. */
+  for (char **id = self->spec->environment->technologies; *id != NULL; id++)
+    if (skerry_catalog_find (*id)->default_version != NULL &&
+        g_strcmp0 (g_hash_table_lookup (self->spec->environment->versions, *id),
+                   g_hash_table_lookup (old->spec->environment->versions, *id)) != 0)
+      return FALSE;
+
+  g_autofree char *before = skerry_spec_dup_dockerfile (old->spec);
+  g_autofree char *after = skerry_spec_dup_dockerfile (self->spec);
+
+  return g_str_equal (before, after);
+}
+
 void
 skerry_record_keep_image (SkerryRecord *self, const SkerryRecord *old)
 {
@@ -234,6 +257,7 @@ skerry_record_to_json (const SkerryRecord *self)
   json_object_set_string_member (object, "engineId", self->engine_id);
   json_object_set_string_member (object, "engineAddress", self->engine_address);
   json_object_set_string_member (object, "image", self->image);
+  json_object_set_string_member (object, "agentVersion", self->agent_version);
   json_object_set_string_member (object, "generation", self->generation);
   json_object_set_array_member (object, "mounts", skerry_mounts_to_json (self->mounts));
   json_object_set_member (object, "packageSources", skerry_json_strv ((const char *const *) self->package_sources));

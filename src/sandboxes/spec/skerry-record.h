@@ -15,6 +15,7 @@ typedef struct
   char *engine_id;
   char *engine_address;
   char *image;
+  char *agent_version; /* The one in its image. "" if an earlier Skerry made the record. */
   char *generation;  /* "" for a container that another program made. */
   GPtrArray *mounts; /* The main container's, as SkerryMount. */
   GStrv package_sources;
@@ -57,6 +58,8 @@ void skerry_record_take_package_sources (SkerryRecord *self, GStrv sources);
 void skerry_record_take_served_models (SkerryRecord *self, GPtrArray *models);
 /* For an edit that needs no new containers. */
 void skerry_record_adopt_rules (SkerryRecord *self, const SkerrySpec *spec);
+/* Whether it asks for the same image as @old did, even if that was built in an earlier Skerry's way. */
+gboolean skerry_record_has_same_recipe (const SkerryRecord *self, const SkerryRecord *old);
 void skerry_record_keep_image (SkerryRecord *self, const SkerryRecord *old);
 /* The last step before its containers are made, so it also sets the time of the update. */
 void skerry_record_take_mounts (SkerryRecord *self, GPtrArray *mounts);

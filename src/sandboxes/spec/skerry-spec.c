@@ -238,12 +238,9 @@ skerry_spec_dup_dockerfile (const SkerrySpec *self)
 {
   g_autofree char *install_agent = skerry_agent_kind_dup_install_command (self->agent);
   SkerryRecipe recipe = {
-    .base_image = self->environment->base_image,
+    .environment = self->environment,
     .agent_title = self->agent->title,
     .install_agent = install_agent,
-    .technologies = self->environment->technologies,
-    .packages = self->environment->packages,
-    .custom_commands = self->environment->custom_commands,
   };
 
   return skerry_dockerfile_render (&recipe);
