@@ -11,10 +11,10 @@ static void
 add_java_proxy (SkerryContainerSpec *container, const char *local)
 {
   g_autofree char *hosts = g_strdelimit (g_strdup (local), ",", '|');
-  g_autofree char *options = g_strconcat ("-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=" PROXY_PORT
-                                          " -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=" PROXY_PORT
-                                          " -Dhttp.nonProxyHosts=",
-                                          hosts, NULL);
+  g_autofree char *options =
+      g_strconcat ("-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=" PROXY_PORT
+                   " -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=" PROXY_PORT " -Dhttp.nonProxyHosts=",
+                   hosts, NULL);
 
   skerry_container_spec_set_variable (container, "JAVA_TOOL_OPTIONS", options);
   skerry_container_spec_set_variable (container, "MAVEN_OPTS", "-Daether.connector.http.useSystemProperties=true");
@@ -24,10 +24,14 @@ static void
 add_proxy_variables (SkerryGroupSpec *spec, gboolean guarded)
 {
   static const char *const proxy[] = {
-    "HTTP_PROXY=" SKERRY_GATEWAY_URL, "HTTPS_PROXY=" SKERRY_GATEWAY_URL,
-    "http_proxy=" SKERRY_GATEWAY_URL, "https_proxy=" SKERRY_GATEWAY_URL,
-    "YARN_HTTP_PROXY=" SKERRY_GATEWAY_URL, "YARN_HTTPS_PROXY=" SKERRY_GATEWAY_URL,
-    "NODE_USE_ENV_PROXY=1",           NULL,
+    "HTTP_PROXY=" SKERRY_GATEWAY_URL,
+    "HTTPS_PROXY=" SKERRY_GATEWAY_URL,
+    "http_proxy=" SKERRY_GATEWAY_URL,
+    "https_proxy=" SKERRY_GATEWAY_URL,
+    "YARN_HTTP_PROXY=" SKERRY_GATEWAY_URL,
+    "YARN_HTTPS_PROXY=" SKERRY_GATEWAY_URL,
+    "NODE_USE_ENV_PROXY=1",
+    NULL,
   };
   g_autoptr (GString) local = g_string_new ("localhost,127.0.0.1,::1,0.0.0.0," SKERRY_HOST_NAME);
 

@@ -108,7 +108,8 @@ list_rows (const SkerryRecipe *recipe)
   /* A profile's image gets only what was asked for. */
   for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
     if (skerry_environment_has_technology (recipe->environment, row->id) &&
-        (!row->always || recipe->install_agent != NULL || g_hash_table_contains (recipe->environment->versions, row->id)))
+        (!row->always || recipe->install_agent != NULL ||
+         g_hash_table_contains (recipe->environment->versions, row->id)))
       add_with_needs (wanted, row);
   for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
     if (g_ptr_array_find (wanted, row, NULL))

@@ -116,7 +116,7 @@ create() {
 expose() {
   local program
 
-  for program; do [ ! -x "$program" ] || ln -sf "$program" $bin/; done
+  for program; do [ ! -x "$program" ] || ln -sf "$program" "$bin"/; done
 }
 
 # wrap PROGRAM VARIABLE=VALUE...: puts it on the PATH with defaults for these variables.

@@ -37,8 +37,8 @@ skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord
   if (!skerry_version_check (self->runtime, environment, environment->base_image, self->progress, self->cancellable,
                              error))
     return FALSE;
-  return skerry_dockerfile_build (self->runtime, record->image, environment->base_image, dockerfile,
-                                  self->progress, self->cancellable, error);
+  return skerry_dockerfile_build (self->runtime, record->image, environment->base_image, dockerfile, self->progress,
+                                  self->cancellable, error);
 }
 
 static gboolean

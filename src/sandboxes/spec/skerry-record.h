@@ -16,8 +16,8 @@ typedef struct
   char *engine_address;
   char *image;
   char *agent_version; /* The one in its image. "" if an earlier Skerry made the record. */
-  char *generation;  /* "" for a container that another program made. */
-  GPtrArray *mounts; /* The main container's, as SkerryMount. */
+  char *generation;    /* "" for a container that another program made. */
+  GPtrArray *mounts;   /* The main container's, as SkerryMount. */
   GStrv package_sources;
   GPtrArray *served_models; /* SkerryServedModel, as its agent was told of them. */
   char *persistent_path;    /* These two are "" without a persistent folder. */
