@@ -9,6 +9,7 @@ typedef struct
   char *stage; /* NULL for more output of the stage that has been told already. */
   double fraction;
   GString *output;
+  char *notice;
 } Step;
 
 struct _SkerryProgress
@@ -34,6 +35,7 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 static guint output_signal;
+static guint notice_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryProgress, skerry_progress, G_TYPE_OBJECT)
 
@@ -41,6 +43,7 @@ static void
 step_free (Step *step)
 {
   g_free (step->stage);
+  g_free (step->notice);
   g_string_free (step->output, TRUE);
   g_free (step);
 }
@@ -73,6 +76,8 @@ tell_step (SkerryProgress *self, const Step *step)
     }
   if (*output != '\0')
     g_signal_emit (self, output_signal, 0, output);
+  if (step->notice != NULL)
+    g_signal_emit (self, notice_signal, 0, step->notice);
 }
 
 void
@@ -137,6 +142,20 @@ skerry_progress_log (SkerryProgress *self, const char *text)
   schedule (self);
 }
 
+void
+skerry_progress_add_notice (SkerryProgress *self, const char *sentence)
+{
+  if (self == NULL)
+    return;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  Step *step = add_step (self);
+
+  step->notice = g_strdup (sentence);
+  g_string_printf (step->output, "%s\n", sentence);
+  schedule (self);
+}
+
 static void
 skerry_progress_finalize (GObject *object)
 {
@@ -172,6 +191,8 @@ skerry_progress_class_init (SkerryProgressClass *klass)
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
   output_signal = g_signal_new ("output", SKERRY_TYPE_PROGRESS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                                G_TYPE_STRING);
+  notice_signal = g_signal_new ("notice", SKERRY_TYPE_PROGRESS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                                 G_TYPE_STRING);
 }
 

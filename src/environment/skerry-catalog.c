@@ -38,7 +38,7 @@ static const SkerryTechnology catalog[] = {
   { RUNTIME, "java", "Java", N_ ("OpenJDK, with Maven"), .default_version = "21", .brings = "maven",
     .markers = "pom.xml build.gradle build.gradle.kts", .locations = "JAVA_HOME=" RUNTIMES "/java/lib/jvm" },
   { RUNTIME, "ruby", "Ruby", N_ ("With RubyGems and Bundler"), .default_version = "3.4", .brings = "bundler",
-    .markers = "Gemfile *.gemspec .ruby-version", .locations = "PATH=$PATH:" RUNTIMES "/ruby/share/rubygems/bin",
+    .markers = "Gemfile *.gemspec .ruby-version", .locations = "PATH=$PATH:" RUNTIMES "/ruby/bin",
     .environment = "GEM_HOME=" SKERRY_SANDBOX_HOME "/.gem PATH=$PATH:" SKERRY_SANDBOX_HOME "/.gem/bin" },
   { RUNTIME, "php", "PHP", N_ ("With Composer"), .default_version = "8.5", .brings = "composer",
     .markers = "composer.json" },

@@ -173,12 +173,7 @@ skerry_version_check (SkerryRuntime *runtime, const SkerryEnvironment *environme
       if (answer->found == NULL)
         g_string_append_printf (missing, "%s\n", answer->message);
       else if (answer->message != NULL)
-        {
-          g_autofree char *line = g_strconcat (answer->message, "\n", NULL);
-
-          skerry_progress_report (progress, answer->message, -1);
-          skerry_progress_log (progress, line);
-        }
+        skerry_progress_add_notice (progress, answer->message);
     }
   return missing->len == 0 || skerry_fail (error, SKERRY_ERROR_INVALID, "%s", g_strchomp (missing->str));
 }

@@ -56,7 +56,14 @@ event_cb (JsonObject *event, gpointer user_data)
   const char *text = skerry_json_get_string (event, "text");
   const char *stage = skerry_json_get_string (event, "stage");
 
-  if (text != NULL)
+  /* A verbose view has it in the log. */
+  if (g_strcmp0 (skerry_json_get_string (event, "type"), "notice") == 0 && !view->verbose)
+    {
+      if (view->live)
+        fputs ("\r\033[K", stderr);
+      skerry_print (stderr, "%s\n", skerry_json_get_string (event, "message") ?: "");
+    }
+  else if (text != NULL)
     {
       g_string_append (view->log_end, text);
       if (view->log_end->len > LOG_KEPT)

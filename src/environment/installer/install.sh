@@ -3,6 +3,7 @@
 #
 #   install ID [VERSION]          install one
 #   install --ask ID VERSION...   install nothing, and print what each would get
+#   install --pick WANTED LENGTH  choose among the versions on the standard input
 #
 # Each has a folder of its own, and only its own programs are linked into the PATH. So the libraries and tools that
 # conda-forge brings with it never shadow the system's, and nothing needs to be activated.
@@ -14,7 +15,7 @@ bin=$root/bin
 authorities=/etc/ssl/certs/ca-certificates.crt
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch" /tmp/node-compile-cache /tmp/hsperfdata_root' EXIT
-export HOME=$scratch
+export HOME=$scratch npm_config_update_notifier=false
 
 fail() { echo "$*" >&2 && exit 1; }
 
@@ -36,7 +37,7 @@ fetch_micromamba() {
 mamba() {
   [ -x $root/micromamba/bin/micromamba ] || fetch_micromamba
   $root/micromamba/bin/micromamba "$@" --no-rc --root-prefix "$scratch/mamba" --ssl-verify $authorities \
-    --override-channels --channel conda-forge
+    --repodata-ttl 3600 --override-channels --channel conda-forge
 }
 
 # Versions
@@ -204,6 +205,8 @@ install_java() {
 install_ruby() {
   create "$prefix" "ruby==$version"
   expose "$prefix"/bin/{ruby,gem,bundle,bundler,rake,irb,erb,rdoc,ri,rdbg,racc,rbs}
+  # This would win over GEM_HOME.
+  rm -f "$prefix/etc/gemrc"
   # Native gems are built with the tools that this file names.
   sed -Ei 's#(/[^ "]*/)?[a-z0-9_]+-conda[a-z0-9_]*-linux-gnu-##g' "$prefix"/lib/ruby/*/*/rbconfig.rb
 }
@@ -302,10 +305,13 @@ install_version() {
   "install_${1/-/_}"
 }
 
-# Skerry reads these lines. Each question has a shell of its own, so that one that fails leaves the others.
+# Skerry reads these lines. It ends at the first index that cannot be read, rather than wait for each in turn.
 ask() {
+  local answer
+
   while [ $# -gt 0 ]; do
-    ! answer=$("$0" --choose "$1" "$2") || echo "skerry-version $1 $2 $answer"
+    answer=$(choose "$1" "$2")
+    echo "skerry-version $1 $2 $answer"
     shift 2
   done
 }
@@ -313,7 +319,6 @@ ask() {
 main() {
   case $1 in
     --pick) pick "$2" "$3" ;;
-    --choose) choose "$2" "$3" ;;
     --ask) ask "${@:2}" ;;
     node-headers) offer_node_headers ;;
     composer) link_composer ;;

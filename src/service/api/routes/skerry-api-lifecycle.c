@@ -21,6 +21,13 @@ progress_changed_cb (SkerryApiRequest *request, GParamSpec *property, SkerryProg
 }
 
 static void
+progress_notice_cb (SkerryApiRequest *request, const char *message)
+{
+  skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("notice"), "message",
+                                                     skerry_json_string (message), NULL));
+}
+
+static void
 progress_output_cb (SkerryApiRequest *request, const char *text)
 {
   skerry_api_request_emit (request, skerry_json_new ("type", skerry_json_string ("output"), "text",
@@ -39,6 +46,7 @@ follow_progress (SkerryApiRequest *request)
   g_object_set_data_full (G_OBJECT (request), "progress", progress, g_object_unref);
   g_signal_connect_object (progress, "notify", G_CALLBACK (progress_changed_cb), request, G_CONNECT_SWAPPED);
   g_signal_connect_object (progress, "output", G_CALLBACK (progress_output_cb), request, G_CONNECT_SWAPPED);
+  g_signal_connect_object (progress, "notice", G_CALLBACK (progress_notice_cb), request, G_CONNECT_SWAPPED);
   return progress;
 }
 
