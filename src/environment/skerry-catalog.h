@@ -23,14 +23,14 @@ typedef struct
   const char *title;
   const char *description; /* Not yet translated. */
   gboolean always;
-  const char *default_version; /* Only for those that the installer has, in the version that a project asks for. */
-  const char *runtime;         /* The ID of the runtime that a tool needs. */
-  const char *brings;          /* That of a tool which a runtime always comes with. */
-  const char *markers;         /* Patterns, parted by spaces, of the files that show a project needs it. */
-  const char *packages;        /* Debian's, parted by spaces. */
-  const char *install;         /* A shell command, run as root after the packages are installed. */
-  const char *locations;       /* The rest of an ENV line that the later steps of the build need too. */
-  const char *environment;     /* The rest of an ENV line for the sandbox's user. */
+  const char *default_version;      /* Only for those that the installer has, in the version that a project asks for. */
+  const char *runtime;              /* The ID of the runtime that a tool needs. */
+  const char *brings;               /* That of a tool which a runtime always comes with. */
+  const char *markers;              /* Patterns, parted by spaces, of the files that show a project needs it. */
+  const char *packages;             /* Debian's, parted by spaces. */
+  const char *install;              /* A shell command, run as root after the packages are installed. */
+  const char *locations;            /* The rest of an ENV line that the later steps of the build need too. */
+  const char *environment;          /* The rest of an ENV line for the sandbox's user. */
   const SkerryServiceKind *service; /* For one that runs as a sidecar. */
 } SkerryTechnology;
 
