@@ -81,6 +81,13 @@ skerry_environment_free (SkerryEnvironment *self)
   g_free (self);
 }
 
+char *
+skerry_environment_dup_base (const SkerryEnvironment *self)
+{
+  return self->devcontainer != NULL ? skerry_devcontainer_dup_image_name (self->devcontainer, self->base_image)
+                                    : g_strdup (self->base_image);
+}
+
 gboolean
 skerry_environment_has_technology (const SkerryEnvironment *self, const char *id)
 {
@@ -111,6 +118,14 @@ skerry_environment_check_base_image (SkerryEnvironment *self, GError **error)
   return skerry_is_image_name (self->base_image) ||
          skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The base image must be an image’s name, such as %s."),
                       SKERRY_DEFAULT_BASE_IMAGE);
+}
+
+gboolean
+skerry_environment_check_devcontainer (SkerryEnvironment *self, GError **error)
+{
+  return self->devcontainer == NULL || !g_path_is_absolute (g_strstrip (self->devcontainer->path)) ||
+         skerry_fail (error, SKERRY_ERROR_INVALID,
+                      _ ("Give the dev container’s path inside the project, such as .devcontainer/devcontainer.json."));
 }
 
 static gboolean

@@ -31,12 +31,16 @@ SkerryEnvironment *skerry_environment_copy (const SkerryEnvironment *self);
 void skerry_environment_free (SkerryEnvironment *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryEnvironment, skerry_environment_free)
 
+/* The image that its Dockerfile starts from: its dev container's, or else the base image. */
+char *skerry_environment_dup_base (const SkerryEnvironment *self);
+
 gboolean skerry_environment_has_technology (const SkerryEnvironment *self, const char *id);
 void skerry_environment_set_technology (SkerryEnvironment *self, const char *id, gboolean wanted);
 
 /* Each tidies a field as people type it (white space, repeats, order), and fails with SKERRY_ERROR_INVALID if it is
  * wrong. */
 gboolean skerry_environment_check_base_image (SkerryEnvironment *self, GError **error);
+gboolean skerry_environment_check_devcontainer (SkerryEnvironment *self, GError **error);
 gboolean skerry_environment_check_technologies (SkerryEnvironment *self, GError **error);
 gboolean skerry_environment_check_versions (SkerryEnvironment *self, GError **error);
 gboolean skerry_environment_check_packages (SkerryEnvironment *self, GError **error);

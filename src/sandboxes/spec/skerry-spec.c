@@ -512,6 +512,7 @@ skerry_spec_check_field (SkerrySpec *self, SkerrySpecField field, GError **error
   };
   static gboolean (*const environment_checks[SKERRY_SPEC_N_FIELDS]) (SkerryEnvironment *, GError **) = {
     [SKERRY_SPEC_BASE_IMAGE] = skerry_environment_check_base_image,
+    [SKERRY_SPEC_DEVCONTAINER] = skerry_environment_check_devcontainer,
     [SKERRY_SPEC_TECHNOLOGIES] = skerry_environment_check_technologies,
     [SKERRY_SPEC_VERSIONS] = skerry_environment_check_versions,
     [SKERRY_SPEC_PACKAGES] = skerry_environment_check_packages,
