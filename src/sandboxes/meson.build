@@ -23,6 +23,7 @@ sources = files(
   'skerry-sandbox.c',
   'skerry-sandboxes.c',
   'skerry-supervisor.c',
+  'spec/skerry-environment-draft.c',
   'spec/skerry-inheritance.c',
   'spec/skerry-label-update.c',
   'spec/skerry-port-list.c',

@@ -224,16 +224,17 @@ describe_agent (SkerrySandbox *sandbox)
 static char *
 list_technologies (SkerrySandbox *sandbox, SkerryTechnologyKind kind)
 {
-  GString *list = g_string_new (NULL);
-  gsize count;
-  const SkerryTechnology *catalog = skerry_catalog_list (&count);
+  char *list = skerry_word_technologies (skerry_sandbox_get_spec (sandbox)->environment, kind);
 
-  for (gsize i = 0; i < count; i++)
-    if (catalog[i].kind == kind &&
-        (catalog[i].always ||
-         skerry_environment_has_technology (skerry_sandbox_get_spec (sandbox)->environment, catalog[i].id)))
-      add_item (list, ", ", catalog[i].title);
-  return finish_list (list);
+  return list != NULL ? list : g_strdup (_ ("None"));
+}
+
+static char *
+describe_devcontainer (SkerrySandbox *sandbox)
+{
+  const SkerryDevcontainer *devcontainer = skerry_sandbox_get_spec (sandbox)->environment->devcontainer;
+
+  return devcontainer != NULL ? g_strdup (devcontainer->path) : NULL;
 }
 
 static char *
@@ -317,6 +318,7 @@ skerry_fields_list (void)
     { "files", describe_files, TRUE },
     { "network", describe_reach, TRUE },
     { "agent", describe_agent, TRUE },
+    { "devcontainer", describe_devcontainer, TRUE },
     { "runtimes", describe_runtimes, TRUE },
     { "tools", describe_tools, TRUE },
     { "services", describe_services, TRUE },

@@ -2,6 +2,10 @@
 <gresources>
   <gresource prefix="/io/github/skerry/Skerry">
     <file alias="css/wizard.css">wizard.css</file>
+    <file alias="ui/skerry-catalog-chooser.ui">environment/skerry-catalog-chooser.ui</file>
+    <file alias="ui/skerry-runtimes-group.ui">environment/skerry-runtimes-group.ui</file>
+    <file alias="ui/skerry-service-form.ui">environment/skerry-service-form.ui</file>
+    <file alias="ui/skerry-services-group.ui">environment/skerry-services-group.ui</file>
     <file alias="ui/skerry-account-card.ui">sections/skerry-account-card.ui</file>
     <file alias="ui/skerry-accounts-section.ui">sections/skerry-accounts-section.ui</file>
     <file alias="ui/skerry-folders-section.ui">sections/skerry-folders-section.ui</file>

@@ -1,4 +1,11 @@
 ui_sources += files(
+  'environment/skerry-catalog-chooser.c',
+  'environment/skerry-project-notes.c',
+  'environment/skerry-rows.c',
+  'environment/skerry-runtimes-group.c',
+  'environment/skerry-service-form.c',
+  'environment/skerry-services-group.c',
+  'environment/skerry-version-row.c',
   'sections/skerry-account-card.c',
   'sections/skerry-accounts-section.c',
   'sections/skerry-budget-section.c',

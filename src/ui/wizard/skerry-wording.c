@@ -4,7 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-service-kind.h"
+#include "sandboxes/spec/skerry-port-list.h"
 #include "ui/common/skerry-core.h"
 #include "ui/network/skerry-network-mode.h"
 
@@ -86,15 +87,40 @@ skerry_word_permissions (GHashTable *permissions)
   return g_string_free (list, FALSE);
 }
 
+const char *
+skerry_word_default_version (const SkerryTechnology *technology)
+{
+  return technology->service != NULL ? technology->service->version : technology->default_version;
+}
+
 static void
-list_technologies (GString *list, const SkerrySpec *spec, SkerryTechnologyKind kind)
+list_technologies (GString *list, const SkerryEnvironment *environment, SkerryTechnologyKind kind)
 {
   gsize count;
   const SkerryTechnology *catalog = skerry_catalog_list (&count);
 
-  for (gsize i = 0; i < count; i++)
-    if (catalog[i].kind == kind && skerry_environment_has_technology (spec->environment, catalog[i].id))
-      add_item (list, "%s", catalog[i].title);
+  for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
+    if (row->kind == kind && skerry_environment_has_technology (environment, row->id))
+      {
+        const char *version = g_hash_table_lookup (environment->versions, row->id);
+
+        add_item (list, "%s%s%s", row->title, version != NULL ? " " : "", version != NULL ? version : "");
+      }
+  for (guint i = 0; kind == SKERRY_TECHNOLOGY_SERVICE && i < environment->sidecars->len; i++)
+    {
+      const SkerrySidecar *sidecar = environment->sidecars->pdata[i];
+
+      add_item (list, "%s (%s)", sidecar->name, sidecar->image);
+    }
+}
+
+char *
+skerry_word_technologies (const SkerryEnvironment *environment, SkerryTechnologyKind kind)
+{
+  GString *list = g_string_new (NULL);
+
+  list_technologies (list, environment, kind);
+  return g_string_free (list, list->len == 0);
 }
 
 static void
@@ -216,6 +242,7 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
   g_autoptr (GStrvBuilder) lines = g_strv_builder_new ();
   g_autoptr (GString) list = g_string_new (NULL);
   g_autofree char *permissions = skerry_word_permissions (spec->permissions);
+  g_autofree char *forwards = skerry_port_list_format (spec->forwards);
   SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), spec->profile);
   SkerryProfileSnapshot *inherited = profile != NULL ? skerry_profile_get_snapshot (profile) : NULL;
   guint n_hosts = spec->network == SKERRY_NETWORK_GUARDED ? g_strv_length (spec->allowed_hosts) : 0;
@@ -226,14 +253,20 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
     add_line (lines, _ ("Profile"), g_string_assign (list, inherited->name));
   if (inherited != NULL && inherited->remote)
     add_line (lines, _ ("Server"), g_string_assign (list, inherited->server_name));
-  list_technologies (list, spec, SKERRY_TECHNOLOGY_RUNTIME);
+  if (spec->environment->devcontainer != NULL)
+    add_line (lines, _ ("Dev Container"), g_string_assign (list, spec->environment->devcontainer->path));
+  list_technologies (list, spec->environment, SKERRY_TECHNOLOGY_RUNTIME);
   add_line (lines, _ ("Runtimes"), list);
-  list_technologies (list, spec, SKERRY_TECHNOLOGY_TOOL);
+  list_technologies (list, spec->environment, SKERRY_TECHNOLOGY_TOOL);
   for (char **package = spec->environment->packages; *package != NULL; package++)
     add_item (list, "%s", *package);
   add_line (lines, _ ("Tools"), list);
-  list_technologies (list, spec, SKERRY_TECHNOLOGY_SERVICE);
+  list_technologies (list, spec->environment, SKERRY_TECHNOLOGY_SERVICE);
   add_line (lines, _ ("Services"), list);
+  add_line (lines, _ ("Set-Up"), g_string_assign (list, spec->environment->setup));
+  add_line (lines, _ ("At Each Start"), g_string_assign (list, spec->environment->start));
+  add_line (lines, _ ("Check"), g_string_assign (list, spec->environment->check));
+  add_line (lines, _ ("Forwarded Ports"), g_string_assign (list, forwards));
   add_item (list, "%s", spec->agent->title);
   if (spec->bring_own_setup)
     add_item (list, "%s", _ ("with your agents, commands and skills"));

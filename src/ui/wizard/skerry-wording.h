@@ -1,5 +1,6 @@
 #pragma once
 
+#include "environment/skerry-catalog.h"
 #include "sandboxes/spec/skerry-spec.h"
 #include "workspace/rules/skerry-survey.h"
 
@@ -10,3 +11,7 @@ char *skerry_word_permissions (GHashTable *permissions);
 char *skerry_word_env_set (SkerryEnvSet *env_set, SkerryEnvItemKind kind);
 /* Titles and values, alternating. */
 GStrv skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey);
+/* Those of one kind, each with the version that was asked for; or NULL. */
+char *skerry_word_technologies (const SkerryEnvironment *environment, SkerryTechnologyKind kind);
+/* What it has unless another is asked for; NULL if it takes no version. */
+const char *skerry_word_default_version (const SkerryTechnology *technology);

@@ -7,6 +7,7 @@
 #include "sandboxes/spec/skerry-spec.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/text/skerry-code-view.h"
+#include "ui/wizard/environment/skerry-project-notes.h"
 #include "ui/wizard/skerry-wording.h"
 
 struct _SkerryReviewSection
@@ -14,6 +15,7 @@ struct _SkerryReviewSection
   SkerrySection parent_instance;
 
   GtkGrid *summary;
+  SkerryProjectNotes *project_notes;
   AdwExpanderRow *advanced_row;
   GtkWidget *commands_row;
   GtkTextView *commands_view;
@@ -76,6 +78,7 @@ skerry_review_section_apply_scan (SkerrySection *section, const SkerryProjectSca
 {
   SkerryReviewSection *self = SKERRY_REVIEW_SECTION (section);
 
+  skerry_project_notes_show_compose (self->project_notes, scan->compose);
   if (scan->survey == NULL)
     return;
   g_clear_pointer (&self->survey, skerry_survey_unref);
@@ -102,8 +105,10 @@ skerry_review_section_class_init (SkerryReviewSectionClass *klass)
   SKERRY_SECTION_CLASS (klass)->save = skerry_review_section_save;
 
   g_type_ensure (SKERRY_TYPE_CODE_VIEW);
+  g_type_ensure (SKERRY_TYPE_PROJECT_NOTES);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-review-section.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryReviewSection, summary);
+  gtk_widget_class_bind_template_child (widget_class, SkerryReviewSection, project_notes);
   gtk_widget_class_bind_template_child (widget_class, SkerryReviewSection, advanced_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryReviewSection, commands_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryReviewSection, commands_view);
@@ -137,6 +142,7 @@ skerry_review_section_summarize (SkerryReviewSection *self, const SkerrySpec *sp
       gtk_grid_attach (self->summary, value, 1, i / 2, 1, 1);
     }
 
+  skerry_project_notes_show_devcontainer (self->project_notes, spec->environment->devcontainer);
   g_clear_pointer (&self->spec, skerry_spec_free);
   self->spec = skerry_spec_copy (spec);
   update_dockerfile (self);
