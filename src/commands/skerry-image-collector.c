@@ -43,7 +43,9 @@ record_new (const char *profile, const char *server, const char *image)
 static void
 note_profile (SkerryImageCollector *self, const SkerryProfileSnapshot *profile)
 {
-  if (profile->packages[0] == NULL || profile->host_folder != NULL)
+  g_autofree char *dockerfile = skerry_profile_snapshot_dup_dockerfile (profile);
+
+  if (dockerfile == NULL || profile->host_folder != NULL)
     return;
 
   g_autofree char *image = skerry_profile_image_dup_name (profile);

@@ -54,20 +54,12 @@ skerry_image_state_to_string (SkerryImageState state)
   return g_enum_get_value (states, state)->value_nick;
 }
 
-static char *
-dup_dockerfile (const SkerryProfileSnapshot *profile)
-{
-  return profile->packages[0] != NULL
-             ? skerry_dockerfile_render_packages (profile->image, (const char *const *) profile->packages)
-             : NULL;
-}
-
 char *
 skerry_profile_image_dup_name (const SkerryProfileSnapshot *profile)
 {
-  g_autofree char *dockerfile = dup_dockerfile (profile);
+  g_autofree char *dockerfile = skerry_profile_snapshot_dup_dockerfile (profile);
 
-  return dockerfile != NULL ? skerry_dockerfile_dup_image_name (dockerfile) : g_strdup (profile->image);
+  return dockerfile != NULL ? skerry_dockerfile_dup_image_name (dockerfile) : g_strdup (profile->environment->base_image);
 }
 
 static void
@@ -223,8 +215,8 @@ begin_preparing (SkerryProfileImage *self, const SkerryProfileSnapshot *profile)
   *preparation = (Preparation){
     .runtime = g_object_ref (self->runtime),
     .name = g_strdup (self->name),
-    .base = g_strdup (profile->image),
-    .dockerfile = dup_dockerfile (profile),
+    .base = g_strdup (profile->environment->base_image),
+    .dockerfile = skerry_profile_snapshot_dup_dockerfile (profile),
     .progress = skerry_progress_new (),
     .waiters = g_ptr_array_new_with_free_func (g_object_unref),
   };

@@ -9,6 +9,7 @@ sources = files(
   'skerry-profile-draft.c',
   'skerry-profile-records.c',
   'skerry-profile-snapshot.c',
+  'skerry-profile-technologies.c',
   'skerry-profile-values.c',
   'skerry-profile.c',
   'skerry-profiles.c',

@@ -88,8 +88,9 @@ append_container (GString *text, const SkerryProfileSnapshot *profile)
   };
   g_autofree char *cpus = profile->cpus > 0 ? skerry_cpus_format (profile->cpus) : g_strdup ("all");
   g_autofree char *memory = skerry_memory_format (profile->memory);
+  g_auto (GStrv) technologies = skerry_profile_snapshot_list_technologies (profile);
 
-  g_string_append_printf (text, "- Commands run with sh, not as root, in a container of the image %s", profile->image);
+  g_string_append_printf (text, "- Commands run with sh, not as root, in a container of the image %s", profile->environment->base_image);
   if (profile->remote)
     g_string_append_printf (text,
                             " on the server \"%s\".\n- The project is at " SKERRY_WORKSPACE ", where each command "
@@ -106,7 +107,8 @@ append_container (GString *text, const SkerryProfileSnapshot *profile)
                          "computer would run, such as hooks, wait for their yes.\n");
   g_string_append (text, "- Files and what you install stay between commands. The current folder and shell variables "
                          "do not.\n");
-  append_list (text, "Further Debian packages", profile->packages);
+  append_list (text, "Further runtimes and tools", technologies);
+  append_list (text, "Further Debian packages", profile->environment->packages);
   g_string_append_printf (text, "- CPUs: %s. Memory: %s.\n- %s\n", cpus, memory, networks[profile->network]);
 }
 

@@ -11,6 +11,7 @@
 #include "base/skerry-values.h"
 #include "gateway/guard/skerry-host-pattern.h"
 #include "profiles/skerry-instruction.h"
+#include "profiles/skerry-profile-technologies.h"
 #include "profiles/skerry-profile-values.h"
 #include "servers/skerry-servers.h"
 
@@ -42,6 +43,8 @@ static const struct
   [SKERRY_PROFILE_PICTURE] = { "picture", "" },
   [SKERRY_PROFILE_SERVER] = { "server", SKERRY_SERVER_LOCAL_ID },
   [SKERRY_PROFILE_IMAGE] = { "image", "node:22-bookworm" },
+  [SKERRY_PROFILE_RUNTIMES] = { "runtimes", "", AS_LIST },
+  [SKERRY_PROFILE_TOOLS] = { "tools", "", AS_LIST },
   [SKERRY_PROFILE_PACKAGES] = { "packages", "", AS_LIST },
   [SKERRY_PROFILE_CPUS] = { "cpus", "2", AS_AMOUNT },
   [SKERRY_PROFILE_MEMORY] = { "memory", "2 GiB", AS_AMOUNT },
@@ -121,6 +124,19 @@ skerry_profile_draft_dup_words (const SkerryProfileDraft *self, SkerryProfileFie
   return g_strsplit (self->text[field], " ", -1);
 }
 
+SkerryEnvironment *
+skerry_profile_draft_dup_environment (const SkerryProfileDraft *self)
+{
+  SkerryEnvironment *environment = skerry_environment_new ();
+
+  skerry_take_string (&environment->base_image, g_strdup (skerry_profile_draft_get_effective (self, SKERRY_PROFILE_IMAGE)));
+  g_strfreev (environment->packages);
+  environment->packages = skerry_profile_draft_dup_words (self, SKERRY_PROFILE_PACKAGES);
+  skerry_profile_technologies_add (self->text[SKERRY_PROFILE_RUNTIMES], environment);
+  skerry_profile_technologies_add (self->text[SKERRY_PROFILE_TOOLS], environment);
+  return environment;
+}
+
 void
 skerry_profile_draft_set_picture (SkerryProfileDraft *self, GBytes *picture)
 {
@@ -144,20 +160,46 @@ skerry_profile_draft_get_persistent_path (const SkerryProfileDraft *self)
   return self->persistent ? skerry_profile_draft_get_effective (self, SKERRY_PROFILE_PERSISTENT_PATH) : NULL;
 }
 
+static GHashTable *
+versions_new (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+}
+
+/* The IDs of its runtimes and tools. Their versions are added to @versions. */
+static GStrv
+dup_technologies (const SkerryProfileDraft *self, GHashTable *versions)
+{
+  g_autofree char *text = g_strjoin (" ", self->text[SKERRY_PROFILE_RUNTIMES], self->text[SKERRY_PROFILE_TOOLS], NULL);
+
+  return skerry_profile_technologies_split (text, versions);
+}
+
+static GStrv
+dup_list (const SkerryProfileDraft *self, SkerryProfileField field, GHashTable *versions)
+{
+  if (field == SKERRY_PROFILE_RUNTIMES || field == SKERRY_PROFILE_TOOLS)
+    return skerry_profile_technologies_split (self->text[field], versions);
+  return skerry_profile_draft_dup_words (self, field);
+}
+
 JsonObject *
 skerry_profile_draft_to_json (const SkerryProfileDraft *self, SkerryEnvSetForm form)
 {
   JsonObject *object = json_object_new ();
+  g_autoptr (GHashTable) versions = versions_new ();
 
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
     {
-      g_auto (GStrv) words = fields[field].shape == AS_LIST ? skerry_profile_draft_dup_words (self, field) : NULL;
+      g_auto (GStrv) words = fields[field].shape == AS_LIST ? dup_list (self, field, versions) : NULL;
 
       if (*self->text[field] != '\0' || form == SKERRY_ENV_SET_API)
         json_object_set_member (object, fields[field].member,
                                 words != NULL ? skerry_json_strv ((const char *const *) words)
                                               : skerry_json_string (self->text[field]));
     }
+  if (g_hash_table_size (versions) > 0 || form == SKERRY_ENV_SET_API)
+    json_object_set_member (object, "versions", skerry_json_table (versions));
   json_object_set_boolean_member (object, "persistent", self->persistent);
   json_object_set_boolean_member (object, "instructionAlone", self->instruction_alone);
   skerry_file_choices_write_json (self->choices, object, form == SKERRY_ENV_SET_API);
@@ -190,13 +232,41 @@ read_field (JsonObject *object, SkerryProfileField field, GError **first_error)
   return g_strdup (skerry_member_get_string (object, member, first_error));
 }
 
+/* Without "versions", the runtimes and tools that stay keep their @old ones. */
+static void
+read_versions (SkerryProfileDraft *self, JsonObject *object, GHashTable *old, GError **first_error)
+{
+  g_autoptr (GHashTable) given = versions_new ();
+  g_autoptr (GHashTable) typed = versions_new ();
+  g_auto (GStrv) ids = dup_technologies (self, typed);
+  GHashTableIter iter;
+  gpointer id, version;
+
+  skerry_member_read_table (object, "versions", given, first_error);
+  for (g_hash_table_iter_init (&iter, given); *first_error == NULL && g_hash_table_iter_next (&iter, &id, &version);)
+    if (!g_strv_contains ((const char *const *) ids, id) && g_strcmp0 (version, g_hash_table_lookup (old, id)) != 0)
+      skerry_fail (first_error, SKERRY_ERROR_INVALID, _ ("“%s” has a version, but is not among the runtimes or tools."),
+                   (const char *) id);
+
+  for (SkerryProfileField field = SKERRY_PROFILE_RUNTIMES; field <= SKERRY_PROFILE_TOOLS; field++)
+    {
+      g_auto (GStrv) words = skerry_profile_technologies_split (self->text[field], typed);
+      /* The versions in a list that was not given are the old ones, which must not win over "versions". */
+      g_autofree char *text =
+          skerry_json_get (object, fields[field].member) != NULL ? g_strdup (self->text[field]) : g_strjoinv (" ", words);
+
+      skerry_take_string (&self->text[field], skerry_profile_technologies_join (text, skerry_json_get (object, "versions") != NULL ? given : old));
+    }
+}
+
 /* Unknown members are refused: a misspelt "network" would otherwise give an offline profile a network. */
 static void
 check_members (JsonObject *object, GError **first_error)
 {
   const char *others[] = { "persistent", "instructionAlone", "variables", "files",   "enabled",
-                           "locked",     "summary",          "effective", "comment", SKERRY_FILE_CHOICES_MEMBERS,
+                           "locked",     "summary",          "effective", "comment", "versions", SKERRY_FILE_CHOICES_MEMBERS,
                            NULL };
+  const char *of_agent_sandboxes[] = { "services", "setup", "onStart", "check", "devcontainer", "forwards", NULL };
   g_autoptr (GList) members = json_object_get_members (object);
 
   for (GList *member = members; member != NULL && *first_error == NULL; member = member->next)
@@ -206,7 +276,9 @@ check_members (JsonObject *object, GError **first_error)
 
       for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
         known |= g_str_equal (fields[field].member, name);
-      if (!known)
+      if (g_strv_contains (of_agent_sandboxes, name))
+        skerry_fail (first_error, SKERRY_ERROR_INVALID, _ ("A profile cannot have “%s”; only an agent sandbox can."), name);
+      else if (!known)
         skerry_fail (first_error, SKERRY_ERROR_INVALID, _ ("“%s” is not a setting of a profile."), name);
     }
 }
@@ -214,8 +286,10 @@ check_members (JsonObject *object, GError **first_error)
 gboolean
 skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, SkerryEnvSetForm form, GError **error)
 {
+  g_autoptr (GHashTable) old_versions = versions_new ();
   GError *first = NULL;
 
+  g_strfreev (dup_technologies (self, old_versions));
   if (form != SKERRY_ENV_SET_STORED)
     check_members (object, &first);
   for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
@@ -225,6 +299,7 @@ skerry_profile_draft_read_json (SkerryProfileDraft *self, JsonObject *object, Sk
 
         skerry_profile_draft_set (self, field, text);
       }
+  read_versions (self, object, old_versions, &first);
   if (*self->text[SKERRY_PROFILE_NAME] == '\0' &&
       (form != SKERRY_ENV_SET_API || skerry_json_get (object, "name") == NULL))
     skerry_profile_draft_set (self, SKERRY_PROFILE_NAME, self->text[SKERRY_PROFILE_ID]);
@@ -337,6 +412,18 @@ tidy_words (const char *text, SkerryWordParser parse, GError **error)
   g_auto (GStrv) words = g_strdupv ((char *[]){ (char *) text, NULL });
 
   return skerry_tidy_words (&words, parse, error) ? g_strjoinv (" ", words) : NULL;
+}
+
+static char *
+tidy_runtimes (const char *text, GError **error)
+{
+  return skerry_profile_technologies_tidy (text, SKERRY_TECHNOLOGY_RUNTIME, error);
+}
+
+static char *
+tidy_tools (const char *text, GError **error)
+{
+  return skerry_profile_technologies_tidy (text, SKERRY_TECHNOLOGY_TOOL, error);
 }
 
 static char *
@@ -454,6 +541,8 @@ skerry_profile_draft_check_field (SkerryProfileDraft *self, SkerryProfileField f
     [SKERRY_PROFILE_PICTURE] = tidy_picture,
     [SKERRY_PROFILE_SERVER] = tidy_server,
     [SKERRY_PROFILE_IMAGE] = tidy_image,
+    [SKERRY_PROFILE_RUNTIMES] = tidy_runtimes,
+    [SKERRY_PROFILE_TOOLS] = tidy_tools,
     [SKERRY_PROFILE_PACKAGES] = tidy_packages,
     [SKERRY_PROFILE_CPUS] = tidy_cpus,
     [SKERRY_PROFILE_MEMORY] = tidy_memory,

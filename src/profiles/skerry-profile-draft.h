@@ -1,5 +1,6 @@
 #pragma once
 
+#include "environment/skerry-environment.h"
 #include "profiles/env/skerry-env-set.h"
 #include "profiles/skerry-file-choices.h"
 
@@ -20,6 +21,8 @@ typedef enum
   SKERRY_PROFILE_PICTURE, /* A PNG or JPEG file in base64. It is shown rather than the emoji. */
   SKERRY_PROFILE_SERVER,  /* A server's ID. */
   SKERRY_PROFILE_IMAGE,
+  SKERRY_PROFILE_RUNTIMES, /* `go python@3.12`, as are the tools. */
+  SKERRY_PROFILE_TOOLS,
   SKERRY_PROFILE_PACKAGES, /* Separated by commas or white space, as the allowed hosts are. */
   SKERRY_PROFILE_CPUS,
   SKERRY_PROFILE_MEMORY,
@@ -54,6 +57,8 @@ void skerry_profile_draft_set_env_set (SkerryProfileDraft *self, SkerryEnvSet *e
 const char *skerry_profile_draft_get_effective (const SkerryProfileDraft *self, SkerryProfileField field);
 /* The words of a list that has been checked, such as the packages. */
 GStrv skerry_profile_draft_dup_words (const SkerryProfileDraft *self, SkerryProfileField field);
+/* What its image is made from. The draft has been checked. */
+SkerryEnvironment *skerry_profile_draft_dup_environment (const SkerryProfileDraft *self);
 /* The picture as bytes, or NULL for none. Scale it down first. */
 void skerry_profile_draft_set_picture (SkerryProfileDraft *self, GBytes *picture);
 GBytes *skerry_profile_draft_dup_picture (const SkerryProfileDraft *self);

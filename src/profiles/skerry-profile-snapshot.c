@@ -7,6 +7,8 @@
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
+#include "environment/skerry-catalog.h"
+#include "environment/skerry-dockerfile.h"
 
 static GStrv
 names_new (SkerryEnvSet *env_set, SkerryEnvItemKind kind)
@@ -62,8 +64,7 @@ skerry_profile_snapshot_new (const SkerryProfileDraft *draft, const char *genera
   if (server != NULL && !skerry_server_has_containers (server))
     self->host_folder = g_strdup (skerry_server_get_folder (server));
 
-  self->image = g_strdup (text[SKERRY_PROFILE_IMAGE]);
-  self->packages = skerry_profile_draft_dup_words (draft, SKERRY_PROFILE_PACKAGES);
+  self->environment = skerry_profile_draft_dup_environment (draft);
   self->allowed_hosts = skerry_profile_draft_dup_words (draft, SKERRY_PROFILE_ALLOWED_HOSTS);
   skerry_cpus_parse (text[SKERRY_PROFILE_CPUS], &self->cpus, NULL);
   skerry_parse_memory (text[SKERRY_PROFILE_MEMORY], &self->memory, NULL);
@@ -97,8 +98,7 @@ snapshot_clear (SkerryProfileSnapshot *self)
   g_free (self->server);
   g_free (self->server_name);
   g_free (self->host_folder);
-  g_free (self->image);
-  g_strfreev (self->packages);
+  skerry_environment_free (self->environment);
   g_strfreev (self->allowed_hosts);
   g_free (self->persistent_path);
   g_free (self->persistent_volume);
@@ -112,6 +112,33 @@ void
 skerry_profile_snapshot_unref (SkerryProfileSnapshot *self)
 {
   g_atomic_rc_box_release_full (self, (GDestroyNotify) snapshot_clear);
+}
+
+GStrv
+skerry_profile_snapshot_list_technologies (const SkerryProfileSnapshot *self)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (char **id = self->environment->technologies; *id != NULL; id++)
+    {
+      const SkerryTechnology *row = skerry_catalog_find (*id);
+      const char *version = g_hash_table_lookup (self->environment->versions, *id);
+      g_autofree char *name = g_strjoin (" ", row->title, version, NULL);
+
+      if (!row->always || version != NULL)
+        g_strv_builder_add (names, name);
+    }
+  return g_strv_builder_end (names);
+}
+
+char *
+skerry_profile_snapshot_dup_dockerfile (const SkerryProfileSnapshot *self)
+{
+  g_auto (GStrv) technologies = skerry_profile_snapshot_list_technologies (self);
+
+  if (*technologies == NULL && *self->environment->packages == NULL)
+    return NULL;
+  return skerry_dockerfile_render (&(SkerryRecipe){ .environment = self->environment });
 }
 
 static char *
@@ -148,7 +175,7 @@ skerry_profile_snapshot_to_json (const SkerryProfileSnapshot *self)
   JsonObject *object = json_object_new ();
 
   json_object_set_string_member (object, "server", self->server);
-  json_object_set_string_member (object, "image", self->image);
+  json_object_set_string_member (object, "image", self->environment->base_image);
   json_object_set_double_member (object, "cpus", self->cpus);
   json_object_set_int_member (object, "memory", (gint64) self->memory);
   json_object_set_string_member (object, "network", skerry_profile_network_name (self->network));

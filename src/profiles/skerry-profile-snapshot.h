@@ -18,8 +18,7 @@ typedef struct
   gboolean remote;
   char *host_folder; /* On a plain SSH host, where commands run without a container. Else NULL. */
 
-  char *image;
-  GStrv packages;
+  SkerryEnvironment *environment; /* Only what goes into an image: the base, technologies, versions and packages. */
   double cpus;
   guint64 memory; /* In bytes. */
   SkerryNetworkMode network;
@@ -44,6 +43,10 @@ SkerryProfileSnapshot *skerry_profile_snapshot_ref (SkerryProfileSnapshot *self)
 void skerry_profile_snapshot_unref (SkerryProfileSnapshot *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProfileSnapshot, skerry_profile_snapshot_unref)
 
+/* The runtimes and tools that are added to its base image, as “Python 3.12”. */
+GStrv skerry_profile_snapshot_list_technologies (const SkerryProfileSnapshot *self);
+/* The Dockerfile of its image, or NULL if the base image is all it takes. */
+char *skerry_profile_snapshot_dup_dockerfile (const SkerryProfileSnapshot *self);
 /* For a card, translated: “2 CPUs · 2 GiB · Open network · Stops after 30 min · This Computer”. */
 char *skerry_profile_snapshot_summarize (const SkerryProfileSnapshot *self);
 /* What the defaults make of its fields, with amounts in bytes and seconds. */

@@ -49,7 +49,7 @@ show_defaults (SkerryProfilesPage *self)
   g_autoptr (SkerryProfileDraft) blank = skerry_profile_draft_new ();
   g_autoptr (SkerryProfileSnapshot) defaults = skerry_profiles_preview (skerry_get_profiles (), blank, NULL);
   g_autofree char *summary = skerry_profile_snapshot_summarize (defaults);
-  g_autofree char *text = g_strjoin (" · ", defaults->image, summary, NULL);
+  g_autofree char *text = g_strjoin (" · ", defaults->environment->base_image, summary, NULL);
 
   adw_action_row_set_subtitle (self->defaults_row, text);
 }

@@ -150,11 +150,12 @@ replaces_containers (SkerryProfileEditor *self)
 {
   g_autoptr (SkerryProfileSnapshot) new = skerry_profiles_preview (skerry_get_profiles (), self->saving, NULL);
   SkerryProfileSnapshot *old = skerry_profile_get_snapshot (self->profile);
+  g_autofree char *old_image = skerry_profile_image_dup_name (old);
+  g_autofree char *new_image = skerry_profile_image_dup_name (new);
 
   if (old->host_folder != NULL || !g_str_equal (old->server, new->server))
     return FALSE;
-  return !g_str_equal (old->image, new->image) ||
-         !g_strv_equal ((const char *const *) old->packages, (const char *const *) new->packages) ||
+  return !g_str_equal (old_image, new_image) ||
          old->network != new->network || old->cpus != new->cpus || old->memory != new->memory ||
          g_strcmp0 (old->persistent_path, new->persistent_path) != 0 ||
          !skerry_shared_folders_equal (old->choices->shared_folders, new->choices->shared_folders) ||

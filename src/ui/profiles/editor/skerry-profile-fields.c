@@ -48,6 +48,8 @@ static const char *const typed_rows[SKERRY_PROFILE_N_FIELDS] = {
   [SKERRY_PROFILE_NAME] = "name",
   [SKERRY_PROFILE_DESCRIPTION] = "description",
   [SKERRY_PROFILE_IMAGE] = "image",
+  [SKERRY_PROFILE_RUNTIMES] = "runtimes",
+  [SKERRY_PROFILE_TOOLS] = "tools",
   [SKERRY_PROFILE_PACKAGES] = "packages",
   [SKERRY_PROFILE_CPUS] = "cpus",
   [SKERRY_PROFILE_MEMORY] = "memory",
@@ -139,7 +141,7 @@ describe_server (SkerryServer *server)
 static void
 update (SkerryProfileFields *self)
 {
-  static const SkerryProfileField of_container[] = { SKERRY_PROFILE_IMAGE, SKERRY_PROFILE_PACKAGES, SKERRY_PROFILE_CPUS,
+  static const SkerryProfileField of_container[] = { SKERRY_PROFILE_IMAGE, SKERRY_PROFILE_RUNTIMES, SKERRY_PROFILE_TOOLS, SKERRY_PROFILE_PACKAGES, SKERRY_PROFILE_CPUS,
                                                      SKERRY_PROFILE_MEMORY, SKERRY_PROFILE_LIFETIME };
   g_autofree char *server_note = describe_server (get_server (self));
   gboolean has_container = skerry_profile_fields_get_has_container (self);
