@@ -80,6 +80,35 @@ def test_errors_have_a_status_of_their_own(run, project):
     assert failed.stdout == "" and "a/b" in json.loads(failed.stderr)["error"]
 
 
+def test_create_says_what_it_takes_from_the_project(run, shared_world):
+    compose = "services:\n  db: {image: 'postgres:16'}\n  docs: {image: 'nginx:1', profiles: [docs]}\n"
+    folder = shared_world.project("detected", {"pyproject.toml": "", ".python-version": "3.12\n", "uv.lock": "",
+                                               "compose.yml": compose, "package.json": "{"})
+
+    def said(*options, status=4):
+        """The name is taken, so nothing is built."""
+        return re.sub(" +", " ", run("create", folder, "--name", "shop", *options, status=status).stderr)
+
+    lines = said()
+    assert "python 3.12 (.python-version)\n" in lines and "Services db (postgres:16)\n" in lines
+    assert "Set-up uv sync" in lines and "also has docs (nginx:1)" in lines and "package.json" in lines
+    lines = said("--runtime", "Python@3.11", "--service", "postgres@15,docs,mq=rabbitmq:4", "--service-env", "A=b",
+                 "--setup", "", "--check", "make test", "--forward", "3000, 80")
+    assert "python 3.11\n" in lines and "Services docs (nginx:1), postgres 15, mq (rabbitmq:4)\n" in lines
+    assert "Set-up" not in lines and "Check make test\nForwards 3000, 80\n" in lines
+    assert "Services" not in said("--remove", "db") and "python" not in said("--no-detect")
+    assert "redis=IMAGE" in said("--service", "redis", "--service-env", "A=b", status=2)
+    assert "db=postgres:16" in said("--service", "postgres:16", status=2)
+
+
+def test_edit_commands_and_ports(run, api):
+    run("edit", "shop", "--check", "true\ntrue", "--forward", "45001,45002")
+    run("edit", "shop", "--remove", "45001")
+    assert re.search("^Check +true\n +true\nForwards +45002$", run("info", "shop").stdout, re.M)
+    run("edit", "shop", "--check", "", "--remove", "45002")
+    assert not api.info("shop")["spec"].get("check") and not api.info("shop")["spec"].get("forwards")
+
+
 def test_choices_about_files(run, api, project):
     def spec(*fields):
         return [api.info("shop")["spec"].get(field) for field in fields]

@@ -60,6 +60,24 @@ def test_values_read_as_meant(api, field, cases):
         assert edit(api, **shown) == shown
 
 
+def test_runtimes_and_tools(api):
+    def chosen(**settings):
+        shown = edit(api, **settings)
+        assert edit(api, **shown) == shown
+        return shown["runtimes"], shown["tools"], shown["versions"]
+
+    assert chosen(runtimes="Go, python@v3.12 go", tools=["pnpm@9"]) == (
+        ["python", "go"], ["pnpm"], {"python": "3.12", "pnpm": "9"})
+    assert "Python 3.12, Go, pnpm 9." in api.call("GET", "/profiles/p/instruction")["tool"]
+    assert chosen(runtimes=["python"], tools=[]) == (["python"], [], {"python": "3.12"})
+    assert chosen(versions={"python": "3.11"}) == (["python"], [], {"python": "3.11"})
+    assert chosen(versions={}) == (["python"], [], {})
+    for settings, named in [({"runtimes": ["cobol"]}, "cobol"), ({"tools": ["postgres"]}, "postgres"),
+                            ({"runtimes": ["python@3;id"]}, "3;id"), ({"versions": {"go": "1.24"}}, "go"),
+                            ({"setup": "make"}, "setup"), ({"services": ["redis"]}, "services")]:
+        assert f"“{named}”" in edit(api, 400, **settings)["error"]
+
+
 def test_bad_values_are_refused_and_change_nothing(api):
     before = edit(api, name="n" * 64, description="d" * 500, emoji="👩🏽‍💻", picture=picture(256 * 1024),
                   packages="JQ, curl jq", allowedHosts=["https://Example.org/x"])

@@ -6,6 +6,7 @@ from support.world import World
 
 SERVER = {"id": "far", "name": "Far", "kind": "docker", "address": "ssh://127.0.0.1:1"}
 RICH = {"id": "rich", "name": "Riché \"1\"", "emoji": "🦀", "memory": "512 MB", "packages": ["jq"], "persistent": True,
+        "runtimes": ["python@3.12"], "tools": ["uv"],
         "instruction": "One\nTwo", "files": [{"path": "/key", "content": "a-secret-in-a-file", "mode": "400"}],
         "hiddenFiles": {"./notes/": ""}, "letIn": ["*.pem"], "sharedFolders": ["~/data"],
         "variables": [{"name": "TOKEN", "value": "a-secret-value-wxyz"},

@@ -41,6 +41,17 @@ class Form(Window):
         self.click(row, "combo box")
         self.press("Home", *["Down"] * downs, "Return")
 
+    def add_technology(self, title):
+        self.click("Add or Remove…", "button")
+        self.fill("Search runtimes and tools", title.upper())
+        self.click(title, "checkbox")
+        self.press("Escape")
+        self.gone("Search runtimes and tools")
+
+    def add_service(self, item):
+        self.click("Add Service")
+        self.click(item, "menu item")
+
     def add_scripted(self, model, key=None):
         self.click("Other Address…", "button")
         self.fill("Address", model.url)

@@ -52,11 +52,9 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     window.begin(project)
     window.fill("Name", "mine")
     window.go("Technology", "Next")
-    assert window.ticked("Go") and not window.ticked("Python")
-    window.screenshot("wizard-technology")
-    window.fill("Search runtimes, tools and services", "POSTG")
-    window.gone("Python", "checkbox")
-    window.click("Postgres", "checkbox")
+    assert "Go" in window.texts() and "Python" not in window.texts()
+    window.add_service("Postgres")
+    window.click("More Options")
     window.fill("More Debian Packages", "bc; rm")
     window.fill("Base Image", "no such image")
     window.click("Next", "button")
@@ -113,10 +111,69 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     assert window.texts() == summary
 
 
+def test_what_the_project_needs_comes_first(window):
+    devcontainer = '{"image": "node:24-trixie", "postCreateCommand": "make <b>", "forwardPorts": [3000], %s}'
+    project = window.world.project("needs", {
+        "a&b/pyproject.toml": "", "a&b/.python-version": "3.12", "a&b/uv.lock": "", "package.json": "{",
+        "compose.yml": "services:\n  db: {image: 'postgres:16', privileged: true}\n"
+                       "  docs: {image: 'nginx:1', profiles: [docs]}\n",
+        ".devcontainer.json": devcontainer % '"privileged": true'})
+    window.begin(project)
+    window.go("Technology")
+    assert (window.field("Set-Up Command").text, window.field("Forwarded Ports").text) == ("make <b>", "3000")
+    window.screenshot("wizard-devcontainer")
+    window.go("Workspace")
+    window.click("Sign In From the Terminal Instead", "checkbox")
+    window.go("Review")
+    assert {"Used", "Ignored", "privileged", "make <b>"} <= set(window.texts())
+    window.scroll_to(window.find("privileged", "label"))
+    window.screenshot("wizard-review-devcontainer")
+
+    (project / ".devcontainer.json").write_text(devcontainer % '"containerEnv": {"A": "b"}')
+    window.click("Create", "button")
+    window.find(re.compile("^Its file has just changed"))
+    window.click("Use the Project’s Dev Container")
+    window.find("From a&b/.python-version")
+    assert window.field("Python Version").text == "3.12" and "uv sync" in window.field("Set-Up Command").text
+    assert window.ticked("db") and not window.ticked("docs")
+    window.screenshots("wizard-technology")
+
+    window.add_service("Other Image…")
+    window.fill("Image", "rabbitmq:4")
+    window.fill("Host Name", "db")
+    window.fill("Variables", "no value")
+    window.click("Add", "button")
+    window.error_at("Variables", "no value")
+    window.screenshot("wizard-service")
+    window.fill("Variables", "A=b\n")
+    window.click("Add", "button")
+    window.error_at("Host Name", "db")
+    window.fill("Host Name", "")
+    window.click("Add", "button")
+    window.click("db", "checkbox")
+    window.fill("Python Version", "three")
+    window.fill("Forwarded Ports", "80 http")
+    window.click("Next", "button")
+    window.error_at("Python Version", "three")
+    window.error_at("Forwarded Ports", "http")
+    window.fill("Python Version", " 3.11")
+    window.fill("Forwarded Ports", "8000,80")
+    window.go("Review")
+    summary = window.texts()
+    assert {"Node.js, Python 3.11", "rabbitmq (rabbitmq:4)", "80, 8000"} <= set(summary)
+    assert "Dev Container" not in summary
+
+
 def test_tab_passes_a_fixed_tile_and_a_row_without_controls(window):
     window.begin(window.world.project("tabs"))
     window.go("Technology")
-    assert {"Python", "curl", "Redis", "Next"} <= window.reachable()
+    assert {"Node.js Version", "Add or Remove…", "Add Service", "Next"} <= window.reachable()
+    window.click("Add or Remove…", "button")
+    window.find("Python", "checkbox")
+    window.screenshot("wizard-catalog")
+    window.tab_to("Python")
+    window.press("Escape")
+    window.gone("Python", "checkbox")
     window.go("Workspace")
     window.click("Sign In From the Terminal Instead", "checkbox")
     window.go("Review")
@@ -127,11 +184,11 @@ def test_tab_passes_a_fixed_tile_and_a_row_without_controls(window):
 def test_another_folder_takes_back_what_the_first_brought(window):
     window.begin(window.world.project("first", {"Cargo.toml": "", ".env": "A=1"}))
     window.go("Technology")
-    window.click("Ruby", "checkbox")
+    window.add_technology("Ruby")
     window.go("Base")
     window.fill("Project Folder", window.world.project("second", {"pyproject.toml": ""}))
     window.go("Technology")
-    assert [window.ticked(name) for name in ("Rust", "Ruby", "Python")] == [False, True, True]
+    assert [name in window.texts() for name in ("Rust", "Ruby", "Python")] == [False, True, True]
     window.go("Workspace")
     assert not window.find_all(".env")
     window.click("Sign In From the Terminal Instead", "checkbox")

@@ -1,5 +1,6 @@
 #include "ui/profiles/editor/skerry-profile-editor.h"
 
+#include "commands/skerry-profile-image.h"
 #include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-toast.h"
