@@ -2,6 +2,7 @@
 
 #include "base/skerry-thread.h"
 #include "environment/skerry-dockerfile.h"
+#include "environment/skerry-version-check.h"
 
 #define MAX_LOG ((gsize) 64 * 1024)
 
@@ -9,7 +10,7 @@ typedef struct
 {
   SkerryRuntime *runtime;
   char *name;
-  char *base;
+  SkerryEnvironment *environment;
   char *dockerfile; /* NULL if the base is all it takes. */
   SkerryProgress *progress;
   GPtrArray *waiters;
@@ -59,7 +60,8 @@ skerry_profile_image_dup_name (const SkerryProfileSnapshot *profile)
 {
   g_autofree char *dockerfile = skerry_profile_snapshot_dup_dockerfile (profile);
 
-  return dockerfile != NULL ? skerry_dockerfile_dup_image_name (dockerfile) : g_strdup (profile->environment->base_image);
+  return dockerfile != NULL ? skerry_dockerfile_dup_image_name (dockerfile)
+                            : g_strdup (profile->environment->base_image);
 }
 
 static void
@@ -137,11 +139,24 @@ preparation_free (Preparation *preparation)
 {
   g_object_unref (preparation->runtime);
   g_free (preparation->name);
-  g_free (preparation->base);
+  skerry_environment_free (preparation->environment);
   g_free (preparation->dockerfile);
   g_object_unref (preparation->progress);
   g_ptr_array_unref (preparation->waiters);
   g_free (preparation);
+}
+
+static gboolean
+build (const Preparation *work, GCancellable *cancellable, GError **error)
+{
+  const char *base = work->environment->base_image;
+
+  if (skerry_runtime_has_image (work->runtime, work->name, cancellable))
+    return TRUE;
+  if (!skerry_version_check (work->runtime, work->environment, base, work->progress, cancellable, error))
+    return FALSE;
+  return skerry_dockerfile_build (work->runtime, work->name, base, work->dockerfile, work->progress, cancellable,
+                                  error);
 }
 
 static void
@@ -151,8 +166,7 @@ prepare_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *ca
   GError *error = NULL;
 
   if (work->dockerfile != NULL)
-    skerry_dockerfile_build (work->runtime, work->name, work->base, work->dockerfile, work->progress, cancellable,
-                             &error);
+    build (work, cancellable, &error);
   else
     skerry_runtime_pull_image (work->runtime, work->name, work->progress, cancellable, &error);
   skerry_task_return (task, NULL, NULL, error);
@@ -215,7 +229,7 @@ begin_preparing (SkerryProfileImage *self, const SkerryProfileSnapshot *profile)
   *preparation = (Preparation){
     .runtime = g_object_ref (self->runtime),
     .name = g_strdup (self->name),
-    .base = g_strdup (profile->environment->base_image),
+    .environment = skerry_environment_copy (profile->environment),
     .dockerfile = skerry_profile_snapshot_dup_dockerfile (profile),
     .progress = skerry_progress_new (),
     .waiters = g_ptr_array_new_with_free_func (g_object_unref),

@@ -90,7 +90,8 @@ append_container (GString *text, const SkerryProfileSnapshot *profile)
   g_autofree char *memory = skerry_memory_format (profile->memory);
   g_auto (GStrv) technologies = skerry_profile_snapshot_list_technologies (profile);
 
-  g_string_append_printf (text, "- Commands run with sh, not as root, in a container of the image %s", profile->environment->base_image);
+  g_string_append_printf (text, "- Commands run with sh, not as root, in a container of the image %s",
+                          profile->environment->base_image);
   if (profile->remote)
     g_string_append_printf (text,
                             " on the server \"%s\".\n- The project is at " SKERRY_WORKSPACE ", where each command "

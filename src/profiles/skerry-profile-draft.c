@@ -129,7 +129,8 @@ skerry_profile_draft_dup_environment (const SkerryProfileDraft *self)
 {
   SkerryEnvironment *environment = skerry_environment_new ();
 
-  skerry_take_string (&environment->base_image, g_strdup (skerry_profile_draft_get_effective (self, SKERRY_PROFILE_IMAGE)));
+  skerry_take_string (&environment->base_image,
+                      g_strdup (skerry_profile_draft_get_effective (self, SKERRY_PROFILE_IMAGE)));
   g_strfreev (environment->packages);
   environment->packages = skerry_profile_draft_dup_words (self, SKERRY_PROFILE_PACKAGES);
   skerry_profile_technologies_add (self->text[SKERRY_PROFILE_RUNTIMES], environment);
@@ -252,10 +253,12 @@ read_versions (SkerryProfileDraft *self, JsonObject *object, GHashTable *old, GE
     {
       g_auto (GStrv) words = skerry_profile_technologies_split (self->text[field], typed);
       /* The versions in a list that was not given are the old ones, which must not win over "versions". */
-      g_autofree char *text =
-          skerry_json_get (object, fields[field].member) != NULL ? g_strdup (self->text[field]) : g_strjoinv (" ", words);
+      g_autofree char *text = skerry_json_get (object, fields[field].member) != NULL ? g_strdup (self->text[field])
+                                                                                     : g_strjoinv (" ", words);
 
-      skerry_take_string (&self->text[field], skerry_profile_technologies_join (text, skerry_json_get (object, "versions") != NULL ? given : old));
+      skerry_take_string (&self->text[field],
+                          skerry_profile_technologies_join (text, skerry_json_get (object, "versions") != NULL ? given
+                                                                                                               : old));
     }
 }
 
@@ -263,8 +266,17 @@ read_versions (SkerryProfileDraft *self, JsonObject *object, GHashTable *old, GE
 static void
 check_members (JsonObject *object, GError **first_error)
 {
-  const char *others[] = { "persistent", "instructionAlone", "variables", "files",   "enabled",
-                           "locked",     "summary",          "effective", "comment", "versions", SKERRY_FILE_CHOICES_MEMBERS,
+  const char *others[] = { "persistent",
+                           "instructionAlone",
+                           "variables",
+                           "files",
+                           "enabled",
+                           "locked",
+                           "summary",
+                           "effective",
+                           "comment",
+                           "versions",
+                           SKERRY_FILE_CHOICES_MEMBERS,
                            NULL };
   const char *of_agent_sandboxes[] = { "services", "setup", "onStart", "check", "devcontainer", "forwards", NULL };
   g_autoptr (GList) members = json_object_get_members (object);
@@ -277,7 +289,8 @@ check_members (JsonObject *object, GError **first_error)
       for (SkerryProfileField field = 0; field < SKERRY_PROFILE_N_FIELDS; field++)
         known |= g_str_equal (fields[field].member, name);
       if (g_strv_contains (of_agent_sandboxes, name))
-        skerry_fail (first_error, SKERRY_ERROR_INVALID, _ ("A profile cannot have “%s”; only an agent sandbox can."), name);
+        skerry_fail (first_error, SKERRY_ERROR_INVALID, _ ("A profile cannot have “%s”; only an agent sandbox can."),
+                     name);
       else if (!known)
         skerry_fail (first_error, SKERRY_ERROR_INVALID, _ ("“%s” is not a setting of a profile."), name);
     }

@@ -103,13 +103,15 @@ skerry_profile_technologies_add (const char *text, SkerryEnvironment *environmen
     {
       const SkerryTechnology *row = skerry_catalog_find (*id);
 
-      skerry_environment_set_technology (environment, *id, TRUE);
-      if (row == NULL || !row->always || g_hash_table_contains (environment->versions, *id))
+      if (row == NULL)
         continue;
-      /* Every environment lists these, though only an agent's image is sure to have them. */
-      if (row->default_version != NULL)
-        g_hash_table_insert (environment->versions, g_strdup (*id), g_strdup (row->default_version));
-      else
+      /* The catalog installs nothing for a tool that comes with every agent, but a profile's image has no agent. */
+      if (row->default_version == NULL && row->packages == NULL && row->install == NULL)
         add_package (environment, *id);
+      else
+        skerry_environment_set_technology (environment, *id, TRUE);
+      /* Every environment lists Node.js, so only a version says that it was asked for. */
+      if (row->always && row->default_version != NULL && !g_hash_table_contains (environment->versions, *id))
+        g_hash_table_insert (environment->versions, g_strdup (*id), g_strdup (row->default_version));
     }
 }

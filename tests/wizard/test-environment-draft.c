@@ -95,7 +95,8 @@ test_a_changed_file_leaves_the_users_choices (void)
   g_ptr_array_set_size (draft->environment->sidecars, 0);
   g_hash_table_insert (draft->environment->versions, g_strdup ("python"), g_strdup ("3.11"));
   g_assert_false (scan (draft, PLAIN ", " DB, NULL, FALSE));
-  g_assert_true (scan (draft, "'runtimes': ['python'], 'versions': {'python': '3.13'}, 'setup': 'new', " DB, NULL, FALSE));
+  g_assert_true (
+      scan (draft, "'runtimes': ['python'], 'versions': {'python': '3.13'}, 'setup': 'new', " DB, NULL, FALSE));
   assert_draft (draft, "'runtimes': ['python'], 'versions': {'python': '3.11'}, 'setup': 'new'", NULL, "");
 }
 

@@ -52,7 +52,8 @@ follow_technologies (SkerryEnvironment *chosen, const SkerryEnvironment *from, c
 
       if (wanted != skerry_environment_has_technology (from, row->id))
         skerry_environment_set_technology (chosen, row->id, wanted);
-      if (g_strcmp0 (g_hash_table_lookup (chosen->versions, row->id), g_hash_table_lookup (from->versions, row->id)) != 0)
+      if (g_strcmp0 (g_hash_table_lookup (chosen->versions, row->id), g_hash_table_lookup (from->versions, row->id)) !=
+          0)
         continue;
       if (version != NULL)
         g_hash_table_insert (chosen->versions, g_strdup (row->id), g_strdup (version));
@@ -172,7 +173,8 @@ skerry_environment_draft_take_scan (SkerryEnvironmentDraft *self, const SkerryPr
   /* A sandbox keeps the dev container that was accepted for it, whatever the file says by now. */
   gboolean keeps_own = !moved && self->contained != NULL && *self->contained->devcontainer->snapshot != '\0';
 
-  if (!moved && is_same_environment (plain, self->plain) && (keeps_own || is_same_environment (contained, self->contained)))
+  if (!moved && is_same_environment (plain, self->plain) &&
+      (keeps_own || is_same_environment (contained, self->contained)))
     return FALSE;
 
   if (moved || self->follows)

@@ -22,7 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryEnvironmentDraft, skerry_environment_draft_
 
 /* @moved says that the scan is of another folder than before. Until then, the draft of a sandbox that exists only
  * learns what is on offer. Returns whether the suggestion is another than before. */
-gboolean skerry_environment_draft_take_scan (SkerryEnvironmentDraft *self, const SkerryProjectScan *scan, gboolean moved);
+gboolean skerry_environment_draft_take_scan (SkerryEnvironmentDraft *self, const SkerryProjectScan *scan,
+                                             gboolean moved);
 void skerry_environment_draft_use_devcontainer (SkerryEnvironmentDraft *self, gboolean used);
 /* Leaves the custom commands of @spec alone. */
 void skerry_environment_draft_save (const SkerryEnvironmentDraft *self, SkerrySpec *spec);

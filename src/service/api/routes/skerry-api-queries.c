@@ -342,6 +342,22 @@ add_sizes (JsonObject *found, const SkerrySurvey *survey, const SkerrySpec *choi
   json_object_set_array_member (found, "large", large);
 }
 
+static JsonObject *
+list_service_kinds (const SkerryComposeOffer *offer)
+{
+  JsonObject *kinds = json_object_new ();
+
+  for (guint i = 0; offer != NULL && i < offer->services->len; i++)
+    {
+      const SkerrySidecar *sidecar = offer->services->pdata[i];
+      const SkerryServiceKind *kind = skerry_sidecar_find_kind (sidecar);
+
+      if (kind != NULL)
+        json_object_set_string_member (kinds, sidecar->name, kind->id);
+    }
+  return kinds;
+}
+
 static void
 scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
@@ -371,6 +387,7 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_string_member (found, "check", scan->environment->check);
   json_object_set_object_member (found, "compose",
                                  scan->compose != NULL ? skerry_compose_offer_to_json (scan->compose) : NULL);
+  json_object_set_object_member (found, "serviceKinds", list_service_kinds (scan->compose));
   json_object_set_member (found, "problems", skerry_json_strv ((const char *const *) scan->problems));
   json_object_set_member (found, "secretFiles", list_secrets (scan->survey, choices));
   json_object_set_member (found, "unmatched", list_unmatched (scan->survey, choices));

@@ -156,9 +156,8 @@ replaces_containers (SkerryProfileEditor *self)
 
   if (old->host_folder != NULL || !g_str_equal (old->server, new->server))
     return FALSE;
-  return !g_str_equal (old_image, new_image) ||
-         old->network != new->network || old->cpus != new->cpus || old->memory != new->memory ||
-         g_strcmp0 (old->persistent_path, new->persistent_path) != 0 ||
+  return !g_str_equal (old_image, new_image) || old->network != new->network || old->cpus != new->cpus ||
+         old->memory != new->memory || g_strcmp0 (old->persistent_path, new->persistent_path) != 0 ||
          !skerry_shared_folders_equal (old->choices->shared_folders, new->choices->shared_folders) ||
          skerry_profile_fields_get_env_set_changed (self->fields);
 }

@@ -141,8 +141,10 @@ describe_server (SkerryServer *server)
 static void
 update (SkerryProfileFields *self)
 {
-  static const SkerryProfileField of_container[] = { SKERRY_PROFILE_IMAGE, SKERRY_PROFILE_RUNTIMES, SKERRY_PROFILE_TOOLS, SKERRY_PROFILE_PACKAGES, SKERRY_PROFILE_CPUS,
-                                                     SKERRY_PROFILE_MEMORY, SKERRY_PROFILE_LIFETIME };
+  static const SkerryProfileField of_container[] = { SKERRY_PROFILE_IMAGE,   SKERRY_PROFILE_RUNTIMES,
+                                                     SKERRY_PROFILE_TOOLS,   SKERRY_PROFILE_PACKAGES,
+                                                     SKERRY_PROFILE_CPUS,    SKERRY_PROFILE_MEMORY,
+                                                     SKERRY_PROFILE_LIFETIME };
   g_autofree char *server_note = describe_server (get_server (self));
   gboolean has_container = skerry_profile_fields_get_has_container (self);
 

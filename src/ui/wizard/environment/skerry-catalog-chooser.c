@@ -36,7 +36,8 @@ search (SkerryCatalogChooser *self)
     {
       GtkWidget *match = skerry_tiles_search (boxes[i], gtk_editable_get_text (self->search_entry));
 
-      gtk_widget_set_visible (gtk_widget_get_ancestor (GTK_WIDGET (boxes[i]), ADW_TYPE_PREFERENCES_GROUP), match != NULL);
+      gtk_widget_set_visible (gtk_widget_get_ancestor (GTK_WIDGET (boxes[i]), ADW_TYPE_PREFERENCES_GROUP),
+                              match != NULL);
       first = first != NULL ? first : match;
     }
   gtk_widget_set_visible (self->nothing_label, first == NULL);
@@ -61,7 +62,8 @@ search_activated_cb (SkerryCatalogChooser *self)
 static void
 toggled_cb (SkerryCatalogChooser *self, GtkCheckButton *check)
 {
-  g_signal_emit (self, toggled_signal, 0, g_object_get_data (G_OBJECT (check), ID_KEY), gtk_check_button_get_active (check));
+  g_signal_emit (self, toggled_signal, 0, g_object_get_data (G_OBJECT (check), ID_KEY),
+                 gtk_check_button_get_active (check));
 }
 
 static void
@@ -73,7 +75,8 @@ add_tile (SkerryCatalogChooser *self, const SkerryTechnology *technology, gboole
       g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "valign", GTK_ALIGN_CENTER, NULL);
   GtkWidget *subtitle = g_object_new (GTK_TYPE_LABEL, "label", description, "xalign", 0.0, "wrap", TRUE,
                                       "max-width-chars", 20, "hexpand", TRUE, NULL);
-  GtkWidget *check = g_object_new (GTK_TYPE_CHECK_BUTTON, "child", box, "sensitive", !technology->always, "active", ticked, NULL);
+  GtkWidget *check =
+      g_object_new (GTK_TYPE_CHECK_BUTTON, "child", box, "sensitive", !technology->always, "active", ticked, NULL);
 
   gtk_widget_add_css_class (subtitle, "caption");
   gtk_widget_add_css_class (subtitle, "dim-label");

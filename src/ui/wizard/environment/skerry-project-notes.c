@@ -42,7 +42,8 @@ static AdwExpanderRow *
 add_expander (GtkWidget *group, const char *title, guint count, gboolean expanded)
 {
   g_autofree char *subtitle = g_strdup_printf (ngettext ("%u setting", "%u settings", count), count);
-  GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "title", title, "subtitle", subtitle, "expanded", expanded, NULL);
+  GtkWidget *row =
+      g_object_new (ADW_TYPE_EXPANDER_ROW, "title", title, "subtitle", subtitle, "expanded", expanded, NULL);
 
   adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), row);
   return ADW_EXPANDER_ROW (row);

@@ -85,9 +85,16 @@ ask_soon (SkerryRuntimesGroup *self)
 
 static void update (SkerryRuntimesGroup *self);
 
+/* The tools that need a runtime go with it, since they would bring it back. */
 static void
-removed_cb (SkerryRuntimesGroup *self)
+removed_cb (SkerryRuntimesGroup *self, SkerryVersionRow *row)
 {
+  gsize count;
+  const SkerryTechnology *catalog = skerry_catalog_list (&count);
+
+  for (gsize i = 0; i < count; i++)
+    if (g_strcmp0 (catalog[i].runtime, skerry_version_row_get_id (row)) == 0)
+      skerry_environment_set_technology (self->environment, catalog[i].id, FALSE);
   gtk_widget_grab_focus (self->choose_button);
   update (self);
 }

@@ -88,7 +88,8 @@ edit_clicked_cb (SkerryServicesGroup *self, GtkWidget *button)
 static void
 remove_clicked_cb (SkerryServicesGroup *self, GtkWidget *button)
 {
-  g_ptr_array_remove (self->environment->sidecars, skerry_sidecar_list_find (self->environment->sidecars, get_name (button)));
+  g_ptr_array_remove (self->environment->sidecars,
+                      skerry_sidecar_list_find (self->environment->sidecars, get_name (button)));
   changed_cb (self);
 }
 
@@ -109,7 +110,8 @@ switched_cb (SkerryServicesGroup *self, GParamSpec *property, SkerryToggleRow *r
 }
 
 static void
-connect_for_service (SkerryServicesGroup *self, gpointer widget, const char *signal, GCallback callback, const char *name)
+connect_for_service (SkerryServicesGroup *self, gpointer widget, const char *signal, GCallback callback,
+                     const char *name)
 {
   g_object_set_data_full (widget, NAME_KEY, g_strdup (name), g_free);
   g_signal_connect_object (widget, signal, callback, self, G_CONNECT_SWAPPED);

@@ -111,8 +111,10 @@ skerry_version_row_class_init (SkerryVersionRowClass *klass)
   G_OBJECT_CLASS (klass)->finalize = skerry_version_row_finalize;
   GTK_WIDGET_CLASS (klass)->grab_focus = skerry_version_row_grab_focus;
 
-  signals[CHANGED] = g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  signals[REMOVED] = g_signal_new ("removed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[CHANGED] =
+      g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[REMOVED] =
+      g_signal_new ("removed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -124,9 +126,10 @@ skerry_version_row_init (SkerryVersionRow *self)
 static void
 add_entry (SkerryVersionRow *self, const char *default_version)
 {
-  self->entry = g_object_new (GTK_TYPE_ENTRY, "valign", GTK_ALIGN_CENTER, "width-chars", 8, "max-width-chars", 8,
-                              "activates-default", TRUE, "input-hints", GTK_INPUT_HINT_NO_SPELLCHECK, "placeholder-text",
-                              default_version, "text", get_version (self) != NULL ? get_version (self) : "", NULL);
+  self->entry =
+      g_object_new (GTK_TYPE_ENTRY, "valign", GTK_ALIGN_CENTER, "width-chars", 8, "max-width-chars", 8,
+                    "activates-default", TRUE, "input-hints", GTK_INPUT_HINT_NO_SPELLCHECK, "placeholder-text",
+                    default_version, "text", get_version (self) != NULL ? get_version (self) : "", NULL);
   /* Translators: %s is a runtime, tool or service, such as Python. */
   skerry_widget_name (self->entry, _ ("%s Version"), self->technology->title);
   adw_action_row_add_suffix (ADW_ACTION_ROW (self), self->entry);
@@ -139,7 +142,8 @@ skerry_version_row_new (const SkerryTechnology *technology, SkerryEnvironment *e
 {
   SkerryVersionRow *self = g_object_new (SKERRY_TYPE_VERSION_ROW, "title", technology->title, NULL);
   const char *default_version = skerry_word_default_version (technology);
-  GtkWidget *remove = skerry_row_button_new ("list-remove-symbolic", g_strdup_printf (_ ("Remove %s"), technology->title));
+  GtkWidget *remove =
+      skerry_row_button_new ("list-remove-symbolic", g_strdup_printf (_ ("Remove %s"), technology->title));
 
   self->technology = technology;
   self->environment = environment;

@@ -70,8 +70,8 @@ show_devcontainer (SkerryTechnologySection *self)
     {
       g_string_append (subtitle, " · ");
       g_string_append_printf (subtitle,
-                              ngettext ("%u setting is ignored; Review says why", "%u settings are ignored; Review says why",
-                                        offered->ignored->len),
+                              ngettext ("%u setting is ignored; Review says why",
+                                        "%u settings are ignored; Review says why", offered->ignored->len),
                               offered->ignored->len);
     }
   gtk_widget_set_visible (self->devcontainer_group, offered != NULL);
@@ -79,7 +79,8 @@ show_devcontainer (SkerryTechnologySection *self)
   skerry_toggle_row_set_active (self->devcontainer_row, is_used);
   gtk_widget_set_sensitive (GTK_WIDGET (self->image_row), !brings_image);
   adw_preferences_group_set_description (ADW_PREFERENCES_GROUP (self->runtimes_group),
-                                         brings_image ? _ ("These are added to what the dev container’s image has.") : NULL);
+                                         brings_image ? _ ("These are added to what the dev container’s image has.")
+                                                      : NULL);
 }
 
 static void
@@ -195,9 +196,8 @@ check_devcontainer (SkerryTechnologySection *self)
   gboolean is_new = self->devcontainer_changed && self->draft->environment->devcontainer != NULL;
 
   self->devcontainer_changed = FALSE;
-  if (is_new)
-    skerry_field_set_error (GTK_WIDGET (self->devcontainer_row),
-                            _ ("Its file has just changed. Look at what it gives now, and then go on."));
+  skerry_field_set_error (GTK_WIDGET (self->devcontainer_row),
+                          is_new ? _ ("Its file has just changed. Review shows what it gives now.") : NULL);
   return !is_new;
 }
 
@@ -281,12 +281,12 @@ skerry_technology_section_init (SkerryTechnologySection *self)
   const SkerryAgentKind *agents = skerry_agent_kind_list (&n_agents);
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  skerry_section_own_field (section, SKERRY_SPEC_DEVCONTAINER, self->devcontainer_row);
   skerry_section_own_field (section, SKERRY_SPEC_VERSIONS, skerry_runtimes_group_get_last_row (self->runtimes_group));
   skerry_section_own_field (section, SKERRY_SPEC_SETUP, self->setup_row);
   skerry_section_own_field (section, SKERRY_SPEC_CHECK, self->check_row);
   skerry_section_own_field (section, SKERRY_SPEC_FORWARDS, self->forwards_row);
-  skerry_section_own_field (section, SKERRY_SPEC_TECHNOLOGIES, skerry_services_group_get_last_row (self->services_group));
+  skerry_section_own_field (section, SKERRY_SPEC_TECHNOLOGIES,
+                            skerry_services_group_get_last_row (self->services_group));
   skerry_section_own_field (section, SKERRY_SPEC_PACKAGES, self->packages_row);
   skerry_section_own_field (section, SKERRY_SPEC_START, self->start_row);
   skerry_section_own_field (section, SKERRY_SPEC_BASE_IMAGE, self->image_row);
