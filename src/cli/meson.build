@@ -31,6 +31,7 @@ skerry = executable(
   'subcommands/skerry-subcommand-control.c',
   'subcommands/skerry-subcommand-cp.c',
   'subcommands/skerry-subcommand-create.c',
+  'subcommands/skerry-subcommand-devcontainer.c',
   'subcommands/skerry-subcommand-jobs.c',
   'subcommands/skerry-subcommand-logs.c',
   'subcommands/skerry-subcommand-paused.c',

@@ -42,6 +42,9 @@ static const SkerrySubcommand commands[] = {
     N_ ("It runs the check command, after any set-up that is due.\n"
         "The exit status is 1 unless it passes. Ctrl+C stops it."),
     skerry_subcommand_script },
+  { "devcontainer", N_ ("[NAME]"), N_ ("Show a sandbox’s dev container, or apply a change to it"),
+    N_ ("A sandbox keeps the dev container that you accepted, until you give --apply."),
+    skerry_subcommand_devcontainer },
   { "chat", N_ ("NAME [MESSAGE…]"), N_ ("Send the agent a message and show its reply"),
     N_ ("Without a message it reads standard input, or holds a conversation on a terminal.\n"
         "Ctrl+C stops the agent."),

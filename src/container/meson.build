@@ -1,4 +1,6 @@
 sources = files(
+  'devcontainer/skerry-devcontainer-image.c',
+  'devcontainer/skerry-features.c',
   'skerry-container-link.c',
   'skerry-disk-use.c',
   'skerry-fetch.c',

@@ -1,4 +1,9 @@
 sources = files(
+  'devcontainer/skerry-build-file.c',
+  'devcontainer/skerry-build-instruction.c',
+  'devcontainer/skerry-build-words.c',
+  'devcontainer/skerry-devcontainer-snapshot.c',
+  'devcontainer/skerry-devcontainer-text.c',
   'devcontainer/skerry-devcontainer.c',
   'services/skerry-service-kind.c',
   'services/skerry-sidecar.c',

@@ -244,6 +244,12 @@ skerry_dockerfile_render_packages (const char *base, const char *const *packages
   return g_string_free (text, FALSE);
 }
 
+const char *
+skerry_dockerfile_get_trust_step (void)
+{
+  return trust_step;
+}
+
 char *
 skerry_dockerfile_dup_image_name (const char *dockerfile)
 {
@@ -267,20 +273,29 @@ skerry_dockerfile_dup_image_name (const char *dockerfile)
 GBytes *
 skerry_dockerfile_make_context (const char *dockerfile)
 {
+  return skerry_dockerfile_make_context_with (dockerfile, NULL, 0);
+}
+
+GBytes *
+skerry_dockerfile_make_context_with (const char *dockerfile, const SkerryTarEntry *files, gsize n_files)
+{
   g_autoptr (SkerryCertificates) authorities = skerry_certificates_load_system ();
   g_autofree char *section = skerry_certificates_dup_section (authorities);
   g_autoptr (GBytes) text = g_bytes_new (dockerfile, strlen (dockerfile));
   g_autoptr (GBytes) pem = g_bytes_new (section, strlen (section));
   g_autoptr (GBytes) java = skerry_certificates_to_java (authorities);
   g_autoptr (GBytes) installer = load_installer ();
-  const SkerryTarEntry files[] = {
+  const SkerryTarEntry own[] = {
     { "Dockerfile", S_IFREG | 0644, text },
     { PEM_FILE, S_IFREG | 0644, pem },
     { JAVA_FILE, S_IFREG | 0644, java },
     { INSTALLER_FILE, S_IFREG | 0755, installer },
   };
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
 
-  return skerry_tar_new (files, G_N_ELEMENTS (files));
+  g_array_append_vals (all, own, G_N_ELEMENTS (own));
+  g_array_append_vals (all, files, n_files);
+  return skerry_tar_new ((SkerryTarEntry *) all->data, all->len);
 }
 
 gboolean

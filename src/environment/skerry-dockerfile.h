@@ -23,10 +23,15 @@ char *skerry_dockerfile_render_questions (const char *base, const char *question
 /* An image with nothing added but Debian packages. */
 char *skerry_dockerfile_render_packages (const char *base, const char *const *packages);
 
+/* The lines with which a stage that runs as root trusts what this computer trusts. */
+const char *skerry_dockerfile_get_trust_step (void);
+
 /* The name of the image built from @dockerfile. */
 char *skerry_dockerfile_dup_image_name (const char *dockerfile);
 /* Blocks. The archive to build it from, with the authorities that this computer trusts. */
 GBytes *skerry_dockerfile_make_context (const char *dockerfile);
+/* Blocks. The same with further @files. */
+GBytes *skerry_dockerfile_make_context_with (const char *dockerfile, const SkerryTarEntry *files, gsize n_files);
 /* Blocks. Builds it as the image @name, unless @runtime has that. @base is what it starts from. */
 gboolean skerry_dockerfile_build (SkerryRuntime *runtime, const char *name, const char *base, const char *dockerfile,
                                   SkerryProgress *progress, GCancellable *cancellable, GError **error);

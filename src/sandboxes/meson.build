@@ -1,6 +1,8 @@
 sources = files(
   'changes/skerry-changes.c',
   'changes/skerry-turn-watch.c',
+  'devcontainer/skerry-devcontainer-offer.c',
+  'devcontainer/skerry-sandbox-devcontainer.c',
   'operations/skerry-own-setup.c',
   'operations/skerry-plan.c',
   'operations/skerry-sandbox-copy.c',

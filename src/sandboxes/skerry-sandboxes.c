@@ -32,6 +32,7 @@ struct _SkerrySandboxes
 typedef struct
 {
   char *typed_path;
+  char *devcontainer;
   gboolean surveys;
   gboolean finds_tokens;
   SkerryRuntime *runtime;
@@ -475,6 +476,7 @@ static void
 scan_request_free (ScanRequest *request)
 {
   g_free (request->typed_path);
+  g_free (request->devcontainer);
   g_clear_object (&request->runtime);
   g_free (request);
 }
@@ -486,8 +488,8 @@ scan_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancell
   g_autoptr (SkerryDisk) disk = skerry_disk_new (request->runtime);
   g_auto (GStrv) agent_files = skerry_agent_kinds_dup_project_files ();
   GError *error = NULL;
-  SkerryProjectScan *scan =
-      skerry_project_scan_new (request->typed_path, (const char *const *) agent_files, disk, &error);
+  SkerryProjectScan *scan = skerry_project_scan_new (request->typed_path, (const char *const *) agent_files,
+                                                     request->devcontainer, disk, &error);
 
   if (scan != NULL && request->finds_tokens)
     scan->token_offers = skerry_token_offers_find (scan, disk, cancellable);
@@ -525,7 +527,7 @@ ensured_for_scan_cb (GObject *server, GAsyncResult *result, gpointer user_data)
 
 static void
 begin_scan (SkerrySandboxes *self, GTask *task, const char *profile, SkerrySandbox *edited, const char *typed_path,
-            gboolean surveys, gboolean finds_tokens)
+            const char *devcontainer, gboolean surveys, gboolean finds_tokens)
 {
   ScanRequest *request = g_new0 (ScanRequest, 1);
   GError *error = NULL;
@@ -535,6 +537,7 @@ begin_scan (SkerrySandboxes *self, GTask *task, const char *profile, SkerrySandb
   SkerryServer *server = server_id != NULL ? skerry_servers_find (self->context->servers, server_id, &error) : NULL;
 
   request->typed_path = g_strdup (typed_path);
+  request->devcontainer = g_strdup (devcontainer);
   request->surveys = surveys;
   request->finds_tokens = finds_tokens;
   g_task_set_task_data (task, request, (GDestroyNotify) scan_request_free);
@@ -554,7 +557,7 @@ skerry_sandboxes_find_tokens_async (SkerrySandboxes *self, const char *profile, 
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
 
   g_task_set_source_tag (task, skerry_sandboxes_find_tokens_async);
-  begin_scan (self, task, profile, sandbox, typed_path, FALSE, TRUE);
+  begin_scan (self, task, profile, sandbox, typed_path, NULL, FALSE, TRUE);
 }
 
 GPtrArray *
@@ -573,7 +576,18 @@ skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile,
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
 
   g_task_set_source_tag (task, skerry_sandboxes_scan_project_async);
-  begin_scan (self, task, profile, edited, typed_path, surveys, surveys);
+  begin_scan (self, task, profile, edited, typed_path, "", surveys, surveys);
+}
+
+void
+skerry_sandboxes_survey_project_async (SkerrySandboxes *self, const char *profile, const char *typed_path,
+                                       const char *devcontainer, GCancellable *cancellable,
+                                       GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, skerry_sandboxes_survey_project_async);
+  begin_scan (self, task, profile, NULL, typed_path, devcontainer, TRUE, TRUE);
 }
 
 SkerryProjectScan *

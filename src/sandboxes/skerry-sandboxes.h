@@ -36,6 +36,10 @@ gboolean skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, S
 void skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
                                           const char *typed_path, gboolean surveys, GCancellable *cancellable,
                                           GAsyncReadyCallback callback, gpointer user_data);
+/* The same with a survey, for a new sandbox that is to have the dev container @devcontainer, or none for NULL. */
+void skerry_sandboxes_survey_project_async (SkerrySandboxes *self, const char *profile, const char *typed_path,
+                                            const char *devcontainer, GCancellable *cancellable,
+                                            GAsyncReadyCallback callback, gpointer user_data);
 SkerryProjectScan *skerry_sandboxes_scan_project_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
 /* Only the offers, as SkerryCredential, which is quicker. */
 void skerry_sandboxes_find_tokens_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *sandbox,

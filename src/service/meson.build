@@ -4,6 +4,7 @@ sources = files(
   'api/routes/skerry-api-chat.c',
   'api/routes/skerry-api-commands.c',
   'api/routes/skerry-api-copy.c',
+  'api/routes/skerry-api-devcontainer.c',
   'api/routes/skerry-api-env.c',
   'api/routes/skerry-api-hosts.c',
   'api/routes/skerry-api-jobs.c',

@@ -1,9 +1,15 @@
+#include "config.h"
+
 #include "workspace/skerry-project-scan.h"
 
+#include <glib/gi18n.h>
+
+#include "base/skerry-error.h"
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
 #include "environment/skerry-catalog.h"
 #include "workspace/detect/skerry-project-files.h"
+#include "workspace/devcontainer/skerry-devcontainer-suggestion.h"
 #include "workspace/skerry-folder-rules.h"
 
 #define MAX_POINTER_SIZE 4096
@@ -79,6 +85,34 @@ skerry_project_scan_find_repository (SkerryDisk *disk, const char *project, char
   return g_steal_pointer (&repository);
 }
 
+/* Blocks. Only one that was asked for by its path has to be usable. */
+static gboolean
+find_devcontainer (SkerryProjectScan *self, SkerryProjectFiles *files, const char *path, GError **error)
+{
+  g_auto (GStrv) found = skerry_devcontainer_find (files);
+
+  if (*path == '\0' && *found == NULL)
+    return TRUE;
+
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (SkerryDevcontainerReading) reading = skerry_devcontainer_read_project (files, path, NULL, &cause);
+
+  if (reading == NULL && *path != '\0')
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("The dev container cannot be used: %s"), cause->message);
+  if (reading == NULL)
+    {
+      skerry_project_files_add_problem (files, *found, "%s", cause->message);
+      return TRUE;
+    }
+
+  self->plain_environment = skerry_environment_copy (self->environment);
+  skerry_devcontainer_suggest (reading, self->environment);
+  if (reading->compose != NULL)
+    self->compose = skerry_compose_offer_new (reading->compose, reading->service,
+                                              (const char *const *) reading->run_services, self->environment);
+  return TRUE;
+}
+
 /* A dev container may have brought a compose file of its own. */
 static void
 find_services (SkerryProjectScan *self, SkerryProjectFiles *files)
@@ -92,7 +126,8 @@ find_services (SkerryProjectScan *self, SkerryProjectFiles *files)
 }
 
 SkerryProjectScan *
-skerry_project_scan_new (const char *typed_path, const char *const *agent_files, SkerryDisk *disk, GError **error)
+skerry_project_scan_new (const char *typed_path, const char *const *agent_files, const char *devcontainer,
+                         SkerryDisk *disk, GError **error)
 {
   char *project = skerry_folder_resolve (typed_path, disk, error);
 
@@ -114,6 +149,8 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
     .linked_repository = skerry_project_scan_find_repository (disk, project, NULL),
   };
   find_technologies (self->environment, names);
+  if (devcontainer != NULL && !find_devcontainer (self, files, devcontainer, error))
+    return NULL;
   find_services (self, files);
   self->problems = skerry_project_files_dup_problems (files);
   return skerry_disk_check (disk, error) ? g_steal_pointer (&self) : NULL;

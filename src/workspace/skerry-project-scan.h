@@ -25,9 +25,10 @@ typedef struct
 } SkerryProjectScan;
 
 /* Blocks. Takes the path as people type it (`~`, a file:// address), and refuses a folder that no agent may have with
- * SKERRY_ERROR_INVALID. @agent_files, which may be NULL, are the names of agents' configuration files. */
-SkerryProjectScan *skerry_project_scan_new (const char *typed_path, const char *const *agent_files, SkerryDisk *disk,
-                                            GError **error);
+ * SKERRY_ERROR_INVALID. @agent_files, which may be NULL, are the names of agents' configuration files. @devcontainer
+ * is the path of the one to suggest, "" for the first, or NULL for none. */
+SkerryProjectScan *skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
+                                            const char *devcontainer, SkerryDisk *disk, GError **error);
 void skerry_project_scan_free (SkerryProjectScan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProjectScan, skerry_project_scan_free)
 

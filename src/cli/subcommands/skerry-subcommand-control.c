@@ -17,8 +17,8 @@ act_on_each (SkerryCli *cli, const char *action)
       g_autofree char *route = skerry_cli_dup_route (cli, cli->arguments[i], action);
       g_autoptr (JsonNode) reply = route != NULL ? skerry_call_with_progress (cli, "POST", route, NULL, FALSE) : NULL;
 
-      if (reply != NULL)
-        skerry_cli_print_json (cli, reply);
+      if (reply != NULL && !skerry_cli_print_json (cli, reply) && !g_str_equal (action, "/stop"))
+        skerry_mention_devcontainer_change (cli, cli->arguments[i]);
     }
 }
 

@@ -243,6 +243,7 @@ skerry_subcommand_info (SkerryCli *cli)
   if (!dockerfile && !compose)
     {
       print_info (sandbox);
+      skerry_mention_devcontainer_change (cli, cli->arguments[0]);
       warn_about_service (cli);
     }
   else if (file == NULL)

@@ -17,6 +17,7 @@ void skerry_subcommand_start (SkerryCli *cli);
 void skerry_subcommand_stop (SkerryCli *cli);
 void skerry_subcommand_restart (SkerryCli *cli);
 void skerry_subcommand_paused (SkerryCli *cli);
+void skerry_subcommand_devcontainer (SkerryCli *cli);
 void skerry_subcommand_delete (SkerryCli *cli);
 
 /* skerry-subcommand-setup.c */
@@ -59,3 +60,6 @@ void skerry_subcommand_attach (SkerryCli *cli);
 void skerry_subcommand_shell (SkerryCli *cli);
 void skerry_subcommand_serve (SkerryCli *cli);
 void skerry_subcommand_doctor (SkerryCli *cli);
+
+/* Says on standard error if the dev container of the sandbox @name is no longer the one that it accepted. */
+void skerry_mention_devcontainer_change (SkerryCli *cli, const char *name);

@@ -6,6 +6,7 @@
 
 #include "base/skerry-json.h"
 #include "base/skerry-members.h"
+#include "base/skerry-values.h"
 
 static void
 entry_free (gpointer data)
@@ -26,6 +27,7 @@ skerry_devcontainer_new (const char *path)
     .path = g_strdup (path),
     .digest = g_strdup (""),
     .snapshot = g_strdup (""),
+    .files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .used = g_ptr_array_new_with_free_func (entry_free),
     .ignored = g_ptr_array_new_with_free_func (entry_free),
     .setup = g_strdup (""),
@@ -43,6 +45,7 @@ skerry_devcontainer_free (SkerryDevcontainer *self)
   g_free (self->path);
   g_free (self->digest);
   g_free (self->snapshot);
+  g_hash_table_unref (self->files);
   g_ptr_array_unref (self->used);
   g_ptr_array_unref (self->ignored);
   g_free (self->setup);
@@ -54,7 +57,8 @@ skerry_devcontainer_free (SkerryDevcontainer *self)
 static void
 add_entry (GPtrArray *entries, const char *name, const char *text)
 {
-  for (guint i = 0; i < entries->len; i++)
+  /* A file with more is refused, and must not take long to get there. */
+  for (guint i = 0; i < MIN (entries->len, SKERRY_MAX_LIST_LENGTH); i++)
     {
       const SkerryDevcontainerEntry *other = entries->pdata[i];
 
@@ -79,10 +83,34 @@ skerry_devcontainer_ignore (SkerryDevcontainer *self, const char *name, const ch
   add_entry (self->ignored, name, reason);
 }
 
+static void
+add_differences (GHashTable *files, GHashTable *others, GPtrArray *paths)
+{
+  GHashTableIter iter;
+  gpointer path, digest;
+
+  for (g_hash_table_iter_init (&iter, files); g_hash_table_iter_next (&iter, &path, &digest);)
+    if (g_strcmp0 (digest, g_hash_table_lookup (others, path)) != 0 &&
+        !g_ptr_array_find_with_equal_func (paths, path, g_str_equal, NULL))
+      g_ptr_array_add (paths, g_strdup (path));
+}
+
+GStrv
+skerry_devcontainer_compare (const SkerryDevcontainer *self, const SkerryDevcontainer *other)
+{
+  GPtrArray *paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
+  add_differences (self->files, other->files, paths);
+  add_differences (other->files, self->files, paths);
+  g_ptr_array_sort (paths, skerry_compare_strings);
+  return (GStrv) g_ptr_array_free (paths, FALSE);
+}
+
 char *
 skerry_devcontainer_dup_image_name (const SkerryDevcontainer *self, const char *base_image)
 {
-  g_autofree char *key = g_strjoin (" ", self->digest, self->snapshot, self->has_image ? "" : base_image, NULL);
+  g_autofree char *key =
+      g_strjoin (" ", *self->snapshot != '\0' ? self->snapshot : self->digest, self->has_image ? "" : base_image, NULL);
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
 
   return g_strdup_printf ("skerry-devcontainer:%.16s", digest);
@@ -116,6 +144,7 @@ skerry_devcontainer_to_json (const SkerryDevcontainer *self)
   json_object_set_string_member (object, "digest", self->digest);
   if (*self->snapshot != '\0')
     json_object_set_string_member (object, "snapshot", self->snapshot);
+  json_object_set_member (object, "files", skerry_json_table (self->files));
   json_object_set_array_member (object, "used", entries_to_json (self->used, "value"));
   json_object_set_array_member (object, "ignored", entries_to_json (self->ignored, "reason"));
   json_object_set_boolean_member (object, "hasImage", self->has_image);
@@ -142,6 +171,7 @@ from_json (JsonObject *object, GError **first_error)
   skerry_member_read_string (object, "path", &self->path, first_error);
   skerry_member_read_string (object, "digest", &self->digest, first_error);
   skerry_member_read_string (object, "snapshot", &self->snapshot, first_error);
+  skerry_member_read_table (object, "files", self->files, first_error);
   read_entries (skerry_member_get_array (object, "used", first_error), "value", self->used);
   read_entries (skerry_member_get_array (object, "ignored", first_error), "reason", self->ignored);
   self->has_image = skerry_member_get_boolean (object, "hasImage", FALSE, first_error);

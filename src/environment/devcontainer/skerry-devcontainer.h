@@ -19,6 +19,7 @@ typedef struct
   char *path;         /* In the project, or "" for the first of the usual places. */
   char *digest;       /* Of what the user was shown, or "" to accept whatever the project has by then. */
   char *snapshot;     /* "" until it is accepted. */
+  GHashTable *files;  /* From the path of each file that defines it to a digest. */
   GPtrArray *used;    /* SkerryDevcontainerEntry */
   GPtrArray *ignored; /* SkerryDevcontainerEntry */
   gboolean has_image; /* It brings an image, which takes the place of the environment's base image. */
@@ -36,6 +37,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDevcontainer, skerry_devcontainer_free)
 /* Each adds an entry, unless the same is there. */
 void skerry_devcontainer_use (SkerryDevcontainer *self, const char *name, const char *value);
 void skerry_devcontainer_ignore (SkerryDevcontainer *self, const char *name, const char *reason);
+
+/* The files that define the two differently, in order. */
+GStrv skerry_devcontainer_compare (const SkerryDevcontainer *self, const SkerryDevcontainer *other);
 
 /* The name of the image that is built from it, and that a sandbox's Dockerfile starts from. */
 char *skerry_devcontainer_dup_image_name (const SkerryDevcontainer *self, const char *base_image);

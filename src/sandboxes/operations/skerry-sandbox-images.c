@@ -8,6 +8,7 @@
 #include "environment/services/skerry-sidecars.h"
 #include "environment/skerry-dockerfile.h"
 #include "environment/skerry-version-check.h"
+#include "sandboxes/devcontainer/skerry-sandbox-devcontainer.h"
 
 /* The record of another sandbox with the same image, one that is being made included. */
 static SkerryRecord *
@@ -26,6 +27,20 @@ find_sibling (SkerryStore *store, const SkerryRecord *record)
   return NULL;
 }
 
+/* Blocks. Skerry's own steps run the dev container's programs, so they are as untrusted as its own. */
+static gboolean
+build_on_devcontainer (const SkerrySandboxImages *self, const SkerryRecord *record, const char *dockerfile,
+                       GError **error)
+{
+  if (!skerry_sandbox_devcontainer_build (record, self->runtime, self->progress, self->cancellable, error))
+    return FALSE;
+
+  g_autoptr (GBytes) context = skerry_dockerfile_make_context (dockerfile);
+
+  return skerry_runtime_build_image_full (self->runtime, record->image, context, SKERRY_BUILD_UNTRUSTED, self->progress,
+                                          self->cancellable, error);
+}
+
 gboolean
 skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord *record, GError **error)
 {
@@ -37,6 +52,8 @@ skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord
   if (!skerry_version_check (self->runtime, environment, environment->base_image, self->progress, self->cancellable,
                              error))
     return FALSE;
+  if (environment->devcontainer != NULL)
+    return build_on_devcontainer (self, record, dockerfile, error);
   return skerry_dockerfile_build (self->runtime, record->image, environment->base_image, dockerfile, self->progress,
                                   self->cancellable, error);
 }
@@ -76,7 +93,12 @@ void
 skerry_sandbox_images_release (const SkerrySandboxImages *self, const SkerryRecord *record)
 {
   g_autoptr (SkerryRecord) sibling = find_sibling (self->store, record);
+  g_autofree char *base = skerry_environment_dup_base (record->spec->environment);
 
-  if (sibling == NULL && !skerry_record_is_foreign (record) && g_str_has_prefix (record->image, "skerry:"))
-    skerry_runtime_remove_image (self->runtime, record->image);
+  if (sibling != NULL || skerry_record_is_foreign (record) || !g_str_has_prefix (record->image, "skerry:"))
+    return;
+  skerry_runtime_remove_image (self->runtime, record->image);
+  /* It stays while any sandbox's containers come from it. */
+  if (record->spec->environment->devcontainer != NULL)
+    skerry_runtime_remove_image (self->runtime, base);
 }

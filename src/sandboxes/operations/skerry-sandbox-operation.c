@@ -10,6 +10,7 @@
 #include "container/skerry-sandbox-mounts.h"
 #include "environment/services/skerry-sidecars.h"
 #include "gateway/tls/skerry-authority.h"
+#include "sandboxes/devcontainer/skerry-sandbox-devcontainer.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/operations/skerry-sandbox-copy.h"
 #include "sandboxes/operations/skerry-sandbox-files.h"
@@ -343,7 +344,9 @@ create (Operation *self, GError **error)
   const SkerryOperationInput *in = self->in;
   g_autoptr (GError) cleanup_error = NULL;
 
-  if (!skerry_sandbox_models_complete (&self->keys, in->spec, NULL, error) || !draft_record (self, error))
+  if (!skerry_sandbox_models_complete (&self->keys, in->spec, NULL, error))
+    return FALSE;
+  if (!skerry_sandbox_devcontainer_accept (self->record, in->spec, self->disk, error) || !draft_record (self, error))
     return FALSE;
   if (!skerry_sandbox_keys_gather (&self->keys, in->spec, NULL, error))
     return FALSE;
@@ -447,6 +450,8 @@ edit (Operation *self, GError **error)
   SkerryProfiles *profiles = self->in->profiles;
 
   if (!skerry_sandbox_models_complete (&self->keys, self->in->spec, self->record->spec, error))
+    return FALSE;
+  if (!skerry_sandbox_devcontainer_accept (self->record, self->in->spec, self->disk, error))
     return FALSE;
   if (self->in->spec->env_set == NULL)
     return apply_edit (self, error);
@@ -611,6 +616,8 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
   };
   gboolean succeeded = operations[input->kind](&self, error);
 
+  if (input->spec != NULL)
+    skerry_sandbox_devcontainer_prune (self.record);
   g_clear_pointer (&self.draft, skerry_record_free);
   g_clear_pointer (&self.served_models, g_ptr_array_unref);
   g_clear_pointer (&self.env, skerry_resolved_env_unref);

@@ -237,8 +237,10 @@ char *
 skerry_spec_dup_dockerfile (const SkerrySpec *self)
 {
   g_autofree char *install_agent = skerry_agent_kind_dup_install_command (self->agent);
+  g_autofree char *base = skerry_environment_dup_base (self->environment);
   SkerryRecipe recipe = {
     .environment = self->environment,
+    .base_image = base,
     .agent_title = self->agent->title,
     .install_agent = install_agent,
   };

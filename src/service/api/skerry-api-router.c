@@ -6,6 +6,7 @@
 
 #include "base/skerry-json.h"
 #include "service/api/routes/skerry-api-budget.h"
+#include "service/api/routes/skerry-api-devcontainer.h"
 #include "service/api/routes/skerry-api-paused.h"
 #include "service/api/routes/skerry-api-profiles.h"
 #include "service/api/routes/skerry-api-routes.h"
@@ -49,6 +50,7 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/sandboxes/:id/stop", SKERRY_API_NEEDS_SANDBOX, skerry_api_stop },
   { "POST", "/sandboxes/:id/restart", SKERRY_API_NEEDS_SANDBOX, skerry_api_restart },
   { "POST", "/sandboxes/:id/exec", SKERRY_API_NEEDS_LINK, skerry_api_exec },
+  { "GET", "/sandboxes/:id/devcontainer", SKERRY_API_NEEDS_SANDBOX, skerry_api_devcontainer },
   { "GET", "/sandboxes/:id/setup", SKERRY_API_NEEDS_SANDBOX, skerry_api_show_setup },
   { "POST", "/sandboxes/:id/setup", SKERRY_API_NEEDS_LINK, skerry_api_run_setup },
   { "POST", "/sandboxes/:id/setup/stop", SKERRY_API_NEEDS_SANDBOX, skerry_api_stop_setup },

@@ -8,6 +8,7 @@
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
 #include "environment/services/skerry-sidecars.h"
+#include "sandboxes/spec/skerry-port-list.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 #include "sandboxes/spec/skerry-spec.h"
 #include "service/api/routes/skerry-api-setup.h"
@@ -359,6 +360,19 @@ list_service_kinds (const SkerryComposeOffer *offer)
 }
 
 static void
+add_devcontainer (JsonObject *found, const SkerryEnvironment *environment)
+{
+  const SkerryDevcontainer *devcontainer = environment->devcontainer;
+
+  json_object_set_object_member (found, "devcontainer",
+                                 devcontainer != NULL ? skerry_devcontainer_to_json (devcontainer) : NULL);
+  json_object_set_string_member (found, "onStart", environment->start);
+  json_object_set_member (found, "forwards",
+                          devcontainer != NULL ? skerry_port_list_to_json (devcontainer->ports)
+                                               : skerry_json_array (json_array_new ()));
+}
+
+static void
 scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (SkerryApiRequest) request = user_data;
@@ -388,6 +402,7 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   json_object_set_object_member (found, "compose",
                                  scan->compose != NULL ? skerry_compose_offer_to_json (scan->compose) : NULL);
   json_object_set_object_member (found, "serviceKinds", list_service_kinds (scan->compose));
+  add_devcontainer (found, scan->environment);
   json_object_set_member (found, "problems", skerry_json_strv ((const char *const *) scan->problems));
   json_object_set_member (found, "secretFiles", list_secrets (scan->survey, choices));
   json_object_set_member (found, "unmatched", list_unmatched (scan->survey, choices));
@@ -403,9 +418,18 @@ skerry_api_survey (SkerryApiRequest *request)
 {
   const char *profile = NULL;
   const char *path = NULL;
+  g_autoptr (SkerryDevcontainer) devcontainer = skerry_devcontainer_new ("");
+  g_autoptr (GError) error = NULL;
 
-  if (skerry_api_request_require_string (request, "projectMount", &path) &&
-      skerry_api_request_read_string (request, "profile", &profile))
-    skerry_sandboxes_scan_project_async (skerry_service_get_sandboxes (request->service), profile, NULL, path, TRUE,
-                                         request->cancellable, scanned_cb, g_object_ref (request));
+  if (!skerry_api_request_require_string (request, "projectMount", &path) ||
+      !skerry_api_request_read_string (request, "profile", &profile))
+    return;
+
+  skerry_devcontainer_read (request->body, &devcontainer, &error);
+  if (error != NULL)
+    skerry_api_request_fail (request, error);
+  else
+    skerry_sandboxes_survey_project_async (skerry_service_get_sandboxes (request->service), profile, path,
+                                           devcontainer != NULL ? devcontainer->path : NULL, request->cancellable,
+                                           scanned_cb, g_object_ref (request));
 }

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "service/api/skerry-api-request.h"
+
+void skerry_api_devcontainer (SkerryApiRequest *request);
