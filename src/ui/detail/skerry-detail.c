@@ -9,6 +9,7 @@
 #include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/compat/skerry-banner.h"
+#include "ui/detail/skerry-devcontainer-banner.h"
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-info.h"
 #include "ui/detail/skerry-lazy-tab.h"
@@ -260,6 +261,12 @@ skerry_detail_dispose (GObject *object)
 }
 
 static void
+devcontainer_accepted_cb (SkerryDetail *self, SkerrySandbox *sandbox, const SkerryDevcontainer *devcontainer)
+{
+  g_signal_emit_by_name (self, "devcontainer-accepted", sandbox, devcontainer);
+}
+
+static void
 skerry_detail_class_init (SkerryDetailClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -275,12 +282,15 @@ skerry_detail_class_init (SkerryDetailClass *klass)
                                                         G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY));
   g_signal_new ("edit-requested", SKERRY_TYPE_DETAIL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
                 SKERRY_TYPE_SANDBOX, G_TYPE_STRING);
+  g_signal_new ("devcontainer-accepted", SKERRY_TYPE_DETAIL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                SKERRY_TYPE_SANDBOX, G_TYPE_POINTER);
 
   g_type_ensure (SKERRY_TYPE_LAZY_TAB);
   g_type_ensure (SKERRY_TYPE_INFO);
   g_type_ensure (SKERRY_TYPE_BUDGET_BADGE);
   g_type_ensure (SKERRY_TYPE_BUDGET_BANNER);
   g_type_ensure (SKERRY_TYPE_HOST_BANNER);
+  g_type_ensure (SKERRY_TYPE_DEVCONTAINER_BANNER);
   g_type_ensure (SKERRY_TYPE_CHANGES_VIEW);
   g_type_ensure (SKERRY_TYPE_NETWORK_VIEW);
   g_type_ensure (SKERRY_TYPE_LOGS_VIEW);
@@ -301,6 +311,7 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, check_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, script_panel);
   gtk_widget_class_bind_template_callback (widget_class, tab_changed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, devcontainer_accepted_cb);
   gtk_widget_class_install_action (widget_class, "detail.show-tab", "s", show_tab_activated);
   gtk_widget_class_install_action (widget_class, "detail.check", NULL, script_action_activated);
   gtk_widget_class_install_action (widget_class, "detail.show-setup", NULL, script_action_activated);

@@ -3,7 +3,7 @@
 #include <adwaita.h>
 
 /* One sandbox: its action bar, banners and tabs. Property "sandbox". Signal "edit-requested" (SkerrySandbox, and the
- * packages to install or NULL). */
+ * packages to install or NULL). Signal "devcontainer-accepted" (SkerrySandbox, SkerryDevcontainer *). */
 #define SKERRY_TYPE_DETAIL (skerry_detail_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryDetail, skerry_detail, SKERRY, DETAIL, AdwBin)
 

@@ -173,3 +173,12 @@ skerry_drafts_install_package (SkerryDrafts *self, SkerrySandbox *sandbox, const
   skerry_wizard_install_package (wizard, packages);
   return wizard;
 }
+
+SkerryWizard *
+skerry_drafts_apply_devcontainer (SkerryDrafts *self, SkerrySandbox *sandbox, const SkerryDevcontainer *devcontainer)
+{
+  SkerryWizard *wizard = add_wizard (self, sandbox);
+
+  skerry_wizard_apply_devcontainer (wizard, devcontainer);
+  return wizard;
+}

@@ -15,8 +15,10 @@ GListModel *skerry_drafts_get_model (SkerryDrafts *self);
 SkerryWizard *skerry_drafts_open_new (SkerryDrafts *self);
 SkerryWizard *skerry_drafts_open_folder (SkerryDrafts *self, const char *path);
 SkerryWizard *skerry_drafts_open_edit (SkerryDrafts *self, SkerrySandbox *sandbox);
-/* Always a new one, which leaves an edit under way as it is. */
+/* Each is always a new one, which leaves an edit under way as it is. */
 SkerryWizard *skerry_drafts_install_package (SkerryDrafts *self, SkerrySandbox *sandbox, const char *packages);
+SkerryWizard *skerry_drafts_apply_devcontainer (SkerryDrafts *self, SkerrySandbox *sandbox,
+                                                const SkerryDevcontainer *devcontainer);
 
 /* Dismisses the wizards that edit @sandbox, or all for NULL, and cancels their builds. */
 void skerry_drafts_dismiss (SkerryDrafts *self, SkerrySandbox *sandbox);

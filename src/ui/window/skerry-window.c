@@ -73,6 +73,8 @@ proxy_offer_accepted_cb (SkerryWindow *self)
 }
 
 static void edit_requested_cb (SkerryWindow *self, SkerrySandbox *sandbox, const char *packages);
+static void devcontainer_accepted_cb (SkerryWindow *self, SkerrySandbox *sandbox,
+                                      const SkerryDevcontainer *devcontainer);
 
 static SkerryDetail *
 ensure_detail (SkerryWindow *self)
@@ -83,6 +85,7 @@ ensure_detail (SkerryWindow *self)
   self->detail = g_object_new (SKERRY_TYPE_DETAIL, NULL);
   gtk_stack_add_child (self->stack, GTK_WIDGET (self->detail));
   g_signal_connect_swapped (self->detail, "edit-requested", G_CALLBACK (edit_requested_cb), self);
+  g_signal_connect_swapped (self->detail, "devcontainer-accepted", G_CALLBACK (devcontainer_accepted_cb), self);
   adw_view_switcher_set_stack (self->switcher, skerry_detail_get_tabs (self->detail));
   adw_view_switcher_bar_set_stack (self->switcher_bar, skerry_detail_get_tabs (self->detail));
   skerry_shortcuts_install_for_sandbox (GTK_WIDGET (self->detail));
@@ -178,6 +181,12 @@ edit_requested_cb (SkerryWindow *self, SkerrySandbox *sandbox, const char *packa
 {
   show_item (self, packages != NULL ? skerry_drafts_install_package (self->drafts, sandbox, packages)
                                     : skerry_drafts_open_edit (self->drafts, sandbox));
+}
+
+static void
+devcontainer_accepted_cb (SkerryWindow *self, SkerrySandbox *sandbox, const SkerryDevcontainer *devcontainer)
+{
+  show_item (self, skerry_drafts_apply_devcontainer (self->drafts, sandbox, devcontainer));
 }
 
 static gboolean

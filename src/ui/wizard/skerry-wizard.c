@@ -334,3 +334,17 @@ skerry_wizard_install_package (SkerryWizard *self, const char *name)
   else
     skerry_steps_focus_error (self->steps);
 }
+
+void
+skerry_wizard_apply_devcontainer (SkerryWizard *self, const SkerryDevcontainer *devcontainer)
+{
+  g_return_if_fail (self->sandbox != NULL && !skerry_wizard_get_busy (self));
+
+  skerry_spec_free (self->spec);
+  self->spec = skerry_starting_spec_new (self->sandbox);
+  skerry_devcontainer_free (self->spec->environment->devcontainer);
+  self->spec->environment->devcontainer = skerry_devcontainer_copy (devcontainer);
+  skerry_steps_load (self->steps, self->spec, self->sandbox);
+  show_step (self, SKERRY_TECHNOLOGY_STEP);
+  start_build (self);
+}

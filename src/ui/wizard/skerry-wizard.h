@@ -23,3 +23,5 @@ void skerry_wizard_set_folder (SkerryWizard *self, const char *path);
 /* With "sandbox" set: adds the Debian packages in @name, as typed, and goes straight to the build. A bad name is shown
  * at its field instead. */
 void skerry_wizard_install_package (SkerryWizard *self, const char *name);
+/* Likewise with a dev container that the user has reviewed, in place of the sandbox's own. */
+void skerry_wizard_apply_devcontainer (SkerryWizard *self, const SkerryDevcontainer *devcontainer);
