@@ -48,7 +48,7 @@ static const SkerryTechnology catalog[] = {
     .markers = "build.zig" },
 
   { TOOL, "git", "git", N_ ("Version control"), .always = TRUE },
-  { TOOL, "curl", "curl", N_ ("Makes web requests"), .packages = "curl" },
+  { TOOL, "curl", "curl", N_ ("Makes web requests; the agent always has it") },
   { TOOL, "vim", "vim", N_ ("A text editor"), .packages = "vim" },
   { TOOL, "build-essential", "build-essential", N_ ("C and C++ compilers, also for native modules"),
     .markers = "CMakeLists.txt meson.build configure.ac binding.gyp Gemfile",

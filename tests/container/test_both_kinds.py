@@ -40,6 +40,7 @@ def test_it_works_as_the_user(box):
     assert box.sh("whoami >/dev/null && touch made ~/writable && pwd && hostname && getent hosts sandbox").split() == [
         "/workspace", "sandbox", "127.0.0.1", "sandbox"]
     assert box.sh("id -u") == box.uid
+    assert box.sh("getent passwd $(id -u) | cut -d : -f 6") == "/home/sandbox"
     assert (box.project / "made").stat().st_uid == os.getuid()
 
 

@@ -32,6 +32,7 @@ const FuzzTarget *const fuzz_targets[] = {
   &fuzz_sync_answers,
   &fuzz_write_counts,
   &fuzz_script_log,
+  &fuzz_version_answers,
   NULL,
 };
 

@@ -21,6 +21,7 @@ extern const FuzzTarget fuzz_usage, fuzz_request_costs;
 extern const FuzzTarget fuzz_downloads;
 extern const FuzzTarget fuzz_model_catalog, fuzz_pasted;
 extern const FuzzTarget fuzz_certificates, fuzz_token_files;
+extern const FuzzTarget fuzz_version_answers;
 extern const FuzzTarget fuzz_write_counts, fuzz_script_log;
 /* Ended by NULL. */
 extern const FuzzTarget *const fuzz_targets[];

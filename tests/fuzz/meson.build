@@ -22,6 +22,7 @@ fuzz_targets = static_library(
   'fuzz-sync-answers.c',
   'fuzz-token-files.c',
   'fuzz-usage.c',
+  'fuzz-version-answers.c',
   'fuzz-write-counts.c',
   dependencies: core,
 )

@@ -169,6 +169,12 @@ test_package_sources (void)
 
   g_assert_cmpstrv (sources, ((const char *[]){ "*.rust.test", "go.test", "go2.test", "java.test", "npm.test",
                                                 "pip.test:8443", NULL }));
+
+  static const char gems[] = "https://rubygems.org/\nhttps://proxy.golang.org.mirror.test/";
+  g_auto (GStrv) followed = skerry_package_sources_parse (gems, strlen (gems));
+
+  g_assert_cmpstrv (followed,
+                    ((const char *[]){ "index.rubygems.org", "proxy.golang.org.mirror.test", "rubygems.org", NULL }));
 }
 
 int

@@ -54,7 +54,7 @@ def api(shared_world, model, site, proxy):
     # With no attempts, the resolver asks no server.
     with Service(shared_world, {"RES_OPTIONS": "attempts:0"}) as service:
         service.api.create("guarded", shared_world.project(), providers=[model.provider], runtimes=["python"],
-                           tools=["curl"], allowedHosts=[site.address, "*.site.invalid"])
+                           allowedHosts=[site.address, "*.site.invalid"])
         # Only now, since a build would take the proxy too.
         service.env.update(http_proxy=proxy.address, https_proxy=proxy.address)
         service.restart()

@@ -1,4 +1,4 @@
-"""Every runtime and tool that the lab can download, in one image, used by a user who is not root."""
+"""Every runtime and most tools, in one image, used by a user who is not root."""
 import json
 from pathlib import Path
 
@@ -16,24 +16,42 @@ WHEEL = ("""mkdir w-1.dist-info; echo 'def main(): print(42)' >w.py; cd w-1.dist
          """printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n' >WHEEL; """
          """printf '[console_scripts]\\nby-pip = w:main\\n' >entry_points.txt; cd ..; """
          """zip -qr w-1-py3-none-any.whl w.py w-1.dist-info; """)
+ADDON = ("""echo '{"targets": [{"target_name": "a", "sources": ["a.c"]}]}' >binding.gyp; """
+         """printf '#include <node_api.h>\\n#include <uv.h>\\nNAPI_MODULE_INIT() { return exports; }' >a.c; """)
+USE_ADDON = "node -v | grep -q ^v22; npm install -g --offline . >&2; node -r ./build/Release/a -e 0; by-npm"
+PYTHON_MODULE = ("""printf '#include <Python.h>\\nstatic PyModuleDef m = { PyModuleDef_HEAD_INIT, "m" };\\n"""
+                 """PyMODINIT_FUNC PyInit_m() { return PyModule_Create(&m); }' >m.c; """
+                 """$(python -c 'import sysconfig; print(sysconfig.get_config_var("LDSHARED"))') -fPIC """
+                 """$(python3-config --includes) m.c -o m.so; python -c 'import m'; """)
 USES = {
-    "node": NPM_PACKAGE.replace("NAME", "by-npm") + "npm install -g --offline . >&2; by-npm",
-    "python": WHEEL + "pip install --no-index *.whl >&2; python -m venv v; by-pip",
-    "go": "go mod init by-go >&2; echo 'package main; func main() { println(42) }' >m.go; go install; by-go 2>&1",
+    "node": NPM_PACKAGE.replace("NAME", "by-npm") + ADDON + USE_ADDON,
+    "python": WHEEL + PYTHON_MODULE + "python3.12 -m venv v; pip install --no-index *.whl >&2; by-pip",
+    "dotnet": "dotnet new console -n a -o . --no-restore >&2; echo 'Console.Write(42);' >Program.cs; "
+              "dotnet run --disable-build-servers",
+    "go": "go mod init by-go >&2; printf 'package main\\n// int n = 42;\\nimport \"C\"\\n"
+          "func main() { println(C.n) }' >m.go; go install; by-go 2>&1",
     "java": "echo 'class M { public static void main(String[] a) { System.out.println(42); } }' >M.java; "
             "mvn --version >&2; java M.java",
-    "ruby": "mkdir bin; echo 'puts 42' >bin/by-gem; echo 'Gem::Specification.new(\"g\", \"1\") { |s| s.summary = \"g\";"
-            " s.authors = [\"a\"]; s.executables = [\"by-gem\"] }' >g.gemspec; gem build g.gemspec >&2; "
-            "gem install --local g-1.gem >&2; bundle --version >&2; by-gem",
-    "php": "composer --version >&2; php -r 'echo 42;'",
+    "ruby": "mkdir bin; echo 'require \"n\"; puts 42' >bin/by-gem; echo 'void Init_n(void) {}' >n.c; "
+            "echo 'require \"mkmf\"; create_makefile(\"n\")' >extconf.rb; "
+            "echo 'Gem::Specification.new(\"g\", \"1\") { |s| s.summary = \"g\"; s.authors = [\"a\"]; "
+            "s.executables = [\"by-gem\"]; s.files = [\"n.c\"]; s.extensions = [\"extconf.rb\"] }' >g.gemspec; "
+            "gem build g.gemspec >&2; gem install --local g-1.gem >&2; bundle --version >&2; by-gem",
+    "php": "composer --version 2>&1 | grep -qF $(php -r 'echo PHP_VERSION;'); php -r 'echo 42;'",
     "rust": "cargo init --name by-cargo >&2; echo 'fn main() { print!(\"42\") }' >src/main.rs; "
             "cargo install --offline --debug --path . >&2; by-cargo",
+    "zig": "echo 'pub fn main() u8 { return 42; }' >m.zig; zig run m.zig || echo $?",
     "git": "git init -q; echo 42 >f; git add f; git show :f",
     "curl": "echo 42 >f; curl -s file://$PWD/f",
     "vim": "echo 41 >f; vim -es -c '%s/1/2/' -c wq f; cat f",
     "build-essential": "printf '#include <cstdio>\\nint main() { puts(\"42\"); }' >m.cc; g++ m.cc; ./a.out",
     "sqlite": "sqlite3 :memory: 'select 42'",
-    "pnpm": NPM_PACKAGE.replace("NAME", "by-pnpm") + "pnpm add -g --offline $PWD >&2; by-pnpm",
+    "pnpm": NPM_PACKAGE.replace("NAME", "by-pnpm") + "pnpm store path | grep -q ^$HOME; "
+            "pnpm add -g --offline $PWD >&2; by-pnpm",
+    "yarn": """echo '{"packageManager": "yarn@4.5.0"}' >package.json; yarn install >&2; yarn node -p 6*7""",
+    "uv": "uv venv -q --python 3.12; uv run python -c 'print(42)'",
+    "git-lfs": "git init -q; git lfs track f >&2; head -c 42 /dev/zero >f; git add f; "
+               "git show :f | sed -n 's/size //p'",
     "bun": "bun -e 'console.log(42)'",
     "jq": "jq -n 6*7",
     "gh": "gh alias set answer '!echo 42' >&2; gh answer",
@@ -61,3 +79,8 @@ def container(shared_world):
 @pytest.mark.parametrize("technology", ["node", "git", *EVERYTHING["runtimes"], *EVERYTHING["tools"]])
 def test_it_runs_and_installs_without_root(container, technology):
     assert docker("exec", container, "bash", "-lc", f"set -e; cd $(mktemp -d); {USES[technology]}") == "42"
+
+
+def test_nothing_of_conda_shadows_the_system(container):
+    found = docker("exec", container, "bash", "-lc", "command -v openssl ld cc clear bzip2; echo $LD_LIBRARY_PATH")
+    assert {str(Path(program).parent) for program in found.split()} == {"/usr/bin"}

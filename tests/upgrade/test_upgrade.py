@@ -125,6 +125,7 @@ def test_an_edit_replaces_the_containers_and_keeps_their_data(user):
     user.api.edit("shop", memory="2g")
     after = user.api.info("shop")
     assert after["sandboxId"] == before["sandboxId"] and inspect(after["id"])["HostConfig"]["Memory"] == 2 << 30
+    assert after["image"] == before["image"]
     assert not {before["id"], *before["sidecars"].values()} & {*user.world.made("container")}
     check_shop(user, "early")
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs runtimes and tools into an image while it is built. They come from conda-forge through micromamba, or from npm.
+# Installs runtimes and tools while an image is built. They come from conda-forge through micromamba, or from npm.
 #
 #   install ID [VERSION]          install one
 #   install --ask ID VERSION...   install nothing, and print what each would get
@@ -87,7 +87,8 @@ pick() {
   found=$(within "$wanted" <<<"$releases" | tail -n 1)
   [ -n "$found" ] || found=$(within "$wanted" <<<"$all" | tail -n 1)
   # The next higher one comes last, and is the safer choice, since a version is often meant as a minimum.
-  [ -n "$found" ] || found=$(within "$series" <<<"$releases" | around "$wanted" 1 | sed "/^${wanted//./\\.}\$/d" | tail -n 1)
+  [ -n "$found" ] || found=$(within "$series" <<<"$releases" | around "$wanted" 1 |
+    sed "/^${wanted//./\\.}\$/d" | tail -n 1)
   [ -n "$found" ] || found="- $(cut -d . -f "1-$2" <<<"$releases" | around "$series" 4 | grep -vxF "$series" | xargs)"
   echo "$found"
 }
@@ -251,7 +252,7 @@ install_gradle() {
   expose "$prefix/bin/gradle"
 }
 
-# Debian's would run on Debian's PHP, and so choose packages for that version. A PHP that is too old for it leaves no choice.
+# Debian's would run on Debian's PHP, and so choose packages for that version. It stays so if the project's is too old.
 link_composer() {
   if php /usr/bin/composer --no-interaction --version >/dev/null 2>&1; then
     # shellcheck disable=SC2016
@@ -263,7 +264,7 @@ link_composer() {
 
 npm_install() { npm install --global --prefix "$prefix" --loglevel warn --no-fund "$1@$version"; }
 
-# Without a store of its own choosing, it would make one in the project, which is on another volume than the home folder.
+# By itself it would make its store in the project, which is on another volume than the home folder.
 install_pnpm() {
   # shellcheck disable=SC2016
   local program store='$HOME/.local/share/pnpm/store'
