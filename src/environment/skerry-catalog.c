@@ -31,8 +31,10 @@ static const SkerryTechnology catalog[] = {
   { RUNTIME, "dotnet", ".NET", N_ ("The SDK, for C# and F#"), .default_version = "10.0",
     .markers = "*.csproj *.fsproj *.sln *.slnx global.json",
     .locations = "DOTNET_ROOT=" RUNTIMES "/dotnet/lib/dotnet DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1",
-    /* NuGet would ask the issuer of each package's signature, on hosts that the guard does not know. */
-    .environment = "NUGET_CERT_REVOCATION_MODE=offline PATH=$PATH:" SKERRY_SANDBOX_HOME "/.dotnet/tools" },
+    /* Programs for an earlier .NET run on this one. NuGet would ask the issuer of each package's signature, on hosts
+     * that the guard does not know. */
+    .environment = "DOTNET_ROLL_FORWARD=Major NUGET_CERT_REVOCATION_MODE=offline PATH=$PATH:" SKERRY_SANDBOX_HOME
+                   "/.dotnet/tools" },
   { RUNTIME, "go", "Go", N_ ("The compiler and its tools"), .default_version = "1.26", .brings = "build-essential",
     .markers = "go.mod go.work", .environment = "GOBIN=" LOCAL "/bin" },
   { RUNTIME, "java", "Java", N_ ("OpenJDK, with Maven"), .default_version = "21", .brings = "maven",

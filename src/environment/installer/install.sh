@@ -235,10 +235,10 @@ install_uv() {
   expose "$prefix"/bin/{uv,uvx}
 }
 
-# It runs on a Python of its own, and makes environments with the project's.
+# It runs on a Python of its own, and makes environments with the project's. Version 1 must be told to.
 install_poetry() {
   create "$prefix" "poetry==$version" 'python<3.14'
-  expose "$prefix/bin/poetry"
+  wrap "$prefix/bin/poetry" POETRY_VIRTUALENVS_PREFER_ACTIVE_PYTHON=true
 }
 
 # These two run on the project's Java.
