@@ -35,6 +35,7 @@ skerry = executable(
   'subcommands/skerry-subcommand-jobs.c',
   'subcommands/skerry-subcommand-logs.c',
   'subcommands/skerry-subcommand-paused.c',
+  'subcommands/skerry-subcommand-ports.c',
   'subcommands/skerry-subcommand-programs.c',
   'subcommands/skerry-subcommand-review.c',
   'subcommands/skerry-subcommand-run.c',

@@ -65,6 +65,11 @@ static const SkerrySubcommand commands[] = {
   { "attach", N_ ("[NAME]"), N_ ("Open the agent’s own terminal interface"), NULL, skerry_subcommand_attach, TRUE },
   { "shell", N_ ("[NAME [COMMAND…]]"), N_ ("Open a shell in a sandbox, or run a command there"), NULL,
     skerry_subcommand_shell, TRUE },
+  { "ports", N_ ("[NAME]"), N_ ("List a sandbox’s previews, or forward its ports"),
+    N_ ("A forwarded port is the same port of localhost on this computer, for you alone.\n"
+        "Nothing is restarted.\n\n"
+        "  skerry ports shop --forward 3000,5173"),
+    skerry_subcommand_ports },
   { "cp", N_ ("[NAME]:PATH DESTINATION"), N_ ("Fetch a file or folder that stays inside a sandbox"),
     N_ ("PATH is relative to /workspace. Without a NAME it is in this folder’s command sandbox.\n\n"
         "  skerry cp shop:target/release/shop .\n"

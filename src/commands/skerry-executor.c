@@ -332,6 +332,14 @@ skerry_executor_set_replaceable (SkerryExecutor *self, gboolean replaceable)
   get_private (self)->replaceable = replaceable;
 }
 
+SkerryLink *
+skerry_executor_get_link (SkerryExecutor *self)
+{
+  SkerryExecutorClass *klass = SKERRY_EXECUTOR_GET_CLASS (self);
+
+  return klass->get_link != NULL ? klass->get_link (self) : NULL;
+}
+
 SkerryFootprint *
 skerry_executor_dup_footprint (SkerryExecutor *self)
 {

@@ -4,7 +4,7 @@
 #include "commands/skerry-exec-op.h"
 #include "commands/skerry-profile-image.h"
 #include "gateway/guard/skerry-guard.h"
-#include "link/skerry-process.h"
+#include "link/skerry-link.h"
 #include "profiles/skerry-profiles.h"
 #include "runtime/disks/skerry-footprint.h"
 #include "servers/skerry-server.h"
@@ -57,6 +57,7 @@ struct _SkerryExecutorClass
   void (*set_profile) (SkerryExecutor *self, SkerryProfileImage *image, SkerryGuard *guard, SkerryTokens *tokens,
                        guint lifetime);
   SkerryHistory *(*get_history) (SkerryExecutor *self);
+  SkerryLink *(*get_link) (SkerryExecutor *self);
   SkerryFootprint *(*dup_footprint) (SkerryExecutor *self);
   void (*bring_out) (SkerryExecutor *self, GTask *task);
   void (*clean_up) (SkerryExecutor *self, GTask *task);
@@ -79,6 +80,8 @@ void skerry_executor_open_async (SkerryExecutor *self, const SkerryExecutorNeeds
 gboolean skerry_executor_open_finish (SkerryExecutor *self, GAsyncResult *result, GError **error);
 /* While it is open: its history, or NULL if its commands work on the project itself, which has no undo. */
 SkerryHistory *skerry_executor_get_history (SkerryExecutor *self);
+/* The way into its container, which may not be connected. NULL for an executor without containers. */
+SkerryLink *skerry_executor_get_link (SkerryExecutor *self);
 /* Returns at once. Killing the process ends its whole tree, and so does the end of Skerry. */
 SkerryProcess *skerry_executor_start (SkerryExecutor *self, SkerryExecOp exec_op, const char *const *arguments,
                                       SkerryProcessFlags flags, GError **error);

@@ -59,6 +59,8 @@ static const struct
   [SKERRY_RUN_STOP] = { "stop", SKERRY_OPERATION_STOP, .stops = TRUE },
   [SKERRY_RUN_RESTART] = { "restart", SKERRY_OPERATION_RESTART, .stops = TRUE, .may_build = TRUE },
   [SKERRY_RUN_DELETE] = { "delete", SKERRY_OPERATION_DELETE, .stops = TRUE },
+  [SKERRY_RUN_FORWARD] = { "forward a port of", SKERRY_OPERATION_NONE },
+  [SKERRY_RUN_UNFORWARD] = { "stop forwarding a port of", SKERRY_OPERATION_NONE },
   [SKERRY_RUN_RECONCILE] = { "reconcile", SKERRY_OPERATION_NONE, .may_build = TRUE },
   [SKERRY_RUN_DROP_NETWORK] = { "drop the network of", SKERRY_OPERATION_NONE },
   [SKERRY_RUN_MOVE_TO_COPY] = { "give a private copy to", SKERRY_OPERATION_EDIT, .may_build = TRUE },
@@ -400,6 +402,7 @@ submit (SkerrySandboxController *self, const SkerryOperationRequest *request, gb
     .profiles = self->context->profiles,
     .spec = request->spec != NULL ? skerry_spec_copy (request->spec) : NULL,
     .key_storage = request->key_storage,
+    .port = request->port,
     .progress = request->progress != NULL ? g_object_ref (request->progress) : NULL,
   };
   g_task_set_task_data (task, work, (GDestroyNotify) work_free);

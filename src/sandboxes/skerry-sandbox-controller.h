@@ -28,6 +28,7 @@ typedef struct
   const SkerrySpec *spec; /* To create or edit. It has been checked. */
   SkerryKeyStorage key_storage;
   SkerryProgress *progress; /* May be NULL. */
+  guint port;               /* To forward, or not. */
 } SkerryOperationRequest;
 
 /* Takes @record, which is NULL for a sandbox that is still to be created. */

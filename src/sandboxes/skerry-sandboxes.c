@@ -729,6 +729,15 @@ skerry_sandboxes_delete_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GA
   submit (self, sandbox, (SkerryOperationRequest){ SKERRY_RUN_DELETE }, NULL, callback, user_data);
 }
 
+void
+skerry_sandboxes_set_forward_async (SkerrySandboxes *self, SkerrySandbox *sandbox, guint port, gboolean forwarded,
+                                    GAsyncReadyCallback callback, gpointer user_data)
+{
+  SkerryOperationRequest request = { forwarded ? SKERRY_RUN_FORWARD : SKERRY_RUN_UNFORWARD, .port = port };
+
+  submit (self, sandbox, request, NULL, callback, user_data);
+}
+
 gboolean
 skerry_sandboxes_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
 {

@@ -71,4 +71,7 @@ void skerry_sandboxes_restart_async (SkerrySandboxes *self, SkerrySandbox *sandb
                                      gpointer user_data);
 void skerry_sandboxes_delete_async (SkerrySandboxes *self, SkerrySandbox *sandbox, GAsyncReadyCallback callback,
                                     gpointer user_data);
+/* Adds @port to its spec's forwards, or takes it out. Nothing is restarted. */
+void skerry_sandboxes_set_forward_async (SkerrySandboxes *self, SkerrySandbox *sandbox, guint port, gboolean forwarded,
+                                         GAsyncReadyCallback callback, gpointer user_data);
 gboolean skerry_sandboxes_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);

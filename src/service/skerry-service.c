@@ -10,6 +10,7 @@
 #include "gateway/providers/skerry-catalog-updates.h"
 #include "sandboxes/changes/skerry-changes.h"
 #include "service/night/skerry-awake.h"
+#include "service/proxy/skerry-forwarder.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-shared-types.h"
 #include "service/socket/skerry-instance.h"
@@ -37,6 +38,7 @@ struct _SkerryService
   SkerryDiskWatch *disk_watch;
   SkerryAwake *awake;
   SkerryProxy *proxy;
+  SkerryForwarder *forwarder;
 };
 
 static SkerryService *default_service;
@@ -48,6 +50,7 @@ skerry_service_dispose (GObject *object)
 {
   SkerryService *self = SKERRY_SERVICE (object);
 
+  g_clear_object (&self->forwarder);
   g_clear_object (&self->proxy);
   g_clear_object (&self->awake);
   g_clear_object (&self->disk_watch);
@@ -110,7 +113,8 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->disk_watch =
           skerry_disk_watch_new (self->store, self->servers, self->profiles, self->sandboxes, self->commands);
       self->awake = skerry_awake_new (self->profiles, self->sandboxes, self->commands);
-      self->proxy = skerry_proxy_new (self->sandboxes, self->settings);
+      self->proxy = skerry_proxy_new (self->sandboxes, skerry_service_get_jobs (self), self->settings);
+      self->forwarder = skerry_forwarder_new (self->sandboxes);
       g_debug ("Started %s", self->role == SKERRY_SERVICE_WINDOW ? "with the window" : "without a window");
     }
   skerry_task_return (task, error == NULL ? g_object_ref (self) : NULL, g_object_unref, error);
@@ -189,6 +193,7 @@ skerry_service_close (SkerryService *self)
   g_debug ("Closing");
   skerry_catalog_updates_stop ();
   skerry_proxy_close (self->proxy);
+  skerry_forwarder_close (self->forwarder);
   skerry_awake_close (self->awake);
   skerry_disk_watch_close (self->disk_watch);
   skerry_workspaces_close (CLOSE_SECONDS);
@@ -287,4 +292,10 @@ SkerryProxy *
 skerry_service_get_proxy (SkerryService *self)
 {
   return self->proxy;
+}
+
+SkerryForwarder *
+skerry_service_get_forwarder (SkerryService *self)
+{
+  return self->forwarder;
 }

@@ -7,6 +7,7 @@
 #include "service/night/skerry-disk-watch.h"
 
 typedef struct _SkerryChanges SkerryChanges;
+typedef struct _SkerryForwarder SkerryForwarder;
 typedef struct _SkerryProxy SkerryProxy;
 
 /* The core: it opens the database, then makes and owns the objects that do Skerry's work. The window or `skerry serve`
@@ -43,3 +44,4 @@ SkerryJobList *skerry_service_get_jobs (SkerryService *self);
 SkerryDiskWatch *skerry_service_get_disk_watch (SkerryService *self);
 SkerryChanges *skerry_service_get_changes (SkerryService *self);
 SkerryProxy *skerry_service_get_proxy (SkerryService *self);
+SkerryForwarder *skerry_service_get_forwarder (SkerryService *self);

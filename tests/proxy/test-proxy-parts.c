@@ -1,4 +1,5 @@
 #include "service/proxy/skerry-listening-ports.h"
+#include "service/proxy/skerry-local-link.h"
 #include "service/proxy/skerry-virtual-host.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ judge (const char *fields)
 
   if (!skerry_virtual_host_parse (&vhost, head, NULL))
     return NULL;
-  return g_strdup_printf ("%s %u", vhost.sandbox_id != NULL ? vhost.sandbox_id : "-", vhost.preview_port);
+  return g_strdup_printf ("%s %u", vhost.owner != NULL ? vhost.owner : "-", vhost.preview_port);
 }
 
 static void
@@ -26,6 +27,9 @@ test_sites (void)
     { "Host: 5173.box.localhost:1\nOrigin: http://5173.box.localhost:1", "box 5173" },
     { "Host: box.localhost\nSec-Fetch-Site: same-origin\nSec-Fetch-Dest: empty", "box 0" },
     { "Host: box.localhost\nSec-Fetch-Site: cross-site\nSec-Fetch-Dest: document", "box 0" },
+    { "Host: 80.my_app.v2.localhost", "my_app.v2 80" },
+    { "Host: 80.2048.localhost", "2048 80" },
+    { "Host: 2048.localhost", "2048 0" },
     { "Accept: */*" },
     { "Host: localhost\nHost: localhost" },
     { "Host: a.test" },
@@ -34,7 +38,6 @@ test_sites (void)
     { "Host: 0.0.0.0:4096" },
     { "Host: 0.box.localhost" },
     { "Host: 65536.box.localhost" },
-    { "Host: 1.2.box.localhost" },
     { "Host: localhost:4096\nOrigin: null" },
     { "Host: localhost:4096\nOrigin: http://localhost:3000" },
     { "Host: box.localhost:1\nOrigin: http://5173.box.localhost:1" },
@@ -81,11 +84,55 @@ test_listening_ports (void)
     }
 }
 
+static void
+test_names_that_fit_a_host (void)
+{
+  g_autofree char *url = skerry_virtual_host_format_url ("my_app.v2", 80, 4096);
+
+  g_assert_cmpstr (url, ==, "http://80.my_app.v2.localhost:4096/");
+  g_assert_null (skerry_virtual_host_format_url ("a..b", 80, 4096));
+  g_assert_null (skerry_virtual_host_format_url ("ends.", 80, 4096));
+}
+
+static void
+test_local_links (void)
+{
+  static const struct
+  {
+    const char *link;
+    guint port;
+    const char *moved;
+  } cases[] = {
+    { "http://localhost:3000", 3000, "http://box.localhost:1/" },
+    { "HTTP://LocalHost:3000/a%20b?c=%26#d", 3000, "http://box.localhost:1/a%20b?c=%26#d" },
+    { "http://127.0.0.1/", 80, "http://box.localhost:1/" },
+    { "https://[::1]", 443, "https://box.localhost:1/" },
+    { "http://0.0.0.0:8000/docs", 8000, "http://box.localhost:1/docs" },
+    { "http://[::]:8000", 8000, "http://box.localhost:1/" },
+    { "http://sandbox:8123//site.test", 8123, "http://box.localhost:1//site.test" },
+    { "http://localhost.site.test:3000" },
+    { "http://localhost:3000@site.test/" },
+    { "http://localhost:99999" },
+    { "http:" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      guint port = skerry_local_link_get_port (cases[i].link);
+      g_autofree char *moved = port != 0 ? skerry_local_link_move (cases[i].link, "http://box.localhost:1/") : NULL;
+
+      g_assert_cmpuint (port, ==, cases[i].port);
+      g_assert_cmpstr (moved, ==, cases[i].moved);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/proxy/sites", test_sites);
   g_test_add_func ("/proxy/listening-ports", test_listening_ports);
+  g_test_add_func ("/proxy/names-that-fit-a-host", test_names_that_fit_a_host);
+  g_test_add_func ("/proxy/local-links", test_local_links);
   return g_test_run ();
 }

@@ -90,7 +90,7 @@ add_time (SkerryTable *table, const char *label, const char *time)
 }
 
 static void
-print_facts (JsonObject *job)
+print_facts (JsonObject *job, JsonArray *ports)
 {
   SkerryTable *table = skerry_table_new (2);
   gint64 code = skerry_json_get_int (job, "exitCode", -1);
@@ -104,6 +104,8 @@ print_facts (JsonObject *job)
   add_fact (table, _ ("Project"), skerry_json_get_string (job, "project"));
   add_time (table, _ ("Started"), skerry_json_get_string (job, "startedAt"));
   add_time (table, _ ("Ended"), skerry_json_get_string (job, "endedAt"));
+  for (guint i = 0; i < skerry_json_length (ports); i++)
+    add_fact (table, _ ("Preview"), skerry_json_get_string (skerry_json_object_at (ports, i), "previewUrl"));
   skerry_table_print (table);
 }
 
@@ -138,8 +140,11 @@ show (SkerryCli *cli, const char *id, const Options *options)
   if (reply == NULL || skerry_cli_print_json (cli, reply))
     return;
 
+  g_autofree char *ports_route = dup_route (id, "/ports");
+  g_autoptr (JsonNode) ports = !options->quiet ? skerry_cli_call (cli, "GET", ports_route, NULL) : NULL;
+
   if (!options->quiet)
-    print_facts (job);
+    print_facts (job, skerry_json_as_array (ports));
   if (!options->quiet && skerry_json_get_int (job, "outputEnd", 0) > 0)
     putchar ('\n');
   print_output (job, &offset);

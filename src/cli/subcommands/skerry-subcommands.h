@@ -26,6 +26,9 @@ void skerry_subcommand_script (SkerryCli *cli);
 /* skerry-subcommand-cp.c */
 void skerry_subcommand_cp (SkerryCli *cli);
 
+/* skerry-subcommand-ports.c */
+void skerry_subcommand_ports (SkerryCli *cli);
+
 /* skerry-subcommand-logs.c */
 void skerry_subcommand_logs (SkerryCli *cli);
 

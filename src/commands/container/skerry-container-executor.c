@@ -536,6 +536,12 @@ skerry_container_executor_get_history (SkerryExecutor *executor)
   return skerry_command_copy_get_history (self->copy);
 }
 
+static SkerryLink *
+skerry_container_executor_get_link (SkerryExecutor *executor)
+{
+  return get_link (SKERRY_CONTAINER_EXECUTOR (executor));
+}
+
 static SkerryFootprint *
 skerry_container_executor_dup_footprint (SkerryExecutor *executor)
 {
@@ -680,6 +686,7 @@ skerry_container_executor_class_init (SkerryContainerExecutorClass *klass)
   SKERRY_EXECUTOR_CLASS (klass)->retire = skerry_container_executor_retire;
   SKERRY_EXECUTOR_CLASS (klass)->set_profile = skerry_container_executor_set_profile;
   SKERRY_EXECUTOR_CLASS (klass)->get_history = skerry_container_executor_get_history;
+  SKERRY_EXECUTOR_CLASS (klass)->get_link = skerry_container_executor_get_link;
   SKERRY_EXECUTOR_CLASS (klass)->dup_footprint = skerry_container_executor_dup_footprint;
   SKERRY_EXECUTOR_CLASS (klass)->bring_out = skerry_container_executor_bring_out;
   SKERRY_EXECUTOR_CLASS (klass)->clean_up = skerry_container_executor_clean_up;

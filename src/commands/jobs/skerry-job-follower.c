@@ -514,3 +514,9 @@ skerry_job_follower_free (SkerryJobFollower *self)
   skerry_job_follower_stop (self);
   unref (self);
 }
+
+SkerryExecutor *
+skerry_job_follower_get_executor (SkerryJobFollower *self)
+{
+  return self->executor;
+}

@@ -12,6 +12,7 @@ typedef struct _SkerryJobFollower SkerryJobFollower;
  * takes over its turn. Otherwise it looks up those that the job holds, and joins the turn. */
 SkerryJobFollower *skerry_job_follower_new (SkerryJob *job, SkerryExecutor *executor, SkerryProfiles *profiles,
                                             SkerrySecrets *secrets);
+SkerryExecutor *skerry_job_follower_get_executor (SkerryJobFollower *self);
 /* Ends the job's process tree. While the job is cancelling, the follower repeats this after each reconnection. */
 void skerry_job_follower_send_cancel (SkerryJobFollower *self);
 /* Deletes the job's spool in the sandbox. It also works after a stop. */

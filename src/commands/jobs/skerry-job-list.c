@@ -320,6 +320,16 @@ skerry_job_list_follow (SkerryJobList *self, SkerryJob *job, SkerryExecutor *exe
   g_hash_table_insert (self->followers, job, skerry_job_follower_new (job, executor, self->profiles, secrets));
 }
 
+SkerryLink *
+skerry_job_list_get_link (SkerryJobList *self, SkerryJob *job)
+{
+  SkerryJobFollower *follower = g_hash_table_lookup (self->followers, job);
+
+  if (follower == NULL || skerry_job_get_status (job) != SKERRY_JOB_RUNNING)
+    return NULL;
+  return skerry_executor_get_link (skerry_job_follower_get_executor (follower));
+}
+
 gboolean
 skerry_job_list_is_followed (SkerryJobList *self, SkerryJob *job)
 {

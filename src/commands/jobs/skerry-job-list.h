@@ -18,6 +18,8 @@ G_DECLARE_FINAL_TYPE (SkerryJobList, skerry_job_list, SKERRY, JOB_LIST, GObject)
 GListModel *skerry_job_list_get_running (SkerryJobList *self);
 GListModel *skerry_job_list_get_finished (SkerryJobList *self);
 SkerryJob *skerry_job_list_find (SkerryJobList *self, const char *id);
+/* The way into the container of a job that runs in one, else NULL. */
+SkerryLink *skerry_job_list_get_link (SkerryJobList *self, SkerryJob *job);
 /* Of one profile, or of all for NULL. */
 guint skerry_job_list_count_running (SkerryJobList *self, const char *profile);
 

@@ -401,13 +401,10 @@ tell_of_commands (Operation *self, const SkerryRecord *edited, GError **error)
   return skerry_sandbox_files_refresh (self->in->runtime, container->id, edited, self->in->profiles, error);
 }
 
-static gboolean
-edit_in_place (Operation *self, const SkerryRecord *edited, GError **error)
+/* @edited is stored, and has the same containers. */
+static void
+keep_edited_record (Operation *self, const SkerryRecord *edited)
 {
-  if (!tell_of_commands (self, edited, error))
-    return FALSE;
-  if (!skerry_sandbox_keys_assign (&self->keys, self->in->spec, error) || !save_edited_record (self, edited, error))
-    return FALSE;
   skerry_record_free (self->record);
   self->record = skerry_record_copy (edited);
 
@@ -415,6 +412,16 @@ edit_in_place (Operation *self, const SkerryRecord *edited, GError **error)
 
   if (!skerry_label_update_save (edited, &cause))
     g_message ("Could not keep a spare record of %s: %s", edited->id, cause->message);
+}
+
+static gboolean
+edit_in_place (Operation *self, const SkerryRecord *edited, GError **error)
+{
+  if (!tell_of_commands (self, edited, error))
+    return FALSE;
+  if (!skerry_sandbox_keys_assign (&self->keys, self->in->spec, error) || !save_edited_record (self, edited, error))
+    return FALSE;
+  keep_edited_record (self, edited);
   return TRUE;
 }
 
@@ -464,6 +471,28 @@ edit (Operation *self, GError **error)
     return TRUE;
   skerry_profiles_revert_env_set (profiles, self->record->id, mark);
   return FALSE;
+}
+
+static gboolean
+change_forwards (Operation *self, GError **error)
+{
+  g_autoptr (SkerrySpec) spec = skerry_spec_copy (self->record->spec);
+  g_autoptr (SkerryRecord) edited = skerry_record_copy (self->record);
+
+  if (skerry_record_is_foreign (self->record))
+    return skerry_fail (error, SKERRY_ERROR_CONFLICT,
+                        _ ("Another program made this sandbox. Edit it first, to forward its ports."));
+  if (self->in->kind == SKERRY_RUN_FORWARD)
+    skerry_port_list_add (spec->forwards, self->in->port);
+  else
+    skerry_port_list_remove (spec->forwards, self->in->port);
+  if (!skerry_spec_check_field (spec, SKERRY_SPEC_FORWARDS, error))
+    return FALSE;
+  skerry_record_adopt_rules (edited, spec);
+  if (!skerry_record_save (edited, self->in->store, error))
+    return FALSE;
+  keep_edited_record (self, edited);
+  return TRUE;
 }
 
 static gboolean
@@ -597,6 +626,8 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
     [SKERRY_RUN_STOP] = stop,
     [SKERRY_RUN_RESTART] = restart,
     [SKERRY_RUN_DELETE] = delete_sandbox,
+    [SKERRY_RUN_FORWARD] = change_forwards,
+    [SKERRY_RUN_UNFORWARD] = change_forwards,
     [SKERRY_RUN_RECONCILE] = reconcile,
     [SKERRY_RUN_DROP_NETWORK] = drop_network,
     [SKERRY_RUN_MOVE_TO_COPY] = move_to_copy,

@@ -17,6 +17,9 @@ typedef enum
   SKERRY_RUN_STOP,
   SKERRY_RUN_RESTART,
   SKERRY_RUN_DELETE,
+  /* Add a port to those that the spec forwards, or take one out. Unlike an edit, they never replace a container. */
+  SKERRY_RUN_FORWARD,
+  SKERRY_RUN_UNFORWARD,
   /* Puts right what happened behind Skerry's back: leftovers of an edit that was cut short, and sidecars of a
    * container that was restarted. */
   SKERRY_RUN_RECONCILE,
@@ -41,6 +44,7 @@ typedef struct
   SkerrySpec *spec; /* To create or edit. The keys that it lacks are looked up and added to it. */
   SkerryKeyStorage key_storage;
   GStrv hosts_before; /* Those that the sandbox allowed when an edit was asked for. */
+  guint port;         /* To forward, or not. */
 
   SkerryProgress *progress; /* May be NULL. */
   GCancellable *cancellable;

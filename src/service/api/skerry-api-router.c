@@ -8,6 +8,7 @@
 #include "service/api/routes/skerry-api-budget.h"
 #include "service/api/routes/skerry-api-devcontainer.h"
 #include "service/api/routes/skerry-api-paused.h"
+#include "service/api/routes/skerry-api-ports.h"
 #include "service/api/routes/skerry-api-profiles.h"
 #include "service/api/routes/skerry-api-routes.h"
 #include "service/api/routes/skerry-api-run.h"
@@ -60,6 +61,9 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/sandboxes/:id/sync", SKERRY_API_NEEDS_LINK, skerry_api_sync },
   { "POST", "/sandboxes/:id/fetch", SKERRY_API_NEEDS_LINK, skerry_api_fetch },
   { "GET", "/sandboxes/:id/disk", SKERRY_API_NEEDS_SANDBOX, skerry_api_disk_use },
+  { "GET", "/sandboxes/:id/ports", SKERRY_API_NEEDS_SANDBOX, skerry_api_list_ports },
+  { "PUT", "/sandboxes/:id/forwards/:port", SKERRY_API_NEEDS_SANDBOX, skerry_api_add_forward },
+  { "DELETE", "/sandboxes/:id/forwards/:port", SKERRY_API_NEEDS_SANDBOX, skerry_api_remove_forward },
   { "GET", "/sandboxes/:id/shell", SKERRY_API_NEEDS_RUNNING, skerry_api_shell },
   { "GET", "/sandboxes/:id/attach", SKERRY_API_NEEDS_AGENT, skerry_api_attach },
   { "GET", "/sandboxes/:id/logs", SKERRY_API_NEEDS_SANDBOX, skerry_api_logs },
@@ -129,6 +133,7 @@ static const SkerryApiRoute routes[] = {
   { "POST", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_start_job },
   { "DELETE", "/jobs", SKERRY_API_NEEDS_NOTHING, skerry_api_purge_jobs },
   { "GET", "/jobs/:job", SKERRY_API_NEEDS_NOTHING, skerry_api_show_job },
+  { "GET", "/jobs/:job/ports", SKERRY_API_NEEDS_NOTHING, skerry_api_list_job_ports },
   { "POST", "/jobs/:job/cancel", SKERRY_API_NEEDS_NOTHING, skerry_api_cancel_job },
   { "GET", "/profiles/:profile/image", SKERRY_API_NEEDS_NOTHING, skerry_api_show_image },
   { "POST", "/profiles/:profile/image", SKERRY_API_NEEDS_NOTHING, skerry_api_prepare_image },

@@ -229,10 +229,12 @@ list_routes (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest *re
 }
 
 static void
-redirect_to_origin (SkerryHttpRequest *request, SkerrySandbox *sandbox, const char *path)
+redirect_to_origin (SkerryHttpRequest *request, SkerrySandbox *sandbox, guint preview_port, const char *path)
 {
   g_autoptr (SkerryHttpHead) response = skerry_http_head_new_response (SOUP_STATUS_FOUND);
-  g_autofree char *name = g_strconcat (skerry_sandbox_get_id (sandbox), "." SKERRY_PROXY_DOMAIN, NULL);
+  const char *id = skerry_sandbox_get_id (sandbox);
+  g_autofree char *name = preview_port != 0 ? g_strdup_printf ("%u.%s." SKERRY_PROXY_DOMAIN, preview_port, id)
+                                            : g_strconcat (id, "." SKERRY_PROXY_DOMAIN, NULL);
   guint16 port = 0;
 
   g_free (skerry_host_parse (skerry_http_head_get (skerry_http_request_get_head (request), "Host"), &port));
@@ -246,7 +248,7 @@ redirect_to_origin (SkerryHttpRequest *request, SkerrySandbox *sandbox, const ch
 static void
 refuse_unknown (SkerryHttpRequest *request)
 {
-  skerry_http_request_refuse (request, SOUP_STATUS_NOT_FOUND, _ ("There is no sandbox with that ID."));
+  skerry_http_request_refuse (request, SOUP_STATUS_NOT_FOUND, _ ("There is no sandbox with that name or ID."));
 }
 
 static void
@@ -266,7 +268,7 @@ route_by_prefix (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest
   else if (sandbox == NULL)
     refuse_unknown (request);
   else if (skerry_proxy_is_navigation (head))
-    redirect_to_origin (request, sandbox, path);
+    redirect_to_origin (request, sandbox, 0, path);
   else
     {
       skerry_http_head_take_target (head, g_steal_pointer (&path));
@@ -275,17 +277,28 @@ route_by_prefix (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest
 }
 
 static void
-route_by_host (SkerrySandboxes *sandboxes, const SkerryVirtualHost *vhost, SkerryHttpRequest *request)
+forward_to_job (SkerryHttpRequest *request, SkerryJobList *jobs, SkerryJob *job, guint16 port)
 {
-  SkerrySandbox *sandbox = skerry_sandboxes_find (sandboxes, vhost->sandbox_id);
+  SkerryLink *link = skerry_job_list_get_link (jobs, job);
+  g_autofree char *silence = g_strdup_printf (_ ("Nothing answers on port %u in the job’s sandbox."), port);
 
-  /* By ID only. A name can be reused by another sandbox, which would inherit the browser's storage for that origin. */
-  if (sandbox == NULL || !g_str_equal (skerry_sandbox_get_id (sandbox), vhost->sandbox_id))
-    refuse_unknown (request);
+  if (link != NULL)
+    skerry_http_request_forward_pooled (request, open_in_sandbox, G_OBJECT (link), port, silence);
+  else
+    skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("That job is not running in a sandbox."));
+}
+
+static void
+route_to_sandbox (SkerrySandbox *sandbox, const SkerryVirtualHost *vhost, SkerryHttpRequest *request)
+{
+  const SkerryHttpHead *head = skerry_http_request_get_head (request);
+
+  /* Pages run only under the ID. A name can be reused by another sandbox, which would inherit the browser's storage
+   * and service workers for that origin. */
+  if (!g_str_equal (skerry_sandbox_get_id (sandbox), vhost->owner) && skerry_proxy_is_navigation (head))
+    redirect_to_origin (request, sandbox, vhost->preview_port, head->target);
   else if (vhost->preview_port == 0)
     forward_to_agent_when_ready (request, sandbox);
-  else if (vhost->preview_port == SKERRY_GATEWAY_AGENT_PORT || vhost->preview_port == SKERRY_GATEWAY_PORT)
-    skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, _ ("That port is Skerry’s own, and has no preview."));
   else if (!is_running (sandbox))
     skerry_http_request_refuse (request, SOUP_STATUS_BAD_GATEWAY, _ ("“%s” is not running."),
                                 skerry_sandbox_get_name (sandbox));
@@ -293,16 +306,33 @@ route_by_host (SkerrySandboxes *sandboxes, const SkerryVirtualHost *vhost, Skerr
     forward_to_port (request, sandbox, vhost->preview_port);
 }
 
+static void
+route_by_host (SkerrySandboxes *sandboxes, SkerryJobList *jobs, const SkerryVirtualHost *vhost,
+               SkerryHttpRequest *request)
+{
+  SkerryJob *job = vhost->preview_port != 0 ? skerry_job_list_find (jobs, vhost->owner) : NULL;
+  SkerrySandbox *sandbox = skerry_sandboxes_find (sandboxes, vhost->owner);
+
+  if (job == NULL && sandbox == NULL)
+    refuse_unknown (request);
+  else if (vhost->preview_port == SKERRY_GATEWAY_AGENT_PORT || vhost->preview_port == SKERRY_GATEWAY_PORT)
+    skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, _ ("That port is Skerry’s own, and has no preview."));
+  else if (job != NULL)
+    forward_to_job (request, jobs, job, vhost->preview_port);
+  else
+    route_to_sandbox (sandbox, vhost, request);
+}
+
 void
-skerry_proxy_route (guint proxy_port, SkerrySandboxes *sandboxes, SkerryHttpRequest *request)
+skerry_proxy_route (guint proxy_port, SkerrySandboxes *sandboxes, SkerryJobList *jobs, SkerryHttpRequest *request)
 {
   g_auto (SkerryVirtualHost) vhost = { 0 };
   g_autoptr (GError) error = NULL;
 
   if (!skerry_virtual_host_parse (&vhost, skerry_http_request_get_head (request), &error))
     skerry_http_request_refuse (request, SOUP_STATUS_FORBIDDEN, "%s", error->message);
-  else if (vhost.sandbox_id == NULL)
+  else if (vhost.owner == NULL)
     route_by_prefix (proxy_port, sandboxes, request);
   else
-    route_by_host (sandboxes, &vhost, request);
+    route_by_host (sandboxes, jobs, &vhost, request);
 }

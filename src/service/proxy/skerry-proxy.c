@@ -20,6 +20,7 @@ struct _SkerryProxy
   GObject parent_instance;
 
   SkerrySandboxes *sandboxes;
+  SkerryJobList *jobs;
   GSettings *settings;
   guint saved_port;
   guint port;
@@ -51,7 +52,7 @@ serve_user (SkerryHttpRequest *request, gpointer user_data)
 {
   SkerryProxy *self = user_data;
 
-  skerry_proxy_route (self->port, self->sandboxes, request);
+  skerry_proxy_route (self->port, self->sandboxes, self->jobs, request);
 }
 
 static void
@@ -157,6 +158,7 @@ skerry_proxy_finalize (GObject *object)
   skerry_proxy_close (self);
   g_object_unref (self->settings);
   g_object_unref (self->sandboxes);
+  g_object_unref (self->jobs);
   g_free (self->problem);
   G_OBJECT_CLASS (skerry_proxy_parent_class)->finalize (object);
 }
@@ -198,11 +200,12 @@ skerry_proxy_init (SkerryProxy *self)
 }
 
 SkerryProxy *
-skerry_proxy_new (SkerrySandboxes *sandboxes, GSettings *settings)
+skerry_proxy_new (SkerrySandboxes *sandboxes, SkerryJobList *jobs, GSettings *settings)
 {
   SkerryProxy *self = g_object_new (SKERRY_TYPE_PROXY, NULL);
 
   self->sandboxes = g_object_ref (sandboxes);
+  self->jobs = g_object_ref (jobs);
   self->settings = g_object_ref (settings);
   g_signal_connect_swapped (settings, "changed::" SKERRY_PROXY_PORT_KEY, G_CALLBACK (saved_port_changed_cb), self);
   self->saved_port = skerry_proxy_port_get_saved (self->settings);
@@ -265,6 +268,13 @@ skerry_proxy_dup_web_url (SkerryProxy *self, SkerrySandbox *sandbox)
 char *
 skerry_proxy_dup_preview_url (SkerryProxy *self, SkerrySandbox *sandbox, guint port)
 {
-  return g_strdup_printf ("http://%u.%s." SKERRY_PROXY_DOMAIN ":%u/", port, skerry_sandbox_get_id (sandbox),
-                          self->port);
+  /* Not every name can be part of a host's. */
+  return skerry_virtual_host_format_url (skerry_sandbox_get_name (sandbox), port, self->port)
+             ?: skerry_virtual_host_format_url (skerry_sandbox_get_id (sandbox), port, self->port);
+}
+
+char *
+skerry_proxy_dup_job_url (SkerryProxy *self, const char *job_id, guint port)
+{
+  return skerry_virtual_host_format_url (job_id, port, self->port);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/jobs/skerry-job-list.h"
 #include "sandboxes/skerry-sandboxes.h"
 
 /* The reverse proxy on the loopback, through which the user's programs reach each sandbox's agent, web page and
@@ -12,7 +13,7 @@ G_DECLARE_FINAL_TYPE (SkerryProxy, skerry_proxy, SKERRY, PROXY, GObject)
 
 /* Listens on SKERRY_PROXY_PORT, else on the "proxy-port" key of @settings, and moves when that key changes. A port
  * that is taken is tried again every few seconds. */
-SkerryProxy *skerry_proxy_new (SkerrySandboxes *sandboxes, GSettings *settings);
+SkerryProxy *skerry_proxy_new (SkerrySandboxes *sandboxes, SkerryJobList *jobs, GSettings *settings);
 void skerry_proxy_close (SkerryProxy *self);
 
 guint skerry_proxy_get_port (SkerryProxy *self);
@@ -26,3 +27,4 @@ void skerry_proxy_use_free_port (SkerryProxy *self);
 char *skerry_proxy_dup_sdk_url (SkerryProxy *self, SkerrySandbox *sandbox);
 char *skerry_proxy_dup_web_url (SkerryProxy *self, SkerrySandbox *sandbox);
 char *skerry_proxy_dup_preview_url (SkerryProxy *self, SkerrySandbox *sandbox, guint port);
+char *skerry_proxy_dup_job_url (SkerryProxy *self, const char *job_id, guint port);

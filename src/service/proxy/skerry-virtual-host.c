@@ -11,7 +11,7 @@
 void
 skerry_virtual_host_clear (SkerryVirtualHost *self)
 {
-  g_clear_pointer (&self->sandbox_id, g_free);
+  g_clear_pointer (&self->owner, g_free);
 }
 
 static gboolean
@@ -43,14 +43,27 @@ parse_host (SkerryVirtualHost *self, const char *authority)
   if (!g_str_has_suffix (host, "." SKERRY_PROXY_DOMAIN))
     return TRUE;
 
-  g_auto (GStrv) labels = g_strsplit (host, ".", -1);
-  guint count = g_strv_length (labels);
+  /* A sandbox's name may have dots in it. */
+  g_autofree char *rest = g_strndup (host, strlen (host) - strlen ("." SKERRY_PROXY_DOMAIN));
+  char *after_digits = rest + strspn (rest, G_CSET_DIGITS);
+  gboolean has_port = *after_digits == '.';
   guint64 port = 0;
 
-  if (count > 3 || (count == 3 && !g_ascii_string_to_unsigned (labels[0], 10, 1, G_MAXUINT16, &port, NULL)))
+  if (has_port)
+    *after_digits = '\0';
+  if (has_port && !g_ascii_string_to_unsigned (rest, 10, 1, G_MAXUINT16, &port, NULL))
     return FALSE;
-  *self = (SkerryVirtualHost){ g_strdup (labels[count - 2]), port };
+  *self = (SkerryVirtualHost){ g_strdup (has_port ? after_digits + 1 : rest), port };
   return TRUE;
+}
+
+char *
+skerry_virtual_host_format_url (const char *owner, guint preview_port, guint proxy_port)
+{
+  g_autofree char *wanted = g_strdup_printf ("%u.%s." SKERRY_PROXY_DOMAIN, preview_port, owner);
+  g_autofree char *host = skerry_host_parse (wanted, &(guint16){ 0 });
+
+  return g_strcmp0 (host, wanted) == 0 ? g_strdup_printf ("http://%s:%u/", host, proxy_port) : NULL;
 }
 
 static gboolean

@@ -11,6 +11,7 @@
 #include "sandboxes/spec/skerry-port-list.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 #include "sandboxes/spec/skerry-spec.h"
+#include "service/api/routes/skerry-api-ports.h"
 #include "service/api/routes/skerry-api-setup.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-real-path.h"
@@ -143,6 +144,7 @@ describe (SkerryApiRequest *request, SkerrySandbox *sandbox, gboolean details)
 
   take_string (info, "updatedAt", format_time (skerry_sandbox_get_updated (sandbox)));
   take_string (info, "webUrl", skerry_proxy_dup_web_url (proxy, sandbox));
+  json_object_set_member (info, "forwardProblems", skerry_api_describe_forward_problems (request->service, sandbox));
   json_object_set_string_member (info, "operation",
                                  nick_of (SKERRY_TYPE_OPERATION, skerry_sandbox_get_operation (sandbox)));
   json_object_set_string_member (info, "problem", skerry_sandbox_get_problem (sandbox));
