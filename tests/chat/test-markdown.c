@@ -24,6 +24,8 @@ dup_markup (const char *markdown)
   return print_blocks (blocks);
 }
 
+#define LINK(address, text) "<a href=\"" address "\" title=\"" address "\">" text "</a>"
+
 static void
 test_examples (void)
 {
@@ -34,6 +36,11 @@ test_examples (void)
     { "[a](https://e.org/?b&c)", "|<a href=\"https://e.org/?b&amp;c\" title=\"https://e.org/?b&amp;amp;c\">a</a>" },
     { "![a](http://e.org/i)", "|<a href=\"http://e.org/i\" title=\"http://e.org/i\">a</a>" },
     { "[![a](http://e.org/i)](http://e.org)", "|<a href=\"http://e.org\" title=\"http://e.org\">a</a>" },
+    { "See http://localhost:3000/a_b.", "|See " LINK ("http://localhost:3000/a_b", "http://localhost:3000/a_b") "." },
+    { "(**localhost:5173**)", "|(<b>" LINK ("http://localhost:5173", "localhost:5173") "</b>)" },
+    { "http://127.0.0.1:8000/a b", "|" LINK ("http://127.0.0.1:8000/a", "http://127.0.0.1:8000/a") " b" },
+    { "[localhost:80](http://e.org)", "|" LINK ("http://e.org", "localhost:80") },
+    { "localhost, pg://a@localhost:5432, localhost:80x", "|localhost, pg://a@localhost:5432, localhost:80x" },
     { "```c\nif (a < b)", "c|if (a < b)" },
     { "3. a\n4. b\n   - [x] c", "3.|a\n4.|b\n☑|c" },
     { "| a | b |\n|---|--:|\n| c | d\x1f |", "lr|<b>a</b>;<b>b</b>;c;d&#x1f;;" },

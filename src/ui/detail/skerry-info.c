@@ -3,7 +3,6 @@
 #include "base/skerry-error.h"
 #include "container/skerry-disk-use.h"
 #include "sandboxes/spec/skerry-spec.h"
-#include "service/proxy/skerry-previews.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-service.h"
 #include "ui/budget/skerry-budget-group.h"
@@ -13,6 +12,7 @@
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-hidden-group.h"
 #include "ui/detail/skerry-resource-graphs.h"
+#include "ui/ports/skerry-ports-group.h"
 
 #include <glib/gi18n.h>
 
@@ -21,8 +21,7 @@ struct _SkerryInfo
   AdwBin parent_instance;
   GtkWidget *usage_group;
   SkerryResourceGraphs *usage;
-  GtkWidget *previews_group;
-  GtkListBox *previews_list;
+  SkerryPortsGroup *ports_group;
   SkerryBudgetGroup *budget_group;
   SkerryFieldRow *disk;
   SkerryHiddenGroup *hidden_group;
@@ -34,7 +33,6 @@ struct _SkerryInfo
 
   SkerrySandbox *sandbox;
   GSignalGroup *sandbox_signals;
-  GListModel *previews;
   GCancellable *measuring; /* Kept after the answer, until the tab is left. */
 };
 
@@ -44,46 +42,6 @@ static SkerryProxy *
 get_proxy (void)
 {
   return skerry_service_get_proxy (skerry_service_get_default ());
-}
-
-static GtkWidget *
-create_preview_row (gpointer preview, gpointer user_data)
-{
-  SkerryInfo *self = user_data;
-  guint port = skerry_preview_get_port (preview);
-  g_autofree char *title = g_strdup_printf (_ ("Port %u"), port);
-  g_autofree char *url = skerry_proxy_dup_preview_url (get_proxy (), self->sandbox, port);
-  SkerryFieldRow *row = g_object_new (SKERRY_TYPE_FIELD_ROW, "title", title, "copyable", TRUE, "link", TRUE, NULL);
-
-  skerry_field_row_set_value (row, url);
-  return GTK_WIDGET (row);
-}
-
-static void
-previews_changed_cb (SkerryInfo *self)
-{
-  gtk_widget_set_visible (self->previews_group,
-                          self->previews != NULL && g_list_model_get_n_items (self->previews) > 0);
-}
-
-static void
-watch_previews (SkerryInfo *self, gboolean wanted)
-{
-  if (wanted == (self->previews != NULL))
-    return;
-
-  if (wanted)
-    {
-      self->previews = G_LIST_MODEL (skerry_previews_new (self->sandbox));
-      g_signal_connect_swapped (self->previews, "items-changed", G_CALLBACK (previews_changed_cb), self);
-    }
-  else
-    {
-      g_signal_handlers_disconnect_by_data (self->previews, self);
-      g_clear_object (&self->previews);
-    }
-  gtk_list_box_bind_model (self->previews_list, self->previews, wanted ? create_preview_row : NULL, self, NULL);
-  previews_changed_cb (self);
 }
 
 static void
@@ -188,15 +146,7 @@ update (SkerryInfo *self)
   gtk_widget_set_visible (self->usage_group, running);
   gtk_widget_set_visible (GTK_WIDGET (self->hidden_group), ours && skerry_sandbox_has_copy (self->sandbox));
   measure (self);
-  watch_previews (self, running && ours);
-}
-
-/* Called when the sandbox or the proxy's port changes, since every preview's address then does. */
-static void
-start_over (SkerryInfo *self)
-{
-  watch_previews (self, FALSE);
-  update (self);
+  skerry_ports_group_set_sandbox (self->ports_group, ours ? self->sandbox : NULL);
 }
 
 static void
@@ -218,7 +168,6 @@ static void
 skerry_info_unmap (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (skerry_info_parent_class)->unmap (widget);
-  watch_previews (SKERRY_INFO (widget), FALSE);
   stop_measuring (SKERRY_INFO (widget));
 }
 
@@ -234,7 +183,8 @@ skerry_info_set_property (GObject *object, guint id, const GValue *value, GParam
                                   self->sandbox != NULL ? skerry_sandbox_get_budget (self->sandbox) : NULL);
   skerry_hidden_group_set_sandbox (self->hidden_group, self->sandbox);
   stop_measuring (self);
-  start_over (self);
+  skerry_ports_group_set_sandbox (self->ports_group, NULL);
+  update (self);
 }
 
 static void
@@ -261,12 +211,12 @@ skerry_info_class_init (SkerryInfoClass *klass)
   g_type_ensure (SKERRY_TYPE_BUDGET_GROUP);
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_HIDDEN_GROUP);
+  g_type_ensure (SKERRY_TYPE_PORTS_GROUP);
   g_type_ensure (SKERRY_TYPE_RESOURCE_GRAPHS);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-info.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage);
-  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, previews_group);
-  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, previews_list);
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, ports_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, budget_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, disk);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, hidden_group);
@@ -286,5 +236,5 @@ skerry_info_init (SkerryInfo *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->sandbox_signals = g_signal_group_new (SKERRY_TYPE_SANDBOX);
   g_signal_group_connect_swapped (self->sandbox_signals, "notify", G_CALLBACK (update), self);
-  g_signal_connect_object (get_proxy (), "notify::port", G_CALLBACK (start_over), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (get_proxy (), "notify::port", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
 }

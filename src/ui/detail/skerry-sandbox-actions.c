@@ -9,6 +9,7 @@
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-desktop.h"
 #include "ui/compat/skerry-dialogs.h"
+#include "ui/ports/skerry-open-link.h"
 
 #include <glib/gi18n.h>
 
@@ -240,6 +241,14 @@ open_folder_activated (GSimpleAction *action, GVariant *parameter, gpointer user
 }
 
 static void
+open_link_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  SkerrySandboxActions *self = user_data;
+
+  skerry_open_sandbox_link (self->detail, self->sandbox, g_variant_get_string (parameter, NULL));
+}
+
+static void
 refresh_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   skerry_sandboxes_refresh (get_sandboxes ());
@@ -271,6 +280,7 @@ update (SkerrySandboxActions *self)
   /* A sandbox on another engine can be forgotten, since that engine may be gone for good. */
   enable (self, "delete",
           usable || (idle && status == SKERRY_STATUS_UNKNOWN && skerry_sandbox_get_problem (sandbox) != NULL));
+  enable (self, "open-link", sandbox != NULL);
   enable (self, "open-folder",
           sandbox != NULL && skerry_sandbox_get_server (sandbox) == NULL &&
               *skerry_sandbox_get_project (sandbox) != '\0');
@@ -297,11 +307,17 @@ static void
 skerry_sandbox_actions_init (SkerrySandboxActions *self)
 {
   static const GActionEntry entries[] = {
-    { "start", start_activated },       { "stop", stop_activated },
-    { "restart", restart_activated },   { "delete", delete_activated },
-    { "edit", edit_activated },         { "install-package", install_package_activated },
-    { "terminal", terminal_activated }, { "shell", shell_activated },
-    { "refresh", refresh_activated },   { "open-folder", open_folder_activated },
+    { "start", start_activated },
+    { "stop", stop_activated },
+    { "restart", restart_activated },
+    { "delete", delete_activated },
+    { "edit", edit_activated },
+    { "install-package", install_package_activated },
+    { "terminal", terminal_activated },
+    { "shell", shell_activated },
+    { "refresh", refresh_activated },
+    { "open-folder", open_folder_activated },
+    { "open-link", open_link_activated, "s" },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);

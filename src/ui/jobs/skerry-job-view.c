@@ -10,6 +10,7 @@
 #include "ui/common/text/skerry-console.h"
 #include "ui/jobs/skerry-job-text.h"
 #include "ui/jobs/skerry-refused-hosts.h"
+#include "ui/ports/skerry-port-list-box.h"
 
 #include <glib/gi18n.h>
 
@@ -26,6 +27,7 @@ struct _SkerryJobView
   GtkLabel *command_label;
   GtkLabel *outcome_label;
   GtkScrolledWindow *hosts_pane;
+  SkerryPortListBox *ports;
   GtkWidget *switcher;
   GtkWidget *output;
   SkerryConsole *console;
@@ -136,6 +138,8 @@ update (SkerryJobView *self)
   skerry_show_job_status (self->status_label, self->job);
   gtk_label_set_text (self->outcome_label, outcome);
   gtk_widget_set_visible (self->cancel_button, skerry_job_get_status (self->job) == SKERRY_JOB_RUNNING);
+  skerry_port_list_box_set_owner (self->ports,
+                                  skerry_job_get_status (self->job) == SKERRY_JOB_RUNNING ? self->job : NULL);
   read_more (self);
 }
 
@@ -222,6 +226,7 @@ skerry_job_view_class_init (SkerryJobViewClass *klass)
   G_OBJECT_CLASS (klass)->finalize = skerry_job_view_finalize;
   widget_class->map = skerry_job_view_map;
 
+  g_type_ensure (SKERRY_TYPE_PORT_LIST_BOX);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-job-view.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, bar);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, status_label);
@@ -229,6 +234,7 @@ skerry_job_view_class_init (SkerryJobViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, command_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, outcome_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, hosts_pane);
+  gtk_widget_class_bind_template_child (widget_class, SkerryJobView, ports);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, switcher);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, output);
   gtk_widget_class_bind_template_child (widget_class, SkerryJobView, console);

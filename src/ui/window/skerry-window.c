@@ -1,6 +1,7 @@
 #include "ui/window/skerry-window.h"
 
 #include "base/skerry-paths.h"
+#include "service/proxy/skerry-forwarder.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-real-path.h"
 #include "service/skerry-service.h"
@@ -169,6 +170,15 @@ draft_finished_cb (SkerryWindow *self, SkerryWizard *wizard, SkerrySandbox *sand
 }
 
 static void
+forward_failed_cb (SkerryWindow *self, SkerrySandbox *sandbox, guint port, SkerryForwarder *forwarder)
+{
+  g_autofree char *text = g_strdup_printf ("%s: %s", skerry_sandbox_get_name (sandbox),
+                                           skerry_forwarder_get_problem (forwarder, sandbox, port));
+
+  skerry_toast (GTK_WIDGET (self), text);
+}
+
+static void
 sandbox_deleted_cb (SkerryWindow *self, SkerrySandbox *sandbox)
 {
   skerry_drafts_dismiss (self->drafts, sandbox);
@@ -327,6 +337,8 @@ skerry_window_init (SkerryWindow *self)
   g_signal_connect_swapped (self->drafts, "finished", G_CALLBACK (draft_finished_cb), self);
   g_signal_connect_object (sandboxes, "deleted", G_CALLBACK (sandbox_deleted_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_service_get_engine (self->service), "notify::state", G_CALLBACK (update_chrome), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_service_get_forwarder (self->service), "failed", G_CALLBACK (forward_failed_cb), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_service_get_proxy (self->service), "notify", G_CALLBACK (update_proxy_banner), self,
                            G_CONNECT_SWAPPED);

@@ -32,7 +32,8 @@ G_DEFINE_FINAL_TYPE (SkerryMarkdownView, skerry_markdown_view, GTK_TYPE_BOX)
 static gboolean
 link_activated_cb (GtkWidget *label, const char *uri)
 {
-  skerry_open_uri (label, uri);
+  if (!gtk_widget_activate_action (label, "sandbox.open-link", "s", uri))
+    skerry_open_uri (label, uri);
   return GDK_EVENT_STOP;
 }
 

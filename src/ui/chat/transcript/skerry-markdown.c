@@ -15,6 +15,12 @@
 #define MAX_ADDRESS 2000
 #define PARAGRAPH_BREAK "\n<span size=\"xx-small\">\n</span>"
 
+/* Without a scheme it needs a port. The path ends before the punctuation of the sentence. */
+#define LOCAL_HOST "(?:localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1?\\])"
+#define LOCAL_LINK                          \
+  "(?<![\\w./@:=-])(?:https?://" LOCAL_HOST \
+  "(?::\\d{1,5})?|localhost:\\d{2,5})(?![.:]?[\\w@-])(?:/(?:[!#-&(-;=?-~]{0,500}[\\w/=#&%+-])?)?"
+
 typedef struct
 {
   char *open;
@@ -164,6 +170,64 @@ decode_entity (const char *text, gsize length)
   return pango_parse_markup (text, length, 0, NULL, &decoded, NULL, NULL) ? decoded : g_strndup (text, length);
 }
 
+static Span
+link_span (Reader *self, const MD_ATTRIBUTE *target)
+{
+  g_autoptr (GString) address = g_string_new_len (target->text, target->size);
+  const char *scheme = g_uri_peek_scheme (address->str);
+
+  if (self->link_depth > 0 || address->len > MAX_ADDRESS ||
+      (g_strcmp0 (scheme, "https") != 0 && g_strcmp0 (scheme, "http") != 0))
+    return (Span){ g_strdup (""), "" };
+
+  g_string_replace (address, "&amp;", "&", 0);
+  self->link_depth = self->n_spans;
+
+  /* The tooltip shows where a link really goes, and is markup itself. */
+  g_autofree char *tooltip = g_markup_escape_text (address->str, -1);
+
+  return (Span){ g_markup_printf_escaped ("<a href=\"%s\" title=\"%s\">", address->str, tooltip), "</a>" };
+}
+
+static void
+append_link (Reader *self, const char *text, gsize length, gboolean has_scheme)
+{
+  g_autofree char *address = g_strdup_printf ("%s%.*s", has_scheme ? "" : "http://", (int) length, text);
+  Span span = link_span (self, &(MD_ATTRIBUTE){ address, strlen (address) });
+
+  g_string_append (self->block->text, span.open);
+  append_escaped (self, text, length);
+  g_string_append (self->block->text, span.close);
+  g_free (span.open);
+  self->link_depth = 0;
+}
+
+/* md4c links only hosts with a dot in them, and none in a code span, where agents like to put a server's address. */
+static void
+append_with_local_links (Reader *self, const char *text, gsize length)
+{
+  static GRegex *pattern;
+  g_autoptr (GMatchInfo) match = NULL;
+  int done = 0;
+
+  if (g_once_init_enter (&pattern))
+    g_once_init_leave (&pattern, g_regex_new (LOCAL_LINK, G_REGEX_RAW, G_REGEX_MATCH_DEFAULT, NULL));
+  for (g_regex_match_full (pattern, text, (gssize) length, 0, G_REGEX_MATCH_DEFAULT, &match, NULL);
+       g_match_info_matches (match); g_match_info_next (match, NULL))
+    {
+      int start, end;
+
+      g_match_info_fetch_pos (match, 0, &start, &end);
+      append_text (self, text + done, start - done);
+      done = start;
+      if (self->length + end - start > MAX_TEXT)
+        break;
+      append_link (self, text + start, end - start, text[start] == 'h');
+      done = end;
+    }
+  append_text (self, text + done, length - done);
+}
+
 static int
 text_cb (MD_TEXTTYPE type, const char *text, MD_SIZE length, void *data)
 {
@@ -182,28 +246,11 @@ text_cb (MD_TEXTTYPE type, const char *text, MD_SIZE length, void *data)
 
       append_text (self, decoded, strlen (decoded));
     }
+  else if (self->link_depth == 0)
+    append_with_local_links (self, text, length);
   else
     append_text (self, text, length);
   return 0;
-}
-
-static Span
-link_span (Reader *self, const MD_ATTRIBUTE *target)
-{
-  g_autoptr (GString) address = g_string_new_len (target->text, target->size);
-  const char *scheme = g_uri_peek_scheme (address->str);
-
-  if (self->link_depth > 0 || address->len > MAX_ADDRESS ||
-      (g_strcmp0 (scheme, "https") != 0 && g_strcmp0 (scheme, "http") != 0))
-    return (Span){ g_strdup (""), "" };
-
-  g_string_replace (address, "&amp;", "&", 0);
-  self->link_depth = self->n_spans;
-
-  /* The tooltip shows where a link really goes, and is markup itself. */
-  g_autofree char *tooltip = g_markup_escape_text (address->str, -1);
-
-  return (Span){ g_markup_printf_escaped ("<a href=\"%s\" title=\"%s\">", address->str, tooltip), "</a>" };
 }
 
 static Span
