@@ -17,6 +17,11 @@
       <summary>Terminal</summary>
       <description>The terminal’s command, such as “kitty” or “konsole -e”. Empty finds one.</description>
     </key>
+    <key name="editor" type="s">
+      <default>''</default>
+      <summary>Editor</summary>
+      <description>The editor’s desktop ID, such as “code.desktop”. Empty finds one.</description>
+    </key>
     <key name="update-prices" type="b">
       <default>true</default>
       <summary>Whether models’ prices are kept up to date</summary>

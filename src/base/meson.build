@@ -11,6 +11,7 @@ sources = files(
   'skerry-json.c',
   'skerry-masker.c',
   'skerry-members.c',
+  'skerry-patch.c',
   'skerry-paths.c',
   'skerry-program.c',
   'skerry-progress.c',

@@ -3,6 +3,7 @@ ui_resources = []
 subdir('compat')
 subdir('common')
 subdir('budget')
+subdir('editor')
 subdir('ports')
 subdir('chat')
 subdir('changes')

@@ -8,3 +8,4 @@ glib_tests += executable(
 )
 glib_tests += executable('test-stats', 'test-stats.c', dependencies: core)
 executable('late-footer', 'late-footer.c', dependencies: ui)
+glib_tests += executable('test-editors', 'test-editors.c', dependencies: ui)

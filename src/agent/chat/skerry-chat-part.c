@@ -18,6 +18,8 @@ struct _SkerryChatPart
   char *input;
   char *diff;
   gboolean exited_badly;
+  gboolean is_file;
+  guint line;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChatPart, skerry_chat_part, G_TYPE_OBJECT)
@@ -90,7 +92,8 @@ skerry_chat_part_get_text (SkerryChatPart *self)
 SkerryChatTool
 skerry_chat_part_get_tool (SkerryChatPart *self)
 {
-  return (SkerryChatTool){ self->tool_name, self->subject, self->input, self->diff, self->exited_badly };
+  return (SkerryChatTool){ self->tool_name,    self->subject, self->input, self->diff,
+                           self->exited_badly, self->is_file, self->line };
 }
 
 gsize
@@ -156,6 +159,8 @@ skerry_chat_part_set_tool (SkerryChatPart *self, const SkerryChatTool *tool)
   changed |= replace_text (&self->input, tool->input, SKERRY_CHAT_MAX_TEXT);
   changed |= replace_text (&self->diff, tool->diff, SKERRY_CHAT_MAX_TEXT);
   self->exited_badly |= tool->exited_badly;
+  self->is_file |= tool->is_file;
+  self->line = tool->line ?: self->line;
   if (changed)
     g_signal_emit (self, changed_signal, 0);
 }

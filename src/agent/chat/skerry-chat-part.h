@@ -33,6 +33,8 @@ typedef struct
   const char *input;   /* JSON */
   const char *diff;
   gboolean exited_badly; /* Its command did. Agents count such a call as done, and not as failed. */
+  gboolean is_file;      /* The subject is the path of a file that it reads or writes. */
+  guint line;            /* Where in that file, from 1, or 0. */
 } SkerryChatTool;
 
 SkerryChatPart *skerry_chat_part_new (const char *id, SkerryChatPartKind kind);

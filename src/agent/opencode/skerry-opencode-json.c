@@ -2,6 +2,7 @@
 
 #include "agent/opencode/skerry-opencode-kind.h"
 #include "base/skerry-json.h"
+#include "base/skerry-patch.h"
 #include "gateway/skerry-gateway.h"
 
 gboolean
@@ -115,8 +116,16 @@ skerry_opencode_read_tool (SkerryChatPart *part, const char *name, JsonObject *i
 
   if (diff == NULL && subject != NULL && content != NULL)
     diff = dup_written_diff (subject, content);
+
+  /* The tools that search have a path too, but theirs is a folder. */
+  gboolean is_file =
+      subject != NULL && (subject == skerry_json_get_string (input, "filePath") ||
+                          (subject == skerry_json_get_string (input, "path") && g_strcmp0 (name, "list") != 0));
+  gint64 line = skerry_patch_find_first_change (diff) ?: skerry_json_get_int (input, "offset", 0);
+
   skerry_chat_part_set_tool (part, &(SkerryChatTool){ name, subject, valid, diff,
-                                                      skerry_json_get_int (metadata, "exit", 0) != 0 });
+                                                      skerry_json_get_int (metadata, "exit", 0) != 0, is_file,
+                                                      CLAMP (line, 0, G_MAXINT) });
 }
 
 SkerryChatPartStatus

@@ -3,9 +3,12 @@
 #include "ui/changes/skerry-change-pane.h"
 
 #include "base/skerry-error.h"
+#include "base/skerry-patch.h"
+#include "base/skerry-values.h"
 #include "ui/changes/skerry-change-list.h"
 #include "ui/common/text/skerry-code-view.h"
 #include "ui/compat/skerry-banner.h"
+#include "ui/editor/skerry-open-in-editor.h"
 
 #include <glib/gi18n.h>
 
@@ -20,6 +23,7 @@ struct _SkerryChangePane
   GtkWidget *back_button;
   GtkLabel *title;
   GtkLabel *subtitle;
+  GtkWidget *open_button;
   GtkWidget *restore_button;
   GtkWidget *question;
   GtkLabel *reason;
@@ -30,6 +34,9 @@ struct _SkerryChangePane
   SkerryCodeView *code;
 
   GCancellable *loading;
+  char *project; /* These are what the editor would open. */
+  char *path;
+  guint line;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChangePane, skerry_change_pane, GTK_TYPE_BOX)
@@ -71,6 +78,7 @@ patch_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autofree char *text = patch != NULL ? trim_patch (patch) : g_strdup (error->message);
 
   skerry_code_view_set_text (self->code, text);
+  self->line = skerry_patch_find_first_change (patch);
 }
 
 static void
@@ -99,6 +107,26 @@ ask (SkerryChangePane *self, const SkerryChange *change)
   gtk_button_set_label (self->accept_button, change->is_conflict ? _ ("Use the _Sandbox’s") : _ ("A_ccept"));
 }
 
+/* A change that waits is not in the project, so the file there is the user's version or none. */
+static void
+offer_editor (SkerryChangePane *self, SkerryHistory *history, const SkerryChange *change)
+{
+  g_autoptr (SkerryProject) project = skerry_workspace_dup_project (skerry_history_get_workspace (history));
+  gboolean is_here = project != NULL && project->runtime == NULL;
+  gboolean exists = change->kind != (change->waiting != 0 ? SKERRY_CHANGE_ADDED : SKERRY_CHANGE_DELETED);
+
+  skerry_take_string (&self->project, is_here ? g_strdup (project->folder) : NULL);
+  skerry_take_string (&self->path, g_strdup (change->path));
+  self->line = 0;
+  gtk_widget_set_visible (self->open_button, is_here && exists && change->type == SKERRY_ITEM_FILE);
+}
+
+static void
+open_clicked_cb (SkerryChangePane *self)
+{
+  skerry_open_in_editor (GTK_WIDGET (self), self->project, self->path, self->line);
+}
+
 void
 skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryDiff *diff, const SkerryChange *change)
 {
@@ -106,7 +134,10 @@ skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryD
   if (change == NULL || !g_str_equal (change->label, gtk_label_get_label (self->title)))
     skerry_code_view_set_text (self->code, NULL);
   if (change == NULL)
-    return;
+    {
+      gtk_widget_set_visible (self->open_button, FALSE);
+      return;
+    }
 
   gboolean has_lines = change->added + change->removed > 0;
   gboolean waits = change->waiting != 0;
@@ -116,6 +147,7 @@ skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryD
 
   gtk_label_set_label (self->title, change->label);
   gtk_label_set_label (self->subtitle, subtitle);
+  offer_editor (self, history, change);
   if (waits)
     ask (self, change);
   gtk_widget_set_visible (self->question, waits);
@@ -139,7 +171,11 @@ skerry_change_pane_set_narrow (SkerryChangePane *self, gboolean narrow)
 static void
 skerry_change_pane_dispose (GObject *object)
 {
-  stop_loading (SKERRY_CHANGE_PANE (object));
+  SkerryChangePane *self = SKERRY_CHANGE_PANE (object);
+
+  stop_loading (self);
+  g_clear_pointer (&self->project, g_free);
+  g_clear_pointer (&self->path, g_free);
   G_OBJECT_CLASS (skerry_change_pane_parent_class)->dispose (object);
 }
 
@@ -153,6 +189,7 @@ skerry_change_pane_class_init (SkerryChangePaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, back_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, title);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, subtitle);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, open_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, restore_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, question);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, reason);
@@ -161,6 +198,7 @@ skerry_change_pane_class_init (SkerryChangePaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, risk_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, obstacle_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, code);
+  gtk_widget_class_bind_template_callback (widget_class, open_clicked_cb);
 }
 
 static void

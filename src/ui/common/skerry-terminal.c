@@ -191,6 +191,12 @@ terminal_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     offer_command (widget, command, error);
 }
 
+void
+skerry_run_in_terminal (GtkWidget *widget, const char *const *command)
+{
+  skerry_find_terminal_async (widget, NULL, terminal_found_cb, g_strdupv ((char **) command));
+}
+
 static void
 run_skerry (GtkWidget *widget, const char *verb, SkerrySandbox *sandbox, const char *session_id)
 {
@@ -199,7 +205,7 @@ run_skerry (GtkWidget *widget, const char *verb, SkerrySandbox *sandbox, const c
     skerry, verb, skerry_sandbox_get_name (sandbox), session_id != NULL ? "--session" : NULL, session_id, NULL,
   };
 
-  skerry_find_terminal_async (widget, NULL, terminal_found_cb, g_strdupv ((char **) command));
+  skerry_run_in_terminal (widget, command);
 }
 
 void

@@ -8,6 +8,8 @@
  * terminal to be found, they offer the command to copy. */
 void skerry_open_terminal (GtkWidget *widget, SkerrySandbox *sandbox, const char *session_id);
 void skerry_open_shell (GtkWidget *widget, SkerrySandbox *sandbox);
+/* The same for any command of this computer. */
+void skerry_run_in_terminal (GtkWidget *widget, const char *const *command);
 
 /* Finds the words that go before a command to run it in a terminal: from the preference, xdg-terminal-exec, $TERMINAL
  * or the common terminals, in that order. A preference that cannot be used is an error. */

@@ -9,6 +9,7 @@
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-desktop.h"
 #include "ui/compat/skerry-dialogs.h"
+#include "ui/editor/skerry-open-in-editor.h"
 #include "ui/ports/skerry-open-link.h"
 
 #include <glib/gi18n.h>
@@ -241,6 +242,25 @@ open_folder_activated (GSimpleAction *action, GVariant *parameter, gpointer user
 }
 
 static void
+open_editor_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  SkerrySandboxActions *self = user_data;
+
+  skerry_open_in_editor (self->detail, skerry_sandbox_get_project (self->sandbox), NULL, 0);
+}
+
+static void
+open_file_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  SkerrySandboxActions *self = user_data;
+  const char *path;
+  guint line;
+
+  g_variant_get (parameter, "(&su)", &path, &line);
+  skerry_open_in_editor (self->detail, skerry_sandbox_get_project (self->sandbox), path, line);
+}
+
+static void
 open_link_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   SkerrySandboxActions *self = user_data;
@@ -269,6 +289,8 @@ update (SkerrySandboxActions *self)
   gboolean usable = idle && status != SKERRY_STATUS_UNKNOWN && status != SKERRY_STATUS_REMOVING;
   gboolean up = status == SKERRY_STATUS_RUNNING || status == SKERRY_STATUS_RESTARTING;
   gboolean ours = sandbox != NULL && !skerry_sandbox_get_foreign (sandbox);
+  gboolean is_here =
+      sandbox != NULL && skerry_sandbox_get_server (sandbox) == NULL && *skerry_sandbox_get_project (sandbox) != '\0';
 
   enable (self, "start", usable && !up && (ours || status != SKERRY_STATUS_MISSING));
   enable (self, "stop", usable && (up || status == SKERRY_STATUS_PAUSED));
@@ -281,9 +303,9 @@ update (SkerrySandboxActions *self)
   enable (self, "delete",
           usable || (idle && status == SKERRY_STATUS_UNKNOWN && skerry_sandbox_get_problem (sandbox) != NULL));
   enable (self, "open-link", sandbox != NULL);
-  enable (self, "open-folder",
-          sandbox != NULL && skerry_sandbox_get_server (sandbox) == NULL &&
-              *skerry_sandbox_get_project (sandbox) != '\0');
+  enable (self, "open-folder", is_here);
+  enable (self, "open-editor", is_here);
+  enable (self, "open-file", is_here);
 }
 
 static void
@@ -318,6 +340,8 @@ skerry_sandbox_actions_init (SkerrySandboxActions *self)
     { "refresh", refresh_activated },
     { "open-folder", open_folder_activated },
     { "open-link", open_link_activated, "s" },
+    { "open-editor", open_editor_activated },
+    { "open-file", open_file_activated, "(su)" },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);

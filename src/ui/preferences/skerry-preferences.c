@@ -8,6 +8,7 @@
 #include "ui/common/rows/skerry-toggle-row.h"
 #include "ui/common/skerry-terminal.h"
 #include "ui/compat/skerry-dialogs.h"
+#include "ui/editor/skerry-editor-row.h"
 #include "ui/preferences/skerry-saved-keys.h"
 
 #include <glib/gi18n.h>
@@ -171,6 +172,7 @@ skerry_preferences_class_init (SkerryPreferencesClass *klass)
 
   g_type_ensure (SKERRY_TYPE_BUDGET_GROUP);
   g_type_ensure (SKERRY_TYPE_PRICES_GROUP);
+  g_type_ensure (SKERRY_TYPE_EDITOR_ROW);
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_SAVED_KEYS);
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);

@@ -36,6 +36,7 @@ static const Shortcut sandbox[] = {
   { N_ ("Open a Shell"), "<Control><Shift>t", "sandbox.shell" },
   { N_ ("Run the Check"), "<Control>F5", "detail.check" },
   { N_ ("Open Folder"), "<Control>o", "sandbox.open-folder" },
+  { N_ ("Open in Editor"), "<Control><Shift>o", "sandbox.open-editor" },
   { N_ ("Edit"), "<Control>e", "sandbox.edit" },
   { N_ ("Refresh"), "F5", "sandbox.refresh" },
   { N_ ("Info"), "<Alt>1", "detail.show-tab", "info" },

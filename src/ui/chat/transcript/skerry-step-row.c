@@ -7,6 +7,9 @@
 #include "ui/chat/transcript/skerry-code-block.h"
 #include "ui/chat/transcript/skerry-markdown-view.h"
 #include "ui/common/focus/skerry-focus.h"
+#include "ui/common/skerry-widgets.h"
+
+#define OPEN_BUTTON_ROOM 30
 
 struct _SkerryStepRow
 {
@@ -17,6 +20,8 @@ struct _SkerryStepRow
   GtkImage *icon;
   GtkLabel *title;
   GtkBox *details;
+  GtkOverlay *overlay;
+  GtkWidget *open_button; /* Made once the step is known to be about a file. */
   /* Made when first unfolded. */
   GtkWidget *thoughts;
   GtkWidget *diff;
@@ -74,6 +79,27 @@ update_details (SkerryStepRow *self)
   skerry_markdown_view_update (SKERRY_MARKDOWN_VIEW (self->thoughts), self->part, &budget);
 }
 
+static void
+update_open_button (SkerryStepRow *self)
+{
+  SkerryChatTool tool = skerry_chat_part_get_tool (self->part);
+
+  if (!tool.is_file || tool.subject == NULL)
+    return;
+  if (self->open_button == NULL)
+    {
+      self->open_button =
+          g_object_new (GTK_TYPE_BUTTON, "icon-name", "document-edit-symbolic", "has-frame", FALSE, "halign",
+                        GTK_ALIGN_END, "valign", GTK_ALIGN_START, "tooltip-text", _ ("Open in Editor"), NULL);
+      gtk_widget_add_css_class (self->open_button, "open-file");
+      gtk_widget_set_margin_end (GTK_WIDGET (self->title), OPEN_BUTTON_ROOM);
+      gtk_overlay_add_overlay (self->overlay, self->open_button);
+    }
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (self->open_button), "(su)", tool.subject, tool.line);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->open_button), "sandbox.open-file");
+  skerry_widget_name (self->open_button, _ ("Open %s in Editor"), tool.subject);
+}
+
 void
 skerry_step_row_update (SkerryStepRow *self)
 {
@@ -90,6 +116,7 @@ skerry_step_row_update (SkerryStepRow *self)
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->expander), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, _ (status[0]), -1);
   g_object_set (self->icon, "icon-name", status[1], "css-classes", (const char *[]){ status[2], NULL }, NULL);
+  update_open_button (self);
   if (gtk_expander_get_expanded (self->expander))
     update_details (self);
 }
@@ -123,7 +150,8 @@ skerry_step_row_init (SkerryStepRow *self)
   self->expander = g_object_new (GTK_TYPE_EXPANDER, "label-widget", line, "child", self->details, NULL);
   skerry_expander_guard_focus (self->expander);
   g_signal_connect_swapped (self->expander, "notify::expanded", G_CALLBACK (skerry_step_row_update), self);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->expander));
+  self->overlay = g_object_new (GTK_TYPE_OVERLAY, "child", self->expander, NULL);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->overlay));
 }
 
 GtkWidget *
