@@ -15,6 +15,7 @@ sources = files(
   'skerry-sandbox-mounts.c',
   'skerry-sidecar-setup.c',
   'skerry-sidecar-wait.c',
+  'skerry-system-files.c',
   'skerry-trust.c',
   'skerry-volume-owner.c',
 )

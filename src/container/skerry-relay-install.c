@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "container/skerry-system-files.h"
 #include "container/skerry-trust.h"
 #include "link/skerry-link.h"
 
@@ -30,10 +31,12 @@ skerry_relay_install_in_sandbox (SkerryRuntime *runtime, const char *container, 
                                  const SkerryTarEntry *files, gsize n_files, GError **error)
 {
   g_autoptr (GArray) stores = skerry_trust_list_files (runtime, container, sandbox_id, error);
+  g_autoptr (GArray) system = skerry_system_files_list ();
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
 
   if (stores == NULL)
     return FALSE;
+  g_array_append_vals (all, system->data, system->len);
   g_array_append_vals (all, stores->data, stores->len);
   g_array_append_vals (all, files, n_files);
   return skerry_relay_install (runtime, container, (SkerryTarEntry *) all->data, all->len, error);

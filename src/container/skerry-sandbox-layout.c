@@ -55,7 +55,12 @@ void
 skerry_sandbox_layout_apply (SkerryGroupSpec *spec, const SkerryRuntimeInfo *info, GPtrArray *mounts,
                              SkerryNetworkMode network)
 {
-  spec->main->user = skerry_user_to_string (skerry_sandbox_mounts_get_user (mounts, info));
+  SkerryUser user = skerry_sandbox_mounts_get_user (mounts, info);
+
+  /* As root, tar gives files the owners that the archive names, which fails without capabilities. */
+  if (user.uid == 0)
+    skerry_container_spec_set_variable (spec->main, "TAR_OPTIONS", "--no-same-owner");
+  spec->main->user = skerry_user_to_string (user);
   spec->main->working_folder = g_strdup (SKERRY_WORKSPACE);
   skerry_mounts_add_all (spec->main->mounts, mounts);
   spec->has_network = network == SKERRY_NETWORK_OPEN;

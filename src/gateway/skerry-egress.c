@@ -7,6 +7,7 @@
 #include "gateway/skerry-refusal.h"
 #include "gateway/tls/skerry-authority.h"
 #include "gateway/tls/skerry-inspection.h"
+#include "relay/skerry-relay-exec-ops.h"
 
 #include <glib/gi18n.h>
 #include <libsoup/soup.h>
@@ -211,6 +212,16 @@ is_connect (SkerryHttpRequest *request, Passage *passage)
   return passage->path == NULL && skerry_http_request_get_head (request) != NULL;
 }
 
+/* For ssh, which the gateway cannot read. A program that only claims this gains
+ * nothing, since it needs a host that it may upload to and gets no token. */
+static gboolean
+is_unreadable (SkerryHttpRequest *request, Passage *passage)
+{
+  return is_connect (request, passage) &&
+         g_strcmp0 (skerry_http_head_get (skerry_http_request_get_head (request), "User-Agent"), SKERRY_TUNNEL_AGENT) ==
+             0;
+}
+
 static void
 refuse (SkerryHttpRequest *request, Passage *passage, SkerryVerdict verdict)
 {
@@ -256,8 +267,8 @@ guard_changed_cb (SkerryHttpRequest *request)
 {
   Passage *passage = get_passage (request);
   /* A client that keeps an unread tunnel would never get a new token. */
-  gboolean allowed =
-      is_still_allowed (passage) && (passage->is_read || !is_connect (request, passage) || !has_token (passage));
+  gboolean allowed = is_still_allowed (passage) && (passage->is_read || !is_connect (request, passage) ||
+                                                    !has_token (passage) || is_unreadable (request, passage));
 
   for (GList *item = passage->addresses; item != NULL && allowed; item = item->next)
     allowed = allows_address (passage, item->data);
@@ -335,8 +346,14 @@ resolve (SkerryHttpRequest *request, Passage *passage)
       skerry_http_request_abort (request);
       return;
     }
-  passage->is_read =
-      skerry_http_request_get_head (request) != NULL && (!passage->allows_uploads || has_token (passage));
+  if (is_unreadable (request, passage) && !passage->allows_uploads)
+    {
+      skerry_guard_note_upload (passage->guard, passage->egress->sandbox_id, passage->visit);
+      refuse (request, passage, SKERRY_VERDICT_UPLOAD_REFUSED);
+      return;
+    }
+  passage->is_read = skerry_http_request_get_head (request) != NULL && !is_unreadable (request, passage) &&
+                     (!passage->allows_uploads || has_token (passage));
   g_signal_connect_object (passage->guard, "changed", G_CALLBACK (guard_changed_cb), request, G_CONNECT_SWAPPED);
   g_resolver_lookup_by_name_async (resolver, passage->host, skerry_http_request_get_cancellable (request), resolved_cb,
                                    g_object_ref (request));

@@ -16,6 +16,7 @@ relay = executable(
   'skerry-relay-services.c',
   'skerry-relay-sync.c',
   'skerry-relay-tree.c',
+  'skerry-relay-tunnel.c',
   'skerry-sync-files.c',
   'skerry-sync-index.c',
   include_directories: folder_includes['relay'],

@@ -11,6 +11,9 @@
 /* More than is stored, since what follows a gap may begin inside a secret and is dropped. */
 #define SKERRY_SPOOL_KEPT ((size_t) 1280 * 1024)
 
+/* The User-Agent of a tunnel whose contents are not HTTP. */
+#define SKERRY_TUNNEL_AGENT "skerry-tunnel"
+
 /* Each returns an exit status. */
 int skerry_relay_start_job (char **arguments);
 int skerry_relay_follow_job (char **arguments);
@@ -34,6 +37,8 @@ int skerry_relay_sync (char **arguments);
 int skerry_relay_keep (char **arguments);
 /* SECONDS: the main process of a helper container, whose image may have no `sleep`. */
 int skerry_relay_sleep (char **arguments);
+/* GATEWAY_PORT HOST PORT: joins its input and output to that host, through the gateway. */
+int skerry_relay_tunnel (char **arguments);
 
 /* Keeps a command sandbox from stopping for as long as this process lives. */
 void skerry_relay_hold (void);

@@ -154,6 +154,7 @@ main (int argc, char **argv)
     { "sync", 1, skerry_relay_sync },
     { "keep", 0, skerry_relay_keep },
     { "sleep", 1, skerry_relay_sleep },
+    { "tunnel", 3, skerry_relay_tunnel },
   };
 
   if (argc < 2)

@@ -30,6 +30,7 @@ typedef struct
   SkerryRuntimeFeatures features;
   gboolean rootless;
   gboolean selinux;
+  gboolean ends_with_login; /* It is on another machine, which stops its containers when the user's last login ends. */
   guint cpus;
   guint64 memory;
 

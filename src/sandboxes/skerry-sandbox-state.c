@@ -70,7 +70,7 @@ diagnose_server (const SkerrySandboxState *self, SkerryServers *servers)
   if (self->elsewhere)
     return g_strdup_printf (_ ("The server “%s” now leads to another engine. This sandbox was last seen at %s."),
                             skerry_server_get_name (server), self->record->engine_address);
-  return g_strdup (skerry_server_get_detail (server));
+  return skerry_server_is_broken (server) ? g_strdup (skerry_server_get_detail (server)) : NULL;
 }
 
 char *

@@ -167,11 +167,13 @@ check_folder (Check *check, GCancellable *cancellable, GError **error)
   return path != NULL;
 }
 
-/* Blocks. A connection that works is kept, since whatever runs over it would have to start again. */
+/* Blocks. A connection that works is kept, since whatever runs over it would have to start again. But the user
+ * may have turned lingering on, and that is read only when connecting. */
 static gboolean
 check_engine (Check *check, GCancellable *cancellable, GError **error)
 {
-  if (check->runtime != NULL && skerry_runtime_ping (check->runtime, cancellable, NULL))
+  if (check->runtime != NULL && !skerry_runtime_get_info (check->runtime)->ends_with_login &&
+      skerry_runtime_ping (check->runtime, cancellable, NULL))
     return TRUE;
 
   g_clear_object (&check->runtime);
@@ -291,7 +293,13 @@ come_online (SkerryServer *self, Check *check, GSubprocess *login)
 
   g_object_freeze_notify (G_OBJECT (self));
   set_checking (self, FALSE);
-  set_state (self, SKERRY_SERVER_ONLINE, NULL, NULL);
+  if (check->runtime != NULL && skerry_runtime_get_info (check->runtime)->ends_with_login)
+    set_state (
+        self, SKERRY_SERVER_ONLINE,
+        _ ("Its engine stops every sandbox and job when Skerry disconnects. To keep them running, run this there:"),
+        "loginctl enable-linger");
+  else
+    set_state (self, SKERRY_SERVER_ONLINE, NULL, NULL);
   if (self->engine != NULL)
     skerry_engine_set_remote (self->engine, self->settings->address, check->runtime, NULL);
   g_object_thaw_notify (G_OBJECT (self));
@@ -756,7 +764,7 @@ skerry_server_require_runtime (SkerryServer *self, GError **error)
 
   if (engine != NULL && skerry_engine_get_runtime (engine) != NULL)
     return skerry_engine_get_runtime (engine);
-  if (skerry_server_is_remote (self) && skerry_server_get_detail (self) != NULL)
+  if (skerry_server_is_remote (self) && skerry_server_is_broken (self))
     skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, "%s", skerry_server_get_detail (self));
   else
     skerry_fail (error, SKERRY_ERROR_UNAVAILABLE, _ ("The container engine at %s is not available. Start it first."),

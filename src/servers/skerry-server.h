@@ -51,7 +51,8 @@ const char *skerry_server_get_path (SkerryServer *self);
 SkerryServerState skerry_server_get_state (SkerryServer *self);
 /* "Online", "Key Missing"…, translated. */
 const char *skerry_server_get_state_label (SkerryServer *self);
-/* What is wrong and the way out, in whole sentences; NULL unless it is broken. */
+/* What is wrong and the way out, in whole sentences; NULL unless it is broken, or online with a
+ * fault that the user should mend. */
 const char *skerry_server_get_detail (SkerryServer *self);
 /* The command that the detail advises, to copy; or NULL. */
 const char *skerry_server_get_command (SkerryServer *self);

@@ -10,6 +10,7 @@
 /* Looks for the engine in the same order as on this computer, and prints the lines below. */
 static const char find_engine_script[] =
     "printf '%s\\n' \"$(id -u)\" \"$(id -g)\" \"$(cd && pwd -P)\"\n"
+    "printf '%s\\n' \"$(loginctl show-user \"$(id -u)\" --property=Linger --value 2>/dev/null)\"\n"
     "if [ -z \"$1\" ]; then\n"
     "  run=${XDG_RUNTIME_DIR:-/run/user/$(id -u)}\n"
     "  host=${DOCKER_HOST:-$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}\n"
@@ -20,6 +21,7 @@ static const char find_engine_script[] =
     "fi\n"
     "for socket; do [ -S \"$socket\" ] && [ -w \"$socket\" ] && printf '%s\\nopen\\n' \"$socket\" && exit; done\n"
     "for socket; do [ -S \"$socket\" ] && printf '%s\\ndenied\\n' \"$socket\" && exit; done\n"
+    "command -v podman >/dev/null && printf '\\npodman\\n' && exit\n"
     "printf '\\nnone\\n'\n";
 
 enum
@@ -27,6 +29,7 @@ enum
   LINE_UID,
   LINE_GID,
   LINE_HOME,
+  LINE_LINGERS, /* Empty without systemd. */
   LINE_SOCKET,
   LINE_ACCESS,
   N_LINES
@@ -89,6 +92,12 @@ check_access (char **lines, const char *host, GError **error)
                         _ ("No container engine runs on %s. Install and start Docker there, or add the machine as a "
                            "plain SSH host."),
                         host);
+  if (g_str_equal (lines[LINE_ACCESS], "podman"))
+    return skerry_fail (
+        error, SKERRY_ERROR_UNAVAILABLE,
+        _ ("No container engine runs on %s, but Podman is installed. Run “systemctl --user enable --now "
+           "podman.socket” and “loginctl enable-linger” there."),
+        host);
   if (g_str_equal (lines[LINE_ACCESS], "denied"))
     return skerry_fail (error, SKERRY_ERROR_UNAVAILABLE,
                         _ ("Your account on %s may not use the engine at %s. Add it to the group “docker” there."),
@@ -117,6 +126,7 @@ skerry_docker_connect_over (SkerrySsh *ssh, GCancellable *cancellable, GError **
     .uid = g_ascii_strtoull (lines[LINE_UID], NULL, 10),
     .gid = g_ascii_strtoull (lines[LINE_GID], NULL, 10),
     .home = lines[LINE_HOME],
+    .lingers = !g_str_equal (lines[LINE_LINGERS], "no"),
   };
   g_autoptr (SkerryDocker) docker = reach_engine (&account, lines[LINE_SOCKET], cancellable, error);
 

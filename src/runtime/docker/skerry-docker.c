@@ -278,6 +278,46 @@ read_info (SkerryDocker *self, JsonObject *answer)
     info->uid = info->gid = 0;
 }
 
+/* Blocks. A user gets only the controllers that systemd delegates, which before its version 252 leave out the
+ * processor's. Podman fails to start a container with a limit that needs another, and lists them only in its own API.
+ */
+static gboolean
+read_delegation (SkerryDocker *self, GCancellable *cancellable, GError **error)
+{
+  static const struct
+  {
+    const char *controller;
+    SkerryRuntimeFeatures feature;
+  } limits[] = {
+    { "memory", SKERRY_RUNTIME_LIMITS_MEMORY },
+    { "cpu", SKERRY_RUNTIME_LIMITS_CPUS },
+    { "pids", SKERRY_RUNTIME_LIMITS_PROCESSES },
+  };
+  g_autoptr (JsonNode) answer = skerry_docker_call (self, "GET", "/libpod/info", NULL, cancellable, error);
+  g_auto (GStrv) controllers =
+      skerry_json_dup_strv (skerry_json_get_object (skerry_json_as_object (answer), "host"), "cgroupControllers");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (limits); i++)
+    if (!g_strv_contains ((const char *const *) controllers, limits[i].controller))
+      self->info.features &= ~limits[i].feature;
+  return answer != NULL;
+}
+
+/* The snap's daemon is confined by AppArmor, which then refuses to run any program with no-new-privileges
+ * (https://bugs.launchpad.net/snapd/+bug/1908448). Skerry does not give that up. */
+static gboolean
+check_not_snap (JsonObject *answer, GError **error)
+{
+  g_auto (GStrv) security = skerry_json_dup_strv (answer, "SecurityOptions");
+
+  if (!g_str_has_prefix (skerry_json_get_string (answer, "DockerRootDir") ?: "", "/var/snap/") ||
+      !g_strv_contains ((const char *const *) security, "name=apparmor"))
+    return TRUE;
+  return skerry_fail (error, SKERRY_ERROR_INVALID,
+                      _ ("This Docker is a snap, which cannot run containers that are locked down as sandboxes are. "
+                         "Install the package “docker.io” in its place, or “podman” beside it."));
+}
+
 /* Agrees on a version with what answers at the connectable, and fills in what it says of itself. */
 static gboolean
 greet (SkerryDocker *self, GCancellable *cancellable, GError **error)
@@ -287,9 +327,12 @@ greet (SkerryDocker *self, GCancellable *cancellable, GError **error)
 
   g_autoptr (JsonNode) answer = skerry_docker_call (self, "GET", "/info", NULL, cancellable, error);
 
-  if (answer == NULL)
+  if (answer == NULL || !check_not_snap (skerry_json_as_object (answer), error))
     return FALSE;
   read_info (self, skerry_json_as_object (answer));
+  if (skerry_docker_is_podman (self) && self->info.rootless && (self->info.features & SKERRY_RUNTIME_LIMITS_MEMORY) &&
+      !read_delegation (self, cancellable, error))
+    return FALSE;
   g_debug ("Connected to %s %s at %s, with API %s", self->info.product, self->info.version ?: "?", self->info.address,
            self->info.api_version);
   return TRUE;
@@ -325,7 +368,10 @@ skerry_docker_connect_through (SkerrySshTunnel *tunnel, const SkerryRemoteAccoun
   self->info.home = g_strdup (account->home);
   self->tunnel = tunnel;
   self->connectable = g_object_ref (skerry_ssh_tunnel_get_entrance (tunnel));
-  return greet (self, cancellable, error) ? g_steal_pointer (&self) : NULL;
+  if (!greet (self, cancellable, error))
+    return NULL;
+  self->info.ends_with_login = self->info.rootless && !account->lingers;
+  return g_steal_pointer (&self);
 }
 
 const SkerryRuntimeInfo *

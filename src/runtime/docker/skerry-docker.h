@@ -25,6 +25,7 @@ typedef struct
   guint uid;
   guint gid;
   const char *home;
+  gboolean lingers; /* Its services run on without a login. */
 } SkerryRemoteAccount;
 
 /* Blocks. @address is unix:///PATH or tcp://HOST:PORT. */
