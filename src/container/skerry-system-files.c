@@ -11,7 +11,7 @@
  * refused. A ~/.ssh/config comes before this file. */
 static const char ssh_config[] =
     "# Written by Skerry at each start.\n"
-    "Match !host localhost,127.*,::1," SKERRY_HOST_NAME " exec \"test x$HTTPS_PROXY = x" SKERRY_GATEWAY_URL "\"\n"
+    "Match !host localhost,127.0.0.1,::1," SKERRY_HOST_NAME " exec \"test x$HTTPS_PROXY = x" SKERRY_GATEWAY_URL "\"\n"
     "  ProxyCommand " SKERRY_RELAY_PATH
     " tunnel " G_STRINGIFY (SKERRY_GATEWAY_PORT) " '%h' %p\n"
                                                  "Match all\n"

@@ -56,12 +56,16 @@ class Tab:
 
 @pytest.fixture(scope="module")
 def tab(shared_world, model):
+    editor = shared_world.project("bin", {"code": '#!/bin/sh\necho "$@" >~/new && mv ~/new ~/edited\n'}) / "code"
+    editor.chmod(0o755)
+    shared_world.project(".local/share/applications", {
+        "code.desktop": f"[Desktop Entry]\nType=Application\nName=Code\nExec={editor} %F\n"})
     with Notifications() as notifications, Window(shared_world) as window:
         window.resize(*WIDE)
         yield Tab(shared_world, window, model, notifications)
 
 
-def test_review_restore_and_undo(tab):
+def test_review_restore_and_undo(tab, shared_world):
     window = tab.window
     window.find("Nothing to Review Yet")
     window.screenshot("changes-empty")
@@ -69,6 +73,10 @@ def test_review_restore_and_undo(tab):
     window.find("4 changes")
     window.click(tab.row("src/app.js"))
     tab.shows("+export const limit5 = 500;")
+    window.click("Open in Editor", "button")
+    wait_for((shared_world.home / "edited").exists, "the editor")
+    assert (shared_world.home / "edited").read_text() == f"--goto {tab.project}/src/app.js:6\n"
+    window.screenshot("changes-file")
     window.click("Restore", "button")
     tab.holds("src/app.js", APP)
     tab.holds("debug.log", "x\n")

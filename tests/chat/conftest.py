@@ -35,7 +35,9 @@ class Chat:
         self.recorder.chmod(0o755)
         world.project(".local/share/applications", {
             "browser.desktop": f"[Desktop Entry]\nType=Application\nName=Browser\nExec={self.recorder} %u\n",
-            "mimeapps.list": "[Default Applications]\nx-scheme-handler/https=browser.desktop\n"})
+            "code.desktop": f"[Desktop Entry]\nType=Application\nName=Code\nExec={self.recorder} %F\n",
+            "mimeapps.list": "[Default Applications]\nx-scheme-handler/https=browser.desktop\n"
+                             "x-scheme-handler/http=browser.desktop\n"})
         self.open_window()
         self.line = int(agent[-1])
         self.api = Api(world).wait()
@@ -52,7 +54,7 @@ class Chat:
         self.window.resize(1280)
 
     def launched(self):
-        """The arguments of the browser or terminal that was started."""
+        """The arguments of the browser, editor or terminal that was started."""
         path = self.world.home / "launched"
         line = wait_for(lambda: path.exists() and path.read_text(), "a program to be started")
         path.unlink()

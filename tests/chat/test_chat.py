@@ -70,6 +70,14 @@ def test_only_web_links_open(chat, first_line_only):
     assert chat.launched() == ["https://example.org/tides?a=1&b=2"]
 
 
+def test_a_localhost_link_opens_the_preview(chat, first_line_only):
+    chat.send("say `http://localhost:5173/tides?a=1` is up")
+    x, y, _, height = chat.window.settled(lambda: chat.shows("http://localhost:5173/tides?a=1 is up").extents)
+    xdotool("mousemove", "--window", chat.window.x_window(), x + 30, y + height // 2 + 4, "sleep", 0.1, "click", 1)
+    assert chat.launched() == [f"http://5173.harbour.localhost:{chat.world.proxy_port}/tides?a=1"]
+    chat.idle()
+
+
 def test_allow_once_despite_the_project(chat):
     chat.send("bash echo once-$((6*7))")
     chat.window.find("Permission Needed: Run Commands")
@@ -332,6 +340,9 @@ def test_steps_and_plan(chat):
     toggle_steps(chat.window)
     chat.window.click("write: notes.txt", "label")
     assert chat.window.find("Changes", "text box").text == "+++ notes.txt\n+calm sea"
+    chat.window.wait((chat.project / "notes.txt").exists, "the file to come out")
+    chat.window.click("Open notes.txt in Editor")
+    assert chat.launched() == [str(chat.project / "notes.txt")]
     chat.send("think The <tide> *turns*")
     chat.window.click("Reasoning", "label")
     chat.shows("The <tide> *turns*")

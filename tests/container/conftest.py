@@ -85,7 +85,7 @@ class CommandBox(Box):
 
 @pytest.fixture(scope="module")
 def service(shared_world):
-    with Service(shared_world) as made:
+    with Service(shared_world, {"TZ": "Asia/Kolkata"}) as made:
         yield made
 
 

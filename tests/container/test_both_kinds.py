@@ -44,6 +44,14 @@ def test_it_works_as_the_user(box):
     assert (box.project / "made").stat().st_uid == os.getuid()
 
 
+def test_it_has_this_computers_time_zone(box):
+    assert box.sh("date -d @0 +%z; node -p 'new Date(0).getTimezoneOffset()'").split() == ["+0530", "-330"]
+
+
+def test_tar_unpacks_what_somebody_else_owned(box):
+    assert box.sh("cd $(mktemp -d) && touch a && tar -c --owner=4321 a | tar -x && stat -c %u a") == box.uid
+
+
 def test_offline_has_only_a_loopback(box):
     assert [line.split(":")[0].strip() for line in box.sh("tail -n +3 /proc/net/dev").splitlines()] == ["lo"]
     assert box.resources("network") == []

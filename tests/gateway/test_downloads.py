@@ -110,6 +110,7 @@ def test_anything_else_is_refused_until_the_user_allows_it(gateway, source, serv
     for connection in source.connect(), gateway.tunnel(source.name):
         connection.sendall(b"SSH-2.0-OpenSSH\r\n")
         assert read_response(connection).status == 400
+    assert "downloads only" in gateway.request(source.name, "CONNECT", User_Agent="skerry-tunnel").reason
     assert not server.seen
 
     kept = source.connect()

@@ -12,6 +12,8 @@ from support.api import Service
 from support.gateway import Gateway, start_container
 from support.registry import tls_context
 from support.servers import Server, upstream_proxy
+from support.sshd import Sshd
+from support.world import free_port
 
 
 def publish(folder):
@@ -74,6 +76,25 @@ def test_tools_work_unconfigured(api, site, proxy, command, output):
         before = len(proxy.seen)
         assert api.exec("guarded", f"cd $(mktemp -d) && url=http://{host} && {command}") == output
         assert (len(proxy.seen) > before) == through_proxy
+
+
+def test_git_works_over_ssh_to_an_allowed_host_only(shared_world, api):
+    address = f"127.0.0.2:{free_port()}"
+    with Sshd(shared_world, f"ListenAddress {address}") as remote:
+        subprocess.run(["git", "clone", "-q", "--bare", shared_world.home / "site/source", remote.home / "tiny.git"],
+                       check=True)
+        subprocess.run(["chown", "-R", str(remote.uid), remote.home], check=True)
+        api.exec("guarded", f"mkdir -p ~/.ssh && (umask 077; echo '{remote.key.read_text()}' >~/.ssh/id_ed25519)")
+
+        def clone(host):
+            return api.run("guarded", f"cd $(mktemp -d) && git clone -q ssh://{remote.user}@{host}{remote.home}/tiny "
+                                      "&& cat tiny/file")
+
+        status, output = clone("git.other.invalid")
+        assert status != 0 and "has not allowed this host" in output
+        api.edit("guarded", allowedHosts=[*api.info("guarded")["spec"]["allowedHosts"], address])
+        status, output = clone(address)
+        assert status == 0 and output.split()[-1] == "cloned", output
 
 
 def test_package_managers_name_their_sources(shared_world, api):

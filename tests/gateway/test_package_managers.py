@@ -97,12 +97,20 @@ def test_upload_is_refused_with_the_reason(box, registry, tool):
         assert registry.uploads() == []
 
 
-def test_java_takes_the_certificate(box, registry):
+def test_java_finds_the_gateway_and_takes_the_certificate(box, registry):
     program = """class A { public static void main(String[] a) throws Exception {
         System.out.write(new java.net.URL(a[0]).openStream().readAllBytes()); System.out.flush(); } }"""
-    reply = run(box, registry, SOURCE, f"echo '{program}' >A.java; "
-                "java -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=4097 A.java $url/cargo/config.json")
+    reply = run(box, registry, SOURCE, f"echo '{program}' >A.java; java A.java $url/cargo/config.json")
     assert '"dl"' in reply["output"], reply
+
+
+def test_java_reaches_the_sandbox_by_its_own_name(box, registry):
+    program = """class A { public static void main(String[] a) throws Exception {
+        var server = com.sun.net.httpserver.HttpServer.create(new java.net.InetSocketAddress(8123), 0);
+        server.createContext("/", exchange -> exchange.sendResponseHeaders(204, -1)); server.start();
+        var own = (java.net.HttpURLConnection) new java.net.URL("http://sandbox:8123/").openConnection();
+        System.out.println("status " + own.getResponseCode()); System.exit(0); } }"""
+    assert "status 204" in run(box, registry, SOURCE, f"echo '{program}' >A.java; java A.java")["output"]
 
 
 REFUSED = {

@@ -61,7 +61,8 @@ def test_prepare_and_test(window):
 
 def test_live_output_and_cancel(window):
     first_line = r"printf '\033[32mgreen\033[0m %s\n' $TOKEN"
-    job = start(window, first_line + "\nuntil [ -e go ]; do sleep .1; done; echo more; sleep 600")
+    job = start(window, first_line + "\nuntil [ -e go ]; do sleep .1; done; echo more; "
+                "node -e \"require('net').createServer().listen(8000)\"")
     window.open("Jobs")
     window.find("1 running")
     assert re.fullmatch(f"Running · General · .* · {job}", window.find(first_line, "list item").description)
@@ -70,6 +71,7 @@ def test_live_output_and_cancel(window):
     window.wait(lambda: output.text == "green [secret:TOKEN]\n", "the first line")
     (window.project / "go").touch()
     window.wait(lambda: output.text.endswith("]\nmore\n"), "the second line")
+    assert f"http://8000.{job}.localhost:" in window.find("Port 8000", "list item").description
     window.screenshot("job")
     window.click("Cancel Job", "button")
     window.answer("Cancel This Job?", "Cancel Job")

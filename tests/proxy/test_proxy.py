@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.api import Service
+from support.api import Service, skerry
+from support.box import make_box
 from support.servers import TIMEOUT, read_response, send_request
 from support.terminal import Terminal
 from support.world import BUILD, free_port, wait_for
@@ -17,6 +18,19 @@ from support.world import BUILD, free_port, wait_for
 HERE = Path(__file__).parent
 MODULES = Path(os.environ.get("LAB_DIR", "/var/tmp/skerry-lab")) / "npm/node_modules"
 PREVIEW_PORT = 5173
+# It speaks first, and answers only once the client has closed its own half, so nothing about it is HTTP.
+SHOUTER = ("require('net').createServer({allowHalfOpen: true}, peer => { let text = ''; peer.write('hello ');"
+           "peer.on('data', more => text += more).on('end', () => peer.end(text.toUpperCase())).on('error', () => {})"
+           "}).listen(%d, 'localhost')")
+SHOUT = """if True:
+    import socket, sys
+    with socket.create_connection((sys.argv[1], int(sys.argv[2])), 90) as connection:
+        try:
+            connection.sendall(b"there")
+            connection.shutdown(socket.SHUT_WR)
+            print(connection.makefile().read())
+        except OSError:
+            pass"""
 
 
 class Box:
@@ -49,7 +63,9 @@ class Box:
 @pytest.fixture(scope="module")
 def box(shared_world, model):
     with Service(shared_world) as service:
-        yield Box(shared_world, service.api, model)
+        made = Box(shared_world, service.api, model)
+        made.service = service
+        yield made
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +134,28 @@ def test_preview_reloads_and_cannot_reach_the_agent(box, dev_server):
     assert len(box.api.sessions("box")) == before
 
 
+def test_previews_take_the_name_but_pages_run_under_the_id(box, dev_server):
+    named = f"{PREVIEW_PORT}.box.localhost:{box.port}"
+    assert box.api.call("GET", "/sandboxes/box/ports") == [{
+        "port": PREVIEW_PORT, "listening": True, "previewUrl": f"http://{named}/", "forwarded": False, "url": None,
+        "problem": None}]
+    assert json.load(box.request("/headers", Host=named))["host"] == named
+    page = box.request("/a?b", Host=named, Accept="text/html")
+    assert (page.status, page.headers["Location"]) == (302, f"http://{box.preview}/a?b")
+
+
+def test_a_job_has_previews_while_it_runs(box):
+    commands = make_box(box.service, {"dev-server.js": (HERE / "dev-server.js").read_text(), "page.txt": "a job"})
+    job = commands.start("node dev-server.js 8000")
+    host = f"8000.{job}.localhost:{box.port}"
+    wait_for(lambda: b"a job" in box.request("/", Host=host).read(), "the job's preview")
+    assert f"http://{host}/" in commands.cli("jobs", "show", job).stdout
+    assert box.request("/", Host=f"4097.{job}.localhost").status == 403
+    box.api.call("POST", f"/jobs/{job}/cancel")
+    assert box.request("/", Host=host).status == 502
+    assert box.api.call("GET", f"/jobs/{job}/ports") == []
+
+
 def test_preview_gets_no_password(box, dev_server):
     headers = json.load(box.request("/headers", Host=box.preview))
     assert headers["host"] == box.preview and "authorization" not in headers
@@ -176,6 +214,70 @@ def test_another_user_is_refused(box):
 def test_listens_on_the_loopback_only(box):
     listing = subprocess.check_output(["ss", "-Htln", f"sport = :{box.port}"], text=True)
     assert {line.split()[3] for line in listing.splitlines()} == {f"127.0.0.1:{box.port}", f"[::1]:{box.port}"}
+
+
+def shout(port, address="127.0.0.1", **options):
+    return subprocess.check_output([sys.executable, "-c", SHOUT, address, str(port)], text=True, cwd="/",
+                                   **options).strip()
+
+
+def is_free(port):
+    return not subprocess.check_output(["ss", "-Htln", f"sport = :{port}"])
+
+
+def test_a_forwarded_port_is_plain_tcp_for_this_user_alone(box):
+    port, container = free_port(), box.api.info("box")["id"]
+    box.api.exec("box", f'node -e "{SHOUTER % port}" >/dev/null 2>&1 &')
+    assert f"http://localhost:{port}/" in skerry(box.world, "ports", "box", "--forward", f"{port}, {port}").stdout
+    wait_for(lambda: shout(port) == "hello THERE", "the server inside")
+    assert shout(port, "::1") == "hello THERE"
+    assert shout(port, user=4321) == ""
+    listing = subprocess.check_output(["ss", "-Htln", f"sport = :{port}"], text=True)
+    assert {line.split()[3] for line in listing.splitlines()} == {f"127.0.0.1:{port}", f"[::1]:{port}"}
+
+    box.service.restart()
+    box.api.sessions("box")
+    with socket.create_connection(("127.0.0.1", port), TIMEOUT) as connection:
+        assert connection.recv(100) == b"hello "
+        box.api.edit("box", forwards=[])
+        assert connection.recv(100) == b"" and is_free(port)
+    assert box.api.info("box")["id"] == container
+
+
+def test_a_port_that_cannot_be_forwarded_says_why(box):
+    for port, words in (4096, "Skerry uses port 4096"), (4097, "Skerry uses port 4097"), ("http", "not a port"):
+        done = skerry(box.world, "ports", "box", "--forward", str(port))
+        assert done.returncode != 0 and words in done.stderr
+    assert "forwards" not in box.api.info("box")["spec"]
+
+    port = free_port()
+    with socket.create_server(("127.0.0.1", port)):
+        done = skerry(box.world, "ports", "box", "--forward", str(port))
+        assert done.returncode == 4 and f"Port {port} is in use by another program" in done.stderr
+        assert box.api.info("box")["forwardProblems"][0] in done.stderr
+    assert box.api.call("PUT", f"/sandboxes/box/forwards/{port}")["url"] == f"http://localhost:{port}/"
+    assert skerry(box.world, "ports", "box", "--remove", str(port)).returncode == 0 and is_free(port)
+    box.api.call("DELETE", f"/sandboxes/box/forwards/{port}", status=404)
+
+
+def test_sandboxes_take_turns_at_a_port_and_do_not_reach_each_other_through_it(box, model):
+    port = free_port()
+    box.api.exec("box", f'node -e "{SHOUTER % port}" >/dev/null 2>&1 &')
+    box.api.call("PUT", f"/sandboxes/box/forwards/{port}")
+    wait_for(lambda: shout(port) == "hello THERE", "the server inside")
+    box.api.create("other", box.world.project("other"), providers=[model.provider], forwards=[port],
+                   allowedHosts=[f"localhost:{port}"])
+    assert box.api.info("other")["forwardProblems"] == [f"Port {port} is forwarded to “box” until that sandbox stops."]
+    ask = f"require('net').connect({port}, '127.0.0.1').end('there').pipe(process.stdout)"
+    assert "hello" not in box.api.run("other", f'node -e "{ask}"')[1]
+
+    box.api.call("DELETE", f"/sandboxes/box/forwards/{port}")
+    assert box.api.info("other")["forwardProblems"] == []
+    # The port is lent too, which would lead a connection round and round.
+    assert shout(port) == ""
+    box.api.stop("other")
+    assert is_free(port)
+    box.api.delete("other")
 
 
 def test_stopped_sandbox(box):

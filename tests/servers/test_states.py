@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from support.api import Service
-from support.sshd import Sshd, make_key
+from support.sshd import ENGINE, Sshd, make_key
 from support.world import BUILD, docker, free_port, wait_for
 
 
@@ -148,6 +148,24 @@ def test_a_forbidden_engine_and_another_processor_type(service, remote):
             engine.shutdown()
     assert server["state"] == "unreachable"
     assert f"is for {other} processors, and this computer’s is {platform.machine()}" in server["detail"]
+
+
+def test_a_rootless_engine_without_lingering_is_pointed_out(world, service, remote):
+    """The lab has no logind, so a script stands in for loginctl."""
+    path, profile = remote.files / "rootless.sock", remote.home / ".bashrc"
+    rootless = ENGINE.removeprefix("unix://").replace("docker.sock", "rootless.sock")
+    bridge = world.spawn("socat", f"UNIX-LISTEN:{path},fork,mode=666", f"UNIX-CONNECT:{rootless}")
+    wait_for(path.exists, "the engine's socket")
+    loginctl = remote.project("bin", {"loginctl": "#!/bin/sh\necho no\n"}) / "loginctl"
+    loginctl.chmod(0o755)
+    profile.write_text(f"PATH={loginctl.parent}:$PATH\n")
+
+    server = service.api.call("POST", "/servers", {"id": "far", "address": f"{remote.address}{path}"}, status=201)
+    assert (server["state"], server["command"]) == ("online", "loginctl enable-linger")
+    loginctl.write_text("#!/bin/sh\necho yes\n")
+    server = check(service.api)
+    assert (server["state"], server["detail"]) == ("online", None)
+    bridge.terminate()
 
 
 def test_no_ssh_outlives_skerry(world, service, remote):

@@ -1,5 +1,6 @@
 """A real sandbox with a sidecar, and a second one, seen through the window."""
 import re
+import socket
 import subprocess
 import urllib.request
 
@@ -7,7 +8,7 @@ import pytest
 
 from support.api import Api
 from support.window import PROGRAM, Window
-from support.world import docker, wait_for
+from support.world import docker, free_port, wait_for
 
 RECORDER = '#!/bin/sh\nprintf "%s\\n" "$@" >"$0.new" && mv "$0.new" "$0.arguments"\n'
 
@@ -15,11 +16,13 @@ RECORDER = '#!/bin/sh\nprintf "%s\\n" "$@" >"$0.new" && mv "$0.new" "$0.argument
 @pytest.fixture(scope="module")
 def programs(shared_world):
     """A folder on the PATH, with a file manager that writes down its arguments."""
-    folder = shared_world.project("bin", {"files": RECORDER, "my-terminal": RECORDER})
+    folder = shared_world.project("bin", {"files": RECORDER, "my-terminal": RECORDER, "code": RECORDER})
     for program in folder.iterdir():
         program.chmod(0o755)
     shared_world.project(".local/share/applications", {
         "files.desktop": f"[Desktop Entry]\nType=Application\nName=Files\nExec={folder}/files %f\n",
+        "code.desktop": f"[Desktop Entry]\nType=Application\nName=Code\nExec={folder}/code --new %F\n",
+        "vim.desktop": "[Desktop Entry]\nType=Application\nName=Vim\nExec=true %F\nTerminal=true\n",
         "mimeapps.list": "[Default Applications]\ninode/directory=files.desktop\n"})
     return folder
 
@@ -161,13 +164,46 @@ def test_a_server_inside_shows_up_as_a_preview(window, web):
     serve = "require('http').createServer((_, reply) => reply.end('hi', process.exit)).listen(5173)"
     docker("exec", "-d", web["id"], "node", "-e", serve)
     url = field(window, "Port 5173")
-    host = f"5173.{web['sandboxId']}.localhost:{window.world.proxy_port}"
+    host = f"5173.web-api.localhost:{window.world.proxy_port}"
     assert url == f"http://{host}/"
     window.scroll_to(window.find("CPU"))
     window.screenshot("info-preview")
     request = urllib.request.Request(f"http://127.0.0.1:{window.world.proxy_port}/", headers={"Host": host})
     assert urllib.request.urlopen(request, timeout=90).read() == b"hi"
     window.gone("Port 5173")
+
+
+def test_a_port_is_forwarded_once_it_is_free(window, api):
+    port = free_port()
+    window.fill("Forward a Port", "4097")
+    window.click("Forward", "button")
+    window.find(re.compile("Skerry uses port 4097"))
+    with socket.create_server(("127.0.0.1", port)):
+        window.fill("Forward a Port", port)
+        window.click("Forward", "button")
+        window.wait(lambda: "in use by another program" in field(window, f"Port {port}"), "the reason")
+        window.screenshot("info-port-taken")
+    window.click(f"Try Port {port} Again")
+    window.wait(lambda: field(window, f"Port {port}").startswith(f"http://localhost:{port}/"), "the forward")
+    window.click(f"Forward Port {port}")
+    window.gone(f"Port {port}")
+    assert "forwards" not in api.info("web-api")["spec"]
+
+
+def test_the_project_opens_in_the_chosen_editor(window, programs, shared_world):
+    project = str(shared_world.home / "code/Wéb & <api>")
+    window.press("ctrl+shift+o")
+    assert recorded(programs / "code") == ["--new", project]
+    window.activate("preferences")
+    window.click(window.find("Automatic (Code)", "label"))
+    window.click("Vim", "label")
+    window.gone("Automatic (Code)")
+    window.screenshot("preferences-editor")
+    window.root.children[-1].do("window.close")
+    window.gone("Open Projects and Files In")
+    window.click("More Actions")
+    window.control("Open in Editor", "menu item").do("click")
+    assert recorded(programs / "my-terminal") == ["-e", "true", project]
 
 
 def test_terminal_and_folder(window, programs, shared_world):

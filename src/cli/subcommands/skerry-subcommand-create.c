@@ -165,7 +165,7 @@ dup_project (SkerryCli *cli, const char *profile)
   return g_strdup (typed);
 }
 
-/* Such as a model whose context is too small. */
+/* Such as a model whose context is too small, or a port that is taken. */
 static void
 print_problem (SkerryCli *cli, const char *name)
 {
@@ -174,9 +174,12 @@ print_problem (SkerryCli *cli, const char *name)
       route != NULL ? skerry_cli_call (cli, "GET", route, skerry_json_new ("details", skerry_json_boolean (TRUE), NULL))
                     : NULL;
   const char *problem = skerry_json_get_string (skerry_json_as_object (info), "problem");
+  g_auto (GStrv) ports = skerry_json_dup_strv (skerry_json_as_object (info), "forwardProblems");
 
   if (problem != NULL)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", problem);
+  for (char **port = ports; *port != NULL; port++)
+    skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", *port);
 }
 
 /* Whether the two name the same, as "data/" and "data" do, or a shared folder's two spellings. */
@@ -449,6 +452,6 @@ skerry_subcommand_edit (SkerryCli *cli)
   if (reply == NULL || skerry_cli_print_json (cli, reply))
     return;
   print_edit_notes (cli, spec, options.fields);
-  if (skerry_json_get (options.fields, "providers") != NULL)
+  if (skerry_json_get (options.fields, "providers") != NULL || skerry_json_get (options.fields, "forwards") != NULL)
     print_problem (cli, skerry_json_get_string (options.fields, "name") ?: skerry_json_get_string (spec, "name"));
 }

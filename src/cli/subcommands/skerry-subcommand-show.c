@@ -201,6 +201,9 @@ print_info (JsonObject *sandbox)
   add_fact (table, _ ("Project"), skerry_json_get_string (sandbox, "projectMount"));
   add_fact (table, _ ("Agent"), describe_agent (sandbox));
   add_fact (table, _ ("Problem"), skerry_json_get_string (skerry_json_get_object (sandbox, "agent"), "problem"));
+  for (guint i = 0; i < skerry_json_length (skerry_json_get_array (sandbox, "forwardProblems")); i++)
+    add_fact (table, _ ("Problem"),
+              json_array_get_string_element (skerry_json_get_array (sandbox, "forwardProblems"), i));
   add_fact (table, _ ("SDK URL"), skerry_json_get_string (sandbox, "proxyUrl"));
   add_fact (table, _ ("Web URL"), skerry_json_get_string (sandbox, "webUrl"));
   add_fact (table, _ ("ID"), skerry_json_get_string (sandbox, "sandboxId"));
