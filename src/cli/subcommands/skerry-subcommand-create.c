@@ -371,14 +371,17 @@ add_suggestion (JsonObject *spec, JsonObject *changes, JsonObject *scan, JsonObj
   g_autoptr (JsonObject) suggested = json_object_new ();
 
   skerry_suggestion_take (suggested, scan, given, detects);
-  /* A later change to the dev container's file is applied only when the user asks for that. */
-  if (skerry_json_get (given, "devcontainer") == NULL && skerry_json_get (suggested, "devcontainer") != NULL)
+  /* The core brings the commands and ports of a dev container that is replaced, and keeps those that the user changed.
+   */
+  if (skerry_json_get (spec, "devcontainer") != NULL && skerry_json_get (suggested, "devcontainer") != NULL)
     {
-      json_object_remove_member (suggested, "devcontainer");
       json_object_remove_member (suggested, "setup");
       json_object_remove_member (suggested, "onStart");
       json_object_remove_member (suggested, "forwards");
     }
+  /* A later change to its file is applied only when the user asks for that. */
+  if (skerry_json_get (given, "devcontainer") == NULL)
+    json_object_remove_member (suggested, "devcontainer");
   skerry_suggestion_keep_services (suggested, spec, scan);
   skerry_spec_fields_apply (spec, suggested);
   copy_old_fields (changes, spec, suggested);

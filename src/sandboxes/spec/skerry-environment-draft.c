@@ -25,6 +25,7 @@ skerry_environment_draft_new (const SkerrySpec *spec)
       self->contained = skerry_environment_new ();
       self->contained->devcontainer = skerry_devcontainer_copy (own);
       skerry_take_string (&self->contained->setup, g_strdup (own->setup));
+      skerry_take_string (&self->contained->start, g_strdup (own->start));
     }
   return self;
 }

@@ -281,6 +281,7 @@ skerry_technology_section_init (SkerryTechnologySection *self)
   const SkerryAgentKind *agents = skerry_agent_kind_list (&n_agents);
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_section_own_field (section, SKERRY_SPEC_DEVCONTAINER, self->devcontainer_row);
   skerry_section_own_field (section, SKERRY_SPEC_VERSIONS, skerry_runtimes_group_get_last_row (self->runtimes_group));
   skerry_section_own_field (section, SKERRY_SPEC_SETUP, self->setup_row);
   skerry_section_own_field (section, SKERRY_SPEC_CHECK, self->check_row);
