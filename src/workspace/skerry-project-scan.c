@@ -7,35 +7,12 @@
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
-#include "environment/skerry-catalog.h"
+#include "workspace/detect/skerry-detect.h"
 #include "workspace/detect/skerry-project-files.h"
 #include "workspace/devcontainer/skerry-devcontainer-suggestion.h"
 #include "workspace/skerry-folder-rules.h"
 
 #define MAX_POINTER_SIZE 4096
-
-static gboolean
-matches_any (const char *patterns, const char *name)
-{
-  g_auto (GStrv) list = g_strsplit (patterns ?: "", " ", -1);
-
-  for (char **pattern = list; *pattern != NULL; pattern++)
-    if (g_pattern_match_simple (*pattern, name))
-      return TRUE;
-  return FALSE;
-}
-
-static void
-find_technologies (SkerryEnvironment *environment, const char *const *names)
-{
-  gsize count;
-  const SkerryTechnology *catalog = skerry_catalog_list (&count);
-
-  for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
-    for (const char *const *name = names; *name != NULL; name++)
-      if (matches_any (row->markers, *name))
-        skerry_environment_set_technology (environment, row->id, TRUE);
-}
 
 static GStrv
 find_present (const char *const *wanted, const char *const *names)
@@ -148,7 +125,7 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
     .has_git = g_strv_contains (names, ".git"),
     .linked_repository = skerry_project_scan_find_repository (disk, project, NULL),
   };
-  find_technologies (self->environment, names);
+  skerry_detect_environment (files, disk, self->environment, self->version_sources);
   if (devcontainer != NULL && !find_devcontainer (self, files, devcontainer, error))
     return NULL;
   find_services (self, files);

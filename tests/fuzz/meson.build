@@ -4,6 +4,7 @@ fuzz_targets = static_library(
   'fuzz-amounts.c',
   'fuzz-certificates.c',
   'fuzz-compose.c',
+  'fuzz-detection.c',
   'fuzz-downloads.c',
   'fuzz-env-file.c',
   'fuzz-event-stream.c',
