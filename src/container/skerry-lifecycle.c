@@ -6,8 +6,8 @@
 
 #include "base/skerry-error.h"
 #include "container/skerry-volume-owner.h"
-#include "gateway/tls/skerry-authority.h"
 #include "environment/skerry-catalog.h"
+#include "gateway/tls/skerry-authority.h"
 #include "workspace/skerry-disk.h"
 
 #define READY_SECONDS 180

@@ -28,15 +28,15 @@ check (const guint8 *data, gsize size)
   return has_any;
 }
 
-#define CERTIFICATE \
-  "-----BEGIN CERTIFICATE-----\n" \
+#define CERTIFICATE                                                    \
+  "-----BEGIN CERTIFICATE-----\n"                                      \
   "MIIBLDCB36ADAgECAhRtsnqTRSGnNirmee01oWyCKf59QjAFBgMrZXAwDDEKMAgG\n" \
   "A1UEAwwBYTAeFw0yNzAxMDEwNzQ3MTVaFw0yNzAxMzEwNzQ3MTVaMAwxCjAIBgNV\n" \
   "BAMMAWEwKjAFBgMrZXADIQCq5v1EBHGPvr/pdZOIeoHsY6tIXs644W9cNAIyIb8t\n" \
   "0qNTMFEwHQYDVR0OBBYEFNlYsE23Yvw3F0ve7gYF8oGzvQNsMB8GA1UdIwQYMBaA\n" \
   "FNlYsE23Yvw3F0ve7gYF8oGzvQNsMA8GA1UdEwEB/wQFMAMBAf8wBQYDK2VwA0EA\n" \
   "L5Dwaa/rAQqwFj/IpnOuLRB/+lMQtA41UebJmzaENDr3sO89+NBUgKQchHeuKNsL\n" \
-  "Rm0MduB0rpKPT2tzNMQTCw==\n" \
+  "Rm0MduB0rpKPT2tzNMQTCw==\n"                                         \
   "-----END CERTIFICATE-----\n"
 
 const FuzzTarget fuzz_certificates = {

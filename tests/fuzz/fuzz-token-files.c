@@ -40,7 +40,8 @@ const FuzzTarget fuzz_token_files = {
   check,
   {
       ".npmrc\nregistry=https://me:pw@r.example/\n//r.example:8443/a%20b/:_authToken=\"x\"\r\n_auth=bWU6cHc=\n",
-      ".yarnrc.yml\nnpmRegistryServer: https://r.example\nnpmAuthToken: >-\n  x\nnpmRegistries:\n  //s:\n    npmAuthIdent: a:b",
+      ".yarnrc.yml\nnpmRegistryServer: https://r.example\nnpmAuthToken: >-\n  x\nnpmRegistries:\n  //s:\n    "
+      "npmAuthIdent: a:b",
       ".pypirc\n[a]\nrepository = https://[::1]:1/x\nusername: me\npassword = p w\n",
       ".netrc\nmachine a.example login me password \"p\\\"w\"\nmacdef x\ny\n\ndefault login a password b\n",
       ".git/config\n[remote \"o\"]\n\turl = https://a1B2c3D4e5F6g7H8@bücher.example/t/app.git\n",
