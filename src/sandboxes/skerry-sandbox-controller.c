@@ -596,9 +596,13 @@ skerry_sandbox_controller_forget_runtime (SkerrySandboxController *self)
 void
 skerry_sandbox_controller_follow_profiles (SkerrySandboxController *self)
 {
+  guint length = skerry_task_queue_get_length (self->queue);
+  /* An operation under way may have written the old instruction already, and attaches only when it ends. */
+  gboolean may_attach = length > 0 && peek_work (self, length - 1)->input.kind != SKERRY_RUN_DELETE;
+
   skerry_sandbox_refresh (self->sandbox);
   /* A new instruction takes effect at once. All else that is inherited needs new containers. */
-  if (*get_record (self)->spec->profile != '\0' && skerry_sandbox_is_attached (self->sandbox))
+  if (*get_record (self)->spec->profile != '\0' && (may_attach || skerry_sandbox_is_attached (self->sandbox)))
     reconcile (self);
 }
 
