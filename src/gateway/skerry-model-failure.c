@@ -74,7 +74,7 @@ parse_time (const char *text, gint64 now)
     return after ((seconds >= EPOCH_MILLISECONDS ? seconds / 1000 : seconds) - (double) now / G_USEC_PER_SEC, now);
   if (seconds >= 0)
     return after (seconds, now);
-  if (text == NULL)
+  if (text == NULL || !g_str_is_ascii (text))
     return 0;
 
   g_autoptr (GDateTime) date = g_date_time_new_from_iso8601 (text, NULL) ?: soup_date_time_new_from_http_string (text);
