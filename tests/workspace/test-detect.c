@@ -1,6 +1,7 @@
 /* What is suggested for small projects of each kind. */
 #include <glib/gstdio.h>
 
+#include "base/skerry-paths.h"
 #include "environment/skerry-catalog.h"
 #include "workspace/detect/skerry-detect.h"
 #include "workspace/detect/skerry-version-range.h"
@@ -289,13 +290,15 @@ typedef struct
 static void
 set_up (Fixture *fixture, gconstpointer data)
 {
-  g_assert_no_errno (g_mkdir_with_parents (g_get_user_cache_dir (), 0700));
-  fixture->folder = realpath (g_get_user_cache_dir (), NULL);
+  g_autofree char *made = g_dir_make_tmp ("skerry-detect-XXXXXX", NULL);
+
+  fixture->folder = realpath (made, NULL);
 }
 
 static void
 tear_down (Fixture *fixture, gconstpointer data)
 {
+  skerry_remove_tree (fixture->folder);
   free (fixture->folder);
   skerry_environment_free (fixture->environment);
   g_hash_table_unref (fixture->sources);
@@ -464,7 +467,7 @@ test_ranges (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/detect/ranges", test_ranges);
   for (const Case *project = cases; project < cases + G_N_ELEMENTS (cases); project++)
     {
