@@ -223,8 +223,10 @@ void
 skerry_detection_add_problem (SkerryDetection *self, const char *name, const GError *error)
 {
   g_autofree char *path = dup_path (self, name);
+  /* GMarkup quotes only the first byte of a character that it did not expect. */
+  g_autofree char *message = g_utf8_make_valid (error->message, -1);
 
-  skerry_project_files_add_problem (self->files, path, "%s", error->message);
+  skerry_project_files_add_problem (self->files, path, "%s", message);
 }
 
 void
