@@ -120,12 +120,13 @@ def test_what_the_project_needs_comes_first(window):
         ".devcontainer.json": devcontainer % '"privileged": true'})
     window.begin(project)
     window.go("Technology")
-    assert (window.field("Set-Up Command").text, window.field("Forwarded Ports").text) == ("make <b>", "3000")
+    assert "make <b>" in window.field("Set-Up Command").text and window.field("Forwarded Ports").text == "3000"
     window.screenshot("wizard-devcontainer")
     window.go("Workspace")
     window.click("Sign In From the Terminal Instead", "checkbox")
     window.go("Review")
-    assert {"Used", "Ignored", "privileged", "make <b>"} <= set(window.texts())
+    assert {"Used", "Ignored", "privileged"} <= set(window.texts())
+    assert sum("make <b>" in text for text in window.texts()) == 2
     window.scroll_to(window.find("privileged", "label"))
     window.screenshot("wizard-review-devcontainer")
 

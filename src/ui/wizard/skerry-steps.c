@@ -112,7 +112,7 @@ skerry_steps_grab_focus (GtkWidget *widget)
     return FALSE;
   gtk_root_set_focus (root, NULL);
   if (self->current == SKERRY_TECHNOLOGY_STEP)
-    return gtk_widget_grab_focus (skerry_steps_get_section (self, SKERRY_TYPE_TECHNOLOGY_SECTION));
+    return skerry_technology_section_focus_entry (skerry_steps_get_section (self, SKERRY_TYPE_TECHNOLOGY_SECTION));
   return gtk_widget_child_focus (self->pages[self->current], GTK_DIR_TAB_FORWARD);
 }
 

@@ -163,14 +163,6 @@ choose_clicked_cb (SkerryRuntimesGroup *self)
                            G_CALLBACK (toggled_cb), self, G_CONNECT_SWAPPED);
 }
 
-static gboolean
-skerry_runtimes_group_grab_focus (GtkWidget *widget)
-{
-  SkerryRuntimesGroup *self = SKERRY_RUNTIMES_GROUP (widget);
-
-  return gtk_widget_grab_focus (self->rows->len > 0 ? self->rows->pdata[0] : self->choose_button);
-}
-
 static void
 skerry_runtimes_group_dispose (GObject *object)
 {
@@ -192,7 +184,6 @@ skerry_runtimes_group_class_init (SkerryRuntimesGroupClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = skerry_runtimes_group_dispose;
-  widget_class->grab_focus = skerry_runtimes_group_grab_focus;
 
   g_type_ensure (SKERRY_TYPE_CONTROL_ROW);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-runtimes-group.ui");

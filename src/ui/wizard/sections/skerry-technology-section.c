@@ -220,13 +220,6 @@ skerry_technology_section_save (SkerrySection *section, SkerrySpec *spec)
   return valid && has_versions;
 }
 
-/* Enter goes on from an entry, whereas on the switch it would turn the dev container off. */
-static gboolean
-skerry_technology_section_grab_focus (GtkWidget *widget)
-{
-  return gtk_widget_grab_focus (GTK_WIDGET (SKERRY_TECHNOLOGY_SECTION (widget)->runtimes_group));
-}
-
 static void
 skerry_technology_section_finalize (GObject *object)
 {
@@ -244,7 +237,6 @@ skerry_technology_section_class_init (SkerryTechnologySectionClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = skerry_technology_section_finalize;
-  widget_class->grab_focus = skerry_technology_section_grab_focus;
   SKERRY_SECTION_CLASS (klass)->load = skerry_technology_section_load;
   SKERRY_SECTION_CLASS (klass)->scan = skerry_technology_section_apply_scan;
   SKERRY_SECTION_CLASS (klass)->inherit = skerry_technology_section_inherit;
@@ -295,4 +287,10 @@ skerry_technology_section_init (SkerryTechnologySection *self)
   for (gsize i = 0; i < n_agents; i++)
     gtk_string_list_append (agent_titles, agents[i].title);
   adw_combo_row_set_model (self->agent_row, G_LIST_MODEL (agent_titles));
+}
+
+gboolean
+skerry_technology_section_focus_entry (SkerryTechnologySection *self)
+{
+  return gtk_widget_child_focus (GTK_WIDGET (self->runtimes_group), GTK_DIR_TAB_FORWARD);
 }
