@@ -50,7 +50,8 @@ class Form(Window):
 
     def add_service(self, item):
         self.click("Add Service")
-        self.click(item, "menu item")
+        self.tab_to(item)
+        self.press("Return")
 
     def add_scripted(self, model, key=None):
         self.click("Other Address…", "button")

@@ -137,7 +137,7 @@ def test_what_the_project_needs_comes_first(window):
     window.find("From a&b/.python-version")
     assert window.field("Python Version").text == "3.12" and "uv sync" in window.field("Set-Up Command").text
     assert window.ticked("db") and not window.ticked("docs")
-    window.screenshots("wizard-technology")
+    window.screenshot("wizard-technology")
 
     window.add_service("Other Image…")
     window.fill("Image", "rabbitmq:4")
