@@ -23,17 +23,19 @@ def test_the_nearest_of_the_series_is_chosen(wanted, chosen):
 
 
 @pytest.mark.lab
-def test_the_user_is_told_before_the_build(world):
+def test_the_user_is_told_before_the_build(world, derive_image):
     """The registry is the test's own, behind the user's proxy. It lists versions, and has none to download."""
     versions = {version: {"name": "pnpm", "version": version} for version in ("8.15.9", "9.1.0", "9.3.0")}
     project = world.project()
+    # A build with a proxy shares no cache with the others, and there is no network for apt.
+    image = derive_image("node:24-trixie-slim", "RUN ln -s /bin/true /usr/local/bin/apt-get")
     with Registry(world.project("registry"), "registry.npmjs.org") as registry, upstream_proxy(registry) as proxy:
         registry.files = {"/pnpm": json.dumps({"name": "pnpm", "dist-tags": {"latest": "9.3.0"},
                                                "versions": versions}).encode()}
-        with Service(world, {"https_proxy": proxy.address}) as service:
+        with Service(world, {"https_proxy": f"http://{proxy.address}"}) as service:
             refused = service.api.call("POST", "/sandboxes", {"name": "a", "projectMount": project, "tools": ["pnpm"],
-                                                              "versions": {"pnpm": "99"}}, 400)
+                                                              "versions": {"pnpm": "99"}, "image": image}, 400)
             assert "pnpm 99 is not available. The nearest versions are 8, 9." in json.dumps(refused)
             assert not service.api.list()
-            near = skerry(world, "create", "--name", "b", "--tool", "pnpm@9.2.0", cwd=project)
+            near = skerry(world, "create", "--name", "b", "--tool", "pnpm@9.2.0", "--image", image, cwd=project)
     assert "pnpm 9.2.0 is not available, so 9.3.0 takes its place.\n" in near.stderr
