@@ -129,25 +129,29 @@ append_system_node (GString *text, const char *base)
 }
 
 static char *
-dup_install_command (const SkerryTechnology *row, const SkerryEnvironment *environment)
+dup_install_command (const SkerryTechnology *row, const SkerryEnvironment *environment, const char *base)
 {
   const char *version = g_hash_table_lookup (environment->versions, row->id);
 
-  if (row->default_version == NULL || (row->always && version == NULL))
+  if (row->default_version == NULL)
     return g_strdup (row->install);
+  /* Node.js is there already, and the default base image has the default version. */
+  if (row->always && (version == NULL ||
+                      (g_str_equal (version, row->default_version) && g_str_equal (base, SKERRY_DEFAULT_BASE_IMAGE))))
+    return NULL;
   return g_strdup_printf (SKERRY_INSTALLER_PATH " %s %s", row->id, version ?: row->default_version);
 }
 
 /* Runtimes are large and worth a layer each. Plain tools share one, since each step fetches the package lists. */
 static void
-append_technologies (GString *text, GPtrArray *rows, const SkerryEnvironment *environment)
+append_technologies (GString *text, GPtrArray *rows, const SkerryEnvironment *environment, const char *base)
 {
   g_autoptr (GString) tools = g_string_new (NULL);
 
   for (guint i = 0; i < rows->len; i++)
     {
       const SkerryTechnology *row = rows->pdata[i];
-      g_autofree char *command = dup_install_command (row, environment);
+      g_autofree char *command = dup_install_command (row, environment, base);
 
       if (row->kind != SKERRY_TECHNOLOGY_TOOL || command != NULL)
         append_step (text, row->title, row->packages, command);
@@ -199,7 +203,7 @@ skerry_dockerfile_render (const SkerryRecipe *recipe)
   if (g_ptr_array_find (rows, skerry_catalog_find ("node"), NULL))
     append_system_node (text, base);
   append_step (text, recipe->agent_title, NULL, recipe->install_agent);
-  append_technologies (text, rows, environment);
+  append_technologies (text, rows, environment, base);
   append_step (text, "Further packages", *packages != '\0' ? packages : NULL, NULL);
   if (*environment->custom_commands != '\0')
     append_custom_commands (text, environment->custom_commands);

@@ -35,7 +35,7 @@ static void
 test_installs (void)
 {
   const char *cases[][2] = {
-    { "'tools': ['jq']", "" },
+    { "'tools': ['jq'], 'versions': {'node': '24'}", "" },
     { "'versions': {'node': 'v20.11.1'}, 'runtimes': ['python']", "node 20.11.1, python 3.13" },
     { "'tools': ['gradle'], 'versions': {'gradle': '8.10'}", "java 21, maven 3.9, gradle 8.10" },
     { "'runtimes': ['rust', 'python', 'go']", "node-headers, python 3.13, go 1.26, rust 1.96" },
