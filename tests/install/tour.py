@@ -81,7 +81,7 @@ class Tour(Window):
         self.fill("Project Folder", project)
         self.look("wizard-base")
         self.click("Next", "button")
-        self.find("Runtimes")
+        self.find("Runtimes and Tools")
         self.look("wizard-technology")
         self.click("Next", "button")
         self.click("Other Address…", "button")

@@ -25,7 +25,6 @@ struct _SkerryDevcontainerBanner
   SkerryDevcontainerOffer *offer;
   GSignalGroup *sandbox_signals;
   GSignalGroup *workspace_signals;
-  GSignalGroup *window_signals;
   GCancellable *cancellable;
   guint timer;
 };
@@ -223,7 +222,14 @@ static void
 skerry_devcontainer_banner_root (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (skerry_devcontainer_banner_parent_class)->root (widget);
-  g_signal_group_set_target (SKERRY_DEVCONTAINER_BANNER (widget)->window_signals, gtk_widget_get_root (widget));
+  g_signal_connect_swapped (gtk_widget_get_root (widget), "notify::is-active", G_CALLBACK (look_soon), widget);
+}
+
+static void
+skerry_devcontainer_banner_unroot (GtkWidget *widget)
+{
+  g_signal_handlers_disconnect_by_func (gtk_widget_get_root (widget), look_soon, widget);
+  GTK_WIDGET_CLASS (skerry_devcontainer_banner_parent_class)->unroot (widget);
 }
 
 static void
@@ -234,7 +240,6 @@ skerry_devcontainer_banner_dispose (GObject *object)
   stop_looking (self);
   g_clear_object (&self->sandbox_signals);
   g_clear_object (&self->workspace_signals);
-  g_clear_object (&self->window_signals);
   g_clear_object (&self->sandbox);
   g_clear_pointer (&self->offer, skerry_devcontainer_offer_free);
   G_OBJECT_CLASS (skerry_devcontainer_banner_parent_class)->dispose (object);
@@ -248,6 +253,7 @@ skerry_devcontainer_banner_class_init (SkerryDevcontainerBannerClass *klass)
   object_class->set_property = skerry_devcontainer_banner_set_property;
   object_class->dispose = skerry_devcontainer_banner_dispose;
   GTK_WIDGET_CLASS (klass)->root = skerry_devcontainer_banner_root;
+  GTK_WIDGET_CLASS (klass)->unroot = skerry_devcontainer_banner_unroot;
   g_object_class_install_property (object_class, 1,
                                    g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX, G_PARAM_WRITABLE));
   accepted_signal = g_signal_new ("accepted", SKERRY_TYPE_DEVCONTAINER_BANNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
@@ -265,8 +271,6 @@ skerry_devcontainer_banner_init (SkerryDevcontainerBanner *self)
   /* The agent's changes come out through the workspace. The user's are made in another window. */
   self->workspace_signals = g_signal_group_new (SKERRY_TYPE_WORKSPACE);
   g_signal_group_connect_swapped (self->workspace_signals, "changed", G_CALLBACK (look_soon), self);
-  self->window_signals = g_signal_group_new (GTK_TYPE_WINDOW);
-  g_signal_group_connect_swapped (self->window_signals, "notify::is-active", G_CALLBACK (look_soon), self);
   self->sandbox_signals = g_signal_group_new (SKERRY_TYPE_SANDBOX);
   g_signal_group_connect_swapped (self->sandbox_signals, "notify::status-label", G_CALLBACK (look_soon), self);
 }
