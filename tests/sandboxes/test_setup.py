@@ -39,7 +39,7 @@ def shop(api, shared_world, model):
     return folder
 
 
-def setup(api, wait=True):
+def last_run(api, wait=True):
     return api.call("GET", "/sandboxes/shop/setup", {"wait": wait})
 
 
@@ -51,11 +51,11 @@ def runs(api):
 def hold_setup(api):
     api.exec("shop", "touch ~/gate")
     api.call("POST", "/sandboxes/shop/setup", {"wait": False})
-    wait_for(lambda: (now := setup(api, False))["state"] == "running" and "installing" in now["log"], "set-up")
+    wait_for(lambda: (now := last_run(api, False))["state"] == "running" and "installing" in now["log"], "set-up")
 
 
 def test_a_new_sandbox_is_set_up_once_and_that_can_be_undone(api, shop, shared_world):
-    done = setup(api)
+    done = last_run(api)
     assert (done["state"], done["exitCode"], done["log"]) == ("passed", 0, "installing with [secret:TOKEN]\n")
     assert (shop / "yarn.lock").read_text() == "one\nresolved\n"
     assert skerry(shared_world, "check", "shop").returncode == 0
@@ -64,7 +64,7 @@ def test_a_new_sandbox_is_set_up_once_and_that_can_be_undone(api, shop, shared_w
 
     assert skerry(shared_world, "undo", "shop").returncode == 0
     (shop / "package.json").write_text('{"private": true}')
-    assert setup(api)["startedAt"] == done["startedAt"] and runs(api) == 1
+    assert last_run(api)["startedAt"] == done["startedAt"] and runs(api) == 1
     assert (shop / "yarn.lock").read_text() == "one\n"
     failed = skerry(shared_world, "check", "shop")
     assert failed.returncode == 1 and "Check failed with exit status 1" in failed.stderr
@@ -76,7 +76,7 @@ def test_a_changed_lockfile_is_installed_unasked_even_during_a_run(api, shop):
     wait_for(lambda: api.exec("shop", "cat ~/installed") == "two", "set-up to begin")
     (shop / "yarn.lock").write_text("three\n")
     api.exec("shop", "rm ~/gate")
-    assert setup(api)["state"] == "passed"
+    assert last_run(api)["state"] == "passed"
     assert runs(api) == 2 and api.exec("shop", "cat ~/installed") == "three\nresolved"
 
 
@@ -103,8 +103,8 @@ def test_set_up_and_the_agent_take_turns(api, shop, model):
         assert model.requests() == []
         api.exec("shop", "rm ~/gate")
         wait_for(lambda: api.run("shop", "test -e ~/edited")[0] == 0, "the agent's edit")
-        waited = pool.submit(setup, api)
-        wait_for(lambda: setup(api, False)["state"] == "waiting", "set-up to be due")
+        waited = pool.submit(last_run, api)
+        wait_for(lambda: last_run(api, False)["state"] == "waiting", "set-up to be due")
         assert runs(api) == 1
         api.exec("shop", "touch ~/go")
         assert outcome() == 200 and waited.result()["state"] == "passed"
@@ -116,12 +116,12 @@ def test_set_up_and_the_agent_take_turns(api, shop, model):
 def test_it_can_be_stopped_and_goes_on_after_a_restart(service, api, shop, shared_world):
     hold_setup(api)
     assert skerry(shared_world, "setup", "shop", "--stop").returncode == 0
-    assert setup(api)["state"] == "stopped" and "~/gate" not in api.processes("shop")
+    assert last_run(api)["state"] == "stopped" and "~/gate" not in api.processes("shop")
     hold_setup(api)
     service.restart()
     assert api.call("GET", "/sandboxes/shop/check")["state"] == "failed"
     api.exec("shop", "rm ~/gate")
-    assert setup(api)["state"] == "passed" and runs(api) == 3
+    assert last_run(api)["state"] == "passed" and runs(api) == 3
     assert api.exec("shop", "cat ~/starts") == "served"
     assert "up" in [line["message"] for line in api.call("GET", "/sandboxes/shop/logs")]
 
@@ -129,7 +129,7 @@ def test_it_can_be_stopped_and_goes_on_after_a_restart(service, api, shop, share
 def test_what_changed_while_it_was_stopped_is_installed_at_the_start(api, shop):
     api.stop("shop")
     (shop / "yarn.lock").write_text("five\n")
-    assert setup(api)["state"] == "passed" and api.request("POST", "/sandboxes/shop/check")[0] == 409
+    assert last_run(api)["state"] == "passed" and api.request("POST", "/sandboxes/shop/check")[0] == 409
     api.start("shop")
     assert api.call("POST", "/sandboxes/shop/check")["state"] == "passed"
     assert runs(api) == 1 and api.exec("shop", "cat ~/installed") == "five"
@@ -141,7 +141,7 @@ def test_a_failure_is_shown_and_handed_to_the_agent(api, shop, shared_world, mod
     with Server() as unlisted:
         api.exec("shop", f"echo {unlisted.address} >~/broken; touch ~/gate")
         assert api.edit("shop", setup=SETUP + " # edited", check="echo CI is $CI")["containerId"] == before["id"]
-        wait_for(lambda: setup(api, False)["refusedHosts"], "the guard")
+        wait_for(lambda: last_run(api, False)["refusedHosts"], "the guard")
         api.exec("shop", "rm ~/gate")
     failed = skerry(shared_world, "setup", "shop", "--log")
     assert failed.returncode == 1 and "installing with" in failed.stdout
