@@ -343,6 +343,9 @@ skerry_script_set_outcome (SkerryScript *self, SkerryScriptState state, const ch
 {
   g_return_if_fail (self->sandbox == NULL);
 
+  /* The run that ends here never began, and the log is of the one before. */
+  if (self->is_waiting)
+    run_reset (&self->run);
   self->is_waiting = FALSE;
   self->run.state = state;
   self->run.exit_status = -1;

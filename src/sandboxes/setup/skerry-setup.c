@@ -376,6 +376,9 @@ review_cb (gpointer user_data)
 
   for (SkerryScriptKind kind = 0; kind < SKERRY_N_SCRIPTS; kind++)
     {
+      /* Whoever asked must not take the last outcome for theirs. */
+      if (self->is_asked[kind] && !is_up)
+        skerry_script_set_outcome (self->scripts[kind], SKERRY_SCRIPT_INTERRUPTED, NULL);
       self->is_asked[kind] &= is_up && has_command (self, kind);
       if (!has_command (self, kind) && !is_running (self, kind))
         skerry_script_forget (self->scripts[kind]);
