@@ -282,6 +282,18 @@ skerry_conversation_get_busy (SkerryConversation *self)
 }
 
 gboolean
+skerry_conversation_get_held (SkerryConversation *self)
+{
+  return self->sandbox != NULL && skerry_setup_holds_prompt (skerry_setup_get (self->sandbox), self->session);
+}
+
+char *
+skerry_conversation_dup_outgoing_text (SkerryConversation *self)
+{
+  return self->outgoing != NULL ? skerry_chat_draft_dup_text (self->outgoing) : NULL;
+}
+
+gboolean
 skerry_conversation_get_stuck (SkerryConversation *self)
 {
   return self->stuck;

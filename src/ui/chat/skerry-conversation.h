@@ -23,6 +23,10 @@ SkerryChatPart *skerry_conversation_get_running_tool (SkerryConversation *self);
 
 gboolean skerry_conversation_get_ready (SkerryConversation *self);
 gboolean skerry_conversation_get_busy (SkerryConversation *self);
+/* Its prompt waits for the sandbox's set-up. */
+gboolean skerry_conversation_get_held (SkerryConversation *self);
+/* The text of the prompt that the agent is yet to take, or NULL. */
+char *skerry_conversation_dup_outgoing_text (SkerryConversation *self);
 /* An abort has not ended the turn. */
 gboolean skerry_conversation_get_stuck (SkerryConversation *self);
 gboolean skerry_conversation_can_send (SkerryConversation *self);

@@ -184,7 +184,8 @@ update_working (SkerryTranscript *self, SkerryConversation *conversation)
                      (skerry_chat_state_is_waiting (skerry_conversation_get_state (conversation), self->session) ||
                       skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE);
 
-  gtk_widget_set_visible (self->working, skerry_conversation_get_busy (conversation) && !waiting);
+  gtk_widget_set_visible (self->working, skerry_conversation_get_busy (conversation) && !waiting &&
+                                             !skerry_conversation_get_held (conversation));
   skerry_chat_label_show (self->tool_label, step);
 }
 
