@@ -63,6 +63,14 @@ def test_the_agent_starts_on_the_filled_copy_and_is_told_of_it(api, shop, model)
     assert "from-the-project" in subprocess.check_output(["curl", "-sf", "--noproxy", "*", f"{url}/config"], text=True)
 
 
+def test_a_repository_that_another_user_owns_is_not_dubious_inside(api, shop):
+    subprocess.run(["chown", "-R", "4321", shop / ".git", shop / "README"], check=True)
+    try:
+        assert api.exec("shop", "git log --format=%s; git status --porcelain README") == "First"
+    finally:
+        subprocess.run(["chown", "-R", str(os.getuid()), shop / ".git", shop / "README"], check=True)
+
+
 def test_a_shared_folder_in_the_project_is_read_only_and_its_parent_is_not(api, shop):
     assert api.exec("shop", "cat big/data/set; touch big/beside; ! touch big/data/new 2>/dev/null") == "rows"
     assert sorted(path.name for path in (shop / "big").rglob("*")) == ["beside", "data", "set"]
