@@ -90,8 +90,8 @@ def test_git_works_over_ssh_to_an_allowed_host_only(shared_world, api):
             return api.run("guarded", f"cd $(mktemp -d) && git clone -q ssh://{remote.user}@{host}{remote.home}/tiny "
                                       "&& cat tiny/file")
 
-        status, output = clone("git.other.invalid")
-        assert status != 0 and "has not allowed this host" in output
+        status, output = clone(address)
+        assert status != 0 and "network guard blocked" in output
         api.edit("guarded", allowedHosts=[*api.info("guarded")["spec"]["allowedHosts"], address])
         status, output = clone(address)
         assert status == 0 and output.split()[-1] == "cloned", output

@@ -97,13 +97,14 @@ is_editor (GAppInfo *app)
           (lists (app, G_KEY_FILE_DESKTOP_KEY_CATEGORIES, "IDE") && opens_folders (app)));
 }
 
-/* Lower is better. Many systems come with an editor for the terminal that the user never chose. */
+/* Lower is better. Many systems come with an editor for the terminal that the user never chose, and that GIO may
+ * still give as the default. */
 static int
 rank (GAppInfo *editor, GAppInfo *for_text)
 {
   gboolean is_default = for_text != NULL && g_app_info_equal (editor, for_text);
 
-  if (g_desktop_app_info_get_boolean (G_DESKTOP_APP_INFO (editor), G_KEY_FILE_DESKTOP_KEY_TERMINAL) && !is_default)
+  if (g_desktop_app_info_get_boolean (G_DESKTOP_APP_INFO (editor), G_KEY_FILE_DESKTOP_KEY_TERMINAL))
     return 4;
   return (opens_folders (editor) ? 0 : 2) + (is_default ? 0 : 1);
 }

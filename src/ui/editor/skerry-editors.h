@@ -8,7 +8,7 @@
 #define SKERRY_EDITOR_KEY "editor"
 
 /* Blocks. GDesktopAppInfo, with the one that Skerry would choose first: the default for text if it opens folders, else
- * another that does, else the default. */
+ * another that does, else the default. Those for the terminal come last. */
 GPtrArray *skerry_editors_list (void);
 /* Blocks. The one with the desktop ID @id, or the first for "". Fails with SKERRY_ERROR_NOT_FOUND. */
 GDesktopAppInfo *skerry_editors_choose (const char *id, GError **error);
