@@ -175,11 +175,12 @@ def test_a_server_inside_shows_up_as_a_preview(window, web):
 
 def test_a_port_is_forwarded_once_it_is_free(window, api):
     port = free_port()
-    window.fill("Forward a Port", "4097")
+    window.click("Forward a Port")
+    window.fill("Port to Forward", "4097")
     window.click("Forward", "button")
     window.find(re.compile("Skerry uses port 4097"))
     with socket.create_server(("127.0.0.1", port)):
-        window.fill("Forward a Port", port)
+        window.fill("Port to Forward", port)
         window.click("Forward", "button")
         window.wait(lambda: "in use by another program" in field(window, f"Port {port}"), "the reason")
         window.screenshot("info-port-taken")
