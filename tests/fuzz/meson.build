@@ -14,6 +14,7 @@ fuzz_targets = static_library(
   'fuzz-log-frames.c',
   'fuzz-masking.c',
   'fuzz-model-requests.c',
+  'fuzz-places.c',
   'fuzz-providers.c',
   'fuzz-notes.c',
   'fuzz-proxy-requests.c',

@@ -30,7 +30,8 @@ skerry_local_link_move (const char *link, const char *base)
 
   g_return_val_if_fail (uri != NULL && place != NULL, NULL);
 
-  return g_uri_join (G_URI_FLAGS_ENCODED, g_uri_get_scheme (uri), g_uri_get_userinfo (uri), g_uri_get_host (place),
-                     g_uri_get_port (place), *g_uri_get_path (uri) != '\0' ? g_uri_get_path (uri) : "/",
-                     g_uri_get_query (uri), g_uri_get_fragment (uri));
+  /* A user name is dropped: a browser may read a part of it as the host. */
+  return g_uri_join (G_URI_FLAGS_ENCODED, g_uri_get_scheme (uri), NULL, g_uri_get_host (place), g_uri_get_port (place),
+                     *g_uri_get_path (uri) != '\0' ? g_uri_get_path (uri) : "/", g_uri_get_query (uri),
+                     g_uri_get_fragment (uri));
 }
