@@ -18,7 +18,7 @@ WHEEL = ("""mkdir w-1.dist-info; echo 'def main(): print(42)' >w.py; cd w-1.dist
          """zip -qr w-1-py3-none-any.whl w.py w-1.dist-info; """)
 ADDON = ("""echo '{"targets": [{"target_name": "a", "sources": ["a.c"]}]}' >binding.gyp; """
          """printf '#include <node_api.h>\\n#include <uv.h>\\nNAPI_MODULE_INIT() { return exports; }' >a.c; """)
-USE_ADDON = "node -v | grep -q ^v22; npm install -g --offline . >&2; node -r ./build/Release/a -e 0; by-npm"
+USE_ADDON = "node -v | grep -q ^v24.14; npm install -g --offline . >&2; node -r ./build/Release/a -e 0; by-npm"
 PYTHON_MODULE = ("""printf '#include <Python.h>\\nstatic PyModuleDef m = { PyModuleDef_HEAD_INIT, "m" };\\n"""
                  """PyMODINIT_FUNC PyInit_m() { return PyModule_Create(&m); }' >m.c; """
                  """$(python -c 'import sysconfig; print(sysconfig.get_config_var("LDSHARED"))') -fPIC """
@@ -49,7 +49,7 @@ USES = {
     "pnpm": NPM_PACKAGE.replace("NAME", "by-pnpm") + "pnpm store path | grep -q ^$HOME; "
             "pnpm add -g --offline $PWD >&2; by-pnpm",
     "yarn": """echo '{"packageManager": "yarn@4.5.0"}' >package.json; yarn install >&2; yarn node -p 6*7""",
-    "uv": "uv venv -q --python 3.12; uv run python -c 'print(42)'",
+    "uv": "echo 3.12.99 >.python-version; uv venv -q; uv run python -c 'print(42)'",
     "git-lfs": "git init -q; git lfs track f >&2; head -c 42 /dev/zero >f; git add f; "
                "git show :f | sed -n 's/size //p'",
     "bun": "bun -e 'console.log(42)'",

@@ -15,7 +15,7 @@ bin=$root/bin
 authorities=/etc/ssl/certs/ca-certificates.crt
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch" /tmp/node-compile-cache /tmp/hsperfdata_root' EXIT
-export HOME=$scratch npm_config_update_notifier=false
+export npm_config_cache=$scratch/npm npm_config_update_notifier=false
 
 fail() { echo "$*" >&2 && exit 1; }
 
@@ -36,8 +36,8 @@ fetch_micromamba() {
 
 mamba() {
   [ -x $root/micromamba/bin/micromamba ] || fetch_micromamba
-  $root/micromamba/bin/micromamba "$@" --no-rc --root-prefix "$scratch/mamba" --ssl-verify $authorities \
-    --repodata-ttl 3600 --override-channels --channel conda-forge
+  HOME=$scratch $root/micromamba/bin/micromamba "$@" --no-rc --root-prefix "$scratch/mamba" \
+    --ssl-verify $authorities --repodata-ttl 3600 --override-channels --channel conda-forge
 }
 
 # Versions
@@ -174,9 +174,14 @@ install_system_node() {
 }
 
 install_python() {
+  local program
+
   create "$prefix" "python==$version" pip
+  # The package has python3.1 as another name for any 3.1x.
+  rm -f "$prefix/bin/python3.1"
   expose "$prefix"/bin/{python,pip,pydoc}*
-  rm -f $bin/python3.1
+  # These find the headers from their own path, and do not follow a link.
+  for program in "$prefix"/bin/python*-config; do wrap "$program"; done
 }
 
 install_dotnet() {
@@ -233,6 +238,10 @@ install_zig() {
 install_uv() {
   create "$prefix" "uv==$version"
   expose "$prefix"/bin/{uv,uvx}
+  # It would insist on the release that .python-version names, and fetch that from a host which is not allowed.
+  if [ -e $root/python/substitute ]; then
+    wrap "$prefix/bin/uv" "UV_PYTHON=$(python -c 'import sys; print(*sys.version_info[:2], sep=".")')"
+  fi
 }
 
 # It runs on a Python of its own, and makes environments with the project's. Version 1 must be told to.
@@ -301,9 +310,11 @@ install_version() {
   version=$(choose "$id" "$2")
   read -r version nearest <<<"$version"
   [ "$version" != - ] || fail "There is no $id $2. The nearest versions are: $nearest"
-  [ -n "$(within "$2" <<<"$version")" ] || echo "There is no $id $2, so $version takes its place."
   echo "Installing $id $version"
   "install_${1/-/_}"
+  if [ -z "$(within "$2" <<<"$version")" ]; then
+    echo "There is no $id $2, so $version takes its place." | tee "$prefix/substitute"
+  fi
 }
 
 # Skerry reads these lines. It ends at the first index that cannot be read, rather than wait for each in turn.
