@@ -23,8 +23,10 @@ class Debian:
         engine = os.environ["DOCKER_HOST"].removeprefix("unix://")
         # Every session's folder, or Skerry would take the sandboxes of other tests for orphans.
         shared = SESSION.parent
+        # It trusts what a session trusts, since its builds must come from the same layer cache.
+        authorities = f"{results.parent}/authority/system.pem:/etc/ssl/certs/ca-certificates.crt:ro"
         self.container = docker("run", "--detach", "--network", "host", "--pid", "host", "-v", f"{shared}:{shared}",
-                                "-v", f"{engine}:{engine}", "-v", f"{source}:{target}:ro",
+                                "-v", f"{engine}:{engine}", "-v", f"{source}:{target}:ro", "-v", authorities,
                                 (results / "image").read_text().strip(), "sleep", "infinity")
 
     def __enter__(self):
