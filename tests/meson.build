@@ -12,6 +12,7 @@ python_tests = [
   'api/test_help.py',
   'api/test_socket.py',
   'budget/test_meter.py',
+  'devcontainer/test_reading.py',
   'install/test_metainfo.py',
   'install/test_translations.py',
   'profiles/test_env.py',
@@ -45,6 +46,7 @@ subdir('profiles')
 subdir('mcp')
 subdir('sandboxes')
 subdir('workspace')
+subdir('devcontainer')
 subdir('commands')
 subdir('changes')
 subdir('night')

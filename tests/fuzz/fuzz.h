@@ -15,6 +15,7 @@ extern const FuzzTarget fuzz_link_frames, fuzz_log_frames, fuzz_event_stream, fu
     fuzz_masking, fuzz_model_requests, fuzz_env_file, fuzz_secret_filter, fuzz_sync_answers, fuzz_git_config,
     fuzz_git_index, fuzz_git_objects, fuzz_git_packs, fuzz_git_reftable;
 extern const FuzzTarget fuzz_compose;
+extern const FuzzTarget fuzz_dockerfile, fuzz_devcontainer;
 extern const FuzzTarget fuzz_notes;
 extern const FuzzTarget fuzz_amounts, fuzz_formats;
 extern const FuzzTarget fuzz_usage, fuzz_request_costs;

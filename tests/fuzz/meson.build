@@ -5,6 +5,7 @@ fuzz_targets = static_library(
   'fuzz-certificates.c',
   'fuzz-compose.c',
   'fuzz-detection.c',
+  'fuzz-devcontainer.c',
   'fuzz-downloads.c',
   'fuzz-env-file.c',
   'fuzz-event-stream.c',
