@@ -13,17 +13,17 @@
 #include "workspace/devcontainer/skerry-dockerignore.h"
 #include "workspace/rules/skerry-pattern.h"
 #include "workspace/rules/skerry-secret-filter.h"
-#include "workspace/rules/skerry-tracked-files.h"
+#include "workspace/rules/skerry-visible-files.h"
 
 #define MAX_CONTEXT_SIZE ((gsize) SKERRY_MAX_BUILD_CONTEXT_MIB << 20)
-#define MAX_FILTERED_SIZE (4 << 20)
 
 struct _SkerryBuildFiles
 {
   SkerryDisk *disk;
   const char *project;
-  const SkerryRules *rules;
-  SkerryTrackedFiles *tracked; /* Read only once a file looks like a secret. */
+  SkerryRules *rules;
+  SkerryVisibleFiles *by_default;
+  SkerryVisibleFiles *by_rules;
   GHashTable *digests;
   gsize size;
 };
@@ -56,7 +56,7 @@ typedef struct
 } Use;
 
 SkerryBuildFiles *
-skerry_build_files_new (SkerryDisk *disk, const char *project, const SkerryRules *rules, GHashTable *digests)
+skerry_build_files_new (SkerryDisk *disk, const char *project, SkerryRules *rules, GHashTable *digests)
 {
   SkerryBuildFiles *self = g_new (SkerryBuildFiles, 1);
 
@@ -64,6 +64,8 @@ skerry_build_files_new (SkerryDisk *disk, const char *project, const SkerryRules
     .disk = disk,
     .project = project,
     .rules = rules,
+    .by_default = skerry_visible_files_new (project, disk, NULL),
+    .by_rules = skerry_visible_files_new (project, disk, rules),
     .digests = digests,
   };
   return self;
@@ -72,7 +74,8 @@ skerry_build_files_new (SkerryDisk *disk, const char *project, const SkerryRules
 void
 skerry_build_files_free (SkerryBuildFiles *self)
 {
-  g_clear_pointer (&self->tracked, skerry_tracked_files_free);
+  skerry_visible_files_free (self->by_default);
+  skerry_visible_files_free (self->by_rules);
   g_free (self);
 }
 
@@ -108,20 +111,6 @@ get_relative (const char *real, const char *top)
   return skerry_pattern_match_anywhere (".git", folded) < 0 ? relative : NULL;
 }
 
-/* Blocks. What a sandbox would read in place of the file, or NULL if that is the file itself. */
-static GBytes *
-filter (SkerryBuildFiles *self, const SkerryRules *rules, const char *path, GBytes *content)
-{
-  GBytes *searched = g_bytes_get_size (content) <= MAX_FILTERED_SIZE ? content : NULL;
-  g_autoptr (GBytes) if_untracked = skerry_secret_filter_apply (rules, path, searched, FALSE);
-
-  if (if_untracked == NULL)
-    return NULL;
-  if (self->tracked == NULL)
-    self->tracked = skerry_tracked_files_new (self->project, self->disk);
-  return skerry_secret_filter_apply (rules, path, searched, skerry_tracked_files_contains (self->tracked, path));
-}
-
 static gboolean
 is_hidden_by_user (SkerryBuildFiles *self, const char *path)
 {
@@ -153,10 +142,9 @@ skerry_build_files_read_text (SkerryBuildFiles *self, const char *path, GError *
       return NULL;
     }
 
-  g_autoptr (SkerryRules) defaults = skerry_rules_new ();
   char *text = skerry_text_decode (bytes);
   g_autoptr (GBytes) decoded = g_bytes_new_take (text, strlen (text));
-  g_autoptr (GBytes) substitute = filter (self, defaults, real_path, decoded);
+  g_autoptr (GBytes) substitute = skerry_visible_files_filter (self->by_default, real_path, decoded);
 
   if (g_bytes_get_size (substitute ?: decoded) > 0 && is_hidden_by_user (self, real_path))
     {
@@ -187,7 +175,7 @@ find_use (const Walk *walk, const char *path)
 }
 
 static gboolean
-is_left_out (const SkerryRules *rules, const char *path)
+is_left_out (SkerryRules *rules, const char *path)
 {
   for (char **pattern = rules->left_out; *pattern != NULL; pattern++)
     if (skerry_pattern_match (*pattern, path) >= 0)
@@ -254,7 +242,7 @@ take_file (Walk *walk, const Found *found, const SkerryDiskEntry *entry, const U
   if (!is_wanted)
     return TRUE;
 
-  g_autoptr (GBytes) substitute = filter (self, self->rules, path, content);
+  g_autoptr (GBytes) substitute = skerry_visible_files_filter (self->by_rules, path, content);
 
   /* A step that names a hidden file would fail without it, so that one gets it empty. */
   if (substitute == NULL || g_bytes_get_size (substitute) > 0 || use->is_named)
@@ -296,7 +284,7 @@ take_file_or_link (Walk *walk, const Found *found, const Use *use, GError **erro
 static gboolean
 visit (Walk *walk, const Found *found, GPtrArray *next, GError **error)
 {
-  const SkerryRules *rules = walk->files->rules;
+  SkerryRules *rules = walk->files->rules;
   g_autofree char *in_project = g_build_filename (walk->folder, found->path, NULL);
   g_autofree char *name = g_path_get_basename (found->path);
   Use use = find_use (walk, found->path);

@@ -14,7 +14,7 @@ typedef struct _SkerryBuildFiles SkerryBuildFiles;
 
 /* It borrows all four. @project is a real path. Without @rules it gathers nothing, and only adds to @digests, by path.
  */
-SkerryBuildFiles *skerry_build_files_new (SkerryDisk *disk, const char *project, const SkerryRules *rules,
+SkerryBuildFiles *skerry_build_files_new (SkerryDisk *disk, const char *project, SkerryRules *rules,
                                           GHashTable *digests);
 void skerry_build_files_free (SkerryBuildFiles *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryBuildFiles, skerry_build_files_free)

@@ -905,7 +905,7 @@ read_config (SkerryBuildFiles *files, const char *path, GError **error)
 
 /* Blocks. */
 static SkerryDevcontainerReading *
-read_file (SkerryProjectFiles *project, const char *path, const SkerryRules *rules, GPtrArray *failures, GError **error)
+read_file (SkerryProjectFiles *project, const char *path, SkerryRules *rules, GPtrArray *failures, GError **error)
 {
   const char *top = skerry_project_files_get_path (project);
   g_autoptr (SkerryDevcontainer) description = skerry_devcontainer_new (path);
@@ -945,7 +945,7 @@ read_file (SkerryProjectFiles *project, const char *path, const SkerryRules *rul
 
 /* Blocks. What a look would use must not drop out unseen, such as a Dockerfile that the user hid. */
 static SkerryDevcontainerReading *
-read_to_build (SkerryProjectFiles *project, const char *path, const SkerryRules *rules, GPtrArray *known_failures,
+read_to_build (SkerryProjectFiles *project, const char *path, SkerryRules *rules, GPtrArray *known_failures,
                GError **error)
 {
   g_autoptr (GPtrArray) failures = g_ptr_array_new_with_free_func (g_free);
@@ -961,7 +961,7 @@ read_to_build (SkerryProjectFiles *project, const char *path, const SkerryRules 
 }
 
 SkerryDevcontainerReading *
-skerry_devcontainer_read_project (SkerryProjectFiles *files, const char *path, const SkerryRules *rules, GError **error)
+skerry_devcontainer_read_project (SkerryProjectFiles *files, const char *path, SkerryRules *rules, GError **error)
 {
   g_auto (GStrv) found = skerry_devcontainer_find (files);
   g_autofree char *chosen = *path != '\0' ? skerry_build_files_join ("", path) : g_strdup (*found);

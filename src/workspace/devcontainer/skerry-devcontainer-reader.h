@@ -29,4 +29,4 @@ GStrv skerry_devcontainer_find (SkerryProjectFiles *files);
  * Without @rules the snapshot has only its recipe. With them it also has the files to build from, and it is a failure
  * if those cannot be had. The description is the same either way. */
 SkerryDevcontainerReading *skerry_devcontainer_read_project (SkerryProjectFiles *files, const char *path,
-                                                             const SkerryRules *rules, GError **error);
+                                                             SkerryRules *rules, GError **error);

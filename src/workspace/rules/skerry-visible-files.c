@@ -79,9 +79,8 @@ skerry_visible_files_get_type (SkerryVisibleFiles *self, const char *path)
   return may_enter (self, entry) ? entry->type : G_FILE_TYPE_UNKNOWN;
 }
 
-/* Blocks. */
-static GBytes *
-filter (SkerryVisibleFiles *self, const char *path, GBytes *content)
+GBytes *
+skerry_visible_files_filter (SkerryVisibleFiles *self, const char *path, GBytes *content)
 {
   GBytes *searched = g_bytes_get_size (content) <= MAX_SEARCHED_SIZE ? content : NULL;
   g_autoptr (GBytes) if_untracked = skerry_secret_filter_apply (self->rules, path, searched, FALSE);
@@ -114,7 +113,7 @@ skerry_visible_files_read (SkerryVisibleFiles *self, const char *path, gsize lim
       return NULL;
     }
 
-  GBytes *substitute = filter (self, get_relative_path (self, entry), content);
+  GBytes *substitute = skerry_visible_files_filter (self, get_relative_path (self, entry), content);
   SkerryVisibleFile *file = g_new (SkerryVisibleFile, 1);
 
   *file = (SkerryVisibleFile){

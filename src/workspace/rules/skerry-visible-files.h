@@ -25,6 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryVisibleFiles, skerry_visible_files_free)
 
 /* Blocks. What @path is, with links followed; unknown if that leads out of the project, or to what is left out. */
 GFileType skerry_visible_files_get_type (SkerryVisibleFiles *self, const char *path);
+/* Blocks. What a sandbox reads in place of the file @path, which has @content; or NULL if that is the file itself. */
+GBytes *skerry_visible_files_filter (SkerryVisibleFiles *self, const char *path, GBytes *content);
 /* Blocks. Fails for what is no regular file by that rule, or has more than @limit bytes. */
 SkerryVisibleFile *skerry_visible_files_read (SkerryVisibleFiles *self, const char *path, gsize limit, GError **error);
 /* Blocks. The file @path, or all files below that folder, as SkerryVisibleFile. Fails past either limit. */
