@@ -31,7 +31,7 @@ COPY . /workspace
 COPY --chmod=755 .devcontainer/tool /root/bin/
 RUN --mount=type=cache,target=/cache <<EOF
 echo "$WORD" >/word
-for name in apt-get npm; do ln -sf /bin/true /usr/local/sbin/$name; done
+for name in apt-get npm tar install; do ln -sf /bin/true /usr/local/sbin/$name; done
 EOF
 FROM debian:never-pulled
 """

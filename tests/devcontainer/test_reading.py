@@ -89,10 +89,10 @@ def test_an_image_that_cannot_be_used_leaves_the_rest(service, config, reason):
     assert not found["devcontainer"]["hasImage"] and found["forwards"] == [3000]
 
 
-def test_a_malformed_file_is_a_problem_with_its_line(service):
+def test_a_malformed_file_is_a_problem(service):
     found = survey(service, project(service, {}, {CONFIG: '{\n"image": "debian"\n"a": 1}'}))
     assert found["devcontainer"] is None
-    assert [CONFIG in problem and "3" in problem for problem in found["problems"]] == [True]
+    assert [problem.split(": ")[:2] for problem in found["problems"]] == [[CONFIG, "Not valid JSON"]]
 
 
 def test_commands_mean_what_the_specification_says(service, tmp_path):

@@ -1,6 +1,4 @@
 /* A project's Dockerfile; and its devcontainer.json, followed by a bar and its .dockerignore. */
-#include <glib/gstdio.h>
-
 #include "base/formats/skerry-formats.h"
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
@@ -87,9 +85,16 @@ check_project (const char *folder)
 static gboolean
 check_config (const guint8 *data, gsize size)
 {
-  g_autofree char *folder = g_dir_make_tmp ("fuzz-devcontainer-XXXXXX", NULL);
   const char *text = size > 0 ? (const char *) data : "";
   const char *bar = memchr (text, '|', size);
+
+  /* The formats have a target of their own, and a project's files are slow to write. */
+  g_autoptr (JsonNode) node = skerry_json_parse (text, bar != NULL ? bar - text : (gssize) size, NULL);
+
+  if (node == NULL)
+    return FALSE;
+
+  g_autofree char *folder = g_dir_make_tmp ("fuzz-devcontainer-XXXXXX", NULL);
 
   write_file (folder, ".devcontainer.json", text, bar != NULL ? bar - text : (gssize) size);
   if (bar != NULL)

@@ -117,13 +117,16 @@ static void
 unpack_entries (GVariant *packed, gsize index, GPtrArray *entries)
 {
   g_autoptr (GVariant) list = g_variant_get_child_value (packed, index);
-  GVariantIter iter;
-  GVariant *content;
-  const char *path;
-  guint mode;
 
-  for (g_variant_iter_init (&iter, list); g_variant_iter_loop (&iter, "(^&ayu@ay)", &path, &mode, &content);)
-    skerry_build_entries_add (entries, path, mode, g_variant_get_data_as_bytes (content));
+  for (gsize i = 0; i < g_variant_n_children (list); i++)
+    {
+      g_autofree char *path = NULL;
+      g_autoptr (GVariant) content = NULL;
+      guint mode = 0;
+
+      g_variant_get_child (list, i, "(^ayu@ay)", &path, &mode, &content);
+      skerry_build_entries_add (entries, path, mode, g_variant_get_data_as_bytes (content));
+    }
 }
 
 SkerryDevcontainerSnapshot *
