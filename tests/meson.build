@@ -18,6 +18,7 @@ python_tests = [
   'profiles/test_settings.py',
   'profiles/test_transfer.py',
   'sandboxes/test_versions.py',
+  'services/test_describing.py',
   'store/test_opening.py',
   'tokens/test_giving.py',
   'window/test_data_files.py',
