@@ -151,6 +151,18 @@ wait_for_ports (const Wait *self, const SkerryContainer *main_container, GStrv p
   return repeat (self, main_container->id, (const char *const *) argv, lateness, error) && check_running (self, error);
 }
 
+/* Erlang's machine listens on these long before RabbitMQ or CouchDB does. */
+static GStrv
+dup_telling_ports (const SkerryImageInfo *image)
+{
+  g_autoptr (GStrvBuilder) ports = g_strv_builder_new ();
+
+  for (char **port = image->ports; *port != NULL; port++)
+    if (!g_str_equal (*port, "4369") && !g_str_equal (*port, "25672"))
+      g_strv_builder_add (ports, *port);
+  return g_strv_builder_end (ports);
+}
+
 /* Blocks. */
 static gboolean
 wait_for_server (const Wait *self, const SkerryContainer *main_container, GError **error)
@@ -169,8 +181,11 @@ wait_for_server (const Wait *self, const SkerryContainer *main_container, GError
 
   if (image == NULL)
     return FALSE;
-  if (image->ports[0] != NULL)
-    return wait_for_ports (self, main_container, image->ports, error);
+
+  g_auto (GStrv) ports = dup_telling_ports (image);
+
+  if (ports[0] != NULL)
+    return wait_for_ports (self, main_container, ports, error);
   g_usleep (SETTLING_TIME);
   return check_running (self, error);
 }

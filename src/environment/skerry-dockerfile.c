@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/skerry-paths.h"
-#include "environment/skerry-catalog.h"
+#include "environment/services/skerry-sidecars.h"
 #include "environment/skerry-certificates.h"
 
 /* What the agent, git and the installer need. */
@@ -100,6 +100,7 @@ add_with_needs (GPtrArray *rows, const SkerryTechnology *row)
 static GPtrArray *
 list_rows (const SkerryRecipe *recipe)
 {
+  g_auto (GStrv) ids = skerry_sidecars_dup_technologies (recipe->environment);
   g_autoptr (GPtrArray) wanted = g_ptr_array_new ();
   GPtrArray *rows = g_ptr_array_new ();
   gsize count;
@@ -107,7 +108,7 @@ list_rows (const SkerryRecipe *recipe)
 
   /* A profile's image gets only what was asked for. */
   for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
-    if (skerry_environment_has_technology (recipe->environment, row->id) &&
+    if (g_strv_contains ((const char *const *) ids, row->id) &&
         (!row->always || recipe->install_agent != NULL ||
          g_hash_table_contains (recipe->environment->versions, row->id)))
       add_with_needs (wanted, row);

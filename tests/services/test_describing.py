@@ -107,7 +107,9 @@ def test_overrides_includes_and_extends_are_merged(service):
         "compose.override.yml": """
             services:
               db: {image: "mysql:8.0", environment: {MYSQL_DATABASE: two}, command: --b, ports: !reset []}""",
-        "infra/base.yml": "services: {mysql: {image: 'mysql:5.7', env_file: db.vars, volumes: [./conf:/etc/mysql/conf.d]}}",
+        "infra/base.yml": """
+            services:
+              mysql: {image: "mysql:5.7", env_file: db.vars, volumes: [./conf:/etc/mysql/conf.d]}""",
         "infra/db.vars": "MYSQL_USER=app\nMYSQL_DATABASE=none\n", "infra/conf/my.cnf": "",
         "infra/cache.yaml": "services: {cache: {image: 'redis:7-alpine'}}"})
     assert found.reply["compose"]["paths"] == ["compose.yaml", "compose.override.yml"]

@@ -11,6 +11,7 @@
 #include "ui/changes/skerry-commit-list.h"
 #include "ui/changes/skerry-footer-button.h"
 #include "ui/changes/skerry-journal-watcher.h"
+#include "ui/changes/skerry-omission-list.h"
 #include "ui/changes/skerry-restore-flow.h"
 #include "ui/changes/skerry-span-picker.h"
 #include "ui/common/skerry-toast.h"
@@ -35,6 +36,7 @@ struct _SkerryChangesView
   AdwStatusPage *status_page;
   SkerryChangeBrowser *browser;
   SkerryFooterButton *later_button;
+  SkerryFooterButton *uncovered_button;
   SkerryFooterButton *commits_button;
 
   SkerrySandbox *sandbox;
@@ -156,6 +158,28 @@ update_later_button (SkerryChangesView *self)
   skerry_footer_button_set_text (self->later_button, text);
 }
 
+static void
+update_uncovered_button (SkerryChangesView *self)
+{
+  guint count = self->diff != NULL ? self->diff->uncovered->len : 0;
+  g_autofree char *text = NULL;
+
+  if (count == 1)
+    text = g_strdup_printf (_ ("Not covered by undo: %s"), ((SkerryOmission *) self->diff->uncovered->pdata[0])->label);
+  else if (count > 1)
+    text = g_strdup_printf (ngettext ("%u thing is not covered by undo", "%u things are not covered by undo", count),
+                            count);
+  skerry_footer_button_set_text (self->uncovered_button, text);
+}
+
+static void
+uncovered_clicked_cb (SkerryChangesView *self)
+{
+  if (self->diff != NULL)
+    skerry_tell_of_omissions (GTK_WIDGET (self), _ ("Not Covered by Undo"),
+                              _ ("Changes to these are not shown, and cannot be taken back."), self->diff->uncovered);
+}
+
 static gboolean
 has_usable_focus (SkerryChangesView *self)
 {
@@ -184,6 +208,7 @@ show (SkerryChangesView *self, const char *title, const char *description)
 
   skerry_change_browser_show (self->browser, self->history, self->waiting, self->diff, note);
   update_later_button (self);
+  update_uncovered_button (self);
   skerry_footer_button_set_text (self->commits_button, commits);
   if (skerry_change_browser_get_selected (self->browser) != NULL)
     gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->browser));
@@ -630,11 +655,13 @@ skerry_changes_view_class_init (SkerryChangesViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, status_page);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, browser);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, later_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, uncovered_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangesView, commits_button);
   gtk_widget_class_bind_template_callback (widget_class, refresh);
   gtk_widget_class_bind_template_callback (widget_class, picked_cb);
   gtk_widget_class_bind_template_callback (widget_class, update_actions);
   gtk_widget_class_bind_template_callback (widget_class, later_clicked_cb);
+  gtk_widget_class_bind_template_callback (widget_class, uncovered_clicked_cb);
   gtk_widget_class_bind_template_callback (widget_class, commits_clicked_cb);
 }
 
