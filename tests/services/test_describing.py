@@ -74,7 +74,7 @@ services:
 def test_a_compose_file_is_offered_as_it_is_written(service):
     found = Survey(service, {"docker-compose.yml": SHOP, "db/init.sql": "SELECT 1;"})
     assert found.offered["db"] == {
-        "name": "db", "image": "postgres:16.10", "hostNames": ["shop-db", "database"], "portAliases": ["5433:5432"],
+        "name": "db", "image": "postgres:16.10", "hostNames": ["database", "shop-db"], "portAliases": ["5433:5432"],
         "variables": {"TZ": "UTC", "POSTGRES_USER": "shop", "POSTGRES_PASSWORD": "pa$word"},
         "files": ["db/init.sql:/docker-entrypoint-initdb.d/init.sql"]}
     assert found.offered["queue"] == {

@@ -23,7 +23,7 @@ field() { redis INFO "$1" | sed -n "s/^$2:\(.*\)\r/\1/p"; }
 # A key that expires moves none of these. The count of changes starts again at each save, and FLUSHALL saves.
 mark() {
   local info
-  info=$(redis INFO server persistence stats commandstats 2>&1) || fail "$info"
+  info=$(redis INFO all 2>&1) || fail "$info"
   lines "$info" | grep -oE \
     -e '^(run_id|rdb_changes_since_last_save|rdb_last_save_time|rdb_saves|evicted_keys):[0-9a-f]+' \
     -e '^cmdstat_(flushall|replicaof|slaveof):calls=[0-9]+' | sort
@@ -123,6 +123,8 @@ dump() {
   delay=$(redis CONFIG GET repl-diskless-sync-delay | tail -n 1)
   trap 'redis CONFIG SET repl-diskless-sync-delay "$delay" >/dev/null' EXIT
   redis CONFIG SET repl-diskless-sync-delay 0 >/dev/null
+  # Through the disk it would count as a save, which moves the mark.
+  ! is_before_7 || redis CONFIG SET repl-diskless-sync yes >/dev/null
   redis --rdb -
 }
 
