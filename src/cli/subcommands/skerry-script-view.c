@@ -95,7 +95,7 @@ skerry_script_view_print_outcome (JsonObject *outcome, const char *name, const c
   if (problem != NULL)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", problem);
   for (char **host = hosts; !has_passed && *host != NULL; host++)
-    skerry_print (stderr, _ ("It could not reach %s; “skerry edit %s --allow-host %s” allows that.\n"), *host,
+    skerry_print (stderr, _ ("Meanwhile the guard refused %s; “skerry edit %s --allow-host %s” allows it.\n"), *host,
                   name ?: ".", *host);
   if (skerry_json_get_string (outcome, "prompt") != NULL)
     skerry_print (stderr, _ ("“skerry %s %s --fix” hands the log to the agent.\n"), script, name ?: ".");

@@ -43,7 +43,7 @@ typedef struct
   gint64 ended;
   int exit_status;          /* Or -1. */
   char *problem;            /* Why it could not run, or its changes could not come out; or NULL. */
-  GPtrArray *refused_hosts; /* The patterns that would allow them. */
+  GPtrArray *refused_hosts; /* As patterns. The guard cannot tell which program of the sandbox asked. */
   SkerryScriptLog *log;
 } SkerryScriptRun;
 

@@ -141,7 +141,7 @@ describe_problem (SkerryScriptPanel *self)
   if (run->problem != NULL || state != SKERRY_SCRIPT_FAILED || *hosts == '\0')
     return g_strdup (run->problem);
   /* Translators: %s is a list of hosts. */
-  return g_strdup_printf (_ ("It was not allowed to reach %s."), hosts);
+  return g_strdup_printf (_ ("While it ran, the sandbox was not allowed to reach %s."), hosts);
 }
 
 static void
