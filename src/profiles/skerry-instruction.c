@@ -6,6 +6,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
+#include "profiles/skerry-profile-technologies.h"
 #include "profiles/skerry-profile-values.h"
 
 /* What a model reads is not translated. */
@@ -88,7 +89,7 @@ append_container (GString *text, const SkerryProfileSnapshot *profile)
   };
   g_autofree char *cpus = profile->cpus > 0 ? skerry_cpus_format (profile->cpus) : g_strdup ("all");
   g_autofree char *memory = skerry_memory_format (profile->memory);
-  g_auto (GStrv) technologies = skerry_profile_snapshot_list_technologies (profile);
+  g_auto (GStrv) technologies = skerry_profile_technologies_list (profile->environment);
 
   g_string_append_printf (text, "- Commands run with sh, not as root, in a container of the image %s",
                           profile->environment->base_image);

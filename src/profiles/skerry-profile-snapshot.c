@@ -7,8 +7,8 @@
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
-#include "environment/skerry-catalog.h"
 #include "environment/skerry-dockerfile.h"
+#include "profiles/skerry-profile-technologies.h"
 
 static GStrv
 names_new (SkerryEnvSet *env_set, SkerryEnvItemKind kind)
@@ -114,27 +114,10 @@ skerry_profile_snapshot_unref (SkerryProfileSnapshot *self)
   g_atomic_rc_box_release_full (self, (GDestroyNotify) snapshot_clear);
 }
 
-GStrv
-skerry_profile_snapshot_list_technologies (const SkerryProfileSnapshot *self)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-
-  for (char **id = self->environment->technologies; *id != NULL; id++)
-    {
-      const SkerryTechnology *row = skerry_catalog_find (*id);
-      const char *version = g_hash_table_lookup (self->environment->versions, *id);
-      g_autofree char *name = g_strjoin (" ", row->title, version, NULL);
-
-      if (!row->always || version != NULL)
-        g_strv_builder_add (names, name);
-    }
-  return g_strv_builder_end (names);
-}
-
 char *
 skerry_profile_snapshot_dup_dockerfile (const SkerryProfileSnapshot *self)
 {
-  g_auto (GStrv) technologies = skerry_profile_snapshot_list_technologies (self);
+  g_auto (GStrv) technologies = skerry_profile_technologies_list (self->environment);
 
   if (*technologies == NULL && *self->environment->packages == NULL)
     return NULL;

@@ -43,8 +43,6 @@ SkerryProfileSnapshot *skerry_profile_snapshot_ref (SkerryProfileSnapshot *self)
 void skerry_profile_snapshot_unref (SkerryProfileSnapshot *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProfileSnapshot, skerry_profile_snapshot_unref)
 
-/* The runtimes and tools that are added to its base image, as “Python 3.12”. */
-GStrv skerry_profile_snapshot_list_technologies (const SkerryProfileSnapshot *self);
 /* The Dockerfile of its image, or NULL if the base image is all it takes. */
 char *skerry_profile_snapshot_dup_dockerfile (const SkerryProfileSnapshot *self);
 /* For a card, translated: “2 CPUs · 2 GiB · Open network · Stops after 30 min · This Computer”. */

@@ -115,3 +115,20 @@ skerry_profile_technologies_add (const char *text, SkerryEnvironment *environmen
         g_hash_table_insert (environment->versions, g_strdup (*id), g_strdup (row->default_version));
     }
 }
+
+GStrv
+skerry_profile_technologies_list (const SkerryEnvironment *environment)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (char **id = environment->technologies; *id != NULL; id++)
+    {
+      const SkerryTechnology *row = skerry_catalog_find (*id);
+      const char *version = g_hash_table_lookup (environment->versions, *id);
+      g_autofree char *name = g_strjoin (" ", row->title, version, NULL);
+
+      if (!row->always || version != NULL)
+        g_strv_builder_add (names, name);
+    }
+  return g_strv_builder_end (names);
+}

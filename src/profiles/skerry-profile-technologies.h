@@ -10,6 +10,8 @@
 char *skerry_profile_technologies_tidy (const char *text, SkerryTechnologyKind kind, GError **error);
 /* Adds tidied words to @environment. */
 void skerry_profile_technologies_add (const char *text, SkerryEnvironment *environment);
+/* Those that were added, as “Python 3.12”. */
+GStrv skerry_profile_technologies_list (const SkerryEnvironment *environment);
 
 /* Returns the IDs in @text, and adds their versions to @versions. */
 GStrv skerry_profile_technologies_split (const char *text, GHashTable *versions);
