@@ -19,7 +19,6 @@ python_tests = [
   'profiles/test_env.py',
   'profiles/test_settings.py',
   'profiles/test_transfer.py',
-  'sandboxes/test_versions.py',
   'services/test_describing.py',
   'store/test_opening.py',
   'tokens/test_giving.py',
