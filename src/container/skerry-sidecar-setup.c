@@ -143,7 +143,7 @@ choose_user (SkerrySidecarSetup *self, SkerryContainerSpec *container, const Ske
   g_auto (Look) look = { 0 };
 
   /* An engine gives a new volume the owner that its folder has in the image. */
-  if (kind != NULL && g_str_equal (user, kind->user) &&
+  if (kind != NULL && g_strcmp0 (user, kind->user) == 0 &&
       (g_str_equal (service->volume, kind->data_path) ||
        g_strv_contains ((const char *const *) image->volumes, service->volume)))
     return TRUE;
@@ -250,7 +250,7 @@ skerry_sidecar_setup_begin (SkerryRuntime *runtime, SkerryGroupSpec *spec, GPtrA
 static gboolean
 give_volumes (SkerrySidecarSetup *self, const SkerryContainerSpec *container, const char *owner, GError **error)
 {
-  const char *argv[] = { SKERRY_RELAY_PATH, "own", owner, NULL, NULL };
+  const char *argv[] = { (SKERRY_RELAY_PATH), "own", owner, NULL, NULL };
   SkerryHelper helper = { container->image, argv, OWN_SECONDS, .mounts = container->mounts };
   g_autoptr (SkerryGroup) group = skerry_helper_start (&helper, self->runtime, self->cancellable, error);
   gboolean succeeded = TRUE;

@@ -100,7 +100,7 @@ add_with_needs (GPtrArray *rows, const SkerryTechnology *row)
 static GPtrArray *
 list_rows (const SkerryRecipe *recipe)
 {
-  g_auto (GStrv) ids = skerry_sidecars_dup_technologies (recipe->environment);
+  const SkerryEnvironment *environment = recipe->environment;
   g_autoptr (GPtrArray) wanted = g_ptr_array_new ();
   GPtrArray *rows = g_ptr_array_new ();
   gsize count;
@@ -108,9 +108,9 @@ list_rows (const SkerryRecipe *recipe)
 
   /* A profile's image gets only what was asked for. */
   for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
-    if (g_strv_contains ((const char *const *) ids, row->id) &&
-        (!row->always || recipe->install_agent != NULL ||
-         g_hash_table_contains (recipe->environment->versions, row->id)))
+    if ((skerry_environment_has_technology (environment, row->id) ||
+         skerry_sidecars_have_kind (environment->sidecars, row->id)) &&
+        (!row->always || recipe->install_agent != NULL || g_hash_table_contains (environment->versions, row->id)))
       add_with_needs (wanted, row);
   for (const SkerryTechnology *row = catalog; row < catalog + count; row++)
     if (g_ptr_array_find (wanted, row, NULL))

@@ -73,6 +73,7 @@ const FuzzTarget fuzz_version_ranges = {
     "*" },
 };
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long file is several literals. */
 const FuzzTarget fuzz_detection = {
   "detection",
   check_project,
@@ -92,3 +93,4 @@ const FuzzTarget fuzz_detection = {
       "go.mod\nmodule word\ngo 1.22\ntoolchain go1.23.4\n",
   },
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */

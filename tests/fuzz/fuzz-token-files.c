@@ -35,6 +35,7 @@ check (const guint8 *data, gsize size)
   return found->len > 0;
 }
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long file is several literals. */
 const FuzzTarget fuzz_token_files = {
   "token-files",
   check,
@@ -47,3 +48,4 @@ const FuzzTarget fuzz_token_files = {
       ".git/config\n[remote \"o\"]\n\turl = https://a1B2c3D4e5F6g7H8@bücher.example/t/app.git\n",
   },
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */

@@ -3,6 +3,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-patch.h"
+#include "base/skerry-paths.h"
 #include "ui/editor/skerry-editors.h"
 
 /* GIO leaves out an application whose program is missing, so each of these runs through env. */
@@ -132,9 +133,19 @@ test_first_change (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_autofree char *home = g_dir_make_tmp ("editors-XXXXXX", NULL);
+  int status;
+
+  /* G_TEST_OPTION_ISOLATE_DIRS does this too, but leaks the names. */
+  for (const char *const *name = (const char *const[]){ "HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "XDG_DATA_HOME",
+                                                        "XDG_DATA_DIRS", NULL };
+       *name != NULL; name++)
+    g_setenv (*name, home, TRUE);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/editors/commands", test_commands);
   g_test_add_func ("/editors/paths", test_paths);
   g_test_add_func ("/editors/first-change", test_first_change);
-  return g_test_run ();
+  status = g_test_run ();
+  skerry_remove_tree (home);
+  return status;
 }

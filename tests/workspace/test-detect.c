@@ -25,6 +25,7 @@ typedef struct
 #define WRAPPER(version) \
   "gradle/wrapper/gradle-wrapper.properties", "distributionUrl=https\\://gradle.example/gradle-" version "-bin.zip\n"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long file is several literals. */
 static const Case cases[] = {
   { "empty", { "README.md", "" }, "node=none !python !build-essential", "", "" },
 
@@ -278,6 +279,7 @@ static const Case cases[] = {
     "",
     "package.json: *" },
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 typedef struct
 {

@@ -152,15 +152,17 @@ skerry_sidecars_dup_client_variables (GPtrArray *sidecars)
   return g_strv_builder_end (variables);
 }
 
-GStrv
-skerry_sidecars_dup_technologies (const SkerryEnvironment *environment)
+gboolean
+skerry_sidecars_have_kind (GPtrArray *sidecars, const char *id)
 {
-  g_autoptr (SkerryEnvironment) copy = skerry_environment_copy (environment);
+  for (guint i = 0; i < sidecars->len; i++)
+    {
+      const SkerryServiceKind *kind = skerry_sidecar_find_kind (sidecars->pdata[i]);
 
-  for (guint i = 0; i < environment->sidecars->len; i++)
-    if (skerry_sidecar_find_kind (environment->sidecars->pdata[i]) != NULL)
-      skerry_environment_set_technology (copy, skerry_sidecar_find_kind (environment->sidecars->pdata[i])->id, TRUE);
-  return g_strdupv (copy->technologies);
+      if (kind != NULL && g_str_equal (kind->id, id))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 char *

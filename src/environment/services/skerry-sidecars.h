@@ -21,8 +21,8 @@ gboolean skerry_sidecars_fail_on_port (const SkerrySidecar *first, const SkerryS
 gboolean skerry_sidecars_use_port (const SkerryEnvironment *environment, guint port);
 /* NAME=value for the sandbox, from a resolved list. Of two databases of one kind, they lead to the first. */
 GStrv skerry_sidecars_dup_client_variables (GPtrArray *sidecars);
-/* The catalog's IDs whose programs the image gets: the environment's, and those with its databases' clients. */
-GStrv skerry_sidecars_dup_technologies (const SkerryEnvironment *environment);
+/* Whether one of them is the database with the catalog's @id, whose client the image then gets. */
+gboolean skerry_sidecars_have_kind (GPtrArray *sidecars, const char *id);
 /* What tells the volume of @sidecar from the sandbox's others. A server cannot open the files of another program, nor
  * always those of another version, so each of those has a volume of its own. */
 char *skerry_sidecars_dup_volume_purpose (const SkerryEnvironment *environment, const SkerrySidecar *sidecar);

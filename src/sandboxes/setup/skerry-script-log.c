@@ -78,7 +78,8 @@ take_plain (GString *unfinished, gboolean is_last)
 
       g_autoptr (SkerryLogLine) line = skerry_log_line_new (0, FALSE, start, length);
 
-      g_string_append (g_string_append (plain, line->message), is_whole ? "\n" : "");
+      g_string_append (plain, line->message);
+      g_string_append (plain, is_whole ? "\n" : "");
       taken += length + is_whole;
     }
   g_string_erase (unfinished, 0, (gssize) taken);

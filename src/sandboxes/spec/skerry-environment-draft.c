@@ -170,7 +170,7 @@ skerry_environment_draft_take_scan (SkerryEnvironmentDraft *self, const SkerryPr
 {
   const SkerryEnvironment *contained = scan->environment->devcontainer != NULL ? scan->environment : NULL;
   const SkerryEnvironment *plain = scan->plain_environment != NULL ? scan->plain_environment : scan->environment;
-  gboolean is_used = self->environment->devcontainer != NULL;
+  gboolean is_used = self->contained != NULL && self->environment->devcontainer != NULL;
   /* A sandbox keeps the dev container that was accepted for it, whatever the file says by now. */
   gboolean keeps_own = !moved && self->contained != NULL && *self->contained->devcontainer->snapshot != '\0';
 
