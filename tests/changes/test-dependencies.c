@@ -24,6 +24,10 @@ test_fingerprint (void)
 {
   sh ("mkdir -p apps/web api; echo {} >apps/web/package.json; echo a >api/requirements-dev.txt");
   g_assert_true (changes_fingerprint ("echo b >>api/requirements-dev.txt"));
+  g_assert_true (changes_fingerprint ("mkdir requirements; echo a >requirements/dev.txt"));
+  g_assert_true (changes_fingerprint ("mkdir api/requirements; echo a >api/requirements/base.txt"));
+  g_assert_true (changes_fingerprint ("echo a >api/constraints.txt"));
+  g_assert_false (changes_fingerprint ("touch requirements/README.md api/notes.txt"));
   g_assert_true (changes_fingerprint ("echo >>apps/web/package.json"));
   g_assert_true (changes_fingerprint ("seq 400000 >pnpm-lock.yaml"));
   g_assert_true (changes_fingerprint ("sed -i s/399999/399990/ pnpm-lock.yaml"));

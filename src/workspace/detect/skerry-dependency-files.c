@@ -6,7 +6,7 @@ static const char *const patterns[] = {
   "bun.lock", "bun.lockb",
   /* Python */
   "pyproject.toml", "uv.lock", "poetry.lock", "pdm.lock", "Pipfile", "Pipfile.lock", "setup.py", "setup.cfg",
-  "*requirements*.txt",
+  "*requirements*.txt", "*constraints*.txt",
   /* Rust, Go and Zig */
   "Cargo.toml", "Cargo.lock", "go.mod", "go.sum", "go.work", "build.zig.zon",
   /* Java */
@@ -22,6 +22,11 @@ skerry_is_dependency_file (const char *path)
 {
   const char *slash = strrchr (path, '/');
   const char *name = slash != NULL ? slash + 1 : path;
+
+  /* Python projects also keep their lists in a folder, under any names: requirements/dev.txt. */
+  if (slash != NULL && g_str_has_suffix (name, ".txt") &&
+      (g_str_has_prefix (path, "requirements/") || strstr (path, "/requirements/") != NULL))
+    return TRUE;
 
   /* The sync asks this of every file, and matching a pattern allocates. */
   for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)

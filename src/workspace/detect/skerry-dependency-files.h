@@ -2,6 +2,6 @@
 
 #include <glib.h>
 
-/* Whether the last part of @path names a lockfile or a manifest, after a change to which a project's dependencies have
+/* Whether @path names a lockfile or a manifest, after a change to which a project's dependencies have
  * to be installed again. */
 gboolean skerry_is_dependency_file (const char *path);
