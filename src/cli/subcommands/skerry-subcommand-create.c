@@ -182,6 +182,16 @@ print_problem (SkerryCli *cli, const char *name)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, "%s\n", *port);
 }
 
+static void
+print_image_note (JsonObject *devcontainer, JsonObject *given, const char *name)
+{
+  if (skerry_json_get (given, "image") != NULL && skerry_json_get_boolean (devcontainer, "hasImage", FALSE))
+    skerry_print (stderr,
+                  _ ("--image has no effect while the dev container brings its own; "
+                     "“skerry edit %s --no-devcontainer” leaves that out.\n"),
+                  name);
+}
+
 /* Whether the two name the same, as "data/" and "data" do, or a shared folder's two spellings. */
 static gboolean
 is_same_item (JsonObject *spec, const char *listed, const char *typed)
@@ -303,6 +313,7 @@ skerry_subcommand_create (SkerryCli *cli)
     {
       skerry_print (stdout, "%s\n", name);
       print_notes (skerry_json_as_object (scan), fields);
+      print_image_note (skerry_json_get_object (fields, "devcontainer"), options.fields, name);
       print_problem (cli, name);
     }
   fflush (stdout);
@@ -454,7 +465,13 @@ skerry_subcommand_edit (SkerryCli *cli)
 
   if (reply == NULL || skerry_cli_print_json (cli, reply))
     return;
+
+  const char *name = skerry_json_get_string (options.fields, "name") ?: skerry_json_get_string (spec, "name");
+
   print_edit_notes (cli, spec, options.fields);
+  /* By now the spec has the dev container that an option has brought. */
+  if (skerry_json_get_boolean (options.fields, "devcontainer", TRUE))
+    print_image_note (skerry_json_get_object (spec, "devcontainer"), options.fields, name);
   if (skerry_json_get (options.fields, "providers") != NULL || skerry_json_get (options.fields, "forwards") != NULL)
-    print_problem (cli, skerry_json_get_string (options.fields, "name") ?: skerry_json_get_string (spec, "name"));
+    print_problem (cli, name);
 }
