@@ -48,6 +48,19 @@ follow (SkerryCli *cli, const char *name, const char *script, gboolean runs)
     cli->status = SKERRY_EXIT_FAILED;
 }
 
+/* One that is due may wait for the whole of the agent's turn, and prints nothing until then. */
+static void
+show_log (SkerryCli *cli, const char *name, const char *script)
+{
+  g_autoptr (JsonNode) now = call (cli, "GET", name, script, NULL);
+
+  if (now == NULL)
+    return;
+  if (!cli->json && g_strcmp0 (skerry_json_get_string (skerry_json_as_object (now), "state"), "waiting") == 0)
+    skerry_print (stderr, "%s…\n", skerry_json_get_string (skerry_json_as_object (now), "message"));
+  follow (cli, name, script, FALSE);
+}
+
 static void
 hand_to_agent (SkerryCli *cli, const char *name, const char *script)
 {
@@ -88,6 +101,8 @@ skerry_subcommand_script (SkerryCli *cli)
     stop (cli, cli->arguments[0], script);
   else if (fixes)
     hand_to_agent (cli, cli->arguments[0], script);
+  else if (shows_log)
+    show_log (cli, cli->arguments[0], script);
   else
-    follow (cli, cli->arguments[0], script, !shows_log);
+    follow (cli, cli->arguments[0], script, TRUE);
 }
