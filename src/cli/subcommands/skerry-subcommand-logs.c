@@ -126,7 +126,8 @@ skerry_subcommand_logs (SkerryCli *cli)
     { "tail", 'n', 0, G_OPTION_ARG_FILENAME, &tail, N_ ("Start this many lines from the end, or “all” (100)"),
       N_ ("COUNT") },
     { "timestamps", 't', 0, G_OPTION_ARG_NONE, &printer.timestamps, N_ ("Show each line’s time") },
-    { "service", 0, 0, G_OPTION_ARG_FILENAME, &service, N_ ("Show the log of postgres or redis"), N_ ("SERVICE") },
+    { "service", 0, 0, G_OPTION_ARG_FILENAME, &service, N_ ("Show the log of this service, such as postgres"),
+      N_ ("SERVICE") },
     G_OPTION_ENTRY_NULL,
   };
 
