@@ -69,6 +69,13 @@ def test_completion(world, line, offers):
     assert complete(world, line) == offers
 
 
+@pytest.mark.parametrize("kind", ["runtime", "tool", "service"])
+def test_completion_has_the_whole_catalogue(world, kind):
+    rows = "".join(path.read_text() for path in (SOURCE / "src/environment").rglob("*.c"))
+    known = re.findall(rf'^  {{ {kind.upper()}, "([a-z-]+)"', rows, re.M)
+    assert known and sorted(complete(world, f"create --{kind} ")) == sorted(known)
+
+
 @pytest.mark.parametrize("arguments, cause", [
     (["lst"], "neither a command nor a folder"),
     (["--loud"], "--loud"),
