@@ -1,5 +1,6 @@
 sources = files(
   'devcontainer/skerry-devcontainer-image.c',
+  'devcontainer/skerry-devcontainer-sources.c',
   'devcontainer/skerry-features.c',
   'skerry-container-link.c',
   'skerry-disk-use.c',

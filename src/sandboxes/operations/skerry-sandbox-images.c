@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "container/devcontainer/skerry-devcontainer-sources.h"
 #include "container/skerry-package-probe.h"
 #include "environment/services/skerry-sidecars.h"
 #include "environment/skerry-dockerfile.h"
@@ -58,13 +59,23 @@ skerry_sandbox_images_build (const SkerrySandboxImages *self, const SkerryRecord
                                   self->cancellable, error);
 }
 
+/* Blocks. */
+static GStrv
+probe_package_sources (const SkerrySandboxImages *self, const SkerryRecord *record, GError **error)
+{
+  const SkerryEnvironment *environment = record->spec->environment;
+
+  if (environment->devcontainer != NULL)
+    return skerry_devcontainer_sources_probe (self->runtime, record->image, environment, self->cancellable, error);
+  return skerry_package_probe_run (self->runtime, record->image, self->cancellable, error);
+}
+
 static gboolean
 learn_package_sources (const SkerrySandboxImages *self, SkerryRecord *record, GError **error)
 {
   g_autoptr (SkerryRecord) sibling = find_sibling (self->store, record);
-  GStrv sources = sibling != NULL && sibling->package_sources[0] != NULL
-                      ? g_strdupv (sibling->package_sources)
-                      : skerry_package_probe_run (self->runtime, record->image, self->cancellable, error);
+  GStrv sources = sibling != NULL && sibling->package_sources[0] != NULL ? g_strdupv (sibling->package_sources)
+                                                                         : probe_package_sources (self, record, error);
 
   if (sources != NULL)
     skerry_record_take_package_sources (record, sources);
