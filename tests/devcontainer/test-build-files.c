@@ -114,6 +114,18 @@ test_secrets_stay_out (Fixture *self, gconstpointer data)
 }
 
 static void
+test_hidden_variables_stay_out (Fixture *self, gconstpointer data)
+{
+  put (self, ".devcontainer/devcontainer.json", "{\"dockerComposeFile\": \"compose.yml\", \"service\": \"app\"}");
+  put (self, ".devcontainer/compose.yml", "services: {app: {image: debian, env_file: ../mine/values}}");
+  put (self, "mine/values", "COLOUR=green");
+  assert_context (self, "");
+
+  g_hash_table_insert (self->rules->hidden, g_strdup ("mine"), g_strdup (""));
+  assert_context (self, "mine/values is hidden from the agent, so no image is built from it.");
+}
+
+static void
 test_only_what_is_copied (Fixture *self, gconstpointer data)
 {
   put (self, ".devcontainer/Dockerfile", "FROM a\nARG D=src\nCOPY --chmod=755 *.sh /\nCOPY [\"./$D/a b\", \"/\"]");
@@ -147,6 +159,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add ("/build-files/secrets-stay-out", Fixture, NULL, set_up, test_secrets_stay_out, tear_down);
+  g_test_add ("/build-files/hidden-variables-stay-out", Fixture, NULL, set_up, test_hidden_variables_stay_out,
+              tear_down);
   g_test_add ("/build-files/only-what-is-copied", Fixture, NULL, set_up, test_only_what_is_copied, tear_down);
   g_test_add ("/build-files/dockerignore", Fixture, NULL, set_up, test_dockerignore, tear_down);
   return g_test_run ();
