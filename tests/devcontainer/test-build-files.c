@@ -97,6 +97,7 @@ test_secrets_stay_out (Fixture *self, gconstpointer data)
   put (self, "lib/.git", "gitdir: secret");
   put (self, "mine/notes", "secret");
   put (self, "data/big", "left out");
+  put (self, "data/latest", "->big");
   put (self, "node_modules/a/index.js", "not for there");
   put (self, "app/main.c", "code");
   put (self, "app/same", "->main.c");

@@ -294,6 +294,9 @@ visit (Walk *walk, const Found *found, GPtrArray *next, GError **error)
     use.is_taken = use.is_named && found->type != G_FILE_TYPE_DIRECTORY;
   if ((!use.is_taken && !use.leads_on) || g_ascii_strcasecmp (name, ".git") == 0)
     return TRUE;
+  /* What is left out may be huge, and its folders and links stay out too. It is entered only for a digest. */
+  if (rules != NULL && !use.is_named && !use.leads_on && !is_definition (in_project) && is_left_out (rules, in_project))
+    return TRUE;
 
   gboolean is_excluded = skerry_dockerignore_excludes (walk->ignore, found->path);
 
