@@ -67,6 +67,9 @@ test_newer_syntax (void)
       "FROM a AS s-0\nSHELL [\"bash\", \"-c\"]\nCOPY [\"context/l\", \"/l\"]\nUSER 0\nTRUST\nUSER 0\n"
       "RUN [\"bash\", \"-c\", \"# one\\ntwo\\n\"]\nRUN [\"bash\", \"-c\", \"cat <<-'E' >f\\n\\tx\\n\\tE\\n\"]\n"
       "RUN echo $((1<<2)) '<<no'\n");
+  assert_renders ("FROM a\nRUN cat << 'E' >f\nx\nE\nRUN << E\ny\nE\nRUN echo $((1 << n))", NULL, NULL,
+                  "FROM a AS s-0\nUSER 0\nTRUST\nUSER 0\nRUN [\"/bin/sh\", \"-c\", \"cat << 'E' >f\\nx\\nE\\n\"]\n"
+                  "RUN [\"/bin/sh\", \"-c\", \"y\\n\"]\nRUN echo $((1 << n))\n");
 }
 
 static void

@@ -432,7 +432,7 @@ read_mount (SkerryBuildFile *self, Stage *stage, const SkerryBuildInstruction *i
 static void
 add_documents (Stage *stage, const SkerryBuildInstruction *instruction)
 {
-  gboolean is_script = g_regex_match_simple ("^<<\\S+$", instruction->arguments, 0, 0);
+  gboolean is_script = g_regex_match_simple ("^<<-?\\s*\\S+$", instruction->arguments, 0, 0);
   g_autofree char *whole = g_strconcat (instruction->arguments, "\n", instruction->documents, NULL);
   g_autoptr (GPtrArray) words = g_ptr_array_new ();
 

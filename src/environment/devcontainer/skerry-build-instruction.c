@@ -113,8 +113,12 @@ take_documents (SkerryBuildInstruction *self, char ***next, GError **error)
 
   for (char **word = words; *word != NULL; word++)
     {
+      /* A space may come before the name. What follows a shift in arithmetic is seldom a bare name. */
+      gboolean is_parted = word[1] != NULL && g_regex_match_simple ("^[0-9]*<<-?$", *word, 0, 0) &&
+                           g_regex_match_simple ("^['\"]?[A-Za-z_][A-Za-z0-9_-]*['\"]?$", word[1], 0, 0);
+      g_autofree char *whole = g_strconcat (*word, is_parted ? word[1] : "", NULL);
       g_autoptr (GMatchInfo) match = NULL;
-      g_auto (GStrv) parts = g_regex_match (start, *word, 0, &match) ? g_match_info_fetch_all (match) : NULL;
+      g_auto (GStrv) parts = g_regex_match (start, whole, 0, &match) ? g_match_info_fetch_all (match) : NULL;
 
       if (parts != NULL && !take_document (self, parts[3], *parts[1] != '\0', next, documents))
         return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Line %u: the here-document never ends."), self->line);
