@@ -51,12 +51,12 @@ def test_nothing_reaches_this_computer_or_loosens_the_sandbox(service):
                "workspaceMount": "source=/,target=/w,type=bind", "runArgs": ["--pid=host"], "capAdd": ["SYS_ADMIN"],
                "securityOpt": ["seccomp=unconfined"], "remoteUser": "root", "secrets": {"A": {}}, "novel": 1}
     folder = project(service, {
-        **refused,
+        **refused, "image": "debian",
         "build": {"dockerfile": "Dockerfile", "options": ["--network=host"], "args": {"A": "${localEnv:ON_HOST}"}},
         "features": {"../../beside": {}, "./own": {"a": "${env:ON_HOST}"},
                      "ghcr.io/devcontainers/features/docker-outside-of-docker:1": {}},
         "containerEnv": {"B": "${localEnv:ON_HOST}", "C": "${localEnv:ON_HOST:else}", "D": "${localWorkspaceFolder}",
-                         "https_proxy": "x", "E": "a\nRUN b"},
+                         "https_proxy": "x", "LANG": "de_DE.UTF-8", "E": "a\nRUN b"},
         "postCreateCommand": "echo ${localEnv:ON_HOST}",
     }, {".devcontainer/Dockerfile": "FROM debian\nRUN --network=host true",
         ".devcontainer/own/devcontainer-feature.json": '{"id": "own", "privileged": true}'})
@@ -65,7 +65,7 @@ def test_nothing_reaches_this_computer_or_loosens_the_sandbox(service):
     assert set(ignored(found)) == {
         *refused, "build.options", "build.args.A", "RUN --network=host", "../../beside", "./own a", "./own privileged",
         "ghcr.io/devcontainers/features/docker-outside-of-docker:1", "containerEnv.B", "containerEnv.https_proxy",
-        "containerEnv.E", "postCreateCommand: ${localEnv:…}"}
+        "containerEnv.LANG", "containerEnv.E", "image", "postCreateCommand: ${localEnv:…}"}
     assert all(reason.endswith(".") for reason in ignored(found).values())
     assert used(found) == [("build.dockerfile", ".devcontainer/Dockerfile"), ("FROM", "debian"), ("features", "./own"),
                            ("containerEnv.C", "else"), ("containerEnv.D", "/workspace"), ("postCreateCommand", "echo")]
@@ -112,6 +112,13 @@ def test_commands_mean_what_the_specification_says(service, tmp_path):
         assert run({"onCreateCommand": failing, "postCreateCommand": "echo no"}) == (1, "")
 
 
+@pytest.mark.parametrize("key", ["target", "dst", "destination"])
+def test_commands_run_in_the_working_folder(service, key):
+    found = survey(service, project(service, {"workspaceMount": f"source=${{localWorkspaceFolder}},{key}=/src",
+                                              "workspaceFolder": "/src/api", "postStartCommand": "make"}))
+    assert found["onStart"] == "cd '/workspace/api'\nmake"
+
+
 def test_ports(service):
     found = survey(service, project(service, {"forwardPorts": [8000, "db:5432", "3000", 4096, 70000, 8000],
                                               "appPort": "127.0.0.1:81:9000"}))
@@ -122,12 +129,12 @@ def test_ports(service):
 def test_a_compose_service_is_the_sandbox_and_the_others_run_beside_it(service):
     found = survey(service, project(service, {
         "dockerComposeFile": ["../compose.yml", "more.yml"], "service": "app", "workspaceFolder": "/all/shop/api",
-        "postStartCommand": "make serve",
+        "postStartCommand": "make serve", "runServices": ["app", "db"],
     }, {"compose.yml": "services:\n app:\n  build: {context: ci, args: [V=12]}\n  privileged: true\n"
                        "  volumes: ['..:/all:cached']\n db:\n  image: postgres:16\n",
         ".devcontainer/more.yml": "services:\n app:\n  environment: [DB=db]\n",
         "ci/Dockerfile": "ARG V\nFROM debian:$V"}))
-    assert {("FROM", "debian:12"), ("environment.DB", "db")} <= set(used(found))
+    assert {("FROM", "debian:12"), ("environment.DB", "db"), ("runServices", "db")} <= set(used(found))
     assert set(ignored(found)) == {"app.privileged", "app.volumes"}
     assert [(entry["name"], entry["image"]) for entry in found["services"]] == [("db", "postgres:16")]
     assert found["onStart"] == "cd '/workspace/api'\nmake serve"

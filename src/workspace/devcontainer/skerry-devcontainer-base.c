@@ -185,6 +185,9 @@ skerry_devcontainer_base_read (SkerryDevcontainerConfig *config, char **dockerfi
     }
   else if ((dockerfile = read_dockerfile (config, &build, &error)) == NULL)
     skerry_devcontainer_config_ignore_for_error (config, build.dockerfile ?: build.property, error);
+  /* In a compose file, it is only the name for what is built. */
+  if (image != NULL && config->service == NULL && dockerfile != NULL)
+    skerry_devcontainer_ignore (config->description, "image", _ ("The Dockerfile is built instead."));
   skerry_devcontainer_config_ignore_others (config, "build.", build.build,
                                             (const char *[]){ "dockerfile", "context", "args", "target", NULL });
   config->description->has_image = dockerfile != NULL || json_object_has_member (config->snapshot->recipe, "image");

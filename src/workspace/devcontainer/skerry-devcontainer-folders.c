@@ -36,6 +36,7 @@ find_mount_point (SkerryDevcontainerConfig *config)
                                       NULL);
   g_auto (GStrv) options = g_strsplit (mount, ",", -1);
   const char *source = g_environ_getenv (options, "source") ?: g_environ_getenv (options, "src");
+  const char *target = g_environ_getenv (options, "target") ?: g_environ_getenv (options, "dst") ?: g_environ_getenv (options, "destination");
   char *found = NULL;
 
   for (GList *volume = volumes; volume != NULL && found == NULL; volume = volume->next)
@@ -44,9 +45,7 @@ find_mount_point (SkerryDevcontainerConfig *config)
     return found;
   if (*mount == '\0')
     return g_build_filename ("/workspaces", config->scope.project_name, NULL);
-  return g_strcmp0 (source, SKERRY_WORKSPACE) == 0
-             ? g_strdup (g_environ_getenv (options, "target") ?: g_environ_getenv (options, "dst"))
-             : NULL;
+  return g_strcmp0 (source, SKERRY_WORKSPACE) == 0 ? g_strdup (target) : NULL;
 }
 
 /* Whether a link to the project may take the place of @folder in the image. */

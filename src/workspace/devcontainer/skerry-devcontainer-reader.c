@@ -118,6 +118,8 @@ read_properties (SkerryDevcontainerConfig *config, SkerryDevcontainerReading *re
   reading->compose = skerry_devcontainer_compose_read (config, &reading->service);
   if (reading->compose != NULL && skerry_json_get_array (config->object, "runServices") != NULL)
     reading->run_services = skerry_json_dup_strv (config->object, "runServices");
+  for (char **service = reading->run_services; service != NULL && *service != NULL; service++)
+    skerry_devcontainer_use (config->description, "runServices", *service);
 
   g_autofree char *working_folder = skerry_devcontainer_folders_read (config, &name);
 

@@ -13,6 +13,14 @@
 static const char *const setup_commands[] = { "onCreateCommand", "updateContentCommand", "postCreateCommand", NULL };
 static const char *const start_commands[] = { "postStartCommand", "postAttachCommand", NULL };
 
+static gboolean
+is_set_by_skerry (const char *name)
+{
+  return g_regex_match_simple ("^(HOME|SHELL|LANG|NPM_CONFIG_PREFIX|SANDBOX_PATH|(https?|all|no)_proxy|"
+                               "(OPENCODE|SKERRY|GIT_CONFIG)_.*)$",
+                               name, G_REGEX_CASELESS, 0);
+}
+
 /* Compose has replaced its own variables, so its values are taken as they are. */
 static void
 read_variables (SkerryDevcontainerConfig *config, const char *prefix, JsonObject *given, gboolean is_literal,
@@ -35,8 +43,7 @@ read_variables (SkerryDevcontainerConfig *config, const char *prefix, JsonObject
                strpbrk (value, "\r\n") != NULL)
         skerry_devcontainer_ignore (config->description, property,
                                     _ ("An image cannot hold a variable with such a name, or with several lines."));
-      else if (g_regex_match_simple ("^(HOME|(https?|all|no)_proxy|(OPENCODE|SKERRY|GIT_CONFIG)_.*)$", name->data,
-                                     G_REGEX_CASELESS, 0))
+      else if (is_set_by_skerry (name->data))
         skerry_devcontainer_ignore (config->description, property, _ ("Skerry sets this variable itself."));
       else
         {
