@@ -38,7 +38,7 @@ sources = files(
   'devcontainer/skerry-devcontainer-reasons.c',
   'devcontainer/skerry-devcontainer-settings.c',
   'devcontainer/skerry-devcontainer-suggestion.c',
-  'devcontainer/skerry-dockerignore.c',
+  'devcontainer/skerry-build-ignore.c',
   'detect/skerry-version-files.c',
   'detect/skerry-version-range.c',
   'detect/skerry-version-requests.c',

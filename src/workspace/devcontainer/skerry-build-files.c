@@ -10,7 +10,7 @@
 #include "base/skerry-paths.h"
 #include "relay/skerry-sync-kinds.h"
 #include "workspace/detect/skerry-project-files.h"
-#include "workspace/devcontainer/skerry-dockerignore.h"
+#include "workspace/devcontainer/skerry-build-ignore.h"
 #include "workspace/rules/skerry-pattern.h"
 #include "workspace/rules/skerry-secret-filter.h"
 #include "workspace/rules/skerry-visible-files.h"
@@ -42,7 +42,7 @@ typedef struct
   char *root;         /* The real path of the context. */
   const char *folder; /* The same, in the project. */
   GPtrArray *sources;
-  SkerryDockerignore *ignore;
+  SkerryBuildIgnore *ignore;
   GPtrArray *entries;
 } Walk;
 
@@ -163,11 +163,11 @@ find_use (const Walk *walk, const char *path)
   for (guint i = 0; i < walk->sources->len; i++)
     {
       const SkerryBuildSource *source = walk->sources->pdata[i];
-      gssize length = skerry_docker_pattern_match (source->pattern, path);
+      gssize length = skerry_build_pattern_match (source->pattern, path);
 
       use.is_taken |= length >= 0;
       use.is_named |= length == (gssize) strlen (path);
-      use.leads_on |= skerry_docker_pattern_leads_into (source->pattern, path);
+      use.leads_on |= skerry_build_pattern_leads_into (source->pattern, path);
       if (length >= 0 && source->mode >= 0)
         use.mode = source->mode;
     }
@@ -274,7 +274,7 @@ take_file_or_link (Walk *walk, const Found *found, const Use *use, GError **erro
   if (target == NULL)
     return TRUE;
   if (entry->type == G_FILE_TYPE_REGULAR && (!entry->is_link || use->is_named))
-    return skerry_dockerignore_excludes (walk->ignore, target) || take_file (walk, found, entry, use, error);
+    return skerry_build_ignore_excludes (walk->ignore, target) || take_file (walk, found, entry, use, error);
   if (entry->is_link && walk->files->rules != NULL)
     add_link (walk, found->path, target);
   return TRUE;
@@ -298,11 +298,11 @@ visit (Walk *walk, const Found *found, GPtrArray *next, GError **error)
   if (rules != NULL && !use.is_named && !use.leads_on && !is_definition (in_project) && is_left_out (rules, in_project))
     return TRUE;
 
-  gboolean is_excluded = skerry_dockerignore_excludes (walk->ignore, found->path);
+  gboolean is_excluded = skerry_build_ignore_excludes (walk->ignore, found->path);
 
   if (found->type != G_FILE_TYPE_DIRECTORY)
     return is_excluded || !use.is_taken || take_file_or_link (walk, found, &use, error);
-  if (is_excluded && !skerry_dockerignore_may_except (walk->ignore, found->path))
+  if (is_excluded && !skerry_build_ignore_may_except (walk->ignore, found->path))
     return TRUE;
   if (!use.leads_on && !use.is_named && is_cache_or_dependencies (walk, found->path))
     return TRUE;
@@ -359,7 +359,7 @@ skerry_build_files_gather (SkerryBuildFiles *self, const char *context, GPtrArra
                            GPtrArray *entries, GError **error)
 {
   g_autoptr (SkerryDiskEntry) root = skerry_disk_stat (self->disk, self->project, *context != '\0' ? context : NULL);
-  g_autoptr (SkerryDockerignore) patterns = skerry_dockerignore_new (ignore);
+  g_autoptr (SkerryBuildIgnore) patterns = skerry_build_ignore_new (ignore);
   Walk walk = { self, root->real, get_relative (root->real, self->project), sources, patterns, entries };
 
   if (root->type != G_FILE_TYPE_DIRECTORY || walk.folder == NULL)

@@ -1,14 +1,14 @@
-#include "workspace/devcontainer/skerry-dockerignore.h"
+#include "workspace/devcontainer/skerry-build-ignore.h"
 
 #include "workspace/rules/skerry-pattern.h"
 
-struct _SkerryDockerignore
+struct _SkerryBuildIgnore
 {
   GPtrArray *patterns; /* Each after “!” if it lets files back in, else after a space. */
 };
 
 gssize
-skerry_docker_pattern_match (const char *pattern, const char *path)
+skerry_build_pattern_match (const char *pattern, const char *path)
 {
   if (g_str_equal (pattern, "."))
     return 0;
@@ -22,7 +22,7 @@ skerry_docker_pattern_match (const char *pattern, const char *path)
 }
 
 gboolean
-skerry_docker_pattern_leads_into (const char *pattern, const char *folder)
+skerry_build_pattern_leads_into (const char *pattern, const char *folder)
 {
   while (!g_str_has_prefix (pattern, "**"))
     {
@@ -58,10 +58,10 @@ parse_line (const char *line)
   return g_string_free (pattern, FALSE);
 }
 
-SkerryDockerignore *
-skerry_dockerignore_new (const char *text)
+SkerryBuildIgnore *
+skerry_build_ignore_new (const char *text)
 {
-  SkerryDockerignore *self = g_new (SkerryDockerignore, 1);
+  SkerryBuildIgnore *self = g_new (SkerryBuildIgnore, 1);
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
   self->patterns = g_ptr_array_new_with_free_func (g_free);
@@ -72,33 +72,33 @@ skerry_dockerignore_new (const char *text)
 }
 
 void
-skerry_dockerignore_free (SkerryDockerignore *self)
+skerry_build_ignore_free (SkerryBuildIgnore *self)
 {
   g_ptr_array_unref (self->patterns);
   g_free (self);
 }
 
 gboolean
-skerry_dockerignore_excludes (SkerryDockerignore *self, const char *path)
+skerry_build_ignore_excludes (SkerryBuildIgnore *self, const char *path)
 {
   for (guint i = self->patterns->len; i > 0; i--)
     {
       const char *pattern = self->patterns->pdata[i - 1];
 
-      if (pattern[1] != '\0' && skerry_docker_pattern_match (pattern + 1, path) >= 0)
+      if (pattern[1] != '\0' && skerry_build_pattern_match (pattern + 1, path) >= 0)
         return *pattern != '!';
     }
   return FALSE;
 }
 
 gboolean
-skerry_dockerignore_may_except (SkerryDockerignore *self, const char *folder)
+skerry_build_ignore_may_except (SkerryBuildIgnore *self, const char *folder)
 {
   for (guint i = 0; i < self->patterns->len; i++)
     {
       const char *pattern = self->patterns->pdata[i];
 
-      if (*pattern == '!' && skerry_docker_pattern_leads_into (pattern + 1, folder))
+      if (*pattern == '!' && skerry_build_pattern_leads_into (pattern + 1, folder))
         return TRUE;
     }
   return FALSE;
