@@ -1,5 +1,10 @@
+#include "config.h"
+
 #include "container/skerry-image-info.h"
 
+#include <glib/gi18n.h>
+
+#include "base/skerry-error.h"
 #include "base/skerry-json.h"
 
 /* The format has sets as the members of objects. This gives the first group of @pattern in each that matches. */
@@ -22,12 +27,24 @@ read_set (JsonObject *config, const char *member, const char *pattern)
   return g_strv_builder_end (found);
 }
 
+gboolean
+skerry_image_check_labels (const char *name, JsonObject *config, GError **error)
+{
+  g_auto (GStrv) own = read_set (config, "Labels", "^(sandobox\\.|io\\.github\\.skerry\\.)");
+
+  return own[0] == NULL ||
+         skerry_fail (error, SKERRY_ERROR_INVALID,
+                      _ ("The image %s cannot be used: it has labels that begin with “%s”, so its containers would "
+                         "pass for Skerry’s own."),
+                      name, own[0]);
+}
+
 SkerryImageInfo *
 skerry_image_info_fetch (SkerryRuntime *runtime, const char *name, GError **error)
 {
   g_autoptr (JsonObject) config = skerry_runtime_dup_image_config (runtime, name, NULL, error);
 
-  if (config == NULL)
+  if (config == NULL || !skerry_image_check_labels (name, config, error))
     return NULL;
 
   SkerryImageInfo *self = g_new (SkerryImageInfo, 1);

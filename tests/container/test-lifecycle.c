@@ -1,6 +1,8 @@
 /* The lifecycle's order of steps, on a runtime in memory, since no real engine fails at each step on request. */
 
 #include "base/skerry-error.h"
+#include "base/skerry-json.h"
+#include "container/skerry-image-info.h"
 #include "container/skerry-lifecycle.h"
 #include "environment/services/skerry-sidecar.h"
 #include "memory-runtime.h"
@@ -222,6 +224,28 @@ test_a_runtime_refuses_what_it_cannot_do (void)
   assert_has (&sandbox, "2:running +network");
 }
 
+static void
+test_an_image_cannot_pass_for_a_sandbox (void)
+{
+  const struct
+  {
+    const char *config;
+    gboolean is_usable;
+  } cases[] = {
+    { "{\"Labels\": null}", TRUE },
+    { "{\"Labels\": {\"io.github.skerryvore\": \"sandobox.id\"}}", TRUE },
+    { "{\"Labels\": {\"maintainer\": \"\", \"sandobox.manager\": \"true\"}}", FALSE },
+    { "{\"Labels\": {\"io.github.skerry.command.plan\": \"\"}}", FALSE },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (JsonObject) config = skerry_json_parse_object (cases[i].config, -1, NULL);
+
+      g_assert_cmpint (skerry_image_check_labels ("image", config, NULL), ==, cases[i].is_usable);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -232,5 +256,6 @@ main (int argc, char **argv)
   g_test_add_func ("/lifecycle/ensure", test_ensure_replaces_only_what_is_unsuitable_or_incomplete);
   g_test_add_func ("/lifecycle/unsuitable-stays-stopped", test_an_unsuitable_container_is_not_started_again);
   g_test_add_func ("/lifecycle/missing-feature", test_a_runtime_refuses_what_it_cannot_do);
+  g_test_add_func ("/lifecycle/image-labels", test_an_image_cannot_pass_for_a_sandbox);
   return g_test_run ();
 }
