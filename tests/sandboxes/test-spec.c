@@ -1,4 +1,5 @@
 #include "base/skerry-json.h"
+#include "environment/services/skerry-sidecars.h"
 #include "sandboxes/spec/skerry-spec-json.h"
 #include "sandboxes/spec/skerry-spec.h"
 
@@ -133,6 +134,46 @@ test_suggested_names (void)
     }
 }
 
+/* Most are what a compose file gives when the values in its .env are missing. */
+static void
+test_databases_are_completed (void)
+{
+  const char *cases[][2] = {
+    { "'image': 'postgres:16', 'variables': {'PGDATA': '/data/pg/'}",
+      "/data/pg||PGDATA=/data/pg/ POSTGRES_PASSWORD=sandbox" },
+    { "'image': 'postgres:16', 'variables': {'PGDATA': '/dev/shm/pg'}",
+      "/var/lib/postgresql/data||PGDATA=/dev/shm/pg POSTGRES_PASSWORD=sandbox" },
+    { "'image': 'postgres:18'", "/var/lib/postgresql||POSTGRES_PASSWORD=sandbox" },
+    { "'image': 'redis', 'command': 'redis-server --requirepass --appendonly yes'",
+      "/data|redis-server --appendonly yes|" },
+    { "'image': 'redis', 'command': 'redis-server --requirepass'", "/data|redis-server|" },
+    { "'image': 'redis', 'command': '--requirepass p'", "/data|--requirepass p|REDISCLI_AUTH=p" },
+    { "'image': 'mysql', 'variables': {'MYSQL_USER': 'root'}", "/var/lib/mysql||MYSQL_ROOT_PASSWORD=sandbox" },
+    { "'image': 'mysql', 'variables': {'MYSQL_USER': 'a', 'MYSQL_PASSWORD': ''}",
+      "/var/lib/mysql||MYSQL_USER=a MYSQL_PASSWORD=sandbox MYSQL_ROOT_PASSWORD=sandbox" },
+    { "'image': 'mongo', 'variables': {'MONGO_INITDB_ROOT_USERNAME': 'a'}",
+      "/data/db||MONGO_INITDB_ROOT_USERNAME=a MONGO_INITDB_ROOT_PASSWORD=sandbox" },
+    { "'image': 'mongo', 'variables': {'MONGO_INITDB_ROOT_PASSWORD': 'p'}", "/data/db||" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *members = g_strdup_printf ("'services': [{%s}]", cases[i][0]);
+      g_autoptr (GError) error = NULL;
+      g_autoptr (SkerrySpec) spec = parse (members, &error);
+
+      g_assert_no_error (error);
+
+      g_autoptr (GPtrArray) services = skerry_sidecars_resolve (spec->environment);
+      const SkerrySidecar *service = services->pdata[0];
+      g_autofree char *command = g_strjoinv (" ", service->command);
+      g_autofree char *variables = g_strjoinv (" ", service->variables);
+      g_autofree char *found = g_strjoin ("|", service->volume, command, variables, NULL);
+
+      g_assert_cmpstr (found, ==, cases[i][1]);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -143,5 +184,6 @@ main (int argc, char **argv)
   g_test_add_func ("/spec/aliases-and-defaults", test_aliases_and_defaults);
   g_test_add_func ("/spec/memory", test_memory);
   g_test_add_func ("/spec/suggested-names", test_suggested_names);
+  g_test_add_func ("/spec/databases-are-completed", test_databases_are_completed);
   return g_test_run ();
 }

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-paths.h"
 #include "base/skerry-values.h"
 
 /* It guards nothing: only the sandbox can reach a service. */
@@ -104,19 +105,37 @@ add (GStrvBuilder *variables, const char *name, const char *value)
 }
 
 static void
-complete_postgres (SkerrySidecar *sidecar)
+unset_variable (SkerrySidecar *sidecar, const char *name)
+{
+  sidecar->variables = g_environ_unsetenv (sidecar->variables, name);
+}
+
+/* Outside a volume the server could not make the folder that PGDATA names, or would lose it at the next edit. */
+static char *
+dup_postgres_volume (const SkerrySidecar *sidecar)
 {
   g_autofree char *series = skerry_sidecar_dup_series (sidecar);
   gint64 major = g_ascii_strtoll (series, NULL, 10);
+  /* From version 18 on, the image keeps its data one folder up, and refuses a volume at the old place. */
+  const char *usual = major == 0 || major >= 18 ? "/var/lib/postgresql" : skerry_sidecar_find_kind (sidecar)->data_path;
+  const char *given = FIND_VALUE (sidecar, "PGDATA") ?: usual;
+  g_autofree char *moved = g_canonicalize_filename (given, "/");
+  gboolean can_be_volume = *given == '/' && g_regex_match_simple ("^(?!/(proc|sys|dev)(/|$))(/[\\w.-]+)+$", moved,
+                                                                  G_REGEX_DOLLAR_ENDONLY, 0);
 
+  return g_strdup (can_be_volume && !skerry_path_is_within (moved, usual) ? moved : usual);
+}
+
+static void
+complete_postgres (SkerrySidecar *sidecar)
+{
   if (FIND_VALUE (sidecar, "POSTGRES_PASSWORD", "POSTGRES_PASSWORD_FILE") == NULL &&
       g_strcmp0 (FIND_VALUE (sidecar, "POSTGRES_HOST_AUTH_METHOD"), "trust") != 0)
     skerry_sidecar_set_variable (sidecar, "POSTGRES_PASSWORD", PASSWORD);
   if (sidecar->port != 5432)
     set_port_variable (sidecar, "PGPORT");
-  /* From version 18 on, the image keeps its data one folder up, and refuses a volume at the old place. */
-  if (*sidecar->volume == '\0' && (major == 0 || major >= 18))
-    skerry_take_string (&sidecar->volume, g_strdup ("/var/lib/postgresql"));
+  if (*sidecar->volume == '\0')
+    skerry_take_string (&sidecar->volume, dup_postgres_volume (sidecar));
 }
 
 static void
@@ -137,9 +156,24 @@ advertise_postgres (const SkerrySidecar *sidecar, GStrvBuilder *variables)
       add (variables, settings[i][family], settings[i][2]);
 }
 
+/* That is what remains of `--requirepass ${PASSWORD}` without its variable, and the server would refuse it. */
+static void
+drop_bare_requirepass (SkerrySidecar *sidecar)
+{
+  g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
+
+  for (char **word = sidecar->command; *word != NULL; word++)
+    if (!g_str_equal (*word, "--requirepass") || (word[1] != NULL && !g_str_has_prefix (word[1], "--")))
+      g_strv_builder_add (command, *word);
+  g_strfreev (sidecar->command);
+  sidecar->command = g_strv_builder_end (command);
+}
+
 static void
 complete_redis (SkerrySidecar *sidecar)
 {
+  drop_bare_requirepass (sidecar);
+
   g_autofree char *password = find_option (sidecar, "--requirepass");
 
   if (password != NULL && *password != '\0')
@@ -158,12 +192,28 @@ advertise_redis (const SkerrySidecar *sidecar, GStrvBuilder *variables)
   add (variables, "REDISCLI_AUTH", FIND_VALUE (sidecar, "REDISCLI_AUTH"));
 }
 
+/* The images stop if they are to make a second root, and make no account that lacks a password. */
+static void
+complete_mysql_account (SkerrySidecar *sidecar)
+{
+  if (g_strcmp0 (FIND_VALUE (sidecar, "MARIADB_USER", "MYSQL_USER"), "root") == 0)
+    {
+      unset_variable (sidecar, "MARIADB_USER");
+      unset_variable (sidecar, "MYSQL_USER");
+    }
+  if (FIND_VALUE (sidecar, "MARIADB_USER", "MYSQL_USER") != NULL &&
+      FIND_VALUE (sidecar, "MYSQL_PASSWORD", "MYSQL_PASSWORD_FILE", "MARIADB_PASSWORD", "MARIADB_PASSWORD_FILE",
+                  "MARIADB_PASSWORD_HASH") == NULL)
+    skerry_sidecar_set_variable (sidecar, "MYSQL_PASSWORD", PASSWORD);
+}
+
 /* Undo logs in as root, so its password must not be a random one. */
 static void
 complete_mysql (SkerrySidecar *sidecar)
 {
-  sidecar->variables = g_environ_unsetenv (sidecar->variables, "MYSQL_RANDOM_ROOT_PASSWORD");
-  sidecar->variables = g_environ_unsetenv (sidecar->variables, "MARIADB_RANDOM_ROOT_PASSWORD");
+  complete_mysql_account (sidecar);
+  unset_variable (sidecar, "MYSQL_RANDOM_ROOT_PASSWORD");
+  unset_variable (sidecar, "MARIADB_RANDOM_ROOT_PASSWORD");
   if (FIND_VALUE (sidecar, "MYSQL_ROOT_PASSWORD", "MYSQL_ROOT_PASSWORD_FILE", "MYSQL_ALLOW_EMPTY_PASSWORD",
                   "MARIADB_ROOT_PASSWORD", "MARIADB_ROOT_PASSWORD_FILE", "MARIADB_ROOT_PASSWORD_HASH",
                   "MARIADB_ALLOW_EMPTY_ROOT_PASSWORD") == NULL)
@@ -187,6 +237,17 @@ advertise_mysql (const SkerrySidecar *sidecar, GStrvBuilder *variables)
   add (variables, "MYSQL_PASSWORD",
        user != NULL ? FIND_VALUE (sidecar, "MARIADB_PASSWORD", "MYSQL_PASSWORD") : root_password);
   add (variables, "MYSQL_DATABASE", FIND_VALUE (sidecar, "MARIADB_DATABASE", "MYSQL_DATABASE"));
+}
+
+/* The image stops if it is given only one of a name and a password. */
+static void
+complete_mongodb (SkerrySidecar *sidecar)
+{
+  if (FIND_VALUE (sidecar, "MONGO_INITDB_ROOT_USERNAME", "MONGO_INITDB_ROOT_USERNAME_FILE") == NULL)
+    unset_variable (sidecar, "MONGO_INITDB_ROOT_PASSWORD");
+  else if (FIND_VALUE (sidecar, "MONGO_INITDB_ROOT_PASSWORD", "MONGO_INITDB_ROOT_PASSWORD_FILE") == NULL)
+    skerry_sidecar_set_variable (sidecar, "MONGO_INITDB_ROOT_PASSWORD", PASSWORD);
+  set_port_option (sidecar);
 }
 
 static void
@@ -279,7 +340,7 @@ static const SkerryServiceKind mongodb = {
   .ready = { "bash", "-c",
              "test ! -e \"${TMPDIR:-/tmp}/docker-entrypoint-temp-mongod.pid\" && "
              ": <\"/dev/tcp/127.0.0.1/${SKERRY_PORT:-27017}\"" },
-  .complete = set_port_option,
+  .complete = complete_mongodb,
   .advertise = advertise_mongodb,
 };
 
