@@ -54,7 +54,10 @@ dump() {
   echo 'FLUSH PRIVILEGES;'
 }
 
-# Other clients are ended, since their locks would hold this up.
+# set_globals NAME VALUE...
+set_globals() { printf 'SET GLOBAL %s = %s;\n' "$@" | sql --force >/dev/null 2>&1 || true; }
+
+# apply FILE [OPTION]. Other clients are ended, since their locks would hold this up.
 apply() {
   sql -e "SELECT concat ('KILL ', id, ';') FROM information_schema.processlist
           WHERE id <> connection_id () AND user NOT IN ('system user', 'event_scheduler')" |
@@ -64,7 +67,7 @@ apply() {
     sql -e "SELECT concat ('DROP DATABASE \`', replace (schema_name, '\`', '\`\`'), '\`;')
             FROM information_schema.schemata WHERE $held"
     cat "$1"
-  } | sql >/dev/null
+  } | sql "${@:2}" >/dev/null
 }
 
 load() {
@@ -78,8 +81,18 @@ load() {
   cat >"$folder/wanted"
   [ "$(stat -c %s "$folder/wanted")" = "$1" ] || fail 'The dump was cut short.'
   dump >"$folder/present" </dev/null
+
+  # A server can refuse its own dump: binary data is twice as long there, and a function may have been made under a
+  # setting that a restart has taken back.
+  usual=$(sql -e "SHOW GLOBAL VARIABLES
+                  WHERE variable_name IN ('max_allowed_packet', 'log_bin_trust_function_creators')")
+  mapfile -t settings <<<"${usual//$'\t'/$'\n'}"
+  trap 'set_globals "${settings[@]}"; rm -rf "$folder"' EXIT
+  set_globals max_allowed_packet 1073741824 log_bin_trust_function_creators ON
+
   apply "$folder/wanted" && return
-  apply "$folder/present"
+  # The statement that failed may be in this dump too, and must not cost all that follows it.
+  apply "$folder/present" --force
   exit 1
 }
 
