@@ -1,5 +1,6 @@
 """Services as the API takes them, and as a compose file offers them. Nothing here needs an engine."""
 import itertools
+import json
 import subprocess
 
 import pytest
@@ -149,6 +150,38 @@ def test_a_second_database_moves_to_the_port_that_it_publishes(service):
     assert found.chosen == ["db", "test-db"]
     assert found.offered["test-db"] == {"name": "test-db", "image": "postgres", "port": 5433}
     assert "third: The services “db” and “third” both use port 5432" in found.ignored
+
+
+def test_a_database_that_the_project_builds_runs_as_the_image_that_it_starts_from(service):
+    found = Survey(service, {
+        "compose.yaml": """
+        services:
+          backup: {build: {context: db, dockerfile: Backup}}
+          db: {build: db, image: shop_db, env_file: db/settings}
+          documents: {build: documents, volumes: [./db:/docker-entrypoint-initdb.d]}""",
+        "db/Dockerfile": "FROM docker.io/postgres:16 AS db\nCOPY . /tools\n", "documents/Dockerfile": "FROM mongo:7",
+        "db/Backup": "FROM postgres:16\nCMD pg_dump\n", "db/settings": "POSTGRES_USER=a\nPOSTGRES_DB=${POSTGRES_USER}"})
+    assert found.reply["services"] == [
+        {"name": "db", "image": "docker.io/postgres:16", "variables": {"POSTGRES_USER": "a", "POSTGRES_DB": "a"}}]
+    assert list(found.offered) == ["db", "documents"]
+    assert "db: It runs docker.io/postgres:16, without" in found.ignored and "backup: It is part" in found.ignored
+
+
+def test_the_first_scripts_of_a_database_get_the_folder_that_they_load(service):
+    found = Survey(service, {"db/init.sql": "", "rows/a.csv": "", "compose.yaml": """
+        services:
+          db: {image: postgres, volumes: [./db:/docker-entrypoint-initdb.d, ./rows:/data]}
+          documents: {image: mongo, volumes: [./db:/docker-entrypoint-initdb.d, ./rows:/data]}"""})
+    assert found.offered["db"]["files"] == ["db:/docker-entrypoint-initdb.d", "rows:/data"]
+    assert found.offered["documents"]["files"] == ["db:/docker-entrypoint-initdb.d"]
+
+
+def test_optional_services_and_those_past_the_limit_are_not_added(service):
+    names = [f"s{number}" for number in range(33)]
+    found = Survey(service, {"compose.yaml": json.dumps({"services": {
+        "web": {"build": ".", "depends_on": {name: {"required": False} for name in ["traces", *names]}},
+        "traces": {"image": "a", "profiles": ["debug"]}, **{name: {"image": "a"} for name in names}}})})
+    assert found.chosen == names[:32] and "s32: A sandbox can have at most 32 services." in found.ignored
 
 
 @pytest.mark.parametrize("text, problem", [

@@ -7,6 +7,7 @@
 #include "base/formats/skerry-env-file.h"
 #include "base/formats/skerry-formats.h"
 #include "base/skerry-json.h"
+#include "environment/devcontainer/skerry-build-instruction.h"
 #include "workspace/detect/skerry-compose-service.h"
 #include "workspace/detect/skerry-compose-variables.h"
 #include "workspace/rules/skerry-visible-files.h"
@@ -18,6 +19,8 @@
 #define MAX_DEPTH 16
 #define MAX_SERVICES 256
 #define MAX_NOTES 64
+/* Each service may name one. */
+#define MAX_DOCKERFILE_SIZE ((gsize) 64 * 1024)
 
 struct _SkerryComposeFile
 {
@@ -31,6 +34,7 @@ struct _SkerryComposeFile
   GHashTable *documents; /* From a path to its JsonNode, which holds null if the file cannot be read. */
   JsonObject *variables; /* From the .env file. */
   JsonObject *samples;   /* From its example. */
+  JsonObject *earlier;   /* From the lines so far of a service's env_file, or NULL. */
   const char *service;   /* The one that notes are about, or NULL. */
   gsize room;
   guint n_reads;
@@ -102,7 +106,7 @@ static const char *
 look_up (const char *name, gboolean has_default, gpointer user_data)
 {
   SkerryComposeFile *self = user_data;
-  const char *value = skerry_json_get_string (self->variables, name);
+  const char *value = skerry_json_get_string (self->variables, name) ?: skerry_json_get_string (self->earlier, name);
 
   if (value != NULL || has_default)
     return value;
@@ -385,8 +389,10 @@ finish_service (SkerryComposeFile *self, JsonObject *service, const char *folder
   JsonObject *build = skerry_json_get_object (service, "build");
   JsonObject *variables = json_object_new ();
 
+  self->earlier = variables;
   for (guint i = 0; i < skerry_json_length (env_files); i++)
     read_env_file (self, skerry_json_object_at (env_files, i), variables);
+  self->earlier = NULL;
   copy_variables (self, skerry_json_get_object (service, "environment"), variables);
   json_object_set_object_member (service, "environment", variables);
   json_object_remove_member (service, "env_file");
@@ -484,6 +490,34 @@ skerry_compose_file_get_path_type (SkerryComposeFile *self, const char *path)
 {
   return skerry_compose_path_is_inside (path) ? skerry_visible_files_get_type (self->visible, path)
                                               : G_FILE_TYPE_UNKNOWN;
+}
+
+char *
+skerry_compose_file_dup_base_image (SkerryComposeFile *self, JsonObject *build)
+{
+  const char *context = skerry_json_get_string (build, "context");
+
+  if (context == NULL || !skerry_compose_path_is_inside (context) || skerry_json_get (build, "target") != NULL)
+    return NULL;
+
+  g_autofree char *path =
+      skerry_compose_resolve_path (context, skerry_json_get_string (build, "dockerfile") ?: "Dockerfile");
+  g_autoptr (SkerryVisibleFile) file = skerry_compose_path_is_inside (path)
+                                           ? skerry_visible_files_read (self->visible, path, MAX_DOCKERFILE_SIZE, NULL)
+                                           : NULL;
+  g_autofree char *text = file != NULL ? skerry_text_decode (file->content) : NULL;
+  g_autoptr (GPtrArray) steps = text != NULL ? skerry_build_instructions_parse (text, NULL) : NULL;
+
+  for (guint i = steps != NULL ? steps->len : 0; i > 0; i--)
+    {
+      const SkerryBuildInstruction *step = steps->pdata[i - 1];
+
+      if (g_str_equal (step->keyword, "FROM"))
+        return g_strndup (step->arguments, strcspn (step->arguments, " \t"));
+      if (g_str_equal (step->keyword, "CMD") || g_str_equal (step->keyword, "ENTRYPOINT"))
+        break;
+    }
+  return NULL;
 }
 
 const char *const *

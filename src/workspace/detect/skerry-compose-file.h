@@ -23,5 +23,8 @@ const char *const *skerry_compose_file_get_paths (SkerryComposeFile *self);
 JsonObject *skerry_compose_file_get_services (SkerryComposeFile *self);
 /* Blocks. What @path in the project is, if a sandbox may have it. */
 GFileType skerry_compose_file_get_path_type (SkerryComposeFile *self, const char *path);
+/* Blocks. The image that a service's @build starts from, as it is written. NULL if that cannot be told, or if the
+ * Dockerfile has a command of its own. @build may be NULL. */
+char *skerry_compose_file_dup_base_image (SkerryComposeFile *self, JsonObject *build);
 /* Sentences on what could not be had for the service @name, such as a variable's value. Never NULL. */
 const char *const *skerry_compose_file_get_notes (SkerryComposeFile *self, const char *name);

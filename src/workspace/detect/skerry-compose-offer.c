@@ -23,6 +23,22 @@ ignore (Choice *self, const char *name, const char *why)
   g_ptr_array_add (self->ignored, g_strdup_printf ("%s: %s", name, why));
 }
 
+/* Compose starts a service that has profiles only when it is asked to. */
+static gboolean
+starts_by_default (JsonObject *service)
+{
+  g_auto (GStrv) profiles = skerry_json_dup_strv (service, "profiles");
+
+  return profiles[0] == NULL || g_strv_contains ((const char *const *) profiles, "");
+}
+
+static gboolean
+is_optional (Choice *self, JsonObject *needs, const char *name)
+{
+  return g_strcmp0 (skerry_json_get_string (skerry_json_get_object (needs, name), "required"), "false") == 0 &&
+         !starts_by_default (skerry_json_get_object (self->services, name));
+}
+
 static void
 need (Choice *self, const char *name)
 {
@@ -31,22 +47,15 @@ need (Choice *self, const char *name)
   if (service == NULL || !g_hash_table_add (self->needed, g_strdup (name)))
     return;
 
-  g_autoptr (GList) others = skerry_compose_list_names (skerry_json_get_object (service, "depends_on"));
+  JsonObject *needs = skerry_json_get_object (service, "depends_on");
+  g_autoptr (GList) others = skerry_compose_list_names (needs);
   g_auto (GStrv) links = skerry_json_dup_strv (service, "links");
 
   for (GList *other = others; other != NULL; other = other->next)
-    need (self, other->data);
+    if (!is_optional (self, needs, other->data))
+      need (self, other->data);
   for (char **link = links; *link != NULL; link++)
     need (self, g_strdelimit (*link, ":", '\0'));
-}
-
-/* Compose starts a service that has profiles only when it is asked to. */
-static gboolean
-starts_by_default (JsonObject *service)
-{
-  g_auto (GStrv) profiles = skerry_json_dup_strv (service, "profiles");
-
-  return profiles[0] == NULL || g_strv_contains ((const char *const *) profiles, "");
 }
 
 /* Two databases of one kind are told apart by the ports that they publish, so one can listen on that port. */
@@ -101,7 +110,13 @@ choose (Choice *self, SkerrySidecar *sidecar, SkerryEnvironment *environment)
     return;
   if (!fits (environment->sidecars, sidecar, &error))
     ignore (self, sidecar->name, error->message);
-  else if (environment->sidecars->len < SKERRY_MAX_SIDECARS)
+  else if (environment->sidecars->len >= SKERRY_MAX_SIDECARS)
+    {
+      g_autofree char *why = g_strdup_printf (_ ("A sandbox can have at most %d services."), SKERRY_MAX_SIDECARS);
+
+      ignore (self, sidecar->name, why);
+    }
+  else
     {
       drop_rivals (environment, sidecar);
       g_ptr_array_add (environment->sidecars, skerry_sidecar_copy (sidecar));

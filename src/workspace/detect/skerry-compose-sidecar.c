@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-json.h"
+#include "base/skerry-paths.h"
 #include "base/skerry-values.h"
 #include "environment/services/skerry-service-kind.h"
 #include "workspace/detect/skerry-compose-service.h"
@@ -13,7 +14,7 @@
 #define HARMLESS_KEYS                                                                                          \
   "^(x-.*|image|environment|command|entrypoint|ports|expose|volumes|hostname|container_name|networks|links|"   \
   "healthcheck|depends_on|profiles|restart|labels|annotations|logging|tty|stdin_open|init|pull_policy|attach|" \
-  "develop|stop_grace_period|stop_signal)$"
+  "develop|stop_grace_period|stop_signal|build)$"
 #define HARDENING_KEYS                                                                                              \
   "^(privileged|cap_add|devices|device_cgroup_rules|gpus|security_opt|pid|ipc|uts|cgroup|userns_mode|network_mode|" \
   "sysctls|ulimits|volumes_from|use_api_socket|runtime|group_add)$"
@@ -29,6 +30,8 @@ typedef struct
   const SkerryServiceKind *kind;
   GPtrArray *notes;
   gboolean is_whole;
+  gboolean has_init_scripts;
+  gboolean is_built; /* The image is only the one that its Dockerfile starts from. */
 } Reader;
 
 static gboolean
@@ -169,6 +172,32 @@ keep_folder (Reader *self, const char *target)
                      g_strdup_printf (_ ("“%s” is kept only if the image declares it as a volume."), target));
 }
 
+static gboolean
+has_init_scripts (JsonObject *service)
+{
+  JsonArray *volumes = skerry_json_get_array (service, "volumes");
+
+  for (guint i = 0; i < skerry_json_length (volumes); i++)
+    if (g_str_has_prefix (skerry_json_get_string (skerry_json_object_at (volumes, i), "target") ?: "",
+                          "/docker-entrypoint-initdb.d"))
+      return TRUE;
+  return FALSE;
+}
+
+/* A database's first scripts often load rows from a folder such as /data, where it does not keep its own. */
+static gboolean
+is_for_scripts (Reader *self, const char *target)
+{
+  if (self->kind == NULL || !self->has_init_scripts || matches ("^/(var|bitnami)(/|$)|/(configdb|logs?)(/|$)", target))
+    return FALSE;
+
+  const char *data_path = skerry_sidecar_get_variable (self->sidecar, "PGDATA") ?: self->kind->data_path;
+  g_autofree char *own = g_canonicalize_filename (data_path, "/");
+  g_autofree char *folder = g_canonicalize_filename (target, "/");
+
+  return !skerry_path_is_within (own, folder) && !skerry_path_is_within (folder, own);
+}
+
 /* Blocks. */
 static void
 read_volume (Reader *self, JsonObject *volume)
@@ -176,7 +205,8 @@ read_volume (Reader *self, JsonObject *volume)
   const char *source = get_bind_source (volume);
   const char *target = skerry_json_get_string (volume, "target") ?: "";
   GFileType type = source != NULL ? skerry_compose_file_get_path_type (self->file, source) : G_FILE_TYPE_UNKNOWN;
-  gboolean is_for_data = matches (DATA_FOLDERS, target) && !matches ("\\.\\w+$", target);
+  gboolean is_for_data =
+      matches (DATA_FOLDERS, target) && !matches ("\\.\\w+$", target) && !is_for_scripts (self, target);
   g_autofree char *copy = g_strconcat (source ?: "", ":", target, NULL);
 
   if (g_strcmp0 (skerry_json_get_string (volume, "type"), "tmpfs") == 0 ||
@@ -318,7 +348,7 @@ note_other_settings (Reader *self)
 static const char *
 find_obstacle (Reader *self)
 {
-  if (skerry_compose_service_is_own (self->file, self->service))
+  if (!self->is_built && skerry_compose_service_is_own (self->file, self->service))
     return _ ("It is part of the project, which runs in the sandbox itself.");
   if (*self->sidecar->image == '\0')
     return _ ("It names no image.");
@@ -336,16 +366,32 @@ dup_image (JsonObject *service)
   return g_strndup (image, strlen (image) - g_str_has_suffix (image, ":"));
 }
 
+/* Blocks. Projects build a database's image to add a script or a setting. A job that is built from one, such as a
+ * backup, waits for another service. */
+static char *
+dup_built_database (SkerryComposeFile *file, JsonObject *service)
+{
+  g_autofree char *image = skerry_compose_file_dup_base_image (file, skerry_json_get_object (service, "build"));
+  g_autoptr (SkerrySidecar) sidecar = skerry_sidecar_new ("", image ?: "");
+
+  if (skerry_json_get (service, "depends_on") != NULL || !skerry_is_image_name (sidecar->image))
+    return NULL;
+  return skerry_sidecar_find_kind (sidecar) != NULL ? g_steal_pointer (&image) : NULL;
+}
+
 SkerrySidecar *
 skerry_compose_sidecar_new (SkerryComposeFile *file, const char *name, GPtrArray *notes, gboolean *is_whole)
 {
   JsonObject *service = skerry_json_get_object (skerry_compose_file_get_services (file), name);
   JsonArray *volumes = skerry_json_get_array (service, "volumes");
   g_autofree char *image = dup_image (service);
-  g_autoptr (SkerrySidecar) sidecar = skerry_sidecar_new (name, image);
+  g_autofree char *base = dup_built_database (file, service);
+  g_autoptr (SkerrySidecar) sidecar = skerry_sidecar_new (name, base ?: image);
   Reader self = { file, name, service, sidecar, skerry_sidecar_find_kind (sidecar), notes, TRUE };
   g_autoptr (GError) error = NULL;
 
+  self.has_init_scripts = has_init_scripts (service);
+  self.is_built = base != NULL;
   if (read_command (&self, "command", &sidecar->command, &error))
     read_command (&self, "entrypoint", &sidecar->entrypoint, &error);
 
@@ -359,6 +405,11 @@ skerry_compose_sidecar_new (SkerryComposeFile *file, const char *name, GPtrArray
 
   for (const char *const *note = skerry_compose_file_get_notes (file, name); *note != NULL; note++)
     g_ptr_array_add (notes, g_strdup (*note));
+  if (self.is_built)
+    g_ptr_array_add (notes, g_strdup_printf (_ ("It runs %s, without what its Dockerfile adds."), base));
+  /* Scripts or a command may need a file that the Dockerfile adds, and Create would fail with them. */
+  if (self.is_built && (self.has_init_scripts || sidecar->command[0] != NULL || sidecar->entrypoint[0] != NULL))
+    self.is_whole = FALSE;
   read_variables (&self);
   for (guint i = 0; i < MIN (skerry_json_length (volumes), SKERRY_MAX_LIST_LENGTH + 1); i++)
     read_volume (&self, skerry_json_object_at (volumes, i));
