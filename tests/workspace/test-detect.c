@@ -267,7 +267,7 @@ static const Case cases[] = {
   { "folders/disagreement",
     { "a/package.json", "{}", "a/.nvmrc", "20\n", "b/package.json", "{}", "b/.nvmrc", "22\n" },
     "node=20@a/.nvmrc",
-    .problem = "b/.nvmrc: It asks for another version of Node.js than a/.nvmrc does.*" },
+    .problem = "b/.nvmrc: Its version of Node.js is not used, since a/.nvmrc asks for another." },
   { "folders/odd-names",
     { "-x/go.mod", "", "it's $(a)/go.mod", "", "two\nlines/go.mod", "" },
     "go",

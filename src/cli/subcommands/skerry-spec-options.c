@@ -135,7 +135,7 @@ parse_port (const char *text, GError **error)
 
   if (g_ascii_string_to_unsigned (text, 10, 1, G_MAXUINT16, &port, NULL))
     return skerry_json_int ((gint64) port);
-  skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a port from 1 to 65535"), text);
+  skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a port. Use a number from 1 to 65535."), text);
   return NULL;
 }
 

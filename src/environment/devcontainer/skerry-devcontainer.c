@@ -210,7 +210,8 @@ skerry_devcontainer_read (JsonObject *object, SkerryDevcontainer **target, GErro
   else if (skerry_json_as_string (node) != NULL)
     *target = skerry_devcontainer_new (skerry_json_as_string (node));
   else if (json_node_get_value_type (node) != G_TYPE_BOOLEAN)
-    skerry_member_complain (first_error, "devcontainer", _ ("true, false, a path, or the object that a survey gives"));
+    skerry_member_complain (first_error, "devcontainer",
+                            _ ("true, false, a path, or the object that GET /survey gives"));
   else if (json_node_get_boolean (node))
     *target = skerry_devcontainer_new ("");
 }

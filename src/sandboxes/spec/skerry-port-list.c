@@ -83,7 +83,8 @@ skerry_port_list_parse (GArray *self, const char *text, GError **error)
       if (**word == '\0')
         continue;
       if (!g_ascii_string_to_unsigned (*word, 10, 1, G_MAXUINT16, &port, NULL))
-        return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a port from 1 to 65535."), *word);
+        return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a port. Use a number from 1 to 65535."),
+                            *word);
       if (!skerry_port_check (port, error))
         return FALSE;
       skerry_port_list_add (self, port);

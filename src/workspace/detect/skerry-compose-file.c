@@ -88,7 +88,7 @@ add_note (SkerryComposeFile *self, char *note)
   GPtrArray *notes = g_hash_table_lookup (self->notes, self->service);
 
   if (notes->len == MAX_NOTES)
-    g_ptr_array_add (notes, g_strdup (_ ("More variables or files are missing.")));
+    g_ptr_array_add (notes, g_strdup (_ ("Further variables or files are missing, too many to list.")));
   else if (notes->len < MAX_NOTES && !g_ptr_array_find_with_equal_func (notes, note, g_str_equal, NULL))
     g_ptr_array_add (notes, g_steal_pointer (&taken));
 }
@@ -238,7 +238,7 @@ get_document (SkerryComposeFile *self, const char *path)
     skerry_project_files_add_problem (self->files, path, "%s",
                                       error != NULL ? error->message : _ ("It is not a file inside the project."));
   else if (!JSON_NODE_HOLDS_OBJECT (node))
-    skerry_project_files_add_problem (self->files, path, _ ("It holds no names with values."));
+    skerry_project_files_add_problem (self->files, path, _ ("Its top level is not a list of names with values."));
   g_hash_table_insert (self->documents, g_strdup (path), g_steal_pointer (&node) ?: json_node_new (JSON_NODE_NULL));
   return get_document (self, path);
 }

@@ -199,7 +199,7 @@ load_object (SkerryProjectFiles *self, const char *path)
   if (error != NULL)
     skerry_project_files_add_problem (self, path, "%s", error->message);
   else if (node != NULL && !JSON_NODE_HOLDS_NULL (node))
-    skerry_project_files_add_problem (self, path, _ ("It holds no names with values."));
+    skerry_project_files_add_problem (self, path, _ ("Its top level is not a list of names with values."));
   return NULL;
 }
 

@@ -114,7 +114,7 @@ resolve (SkerryVersionRequests *self, const SkerryTechnology *row, SkerryEnviron
         else if (source != NULL && kind != SKERRY_REQUEST_INFERRED && !in_same_folder (request, source))
           {
             skerry_project_files_add_problem (files, request->path,
-                                              _ ("It asks for another version of %s than %s does. That one is used."),
+                                              _ ("Its version of %s is not used, since %s asks for another."),
                                               row->title, source->path);
           }
       }

@@ -75,7 +75,7 @@ skerry_devcontainer_folders_read (SkerryDevcontainerConfig *config, char **name)
     skerry_devcontainer_use (config->description, "workspaceFolder", working);
   else if (written != NULL)
     skerry_devcontainer_ignore (config->description, "workspaceFolder",
-                                _ ("The project is in /workspace, and no link to it can be put there."));
+                                _ ("The project is in /workspace, and no link to it can be made at this path."));
   *name = g_path_get_basename (working);
   return g_strconcat (SKERRY_WORKSPACE, working + strlen (top), NULL);
 }

@@ -158,7 +158,7 @@ read_config (SkerryBuildFiles *files, const char *path, GError **error)
   if (skerry_json_as_object (node) != NULL)
     return json_node_dup_object (node);
   if (node != NULL)
-    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("It holds no names with values."));
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Its top level is not a list of names with values."));
   return NULL;
 }
 

@@ -87,7 +87,8 @@ read_port (SkerryApiRequest *request)
   guint64 port = 0;
 
   if (!g_ascii_string_to_unsigned (text, 10, 1, G_MAXUINT16, &port, NULL))
-    skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“%s” is not a port from 1 to 65535."), text);
+    skerry_api_request_refuse (request, SKERRY_API_INVALID, _ ("“%s” is not a port. Use a number from 1 to 65535."),
+                               text);
   return port;
 }
 

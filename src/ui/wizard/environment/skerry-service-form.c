@@ -47,7 +47,7 @@ read_port (SkerrySidecar *sidecar, const char *text, GError **error)
   guint64 port = 0;
 
   if (*text != '\0' && !g_ascii_string_to_unsigned (text, 10, 1, G_MAXUINT16, &port, NULL))
-    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a port from 1 to 65535"), text);
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("“%s” is not a port. Use a number from 1 to 65535."), text);
   sidecar->port = (guint16) port;
   return TRUE;
 }
