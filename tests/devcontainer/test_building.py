@@ -59,7 +59,7 @@ def shop(api, shared_world, model):
         **feature("first", {"containerEnv": {"FROM_FEATURE": "yes"}}, "echo first >/features"),
         **feature("second", {"options": {"greeting": {"type": "string", "default": ""}}, "dependsOn": {"./first": {}},
                              "privileged": True, "capAdd": ["SYS_ADMIN"]}, 'echo "$GREETING" >>/features')})
-    made = skerry(shared_world, "create", folder, "--network", "offline", "--hide", "notes.md", "--verbose")
+    made = skerry(shared_world, "create", folder, "--hide", "notes.md", "--verbose")
     assert made.returncode == 0, made.stderr
     assert "initializeCommand" in made.stderr
     return folder

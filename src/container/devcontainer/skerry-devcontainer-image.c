@@ -8,6 +8,7 @@
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
 #include "container/devcontainer/skerry-features.h"
+#include "container/skerry-image-info.h"
 #include "environment/devcontainer/skerry-build-file.h"
 #include "environment/skerry-dockerfile.h"
 
@@ -53,7 +54,7 @@ pull_images (Build *self, SkerryBuildFile *file, GError **error)
 
       g_autoptr (JsonObject) config = skerry_runtime_dup_image_config (self->runtime, image, self->cancellable, error);
 
-      if (config == NULL)
+      if (config == NULL || !skerry_image_check_labels (image, config, error))
         return FALSE;
       /* The engine would carry them out as they are written. */
       if (skerry_json_length (skerry_json_get_array (config, "OnBuild")) > 0)
