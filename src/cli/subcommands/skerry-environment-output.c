@@ -92,6 +92,8 @@ print_devcontainer_notes (JsonObject *devcontainer)
 {
   JsonArray *ignored = skerry_json_get_array (devcontainer, "ignored");
 
+  if (skerry_json_get_boolean (devcontainer, "buildsOnline", FALSE))
+    skerry_print (stderr, "%s\n", _ ("The dev container’s build runs in the container engine, with an open network."));
   for (guint i = 0; i < skerry_json_length (ignored); i++)
     skerry_print (stderr, _ ("The dev container’s %s is ignored: %s\n"),
                   skerry_json_get_string (skerry_json_object_at (ignored, i), "name"),

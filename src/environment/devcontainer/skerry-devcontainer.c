@@ -148,6 +148,7 @@ skerry_devcontainer_to_json (const SkerryDevcontainer *self)
   json_object_set_array_member (object, "used", entries_to_json (self->used, "value"));
   json_object_set_array_member (object, "ignored", entries_to_json (self->ignored, "reason"));
   json_object_set_boolean_member (object, "hasImage", self->has_image);
+  json_object_set_boolean_member (object, "buildsOnline", self->builds_online);
   json_object_set_string_member (object, "setup", self->setup);
   json_object_set_string_member (object, "start", self->start);
   json_object_set_array_member (object, "ports", ports);
@@ -175,6 +176,7 @@ from_json (JsonObject *object, GError **first_error)
   read_entries (skerry_member_get_array (object, "used", first_error), "value", self->used);
   read_entries (skerry_member_get_array (object, "ignored", first_error), "reason", self->ignored);
   self->has_image = skerry_member_get_boolean (object, "hasImage", FALSE, first_error);
+  self->builds_online = skerry_member_get_boolean (object, "buildsOnline", FALSE, first_error);
   skerry_member_read_string (object, "setup", &self->setup, first_error);
   skerry_member_read_string (object, "start", &self->start, first_error);
   for (guint i = 0; i < skerry_json_length (ports); i++)

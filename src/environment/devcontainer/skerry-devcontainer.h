@@ -16,16 +16,17 @@ typedef struct
  * created or edited with a dev container that has none. */
 typedef struct
 {
-  char *path;         /* In the project, or "" for the first of the usual places. */
-  char *digest;       /* Of what the user was shown, or "" to accept whatever the project has by then. */
-  char *snapshot;     /* "" until it is accepted. */
-  GHashTable *files;  /* From the path of each file that defines it to a digest. */
-  GPtrArray *used;    /* SkerryDevcontainerEntry */
-  GPtrArray *ignored; /* SkerryDevcontainerEntry */
-  gboolean has_image; /* It brings an image, which takes the place of the environment's base image. */
-  char *setup;        /* Its commands for a new container as one shell command, or "". */
-  char *start;        /* The same for every start. */
-  GArray *ports;      /* guint */
+  char *path;             /* In the project, or "" for the first of the usual places. */
+  char *digest;           /* Of what the user was shown, or "" to accept whatever the project has by then. */
+  char *snapshot;         /* "" until it is accepted. */
+  GHashTable *files;      /* From the path of each file that defines it to a digest. */
+  GPtrArray *used;        /* SkerryDevcontainerEntry */
+  GPtrArray *ignored;     /* SkerryDevcontainerEntry */
+  gboolean has_image;     /* It brings an image, which takes the place of the environment's base image. */
+  gboolean builds_online; /* Its Dockerfile or its features run with an open network. */
+  char *setup;            /* Its commands for a new container as one shell command, or "". */
+  char *start;            /* The same for every start. */
+  GArray *ports;          /* guint */
 } SkerryDevcontainer;
 
 SkerryDevcontainer *skerry_devcontainer_new (const char *path);

@@ -130,6 +130,8 @@ read_properties (SkerryDevcontainerConfig *config, SkerryDevcontainerReading *re
   g_autofree char *dockerfile = skerry_devcontainer_base_read (config, &dockerfile_path);
 
   skerry_devcontainer_features_read (config);
+  config->description->builds_online =
+      dockerfile != NULL || skerry_json_get_boolean (config->snapshot->recipe, "featuresNeedNetwork", FALSE);
   skerry_devcontainer_settings_read (config);
   skerry_devcontainer_config_ignore_others (config, "", config->object, known);
   take_digests (config, dockerfile_path, dockerfile);

@@ -70,7 +70,10 @@ skerry_project_notes_show_devcontainer (SkerryProjectNotes *self, const SkerryDe
   if (devcontainer != NULL)
     {
       group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ ("Dev Container"), "description",
-                            _ ("Nothing in it runs on this computer, or reaches your files and variables."), NULL);
+                            devcontainer->builds_online
+                                ? _ ("Its build runs in the container engine, with an open network.")
+                                : _ ("Nothing in it runs on this computer, or reaches your files and variables."),
+                            NULL);
       add_entries (group, _ ("Used"), devcontainer->used);
       add_entries (group, _ ("Ignored"), devcontainer->ignored);
     }
