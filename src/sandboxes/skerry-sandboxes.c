@@ -33,6 +33,7 @@ typedef struct
 {
   char *typed_path;
   char *devcontainer;
+  SkerryRules *hiding;
   gboolean surveys;
   gboolean finds_tokens;
   SkerryRuntime *runtime;
@@ -477,6 +478,7 @@ scan_request_free (ScanRequest *request)
 {
   g_free (request->typed_path);
   g_free (request->devcontainer);
+  g_clear_pointer (&request->hiding, skerry_rules_unref);
   g_clear_object (&request->runtime);
   g_free (request);
 }
@@ -489,7 +491,7 @@ scan_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancell
   g_auto (GStrv) agent_files = skerry_agent_kinds_dup_project_files ();
   GError *error = NULL;
   SkerryProjectScan *scan = skerry_project_scan_new (request->typed_path, (const char *const *) agent_files,
-                                                     request->devcontainer, disk, &error);
+                                                     request->devcontainer, request->hiding, disk, &error);
 
   if (scan != NULL && request->finds_tokens)
     scan->token_offers = skerry_token_offers_find (scan, disk, cancellable);
@@ -527,7 +529,7 @@ ensured_for_scan_cb (GObject *server, GAsyncResult *result, gpointer user_data)
 
 static void
 begin_scan (SkerrySandboxes *self, GTask *task, const char *profile, SkerrySandbox *edited, const char *typed_path,
-            const char *devcontainer, gboolean surveys, gboolean finds_tokens)
+            const char *devcontainer, SkerryRules *hiding, gboolean surveys, gboolean finds_tokens)
 {
   ScanRequest *request = g_new0 (ScanRequest, 1);
   GError *error = NULL;
@@ -538,6 +540,7 @@ begin_scan (SkerrySandboxes *self, GTask *task, const char *profile, SkerrySandb
 
   request->typed_path = g_strdup (typed_path);
   request->devcontainer = g_strdup (devcontainer);
+  request->hiding = hiding != NULL ? skerry_rules_ref (hiding) : NULL;
   request->surveys = surveys;
   request->finds_tokens = finds_tokens;
   g_task_set_task_data (task, request, (GDestroyNotify) scan_request_free);
@@ -557,7 +560,7 @@ skerry_sandboxes_find_tokens_async (SkerrySandboxes *self, const char *profile, 
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
 
   g_task_set_source_tag (task, skerry_sandboxes_find_tokens_async);
-  begin_scan (self, task, profile, sandbox, typed_path, NULL, FALSE, TRUE);
+  begin_scan (self, task, profile, sandbox, typed_path, NULL, NULL, FALSE, TRUE);
 }
 
 GPtrArray *
@@ -570,24 +573,24 @@ skerry_sandboxes_find_tokens_finish (SkerrySandboxes *self, GAsyncResult *result
 
 void
 skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                     const char *typed_path, gboolean surveys, GCancellable *cancellable,
-                                     GAsyncReadyCallback callback, gpointer user_data)
+                                     const char *typed_path, SkerryRules *hiding, gboolean surveys,
+                                     GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
 
   g_task_set_source_tag (task, skerry_sandboxes_scan_project_async);
-  begin_scan (self, task, profile, edited, typed_path, "", surveys, surveys);
+  begin_scan (self, task, profile, edited, typed_path, "", hiding, surveys, surveys);
 }
 
 void
 skerry_sandboxes_survey_project_async (SkerrySandboxes *self, const char *profile, const char *typed_path,
-                                       const char *devcontainer, GCancellable *cancellable,
+                                       const char *devcontainer, SkerryRules *hiding, GCancellable *cancellable,
                                        GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
 
   g_task_set_source_tag (task, skerry_sandboxes_survey_project_async);
-  begin_scan (self, task, profile, NULL, typed_path, devcontainer, TRUE, TRUE);
+  begin_scan (self, task, profile, NULL, typed_path, devcontainer, hiding, TRUE, TRUE);
 }
 
 SkerryProjectScan *

@@ -34,11 +34,11 @@ gboolean skerry_sandboxes_check_name (SkerrySandboxes *self, const char *name, S
 /* skerry_project_scan_new() off the main loop, on the machine of @profile (NULL or "" for none) or of @edited, with a
  * suggested name that is free, and with a survey and the offers of tokens if @surveys. */
 void skerry_sandboxes_scan_project_async (SkerrySandboxes *self, const char *profile, SkerrySandbox *edited,
-                                          const char *typed_path, gboolean surveys, GCancellable *cancellable,
-                                          GAsyncReadyCallback callback, gpointer user_data);
+                                          const char *typed_path, SkerryRules *hiding, gboolean surveys,
+                                          GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 /* The same with a survey, for a new sandbox that is to have the dev container @devcontainer, or none for NULL. */
 void skerry_sandboxes_survey_project_async (SkerrySandboxes *self, const char *profile, const char *typed_path,
-                                            const char *devcontainer, GCancellable *cancellable,
+                                            const char *devcontainer, SkerryRules *hiding, GCancellable *cancellable,
                                             GAsyncReadyCallback callback, gpointer user_data);
 SkerryProjectScan *skerry_sandboxes_scan_project_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);
 /* Only the offers, as SkerryCredential, which is quicker. */

@@ -104,7 +104,7 @@ find_services (SkerryProjectScan *self, SkerryProjectFiles *files)
 
 SkerryProjectScan *
 skerry_project_scan_new (const char *typed_path, const char *const *agent_files, const char *devcontainer,
-                         SkerryDisk *disk, GError **error)
+                         SkerryRules *hiding, SkerryDisk *disk, GError **error)
 {
   char *project = skerry_folder_resolve (typed_path, disk, error);
 
@@ -119,12 +119,14 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
   *self = (SkerryProjectScan){
     .path = project,
     .suggested_name = skerry_name_suggest (folder_name),
+    .hiding = hiding != NULL ? skerry_rules_dup_fingerprint (hiding) : NULL,
     .environment = skerry_environment_new (),
     .version_sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .agent_files = find_present (agent_files, names),
     .has_git = g_strv_contains (names, ".git"),
     .linked_repository = skerry_project_scan_find_repository (disk, project, NULL),
   };
+  skerry_project_files_set_hiding (files, hiding);
   skerry_detect_environment (files, disk, self->environment, self->version_sources);
   if (devcontainer != NULL && !find_devcontainer (self, files, devcontainer, error))
     return NULL;
@@ -138,6 +140,7 @@ skerry_project_scan_free (SkerryProjectScan *self)
 {
   g_free (self->path);
   g_free (self->suggested_name);
+  g_free (self->hiding);
   skerry_environment_free (self->environment);
   g_clear_pointer (&self->plain_environment, skerry_environment_free);
   g_hash_table_unref (self->version_sources);

@@ -9,6 +9,7 @@ typedef struct
 {
   char *path; /* Absolute, with links resolved. */
   char *suggested_name;
+  char *hiding;                   /* The fingerprint of the rules that it was given, or NULL. */
   SkerryEnvironment *environment; /* What it seems to need. */
   /* If that has a dev container, what it needs without; else NULL. */
   SkerryEnvironment *plain_environment;
@@ -26,9 +27,11 @@ typedef struct
 
 /* Blocks. Takes the path as people type it (`~`, a file:// address), and refuses a folder that no agent may have with
  * SKERRY_ERROR_INVALID. @agent_files, which may be NULL, are the names of agents' configuration files. @devcontainer
- * is the path of the one to suggest, "" for the first, or NULL for none. */
+ * is the path of the one to suggest, "" for the first, or NULL for none. No value is taken from a file that @hiding
+ * keeps from the agent; NULL stands for the default rules. */
 SkerryProjectScan *skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
-                                            const char *devcontainer, SkerryDisk *disk, GError **error);
+                                            const char *devcontainer, SkerryRules *hiding, SkerryDisk *disk,
+                                            GError **error);
 void skerry_project_scan_free (SkerryProjectScan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProjectScan, skerry_project_scan_free)
 

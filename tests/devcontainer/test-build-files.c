@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/skerry-json.h"
 #include "base/skerry-paths.h"
 #include "base/skerry-values.h"
 #include "workspace/devcontainer/skerry-devcontainer-reader.h"
@@ -114,16 +115,33 @@ test_secrets_stay_out (Fixture *self, gconstpointer data)
   assert_context (self, ".devcontainer/Dockerfile is hidden from the agent, so no image is built from it.");
 }
 
+static gboolean
+recipe_has (Fixture *self, const char *text)
+{
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (NULL);
+  g_autoptr (SkerryProjectFiles) files = skerry_project_files_new (disk, self->project);
+
+  skerry_project_files_set_hiding (files, self->rules);
+
+  g_autoptr (SkerryDevcontainerReading) reading = skerry_devcontainer_read_project (files, "", self->rules, NULL);
+
+  g_assert_nonnull (reading);
+
+  g_autofree char *recipe = skerry_json_print (reading->snapshot->recipe);
+
+  return strstr (recipe, text) != NULL;
+}
+
 static void
 test_hidden_variables_stay_out (Fixture *self, gconstpointer data)
 {
   put (self, ".devcontainer/devcontainer.json", "{\"dockerComposeFile\": \"compose.yml\", \"service\": \"app\"}");
   put (self, ".devcontainer/compose.yml", "services: {app: {image: debian, env_file: ../mine/values}}");
   put (self, "mine/values", "COLOUR=green");
-  assert_context (self, "");
+  g_assert_true (recipe_has (self, "green"));
 
   g_hash_table_insert (self->rules->hidden, g_strdup ("mine"), g_strdup (""));
-  assert_context (self, "mine/values is hidden from the agent, so no image is built from it.");
+  g_assert_false (recipe_has (self, "green"));
 }
 
 static void

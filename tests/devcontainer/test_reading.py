@@ -140,6 +140,25 @@ def test_a_compose_service_is_the_sandbox_and_the_others_run_beside_it(service):
     assert found["onStart"] == "cd '/workspace/api'\nmake serve"
 
 
+@pytest.mark.parametrize("choices", [{"hiddenFiles": {"mine": ""}}, {"leaveOut": ["mine"]}])
+def test_a_file_that_the_user_hides_gives_the_sandbox_no_variables(service, choices):
+    folder = project(service, {"dockerComposeFile": "../compose.yml", "service": "app"}, {
+        "compose.yml": "services: {app: {image: debian, extends: {file: base.yml, service: app}}}",
+        "base.yml": 'services: {app: {env_file: "${FOLDER:-mine}/values"}}', "mine/values": "A=only-mine\n"})
+    assert ("environment.A", "only-mine") in used(survey(service, folder))
+    found = survey(service, folder, **choices)
+    assert "only-mine" not in json.dumps(found) and "hidden or missing" in ignored(found)["app"]
+
+
+@pytest.mark.parametrize("config, online", [
+    ({"image": "debian"}, False), ({"build": {"dockerfile": "Dockerfile"}}, True),
+    ({"features": {"ghcr.io/devcontainers/features/go:1": {}}}, True),
+])
+def test_it_says_whether_its_build_has_the_network(service, config, online):
+    found = survey(service, project(service, config, {".devcontainer/Dockerfile": "FROM debian"}))
+    assert found["devcontainer"]["buildsOnline"] == online
+
+
 def test_only_runtimes_that_it_does_not_bring_are_added(service):
     folder = project(service, {"image": "mcr.microsoft.com/devcontainers/go:1"},
                      {"go.mod": "module a\n\ngo 1.24\n", "Gemfile": ""})

@@ -17,11 +17,11 @@ def service(shared_world):
 
 
 class Survey:
-    def __init__(self, service, files, prepare=None):
+    def __init__(self, service, files, prepare=None, **choices):
         project = service.world.project(f"project-{next(numbers)}", files)
         if prepare:
             subprocess.run(prepare, shell=True, cwd=project, env=service.world.env, check=True, capture_output=True)
-        self.reply = service.api.call("GET", "/survey", {"projectMount": project})
+        self.reply = service.api.call("GET", "/survey", {"projectMount": project, **choices})
         compose = self.reply["compose"] or {"services": [], "ignored": []}
         self.offered = {offer["name"]: offer for offer in compose["services"]}
         self.chosen = [offer["name"] for offer in self.reply["services"]]
@@ -134,6 +134,30 @@ def test_neither_a_hidden_file_nor_this_computers_variables_are_read(service):
                              ".env.example": "A=sample\n"}, "ln -s .env link.vars")
     assert found.offered["db"]["variables"] == {"A": "sample", "B": "default", "C": "sample", "D": ""}
     assert "$HOME is empty" in found.ignored and "“link.vars” is hidden or missing" in found.ignored
+
+
+HIDING = [{"hiddenFiles": {"mine": ""}}, {"hiddenFiles": {"mine/*": "A=substitute"}}, {"leaveOut": ["mine"]}]
+
+
+@pytest.mark.parametrize("choices", HIDING)
+@pytest.mark.parametrize("compose", [
+    "services: {db: {image: postgres, env_file: mine/values}}",
+    'services: {db: {image: postgres, env_file: "${FOLDER:-mine}/values"}}',
+    "services: {db: {image: postgres, extends: {file: mine/base.yml, service: db}}}",
+    "include: [mine/base.yml]",
+])
+def test_a_file_that_the_user_hides_gives_no_values(service, compose, choices):
+    files = {"compose.yaml": compose, "mine/values": "A=only-mine\n",
+             "mine/base.yml": "services: {db: {image: postgres, environment: [A=only-mine]}}"}
+    assert Survey(service, files).offered["db"]["variables"] == {"A": "only-mine"}
+    assert "only-mine" not in json.dumps(Survey(service, files, **choices).reply)
+
+
+def test_the_users_choice_about_the_env_file_holds(service):
+    files = {"compose.yaml": VARIABLES, ".env": "A=a\n", ".env.example": "A=sample\n"}
+    hidden = Survey(service, files, "git init && git add .env", hiddenFiles={".env": ""})
+    assert hidden.offered["db"]["variables"]["A"] == "sample"
+    assert Survey(service, files, letIn=[".env"]).offered["db"]["variables"]["A"] == "a"
 
 
 def test_a_tracked_env_file_is_read(service):

@@ -139,6 +139,44 @@ test_an_edit_takes_nothing_unasked (void)
   assert_draft (with, PLAIN, NULL, "");
 }
 
+/* The compose file has the service “db” with the members @db, but it is not suggested. NULL leaves it out. */
+static gboolean
+scan_offer (SkerryEnvironmentDraft *draft, const char *db)
+{
+  g_autofree char *members = db != NULL ? g_strdup_printf ("'services': [{'name': 'db', 'image': 'a', %s}]", db) : NULL;
+  g_autoptr (SkerryEnvironment) offered = environment_new (members ?: "");
+  g_autoptr (SkerryEnvironment) plain = environment_new ("");
+  SkerryComposeOffer offer = { .services = offered->sidecars };
+  SkerryProjectScan found = { .environment = plain, .compose = &offer };
+
+  return skerry_environment_draft_take_scan (draft, &found, FALSE);
+}
+
+static void
+test_a_chosen_service_loses_hidden_values (void)
+{
+  g_autoptr (SkerrySpec) spec = skerry_spec_new ();
+  g_autoptr (SkerryEnvironmentDraft) draft = skerry_environment_draft_new (spec);
+
+  scan_offer (draft, "'variables': {'A': 'private', 'B': 'private', 'C': 'private'}, 'command': ['private']");
+  g_ptr_array_add (draft->environment->sidecars, skerry_sidecar_copy (draft->offered->pdata[0]));
+  skerry_sidecar_set_variable (draft->environment->sidecars->pdata[0], "A", "mine");
+
+  g_assert_true (scan_offer (draft, "'variables': {'A': 'default', 'B': 'default'}"));
+  assert_draft (draft, "'services': [{'name': 'db', 'image': 'a', 'variables': {'A': 'mine', 'B': 'default'}}]", NULL,
+                "");
+
+  g_autoptr (SkerryEnvironmentDraft) edit = NULL;
+
+  skerry_environment_draft_save (draft, spec);
+  edit = skerry_environment_draft_new (spec);
+  scan_offer (edit, "'variables': {'B': 'default'}");
+  scan_offer (edit, NULL);
+  g_assert_cmpuint (edit->environment->sidecars->len, ==, 1);
+  scan_offer (draft, NULL);
+  assert_draft (draft, "", NULL, "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -147,5 +185,6 @@ main (int argc, char **argv)
   g_test_add_func ("/environment-draft/changed-file", test_a_changed_file_leaves_the_users_choices);
   g_test_add_func ("/environment-draft/devcontainer", test_switching_the_devcontainer);
   g_test_add_func ("/environment-draft/edit", test_an_edit_takes_nothing_unasked);
+  g_test_add_func ("/environment-draft/hidden-values", test_a_chosen_service_loses_hidden_values);
   return g_test_run ();
 }

@@ -398,6 +398,31 @@ add_suggestion (JsonObject *spec, JsonObject *changes, JsonObject *scan, JsonObj
   copy_old_fields (changes, spec, suggested);
 }
 
+/* What a survey must be given to hide what the sandbox will hide after this edit. */
+static JsonObject *
+predict_choices (JsonObject *spec, JsonObject *given, char **removed)
+{
+  static const char *const hiding_fields[] = { "hiddenFiles", "letIn", "leaveOut" };
+  /* As text, since a copy of a node shares its lists with @spec. */
+  g_autofree char *text = skerry_json_print (spec);
+  g_autoptr (JsonObject) edited = skerry_json_parse_object (text, -1, NULL);
+  g_autoptr (JsonObject) unused = json_object_new ();
+  g_autoptr (JsonObject) added = json_object_new ();
+  JsonObject *choices = json_object_new ();
+
+  for (; removed != NULL && *removed != NULL; removed++)
+    remove_item (edited, unused, *removed);
+  remove_earlier_choices (edited, unused, given);
+  for (gsize i = 0; i < G_N_ELEMENTS (hiding_fields); i++)
+    {
+      skerry_spec_fields_copy (choices, edited, hiding_fields[i]);
+      skerry_spec_fields_copy (added, given, hiding_fields[i]);
+    }
+  skerry_spec_fields_apply (choices, added);
+  skerry_spec_fields_copy (choices, given, "devcontainer");
+  return choices;
+}
+
 /* Send only the fields that change, so that another client's edit of the others is not undone. */
 static JsonObject *
 list_changes (SkerryCli *cli, JsonObject *spec, JsonObject *given, char **removed, gboolean detects)
@@ -407,8 +432,10 @@ list_changes (SkerryCli *cli, JsonObject *spec, JsonObject *given, char **remove
 
   if (detects || skerry_suggestion_is_needed (given))
     {
+      g_autoptr (JsonObject) choices = predict_choices (spec, given, removed);
+
       scan = survey (cli, skerry_json_get_string (spec, "projectMount"), skerry_json_get_string (spec, "profile"),
-                     given, detects && skerry_json_get_object (spec, "devcontainer") != NULL);
+                     choices, detects && skerry_json_get_object (spec, "devcontainer") != NULL);
       if (scan == NULL)
         return NULL;
       add_suggestion (spec, changes, skerry_json_as_object (scan), given, detects);

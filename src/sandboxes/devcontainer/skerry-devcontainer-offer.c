@@ -12,6 +12,7 @@ typedef struct
 {
   SkerryRuntime *runtime; /* NULL on this computer. */
   char *project;
+  SkerryRules *hiding;
   SkerryDevcontainer *accepted; /* May be NULL. */
 } Request;
 
@@ -22,6 +23,7 @@ request_free (gpointer data)
 
   g_clear_object (&request->runtime);
   g_free (request->project);
+  skerry_rules_unref (request->hiding);
   skerry_devcontainer_free (request->accepted);
   g_free (request);
 }
@@ -42,6 +44,9 @@ find_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
   const SkerryDevcontainer *accepted = request->accepted;
   g_autoptr (SkerryDisk) disk = skerry_disk_new (request->runtime);
   g_autoptr (SkerryProjectFiles) files = skerry_project_files_new (disk, request->project);
+
+  skerry_project_files_set_hiding (files, request->hiding);
+
   /* A file that was moved to another of the usual places is a change like any other. */
   const char *path = accepted != NULL && skerry_project_files_has (files, accepted->path) ? accepted->path : "";
   g_autoptr (GError) problem = NULL;
@@ -76,6 +81,7 @@ skerry_devcontainer_offer_find_async (SkerrySandbox *sandbox, GCancellable *canc
   Request request = {
     .runtime = is_remote ? g_object_ref (skerry_sandbox_get_runtime (sandbox)) : NULL,
     .project = g_strdup (skerry_sandbox_get_project (sandbox)),
+    .hiding = skerry_spec_dup_hiding (skerry_sandbox_get_spec (sandbox)),
     .accepted = skerry_devcontainer_copy (skerry_sandbox_get_spec (sandbox)->environment->devcontainer),
   };
 

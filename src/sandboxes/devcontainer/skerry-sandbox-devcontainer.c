@@ -57,7 +57,11 @@ take_snapshot (const SkerryRecord *record, const SkerrySpec *spec, const char *p
   const SkerryDevcontainer *wanted = spec->environment->devcontainer;
   g_autoptr (SkerryProjectFiles) files = skerry_project_files_new (disk, project);
   g_autoptr (SkerryRules) rules = skerry_spec_dup_rules (spec);
+  g_autoptr (SkerryRules) hiding = skerry_spec_dup_hiding (spec);
   g_autoptr (GError) cause = NULL;
+
+  skerry_project_files_set_hiding (files, hiding);
+
   g_autoptr (SkerryDevcontainerReading) reading = skerry_devcontainer_read_project (files, wanted->path, rules, &cause);
 
   if (!skerry_disk_check (disk, error))

@@ -20,6 +20,8 @@ skerry_environment_draft_new (const SkerrySpec *spec)
   self->environment = skerry_environment_copy (spec->environment);
   self->forwards = g_array_copy (spec->forwards);
   self->plain = skerry_environment_new ();
+  self->offered = skerry_sidecar_list_new ();
+  self->existing = skerry_sidecar_list_copy (spec->environment->sidecars);
   if (own != NULL)
     {
       self->contained = skerry_environment_new ();
@@ -36,6 +38,8 @@ skerry_environment_draft_free (SkerryEnvironmentDraft *self)
   skerry_environment_free (self->environment);
   g_array_unref (self->forwards);
   skerry_environment_free (self->plain);
+  g_ptr_array_unref (self->offered);
+  g_ptr_array_unref (self->existing);
   g_clear_pointer (&self->contained, skerry_environment_free);
   g_free (self);
 }
@@ -125,6 +129,89 @@ follow_sidecars (GPtrArray *chosen, GPtrArray *from, GPtrArray *to)
 }
 
 static void
+replace_changed_text (char **chosen, const char *from, const char *to)
+{
+  if (!g_str_equal (from, to))
+    skerry_take_string (chosen, g_strdup (to));
+}
+
+static void
+replace_changed_words (GStrv *chosen, GStrv from, GStrv to)
+{
+  if (g_strv_equal ((const char *const *) from, (const char *const *) to))
+    return;
+  g_strfreev (*chosen);
+  *chosen = g_strdupv (to);
+}
+
+/* A variable that the user set stays. An edited command does not, since it may still quote a hidden value. */
+static void
+follow_sidecar (SkerrySidecar *chosen, const SkerrySidecar *from, const SkerrySidecar *to)
+{
+  for (char **variable = from->variables; *variable != NULL; variable++)
+    {
+      g_autofree char *name = g_strndup (*variable, strcspn (*variable, "="));
+
+      if (has_word (chosen->variables, *variable) && !has_word (to->variables, *variable))
+        chosen->variables = g_environ_unsetenv (chosen->variables, name);
+    }
+  for (char **variable = to->variables; *variable != NULL; variable++)
+    {
+      g_autofree char *name = g_strndup (*variable, strcspn (*variable, "="));
+
+      if (!has_word (from->variables, *variable) && skerry_sidecar_get_variable (chosen, name) == NULL)
+        skerry_sidecar_set_variable (chosen, name, skerry_sidecar_get_variable (to, name));
+    }
+  replace_changed_text (&chosen->image, from->image, to->image);
+  replace_changed_text (&chosen->volume, from->volume, to->volume);
+  replace_changed_text (&chosen->user, from->user, to->user);
+  replace_changed_words (&chosen->command, from->command, to->command);
+  replace_changed_words (&chosen->entrypoint, from->entrypoint, to->entrypoint);
+  replace_changed_words (&chosen->ready, from->ready, to->ready);
+  replace_changed_words (&chosen->files, from->files, to->files);
+  replace_changed_words (&chosen->port_aliases, from->port_aliases, to->port_aliases);
+  replace_changed_words (&chosen->host_names, from->host_names, to->host_names);
+  if (from->port != to->port)
+    chosen->port = to->port;
+}
+
+/* A service that the user switched on or edited must also lose what came from a file that is hidden by now. */
+static void
+follow_offer (SkerryEnvironmentDraft *self, const SkerryEnvironment *plain, GPtrArray *offered)
+{
+  GPtrArray *chosen = self->environment->sidecars;
+
+  for (guint i = chosen->len; i-- > 0;)
+    {
+      SkerrySidecar *sidecar = chosen->pdata[i];
+      const SkerrySidecar *from = skerry_sidecar_list_find (self->offered, sidecar->name);
+      const SkerrySidecar *to = skerry_sidecar_list_find (offered, sidecar->name);
+
+      /* The offer is the dev container's, which may have another compose file than the project. */
+      if (self->environment->devcontainer == NULL)
+        {
+          from = skerry_sidecar_list_find (self->plain->sidecars, sidecar->name) ?: from;
+          to = skerry_sidecar_list_find (plain->sidecars, sidecar->name) ?: to;
+        }
+      if (from == NULL || skerry_sidecar_list_find (self->existing, sidecar->name) != NULL)
+        continue;
+      if (to != NULL)
+        follow_sidecar (sidecar, from, to);
+      else
+        g_ptr_array_remove_index (chosen, i);
+    }
+}
+
+static gboolean
+is_same_offer (GPtrArray *first, GPtrArray *second)
+{
+  for (guint i = 0; i < MIN (first->len, second->len); i++)
+    if (!is_same_sidecar (first->pdata[i], second->pdata[i]))
+      return FALSE;
+  return first->len == second->len;
+}
+
+static void
 follow_ports (GArray *chosen, const SkerryDevcontainer *from, const SkerryDevcontainer *to)
 {
   for (guint i = 0; from != NULL && i < from->ports->len; i++)
@@ -173,8 +260,10 @@ skerry_environment_draft_take_scan (SkerryEnvironmentDraft *self, const SkerryPr
   gboolean is_used = self->contained != NULL && self->environment->devcontainer != NULL;
   /* A sandbox keeps the dev container that was accepted for it, whatever the file says by now. */
   gboolean keeps_own = !moved && self->contained != NULL && *self->contained->devcontainer->snapshot != '\0';
+  g_autoptr (GPtrArray) offered =
+      scan->compose != NULL ? skerry_sidecar_list_copy (scan->compose->services) : skerry_sidecar_list_new ();
 
-  if (!moved && is_same_environment (plain, self->plain) &&
+  if (!moved && is_same_offer (offered, self->offered) && is_same_environment (plain, self->plain) &&
       (keeps_own || is_same_environment (contained, self->contained)))
     return FALSE;
 
@@ -189,6 +278,10 @@ skerry_environment_draft_take_scan (SkerryEnvironmentDraft *self, const SkerryPr
     }
   else if (is_used && !keeps_own)
     follow (self, self->contained, contained != NULL ? contained : plain);
+  /* After a move too, or a service that was switched on would keep values that no later scan knows of. */
+  follow_offer (self, plain, offered);
+  g_ptr_array_unref (self->offered);
+  self->offered = g_steal_pointer (&offered);
   set_environment (&self->plain, plain);
   if (!keeps_own)
     set_environment (&self->contained, contained);

@@ -13,6 +13,8 @@ typedef struct
 
   SkerryEnvironment *plain;     /* What the project suggests without a dev container. */
   SkerryEnvironment *contained; /* And with one; NULL if there is none to use. */
+  GPtrArray *offered;           /* SkerrySidecar: all of the compose file's, also those that are not suggested. */
+  GPtrArray *existing;          /* SkerrySidecar: those of a sandbox that exists, which no scan changes. */
   gboolean follows;             /* The environment has taken one of the two. A sandbox that exists has not. */
 } SkerryEnvironmentDraft;
 

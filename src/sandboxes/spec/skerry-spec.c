@@ -180,14 +180,22 @@ set_table (GHashTable **table, GHashTable *value)
 }
 
 SkerryRules *
-skerry_spec_dup_rules (const SkerrySpec *self)
+skerry_spec_dup_hiding (const SkerrySpec *self)
 {
   SkerryRules *rules = skerry_rules_new ();
 
   set_table (&rules->hidden, self->hidden);
   set_list (&rules->let_in, self->let_in);
-  set_list (&rules->carried, self->copied);
   set_list (&rules->left_out, self->left_out);
+  return rules;
+}
+
+SkerryRules *
+skerry_spec_dup_rules (const SkerrySpec *self)
+{
+  SkerryRules *rules = skerry_spec_dup_hiding (self);
+
+  set_list (&rules->carried, self->copied);
   skerry_take_string (&rules->repository, g_strdup (self->repository));
   rules->commits_come_out = self->git_writable;
   skerry_shared_folders_leave_out (self->shared_folders, rules);

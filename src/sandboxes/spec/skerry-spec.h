@@ -106,6 +106,9 @@ void skerry_spec_blame_project (GError **error);
  * SKERRY_SPEC_SHARED_FOLDERS. Call it before skerry_spec_dup_rules(). */
 gboolean skerry_spec_resolve_shared_folders (SkerrySpec *self, SkerryDisk *disk, GError **error);
 SkerryRules *skerry_spec_dup_rules (const SkerrySpec *self);
+/* Only those that say which files the agent may read. They need no resolving, so a look at the project before the
+ * sandbox is made finds the same as one after. */
+SkerryRules *skerry_spec_dup_hiding (const SkerrySpec *self);
 /* The paths in the project that it copies, leaves out or shares, so that their size is no question any more. */
 GStrv skerry_spec_dup_settled_paths (const SkerrySpec *self);
 /* Gives @self those fields of @other that only the sync reads: hidden, let_in, copied, left_out, git_writable and

@@ -87,7 +87,10 @@ checked_cb (SkerryWizard *self, gboolean is_good)
     return;
   while (is_good && step < self->wanted_step && skerry_steps_save (self->steps, step, self->spec))
     step++;
-  if (step == SKERRY_N_STEPS)
+  /* Files are hidden on a later step than the one that takes values from them, so the project is read again. */
+  if (step >= SKERRY_N_STEPS - 1 && skerry_project_section_set_hiding (self->project_section, self->spec))
+    skerry_project_section_check (self->project_section);
+  else if (step == SKERRY_N_STEPS)
     start_build (self);
   else
     show_step (self, step);

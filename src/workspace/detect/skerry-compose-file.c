@@ -212,7 +212,9 @@ load_document (SkerryComposeFile *self, const char *path, GError **error)
   g_autofree char *text = file != NULL ? skerry_text_decode (file->content) : NULL;
 
   if (file != NULL && file->is_filtered)
-    skerry_project_files_add_problem (self->files, path, _ ("It has a secret, which is hidden from the sandbox."));
+    skerry_project_files_add_problem (self->files, path, "%s",
+                                      *text == '\0' ? _ ("It is hidden from the sandbox.")
+                                                    : _ ("It has a secret, which is hidden from the sandbox."));
   return text != NULL ? skerry_yaml_parse (text, error) : NULL;
 }
 
@@ -440,8 +442,8 @@ skerry_compose_file_read (SkerryProjectFiles *files, const char *const *paths)
 
   *self = (SkerryComposeFile){
     .files = files,
-    .visible =
-        skerry_visible_files_new (skerry_project_files_get_path (files), skerry_project_files_get_disk (files), NULL),
+    .visible = skerry_visible_files_new (skerry_project_files_get_path (files), skerry_project_files_get_disk (files),
+                                         skerry_project_files_get_hiding (files)),
     .paths = g_strdupv ((char **) paths),
     .services = json_object_new (),
     .notes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref),

@@ -4,7 +4,8 @@
 
 /* A project's compose files as one: overrides, `include` and `extends` merged, and variables replaced. The files are
  * untrusted. Nothing outside the project is read, nor this computer's variables, nor a file that is hidden from the
- * agent. It is for one worker thread, and must not outlive the SkerryProjectFiles. */
+ * agent (see skerry_project_files_set_hiding()). It is for one worker thread, and must not outlive the
+ * SkerryProjectFiles. */
 typedef struct _SkerryComposeFile SkerryComposeFile;
 
 /* Blocks. The files that Compose would take, the main one and then its override; or else one that is named for

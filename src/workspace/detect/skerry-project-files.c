@@ -19,6 +19,7 @@ struct _SkerryProjectFiles
 {
   SkerryDisk *disk;
   char *project;
+  SkerryRules *hiding;
   /* By path. A value in the last two is NULL if the file could not be read. */
   GHashTable *listings;
   GHashTable *texts;
@@ -63,11 +64,26 @@ void
 skerry_project_files_free (SkerryProjectFiles *self)
 {
   g_free (self->project);
+  g_clear_pointer (&self->hiding, skerry_rules_unref);
   g_hash_table_unref (self->listings);
   g_hash_table_unref (self->texts);
   g_hash_table_unref (self->objects);
   g_ptr_array_unref (self->problems);
   g_free (self);
+}
+
+void
+skerry_project_files_set_hiding (SkerryProjectFiles *self, SkerryRules *hiding)
+{
+  g_return_if_fail (self->hiding == NULL);
+
+  self->hiding = hiding != NULL ? skerry_rules_ref (hiding) : NULL;
+}
+
+SkerryRules *
+skerry_project_files_get_hiding (SkerryProjectFiles *self)
+{
+  return self->hiding;
 }
 
 const char *

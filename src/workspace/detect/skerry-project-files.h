@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workspace/rules/skerry-rules.h"
 #include "workspace/skerry-disk.h"
 
 /* The small files in which a project says what it needs. Paths are relative to the project, and "" is its top. A link
@@ -16,6 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryProjectFiles, skerry_project_files_free)
 
 const char *skerry_project_files_get_path (SkerryProjectFiles *self);
 SkerryDisk *skerry_project_files_get_disk (SkerryProjectFiles *self);
+
+/* What the user hides, for readers that pass a file's values on to a container. NULL, as at first, stands for the
+ * default rules. This object's own reads do not follow them. */
+void skerry_project_files_set_hiding (SkerryProjectFiles *self, SkerryRules *hiding);
+SkerryRules *skerry_project_files_get_hiding (SkerryProjectFiles *self);
 
 /* Blocks. The names in @folder in order, or only those of its folders. Empty if it is not there. */
 const char *const *skerry_project_files_list (SkerryProjectFiles *self, const char *folder);

@@ -4,55 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/formats/skerry-formats.h"
-#include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "workspace/detect/skerry-compose-service.h"
-
-/* Blocks. Compose's files are read by the default rules, which do not know what the user has hidden. */
-static char *
-read_unless_hidden (SkerryDevcontainerConfig *config, const char *path)
-{
-  g_autoptr (GError) error = NULL;
-  char *text = skerry_build_files_read_text (config->files, path, &error);
-
-  if (g_error_matches (error, SKERRY_ERROR, SKERRY_ERROR_CONFLICT))
-    skerry_devcontainer_config_ignore_for_error (config, path, error);
-  return text;
-}
-
-/* Blocks. The merged service has the variables of its `env_file`, but no longer says where they came from. */
-static void
-check_compose_file (SkerryDevcontainerConfig *config, const char *path, const char *folder, const char *name)
-{
-  g_autofree char *text = read_unless_hidden (config, path);
-  g_autoptr (JsonNode) node = text != NULL ? skerry_yaml_parse (text, NULL) : NULL;
-  JsonObject *document = skerry_json_as_object (node);
-  JsonObject *service = skerry_json_get_object (skerry_json_get_object (document, "services") ?: document, name);
-  g_autoptr (GList) items = skerry_compose_list_items (skerry_json_get (service, "env_file"));
-
-  for (GList *item = items; item != NULL; item = item->next)
-    {
-      const char *written =
-          skerry_json_as_string (item->data) ?: skerry_json_get_string (skerry_json_as_object (item->data), "path");
-      g_autofree char *variables = written != NULL ? skerry_build_files_join (folder, written) : NULL;
-
-      if (variables != NULL)
-        g_free (read_unless_hidden (config, variables));
-    }
-}
-
-/* Blocks. The paths in all of them start at the first one's folder. */
-static void
-check_compose_files (SkerryDevcontainerConfig *config, GStrv paths, const char *name)
-{
-  g_autofree char *folder = skerry_compose_resolve_path (*paths, "..");
-  g_autofree char *beside = skerry_compose_resolve_path (folder, ".env");
-
-  g_free (read_unless_hidden (config, beside));
-  for (char **path = paths; *path != NULL; path++)
-    check_compose_file (config, *path, folder, name);
-}
 
 static GStrv
 list_compose_files (SkerryDevcontainerConfig *config)
@@ -100,7 +53,6 @@ skerry_devcontainer_compose_read (SkerryDevcontainerConfig *config, char **servi
   g_autofree char *list = g_strjoinv (", ", paths);
   g_autofree char *prefix = g_strconcat (name, ".", NULL);
 
-  check_compose_files (config, paths, name);
   skerry_devcontainer_use (config->description, "dockerComposeFile", list);
   skerry_devcontainer_use (config->description, "service", name);
   skerry_devcontainer_config_ignore_others (config, prefix, config->service, known);

@@ -428,10 +428,14 @@ skerry_api_survey (SkerryApiRequest *request)
     return;
 
   skerry_devcontainer_read (request->body, &devcontainer, &error);
-  if (error != NULL)
+
+  g_autoptr (SkerrySpec) choices = error == NULL ? read_file_choices (request, &error) : NULL;
+  g_autoptr (SkerryRules) hiding = choices != NULL ? skerry_spec_dup_hiding (choices) : NULL;
+
+  if (hiding == NULL)
     skerry_api_request_fail (request, error);
   else
     skerry_sandboxes_survey_project_async (skerry_service_get_sandboxes (request->service), profile, path,
-                                           devcontainer != NULL ? devcontainer->path : NULL, request->cancellable,
-                                           scanned_cb, g_object_ref (request));
+                                           devcontainer != NULL ? devcontainer->path : NULL, hiding,
+                                           request->cancellable, scanned_cb, g_object_ref (request));
 }

@@ -37,6 +37,7 @@ struct _SkerryProjectSection
   guint pause;
   char *path; /* Of the last good scan. */
   char *suggested_name;
+  SkerryRules *hiding;
   gboolean is_surveyed; /* A survey of a large project takes seconds, so a step forward does not repeat it. */
 };
 
@@ -69,6 +70,18 @@ suggest_name (SkerryProjectSection *self, const char *name)
   skerry_field_read (self->name_row, &self->suggested_name);
 }
 
+/* Takes @hiding, and returns whether it differs from before. */
+static gboolean
+take_hiding (SkerryProjectSection *self, SkerryRules *hiding)
+{
+  g_autofree char *before = self->hiding != NULL ? skerry_rules_dup_fingerprint (self->hiding) : NULL;
+  g_autofree char *after = skerry_rules_dup_fingerprint (hiding);
+
+  g_clear_pointer (&self->hiding, skerry_rules_unref);
+  self->hiding = hiding;
+  return g_strcmp0 (before, after) != 0;
+}
+
 static void start_scan (SkerryProjectSection *self, Purpose purpose);
 
 static void
@@ -84,8 +97,10 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (scan != NULL)
     {
       gboolean moved = g_strcmp0 (self->path, scan->path) != 0;
+      /* What was let in from one folder must not be read from another. */
+      gboolean is_stale = moved && take_hiding (self, skerry_rules_new ());
 
-      self->is_surveyed = !moved || scan->survey != NULL;
+      self->is_surveyed = !moved || (scan->survey != NULL && !is_stale);
       if (!self->is_surveyed)
         {
           start_scan (self, self->purpose);
@@ -119,8 +134,8 @@ start_scan (SkerryProjectSection *self, Purpose purpose)
   self->cancellable = g_cancellable_new ();
   self->purpose = purpose;
   skerry_sandboxes_scan_project_async (get_sandboxes (), self->profile, self->edited,
-                                       gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), !self->is_surveyed,
-                                       self->cancellable, scanned_cb, self);
+                                       gtk_editable_get_text (GTK_EDITABLE (self->folder_row)), self->hiding,
+                                       !self->is_surveyed, self->cancellable, scanned_cb, self);
 }
 
 static void
@@ -208,6 +223,7 @@ skerry_project_section_load (SkerrySection *section, const SkerrySpec *spec, Ske
   SkerryProjectSection *self = SKERRY_PROJECT_SECTION (section);
 
   g_set_object (&self->edited, edited);
+  skerry_project_section_set_hiding (self, spec);
   self->is_surveyed = FALSE;
   set_location (self, spec->profile, edited != NULL ? skerry_sandbox_get_server_name (edited) : NULL);
   g_free (self->path);
@@ -240,6 +256,7 @@ skerry_project_section_dispose (GObject *object)
   g_clear_pointer (&self->path, g_free);
   g_clear_pointer (&self->profile, g_free);
   g_clear_pointer (&self->suggested_name, g_free);
+  g_clear_pointer (&self->hiding, skerry_rules_unref);
 
   G_OBJECT_CLASS (skerry_project_section_parent_class)->dispose (object);
 }
@@ -282,6 +299,12 @@ skerry_project_section_set_folder (SkerryProjectSection *self, const char *path)
 {
   gtk_editable_set_text (GTK_EDITABLE (self->folder_row), path);
   start_scan (self, PURPOSE_CHOSEN);
+}
+
+gboolean
+skerry_project_section_set_hiding (SkerryProjectSection *self, const SkerrySpec *spec)
+{
+  return take_hiding (self, skerry_spec_dup_hiding (spec));
 }
 
 void

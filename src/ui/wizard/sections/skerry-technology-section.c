@@ -33,6 +33,7 @@ struct _SkerryTechnologySection
   SkerryEnvironmentDraft *draft; /* The two groups edit its environment. The entries are read into it when needed. */
   GHashTable *version_sources;
   gboolean is_editing;
+  char *hiding; /* Of the last scan. */
   gboolean is_scanned;
   gboolean devcontainer_changed; /* Its file did, after the user could have looked at it. */
 };
@@ -145,6 +146,7 @@ skerry_technology_section_load (SkerrySection *section, const SkerrySpec *spec, 
   self->draft = skerry_environment_draft_new (spec);
   self->is_editing = edited != NULL;
   self->is_scanned = FALSE;
+  g_clear_pointer (&self->hiding, g_free);
   self->devcontainer_changed = FALSE;
   g_clear_pointer (&self->version_sources, g_hash_table_unref);
   skerry_services_group_set_offer (self->services_group, NULL);
@@ -175,14 +177,18 @@ skerry_technology_section_apply_scan (SkerrySection *section, const SkerryProjec
 {
   SkerryTechnologySection *self = SKERRY_TECHNOLOGY_SECTION (section);
   g_autofree char *old_digest = g_strdup (get_digest (self));
+  /* A change that the user's own choices bring is no surprise, and Review is still to come. */
+  gboolean is_expected = moved || (self->hiding != NULL && g_strcmp0 (self->hiding, scan->hiding) != 0);
 
+  skerry_take_string (&self->hiding, g_strdup (scan->hiding));
   show_problems (self, scan->problems);
   read_entries (self, NULL);
   if (!skerry_environment_draft_take_scan (self->draft, scan, moved) && self->is_scanned)
     return;
 
   self->is_scanned = TRUE;
-  self->devcontainer_changed = !moved && (self->devcontainer_changed || !g_str_equal (old_digest, get_digest (self)));
+  self->devcontainer_changed =
+      !is_expected && (self->devcontainer_changed || !g_str_equal (old_digest, get_digest (self)));
   g_clear_pointer (&self->version_sources, g_hash_table_unref);
   self->version_sources = g_hash_table_ref (scan->version_sources);
   skerry_services_group_set_offer (self->services_group, scan->compose);
@@ -226,6 +232,7 @@ skerry_technology_section_finalize (GObject *object)
   SkerryTechnologySection *self = SKERRY_TECHNOLOGY_SECTION (object);
 
   g_clear_pointer (&self->draft, skerry_environment_draft_free);
+  g_free (self->hiding);
   g_clear_pointer (&self->version_sources, g_hash_table_unref);
 
   G_OBJECT_CLASS (skerry_technology_section_parent_class)->finalize (object);
