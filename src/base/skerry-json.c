@@ -121,6 +121,18 @@ has_infinity (JsonNode *node)
   return FALSE;
 }
 
+/* JsonParser begins its message with a made-up name of a file, the line and the column. */
+static void
+fail_to_parse (const GError *cause, GError **error)
+{
+  g_auto (GStrv) parts = g_regex_split_simple ("^<data>:(\\d+):\\d+: ", cause->message, G_REGEX_RAW, 0);
+
+  if (g_strv_length (parts) == 3)
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON on line %s: %s"), parts[1], parts[2]);
+  else
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: %s"), cause->message);
+}
+
 JsonNode *
 skerry_json_parse (const char *text, gssize length, GError **error)
 {
@@ -133,9 +145,10 @@ skerry_json_parse (const char *text, gssize length, GError **error)
 
   g_autofree char *mended = mend_surrogates (text, size);
 
-  if (size == 0 || !json_parser_load_from_data (parser, mended ?: text, size, &cause) ||
-      json_parser_get_root (parser) == NULL)
-    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: %s"), cause ? cause->message : _ ("it is empty"));
+  if (size > 0 && !json_parser_load_from_data (parser, mended ?: text, size, &cause))
+    fail_to_parse (cause, error);
+  else if (json_parser_get_root (parser) == NULL)
+    skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: %s"), _ ("it is empty"));
   else if (has_infinity (json_parser_get_root (parser)))
     skerry_fail (error, SKERRY_ERROR_INVALID, _ ("Not valid JSON: a number is too large"));
   else
