@@ -22,7 +22,8 @@ static const char script[] =
     "ask gem sources &\n"
     "ask composer config --global --list | grep '^.repositories' &\n"
     "ask dotnet nuget list source &\n"
-    "ask mvn --offline --batch-mode a:b:1:c | grep -o 'Cannot access [^)]*' &\n"
+    /* Java takes the home folder from the account, and that of the helper's user does not exist. */
+    "ask mvn --offline --batch-mode -Dmaven.repo.local=/tmp/maven a:b:1:c | grep -o 'Cannot access [^)]*' &\n"
     /* Its sources are named by each project. This is where its wrapper gets it from. */
     "command -v gradle >/dev/null && echo https://services.gradle.org\n"
     /* Cargo prints no defaults, and its index names a sibling host for the files. */

@@ -39,6 +39,7 @@ sources = files(
   'skerry-model-report.c',
   'skerry-model-request.c',
   'skerry-model-route.c',
+  'skerry-name-cache.c',
   'skerry-package-sources.c',
   'skerry-provider-fetch.c',
   'skerry-refusal.c',

@@ -4,6 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "gateway/skerry-dial.h"
+#include "gateway/skerry-name-cache.h"
 #include "gateway/skerry-refusal.h"
 #include "gateway/tls/skerry-authority.h"
 #include "gateway/tls/skerry-inspection.h"
@@ -22,6 +23,7 @@ struct _SkerryEgress
   SkerryGuard *guard;
   char *sandbox_id;
   gboolean is_open;
+  SkerryNameCache *names;
   SkerryAuthority *authority; /* NULL until it is needed. */
 };
 
@@ -50,6 +52,7 @@ skerry_egress_finalize (GObject *object)
 
   g_object_unref (self->guard);
   g_free (self->sandbox_id);
+  skerry_name_cache_free (self->names);
   g_clear_object (&self->authority);
   G_OBJECT_CLASS (skerry_egress_parent_class)->finalize (object);
 }
@@ -63,6 +66,7 @@ skerry_egress_class_init (SkerryEgressClass *klass)
 static void
 skerry_egress_init (SkerryEgress *self)
 {
+  self->names = skerry_name_cache_new ();
 }
 
 SkerryEgress *
@@ -306,12 +310,8 @@ connected_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+go_to (SkerryHttpRequest *request, Passage *passage, GList *found)
 {
-  g_autoptr (SkerryHttpRequest) request = user_data;
-  Passage *passage = get_passage (request);
-  g_autolist (GInetAddress) found = g_resolver_lookup_by_name_finish (G_RESOLVER (source), result, NULL);
-
   for (GList *item = found; item != NULL; item = item->next)
     if (allows_address (passage, item->data))
       passage->addresses = g_list_append (passage->addresses, g_object_ref (item->data));
@@ -335,6 +335,17 @@ resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
+resolved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryHttpRequest) request = user_data;
+  Passage *passage = get_passage (request);
+  g_autolist (GInetAddress) found = g_resolver_lookup_by_name_finish (G_RESOLVER (source), result, NULL);
+
+  skerry_name_cache_put (passage->egress->names, passage->host, found, g_get_monotonic_time ());
+  go_to (request, passage, found);
+}
+
+static void
 resolve (SkerryHttpRequest *request, Passage *passage)
 {
   g_autoptr (GResolver) resolver = g_resolver_get_default ();
@@ -355,8 +366,14 @@ resolve (SkerryHttpRequest *request, Passage *passage)
   passage->is_read = skerry_http_request_get_head (request) != NULL && !is_unreadable (request, passage) &&
                      (!passage->allows_uploads || has_token (passage));
   g_signal_connect_object (passage->guard, "changed", G_CALLBACK (guard_changed_cb), request, G_CONNECT_SWAPPED);
-  g_resolver_lookup_by_name_async (resolver, passage->host, skerry_http_request_get_cancellable (request), resolved_cb,
-                                   g_object_ref (request));
+
+  GList *known = skerry_name_cache_get (passage->egress->names, passage->host, g_get_monotonic_time ());
+
+  if (known != NULL)
+    go_to (request, passage, known);
+  else
+    g_resolver_lookup_by_name_async (resolver, passage->host, skerry_http_request_get_cancellable (request),
+                                     resolved_cb, g_object_ref (request));
 }
 
 static void

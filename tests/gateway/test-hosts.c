@@ -4,6 +4,7 @@
 #include "gateway/guard/skerry-address.h"
 #include "gateway/guard/skerry-host-pattern.h"
 #include "gateway/guard/skerry-host-sets.h"
+#include "gateway/skerry-name-cache.h"
 #include "gateway/skerry-package-sources.h"
 
 static void
@@ -177,6 +178,27 @@ test_package_sources (void)
                     ((const char *[]){ "index.rubygems.org", "proxy.golang.org.mirror.test", "rubygems.org", NULL }));
 }
 
+static void
+test_names_are_kept_briefly (void)
+{
+  g_autoptr (SkerryNameCache) cache = skerry_name_cache_new ();
+  g_autolist (GInetAddress) found = g_list_append (NULL, g_inet_address_new_from_string ("192.0.2.1"));
+
+  skerry_name_cache_put (cache, "a.test", found, 0);
+  skerry_name_cache_put (cache, "a.test", NULL, 0);
+  g_assert_true (skerry_name_cache_get (cache, "a.test", SKERRY_NAME_CACHE_LIFETIME - 1)->data == found->data);
+  g_assert_null (skerry_name_cache_get (cache, "a.test", SKERRY_NAME_CACHE_LIFETIME));
+  g_assert_null (skerry_name_cache_get (cache, "b.test", 0));
+
+  for (guint i = 0; i < SKERRY_NAME_CACHE_SIZE; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("%u.test", i);
+
+      skerry_name_cache_put (cache, name, found, 0);
+    }
+  g_assert_null (skerry_name_cache_get (cache, "a.test", 0));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -187,5 +209,6 @@ main (int argc, char **argv)
   g_test_add_func ("/hosts/addresses", test_addresses);
   g_test_add_func ("/hosts/sets-are-canonical", test_sets_are_canonical);
   g_test_add_func ("/hosts/package-sources", test_package_sources);
+  g_test_add_func ("/hosts/names-are-kept-briefly", test_names_are_kept_briefly);
   return g_test_run ();
 }

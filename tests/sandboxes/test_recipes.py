@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.api import Service
-from support.world import docker
+from support.world import docker, inspect
 
 EVERYTHING = json.loads(max((Path(__file__).parents[1] / "lab/recipes").read_text().splitlines(), key=len))
 
@@ -65,15 +65,26 @@ USES = {
 
 
 @pytest.fixture(scope="module")
-def container(shared_world):
+def sandbox(shared_world):
     with Service(shared_world) as service:
-        service.api.create("all", shared_world.project(), network="offline", **EVERYTHING)
+        service.api.create("all", shared_world.project(), **EVERYTHING)
         service.api.stop("all")
-        # The tests may run as root, so the image gets a container with an ordinary user.
-        made = docker("run", "-d", "--init", "--user", "1000", "--cap-drop", "ALL", "--network", "none",
-                      service.api.info("all")["image"], "sleep", "900")
-        yield made
-        docker("rm", "-f", made)
+        yield service.api.info("all")
+
+
+@pytest.fixture(scope="module")
+def container(sandbox):
+    # The tests may run as root, so the image gets a container with an ordinary user.
+    made = docker("run", "-d", "--init", "--user", "1000", "--cap-drop", "ALL", "--network", "none",
+                  sandbox["image"], "sleep", "900")
+    yield made
+    docker("rm", "-f", made)
+
+
+def test_every_package_manager_names_its_source(sandbox):
+    sources = json.loads(inspect(sandbox["id"])["Config"]["Labels"]["io.github.skerry.record"])["packageSources"]
+    words = ["debian", "npm", "pypi", "pythonhosted", "golang", "rubygems", "packagist", "nuget", "maven", "crates"]
+    assert [word for word in words if word not in " ".join(sources)] == []
 
 
 @pytest.mark.parametrize("technology", ["node", "git", *EVERYTHING["runtimes"], *EVERYTHING["tools"]])
