@@ -109,6 +109,18 @@ def test_edit_commands_and_ports(run, api):
     assert not api.info("shop")["spec"].get("check") and not api.info("shop")["spec"].get("forwards")
 
 
+def test_edit_detects_anew_but_not_in_what_it_hides(run, api, project):
+    files = {"package.json": '{"scripts": {"test": "true"}}', "compose.yml": "services: {db: {image: 'postgres:16'}}"}
+    for name, text in files.items():
+        (project / name).write_text(text)
+    run("edit", "shop", "--detect", "--setup", "", "--hide", "compose.yml")
+    spec = api.info("shop")["spec"]
+    assert spec["check"] == "CI=true npm test" and not spec.get("services")
+    for name in files:
+        (project / name).unlink()
+    run("edit", "shop", "--check", "", "--remove", "compose.yml")
+
+
 def test_choices_about_files(run, api, project):
     def spec(*fields):
         return [api.info("shop")["spec"].get(field) for field in fields]

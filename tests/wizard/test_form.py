@@ -116,7 +116,8 @@ def test_what_the_project_needs_comes_first(window):
     project = window.world.project("needs", {
         "a&b/pyproject.toml": "", "a&b/.python-version": "3.12", "a&b/uv.lock": "", "package.json": "{",
         "compose.yml": "services:\n  db: {image: 'postgres:16', privileged: true}\n"
-                       "  docs: {image: 'nginx:1', profiles: [docs]}\n",
+                       "  docs: {image: 'nginx:1', profiles: [docs]}\ninclude: [private.yml]\n",
+        "private.yml": "services:\n  cache: {image: 'redis:7'}\n",
         ".devcontainer.json": devcontainer % '"privileged": true'})
     window.begin(project)
     window.go("Technology")
@@ -136,7 +137,7 @@ def test_what_the_project_needs_comes_first(window):
     window.click("Use the Project’s Dev Container")
     window.find("From a&b/.python-version")
     assert window.field("Python Version").text == "3.12" and "uv sync" in window.field("Set-Up Command").text
-    assert window.ticked("db") and not window.ticked("docs")
+    assert window.ticked("db") and window.ticked("cache") and not window.ticked("docs")
     window.screenshot("wizard-technology")
 
     window.add_service("Other Image…")
@@ -159,6 +160,9 @@ def test_what_the_project_needs_comes_first(window):
     window.error_at("Forwarded Ports", "http")
     window.fill("Python Version", " 3.11")
     window.fill("Forwarded Ports", "8000,80")
+    # A file that is hidden on a later step takes its service back.
+    window.go("Workspace")
+    window.fill("Hide a File, Folder or Pattern", "private.yml")
     window.go("Review")
     summary = window.texts()
     assert {"Node.js, Python 3.11", "rabbitmq (rabbitmq:4)", "80, 8000"} <= set(summary)
