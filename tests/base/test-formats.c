@@ -43,7 +43,7 @@ test_jsonc (void)
                 "{'a':'x//y/*\\\\','b':[1]}");
   assert_reads (skerry_jsonc_parse, "[\",]\"]", "[',]']");
   assert_refuses (skerry_jsonc_parse, "{} /* open", SKERRY_ERROR_INVALID, "comment");
-  assert_refuses (skerry_jsonc_parse, "/*\n\n*/ {\"a\" 1}", SKERRY_ERROR_INVALID, ":3:");
+  assert_refuses (skerry_jsonc_parse, "/*\n\n*/ {\"a\" 1}", SKERRY_ERROR_INVALID, "line 3");
 }
 
 static void

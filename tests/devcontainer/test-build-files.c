@@ -26,7 +26,7 @@ put (Fixture *self, const char *name, const char *text)
   if (g_str_has_prefix (text, "->"))
     g_assert_no_errno (symlink (text + 2, path));
   else
-    g_assert_true (g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true (g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
 }
 
 static void
@@ -123,8 +123,10 @@ recipe_has (Fixture *self, const char *text)
 
   skerry_project_files_set_hiding (files, self->rules);
 
-  g_autoptr (SkerryDevcontainerReading) reading = skerry_devcontainer_read_project (files, "", self->rules, NULL);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SkerryDevcontainerReading) reading = skerry_devcontainer_read_project (files, "", self->rules, &error);
 
+  g_assert_no_error (error);
   g_assert_nonnull (reading);
 
   g_autofree char *recipe = skerry_json_print (reading->snapshot->recipe);

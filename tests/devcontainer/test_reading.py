@@ -90,7 +90,7 @@ def test_an_image_that_cannot_be_used_leaves_the_rest(service, config, reason):
 
 
 def test_a_malformed_file_is_a_problem(service):
-    found = survey(service, project(service, {}, {CONFIG: '{\n"image": "debian"\n"a": 1}'}))
+    found = survey(service, project(service, {}, {CONFIG: '{\n"image": "debian",\n"a" 1}'}))
     assert found["devcontainer"] is None
     assert [problem.split(": ")[:2] for problem in found["problems"]] == [[CONFIG, "Not valid JSON on line 3"]]
 
