@@ -75,7 +75,8 @@ def test_tools_work_unconfigured(api, site, proxy, command, output):
     for host, through_proxy in (site.address, False), ("www.site.invalid", True):
         before = len(proxy.seen)
         assert api.exec("guarded", f"cd $(mktemp -d) && url=http://{host} && {command}") == output
-        assert (len(proxy.seen) > before) == through_proxy
+        # The agent asks for a plugin of its own meanwhile.
+        assert any(host in request.path for request in proxy.seen[before:]) == through_proxy
 
 
 def test_git_works_over_ssh_to_an_allowed_host_only(shared_world, api):
