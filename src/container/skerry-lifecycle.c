@@ -203,8 +203,9 @@ stop_old (const SkerryLifecycle *self, const SkerryGeneration *old, gboolean *wa
   return group != NULL && skerry_runtime_stop_group (self->runtime, group, error);
 }
 
+/* Sets @lost_image if no container was made, since the main one's image is gone. */
 static gboolean
-create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GPtrArray *services, GError **error)
+create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GPtrArray *services, gboolean *lost_image, GError **error)
 {
   g_autoptr (SkerryDisk) disk = skerry_disk_new (self->runtime);
   g_autoptr (SkerrySidecarSetup) setup =
@@ -214,9 +215,17 @@ create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GPtrArray *services,
     return FALSE;
   spec->own_folder = skerry_disk_dup_own_folder (disk, self->key->id);
 
-  g_autofree char *container = skerry_runtime_create_group (self->runtime, spec, error);
+  GError *cause = NULL;
+  g_autofree char *container = skerry_runtime_create_group (self->runtime, spec, &cause);
 
-  if (container == NULL || !skerry_sidecar_setup_finish (setup, error))
+  if (container == NULL)
+    {
+      *lost_image = g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND) &&
+                    !skerry_runtime_has_image (self->runtime, spec->main->image, self->cancellable);
+      g_propagate_error (error, cause);
+      return FALSE;
+    }
+  if (!skerry_sidecar_setup_finish (setup, error))
     return FALSE;
   if (self->hooks->put_first_files != NULL && !self->hooks->put_first_files (self->owner, container, error))
     return FALSE;
@@ -225,7 +234,7 @@ create (const SkerryLifecycle *self, SkerryGroupSpec *spec, GPtrArray *services,
 
 /* Makes the new generation and switches to it. If there was an old one, that is then removed. */
 static gboolean
-switch_over (const SkerryLifecycle *self, gboolean start, gboolean has_old, GError **error)
+switch_over (const SkerryLifecycle *self, gboolean start, gboolean has_old, gboolean *lost_image, GError **error)
 {
   g_autoptr (SkerryGroupSpec) spec = self->hooks->describe (self->owner, error);
 
@@ -236,7 +245,7 @@ switch_over (const SkerryLifecycle *self, gboolean start, gboolean has_old, GErr
       self->hooks->dup_services != NULL ? self->hooks->dup_services (self->owner) : g_ptr_array_new ();
   SkerryGeneration generation = { spec->generation, spec->has_network, services };
 
-  if (!create (self, spec, services, error))
+  if (!create (self, spec, services, lost_image, error))
     return FALSE;
   if (start && !fetch_and_start (self, &generation, error))
     return FALSE;
@@ -251,6 +260,22 @@ switch_over (const SkerryLifecycle *self, gboolean start, gboolean has_old, GErr
   return TRUE;
 }
 
+/* A prune, or another Skerry on this engine, can remove the image until a container uses it. Describing the generation
+ * again brings it back. */
+static gboolean
+switch_over_patiently (const SkerryLifecycle *self, gboolean start, gboolean has_old, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  gboolean lost_image = FALSE;
+
+  if (switch_over (self, start, has_old, &lost_image, &cause))
+    return TRUE;
+  if (lost_image)
+    return switch_over (self, start, has_old, &lost_image, error);
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
 gboolean
 skerry_lifecycle_replace (const SkerryLifecycle *self, const SkerryGeneration *current, SkerryReplaceMode mode,
                           GError **error)
@@ -263,7 +288,7 @@ skerry_lifecycle_replace (const SkerryLifecycle *self, const SkerryGeneration *c
   /* Both generations mount the same volumes, and a database must not run twice on one. */
   gboolean stopped = current == NULL || stop_old (self, current, &was_up, error);
 
-  if (stopped && switch_over (self, mode == SKERRY_REPLACE_AND_START || was_up, current != NULL, error))
+  if (stopped && switch_over_patiently (self, mode == SKERRY_REPLACE_AND_START || was_up, current != NULL, error))
     return TRUE;
 
   g_debug ("Could not make new containers for %s, rolling back", self->key->id);

@@ -72,12 +72,23 @@ fetch_group (SkerryRuntime *runtime, SkerryGroupKey *key, GError **error)
   return group;
 }
 
+static gboolean
+has_image (SkerryRuntime *runtime, const char *name, GCancellable *cancellable)
+{
+  return !g_str_equal (name, "gone");
+}
+
 /* A failure comes halfway, as it can on a real engine. */
 static char *
 create_group (SkerryRuntime *runtime, const SkerryGroupSpec *spec, GError **error)
 {
   MemoryRuntime *self = MEMORY_RUNTIME (runtime);
 
+  if (!has_image (runtime, spec->main->image, NULL))
+    {
+      skerry_fail (error, SKERRY_ERROR_NOT_FOUND, "No such image");
+      return NULL;
+    }
   self->has_network |= spec->has_network;
   set_status (self, spec->generation, SKERRY_STATUS_CREATED);
   return memory_runtime_step (self, error) ? g_strdup (spec->generation) : NULL;
@@ -152,6 +163,7 @@ memory_runtime_class_init (MemoryRuntimeClass *klass)
   G_OBJECT_CLASS (klass)->finalize = memory_runtime_finalize;
   runtime_class->get_info = get_info;
   runtime_class->fetch_group = fetch_group;
+  runtime_class->has_image = has_image;
   runtime_class->create_group = create_group;
   runtime_class->start_group = start_group;
   runtime_class->stop_group = stop_group;

@@ -15,6 +15,7 @@ typedef struct
   const char *next; /* The generation that is made. "2" has a network. */
   const char *committed;
   GCancellable *cancel_at_start;
+  int image_losses; /* How often the image is gone by the time that a container is made. */
 } Sandbox;
 
 static const SkerryGeneration first = { "1" };
@@ -40,7 +41,8 @@ describe (gpointer owner, GError **error)
   if (!memory_runtime_step (self->runtime, error))
     return NULL;
 
-  SkerryGroupSpec *spec = skerry_group_spec_new (self->lifecycle.key, self->next, "image");
+  SkerryGroupSpec *spec =
+      skerry_group_spec_new (self->lifecycle.key, self->next, self->image_losses-- > 0 ? "gone" : "image");
 
   spec->name = g_strdup ("name");
   spec->main->command = g_strsplit ("true", " ", -1);
@@ -225,6 +227,23 @@ test_a_runtime_refuses_what_it_cannot_do (void)
 }
 
 static void
+test_a_lost_image_is_asked_for_once_more (void)
+{
+  g_auto (Sandbox) sandbox;
+  g_autoptr (GError) error = NULL;
+
+  sandbox_init_running (&sandbox);
+  sandbox.image_losses = 2;
+  g_assert_false (skerry_lifecycle_replace (&sandbox.lifecycle, &first, SKERRY_REPLACE_IN_PLACE, &error));
+  g_assert_error (error, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND);
+  assert_has (&sandbox, "1:running");
+
+  sandbox.image_losses = 1;
+  g_assert_true (skerry_lifecycle_replace (&sandbox.lifecycle, &first, SKERRY_REPLACE_IN_PLACE, NULL));
+  assert_has (&sandbox, "2:running +network");
+}
+
+static void
 test_an_image_cannot_pass_for_a_sandbox (void)
 {
   const struct
@@ -256,6 +275,7 @@ main (int argc, char **argv)
   g_test_add_func ("/lifecycle/ensure", test_ensure_replaces_only_what_is_unsuitable_or_incomplete);
   g_test_add_func ("/lifecycle/unsuitable-stays-stopped", test_an_unsuitable_container_is_not_started_again);
   g_test_add_func ("/lifecycle/missing-feature", test_a_runtime_refuses_what_it_cannot_do);
+  g_test_add_func ("/lifecycle/lost-image", test_a_lost_image_is_asked_for_once_more);
   g_test_add_func ("/lifecycle/image-labels", test_an_image_cannot_pass_for_a_sandbox);
   return g_test_run ();
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-values.h"
 #include "commands/container/skerry-deleted-folder.h"
 #include "container/skerry-lifecycle.h"
 #include "container/skerry-private-copy.h"
@@ -164,7 +165,7 @@ describe_hook (gpointer owner, GError **error)
                                                         self->needs->profile, self->generation, error);
 
   if (spec != NULL)
-    self->user = g_strdup (spec->main->user);
+    skerry_take_string (&self->user, g_strdup (spec->main->user));
   return spec;
 }
 

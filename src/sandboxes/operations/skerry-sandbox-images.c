@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-error.h"
 #include "container/devcontainer/skerry-devcontainer-sources.h"
 #include "container/skerry-package-probe.h"
 #include "environment/services/skerry-sidecars.h"
@@ -70,12 +71,26 @@ probe_package_sources (const SkerrySandboxImages *self, const SkerryRecord *reco
   return skerry_package_probe_run (self->runtime, record->image, self->cancellable, error);
 }
 
+/* Blocks. A prune, or another Skerry on this engine, can remove the image while no container uses it. */
+static GStrv
+probe_patiently (const SkerrySandboxImages *self, const SkerryRecord *record, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  GStrv sources = probe_package_sources (self, record, &cause);
+
+  if (g_error_matches (cause, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND))
+    return skerry_sandbox_images_build (self, record, error) ? probe_package_sources (self, record, error) : NULL;
+  if (cause != NULL)
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return sources;
+}
+
 static gboolean
 learn_package_sources (const SkerrySandboxImages *self, SkerryRecord *record, GError **error)
 {
   g_autoptr (SkerryRecord) sibling = find_sibling (self->store, record);
   GStrv sources = sibling != NULL && sibling->package_sources[0] != NULL ? g_strdupv (sibling->package_sources)
-                                                                         : probe_package_sources (self, record, error);
+                                                                         : probe_patiently (self, record, error);
 
   if (sources != NULL)
     skerry_record_take_package_sources (record, sources);

@@ -204,6 +204,7 @@ describe_hook (gpointer owner, GError **error)
 {
   Operation *self = owner;
 
+  g_clear_pointer (&self->env, skerry_resolved_env_unref);
   self->env = skerry_inheritance_resolve (self->in->profiles, self->draft, self->in->cancellable, error);
   if (self->env == NULL)
     return NULL;
