@@ -4,6 +4,7 @@
 
 #include "base/skerry-error.h"
 #include "base/skerry-paths.h"
+#include "workspace/rules/skerry-cuts.h"
 #include "workspace/rules/skerry-hold.h"
 #include "workspace/rules/skerry-pattern.h"
 #include "workspace/rules/skerry-secret-filter.h"
@@ -440,6 +441,20 @@ test_shared_folders (void)
   skerry_remove_tree (root);
 }
 
+static void
+test_overlapping_cuts_leave_one_mark (void)
+{
+  const char *text = "a secret value b";
+  g_autoptr (GArray) cuts = skerry_cuts_new ();
+
+  skerry_cuts_add (cuts, text + 5, text + 14, "2");
+  skerry_cuts_add (cuts, text + 2, text + 8, "1");
+
+  g_autoptr (GBytes) result = skerry_cuts_apply (cuts, text, strlen (text));
+
+  g_assert_cmpmem (g_bytes_get_data (result, NULL), g_bytes_get_size (result), "a 1 b", 5);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -454,6 +469,7 @@ main (int argc, char **argv)
   g_test_add_func ("/rules/random-values", test_random_values);
   g_test_add_func ("/rules/long-value", test_long_value);
   g_test_add_func ("/rules/unreadable-content", test_unreadable_content);
+  g_test_add_func ("/rules/overlapping-cuts", test_overlapping_cuts_leave_one_mark);
   g_test_add_func ("/rules/choices", test_choices);
   g_test_add_func ("/rules/patterns", test_patterns);
   g_test_add_func ("/rules/held-files", test_held_files);

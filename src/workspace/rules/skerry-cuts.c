@@ -48,8 +48,10 @@ skerry_cuts_apply (GArray *cuts, const char *text, gsize length)
       const Cut *cut = &g_array_index (cuts, Cut, i);
 
       if (cut->start >= done)
-        g_string_append_len (result, done, cut->start - done);
-      g_string_append (result, cut->replacement);
+        {
+          g_string_append_len (result, done, cut->start - done);
+          g_string_append (result, cut->replacement);
+        }
       done = MAX (done, cut->end);
     }
   g_string_append_len (result, done, text + length - done);
