@@ -1,4 +1,9 @@
 sources = files(
+  'archive/skerry-archive-file.c',
+  'archive/skerry-archiver.c',
+  'archive/skerry-chat-archive.c',
+  'archive/skerry-message-json.c',
+  'archive/skerry-stored-agent.c',
   'chat/skerry-chat-catalog.c',
   'chat/skerry-chat-history.c',
   'chat/skerry-chat-message.c',
@@ -24,6 +29,7 @@ sources = files(
   'opencode/skerry-request-batch.c',
   'opencode/skerry-request-keeper.c',
   'skerry-agent-kind.c',
+  'skerry-agent-markdown.c',
   'skerry-agent-marks.c',
   'skerry-agent-turn.c',
   'skerry-agent.c',

@@ -18,7 +18,9 @@ typedef enum
   SKERRY_AGENT_CAN_RENAME_SESSION = 1 << 3, /* skerry_agent_rename_session_async() */
   SKERRY_AGENT_CAN_DELETE_SESSION = 1 << 4, /* skerry_agent_delete_session_async() */
   SKERRY_AGENT_CAN_FIND_FILES = 1 << 5,     /* skerry_agent_find_files_async() */
-  SKERRY_AGENT_CAN_STEER = 1 << 6,          /* skerry_agent_steer_async() */
+  SKERRY_AGENT_CAN_STEER = 1 << 6,          /* skerry_agent_steer_async(), and a prompt during a turn. */
+  SKERRY_AGENT_CAN_FORK = 1 << 7,           /* skerry_agent_fork_async() */
+  SKERRY_AGENT_CAN_REWIND = 1 << 8,         /* skerry_agent_rewind_async() */
 } SkerryAgentCapabilities;
 
 /* Something that an agent can be allowed ("allow"), made to ask for ("ask") or denied ("deny"). */

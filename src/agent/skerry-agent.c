@@ -586,6 +586,77 @@ skerry_agent_create_session_finish (SkerryAgent *self, GAsyncResult *result, GEr
 }
 
 void
+skerry_agent_fork_async (SkerryAgent *self, SkerryChatSession *session, SkerryChatMessage *before,
+                         GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  static const RequestType type = { .name = "fork a session", .free_result = g_object_unref, .bulk = TRUE };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (require (self, SKERRY_AGENT_CAN_FORK, task))
+    SKERRY_AGENT_GET_CLASS (self)->fork (self, session, before, task);
+}
+
+void
+skerry_agent_rewind_async (SkerryAgent *self, SkerryChatSession *session, SkerryChatMessage *prompt,
+                           GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+  g_return_if_fail (SKERRY_IS_CHAT_MESSAGE (prompt));
+
+  static const RequestType type = { .name = "rewind a session", .bulk = TRUE };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+  SkerryChatMessage *known =
+      skerry_chat_history_find (skerry_chat_session_get_history (session), skerry_chat_message_get_id (prompt));
+
+  if (!require (self, SKERRY_AGENT_CAN_REWIND, task))
+    return;
+  if (skerry_chat_session_is_unfinished (session))
+    g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_CONFLICT, _ ("Wait for the turn to end, or abort it"));
+  else if (known == NULL)
+    g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_NOT_FOUND,
+                             _ ("That message is no longer in the session"));
+  else
+    SKERRY_AGENT_GET_CLASS (self)->rewind (self, session, known, task);
+}
+
+static void
+page_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  GError *error = NULL;
+
+  if (skerry_agent_finish (SKERRY_AGENT (source), result, &error))
+    g_task_return_pointer (task, g_object_ref (g_task_get_task_data (task)), g_object_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+void
+skerry_agent_read_page_async (SkerryAgent *self, SkerryChatSession *session, const char *cursor,
+                              GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (SKERRY_IS_CHAT_SESSION (session));
+
+  static const RequestType type = { .name = "read a page" };
+  GTask *caller = g_task_new (self, cancellable, callback, user_data);
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, page_read_cb, caller);
+  SkerryChatSession *copy =
+      skerry_chat_session_new (skerry_chat_session_get_id (session), NULL, skerry_chat_session_get_created (session),
+                               get_private (self)->secret_source);
+
+  g_task_set_task_data (caller, copy, g_object_unref);
+  SKERRY_AGENT_GET_CLASS (self)->read_page (self, copy, cursor, task);
+}
+
+SkerryChatSession *
+skerry_agent_read_page_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
 skerry_agent_rename_session_async (SkerryAgent *self, SkerryChatSession *session, const char *title,
                                    GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
@@ -802,13 +873,23 @@ hook_returned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 
   g_autoptr (GTask) request = begin_request (self, &type, g_task_get_cancellable (task), sent_cb, g_object_ref (task));
-  g_autoptr (GString) text = g_string_new (sending->prompt->text);
   SkerryChatPrompt whole = { .attachments = sending->prompt->attachments, .mentions = sending->prompt->mentions };
+  const SkerryChatCommand *command =
+      skerry_chat_catalog_find_command (skerry_chat_state_get_catalog (get_private (self)->state),
+                                        sending->prompt->text, &whole.text);
+  /* Notes at the end of a command would be taken for its arguments. */
+  g_autoptr (GString) text = g_string_new (command == NULL ? sending->prompt->text : "");
 
   if (sending->prompt->note != NULL)
     skerry_chat_note_append (text, sending->prompt->note);
   g_signal_emit (self, signals[SENDING], 0, sending->session, text);
-  whole.text = text->str;
+  if (command == NULL)
+    whole.text = text->str;
+  else
+    {
+      whole.command = command->name;
+      whole.note = text->len > 0 ? text->str : NULL;
+    }
   SKERRY_AGENT_GET_CLASS (self)->send (self, sending->session, &whole, model, pick_mode (self, sending->mode), request);
 }
 

@@ -57,7 +57,7 @@ struct _SkerryAgentClass
   /* Returns a JsonArray. */
   void (*export_session) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
   /* Returns once the prompt is delivered, and reports the turn with skerry_chat_session_set_running(). @mode may be
-   * NULL. */
+   * NULL. The note of a prompt with a command is marked as one already, and goes before it. */
   void (*send) (SkerryAgent *self, SkerryChatSession *session, const SkerryChatPrompt *prompt,
                 const SkerryChatModel *model, const char *mode, GTask *task);
   void (*abort) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
@@ -67,10 +67,14 @@ struct _SkerryAgentClass
   void (*answer) (SkerryAgent *self, SkerryChatRequest *request, GPtrArray *answers, GTask *task);
   /* Only for an agent that gives a cursor with a page of messages. */
   void (*load_older) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
+  /* Loads the page that @cursor names, or for NULL the newest, into @copy, which is in no state. */
+  void (*read_page) (SkerryAgent *self, SkerryChatSession *copy, const char *cursor, GTask *task);
   /* Only for an agent that cannot tell a new Skerry which requests are pending. */
   void (*keep_requests) (SkerryAgent *self, SkerryStore *store, const char *sandbox_id);
 
-  /* Only for an agent with the capability. find_files() returns a GStrv. */
+  /* Only for an agent with the capability. find_files() returns a GStrv, and fork() as create_session() does. */
+  void (*fork) (SkerryAgent *self, SkerryChatSession *session, SkerryChatMessage *before, GTask *task);
+  void (*rewind) (SkerryAgent *self, SkerryChatSession *session, SkerryChatMessage *prompt, GTask *task);
   void (*rename_session) (SkerryAgent *self, SkerryChatSession *session, const char *title, GTask *task);
   void (*delete_session) (SkerryAgent *self, SkerryChatSession *session, GTask *task);
   void (*find_files) (SkerryAgent *self, const char *query, GTask *task);
@@ -139,7 +143,12 @@ void skerry_agent_abort_async (SkerryAgent *self, SkerryChatSession *session, GC
 /* Ends the turn likewise, but only in order to go on with it, and so without "aborting". */
 void skerry_agent_interrupt_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,
                                    GAsyncReadyCallback callback, gpointer user_data);
-/* Finishes once the agent has taken the prompt, which goes to the session's model and mode. */
+/* Removes @prompt and all that follows it from a held session, and leaves the files alone. Fails with
+ * SKERRY_ERROR_CONFLICT during a turn. */
+void skerry_agent_rewind_async (SkerryAgent *self, SkerryChatSession *session, SkerryChatMessage *prompt,
+                                GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+/* Finishes once the agent has taken the prompt, which goes to the session's model, mode and effort. If it begins with
+ * one of the catalog's commands, it runs that. A turn that is under way reads it after its current step. */
 void skerry_agent_send_async (SkerryAgent *self, SkerryChatSession *session, const SkerryChatPrompt *prompt,
                               GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 /* Gives a note from Skerry to the turn under way, which reads it after its current step. It never begins a turn: if
@@ -157,7 +166,17 @@ gboolean skerry_agent_finish (SkerryAgent *self, GAsyncResult *result, GError **
 /* @title, @provider and @model may each be NULL; see skerry_chat_catalog_resolve_model() for the last two. */
 void skerry_agent_create_session_async (SkerryAgent *self, const char *title, const char *provider, const char *model,
                                         GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+/* Makes a session with the messages of @session that come before the prompt @before, or with all for NULL. */
+void skerry_agent_fork_async (SkerryAgent *self, SkerryChatSession *session, SkerryChatMessage *before,
+                              GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+/* Finishes either of those two. */
 SkerryChatSession *skerry_agent_create_session_finish (SkerryAgent *self, GAsyncResult *result, GError **error);
+
+/* Gives a copy of @session with one page of messages: the newest, or the one that @cursor, from the history of the last
+ * copy, names. It leaves @session alone, so a long one can be read without holding it all. */
+void skerry_agent_read_page_async (SkerryAgent *self, SkerryChatSession *session, const char *cursor,
+                                   GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+SkerryChatSession *skerry_agent_read_page_finish (SkerryAgent *self, GAsyncResult *result, GError **error);
 
 /* All of a session's messages, oldest first, as [{"info": {"id", "role", …}, "parts": [{"type", "text", …}]}]. */
 void skerry_agent_export_async (SkerryAgent *self, SkerryChatSession *session, GCancellable *cancellable,

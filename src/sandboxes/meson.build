@@ -1,6 +1,9 @@
 sources = files(
   'changes/skerry-changes.c',
   'changes/skerry-turn-watch.c',
+  'chats/skerry-chats.c',
+  'chats/skerry-prompt-queue.c',
+  'chats/skerry-queued-prompt.c',
   'devcontainer/skerry-devcontainer-offer.c',
   'devcontainer/skerry-sandbox-devcontainer.c',
   'operations/skerry-own-setup.c',

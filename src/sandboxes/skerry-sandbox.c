@@ -268,6 +268,12 @@ skerry_sandbox_set_disk_pause (SkerrySandbox *self, const char *message, gboolea
   update (self);
 }
 
+gboolean
+skerry_sandbox_is_paused_for_disk (SkerrySandbox *self)
+{
+  return self->state.disk_pause != NULL;
+}
+
 void
 skerry_sandbox_set_on_trial (SkerrySandbox *self, gboolean on_trial)
 {

@@ -98,6 +98,7 @@ GStrv skerry_sandbox_describe_parts (SkerrySandbox *self);
 SkerryFootprint *skerry_sandbox_dup_footprint (SkerrySandbox *self);
 /* It was paused, or @stopped, for filling a disk. @message is its problem until the signal "disk-pause-ended". */
 void skerry_sandbox_set_disk_pause (SkerrySandbox *self, const char *message, gboolean stopped);
+gboolean skerry_sandbox_is_paused_for_disk (SkerrySandbox *self);
 /* While it is on trial for that, it counts as running even if it is paused, so that it keeps its link. */
 void skerry_sandbox_set_on_trial (SkerrySandbox *self, gboolean on_trial);
 

@@ -9,6 +9,7 @@
 #include "base/skerry-thread.h"
 #include "gateway/providers/skerry-catalog-updates.h"
 #include "sandboxes/changes/skerry-changes.h"
+#include "sandboxes/chats/skerry-chats.h"
 #include "service/night/skerry-awake.h"
 #include "service/proxy/skerry-forwarder.h"
 #include "service/proxy/skerry-proxy.h"
@@ -33,6 +34,7 @@ struct _SkerryService
   SkerryServers *servers;
   SkerryProfiles *profiles;
   SkerrySandboxes *sandboxes;
+  SkerryChats *chats;
   SkerryCommandRunner *commands;
   SkerryChanges *changes;
   SkerryDiskWatch *disk_watch;
@@ -56,6 +58,7 @@ skerry_service_dispose (GObject *object)
   g_clear_object (&self->disk_watch);
   g_clear_object (&self->changes);
   g_clear_object (&self->commands);
+  g_clear_object (&self->chats);
   g_clear_object (&self->sandboxes);
   g_clear_object (&self->profiles);
   g_clear_object (&self->servers);
@@ -107,6 +110,7 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->servers = skerry_servers_new (self->engine, self->store);
       self->profiles = skerry_profiles_new (self->store, self->keyring, self->servers);
       self->sandboxes = skerry_sandboxes_new (self->servers, self->profiles, self->store, self->keyring, self->ledger);
+      self->chats = skerry_chats_new (self->sandboxes, self->store);
       self->commands = skerry_command_runner_new (self->profiles, self->servers, self->store, self->keyring,
                                                   skerry_sandboxes_get_shared_rules (self->sandboxes));
       self->changes = skerry_changes_new (self->sandboxes);
@@ -262,6 +266,12 @@ SkerrySandboxes *
 skerry_service_get_sandboxes (SkerryService *self)
 {
   return self->sandboxes;
+}
+
+SkerryChats *
+skerry_service_get_chats (SkerryService *self)
+{
+  return self->chats;
 }
 
 SkerryCommandRunner *

@@ -7,6 +7,7 @@
 #include "service/night/skerry-disk-watch.h"
 
 typedef struct _SkerryChanges SkerryChanges;
+typedef struct _SkerryChats SkerryChats;
 typedef struct _SkerryForwarder SkerryForwarder;
 typedef struct _SkerryProxy SkerryProxy;
 
@@ -43,5 +44,6 @@ SkerryCommandRunner *skerry_service_get_commands (SkerryService *self);
 SkerryJobList *skerry_service_get_jobs (SkerryService *self);
 SkerryDiskWatch *skerry_service_get_disk_watch (SkerryService *self);
 SkerryChanges *skerry_service_get_changes (SkerryService *self);
+SkerryChats *skerry_service_get_chats (SkerryService *self);
 SkerryProxy *skerry_service_get_proxy (SkerryService *self);
 SkerryForwarder *skerry_service_get_forwarder (SkerryService *self);

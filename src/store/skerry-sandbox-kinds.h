@@ -12,6 +12,7 @@
 #define SKERRY_TOKENS_KIND "tokens"
 #define SKERRY_BUDGET_KIND "budget"
 #define SKERRY_RESUMPTIONS_KIND "resumptions"
+#define SKERRY_QUEUE_KIND "queue"
 #define SKERRY_NOTES_KIND "notes"
 #define SKERRY_REFUSALS_KIND "refusals"
 #define SKERRY_NETWORK_LOG_KIND "network-log"
@@ -27,7 +28,7 @@
   ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND,      \
                           SKERRY_DRAFT_FILES_KIND, SKERRY_BUDGET_KIND, SKERRY_TOKENS_KIND, SKERRY_RESUMPTIONS_KIND, \
                           SKERRY_NOTES_KIND, SKERRY_REFUSALS_KIND, SKERRY_NETWORK_LOG_KIND, SKERRY_MARKS_KIND,      \
-                          SKERRY_NOTIFIED_KIND, SKERRY_DISK_PAUSE_KIND, SKERRY_SETUP_KIND, NULL })
+                          SKERRY_NOTIFIED_KIND, SKERRY_DISK_PAUSE_KIND, SKERRY_SETUP_KIND, SKERRY_QUEUE_KIND, NULL })
 
 /* In place of a sandbox's ID, for the host rules that hold in all of them. */
 #define SKERRY_HOST_RULES_ALL "all"

@@ -489,7 +489,7 @@ run_step (Fixture *fixture, const char *command, const char *output, gboolean fa
   SkerryChatPart *part =
       skerry_chat_message_ensure_part (add_line (fixture, FALSE, NULL, FALSE), "call", SKERRY_CHAT_PART_TOOL);
 
-  skerry_chat_part_set_tool (part, &(SkerryChatTool){ .name = "bash", .subject = command, .exited_badly = fails });
+  skerry_chat_part_set_tool (part, &(SkerryChatTool){ .name = "bash", .subject = command, .exit_status = fails });
   skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, output);
 }
 

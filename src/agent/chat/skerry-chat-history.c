@@ -101,6 +101,19 @@ skerry_chat_history_get_last_step (SkerryChatHistory *self)
   return NULL;
 }
 
+guint64
+skerry_chat_history_get_context (SkerryChatHistory *self)
+{
+  for (guint i = count (self); i > 0; i--)
+    {
+      SkerryChatMessage *message = message_at (self, i - 1);
+
+      if (skerry_chat_message_get_context (message) > 0 || skerry_chat_message_is_summary (message))
+        return skerry_chat_message_get_context (message);
+    }
+  return 0;
+}
+
 gboolean
 skerry_chat_history_has_prompt_after (SkerryChatHistory *self, gint64 time)
 {
@@ -161,6 +174,17 @@ skerry_chat_history_ensure (SkerryChatHistory *self, const char *id, gboolean fr
   if (self->page != NULL)
     g_hash_table_insert (self->page, message, GINT_TO_POINTER (known != NULL));
   return message;
+}
+
+void
+skerry_chat_history_add (SkerryChatHistory *self, SkerryChatMessage *message)
+{
+  g_autoptr (SkerryChatMessage) taken = message;
+  SkerryChatMessage *known = skerry_chat_history_find (self, skerry_chat_message_get_id (message));
+  SkerryChatMessage *kept = known ? known : insert (self, g_steal_pointer (&taken));
+
+  if (self->page != NULL)
+    g_hash_table_insert (self->page, kept, GINT_TO_POINTER (known != NULL));
 }
 
 static SkerryChatPart *

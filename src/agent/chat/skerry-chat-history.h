@@ -19,6 +19,8 @@ gsize skerry_chat_history_get_size (SkerryChatHistory *self);
 SkerryChatMessage *skerry_chat_history_get_last (SkerryChatHistory *self);
 /* The newest message of the agent's. A note may come after it while it is still being written. */
 SkerryChatMessage *skerry_chat_history_get_last_step (SkerryChatHistory *self);
+/* How many tokens the model's context holds, as far as the agent has said. */
+guint64 skerry_chat_history_get_context (SkerryChatHistory *self);
 /* Whether the user, and not only Skerry, has sent something later than @time. */
 gboolean skerry_chat_history_has_prompt_after (SkerryChatHistory *self, gint64 time);
 SkerryChatMessage *skerry_chat_history_find (SkerryChatHistory *self, const char *id);
@@ -31,6 +33,8 @@ SkerryChatMessage *skerry_chat_history_ensure (SkerryChatHistory *self, const ch
  * Returns that part, or NULL if there are only notes. */
 SkerryChatPart *skerry_chat_history_put_prompt_text (SkerryChatHistory *self, SkerryChatMessage *prompt,
                                                      const char *part_id, const char *text);
+/* Takes @message, which is whole. It is dropped if the history has one with its ID. */
+void skerry_chat_history_add (SkerryChatHistory *self, SkerryChatMessage *message);
 void skerry_chat_history_remove (SkerryChatHistory *self, const char *id);
 /* The messages ensured between these two calls are a page: the newest, or the one that the cursor named. Agents call
  * skerry_chat_session_begin_page() and its partner, which also tell the session's listeners. */

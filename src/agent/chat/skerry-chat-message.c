@@ -13,6 +13,8 @@ struct _SkerryChatMessage
   gint64 created;
   gboolean complete;
   gboolean broken_off;
+  gboolean is_summary;
+  guint64 context;
   char *error;
   GListStore *parts;
 };
@@ -118,6 +120,30 @@ void
 skerry_chat_message_set_broken_off (SkerryChatMessage *self)
 {
   self->broken_off = TRUE;
+}
+
+gboolean
+skerry_chat_message_is_summary (SkerryChatMessage *self)
+{
+  return self->is_summary;
+}
+
+void
+skerry_chat_message_set_summary (SkerryChatMessage *self)
+{
+  self->is_summary = TRUE;
+}
+
+guint64
+skerry_chat_message_get_context (SkerryChatMessage *self)
+{
+  return self->context;
+}
+
+void
+skerry_chat_message_set_context (SkerryChatMessage *self, guint64 tokens)
+{
+  self->context = tokens;
 }
 
 GListModel *

@@ -22,6 +22,12 @@ void skerry_chat_message_set_complete (SkerryChatMessage *self);
 /* Whether the model's reply ended without saying why, as one that is cut short does. */
 gboolean skerry_chat_message_get_broken_off (SkerryChatMessage *self);
 void skerry_chat_message_set_broken_off (SkerryChatMessage *self);
+/* Whether its text is the summary that stands for all earlier messages in the model's context. */
+gboolean skerry_chat_message_is_summary (SkerryChatMessage *self);
+void skerry_chat_message_set_summary (SkerryChatMessage *self);
+/* How many tokens the model's context held after it, or 0 if that is not known. */
+guint64 skerry_chat_message_get_context (SkerryChatMessage *self);
+void skerry_chat_message_set_context (SkerryChatMessage *self, guint64 tokens);
 /* Of SkerryChatPart. */
 GListModel *skerry_chat_message_get_parts (SkerryChatMessage *self);
 /* Why it ended early, in a sentence, or NULL. */

@@ -102,6 +102,13 @@ skerry_chat_notice_new_unreadable (void)
                      SKERRY_CHAT_REMEDY_NONE);
 }
 
+SkerryChatNotice *
+skerry_chat_notice_new_incomplete (void)
+{
+  return notice_new (_ ("Some of this session’s messages may be missing until the sandbox runs again."), NULL,
+                     SKERRY_CHAT_REMEDY_NONE);
+}
+
 void
 skerry_chat_notice_free (SkerryChatNotice *self)
 {

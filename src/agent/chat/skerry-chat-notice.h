@@ -35,4 +35,6 @@ SkerryChatNotice *skerry_chat_notice_new_aborted (void);
 SkerryChatNotice *skerry_chat_notice_new_cut_off (void);
 /* The session's messages could not be loaded. */
 SkerryChatNotice *skerry_chat_notice_new_unreadable (void);
+/* Skerry's copy of the session lacks some of its messages. */
+SkerryChatNotice *skerry_chat_notice_new_incomplete (void);
 void skerry_chat_notice_free (SkerryChatNotice *self);

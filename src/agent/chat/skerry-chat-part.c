@@ -1,4 +1,10 @@
+#include "config.h"
+
 #include "agent/chat/skerry-chat-part.h"
+
+#include <glib/gi18n.h>
+
+#include "agent/chat/skerry-chat-prompt.h"
 
 /* What a part costs with no text, so that a flood of empty ones counts too. */
 #define EMPTY_SIZE 512
@@ -17,9 +23,12 @@ struct _SkerryChatPart
   char *subject;
   char *input;
   char *diff;
-  gboolean exited_badly;
+  int exit_status;
   gboolean is_file;
   guint line;
+  SkerryChatToolKind tool_kind;
+  char *mime;
+  GBytes *base64;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChatPart, skerry_chat_part, G_TYPE_OBJECT)
@@ -38,6 +47,8 @@ skerry_chat_part_finalize (GObject *object)
   g_free (self->subject);
   g_free (self->input);
   g_free (self->diff);
+  g_free (self->mime);
+  g_clear_pointer (&self->base64, g_bytes_unref);
   G_OBJECT_CLASS (skerry_chat_part_parent_class)->finalize (object);
 }
 
@@ -92,15 +103,51 @@ skerry_chat_part_get_text (SkerryChatPart *self)
 SkerryChatTool
 skerry_chat_part_get_tool (SkerryChatPart *self)
 {
-  return (SkerryChatTool){ self->tool_name,    self->subject, self->input, self->diff,
-                           self->exited_badly, self->is_file, self->line };
+  return (SkerryChatTool){ self->tool_name,   self->subject, self->input, self->diff,
+                           self->exit_status, self->is_file, self->line,  self->tool_kind };
+}
+
+SkerryChatFile
+skerry_chat_part_get_file (SkerryChatPart *self)
+{
+  return (SkerryChatFile){ self->mime, self->base64 };
+}
+
+void
+skerry_chat_part_set_file (SkerryChatPart *self, const char *mime, const char *base64)
+{
+  if (self->base64 != NULL || mime == NULL || base64 == NULL || strlen (base64) / 4 * 3 > SKERRY_CHAT_MAX_ATTACHED + 2)
+    return;
+  self->mime = skerry_chat_clip (mime, SKERRY_CHAT_MAX_LABEL);
+  self->base64 = g_bytes_new (base64, strlen (base64) + 1);
+  g_signal_emit (self, changed_signal, 0);
+}
+
+gboolean
+skerry_chat_part_has_failed (SkerryChatPart *self)
+{
+  return self->status == SKERRY_CHAT_PART_FAILED || self->exit_status != 0;
+}
+
+char *
+skerry_chat_part_describe_failure (SkerryChatPart *self)
+{
+  if (self->exit_status != 0)
+    return g_strdup_printf (_ ("exit status %d"), self->exit_status);
+  return self->status == SKERRY_CHAT_PART_FAILED ? g_strdup (_ ("failed")) : NULL;
+}
+
+char *
+skerry_chat_part_describe_call (SkerryChatPart *self)
+{
+  return g_strdelimit (g_strjoin (": ", self->tool_name ?: _ ("Tool"), self->subject, NULL), "\r\n", ' ');
 }
 
 gsize
 skerry_chat_part_get_size (SkerryChatPart *self)
 {
   const char *others[] = { self->id, self->tool_name, self->subject, self->input, self->diff };
-  gsize size = EMPTY_SIZE + self->text->allocated_len;
+  gsize size = EMPTY_SIZE + self->text->allocated_len + (self->base64 ? g_bytes_get_size (self->base64) : 0);
 
   for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
     size += others[i] ? strlen (others[i]) : 0;
@@ -158,7 +205,9 @@ skerry_chat_part_set_tool (SkerryChatPart *self, const SkerryChatTool *tool)
   changed |= replace_text (&self->subject, tool->subject, SKERRY_CHAT_MAX_LABEL);
   changed |= replace_text (&self->input, tool->input, SKERRY_CHAT_MAX_TEXT);
   changed |= replace_text (&self->diff, tool->diff, SKERRY_CHAT_MAX_TEXT);
-  self->exited_badly |= tool->exited_badly;
+  changed |= tool->exit_status != 0 && tool->exit_status != self->exit_status;
+  self->exit_status = tool->exit_status ?: self->exit_status;
+  self->tool_kind = tool->kind ?: self->tool_kind;
   self->is_file |= tool->is_file;
   self->line = tool->line ?: self->line;
   if (changed)

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-error.h"
+#include "base/skerry-json.h"
 
 SkerryChatAttachment *
 skerry_chat_attachment_new (const char *name, GBytes *content, GError **error)
@@ -50,6 +51,53 @@ skerry_chat_attachment_dup_url (const SkerryChatAttachment *self)
   return g_strconcat ("data:", self->mime, ";base64,", encoded, NULL);
 }
 
+SkerryChatAttachment *
+skerry_chat_attachment_decode (const char *name, const char *base64)
+{
+  if (name == NULL || base64 == NULL)
+    return NULL;
+
+  gsize size;
+  guchar *data = g_base64_decode (base64, &size);
+  g_autoptr (GBytes) content = g_bytes_new_take (data, size);
+
+  return skerry_chat_attachment_new (name, content, NULL);
+}
+
+JsonArray *
+skerry_chat_attachments_to_json (GPtrArray *attachments)
+{
+  JsonArray *files = json_array_new ();
+
+  for (guint i = 0; attachments != NULL && i < attachments->len; i++)
+    {
+      const SkerryChatAttachment *attachment = attachments->pdata[i];
+      g_autofree char *encoded =
+          g_base64_encode (g_bytes_get_data (attachment->content, NULL), g_bytes_get_size (attachment->content));
+
+      json_array_add_object_element (files, skerry_json_new ("name", skerry_json_string (attachment->name), "content",
+                                                             skerry_json_string (encoded), NULL));
+    }
+  return files;
+}
+
+GPtrArray *
+skerry_chat_attachments_from_json (JsonArray *files)
+{
+  GPtrArray *attachments = g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_chat_attachment_free);
+
+  for (guint i = 0; i < skerry_json_length (files); i++)
+    {
+      JsonObject *file = skerry_json_object_at (files, i);
+      SkerryChatAttachment *attachment = skerry_chat_attachment_decode (skerry_json_get_string (file, "name"),
+                                                                        skerry_json_get_string (file, "content"));
+
+      if (attachment != NULL)
+        g_ptr_array_add (attachments, attachment);
+    }
+  return attachments;
+}
+
 static SkerryChatAttachment *
 copy_attachment (const SkerryChatAttachment *self)
 {
@@ -62,7 +110,7 @@ copy_attachment (const SkerryChatAttachment *self)
 SkerryChatPrompt *
 skerry_chat_prompt_copy (const SkerryChatPrompt *self)
 {
-  SkerryChatPrompt *copy = g_new (SkerryChatPrompt, 1);
+  SkerryChatPrompt *copy = g_new0 (SkerryChatPrompt, 1);
 
   copy->text = g_strdup (self->text);
   copy->note = g_strdup (self->note);

@@ -21,6 +21,8 @@ struct _SkerryChatSession
   char *mode;
   char *turn_model;
   char *turn_mode;
+  char *effort; /* The user's choice, until the agent confirms it. */
+  char *turn_effort;
   gint64 created;
   gint64 updated;
   SkerryChatUsage usage;
@@ -79,6 +81,8 @@ skerry_chat_session_finalize (GObject *object)
   g_free (self->mode);
   g_free (self->turn_model);
   g_free (self->turn_mode);
+  g_free (self->effort);
+  g_free (self->turn_effort);
   g_free (self->repeat);
   g_clear_pointer (&self->notice, skerry_chat_notice_free);
   g_array_unref (self->todos);
@@ -498,6 +502,33 @@ skerry_chat_session_report_choice (SkerryChatSession *self, const char *model, c
   replace_choice (&self->model, self->model_chosen ? NULL : model);
   replace_choice (&self->mode, self->mode_chosen ? NULL : mode);
   emit_changed (self);
+}
+
+const char *
+skerry_chat_session_get_effort (SkerryChatSession *self)
+{
+  return self->effort ?: skerry_chat_session_get_turn_effort (self);
+}
+
+const char *
+skerry_chat_session_get_turn_effort (SkerryChatSession *self)
+{
+  return self->turn_effort ?: "";
+}
+
+void
+skerry_chat_session_choose_effort (SkerryChatSession *self, const char *effort)
+{
+  replace_choice (&self->effort, effort);
+  emit_changed (self);
+}
+
+void
+skerry_chat_session_report_effort (SkerryChatSession *self, const char *effort)
+{
+  replace_choice (&self->turn_effort, effort);
+  if (g_strcmp0 (self->effort, self->turn_effort) == 0)
+    g_clear_pointer (&self->effort, g_free);
 }
 
 gboolean

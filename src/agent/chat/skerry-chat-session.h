@@ -77,6 +77,10 @@ const char *skerry_chat_session_get_turn_model (SkerryChatSession *self);
 const char *skerry_chat_session_get_turn_mode (SkerryChatSession *self);
 /* A NULL argument keeps its value. */
 void skerry_chat_session_choose (SkerryChatSession *self, const char *model, const char *mode);
+/* The same for the reasoning effort, where "" is the model's default. Neither getter gives NULL. */
+const char *skerry_chat_session_get_effort (SkerryChatSession *self);
+const char *skerry_chat_session_get_turn_effort (SkerryChatSession *self);
+void skerry_chat_session_choose_effort (SkerryChatSession *self, const char *effort);
 
 /* Whether a turn ended while the session was not watched. Watching it clears this. */
 gboolean skerry_chat_session_get_unread (SkerryChatSession *self);
@@ -134,6 +138,8 @@ gboolean skerry_chat_session_get_model_chosen (SkerryChatSession *self);
 gboolean skerry_chat_session_get_mode_chosen (SkerryChatSession *self);
 /* What the agent says that the session uses. It does not override an unconfirmed choice. */
 void skerry_chat_session_report_choice (SkerryChatSession *self, const char *model, const char *mode);
+/* Likewise. Call it first, since it emits nothing. */
+void skerry_chat_session_report_effort (SkerryChatSession *self, const char *effort);
 
 /* A turn has begun or ended. */
 void skerry_chat_session_set_running (SkerryChatSession *self, gboolean running);

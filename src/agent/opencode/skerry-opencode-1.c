@@ -1,6 +1,9 @@
 #include "agent/opencode/skerry-opencode-json.h"
 #include "base/skerry-json.h"
 
+/* For a call whose reply comes when a turn has ended. */
+#define TURN_SECONDS (7 * 24 * 60 * 60)
+
 static gboolean
 is_abort (JsonObject *error)
 {
@@ -24,6 +27,10 @@ read_info (SkerryChatSession *session, JsonObject *info)
                                   skerry_opencode_has (info, "role", "user"),
                                   skerry_opencode_get_time (info, "created"));
 
+  if (message != NULL && skerry_json_get_boolean (info, "summary", FALSE))
+    skerry_chat_message_set_summary (message);
+  if (message != NULL)
+    skerry_opencode_read_context (message, info);
   if (message != NULL && error != NULL && !is_abort (error))
     skerry_chat_message_set_error (message, error_words (error));
   if (message != NULL && skerry_opencode_get_time (info, "completed") != 0 && !is_abort (error) &&
@@ -59,6 +66,7 @@ read_tool (SkerryChatSession *session, SkerryChatPart *part, JsonObject *info)
 
   skerry_opencode_read_tool (part, skerry_json_get_string (info, "tool"), skerry_json_get_object (state, "input"),
                              metadata);
+  skerry_opencode_read_file (part, skerry_json_object_at (skerry_json_get_array (state, "attachments"), 0));
   update_part (session, part, status, output);
 }
 
@@ -120,7 +128,10 @@ read_part (SkerryChatSession *session, SkerryChatMessage *message, JsonObject *i
   if (kind == SKERRY_CHAT_PART_TOOL)
     read_tool (session, part, info);
   else if (kind == SKERRY_CHAT_PART_FILE)
-    skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, skerry_json_get_string (info, "filename"));
+    {
+      skerry_opencode_read_file (part, info);
+      skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, skerry_json_get_string (info, "filename"));
+    }
   else if (live && !ended && skerry_opencode_has (info, "text", ""))
     skerry_chat_part_set_followed (part, TRUE);
   else
@@ -305,6 +316,19 @@ load_activity (SkerryRequestBatch *batch)
 }
 
 static void
+read_model (SkerryChatModel *model, JsonObject *info)
+{
+  JsonObject *variants = skerry_json_get_object (info, "variants");
+  g_autoptr (GList) names = variants ? json_object_get_members (variants) : NULL;
+
+  if (model == NULL)
+    return;
+  skerry_opencode_read_limit (model, info);
+  for (GList *name = names; name != NULL; name = name->next)
+    skerry_chat_model_add_effort (model, name->data);
+}
+
+static void
 read_provider (SkerryChatCatalog *catalog, JsonObject *provider)
 {
   JsonObject *options = skerry_json_get_object (provider, "options");
@@ -321,10 +345,11 @@ read_provider (SkerryChatCatalog *catalog, JsonObject *provider)
 
       if (g_utf8_validate (id->data, -1, NULL) &&
           skerry_json_get_boolean (skerry_json_get_object (model, "capabilities"), "toolcall", TRUE))
-        skerry_chat_catalog_add_model (catalog, skerry_json_get_string (provider, "id"),
-                                       skerry_json_get_string (provider, "name"), id->data,
-                                       skerry_json_get_string (model, "name"),
-                                       skerry_opencode_is_signed_in_inside (options));
+        read_model (skerry_chat_catalog_add_model (catalog, skerry_json_get_string (provider, "id"),
+                                                   skerry_json_get_string (provider, "name"), id->data,
+                                                   skerry_json_get_string (model, "name"),
+                                                   skerry_opencode_is_signed_in_inside (options)),
+                    model);
     }
 }
 
@@ -350,6 +375,7 @@ load_catalog (SkerryRequestBatch *batch)
   skerry_request_batch_get (batch, read_providers_reply, NULL, "/config/providers");
   skerry_request_batch_get (batch, read_config_reply, NULL, "/config");
   skerry_request_batch_get (batch, skerry_opencode_read_modes, NULL, "/agent");
+  skerry_call_set_optional (skerry_request_batch_get (batch, skerry_opencode_read_commands, NULL, "/command"));
 }
 
 static void
@@ -372,6 +398,12 @@ describe_file (const char *name, const char *mime, const char *url)
                           skerry_json_string (mime), "url", skerry_json_string (url), NULL);
 }
 
+static JsonNode *
+name_effort (const SkerryChatModel *model, const char *effort)
+{
+  return skerry_json_string (skerry_chat_model_pick_effort (model, effort));
+}
+
 static void
 send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
              const SkerryChatModel *model, const char *mode)
@@ -383,11 +415,56 @@ send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const Skerry
                                                            skerry_json_string (prompt->text), NULL));
   skerry_request_batch_send (batch, "POST",
                              skerry_json_new ("parts", skerry_json_array (parts), "agent", skerry_json_string (mode),
-                                              "model", skerry_opencode_name_model (model, "modelID"), NULL),
+                                              "model", skerry_opencode_name_model (model, "modelID"), "variant",
+                                              name_effort (model, skerry_chat_session_get_effort (session)), NULL),
                              "/session/%s/prompt_async", skerry_chat_session_get_id (session));
 }
 
-/* The message changes the session's model and mode unless it names them. */
+static void
+send_command (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
+              const SkerryChatModel *model, const char *mode)
+{
+  const char *id = skerry_chat_session_get_id (session);
+  SkerryCall *call;
+
+  if (g_str_equal (prompt->command, SKERRY_CHAT_COMPACT))
+    {
+      g_autoptr (JsonNode) named = skerry_opencode_name_model (model, "modelID");
+
+      call = skerry_request_batch_send (batch, "POST", json_node_dup_object (named), "/session/%s/summarize", id);
+    }
+  else
+    call = skerry_request_batch_send (
+        batch, "POST",
+        skerry_json_new ("command", skerry_json_string (prompt->command), "arguments",
+                         skerry_json_string (prompt->text), "parts",
+                         skerry_json_array (skerry_opencode_list_files (prompt, describe_file)), "agent",
+                         skerry_json_string (mode), "model", skerry_json_string (model->id), "variant",
+                         name_effort (model, skerry_chat_session_get_effort (session)), NULL),
+        "/session/%s/command", id);
+  skerry_call_set_time_limit (call, TURN_SECONDS);
+}
+
+/* OpenCode's own revert would take the files back too, so each message is deleted. The newest goes first, so that a
+ * failure leaves no gap. */
+static void
+rewind_session (SkerryRequestBatch *batch, SkerryChatSession *session, SkerryChatMessage *prompt)
+{
+  GListModel *messages = skerry_chat_session_get_messages (session);
+
+  for (guint i = g_list_model_get_n_items (messages); i > 0; i--)
+    {
+      g_autoptr (SkerryChatMessage) message = g_list_model_get_item (messages, i - 1);
+
+      if (!skerry_chat_message_is_note (message))
+        skerry_request_batch_send (batch, "DELETE", NULL, "/session/%s/message/%s",
+                                   skerry_chat_session_get_id (session), skerry_chat_message_get_id (message));
+      if (message == prompt)
+        break;
+    }
+}
+
+/* The message changes the session's model, mode and effort unless it names them. */
 static void
 steer (SkerryRequestBatch *batch, SkerryChatSession *session, const char *text, const SkerryChatModel *model,
        const char *mode)
@@ -398,8 +475,9 @@ steer (SkerryRequestBatch *batch, SkerryChatSession *session, const char *text, 
                                                          skerry_json_string (text), NULL));
   skerry_request_batch_send (batch, "POST",
                              skerry_json_new ("parts", skerry_json_array (parts), "agent", skerry_json_string (mode),
-                                              "model", skerry_opencode_name_model (model, "modelID"), "noReply",
-                                              skerry_json_boolean (TRUE), NULL),
+                                              "model", skerry_opencode_name_model (model, "modelID"), "variant",
+                                              name_effort (model, skerry_chat_session_get_turn_effort (session)),
+                                              "noReply", skerry_json_boolean (TRUE), NULL),
                              "/session/%s/prompt_async", skerry_chat_session_get_id (session));
 }
 
@@ -433,8 +511,10 @@ const SkerryOpencodeProtocol skerry_opencode_1 = {
   .find_files_path = "/find/file",
   .abort_route = "abort",
   .cursor_field = "before",
+  .fork_field = "messageID",
   .heartbeat_seconds = 10,
   .may_withhold_permissions = TRUE,
+  .commands_block = TRUE,
   .read_event = read_event,
   .read_message = read_message,
   .export_message = json_object_ref,
@@ -442,6 +522,8 @@ const SkerryOpencodeProtocol skerry_opencode_1 = {
   .load_catalog = load_catalog,
   .load_todos = load_todos,
   .prompt = send_prompt,
+  .command = send_command,
+  .rewind = rewind_session,
   .steer = steer,
   .decide = decide,
   .answer = answer,

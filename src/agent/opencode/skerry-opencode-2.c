@@ -10,7 +10,7 @@ ensure_numbered_part (SkerryChatMessage *message, SkerryChatPartKind kind, gint6
   return skerry_chat_message_ensure_part (message, id, kind);
 }
 
-static void
+static SkerryChatPart *
 put_numbered_part (SkerryChatMessage *message, SkerryChatPartKind kind, gint64 ordinal, const char *text)
 {
   SkerryChatPart *part = ensure_numbered_part (message, kind, ordinal);
@@ -18,6 +18,7 @@ put_numbered_part (SkerryChatMessage *message, SkerryChatPartKind kind, gint64 o
   /* Text that is still streaming reads as empty. */
   if (part != NULL && text != NULL && *text != '\0')
     skerry_chat_part_update (part, SKERRY_CHAT_PART_DONE, text);
+  return part;
 }
 
 /* Returns the part with the user's words, or NULL. */
@@ -31,8 +32,14 @@ read_prompt (SkerryChatSession *session, const char *id, gint64 created, JsonObj
   if (message == NULL)
     return NULL;
   for (guint i = 0; i < skerry_json_length (files); i++)
-    put_numbered_part (message, SKERRY_CHAT_PART_FILE, i,
-                       skerry_json_get_string (skerry_json_object_at (files, i), "name"));
+    {
+      JsonObject *file = skerry_json_object_at (files, i);
+      SkerryChatPart *part =
+          put_numbered_part (message, SKERRY_CHAT_PART_FILE, i, skerry_json_get_string (file, "name"));
+
+      if (part != NULL)
+        skerry_opencode_read_file (part, file);
+    }
   return skerry_chat_history_put_prompt_text (skerry_chat_session_get_history (session), message, "text",
                                               skerry_json_get_string (prompt, "text"));
 }
@@ -54,6 +61,8 @@ read_tool (SkerryChatMessage *message, JsonObject *call, JsonObject *state, Sker
 
       if (text != NULL)
         g_string_append_printf (output, "%s%s", output->len > 0 ? "\n" : "", text);
+      else
+        skerry_opencode_read_file (part, skerry_json_object_at (content, i));
     }
   skerry_opencode_read_tool (part, skerry_json_get_string (call, "name"), skerry_json_get_object (state, "input"),
                              skerry_json_get_object (state, "metadata"));
@@ -65,6 +74,7 @@ end_step (SkerryChatMessage *message, JsonObject *step)
 {
   JsonObject *error = skerry_json_get_object (step, "error");
 
+  skerry_opencode_read_context (message, step);
   if (skerry_opencode_has (error, "type", "aborted"))
     return;
   skerry_chat_message_set_error (message, skerry_json_get_string (error, "message"));
@@ -97,6 +107,18 @@ read_step (SkerryChatMessage *message, JsonObject *info)
     end_step (message, info);
 }
 
+/* @text is NULL until it has been written. */
+static void
+read_summary (SkerryChatMessage *message, const char *text)
+{
+  if (message == NULL)
+    return;
+  skerry_chat_message_set_summary (message);
+  put_numbered_part (message, SKERRY_CHAT_PART_TEXT, 0, text);
+  if (text != NULL)
+    skerry_chat_message_set_complete (message);
+}
+
 static void
 read_message (SkerryChatSession *session, JsonObject *info)
 {
@@ -105,6 +127,9 @@ read_message (SkerryChatSession *session, JsonObject *info)
 
   if (skerry_opencode_has (info, "type", "user"))
     read_prompt (session, id, created, info);
+  else if (skerry_opencode_has (info, "type", "compaction"))
+    read_summary (skerry_chat_history_ensure (skerry_chat_session_get_history (session), id, FALSE, created),
+                  skerry_json_get_string (info, "summary"));
   else if (skerry_opencode_has (info, "type", "assistant"))
     {
       SkerryChatMessage *message =
@@ -222,6 +247,22 @@ read_execution_event (SkerryChatSession *session, const char *type, JsonObject *
 }
 
 static void
+read_compaction_event (SkerryChatState *state, SkerryChatSession *session, const char *type, JsonObject *data,
+                       gint64 time)
+{
+  SkerryChatHistory *history = skerry_chat_session_get_history (session);
+  SkerryChatMessage *last = skerry_chat_history_get_last_step (history);
+
+  if (g_str_has_suffix (type, ".started"))
+    read_summary (skerry_chat_history_ensure (history, skerry_json_get_string (data, "inputID"), FALSE, time), NULL);
+  else if (g_str_has_suffix (type, ".ended") && last != NULL && skerry_chat_message_is_summary (last))
+    read_summary (last, skerry_json_get_string (data, "text"));
+  /* Only one that was asked for names its message. */
+  else if (g_str_has_suffix (type, ".ended"))
+    skerry_chat_state_mark_stale (state, session);
+}
+
+static void
 read_session_event (SkerryChatState *state, SkerryChatSession *session, const char *type, JsonObject *data, gint64 time)
 {
   const char *step_id = skerry_json_get_string (data, "assistantMessageID");
@@ -245,6 +286,8 @@ read_session_event (SkerryChatState *state, SkerryChatSession *session, const ch
     read_step_event (session, step, type, data);
   else if (g_str_has_prefix (type, "session.execution."))
     read_execution_event (session, type, data);
+  else if (g_str_has_prefix (type, "session.compaction."))
+    read_compaction_event (state, session, type, data, time);
   else if (g_str_equal (type, "session.inbox.enqueued") && skerry_opencode_has (item, "type", "user"))
     {
       SkerryChatPart *words = read_prompt (session, prompt_id, time, skerry_json_get_object (item, "payload"));
@@ -281,6 +324,9 @@ read_event (SkerryChatState *state, JsonObject *event)
       if (session != NULL)
         skerry_chat_session_set_title (session, skerry_json_get_string (data, "title"));
     }
+  /* Its "parentID" is the session that it was copied from. */
+  else if (g_str_equal (type, "session.forked"))
+    skerry_chat_state_ensure_session (state, session_id, NULL, time);
   else if (g_str_equal (type, "session.deleted"))
     skerry_chat_state_remove_session (state, session_id);
   else if (g_str_equal (type, "form.created"))
@@ -289,7 +335,7 @@ read_event (SkerryChatState *state, JsonObject *event)
     skerry_chat_state_remove_request (state, skerry_json_get_string (data, "id"));
   else if (g_str_equal (type, "permission.replied"))
     skerry_chat_state_remove_request (state, skerry_json_get_string (data, "requestID"));
-  else if (g_str_equal (type, "provider.updated"))
+  else if (g_str_equal (type, "provider.updated") || g_str_equal (type, "command.updated"))
     skerry_chat_state_mark_stale (state, NULL);
   else if (session != NULL)
     read_session_event (state, session, type, data, time);
@@ -324,6 +370,18 @@ load_activity (SkerryRequestBatch *batch)
 }
 
 static void
+read_model (SkerryChatModel *model, JsonObject *info)
+{
+  JsonArray *variants = skerry_json_get_array (info, "variants");
+
+  if (model == NULL)
+    return;
+  skerry_opencode_read_limit (model, info);
+  for (guint i = 0; i < skerry_json_length (variants); i++)
+    skerry_chat_model_add_effort (model, skerry_json_get_string (skerry_json_object_at (variants, i), "id"));
+}
+
+static void
 read_models_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
   JsonArray *models = skerry_json_as_array (reply->data);
@@ -333,10 +391,11 @@ read_models_reply (SkerryRequestBatch *batch, const SkerryReply *reply)
       JsonObject *model = skerry_json_object_at (models, i);
 
       if (skerry_json_get_boolean (skerry_json_get_object (model, "capabilities"), "tools", TRUE))
-        skerry_chat_catalog_add_model (reply->results->catalog, skerry_json_get_string (model, "providerID"), NULL,
-                                       skerry_json_get_string (model, "id"), skerry_json_get_string (model, "name"),
-                                       skerry_opencode_is_signed_in_inside (
-                                           skerry_json_get_object (model, "settings")));
+        read_model (skerry_chat_catalog_add_model (
+                        reply->results->catalog, skerry_json_get_string (model, "providerID"), NULL,
+                        skerry_json_get_string (model, "id"), skerry_json_get_string (model, "name"),
+                        skerry_opencode_is_signed_in_inside (skerry_json_get_object (model, "settings"))),
+                    model);
     }
 }
 
@@ -356,6 +415,7 @@ load_catalog (SkerryRequestBatch *batch)
   skerry_request_batch_get (batch, read_models_reply, NULL, "/api/model");
   skerry_call_set_optional (skerry_request_batch_get (batch, read_default_reply, NULL, "/api/model/default"));
   skerry_request_batch_get (batch, skerry_opencode_read_modes, NULL, "/api/agent");
+  skerry_call_set_optional (skerry_request_batch_get (batch, skerry_opencode_read_commands, NULL, "/api/command"));
 }
 
 static JsonObject *
@@ -370,19 +430,47 @@ post (SkerryRequestBatch *batch, SkerryChatSession *session, const char *route, 
   skerry_request_batch_send (batch, "POST", body, "/api/session/%s/%s", skerry_chat_session_get_id (session), route);
 }
 
+/* The session remembers its model, mode and effort, and records each switch in its history, so they are sent only on a
+ * change. */
+static void
+send_choice (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatModel *model, const char *mode)
+{
+  const char *effort = skerry_chat_model_pick_effort (model, skerry_chat_session_get_effort (session));
+  gboolean is_new_model = skerry_chat_session_get_model_chosen (session) ||
+                          g_strcmp0 (skerry_chat_session_get_model (session), model->id) != 0;
+
+  if (is_new_model || !g_str_equal (effort ?: "", skerry_chat_session_get_turn_effort (session)))
+    {
+      JsonNode *named = skerry_opencode_name_model (model, "id");
+
+      if (effort != NULL)
+        json_object_set_string_member (json_node_get_object (named), "variant", effort);
+      post (batch, session, "model", skerry_json_new ("model", named, NULL));
+    }
+  if (skerry_chat_session_get_mode_chosen (session) && mode != NULL)
+    post (batch, session, "agent", skerry_json_new ("agent", skerry_json_string (mode), NULL));
+}
+
 static void
 send_prompt (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
              const SkerryChatModel *model, const char *mode)
 {
-  /* The session remembers its model and mode, and records each switch in its history, so send them only on a change. */
-  if (skerry_chat_session_get_model_chosen (session) ||
-      g_strcmp0 (skerry_chat_session_get_model (session), model->id) != 0)
-    post (batch, session, "model", skerry_json_new ("model", skerry_opencode_name_model (model, "id"), NULL));
-  if (skerry_chat_session_get_mode_chosen (session) && mode != NULL)
-    post (batch, session, "agent", skerry_json_new ("agent", skerry_json_string (mode), NULL));
-  post (batch, session, "prompt",
-        skerry_json_new ("text", skerry_json_string (prompt->text), "files",
-                         skerry_json_array (skerry_opencode_list_files (prompt, describe_file)), NULL));
+  send_choice (batch, session, model, mode);
+  if (g_strcmp0 (prompt->command, SKERRY_CHAT_COMPACT) == 0)
+    post (batch, session, "compact", json_object_new ());
+  else
+    post (batch, session, prompt->command != NULL ? "command" : "prompt",
+          skerry_json_new ("name", skerry_json_string (prompt->command), "text", skerry_json_string (prompt->text),
+                           "files", skerry_json_array (skerry_opencode_list_files (prompt, describe_file)), NULL));
+}
+
+static void
+rewind_session (SkerryRequestBatch *batch, SkerryChatSession *session, SkerryChatMessage *prompt)
+{
+  post (batch, session, "revert/stage",
+        skerry_json_new ("messageID", skerry_json_string (skerry_chat_message_get_id (prompt)), "files",
+                         skerry_json_boolean (FALSE), NULL));
+  post (batch, session, "revert/commit", NULL);
 }
 
 static void
@@ -431,6 +519,7 @@ const SkerryOpencodeProtocol skerry_opencode_2 = {
   .find_files_path = "/api/fs/find",
   .abort_route = "interrupt",
   .cursor_field = "cursor",
+  .fork_field = "before",
   .newest_first = TRUE,
   .heartbeat_seconds = 15,
   .read_event = read_event,
@@ -439,6 +528,8 @@ const SkerryOpencodeProtocol skerry_opencode_2 = {
   .load_activity = load_activity,
   .load_catalog = load_catalog,
   .prompt = send_prompt,
+  .command = send_prompt,
+  .rewind = rewind_session,
   .steer = steer,
   .decide = decide,
   .answer = answer,

@@ -111,6 +111,15 @@ skerry_opencode_agent_load_older (SkerryAgent *agent, SkerryChatSession *session
 }
 
 static void
+skerry_opencode_agent_read_page (SkerryAgent *agent, SkerryChatSession *copy, const char *cursor, GTask *task)
+{
+  g_autoptr (SkerryRequestBatch) batch = new_batch (agent);
+
+  skerry_opencode_queue_read_page (batch, copy, cursor);
+  run_batch (batch, task, return_done);
+}
+
+static void
 return_created (GTask *task, SkerryOpencodeResults *results)
 {
   if (results->created != NULL)
@@ -127,6 +136,24 @@ skerry_opencode_agent_create_session (SkerryAgent *agent, const char *title, con
 
   skerry_opencode_queue_create_session (batch, title, model);
   run_batch (batch, task, return_created);
+}
+
+static void
+skerry_opencode_agent_fork (SkerryAgent *agent, SkerryChatSession *session, SkerryChatMessage *before, GTask *task)
+{
+  g_autoptr (SkerryRequestBatch) batch = new_batch (agent);
+
+  skerry_opencode_queue_fork (batch, session, before);
+  run_batch (batch, task, return_created);
+}
+
+static void
+skerry_opencode_agent_rewind (SkerryAgent *agent, SkerryChatSession *session, SkerryChatMessage *prompt, GTask *task)
+{
+  g_autoptr (SkerryRequestBatch) batch = new_batch (agent);
+
+  SKERRY_OPENCODE_AGENT (agent)->protocol->rewind (batch, session, prompt);
+  run_batch (batch, task, return_done);
 }
 
 static void
@@ -147,14 +174,64 @@ skerry_opencode_agent_delete_session (SkerryAgent *agent, SkerryChatSession *ses
   run_batch (batch, task, return_done);
 }
 
+/* A command whose reply comes only when its turn has ended. It counts as delivered once that turn has begun. */
+typedef struct
+{
+  GTask *task; /* NULL once it has been returned. */
+  SkerryChatSession *session;
+} Command;
+
+static void
+command_session_changed_cb (Command *command)
+{
+  if (command->task == NULL || skerry_chat_session_get_prompt_phase (command->session) == SKERRY_CHAT_PROMPT_SENDING)
+    return;
+
+  g_autoptr (GTask) task = g_steal_pointer (&command->task);
+
+  g_task_return_boolean (task, TRUE);
+}
+
+static void
+command_ran_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Command *command = user_data;
+  g_autoptr (SkerryChatSession) session = command->session;
+  g_autoptr (GTask) task = command->task;
+  g_autoptr (GError) error = NULL;
+
+  g_signal_handlers_disconnect_by_data (session, command);
+  skerry_request_batch_run_finish (result, &error);
+  if (task != NULL && error != NULL)
+    g_task_return_error (task, g_steal_pointer (&error));
+  else if (task != NULL)
+    g_task_return_boolean (task, TRUE);
+}
+
+static void
+run_blocking_command (SkerryOpencodeAgent *self, SkerryRequestBatch *batch, SkerryChatSession *session, GTask *task)
+{
+  Command *command = g_new (Command, 1);
+
+  *command = (Command){ g_object_ref (task), g_object_ref (session) };
+  g_signal_connect_swapped (session, "changed", G_CALLBACK (command_session_changed_cb), command);
+  skerry_request_batch_run_async (batch, self->http, g_task_get_cancellable (task), command_ran_cb, command);
+}
+
 static void
 skerry_opencode_agent_send (SkerryAgent *agent, SkerryChatSession *session, const SkerryChatPrompt *prompt,
                             const SkerryChatModel *model, const char *mode, GTask *task)
 {
+  SkerryOpencodeAgent *self = SKERRY_OPENCODE_AGENT (agent);
   g_autoptr (SkerryRequestBatch) batch = new_batch (agent);
 
-  SKERRY_OPENCODE_AGENT (agent)->protocol->prompt (batch, session, prompt, model, mode);
-  run_batch (batch, task, return_done);
+  if (prompt->note != NULL)
+    self->protocol->steer (batch, session, prompt->note, model, mode);
+  (prompt->command != NULL ? self->protocol->command : self->protocol->prompt) (batch, session, prompt, model, mode);
+  if (prompt->command != NULL && self->protocol->commands_block)
+    run_blocking_command (self, batch, session, task);
+  else
+    run_batch (batch, task, return_done);
 }
 
 static void
@@ -305,6 +382,9 @@ skerry_opencode_agent_class_init (SkerryOpencodeAgentClass *klass)
   agent_class->decide = skerry_opencode_agent_decide;
   agent_class->answer = skerry_opencode_agent_answer;
   agent_class->load_older = skerry_opencode_agent_load_older;
+  agent_class->read_page = skerry_opencode_agent_read_page;
+  agent_class->fork = skerry_opencode_agent_fork;
+  agent_class->rewind = skerry_opencode_agent_rewind;
   agent_class->keep_requests = skerry_opencode_agent_keep_requests;
   agent_class->rename_session = skerry_opencode_agent_rename_session;
   agent_class->delete_session = skerry_opencode_agent_delete_session;

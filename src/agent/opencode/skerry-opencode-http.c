@@ -12,6 +12,8 @@
 #include "base/skerry-values.h"
 #include "gateway/skerry-gateway.h"
 
+/* OpenCode 1 holds one for as long as a command runs, and each session may run one. */
+#define MAX_CONNECTIONS 64
 #define MAX_REPLY (64 * 1024 * 1024)
 #define READ_SIZE (64 * 1024)
 #define STATUS_INTERRUPTED 499
@@ -121,7 +123,8 @@ ensure_session (SkerryOpencodeHttp *self, GError **error)
   if (address == NULL)
     return FALSE;
   self->session = soup_session_new_with_options ("remote-connectable", address, "proxy-resolver", NULL, "timeout", 0,
-                                                 "idle-timeout", 5, "max-conns-per-host", 10, NULL);
+                                                 "idle-timeout", 5, "max-conns", MAX_CONNECTIONS, "max-conns-per-host",
+                                                 MAX_CONNECTIONS, NULL);
   soup_session_remove_feature_by_type (self->session, SOUP_TYPE_AUTH_MANAGER);
   soup_session_remove_feature_by_type (self->session, SOUP_TYPE_CONTENT_DECODER);
   return TRUE;

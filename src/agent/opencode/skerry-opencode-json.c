@@ -1,4 +1,8 @@
+#include "config.h"
+
 #include "agent/opencode/skerry-opencode-json.h"
+
+#include <glib/gi18n.h>
 
 #include "agent/opencode/skerry-opencode-kind.h"
 #include "base/skerry-json.h"
@@ -17,18 +21,46 @@ skerry_opencode_get_time (JsonObject *info, const char *moment)
   return skerry_json_get_int (skerry_json_get_object (info, "time"), moment, 0);
 }
 
+static double
+count_tokens (JsonObject *tokens)
+{
+  JsonObject *cache = skerry_json_get_object (tokens, "cache");
+
+  return skerry_json_get_double (tokens, "input", 0) + skerry_json_get_double (tokens, "output", 0) +
+         skerry_json_get_double (tokens, "reasoning", 0) + skerry_json_get_double (cache, "read", 0) +
+         skerry_json_get_double (cache, "write", 0);
+}
+
 void
 skerry_opencode_read_usage (SkerryChatSession *session, JsonObject *info)
 {
   JsonObject *tokens = skerry_json_get_object (info, "tokens");
-  JsonObject *cache = skerry_json_get_object (tokens, "cache");
-  double count = skerry_json_get_double (tokens, "input", 0) + skerry_json_get_double (tokens, "output", 0) +
-                 skerry_json_get_double (tokens, "reasoning", 0) + skerry_json_get_double (cache, "read", 0) +
-                 skerry_json_get_double (cache, "write", 0);
-  double cost = skerry_json_get_double (info, "cost", 0);
 
   if (tokens != NULL)
-    skerry_chat_session_set_usage (session, (SkerryChatUsage){ count, cost });
+    skerry_chat_session_set_usage (session, (SkerryChatUsage){ count_tokens (tokens),
+                                                               skerry_json_get_double (info, "cost", 0) });
+}
+
+void
+skerry_opencode_read_context (SkerryChatMessage *message, JsonObject *info)
+{
+  JsonObject *tokens = skerry_json_get_object (info, "tokens");
+  /* What the model read to write a summary leaves the context. */
+  double count =
+      skerry_chat_message_is_summary (message) ? skerry_json_get_double (tokens, "output", 0) : count_tokens (tokens);
+
+  if (count > 0 && count < G_MAXUINT32)
+    skerry_chat_message_set_context (message, (guint64) count);
+}
+
+void
+skerry_opencode_read_file (SkerryChatPart *part, JsonObject *info)
+{
+  const char *url = skerry_json_get_string (info, "url") ?: skerry_json_get_string (info, "uri");
+  const char *encoding = url != NULL && g_str_has_prefix (url, "data:") ? strstr (url, ";base64,") : NULL;
+
+  skerry_chat_part_set_file (part, skerry_json_get_string (info, "mime"),
+                             encoding != NULL ? encoding + strlen (";base64,") : skerry_json_get_string (info, "data"));
 }
 
 void
@@ -38,7 +70,10 @@ skerry_opencode_read_choice (SkerryChatSession *session, JsonObject *info)
   const char *provider = skerry_json_get_string (model, "providerID");
   const char *name = skerry_json_get_string (model, "id");
   g_autofree char *id = provider && name ? g_strconcat (provider, "/", name, NULL) : NULL;
+  const char *variant = skerry_json_get_string (model, "variant");
 
+  if (id != NULL)
+    skerry_chat_session_report_effort (session, variant != NULL && !g_str_equal (variant, "default") ? variant : "");
   skerry_chat_session_report_choice (session, id, skerry_json_get_string (info, "agent"));
 }
 
@@ -103,6 +138,24 @@ find_subject (JsonObject *input)
   return subject;
 }
 
+static SkerryChatToolKind
+find_tool_kind (const char *name)
+{
+  static const char *const names[SKERRY_CHAT_N_TOOL_KINDS][5] = {
+    [SKERRY_CHAT_TOOL_COMMAND] = { "bash", "shell" },
+    [SKERRY_CHAT_TOOL_READ] = { "read" },
+    [SKERRY_CHAT_TOOL_EDIT] = { "edit", "write", "patch", "apply_patch" },
+    [SKERRY_CHAT_TOOL_SEARCH] = { "glob", "grep", "list" },
+    [SKERRY_CHAT_TOOL_WEB] = { "webfetch", "websearch" },
+    [SKERRY_CHAT_TOOL_AGENT] = { "task", "subagent" },
+  };
+
+  for (SkerryChatToolKind kind = 0; name != NULL && kind < SKERRY_CHAT_N_TOOL_KINDS; kind++)
+    if (g_strv_contains (names[kind], name))
+      return kind;
+  return SKERRY_CHAT_TOOL_OTHER;
+}
+
 void
 skerry_opencode_read_tool (SkerryChatPart *part, const char *name, JsonObject *input, JsonObject *metadata)
 {
@@ -122,10 +175,10 @@ skerry_opencode_read_tool (SkerryChatPart *part, const char *name, JsonObject *i
       subject != NULL && (subject == skerry_json_get_string (input, "filePath") ||
                           (subject == skerry_json_get_string (input, "path") && g_strcmp0 (name, "list") != 0));
   gint64 line = skerry_patch_find_first_change (diff) ?: skerry_json_get_int (input, "offset", 0);
+  gint64 status = skerry_json_get_int (metadata, "exit", 0);
 
-  skerry_chat_part_set_tool (part, &(SkerryChatTool){ name, subject, valid, diff,
-                                                      skerry_json_get_int (metadata, "exit", 0) != 0, is_file,
-                                                      CLAMP (line, 0, G_MAXINT) });
+  skerry_chat_part_set_tool (part, &(SkerryChatTool){ name, subject, valid, diff, CLAMP (status, G_MININT, G_MAXINT),
+                                                      is_file, CLAMP (line, 0, G_MAXINT), find_tool_kind (name) });
 }
 
 SkerryChatPartStatus
@@ -224,6 +277,32 @@ skerry_opencode_read_modes (SkerryRequestBatch *batch, const SkerryReply *reply)
       if (!skerry_opencode_has (agent, "mode", "subagent") && !skerry_json_get_boolean (agent, "hidden", FALSE))
         skerry_chat_catalog_add_mode (reply->results->catalog, id ? id : skerry_json_get_string (agent, "name"));
     }
+}
+
+void
+skerry_opencode_read_commands (SkerryRequestBatch *batch, const SkerryReply *reply)
+{
+  JsonArray *commands = skerry_json_as_array (reply->data);
+
+  /* OpenCode has a route of its own for this one. */
+  skerry_chat_catalog_add_command (reply->results->catalog, SKERRY_CHAT_COMPACT,
+                                   _ ("Sum up the conversation, to make room in the context"));
+  for (guint i = 0; i < skerry_json_length (commands); i++)
+    {
+      JsonObject *command = skerry_json_object_at (commands, i);
+
+      skerry_chat_catalog_add_command (reply->results->catalog, skerry_json_get_string (command, "name"),
+                                       skerry_json_get_string (command, "description"));
+    }
+}
+
+void
+skerry_opencode_read_limit (SkerryChatModel *model, JsonObject *info)
+{
+  JsonObject *limit = skerry_json_get_object (info, "limit");
+  gint64 tokens = skerry_json_get_int (limit, "input", 0) ?: skerry_json_get_int (limit, "context", 0);
+
+  model->context = MAX (tokens, 0);
 }
 
 gboolean

@@ -10,6 +10,10 @@ gboolean skerry_opencode_has (JsonObject *object, const char *member, const char
 SkerryChatSession *skerry_opencode_read_session (SkerryChatState *state, JsonObject *info);
 /* Members "cost" and "tokens". */
 void skerry_opencode_read_usage (SkerryChatSession *session, JsonObject *info);
+/* Member "tokens" of one step. */
+void skerry_opencode_read_context (SkerryChatMessage *message, JsonObject *info);
+/* Member "mime", with "data" or a data URL. */
+void skerry_opencode_read_file (SkerryChatPart *part, JsonObject *info);
 /* Members "model" and "agent". */
 void skerry_opencode_read_choice (SkerryChatSession *session, JsonObject *info);
 gint64 skerry_opencode_get_time (JsonObject *info, const char *moment);
@@ -34,6 +38,8 @@ GPtrArray *skerry_opencode_read_requests (const SkerryReply *reply, SkerryChatRe
 
 void skerry_opencode_read_running (SkerryRequestBatch *batch, const SkerryReply *reply);
 void skerry_opencode_read_modes (SkerryRequestBatch *batch, const SkerryReply *reply);
+void skerry_opencode_read_commands (SkerryRequestBatch *batch, const SkerryReply *reply);
+void skerry_opencode_read_limit (SkerryChatModel *model, JsonObject *info);
 /* Whether a provider with these options goes past the gateway. */
 gboolean skerry_opencode_is_signed_in_inside (JsonObject *options);
 

@@ -8,7 +8,7 @@
 #define SKERRY_OPENCODE_CAPABILITIES                                                                 \
   (SKERRY_AGENT_CAN_SERVE_HTTP | SKERRY_AGENT_CAN_OPEN_TERMINAL | SKERRY_AGENT_CAN_SIGN_IN |         \
    SKERRY_AGENT_CAN_RENAME_SESSION | SKERRY_AGENT_CAN_DELETE_SESSION | SKERRY_AGENT_CAN_FIND_FILES | \
-   SKERRY_AGENT_CAN_STEER)
+   SKERRY_AGENT_CAN_STEER | SKERRY_AGENT_CAN_FORK | SKERRY_AGENT_CAN_REWIND)
 
 extern const SkerryAgentPermission skerry_opencode_permissions[];
 extern const char *const skerry_opencode_project_files[];

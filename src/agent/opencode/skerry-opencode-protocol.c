@@ -105,6 +105,12 @@ skerry_opencode_queue_load_older (SkerryRequestBatch *batch, SkerryChatSession *
             skerry_chat_history_get_cursor (skerry_chat_session_get_history (session)));
 }
 
+void
+skerry_opencode_queue_read_page (SkerryRequestBatch *batch, SkerryChatSession *copy, const char *cursor)
+{
+  get_page (batch, read_newest_page, copy, cursor);
+}
+
 static void
 read_exported_page (SkerryRequestBatch *batch, const SkerryReply *reply)
 {
@@ -144,6 +150,18 @@ skerry_opencode_queue_create_session (SkerryRequestBatch *batch, const char *tit
   JsonObject *body = skerry_json_new ("title", skerry_json_string (title), "model",
                                       model ? skerry_opencode_name_model (model, "id") : NULL, NULL);
   SkerryCall *call = skerry_request_batch_send (batch, "POST", body, "%s", protocol->sessions_path);
+
+  skerry_call_set_reader (call, read_created, NULL);
+}
+
+void
+skerry_opencode_queue_fork (SkerryRequestBatch *batch, SkerryChatSession *session, SkerryChatMessage *before)
+{
+  const SkerryOpencodeProtocol *protocol = skerry_request_batch_get_protocol (batch);
+  JsonObject *body = skerry_json_new (protocol->fork_field,
+                                      before ? skerry_json_string (skerry_chat_message_get_id (before)) : NULL, NULL);
+  SkerryCall *call = skerry_request_batch_send (batch, "POST", body, "%s/%s/fork", protocol->sessions_path,
+                                                skerry_chat_session_get_id (session));
 
   skerry_call_set_reader (call, read_created, NULL);
 }

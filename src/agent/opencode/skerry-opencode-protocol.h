@@ -18,9 +18,11 @@ struct _SkerryOpencodeProtocol
   const char *find_files_path;
   const char *abort_route;  /* Below a session. */
   const char *cursor_field; /* In the query for a page of messages. */
+  const char *fork_field;   /* Names the first message that a fork leaves out. */
   gboolean newest_first;    /* The order within that page. */
   guint heartbeat_seconds;
   gboolean may_withhold_permissions; /* The list of pending requests can fail. */
+  gboolean commands_block;           /* The reply to a command comes when its turn has ended. */
 
   /* An event that it does not know is skipped. */
   void (*read_event) (SkerryChatState *state, JsonObject *event);
@@ -36,6 +38,9 @@ struct _SkerryOpencodeProtocol
 
   void (*prompt) (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
                   const SkerryChatModel *model, const char *mode);
+  void (*command) (SkerryRequestBatch *batch, SkerryChatSession *session, const SkerryChatPrompt *prompt,
+                   const SkerryChatModel *model, const char *mode);
+  void (*rewind) (SkerryRequestBatch *batch, SkerryChatSession *session, SkerryChatMessage *prompt);
   void (*steer) (SkerryRequestBatch *batch, SkerryChatSession *session, const char *text, const SkerryChatModel *model,
                  const char *mode);
   SkerryCall *(*decide) (SkerryRequestBatch *batch, SkerryChatRequest *request, SkerryChatDecision decision);
@@ -53,9 +58,13 @@ void skerry_opencode_queue_load_sessions (SkerryRequestBatch *batch);
 void skerry_opencode_queue_load_newest (SkerryRequestBatch *batch, SkerryChatSession *session);
 /* @session must have older messages. */
 void skerry_opencode_queue_load_older (SkerryRequestBatch *batch, SkerryChatSession *session);
+/* @cursor may be NULL. */
+void skerry_opencode_queue_read_page (SkerryRequestBatch *batch, SkerryChatSession *copy, const char *cursor);
 void skerry_opencode_queue_export (SkerryRequestBatch *batch, SkerryChatSession *session);
 /* @title and @model may be NULL. */
 void skerry_opencode_queue_create_session (SkerryRequestBatch *batch, const char *title, const SkerryChatModel *model);
+/* @before may be NULL. */
+void skerry_opencode_queue_fork (SkerryRequestBatch *batch, SkerryChatSession *session, SkerryChatMessage *before);
 void skerry_opencode_queue_rename_session (SkerryRequestBatch *batch, SkerryChatSession *session, const char *title);
 void skerry_opencode_queue_delete_session (SkerryRequestBatch *batch, SkerryChatSession *session);
 void skerry_opencode_queue_abort (SkerryRequestBatch *batch, SkerryChatSession *session);

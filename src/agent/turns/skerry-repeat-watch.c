@@ -151,7 +151,7 @@ static void
 count_tool (Watch *watch, SkerryChatSession *root, SkerryChatPart *part)
 {
   SkerryChatTool tool = skerry_chat_part_get_tool (part);
-  gboolean failed = skerry_chat_part_get_status (part) == SKERRY_CHAT_PART_FAILED || tool.exited_badly;
+  gboolean failed = skerry_chat_part_has_failed (part);
   /* The rest of a command's input is a description, which the model words anew each time. */
   g_autofree char *key = hash_texts (tool.name, tool.subject ?: tool.input);
   g_autofree char *output = hash_output (skerry_chat_part_get_text (part));

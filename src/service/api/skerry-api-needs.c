@@ -7,6 +7,7 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 #include "base/skerry-thread.h"
+#include "sandboxes/chats/skerry-chats.h"
 #include "service/skerry-real-path.h"
 
 #define PATIENCE_SECONDS 180
@@ -19,6 +20,8 @@ typedef struct
   GPtrArray *watched;
   guint check_id;
   guint timeout_id;
+  GCancellable *starting; /* Set once the sandbox has been asked to start. */
+  gboolean has_started;
 } Wait;
 
 static void check (Wait *wait);
@@ -31,6 +34,8 @@ wait_free (Wait *wait)
   g_signal_handlers_disconnect_by_data (wait->request, wait);
   g_clear_handle_id (&wait->check_id, g_source_remove);
   g_clear_handle_id (&wait->timeout_id, g_source_remove);
+  g_cancellable_cancel (wait->starting);
+  g_clear_object (&wait->starting);
   g_ptr_array_unref (wait->watched);
   g_object_unref (wait->request);
   g_free (wait);
@@ -115,6 +120,54 @@ is_running (SkerryApiRequest *request)
   return status == SKERRY_STATUS_RUNNING;
 }
 
+typedef struct
+{
+  Wait *wait;
+  GCancellable *abandoned; /* Once it is cancelled, the wait is gone. */
+} Start;
+
+static void
+started_cb (GObject *sandboxes, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Start *start = user_data;
+  g_autoptr (GCancellable) abandoned = start->abandoned;
+  g_autoptr (GError) error = NULL;
+
+  skerry_sandboxes_finish (SKERRY_SANDBOXES (sandboxes), result, &error);
+  if (g_cancellable_is_cancelled (abandoned))
+    return;
+  start->wait->has_started = TRUE;
+  if (error != NULL)
+    skerry_api_request_fail (start->wait->request, error);
+  else
+    changed_cb (start->wait);
+}
+
+static gboolean
+is_started (Wait *wait, SkerrySandboxes *sandboxes)
+{
+  if (wait->starting != NULL)
+    return wait->has_started;
+  if (!skerry_chats_would_start (wait->request->sandbox))
+    return TRUE;
+
+  wait->starting = g_cancellable_new ();
+
+  Start start = { wait, g_object_ref (wait->starting) };
+
+  skerry_sandboxes_start_async (sandboxes, wait->request->sandbox, NULL, started_cb, g_memdup2 (&start, sizeof start));
+  return FALSE;
+}
+
+/* Whether its chats are to be read from the archive. */
+static gboolean
+is_at_rest (SkerrySandbox *sandbox)
+{
+  return skerry_sandbox_get_operation (sandbox) == SKERRY_OPERATION_NONE && !skerry_sandbox_get_foreign (sandbox) &&
+         skerry_sandbox_get_status (sandbox) != SKERRY_STATUS_RUNNING &&
+         skerry_sandbox_get_status (sandbox) != SKERRY_STATUS_RESTARTING;
+}
+
 static gboolean
 is_linked (Wait *wait)
 {
@@ -160,9 +213,12 @@ is_ready (Wait *wait)
   watch (wait, request->sandbox);
   if (skerry_sandbox_get_connecting (request->sandbox))
     return FALSE;
-  if (wait->needs == SKERRY_API_NEEDS_SANDBOX)
+  if (wait->needs == SKERRY_API_NEEDS_SANDBOX ||
+      (wait->needs == SKERRY_API_NEEDS_CHATS && is_at_rest (request->sandbox)))
     return TRUE;
 
+  if (wait->needs == SKERRY_API_NEEDS_STARTED_AGENT && !is_started (wait, sandboxes))
+    return FALSE;
   if (!is_running (request))
     return FALSE;
   if (wait->needs == SKERRY_API_NEEDS_RUNNING)

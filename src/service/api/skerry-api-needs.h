@@ -12,6 +12,8 @@ typedef enum
   SKERRY_API_NEEDS_RUNNING,
   SKERRY_API_NEEDS_LINK,
   SKERRY_API_NEEDS_AGENT,
+  SKERRY_API_NEEDS_STARTED_AGENT, /* The same, and a stopped sandbox is started for it. */
+  SKERRY_API_NEEDS_CHATS,         /* The agent if its sandbox runs, and otherwise only the sandbox. */
 } SkerryApiNeeds;
 
 /* Calls @handler once @needs is met. It waits for what is under way, such as an agent that is starting, and otherwise

@@ -10,8 +10,10 @@
 #include "service/api/routes/skerry-api-paused.h"
 #include "service/api/routes/skerry-api-ports.h"
 #include "service/api/routes/skerry-api-profiles.h"
+#include "service/api/routes/skerry-api-queue.h"
 #include "service/api/routes/skerry-api-routes.h"
 #include "service/api/routes/skerry-api-run.h"
+#include "service/api/routes/skerry-api-search.h"
 #include "service/api/routes/skerry-api-setup.h"
 
 #define MAX_PATH_LENGTH 8192
@@ -67,10 +69,18 @@ static const SkerryApiRoute routes[] = {
   { "GET", "/sandboxes/:id/shell", SKERRY_API_NEEDS_RUNNING, skerry_api_shell },
   { "GET", "/sandboxes/:id/attach", SKERRY_API_NEEDS_AGENT, skerry_api_attach },
   { "GET", "/sandboxes/:id/logs", SKERRY_API_NEEDS_SANDBOX, skerry_api_logs },
-  { "POST", "/sandboxes/:id/chat", SKERRY_API_NEEDS_AGENT, skerry_api_chat },
-  { "GET", "/sandboxes/:id/sessions", SKERRY_API_NEEDS_AGENT, skerry_api_list_sessions },
+  { "POST", "/sandboxes/:id/chat", SKERRY_API_NEEDS_STARTED_AGENT, skerry_api_chat },
+  { "GET", "/sandboxes/:id/queue", SKERRY_API_NEEDS_SANDBOX, skerry_api_list_queue },
+  { "POST", "/sandboxes/:id/queue", SKERRY_API_NEEDS_STARTED_AGENT, skerry_api_enqueue },
+  { "PATCH", "/sandboxes/:id/queue/:queuedId", SKERRY_API_NEEDS_SANDBOX, skerry_api_edit_queued },
+  { "DELETE", "/sandboxes/:id/queue/:queuedId", SKERRY_API_NEEDS_SANDBOX, skerry_api_remove_queued },
+  { "POST", "/sandboxes/:id/queue/:queuedId/send", SKERRY_API_NEEDS_SANDBOX, skerry_api_send_queued },
+  { "GET", "/sandboxes/:id/search", SKERRY_API_NEEDS_SANDBOX, skerry_api_search_chats },
+  { "GET", "/search", SKERRY_API_NEEDS_NOTHING, skerry_api_search_chats },
+  { "GET", "/sandboxes/:id/sessions", SKERRY_API_NEEDS_CHATS, skerry_api_list_sessions },
   { "POST", "/sandboxes/:id/sessions", SKERRY_API_NEEDS_AGENT, skerry_api_create_session },
-  { "GET", "/sandboxes/:id/sessions/:sessionId", SKERRY_API_NEEDS_AGENT, skerry_api_messages },
+  { "GET", "/sandboxes/:id/sessions/:sessionId", SKERRY_API_NEEDS_CHATS, skerry_api_messages },
+  { "GET", "/sandboxes/:id/sessions/:sessionId/markdown", SKERRY_API_NEEDS_CHATS, skerry_api_markdown },
   { "DELETE", "/sandboxes/:id/sessions/:sessionId", SKERRY_API_NEEDS_AGENT, skerry_api_delete_session },
   { "POST", "/sandboxes/:id/sessions/:sessionId/abort", SKERRY_API_NEEDS_AGENT, skerry_api_abort },
   { "POST", "/sandboxes/:id/sessions/:sessionId/resume", SKERRY_API_NEEDS_AGENT, skerry_api_resume },

@@ -52,6 +52,7 @@ void skerry_api_logs (SkerryApiRequest *request);
 void skerry_api_list_sessions (SkerryApiRequest *request);
 void skerry_api_create_session (SkerryApiRequest *request);
 void skerry_api_messages (SkerryApiRequest *request);
+void skerry_api_markdown (SkerryApiRequest *request);
 void skerry_api_delete_session (SkerryApiRequest *request);
 void skerry_api_abort (SkerryApiRequest *request);
 void skerry_api_resume (SkerryApiRequest *request);

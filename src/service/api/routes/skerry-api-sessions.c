@@ -4,7 +4,10 @@
 
 #include <glib/gi18n.h>
 
+#include "agent/archive/skerry-stored-agent.h"
+#include "agent/skerry-agent-markdown.h"
 #include "base/skerry-json.h"
+#include "sandboxes/chats/skerry-chats.h"
 #include "service/api/routes/skerry-api-routes.h"
 
 typedef struct
@@ -58,10 +61,20 @@ refreshed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   lookup_end (lookup, agent, find_session (lookup->request, agent), error);
 }
 
+/* The sandbox's own if it runs, and otherwise one that has yet to read the archive. */
+static SkerryAgent *
+dup_agent (SkerryApiRequest *request)
+{
+  if (skerry_sandbox_get_status (request->sandbox) == SKERRY_STATUS_RUNNING)
+    return g_object_ref (skerry_sandbox_get_agent (request->sandbox));
+  return skerry_stored_agent_new (skerry_chats_get_archive (skerry_service_get_chats (request->service)),
+                                  skerry_sandbox_get_id (request->sandbox));
+}
+
 void
 skerry_api_with_session (SkerryApiRequest *request, SkerryApiSessionFunc func)
 {
-  SkerryAgent *agent = skerry_sandbox_get_agent (request->sandbox);
+  g_autoptr (SkerryAgent) agent = dup_agent (request);
   const char *id = NULL;
 
   if (!skerry_api_request_require_string (request, "sessionId", &id))
@@ -112,11 +125,10 @@ skerry_api_with_new_session (SkerryApiRequest *request, SkerryApiSessionFunc fun
                                        session_created_cb, lookup_new (request, func));
 }
 
-void
-skerry_api_list_sessions (SkerryApiRequest *request)
+static void
+reply_with_sessions (SkerryApiRequest *request, SkerryAgent *agent)
 {
-  SkerryChatState *state = skerry_agent_get_state (skerry_sandbox_get_agent (request->sandbox));
-  GListModel *sessions = skerry_chat_state_get_sessions (state);
+  GListModel *sessions = skerry_chat_state_get_sessions (skerry_agent_get_state (agent));
   JsonArray *list = json_array_new ();
 
   for (guint i = 0; i < g_list_model_get_n_items (sessions); i++)
@@ -126,6 +138,29 @@ skerry_api_list_sessions (SkerryApiRequest *request)
       json_array_add_object_element (list, skerry_chat_session_to_json (session));
     }
   skerry_api_request_reply (request, SKERRY_API_OK, skerry_json_array (list));
+}
+
+static void
+listed_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (skerry_agent_finish (SKERRY_AGENT (agent), result, &error))
+    reply_with_sessions (request, SKERRY_AGENT (agent));
+  else
+    skerry_api_request_fail (request, error);
+}
+
+void
+skerry_api_list_sessions (SkerryApiRequest *request)
+{
+  g_autoptr (SkerryAgent) agent = dup_agent (request);
+
+  if (skerry_agent_get_ready (agent))
+    reply_with_sessions (request, agent);
+  else
+    skerry_agent_refresh_async (agent, request->cancellable, listed_cb, g_object_ref (request));
 }
 
 static void
@@ -163,6 +198,32 @@ void
 skerry_api_messages (SkerryApiRequest *request)
 {
   skerry_api_with_session (request, export_session);
+}
+
+static void
+written_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (SkerryApiRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = skerry_agent_export_markdown_finish (SKERRY_AGENT (source), result, &error);
+
+  if (text == NULL)
+    skerry_api_request_fail (request, error);
+  else
+    skerry_api_request_reply (request, SKERRY_API_OK,
+                              skerry_json_object (skerry_json_new ("text", skerry_json_string (text), NULL)));
+}
+
+static void
+write_markdown (SkerryApiRequest *request, SkerryAgent *agent, SkerryChatSession *session)
+{
+  skerry_agent_export_markdown_async (agent, session, request->cancellable, written_cb, g_object_ref (request));
+}
+
+void
+skerry_api_markdown (SkerryApiRequest *request)
+{
+  skerry_api_with_session (request, write_markdown);
 }
 
 static void
