@@ -45,7 +45,7 @@
     </key>
     <key name="show-steps" type="b">
       <default>false</default>
-      <summary>Whether the chat shows the agent’s reasoning and tool calls</summary>
+      <summary>Whether the chat unfolds the agent’s reasoning and tool calls</summary>
     </key>
   </schema>
 </schemalist>

@@ -1,5 +1,7 @@
+glib_tests += executable('test-archive', 'test-archive.c', 'memory-agent.c', dependencies: core)
 glib_tests += executable('test-event-parser', 'test-event-parser.c', dependencies: core)
 glib_tests += executable('test-kinds', 'test-kinds.c', dependencies: core)
+glib_tests += executable('test-prompt-queue', 'test-prompt-queue.c', 'memory-agent.c', dependencies: core)
 glib_tests += executable('test-protocols', 'test-protocols.c', dependencies: core)
 glib_tests += executable('test-stdio-agent', 'test-stdio-agent.c', dependencies: core)
 glib_tests += executable('test-turns', 'test-turns.c', dependencies: core)

@@ -214,8 +214,8 @@ def test_stopping_ends_a_chat_and_a_followed_log(api, model):
 
     assert api.call("GET", "/api/sandboxes/demo/status") == {"status": "exited"}
     assert api.call("GET", "/sandboxes/demo/logs") != []
-    for route in "chat", "exec", "sessions":
-        status, reply = api.request("POST", f"/sandboxes/demo/{route}", {"message": "hi", "command": "true"})
+    for route in "exec", "sessions":
+        status, reply = api.request("POST", f"/sandboxes/demo/{route}", {"command": "true"})
         assert status == 409 and "not running" in reply["error"]
 
 

@@ -1,5 +1,6 @@
 """One window with one sandbox for each OpenCode line, shared by every chat test."""
 import json
+import re
 import subprocess
 import sys
 import urllib.error
@@ -24,6 +25,7 @@ PROJECT = {
     ".opencode/agent/build.md": "---\npermission:\n  bash: allow\n---\n",
     ".opencode/plugin/mark.js": 'import fs from "fs"; fs.writeFileSync("/workspace/plugin-ran", "")\n',
 }
+COMMAND = "---\ndescription: Send it to sea\n---\nsay shipped $ARGUMENTS\n"
 RECORDER = '#!/bin/sh\necho "$@" >>"$HOME/launched"\n'
 DRAG_SOURCE = Path(__file__).parents[1] / "window/drag-source.py"
 
@@ -38,6 +40,7 @@ class Chat:
             "code.desktop": f"[Desktop Entry]\nType=Application\nName=Code\nExec={self.recorder} %F\n",
             "mimeapps.list": "[Default Applications]\nx-scheme-handler/https=browser.desktop\n"
                              "x-scheme-handler/http=browser.desktop\n"})
+        world.project(".config/opencode", {"commands/shipit.md": COMMAND})
         self.open_window()
         self.line = int(agent[-1])
         self.api = Api(world).wait()
@@ -45,13 +48,13 @@ class Chat:
         provider = {**model.provider, "models": ["scripted", "spare"]}
         priced = {**model.provider, "id": "deepseek", "models": ["deepseek-v4-pro"]}
         made = self.api.create("harbour", self.project, agent=agent, providers=[provider, priced],
-                               permissions={"bash": "ask", "glob": "ask"})
+                               permissions={"bash": "ask", "glob": "ask"}, bringOwnSetup=True)
         self.id, self.container = made["sandboxId"], made["containerId"]
         self.session = None
 
     def open_window(self):
         self.window = Window(self.world, env={"TERMINAL": str(self.recorder)})
-        self.window.resize(1280)
+        self.window.resize(1400)
 
     def launched(self):
         """The arguments of the browser, editor or terminal that was started."""
@@ -86,8 +89,18 @@ class Chat:
         self.window.control("Send", "button")
         self.window.press("Return")
 
+    def connected(self):
+        self.window.absent("Connecting to the agent…")
+        self.window.find("Model", "combo box")
+
     def transcript(self):
-        return self.window.texts(self.window.find("Conversation"))
+        """What was said, without steps and footers."""
+        said = self.window.find_all(re.compile("^(You|Agent|Skerry)$"), "group", self.window.find("Conversation"))
+        return [text for message in said for text in self.window.texts(message)]
+
+    def menu(self, item):
+        self.window.click("Chat Menu")
+        self.window.control(item, "menu item").do("click")
 
     def shows(self, text):
         return self.window.find(text, "label", self.window.find("Conversation"))
@@ -158,7 +171,7 @@ def shared_chat(request):
         made = Chat(world, model, notifications, request.param)
         made.window.show(made.id, "chat")
         made.api.sessions("harbour")
-        made.window.find("Connected")
+        made.connected()
         yield made
 
 

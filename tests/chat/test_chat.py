@@ -36,11 +36,10 @@ int main (void) { return 0; }
 ```"""
 
 
-def toggle_steps(window):
-    window.click("Chat Menu")
-    window.control("Show Intermediate Steps", "menu item").do("click")
-    window.press("Escape")
-    window.gone("Show Intermediate Steps")
+def toggle_steps(chat):
+    chat.menu("Show Intermediate Steps")
+    chat.window.press("Escape")
+    chat.window.gone("Show Intermediate Steps")
 
 
 def choose(window, drop_down, item):
@@ -137,7 +136,7 @@ def test_abort_keeps_the_draft(chat):
     chat.send("hang")
     chat.window.find("Working…")
     chat.window.type("say one")
-    chat.window.press("Return", "shift+Return")
+    chat.window.press("shift+Return")
     chat.window.type("two")
     assert chat.window.control("Message").text == "say one\ntwo"
     chat.window.click("Abort", "button")
@@ -211,7 +210,7 @@ def test_link_cut_mid_reply(chat):
     chat.shows("Résumé")
     chat.signal("KILL", "/opt/skerry/relay")
     chat.idle()
-    chat.window.find("Connected")
+    chat.connected()
 
     # The model's own stream went through the link too, so what the agent made of that is the measure.
     def in_step():
@@ -240,16 +239,13 @@ def test_stuck_agent_restarts(chat):
     assert chat.transcript() == ["say before", "before", "hang", "say after", "after"]
 
 
-def test_crash_gives_the_draft_back(chat):
+def test_a_crash_loses_no_message(chat):
     chat.signal("STOP", "opencode serve")
     chat.send("say precious")
     chat.window.find("Working…")
     chat.signal("KILL", "opencode serve")
-    chat.window.wait(lambda: chat.window.control("Message").text == "say precious", "the draft")
-    chat.window.click("Home")
-    chat.window.gone("Message")
-    chat.window.show(chat.id, "chat")
-    chat.window.click("Send")
+    chat.window.find("say precious", "label", chat.window.find("Queued Messages"))
+    chat.window.click("Send Now")
     chat.shows("precious")
     assert chat.transcript() == ["say precious", "precious"]
 
@@ -319,6 +315,7 @@ def test_request_and_draft_outlast_skerry(chat, first_line_only):
     chat.window.find("Permission Needed: Find Files")
     chat.drop(chat.world.home / "chart.txt")
     chat.window.fill("Message", "say naïve\n<draft>")
+    chat.api.call("POST", "/sandboxes/harbour/queue", {"message": "say queued", "sessionId": chat.session}, status=201)
     chat.window.quit()
     # So what is read back below is also what a released version wrote.
     assert chat_records(chat.world.state / "skerry.db", chat.id) == chat_records(RELEASED_DATABASE, "%")
@@ -327,6 +324,7 @@ def test_request_and_draft_outlast_skerry(chat, first_line_only):
     chat.window.show(chat.id, "chat")
     chat.window.click("Allow Once")
     chat.shows(re.compile("lighthouse.c"))
+    chat.shows("queued")
     assert chat.window.control("Message").text == "say naïve\n<draft>"
     chat.window.click("Send")
     chat.shows("naïve\n<draft>")
@@ -336,8 +334,9 @@ def test_request_and_draft_outlast_skerry(chat, first_line_only):
 def test_steps_and_plan(chat):
     chat.send("write notes.txt calm sea")
     chat.shows(re.compile("successfully"))
+    chat.shows("1 edit")
     assert not chat.window.find_all("write: notes.txt")
-    toggle_steps(chat.window)
+    toggle_steps(chat)
     chat.window.click("write: notes.txt", "label")
     assert chat.window.find("Changes", "text box").text == "+++ notes.txt\n+calm sea"
     chat.window.wait((chat.project / "notes.txt").exists, "the file to come out")
@@ -355,7 +354,7 @@ def test_steps_and_plan(chat):
         chat.window.click("Debug", "label")
         chat.window.screenshot("chat-steps")
     chat.idle()
-    toggle_steps(chat.window)
+    toggle_steps(chat)
 
     choose(chat.window, "Agent", "Plan")
     choose(chat.window, "Model", "spare · test")
@@ -383,17 +382,16 @@ def test_files(chat):
     window.click("Send")
     window.find("Agent", "group")
     assert {"tide table.txt", "image.png", "say see @src/lighthouse.c"} <= set(chat.transcript())
+    window.find("View image.png", "button", window.find("Conversation"))
     sent = json.dumps(chat.last_request())
     assert "high water at noon" in sent and "beacon_range" in sent
 
 
 def test_sessions_panel(chat):
     window = chat.window
-    window.click("New Session", "button")
-    window.fill("Title (Optional)", "  Buoys <b> ")
-    window.screenshot(f"chat-new-session-{chat.line}")
-    window.click("Create")
-    window.wait(lambda: window.find("Buoys <b>", "list item").has("selected"), "the new session to be chosen")
+    chat.api.call("POST", "/sandboxes/harbour/sessions", {"title": "  Buoys <b> "}, status=201)
+    window.click("Buoys <b>", "list item")
+    window.wait(lambda: window.find("Buoys <b>", "list item").has("selected"), "the session to be chosen")
     window.fill("Search Sessions", " BUOY")
     window.gone("Sessions panel", "list item")
     window.click("Actions for Buoys <b>")
@@ -413,13 +411,12 @@ def test_refresh_finds_what_no_event_told(chat, first_line_only):
     docker("exec", "-i", chat.container, "sh", "-c", "cat >/tmp/session.json && opencode import /tmp/session.json",
            input=json.dumps({"info": {**exported, "id": "ses_imported", "title": "Imported"}, "messages": []}))
     assert not chat.window.find_all("Imported")
-    chat.window.click("Refresh Sessions")
+    chat.window.press("F5")
     chat.window.find("Imported", "list item")
 
 
 def test_sign_in_inside(chat, first_line_only):
-    chat.window.click("Chat Menu")
-    chat.window.control("Sign In Inside the Sandbox…", "menu item").do("click")
+    chat.menu("Sign In Inside the Sandbox…")
     said = chat.window.find(re.compile("where the agent can read it"))
     chat.window.screenshot("chat-sign-in")
     chat.window.click("Open Terminal", "button", said.ancestors[-2])
@@ -446,6 +443,149 @@ def test_earlier_messages(chat):
     chat.window.click("Go to the Latest Message")
     chat.window.gone("Go to the Latest Message")
 
+    # A match is shown among its neighbours, however far back it is.
+    chat.window.show(chat.id, "info")
+    chat.window.gone("Message")
+    chat.window.show(chat.id, "chat")
+    chat.window.click("Search Messages")
+    chat.window.fill("Words to Find", '"say 0"')
+    chat.window.click("say 0", "list item")
+    chat.window.wait(lambda: chat.transcript() == everything[:9], "the start of the session")
+    chat.window.screenshot("chat-search")
+    chat.window.click("Go to the Latest Message")
+    chat.shows("21")
+    chat.window.click("Close Search")
+
+
+def test_messages_queue_and_steer(chat):
+    window = chat.window
+    chat.send("bash expr 2 + 3")
+    window.find("Allow Once")
+    for text in "say first", "say dropped", "say urgent":
+        chat.send(text)
+    window.click("Remove “say dropped”")
+    window.click("Edit “say first”")
+    window.fill("Edited Message", "say edited")
+    window.click("Save", "button")
+    window.find("say edited", "label")
+    if chat.line == 1:
+        window.screenshots("chat-queue")
+    window.click("Send Now", "button", window.find("say urgent", "group"))
+    chat.shows("say urgent")
+
+    window.click("New Session", "button")
+    window.find(re.compile("“Messages queue and steer” is still at work .* share the same files"))
+    chat.send("say aside")
+    chat.shows("aside")
+    window.click("Allow Once")
+    window.click("Messages queue and steer", "list item")
+    chat.shows("edited")
+    assert chat.transcript() == ["bash expr 2 + 3", "say urgent", "urgent", "say edited", "edited"]
+
+    window.click("Message")
+    window.press("Up", "Up")
+    window.wait(lambda: window.control("Message").text == "say urgent", "the earlier prompt")
+    window.press("Down", "Down")
+    window.wait(lambda: window.control("Message").text == "", "an empty draft")
+
+
+def test_commands_context_and_effort(chat):
+    window = chat.window
+    chat.send("/shipt now")
+    window.find(re.compile("There is no command /shipt"))
+    window.click(window.fill("Message", ""))
+    window.type("/sh")
+    window.find("Send it to sea")
+    window.screenshot("chat-commands")
+    window.press("Tab")
+    window.type("now")
+    window.press("Return")
+    chat.shows("shipped now")
+    chat.idle()
+
+    window.click(re.compile(r"^Context: \d+% full"))
+    window.find(re.compile(r"^110 tokens of "))
+    window.screenshot("chat-context")
+    window.click("Compact")
+    chat.shows("Conversation compacted")
+    chat.idle()
+
+    assert not window.find_all("Reasoning Effort")
+    choose(window, "Model", re.compile("DeepSeek V4 Pro", re.I))
+    for effort, sent in ("Most effort", "max"), ("Default effort", None):
+        choose(window, "Reasoning Effort", effort)
+        chat.send(f"say {sent}")
+        chat.shows(str(sent))
+        chat.idle()
+        assert chat.last_request().get("reasoning_effort") == sent
+
+
+def go_back(chat, prompt, item):
+    chat.idle()
+    bubble = chat.shows(prompt)
+    row = next(node for node in reversed(bubble.ancestors) if chat.window.find_all("Edit, Retry or Fork", within=node))
+    chat.window.click("Edit, Retry or Fork", within=row)
+    chat.window.control(item, "menu item").do("click")
+
+
+def test_edit_retry_and_fork(chat):
+    window = chat.window
+    chat.send("say kept")
+    chat.shows("kept")
+    chat.send("write draft.txt rough")
+    wait_for((chat.project / "draft.txt").exists)
+    go_back(chat, "write draft.txt rough", "Edit and Resend…")
+    window.fill("Edited Message", "say instead")
+    window.click("Take back the 1 change made since")
+    window.screenshot("chat-edit")
+    window.click("Resend", "button")
+    window.click("Restore Everything", "button")
+    chat.shows("instead")
+    assert not (chat.project / "draft.txt").exists()
+    assert "rough" not in json.dumps(chat.last_request())
+    assert [text for text in chat.transcript() if "draft.txt" not in text and "Skerry" not in text] == [
+        "say kept", "kept", "say instead", "instead"]
+
+    asked = len(chat.model.requests())
+    go_back(chat, "say instead", "Retry…")
+    window.click("Retry", "button")
+    wait_for(lambda: len(chat.model.requests()) > asked, "the model to be asked again")
+    window.wait(lambda: chat.transcript().count("instead") == 1, "one reply")
+    assert json.dumps(chat.last_request()).count("say instead") == 1
+
+    go_back(chat, "say instead", "Fork from Here…")
+    window.click("Fork", "button")
+    window.wait(lambda: chat.transcript() == ["say kept", "kept"], "the fork")
+    window.wait(lambda: window.control("Message").text == "say instead", "the prompt in the draft")
+    window.fill("Message", "")
+    assert "say instead" in json.dumps(chat.api.call("GET", f"/sandboxes/harbour/sessions/{chat.session}"))
+
+
+def test_a_stopped_chat_is_read_and_sending_starts_it(chat):
+    window, route = chat.window, f"/sandboxes/harbour/sessions/{chat.session}"
+    chat.send("bash echo Ｍöwe; exit 3")
+    window.click("Allow Once")
+    chat.shows("1 failed (exit status 3)")
+    chat.idle()
+    running = chat.api.call("GET", f"{route}/markdown")["text"]
+    assert "## You\n\nbash echo Ｍöwe; exit 3\n\n## Agent\n\n- `" in running and "(exit status 3)" in running
+
+    chat.api.stop("harbour")
+    window.find("Send a message to start the sandbox")
+    chat.shows("1 failed (exit status 3)")
+    assert chat.session in [each["id"] for each in chat.api.call("GET", "/sandboxes/harbour/sessions")]
+    assert chat.api.call("GET", route)[0]["parts"][0]["text"] == "bash echo Ｍöwe; exit 3"
+    assert chat.api.call("GET", f"{route}/markdown")["text"] == running
+    assert {each["sessionId"] for each in chat.api.call("GET", "/search", {"words": "Ｍöw"})} == {chat.session}
+    if chat.line == 1:
+        window.click("1 command", "label")
+        chat.shows("exit status 3")
+        window.screenshots("chat-stopped")
+        chat.send("say awake")
+    else:
+        assert chat.api.chat("harbour", "say awake", chat.session)["text"] == "awake"
+    chat.shows("awake")
+
 
 def test_unknown_version(chat):
     docker("exec", chat.container, "sh", "-c",
@@ -453,5 +593,4 @@ def test_unknown_version(chat):
     docker("exec", "-d", chat.container, "sh", "-c", 'until node -e "$0"; do sleep 1; done', LATER_VERSION)
     chat.window.find(re.compile(f"The server in this sandbox is not OpenCode {chat.line}"))
     chat.window.screenshot(f"chat-unknown-version-{chat.line}")
-    assert not chat.window.find("Send", "button").has("sensitive")
     chat.api.restart("harbour")

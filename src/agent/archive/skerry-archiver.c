@@ -82,18 +82,16 @@ describe (SkerryArchiver *self, Copy *copy)
   SkerryChatUsage usage = skerry_chat_state_get_usage (skerry_agent_get_state (self->agent), session);
 
   skerry_take_string (&copy->title, g_strdup (skerry_chat_session_get_title (session)));
-  return skerry_json_new ("id", skerry_json_string (skerry_chat_session_get_id (session)), "title",
-                          skerry_json_string (copy->title), "created",
-                          skerry_json_int (skerry_chat_session_get_created (session)), "updated",
-                          skerry_json_int (skerry_chat_session_get_updated (session)), "tokens",
-                          skerry_json_double (usage.tokens), "cost", skerry_json_double (usage.cost), "model",
-                          skerry_json_string (skerry_chat_session_get_turn_model (session)), "mode",
-                          skerry_json_string (skerry_chat_session_get_turn_mode (session)), "effort",
-                          skerry_json_string (skerry_chat_session_get_turn_effort (session)), "agent",
-                          skerry_json_string (skerry_agent_get_kind (self->agent)->id), "stamp",
-                          skerry_json_string (self->stamp), "read", skerry_json_int (copy->updated), "settled",
-                          copy->settled > 0 ? skerry_json_int (copy->settled) : NULL, "whole",
-                          skerry_json_boolean (copy->updated >= 0 && !copy->must_read), NULL);
+  return skerry_json_new (
+      "id", skerry_json_string (skerry_chat_session_get_id (session)), "title", skerry_json_string (copy->title),
+      "created", skerry_json_int (skerry_chat_session_get_created (session)), "updated",
+      skerry_json_int (skerry_chat_session_get_updated (session)), "tokens", skerry_json_double (usage.tokens), "cost",
+      skerry_json_double (usage.cost), "model", skerry_json_string (skerry_chat_session_get_turn_model (session)),
+      "mode", skerry_json_string (skerry_chat_session_get_turn_mode (session)), "effort",
+      skerry_json_string (skerry_chat_session_get_turn_effort (session)), "agent",
+      skerry_json_string (skerry_agent_get_kind (self->agent)->id), "stamp", skerry_json_string (self->stamp), "read",
+      skerry_json_int (copy->updated), "settled", copy->settled > 0 ? skerry_json_int (copy->settled) : NULL, "whole",
+      skerry_json_boolean (copy->updated >= 0 && !copy->must_read && !skerry_chat_session_get_in_turn (session)), NULL);
 }
 
 static JsonArray *

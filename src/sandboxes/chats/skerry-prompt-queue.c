@@ -177,7 +177,7 @@ session_made_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
     {
       SkerryQueuedPrompt *queued = self->prompts->pdata[i];
 
-      if (queued->session_id == NULL)
+      if (queued->session_id == NULL && queued->state != SKERRY_QUEUED_PAUSED)
         queued->session_id = g_strdup (skerry_chat_session_get_id (session));
     }
   g_signal_emit (self, signals[SESSION_MADE], 0, session);
@@ -227,8 +227,6 @@ advance_prompt (SkerryPromptQueue *self, SkerryQueuedPrompt *queued)
                                          delivery_new (self, queued));
       g_signal_emit (self, signals[CHANGED], 0);
     }
-  else if (session == NULL)
-    pause_session (self, queued->session_id, _ ("Not sent, since the agent no longer has its session"));
   else if (may_cut_in (self, queued, session))
     deliver (self, self->agent, queued, session);
   else if (skerry_chat_session_is_unfinished (session))
@@ -265,6 +263,18 @@ hold_session (SkerryPromptQueue *self, const char *id)
   skerry_agent_hold_session (self->agent, session);
 }
 
+/* It goes to a new session if the user sends it after all. */
+static void
+pause_if_orphaned (SkerryPromptQueue *self, SkerryQueuedPrompt *queued)
+{
+  if (queued->session_id == NULL || skerry_queued_prompt_is_on_its_way (queued) ||
+      skerry_chat_state_find_session (skerry_agent_get_state (self->agent), queued->session_id) != NULL)
+    return;
+  g_clear_pointer (&queued->session_id, g_free);
+  skerry_queued_prompt_pause (queued, _ ("Not sent, since its session is gone"));
+  commit (self);
+}
+
 static void
 advance (SkerryPromptQueue *self)
 {
@@ -274,6 +284,7 @@ advance (SkerryPromptQueue *self)
     {
       SkerryQueuedPrompt *queued = self->prompts->pdata[i];
 
+      pause_if_orphaned (self, queued);
       if (queued->state != SKERRY_QUEUED_WAITING || queued->editing || find_next (self, queued->session_id) != queued)
         continue;
       if (queued->follows)

@@ -61,18 +61,6 @@ show_wait (SkerryChatNotices *self, SkerryChatSession *session)
   gtk_widget_set_visible (self->go_on_button, wait.reason != SKERRY_WAIT_BUDGET);
 }
 
-/* Until the agent has the message, it is neither in the transcript nor in the composer. */
-static void
-show_held (SkerryChatNotices *self, SkerryConversation *conversation)
-{
-  g_autofree char *text = skerry_conversation_dup_outgoing_text (conversation);
-  g_autofree char *start =
-      text != NULL ? skerry_chat_clip (g_strdelimit (text, "\n", ' '), SKERRY_CHAT_MAX_LABEL) : NULL;
-
-  show (self, "quiet", _ ("The message will be sent when set-up has ended."), start,
-        &remedies[SKERRY_CHAT_REMEDY_NONE]);
-}
-
 static void
 skerry_chat_notices_update (SkerryChatPane *pane, SkerryConversation *conversation)
 {
@@ -91,8 +79,6 @@ skerry_chat_notices_update (SkerryChatPane *pane, SkerryConversation *conversati
   else if (model == NULL && skerry_conversation_get_ready (conversation))
     show (self, NULL, _ ("This sandbox has no model provider. Edit it to add one."), NULL,
           &remedies[SKERRY_CHAT_REMEDY_KEY]);
-  else if (skerry_conversation_get_held (conversation))
-    show_held (self, conversation);
   else if (session != NULL && skerry_chat_session_get_wait (session).reason != SKERRY_WAIT_NONE)
     show_wait (self, session);
   else if (session != NULL && skerry_chat_session_get_repeat (session) != NULL)

@@ -239,12 +239,10 @@ show_chat_activated (GSimpleAction *action, GVariant *parameter, gpointer user_d
 
   g_variant_get (parameter, "(&s&s)", &sandbox_id, &session_id);
 
-  SkerryConversation *conversation = find_conversation (self, sandbox_id);
-  SkerryChatSession *session =
-      conversation ? skerry_chat_state_find_root (skerry_conversation_get_state (conversation), session_id) : NULL;
+  SkerrySandbox *sandbox = skerry_sandboxes_find (self->sandboxes, sandbox_id);
 
-  if (session != NULL)
-    skerry_conversation_select (conversation, session);
+  if (sandbox != NULL && *session_id != '\0')
+    skerry_conversation_open (skerry_conversation_get (sandbox), session_id, NULL);
   g_action_group_activate_action (G_ACTION_GROUP (self->application), "show-sandbox",
                                   g_variant_new ("(ss)", sandbox_id, "chat"));
 }

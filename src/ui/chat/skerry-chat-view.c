@@ -9,7 +9,10 @@
 #include "ui/chat/requests/skerry-request-banner.h"
 #include "ui/chat/sessions/skerry-session-dialogs.h"
 #include "ui/chat/sessions/skerry-sessions-panel.h"
+#include "ui/chat/skerry-chat-export.h"
 #include "ui/chat/skerry-chat-notices.h"
+#include "ui/chat/skerry-chat-search-bar.h"
+#include "ui/chat/skerry-going-back.h"
 #include "ui/chat/skerry-todo-list.h"
 #include "ui/chat/transcript/skerry-transcript.h"
 #include "ui/common/focus/skerry-focus.h"
@@ -23,14 +26,27 @@ struct _SkerryChatView
 
   SkerrySplitView *split_view;
   GtkLabel *title;
-  GtkWidget *dot;
   GtkLabel *connection;
+  SkerryChatSearchBar *search_bar;
   SkerryComposer *composer;
 
   SkerrySandbox *sandbox;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChatView, skerry_chat_view, SKERRY_TYPE_CHAT_PANE)
+
+/* NULL when all is well. */
+static const char *
+describe_connection (SkerryChatView *self, SkerryConversation *conversation)
+{
+  SkerryAgent *agent = skerry_conversation_get_agent (conversation);
+
+  if (skerry_conversation_get_ready (conversation) || self->sandbox == NULL)
+    return NULL;
+  if (skerry_sandbox_get_status (self->sandbox) != SKERRY_STATUS_RUNNING)
+    return NULL;
+  return agent != NULL && skerry_agent_get_ready (agent) ? _ ("From an earlier agent") : _ ("Connecting to the agent…");
+}
 
 static void
 skerry_chat_view_update (SkerryChatPane *pane, SkerryConversation *conversation)
@@ -40,8 +56,6 @@ skerry_chat_view_update (SkerryChatPane *pane, SkerryConversation *conversation)
     const char *name;
     SkerryAgentCapabilities needs;
   } when_ready[] = {
-    { "chat.new-session", 0 },
-    { "chat.refresh", 0 },
     { "chat.rename", SKERRY_AGENT_CAN_RENAME_SESSION },
     { "chat.delete", SKERRY_AGENT_CAN_DELETE_SESSION },
     { "chat.terminal", SKERRY_AGENT_CAN_OPEN_TERMINAL },
@@ -54,15 +68,17 @@ skerry_chat_view_update (SkerryChatPane *pane, SkerryConversation *conversation)
   gboolean ready = skerry_conversation_get_ready (conversation);
   gboolean waits = session != NULL && skerry_chat_session_get_wait (session).reason != SKERRY_WAIT_NONE;
 
-  skerry_chat_label_show (self->title, session ? skerry_chat_session_get_title (session) : NULL);
-  skerry_chat_label_show (self->connection, ready ? _ ("Connected") : _ ("Connecting to OpenCode server…"));
-  (ready ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (self->dot, "connected");
+  skerry_chat_label_show (self->title, session ? skerry_chat_session_get_title (session) : _ ("New Session"));
+  skerry_chat_label_show (self->connection, describe_connection (self, conversation));
 
   for (gsize i = 0; i < G_N_ELEMENTS (when_ready); i++)
     gtk_widget_action_set_enabled (widget, when_ready[i].name, ready && skerry_agent_can (agent, when_ready[i].needs));
   gtk_widget_action_set_enabled (widget, "chat.abort", skerry_conversation_get_busy (conversation) || waits);
   gtk_widget_action_set_enabled (widget, "chat.go-on", ready && waits);
-  gtk_widget_action_set_enabled (widget, "chat.resend", skerry_conversation_can_send (conversation));
+  gtk_widget_action_set_enabled (widget, "chat.resend", ready && !skerry_conversation_get_busy (conversation));
+  gtk_widget_action_set_enabled (widget, "chat.restart", agent != NULL && skerry_agent_get_connected (agent));
+  gtk_widget_action_set_enabled (widget, "chat.export", session != NULL);
+  gtk_widget_action_set_enabled (widget, "chat.fork", skerry_can_go_back (conversation, SKERRY_GO_BACK_FORK));
 }
 
 static void
@@ -96,6 +112,28 @@ write_message (SkerryChatView *self)
   gtk_widget_grab_focus (GTK_WIDGET (self->composer));
 }
 
+/* These need no agent. */
+static void
+view_action_activated (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  SkerryChatView *self = SKERRY_CHAT_VIEW (widget);
+  SkerryConversation *conversation = skerry_chat_pane_get_conversation (self);
+  SkerryChatSession *session = conversation ? skerry_conversation_get_session (conversation) : NULL;
+
+  if (conversation == NULL)
+    return;
+  if (g_str_has_prefix (name, "chat.search"))
+    skerry_chat_search_bar_open (self->search_bar, g_str_equal (name, "chat.search-all") || session == NULL);
+  else if (g_str_equal (name, "chat.export") && session != NULL)
+    skerry_export_session (SKERRY_CHAT_PANE (self), session);
+  else
+    {
+      if (g_str_equal (name, "chat.new-session"))
+        skerry_conversation_begin_session (conversation);
+      write_message (self);
+    }
+}
+
 static void
 action_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
@@ -105,9 +143,7 @@ action_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 
   if (agent == NULL)
     return;
-  if (g_str_equal (name, "chat.write"))
-    write_message (self);
-  else if (g_str_equal (name, "chat.abort"))
+  if (g_str_equal (name, "chat.abort"))
     skerry_conversation_abort (conversation);
   else if (g_str_equal (name, "chat.go-on"))
     skerry_sandbox_go_on (self->sandbox, skerry_conversation_get_session (conversation));
@@ -115,16 +151,14 @@ action_activated (GtkWidget *widget, const char *name, GVariant *parameter)
     skerry_conversation_resend (conversation);
   else if (g_str_equal (name, "chat.choose-model"))
     skerry_composer_choose_model (self->composer);
-  else if (g_str_equal (name, "chat.new-session"))
-    skerry_ask_new_session (SKERRY_CHAT_PANE (self));
+  else if (g_str_equal (name, "chat.fork"))
+    skerry_go_back (SKERRY_CHAT_PANE (self), NULL, SKERRY_GO_BACK_FORK);
   else if (g_str_equal (name, "chat.sign-in"))
     skerry_ask_sign_in_inside (SKERRY_CHAT_PANE (self));
   else if (g_str_equal (name, "chat.restart"))
     skerry_ask_restart_agent (SKERRY_CHAT_PANE (self));
-  else if (g_str_equal (name, "chat.restart-now"))
-    skerry_agent_restart_async (agent, NULL, skerry_conversation_report_cb, g_object_ref (conversation));
   else
-    skerry_agent_refresh_async (agent, NULL, skerry_conversation_report_cb, g_object_ref (conversation));
+    skerry_agent_restart_async (agent, NULL, skerry_conversation_report_cb, g_object_ref (conversation));
 }
 
 /* The parameter is a session's ID, or empty for the chosen one. */
@@ -133,7 +167,7 @@ session_action_activated (GtkWidget *widget, const char *name, GVariant *paramet
 {
   SkerryChatView *self = SKERRY_CHAT_VIEW (widget);
   SkerryConversation *conversation = skerry_chat_pane_get_conversation (self);
-  SkerryChatState *state = conversation ? skerry_conversation_get_state (conversation) : NULL;
+  SkerryChatState *state = conversation ? skerry_agent_get_state (skerry_conversation_get_source (conversation)) : NULL;
   const char *id = g_variant_get_string (parameter, NULL);
 
   if (state == NULL)
@@ -208,16 +242,22 @@ skerry_chat_view_dispose (GObject *object)
 static void
 install_actions (GtkWidgetClass *widget_class)
 {
-  static const char *const plain[] = { "chat.write",       "chat.abort",   "chat.resend",  "chat.choose-model",
-                                       "chat.new-session", "chat.sign-in", "chat.restart", "chat.refresh",
-                                       "chat.restart-now", "chat.go-on" };
+  static const char *const of_view[] = { "chat.write", "chat.new-session", "chat.search", "chat.search-all",
+                                         "chat.export" };
+  static const char *const plain[] = { "chat.abort",   "chat.resend",  "chat.choose-model", "chat.fork",
+                                       "chat.sign-in", "chat.restart", "chat.restart-now",  "chat.go-on" };
   static const char *const of_session[] = { "chat.terminal", "chat.rename", "chat.delete" };
 
+  for (gsize i = 0; i < G_N_ELEMENTS (of_view); i++)
+    gtk_widget_class_install_action (widget_class, of_view[i], NULL, view_action_activated);
   for (gsize i = 0; i < G_N_ELEMENTS (plain); i++)
     gtk_widget_class_install_action (widget_class, plain[i], NULL, action_activated);
   for (gsize i = 0; i < G_N_ELEMENTS (of_session); i++)
     gtk_widget_class_install_action (widget_class, of_session[i], "s", session_action_activated);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, GDK_SHIFT_MASK, "chat.abort", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, "chat.search", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "chat.search-all",
+                                       NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "chat.new-session",
                                        NULL);
 }
@@ -246,12 +286,13 @@ skerry_chat_view_class_init (SkerryChatViewClass *klass)
   g_type_ensure (SKERRY_TYPE_COMPOSER);
   g_type_ensure (SKERRY_TYPE_REQUEST_BANNER);
   g_type_ensure (SKERRY_TYPE_SESSIONS_PANEL);
+  g_type_ensure (SKERRY_TYPE_CHAT_SEARCH_BAR);
   g_type_ensure (SKERRY_TYPE_TODO_LIST);
   g_type_ensure (SKERRY_TYPE_TRANSCRIPT);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-chat-view.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryChatView, split_view);
   gtk_widget_class_bind_template_child (widget_class, SkerryChatView, title);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChatView, dot);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChatView, search_bar);
   gtk_widget_class_bind_template_child (widget_class, SkerryChatView, connection);
   gtk_widget_class_bind_template_child (widget_class, SkerryChatView, composer);
   gtk_widget_class_bind_template_callback (widget_class, write_message);

@@ -1,6 +1,10 @@
 #include "ui/chat/skerry-conversation.h"
 
+#include "agent/archive/skerry-stored-agent.h"
+#include "base/skerry-values.h"
+#include "sandboxes/chats/skerry-chats.h"
 #include "sandboxes/setup/skerry-setup.h"
+#include "service/skerry-service.h"
 #include "ui/chat/composer/skerry-draft-keeper.h"
 
 #define ABORT_SECONDS 5
@@ -10,13 +14,24 @@ struct _SkerryConversation
   GObject parent_instance;
 
   SkerrySandbox *sandbox;
+  SkerryPromptQueue *queue;
   SkerryAgent *agent;
+  SkerryAgent *source;
+  gboolean has_been_ready; /* Since the sandbox last started. */
+  gboolean has_listed;     /* The source reads the archive, and has been asked for its sessions. */
+
   SkerryChatSession *session;
+  char *wanted_id;       /* It outlasts a change of source. NULL for the latest session. */
+  gboolean wants_new;    /* No session is shown until one is made. */
+  gboolean wants_stored; /* The wanted session may be one that only the archive has. */
+  char *sought_id;
+
   SkerryChatDraft *draft; /* Made when first asked for. */
   SkerryDraftKeeper *keeper;
-  SkerryChatDraft *outgoing; /* Until the agent has taken it. */
-  char *model;               /* For a session that is yet to be made. */
+  char *model; /* These three are for a session that is yet to be made. */
   char *mode;
+  char *effort;
+  gboolean updating;
   gboolean shown;
   gboolean watched;
   gboolean stuck;
@@ -48,8 +63,24 @@ forget_abort (SkerryConversation *self)
   self->stuck = FALSE;
 }
 
-void
-skerry_conversation_select (SkerryConversation *self, SkerryChatSession *session)
+static SkerryChatSession *
+find_session (SkerryAgent *agent, const char *id)
+{
+  return agent != NULL ? skerry_chat_state_find_root (skerry_agent_get_state (agent), id) : NULL;
+}
+
+/* To read the stored copy of a session is to read the session. */
+static void
+set_watched (SkerryConversation *self, SkerryChatSession *session, gboolean watched)
+{
+  SkerryChatSession *own = session != NULL ? find_session (self->agent, skerry_chat_session_get_id (session)) : NULL;
+
+  if (own != NULL)
+    skerry_chat_session_set_watched (own, watched);
+}
+
+static void
+set_session (SkerryConversation *self, SkerryChatSession *session)
 {
   if (self->session == session)
     return;
@@ -59,14 +90,11 @@ skerry_conversation_select (SkerryConversation *self, SkerryChatSession *session
   self->session = session ? g_object_ref (session) : NULL;
   forget_abort (self);
   if (previous != NULL && self->shown)
-    skerry_agent_release_session (self->agent, previous);
+    skerry_agent_release_session (self->source, previous);
   if (session != NULL && self->shown)
-    skerry_agent_hold_session (self->agent, session);
-  if (previous != NULL)
-    skerry_chat_session_set_watched (previous, FALSE);
-  if (session != NULL)
-    skerry_chat_session_set_watched (session, self->watched);
-  emit_changed (self);
+    skerry_agent_hold_session (self->source, session);
+  set_watched (self, previous, FALSE);
+  set_watched (self, session, self->watched);
 }
 
 static SkerryChatSession *
@@ -85,18 +113,124 @@ find_latest (SkerryChatState *state)
   return latest;
 }
 
-static void
-agent_changed_cb (SkerryConversation *self)
+static gboolean
+should_read_archive (SkerryConversation *self)
 {
-  SkerryChatState *state = skerry_agent_get_state (self->agent);
+  if (self->sandbox == NULL || self->agent == NULL ||
+      skerry_sandbox_get_status (self->sandbox) != SKERRY_STATUS_RUNNING)
+    {
+      self->has_been_ready = FALSE;
+      return TRUE;
+    }
+  /* A moment without the link does not change what is shown. */
+  self->has_been_ready |= skerry_agent_get_ready (self->agent);
+  self->wants_stored &= find_session (self->agent, self->wanted_id) == NULL;
+  return !self->has_been_ready || self->wants_stored;
+}
 
-  if (self->session != NULL && !skerry_chat_state_find_session (state, skerry_chat_session_get_id (self->session)))
-    skerry_conversation_select (self, NULL);
-  if (self->session == NULL && self->outgoing == NULL && skerry_agent_get_ready (self->agent))
-    skerry_conversation_select (self, find_latest (state));
+static void update (SkerryConversation *self);
+
+static void
+update_source (SkerryConversation *self)
+{
+  gboolean is_stored = SKERRY_IS_STORED_AGENT (self->source);
+
+  if (!should_read_archive (self))
+    {
+      if (self->source == self->agent)
+        return;
+      set_session (self, NULL);
+      g_set_object (&self->source, self->agent);
+      return;
+    }
+
+  if (!is_stored)
+    {
+      SkerryChats *chats = skerry_service_get_chats (skerry_service_get_default ());
+
+      set_session (self, NULL);
+      g_clear_object (&self->source);
+      self->source = skerry_stored_agent_new (skerry_chats_get_archive (chats), skerry_sandbox_get_id (self->sandbox));
+      self->has_listed = FALSE;
+      g_signal_connect_object (self->source, "notify::ready", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (skerry_agent_get_state (self->source), "changed", G_CALLBACK (emit_changed), self,
+                               G_CONNECT_SWAPPED);
+    }
+  if (self->shown && !self->has_listed)
+    {
+      self->has_listed = TRUE;
+      skerry_agent_refresh_async (self->source, NULL, skerry_conversation_report_cb, g_object_ref (self));
+    }
+}
+
+static void
+update_session (SkerryConversation *self)
+{
+  SkerryChatSession *session = find_session (self->source, self->wanted_id);
+
+  if (session == NULL && !self->wants_new && skerry_agent_get_ready (self->source))
+    {
+      /* The archive may lag behind an agent that is about to be ready, so what is wanted is not forgotten. */
+      session = find_latest (skerry_agent_get_state (self->source));
+      if (session != NULL && (self->wanted_id == NULL || self->source == self->agent))
+        skerry_take_string (&self->wanted_id, g_strdup (skerry_chat_session_get_id (session)));
+    }
+  set_session (self, session);
+}
+
+/* A change of session comes back here through the agent's state, and is finished first. */
+static void
+update (SkerryConversation *self)
+{
+  if (self->updating || self->sandbox == NULL)
+    return;
+  self->updating = TRUE;
+  if (SKERRY_IS_STORED_AGENT (self->source) && skerry_agent_get_ready (self->source))
+    self->wants_stored &= find_session (self->source, self->wanted_id) != NULL;
+  update_source (self);
+  update_session (self);
   if (!skerry_conversation_get_busy (self))
     forget_abort (self);
+  self->updating = FALSE;
   emit_changed (self);
+}
+
+void
+skerry_conversation_open (SkerryConversation *self, const char *session_id, const char *message_id)
+{
+  skerry_take_string (&self->wanted_id, g_strdup (session_id));
+  skerry_take_string (&self->sought_id, g_strdup (message_id));
+  self->wants_new = FALSE;
+  self->wants_stored = TRUE;
+  update (self);
+}
+
+char *
+skerry_conversation_take_sought (SkerryConversation *self)
+{
+  return self->session != NULL ? g_steal_pointer (&self->sought_id) : NULL;
+}
+
+void
+skerry_conversation_begin_session (SkerryConversation *self)
+{
+  if (self->session != NULL)
+    {
+      skerry_take_string (&self->model, g_strdup (skerry_chat_session_get_model (self->session)));
+      skerry_take_string (&self->effort, g_strdup (skerry_chat_session_get_effort (self->session)));
+      g_clear_pointer (&self->mode, g_free);
+    }
+  g_clear_pointer (&self->wanted_id, g_free);
+  self->wants_new = TRUE;
+  self->wants_stored = FALSE;
+  update (self);
+}
+
+static void
+session_made_cb (SkerryConversation *self, SkerryChatSession *session)
+{
+  if (self->wants_new)
+    skerry_conversation_open (self, skerry_chat_session_get_id (session), NULL);
 }
 
 static void
@@ -108,21 +242,18 @@ agent_replaced_cb (SkerryConversation *self)
     {
       g_signal_handlers_disconnect_by_data (self->agent, self);
       g_signal_handlers_disconnect_by_data (skerry_agent_get_state (self->agent), self);
-      skerry_conversation_select (self, NULL);
     }
   g_set_object (&self->agent, agent);
-  if (agent == NULL)
+  self->has_been_ready = FALSE;
+  if (agent != NULL)
     {
-      emit_changed (self);
-      return;
+      SkerryChatState *state = skerry_agent_get_state (agent);
+
+      g_signal_connect_object (agent, "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (state, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (state, "catalog-changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
     }
-
-  SkerryChatState *state = skerry_agent_get_state (agent);
-
-  g_signal_connect_object (agent, "notify", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (state, "changed", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (state, "catalog-changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
-  agent_changed_cb (self);
+  update (self);
 }
 
 static void
@@ -133,11 +264,16 @@ skerry_conversation_finalize (GObject *object)
   forget_abort (self);
   g_clear_weak_pointer (&self->sandbox);
   g_clear_object (&self->session);
+  g_clear_object (&self->source);
   g_clear_object (&self->agent);
+  g_clear_object (&self->queue);
   g_clear_object (&self->keeper);
   g_clear_object (&self->draft);
+  g_free (self->wanted_id);
+  g_free (self->sought_id);
   g_free (self->model);
   g_free (self->mode);
+  g_free (self->effort);
   G_OBJECT_CLASS (skerry_conversation_parent_class)->finalize (object);
 }
 
@@ -163,16 +299,20 @@ skerry_conversation_get (SkerrySandbox *sandbox)
 {
   SkerryConversation *self = g_object_get_data (G_OBJECT (sandbox), "skerry-conversation");
 
-  if (self == NULL)
-    {
-      self = g_object_new (SKERRY_TYPE_CONVERSATION, NULL);
-      g_set_weak_pointer (&self->sandbox, sandbox);
-      g_object_set_data_full (G_OBJECT (sandbox), "skerry-conversation", self, g_object_unref);
-      g_signal_connect_object (sandbox, "notify::agent", G_CALLBACK (agent_replaced_cb), self, G_CONNECT_SWAPPED);
-      g_signal_connect_object (skerry_setup_get (sandbox), "changed", G_CALLBACK (emit_changed), self,
-                               G_CONNECT_SWAPPED);
-      agent_replaced_cb (self);
-    }
+  if (self != NULL)
+    return self;
+
+  self = g_object_new (SKERRY_TYPE_CONVERSATION, NULL);
+  g_set_weak_pointer (&self->sandbox, sandbox);
+  self->queue =
+      g_object_ref (skerry_chats_get_queue (skerry_service_get_chats (skerry_service_get_default ()), sandbox));
+  g_object_set_data_full (G_OBJECT (sandbox), "skerry-conversation", self, g_object_unref);
+  g_signal_connect_object (sandbox, "notify::agent", G_CALLBACK (agent_replaced_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (sandbox, "notify::status-label", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_setup_get (sandbox), "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->queue, "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->queue, "session-made", G_CALLBACK (session_made_cb), self, G_CONNECT_SWAPPED);
+  agent_replaced_cb (self);
   return self;
 }
 
@@ -182,15 +322,6 @@ skerry_conversation_get_sandbox (SkerryConversation *self)
   return self->sandbox;
 }
 
-/* A prompt that is still on its way may never arrive. */
-static void
-shutdown_cb (SkerryConversation *self)
-{
-  if (self->outgoing != NULL)
-    skerry_chat_draft_take (self->draft, self->outgoing);
-  skerry_draft_keeper_flush (self->keeper);
-}
-
 SkerryChatDraft *
 skerry_conversation_get_draft (SkerryConversation *self)
 {
@@ -198,10 +329,22 @@ skerry_conversation_get_draft (SkerryConversation *self)
     {
       self->draft = skerry_chat_draft_new ();
       self->keeper = skerry_draft_keeper_new (self->draft, skerry_sandbox_get_id (self->sandbox));
-      g_signal_connect_object (g_application_get_default (), "shutdown", G_CALLBACK (shutdown_cb), self,
-                               G_CONNECT_SWAPPED);
+      g_signal_connect_object (g_application_get_default (), "shutdown", G_CALLBACK (skerry_draft_keeper_flush),
+                               self->keeper, G_CONNECT_SWAPPED);
     }
   return self->draft;
+}
+
+SkerryPromptQueue *
+skerry_conversation_get_queue (SkerryConversation *self)
+{
+  return self->queue;
+}
+
+SkerryAgent *
+skerry_conversation_get_source (SkerryConversation *self)
+{
+  return self->source;
 }
 
 SkerryAgent *
@@ -242,6 +385,12 @@ skerry_conversation_get_mode (SkerryConversation *self)
   return self->session ? skerry_chat_session_get_mode (self->session) : self->mode;
 }
 
+const char *
+skerry_conversation_get_effort (SkerryConversation *self)
+{
+  return self->session ? skerry_chat_session_get_effort (self->session) : self->effort;
+}
+
 static SkerryChatPart *
 find_running_tool (SkerryChatMessage *message)
 {
@@ -272,13 +421,30 @@ skerry_conversation_get_running_tool (SkerryConversation *self)
 gboolean
 skerry_conversation_get_ready (SkerryConversation *self)
 {
-  return self->agent != NULL && skerry_agent_get_ready (self->agent);
+  return self->source == self->agent && skerry_agent_get_ready (self->agent);
+}
+
+gboolean
+skerry_conversation_shows_queued (SkerryConversation *self, SkerryQueuedPrompt *queued)
+{
+  /* One that has lost its session has no other place. */
+  if (queued->session_id == NULL)
+    return self->session == NULL || queued->state == SKERRY_QUEUED_PAUSED;
+  return self->session != NULL && g_str_equal (queued->session_id, skerry_chat_session_get_id (self->session));
 }
 
 gboolean
 skerry_conversation_get_busy (SkerryConversation *self)
 {
-  return self->session ? skerry_chat_session_get_busy (self->session) : self->outgoing != NULL;
+  GPtrArray *prompts = skerry_prompt_queue_get_prompts (self->queue);
+
+  if (self->session != NULL)
+    return skerry_chat_session_get_busy (self->session);
+  for (guint i = 0; i < prompts->len; i++)
+    if (skerry_conversation_shows_queued (self, prompts->pdata[i]) &&
+        skerry_queued_prompt_is_on_its_way (prompts->pdata[i]))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -287,22 +453,10 @@ skerry_conversation_get_held (SkerryConversation *self)
   return self->sandbox != NULL && skerry_setup_holds_prompt (skerry_setup_get (self->sandbox), self->session);
 }
 
-char *
-skerry_conversation_dup_outgoing_text (SkerryConversation *self)
-{
-  return self->outgoing != NULL ? skerry_chat_draft_dup_text (self->outgoing) : NULL;
-}
-
 gboolean
 skerry_conversation_get_stuck (SkerryConversation *self)
 {
   return self->stuck;
-}
-
-gboolean
-skerry_conversation_can_send (SkerryConversation *self)
-{
-  return skerry_conversation_get_ready (self) && !skerry_conversation_get_busy (self) && self->outgoing == NULL;
 }
 
 static void
@@ -316,28 +470,35 @@ replace_unless_null (char **member, const char *value)
 }
 
 void
-skerry_conversation_choose (SkerryConversation *self, const char *model, const char *mode)
+skerry_conversation_choose (SkerryConversation *self, const SkerryPromptChoice *choice)
 {
-  replace_unless_null (&self->model, model);
-  replace_unless_null (&self->mode, mode);
+  replace_unless_null (&self->model, choice->model);
+  replace_unless_null (&self->mode, choice->mode);
+  replace_unless_null (&self->effort, choice->effort);
   if (self->session != NULL)
-    skerry_chat_session_choose (self->session, model, mode);
+    {
+      skerry_chat_session_choose (self->session, choice->model, choice->mode);
+      skerry_chat_session_choose_effort (self->session, choice->effort);
+    }
   emit_changed (self);
 }
 
 void
 skerry_conversation_set_attention (SkerryConversation *self, gboolean shown, gboolean watched)
 {
-  if (self->session != NULL && shown != self->shown)
-    (shown ? skerry_agent_hold_session : skerry_agent_release_session) (self->agent, self->session);
+  gboolean was_shown = self->shown;
+
   self->shown = shown;
   self->watched = watched;
-  if (self->session != NULL)
-    skerry_chat_session_set_watched (self->session, watched);
+  if (self->session != NULL && shown != was_shown)
+    (shown ? skerry_agent_hold_session : skerry_agent_release_session) (self->source, self->session);
+  set_watched (self, self->session, watched);
+  if (shown && !was_shown)
+    update (self);
 }
 
-static void
-report (SkerryConversation *self, const GError *error)
+void
+skerry_conversation_report (SkerryConversation *self, const GError *error)
 {
   if (error != NULL)
     g_signal_emit (self, signals[FAILED], 0, error->message);
@@ -350,107 +511,53 @@ skerry_conversation_report_cb (GObject *agent, GAsyncResult *result, gpointer us
   g_autoptr (GError) error = NULL;
 
   skerry_agent_finish (SKERRY_AGENT (agent), result, &error);
-  report (self, error);
+  skerry_conversation_report (self, error);
 }
 
-static void
-end_sending (SkerryConversation *self, const GError *error)
+static gboolean
+enqueue (SkerryConversation *self, const SkerryChatPrompt *prompt)
 {
-  if (error != NULL)
-    skerry_chat_draft_take (skerry_conversation_get_draft (self), self->outgoing);
-  g_clear_object (&self->outgoing);
-  report (self, error);
-  emit_changed (self);
-}
-
-static void
-sent_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (SkerryConversation) self = user_data;
+  SkerryChatSession *session = self->session;
+  SkerryPromptChoice choice = { session ? skerry_chat_session_get_model (session) : self->model,
+                                skerry_conversation_get_mode (self), skerry_conversation_get_effort (self) };
   g_autoptr (GError) error = NULL;
 
-  skerry_agent_finish (SKERRY_AGENT (agent), result, &error);
-  end_sending (self, error);
+  self->wants_new = session == NULL;
+  /* The session that is shown stays so, even if it only stood in for the one that was wanted. */
+  skerry_take_string (&self->wanted_id, session ? g_strdup (skerry_chat_session_get_id (session)) : NULL);
+
+  g_autoptr (SkerryQueuedPrompt) queued =
+      skerry_prompt_queue_add (self->queue, self->wanted_id, prompt, &choice, &error);
+
+  skerry_conversation_report (self, error);
+  if (queued != NULL)
+    g_signal_emit (self, signals[SENT], 0);
+  return queued != NULL;
 }
 
-static void
-send_outgoing (SkerryConversation *self, SkerryAgent *agent, SkerryChatSession *session)
+gboolean
+skerry_conversation_send (SkerryConversation *self, SkerryChatDraft *draft)
 {
-  g_autofree char *text = skerry_chat_draft_dup_text (self->outgoing);
-  g_auto (GStrv) mentions = skerry_chat_draft_dup_mentions (self->outgoing);
-  SkerryChatPrompt prompt = { text, skerry_chat_draft_get_attachments (self->outgoing),
-                              (const char *const *) mentions };
+  g_autofree char *text = skerry_chat_draft_dup_text (draft);
+  g_auto (GStrv) mentions = skerry_chat_draft_dup_mentions (draft);
+  SkerryChatPrompt prompt = { text, skerry_chat_draft_get_attachments (draft), (const char *const *) mentions };
 
-  skerry_agent_send_async (agent, session, &prompt, NULL, sent_cb, g_object_ref (self));
-}
-
-static SkerryChatSession *
-finish_creating (SkerryConversation *self, GObject *agent, GAsyncResult *result, GError **error)
-{
-  SkerryChatSession *session = skerry_agent_create_session_finish (SKERRY_AGENT (agent), result, error);
-
-  if (session != NULL && SKERRY_AGENT (agent) == self->agent)
-    skerry_conversation_select (self, session);
-  return session;
-}
-
-static void
-created_for_prompt_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (SkerryConversation) self = user_data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (SkerryChatSession) session = finish_creating (self, agent, result, &error);
-
-  if (session == NULL)
-    {
-      end_sending (self, error);
-      return;
-    }
-  skerry_chat_session_choose (session, self->model, self->mode);
-  send_outgoing (self, SKERRY_AGENT (agent), session);
-}
-
-/* Takes @outgoing. */
-static void
-begin_sending (SkerryConversation *self, SkerryChatDraft *outgoing)
-{
-  self->outgoing = outgoing;
-  if (self->session != NULL)
-    send_outgoing (self, self->agent, self->session);
-  else
-    skerry_agent_create_session_async (self->agent, NULL, NULL, NULL, NULL, created_for_prompt_cb, g_object_ref (self));
-  g_signal_emit (self, signals[SENT], 0);
-  emit_changed (self);
-}
-
-void
-skerry_conversation_send (SkerryConversation *self)
-{
-  if (!skerry_conversation_can_send (self) || skerry_chat_draft_is_empty (skerry_conversation_get_draft (self)))
-    return;
-
-  SkerryChatDraft *outgoing = skerry_chat_draft_new ();
-
-  skerry_chat_draft_take (outgoing, self->draft);
-  begin_sending (self, outgoing);
+  if (skerry_chat_draft_is_empty (draft) || !enqueue (self, &prompt))
+    return FALSE;
+  skerry_chat_draft_clear (draft);
+  return TRUE;
 }
 
 void
 skerry_conversation_send_text (SkerryConversation *self, const char *text)
 {
-  if (!skerry_conversation_can_send (self))
-    return;
-
-  SkerryChatDraft *outgoing = skerry_chat_draft_new ();
-
-  gtk_text_buffer_set_text (skerry_chat_draft_get_buffer (outgoing), text, -1);
-  begin_sending (self, outgoing);
+  enqueue (self, &(SkerryChatPrompt){ .text = text });
 }
 
 void
 skerry_conversation_resend (SkerryConversation *self)
 {
-  if (!skerry_conversation_can_send (self) || self->session == NULL)
+  if (self->session == NULL)
     return;
 
   GListModel *messages = skerry_chat_session_get_messages (self->session);
@@ -486,22 +593,5 @@ skerry_conversation_abort (SkerryConversation *self)
   if (self->abort_timer == 0 && skerry_chat_session_get_busy (self->session))
     self->abort_timer = g_timeout_add_once (ABORT_SECONDS * 1000, abort_overdue_cb, self);
   /* If this fails, the offer to restart says so. */
-  skerry_agent_abort_async (self->agent, self->session, NULL, NULL, NULL);
-}
-
-static void
-created_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (SkerryConversation) self = user_data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (SkerryChatSession) session = finish_creating (self, agent, result, &error);
-
-  report (self, error);
-}
-
-void
-skerry_conversation_create_session (SkerryConversation *self, const char *title, const char *model)
-{
-  if (self->agent != NULL)
-    skerry_agent_create_session_async (self->agent, title, NULL, model, NULL, created_cb, g_object_ref (self));
+  skerry_agent_abort_async (self->source, self->session, NULL, NULL, NULL);
 }

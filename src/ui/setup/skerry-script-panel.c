@@ -36,7 +36,6 @@ struct _SkerryScriptPanel
   GSignalGroup *sandbox_signals;
   GSignalGroup *setup_signals;
   GSignalGroup *script_signals;
-  GSignalGroup *conversation_signals;
   gint64 made_at;
 
   /* What the console has. The script is NULL while the panel is hidden. */
@@ -155,8 +154,7 @@ update_actions (SkerryScriptPanel *self)
   GtkWidget *focused = gtk_root_get_focus (gtk_widget_get_root (widget));
 
   gtk_widget_action_set_enabled (widget, "script.run", is_running);
-  gtk_widget_action_set_enabled (widget, "script.fix",
-                                 has_failed && skerry_conversation_can_send (skerry_conversation_get (self->sandbox)));
+  gtk_widget_action_set_enabled (widget, "script.fix", has_failed);
   gtk_widget_set_visible (self->fix_button, has_failed);
   /* A set-up that waits for the agent can be run at once, or called off. */
   gtk_widget_set_visible (self->run_button, state != SKERRY_SCRIPT_RUNNING);
@@ -173,8 +171,6 @@ update (SkerryScriptPanel *self)
   if (g_set_object (&self->script, script))
     self->started = -1;
   g_signal_group_set_target (self->script_signals, script);
-  g_signal_group_set_target (self->conversation_signals,
-                             script != NULL ? skerry_conversation_get (self->sandbox) : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self), script != NULL);
   if (script == NULL)
     return;
@@ -280,7 +276,6 @@ skerry_script_panel_dispose (GObject *object)
   g_clear_object (&self->sandbox_signals);
   g_clear_object (&self->setup_signals);
   g_clear_object (&self->script_signals);
-  g_clear_object (&self->conversation_signals);
   g_clear_object (&self->script);
   g_clear_object (&self->sandbox);
   G_OBJECT_CLASS (skerry_script_panel_parent_class)->dispose (object);
@@ -330,6 +325,5 @@ skerry_script_panel_init (SkerryScriptPanel *self)
   self->sandbox_signals = follow (self, SKERRY_TYPE_SANDBOX, "notify", update);
   self->setup_signals = follow (self, SKERRY_TYPE_SETUP, "changed", update);
   self->script_signals = follow (self, SKERRY_TYPE_SCRIPT, "output", read_log);
-  self->conversation_signals = follow (self, SKERRY_TYPE_CONVERSATION, "changed", update);
   gtk_widget_init_template (GTK_WIDGET (self));
 }

@@ -51,6 +51,9 @@ static const Shortcut sandbox[] = {
 static const Shortcut chat[] = {
   { N_ ("Send"), "Return" },
   { N_ ("Break the Line"), "<Shift>Return" },
+  { N_ ("Recall an Earlier Message"), "Up" },
+  { N_ ("Search This Session"), "<Control>f" },
+  { N_ ("Search All Chats"), "<Control><Shift>f" },
   { N_ ("Abort"), "<Shift>Escape" },
   { N_ ("New Session"), "<Control><Shift>n" },
   { NULL },

@@ -7,9 +7,11 @@
 #include "base/skerry-error.h"
 #include "base/skerry-thread.h"
 #include "ui/chat/composer/skerry-chat-draft.h"
+#include "ui/chat/transcript/skerry-thumbnail.h"
 #include "ui/common/skerry-toast.h"
 
 #define ATTACHMENT_KEY "skerry-attachment"
+#define THUMBNAIL_SIDE 32
 
 struct _SkerryAttachments
 {
@@ -39,12 +41,15 @@ new_chip (SkerryAttachments *self, SkerryChatAttachment *attachment)
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic", "has-frame", FALSE,
                                     "tooltip-text", _ ("Remove"), NULL);
   g_autofree char *name = g_strdup_printf (_ ("Remove %s"), attachment->name);
+  GtkWidget *thumbnail = skerry_thumbnail_new (attachment->name, attachment->mime, attachment->content, THUMBNAIL_SIDE);
 
   skerry_chat_set_accessible_name (button, name);
   gtk_widget_add_css_class (button, "circular");
   g_object_set_data (G_OBJECT (button), ATTACHMENT_KEY, attachment);
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (remove_clicked_cb), self);
   gtk_widget_add_css_class (chip, "chat-chip");
+  if (thumbnail != NULL)
+    gtk_box_append (GTK_BOX (chip), thumbnail);
   gtk_box_append (GTK_BOX (chip),
                   g_object_new (GTK_TYPE_LABEL, "label", attachment->name, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
                                 "width-chars", (int) MIN (g_utf8_strlen (attachment->name, -1), 20), "max-width-chars",

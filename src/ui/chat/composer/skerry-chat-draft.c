@@ -145,6 +145,14 @@ skerry_chat_draft_dup_mentions (SkerryChatDraft *self)
 }
 
 void
+skerry_chat_draft_clear (SkerryChatDraft *self)
+{
+  g_autoptr (SkerryChatDraft) bin = skerry_chat_draft_new ();
+
+  skerry_chat_draft_take (bin, self);
+}
+
+void
 skerry_chat_draft_take (SkerryChatDraft *self, SkerryChatDraft *from)
 {
   g_autofree char *text = skerry_chat_draft_dup_text (from);

@@ -25,5 +25,6 @@ void skerry_chat_draft_mention (SkerryChatDraft *self, const char *path);
 /* Those that the text still holds. */
 GStrv skerry_chat_draft_dup_mentions (SkerryChatDraft *self);
 
+void skerry_chat_draft_clear (SkerryChatDraft *self);
 /* Empties @from into @self, before whatever that holds. */
 void skerry_chat_draft_take (SkerryChatDraft *self, SkerryChatDraft *from);

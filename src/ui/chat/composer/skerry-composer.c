@@ -4,10 +4,14 @@
 
 #include <glib/gi18n.h>
 
+#include "sandboxes/chats/skerry-chats.h"
 #include "ui/chat/composer/skerry-attachments.h"
 #include "ui/chat/composer/skerry-chat-draft.h"
-#include "ui/chat/composer/skerry-file-completion.h"
+#include "ui/chat/composer/skerry-completion.h"
+#include "ui/chat/composer/skerry-context-meter.h"
 #include "ui/chat/composer/skerry-model-choice.h"
+#include "ui/chat/composer/skerry-queue-list.h"
+#include "ui/chat/composer/skerry-recall.h"
 #include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-desktop.h"
@@ -17,8 +21,8 @@ struct _SkerryComposer
   SkerryChatPane parent_instance;
 
   GtkTextView *text_view;
-  GtkWidget *placeholder;
-  SkerryFileCompletion *completion;
+  GtkLabel *placeholder;
+  SkerryCompletion *completion;
   SkerryAttachments *attachments;
   SkerryModelChoice *choice;
   GtkWidget *send_button;
@@ -27,6 +31,18 @@ struct _SkerryComposer
 
 G_DEFINE_FINAL_TYPE (SkerryComposer, skerry_composer, SKERRY_TYPE_CHAT_PANE)
 
+static const char *
+pick_placeholder (SkerryConversation *conversation)
+{
+  SkerrySandbox *sandbox = skerry_conversation_get_sandbox (conversation);
+
+  if (sandbox != NULL && skerry_chats_would_start (sandbox))
+    return _ ("Send a message to start the sandbox");
+  if (skerry_conversation_get_busy (conversation))
+    return _ ("Queue a message for when the agent is done");
+  return _ ("Message the agent: @ for files, / for commands");
+}
+
 static void
 skerry_composer_update (SkerryChatPane *pane, SkerryConversation *conversation)
 {
@@ -34,10 +50,10 @@ skerry_composer_update (SkerryChatPane *pane, SkerryConversation *conversation)
   SkerryChatDraft *draft = skerry_conversation_get_draft (conversation);
   gboolean busy = skerry_conversation_get_busy (conversation);
 
-  gtk_widget_set_visible (self->placeholder,
-                          gtk_text_buffer_get_char_count (skerry_chat_draft_get_buffer (draft)) == 0);
-  gtk_widget_set_sensitive (self->send_button,
-                            skerry_conversation_can_send (conversation) && !skerry_chat_draft_is_empty (draft));
+  skerry_chat_label_show (self->placeholder, gtk_text_buffer_get_char_count (skerry_chat_draft_get_buffer (draft)) == 0
+                                                 ? pick_placeholder (conversation)
+                                                 : NULL);
+  gtk_widget_set_sensitive (self->send_button, !skerry_chat_draft_is_empty (draft));
   gtk_widget_set_visible (self->abort_button, busy);
 }
 
@@ -52,8 +68,30 @@ skerry_composer_reset (SkerryChatPane *pane, SkerryConversation *next)
   if (previous != NULL)
     g_signal_handlers_disconnect_by_data (skerry_conversation_get_draft (previous), pane);
   if (draft != NULL)
-    g_signal_connect_object (draft, "changed", G_CALLBACK (skerry_chat_pane_queue_update), pane, G_CONNECT_SWAPPED);
+    {
+      g_signal_connect_object (draft, "changed", G_CALLBACK (skerry_chat_pane_queue_update), pane, G_CONNECT_SWAPPED);
+      skerry_recall_get (next);
+    }
   gtk_text_view_set_buffer (SKERRY_COMPOSER (pane)->text_view, draft ? skerry_chat_draft_get_buffer (draft) : empty);
+}
+
+/* A path has a second slash or a dot, and is left alone. */
+static gboolean
+check_command (SkerryComposer *self, SkerryConversation *conversation, const char *text)
+{
+  gsize length = *text == '/' ? strcspn (text + 1, " \t\r\n/.") + 1 : 0;
+
+  if (length < 2 || text[length] == '/' || text[length] == '.' || !skerry_conversation_get_ready (conversation) ||
+      skerry_chat_catalog_find_command (skerry_chat_state_get_catalog (skerry_conversation_get_state (conversation)),
+                                        text, NULL) != NULL)
+    return TRUE;
+
+  g_autofree char *name = g_strndup (text, length);
+  g_autofree char *message =
+      g_strdup_printf (_ ("There is no command %s. Begin with a space to send it as text."), name);
+
+  skerry_toast (GTK_WIDGET (self), message);
+  return FALSE;
 }
 
 static void
@@ -62,8 +100,28 @@ send_draft (SkerryComposer *self)
   SkerryConversation *conversation = skerry_chat_pane_get_conversation (self);
 
   gtk_widget_grab_focus (GTK_WIDGET (self));
-  if (conversation != NULL)
-    skerry_conversation_send (conversation);
+  if (conversation == NULL)
+    return;
+
+  SkerryChatDraft *draft = skerry_conversation_get_draft (conversation);
+  g_autofree char *text = skerry_chat_draft_dup_text (draft);
+
+  if (check_command (self, conversation, text) && skerry_conversation_send (conversation, draft))
+    skerry_recall_add (skerry_recall_get (conversation), text);
+}
+
+static gboolean
+recall (SkerryComposer *self, guint key, GdkModifierType modifiers)
+{
+  SkerryConversation *conversation = skerry_chat_pane_get_conversation (self);
+
+  if (conversation == NULL || (key != GDK_KEY_Up && key != GDK_KEY_Down) ||
+      (modifiers & gtk_accelerator_get_default_mod_mask ()) != 0 ||
+      !skerry_recall_step (skerry_recall_get (conversation), key == GDK_KEY_Up))
+    return FALSE;
+  /* It would take the next press of the key. */
+  skerry_completion_dismiss (self->completion);
+  return TRUE;
 }
 
 static gboolean
@@ -77,7 +135,7 @@ key_pressed_cb (SkerryComposer *self, guint key, guint code, GdkModifierType mod
   if (is_enter &&
       gtk_text_view_im_context_filter_keypress (self->text_view, gtk_event_controller_get_current_event (controller)))
     return GDK_EVENT_STOP;
-  if (skerry_file_completion_handle_key (self->completion, key))
+  if (skerry_completion_handle_key (self->completion, key) || recall (self, key, modifiers))
     return GDK_EVENT_STOP;
   if (is_enter)
     send_draft (self);
@@ -162,8 +220,10 @@ skerry_composer_class_init (SkerryComposerClass *klass)
   SKERRY_CHAT_PANE_CLASS (klass)->reset = skerry_composer_reset;
 
   g_type_ensure (SKERRY_TYPE_ATTACHMENTS);
-  g_type_ensure (SKERRY_TYPE_FILE_COMPLETION);
+  g_type_ensure (SKERRY_TYPE_COMPLETION);
+  g_type_ensure (SKERRY_TYPE_CONTEXT_METER);
   g_type_ensure (SKERRY_TYPE_MODEL_CHOICE);
+  g_type_ensure (SKERRY_TYPE_QUEUE_LIST);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-composer.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryComposer, text_view);
   gtk_widget_class_bind_template_child (widget_class, SkerryComposer, placeholder);

@@ -44,24 +44,14 @@ static void
 restore_files (SkerryDraftKeeper *self)
 {
   g_autoptr (JsonObject) record = skerry_store_dup (get_store (), FILES_KIND, self->sandbox_id);
-  JsonArray *files = skerry_json_get_array (record, "files");
+  g_autoptr (GPtrArray) attachments = skerry_chat_attachments_from_json (skerry_json_get_array (record, "files"));
 
-  for (guint i = 0; i < skerry_json_length (files); i++)
+  while (attachments->len > 0)
     {
-      const char *name = skerry_json_get_string (skerry_json_object_at (files, i), "name");
-      const char *encoded = skerry_json_get_string (skerry_json_object_at (files, i), "content");
-      gsize size;
+      SkerryChatAttachment *attachment = g_ptr_array_steal_index (attachments, 0);
 
-      if (name == NULL || encoded == NULL)
-        continue;
-
-      guchar *data = g_base64_decode (encoded, &size);
-      GBytes *content = g_bytes_new_take (data, size);
-      SkerryChatAttachment *attachment = skerry_chat_attachment_new (name, content, NULL);
-
-      g_ptr_array_add (self->stored_files, content);
-      if (attachment != NULL)
-        skerry_chat_draft_attach (self->draft, attachment, NULL);
+      g_ptr_array_add (self->stored_files, g_bytes_ref (attachment->content));
+      skerry_chat_draft_attach (self->draft, attachment, NULL);
     }
 }
 
@@ -88,20 +78,12 @@ are_stored (SkerryDraftKeeper *self, GPtrArray *attachments)
 static void
 save_files (SkerryDraftKeeper *self, GPtrArray *attachments)
 {
-  JsonArray *files = json_array_new ();
-  g_autoptr (JsonObject) record = skerry_json_new ("files", skerry_json_array (files), NULL);
+  g_autoptr (JsonObject) record =
+      skerry_json_new ("files", skerry_json_array (skerry_chat_attachments_to_json (attachments)), NULL);
 
   g_ptr_array_set_size (self->stored_files, 0);
   for (guint i = 0; i < attachments->len; i++)
-    {
-      const SkerryChatAttachment *attachment = g_ptr_array_index (attachments, i);
-      g_autofree char *encoded =
-          g_base64_encode (g_bytes_get_data (attachment->content, NULL), g_bytes_get_size (attachment->content));
-
-      json_array_add_object_element (files, skerry_json_new ("name", skerry_json_string (attachment->name), "content",
-                                                             skerry_json_string (encoded), NULL));
-      g_ptr_array_add (self->stored_files, g_bytes_ref (attachment->content));
-    }
+    g_ptr_array_add (self->stored_files, g_bytes_ref (((SkerryChatAttachment *) attachments->pdata[i])->content));
   skerry_store_put_async (get_store (), FILES_KIND, self->sandbox_id, attachments->len > 0 ? record : NULL, NULL, NULL);
 }
 

@@ -12,9 +12,11 @@ struct _SkerryModelChoice
 
   GtkDropDown *modes;
   GtkDropDown *models;
+  GtkDropDown *efforts;
   /* What the rows of each stand for, since the catalog may be replaced before the next update. */
   GStrv mode_ids;
   GStrv model_ids;
+  GStrv effort_ids;
   gboolean updating;
 };
 
@@ -50,6 +52,37 @@ mode_title (const char *mode)
   return g_str_equal (mode, "plan") ? C_ ("agent", "Plan") : mode;
 }
 
+static const char *
+effort_title (const char *effort)
+{
+  static const char *const titles[][2] = {
+    { "", N_ ("Default effort") },        { "none", N_ ("No reasoning") },    { "minimal", N_ ("Minimal effort") },
+    { "low", N_ ("Low effort") },         { "medium", N_ ("Medium effort") }, { "high", N_ ("High effort") },
+    { "xhigh", N_ ("Very high effort") }, { "max", N_ ("Most effort") },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (titles); i++)
+    if (g_str_equal (effort, titles[i][0]))
+      return _ (titles[i][1]);
+  return effort;
+}
+
+static void
+fill_efforts (SkerryModelChoice *self, const SkerryChatModel *model, const char *chosen)
+{
+  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) titles = g_strv_builder_new ();
+
+  for (guint i = 0; model != NULL && model->efforts->len > 0 && i <= model->efforts->len; i++)
+    {
+      const char *effort = i > 0 ? model->efforts->pdata[i - 1] : "";
+
+      g_strv_builder_add (ids, effort);
+      g_strv_builder_add (titles, effort_title (effort));
+    }
+  fill (self->efforts, &self->effort_ids, ids, titles, chosen);
+}
+
 static void
 skerry_model_choice_update (SkerryChatPane *pane, SkerryConversation *conversation)
 {
@@ -82,6 +115,7 @@ skerry_model_choice_update (SkerryChatPane *pane, SkerryConversation *conversati
   self->updating = TRUE;
   fill (self->modes, &self->mode_ids, mode_ids, mode_titles, skerry_conversation_get_mode (conversation));
   fill (self->models, &self->model_ids, model_ids, model_titles, chosen ? chosen->id : NULL);
+  fill_efforts (self, chosen, skerry_conversation_get_effort (conversation));
   self->updating = FALSE;
 }
 
@@ -93,10 +127,12 @@ selected_cb (SkerryModelChoice *self, GParamSpec *pspec, GtkDropDown *drop_down)
 
   if (self->updating || conversation == NULL || position == GTK_INVALID_LIST_POSITION)
     return;
-  if (drop_down == self->models)
-    skerry_conversation_choose (conversation, self->model_ids[position], NULL);
-  else
-    skerry_conversation_choose (conversation, NULL, self->mode_ids[position]);
+  skerry_conversation_choose (conversation,
+                              &(SkerryPromptChoice){
+                                  .model = drop_down == self->models ? self->model_ids[position] : NULL,
+                                  .mode = drop_down == self->modes ? self->mode_ids[position] : NULL,
+                                  .effort = drop_down == self->efforts ? self->effort_ids[position] : NULL,
+                              });
 }
 
 void
@@ -110,6 +146,7 @@ skerry_model_choice_finalize (GObject *object)
 {
   g_strfreev (SKERRY_MODEL_CHOICE (object)->mode_ids);
   g_strfreev (SKERRY_MODEL_CHOICE (object)->model_ids);
+  g_strfreev (SKERRY_MODEL_CHOICE (object)->effort_ids);
   G_OBJECT_CLASS (skerry_model_choice_parent_class)->finalize (object);
 }
 
@@ -123,6 +160,7 @@ skerry_model_choice_class_init (SkerryModelChoiceClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-model-choice.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryModelChoice, modes);
   gtk_widget_class_bind_template_child (widget_class, SkerryModelChoice, models);
+  gtk_widget_class_bind_template_child (widget_class, SkerryModelChoice, efforts);
   gtk_widget_class_bind_template_callback (widget_class, selected_cb);
 }
 
@@ -132,4 +170,8 @@ skerry_model_choice_init (SkerryModelChoice *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   skerry_drop_down_name_button (self->modes);
   skerry_drop_down_name_button (self->models);
+  skerry_drop_down_name_button (self->efforts);
+  /* These shorten their text, so that a narrow window has room for all three. */
+  gtk_drop_down_set_list_factory (self->efforts, gtk_drop_down_get_list_factory (self->models));
+  gtk_drop_down_set_factory (self->efforts, gtk_drop_down_get_factory (self->models));
 }

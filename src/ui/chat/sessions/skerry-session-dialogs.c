@@ -14,10 +14,6 @@ typedef struct
   SkerryAgent *agent;
   SkerryChatSession *session;
   GtkEditable *title;
-  AdwComboRow *providers;
-  AdwComboRow *models;
-  GPtrArray *provider_ids;
-  GPtrArray *model_ids;
 } Subject;
 
 static Subject *
@@ -28,8 +24,6 @@ subject_new (SkerryChatPane *pane, SkerryChatSession *session)
   self->conversation = g_object_ref (skerry_chat_pane_get_conversation (pane));
   self->agent = g_object_ref (skerry_conversation_get_agent (self->conversation));
   g_set_object (&self->session, session);
-  self->provider_ids = g_ptr_array_new_with_free_func (g_free);
-  self->model_ids = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
 
@@ -39,95 +33,22 @@ subject_free (Subject *self)
   g_object_unref (self->conversation);
   g_object_unref (self->agent);
   g_clear_object (&self->session);
-  g_ptr_array_unref (self->provider_ids);
-  g_ptr_array_unref (self->model_ids);
   g_free (self);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Subject, subject_free)
 
-static const char *
-get_selected (AdwComboRow *row, GPtrArray *ids)
-{
-  guint position = adw_combo_row_get_selected (row);
-
-  return position < ids->len ? g_ptr_array_index (ids, position) : NULL;
-}
-
-/* Lists the providers, or with @provider its models, and selects the conversation's own. */
-static void
-fill_row (Subject *self, AdwComboRow *row, GPtrArray *ids, const char *provider)
-{
-  GArray *models =
-      skerry_chat_catalog_get_models (skerry_chat_state_get_catalog (skerry_agent_get_state (self->agent)));
-  const SkerryChatModel *current = skerry_conversation_get_model (self->conversation);
-  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
-  guint selected = 0;
-
-  g_ptr_array_set_size (ids, 0);
-  for (guint i = 0; i < models->len; i++)
-    {
-      const SkerryChatModel *model = &g_array_index (models, SkerryChatModel, i);
-
-      if (provider ? !g_str_equal (model->provider, provider)
-                   : g_ptr_array_find_with_equal_func (ids, model->provider, g_str_equal, NULL))
-        continue;
-      if (current != NULL && (provider ? model == current : g_str_equal (model->provider, current->provider)))
-        selected = ids->len;
-      g_ptr_array_add (ids, g_strdup (provider ? model->id : model->provider));
-      gtk_string_list_append (titles, provider ? model->title : model->provider_title);
-    }
-  g_object_set (row, "model", titles, "selected", selected, "visible", ids->len > 0, NULL);
-}
-
-static void
-provider_selected_cb (Subject *self)
-{
-  const char *provider = get_selected (self->providers, self->provider_ids);
-
-  fill_row (self, self->models, self->model_ids, provider ? provider : "");
-}
-
 static GtkListBox *
-new_form (Subject *subject, const char *label, const char *title)
+new_form (Subject *subject, const char *title)
 {
   GtkListBox *form = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
 
-  subject->title = g_object_new (ADW_TYPE_ENTRY_ROW, "title", label, "text", title, "activates-default", TRUE, NULL);
+  subject->title =
+      g_object_new (ADW_TYPE_ENTRY_ROW, "title", _ ("Title"), "text", title, "activates-default", TRUE, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (form), "boxed-list");
   gtk_list_box_append (form, GTK_WIDGET (subject->title));
   g_signal_connect (subject->title, "map", G_CALLBACK (gtk_widget_grab_focus), NULL);
   return form;
-}
-
-static void
-new_answered_cb (GObject *pane, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (Subject) subject = user_data;
-
-  g_signal_handlers_disconnect_by_data (subject->providers, subject);
-  if (!skerry_confirm_finish (result))
-    return;
-  skerry_conversation_create_session (subject->conversation, gtk_editable_get_text (subject->title),
-                                      get_selected (subject->models, subject->model_ids));
-  gtk_widget_activate_action (GTK_WIDGET (pane), "chat.write", NULL);
-}
-
-void
-skerry_ask_new_session (SkerryChatPane *pane)
-{
-  Subject *subject = subject_new (pane, NULL);
-  GtkListBox *form = new_form (subject, _ ("Title (Optional)"), "");
-
-  subject->providers = g_object_new (ADW_TYPE_COMBO_ROW, "title", _ ("Provider"), NULL);
-  subject->models = g_object_new (ADW_TYPE_COMBO_ROW, "title", _ ("Model"), NULL);
-  gtk_list_box_append (form, GTK_WIDGET (subject->providers));
-  gtk_list_box_append (form, GTK_WIDGET (subject->models));
-  fill_row (subject, subject->providers, subject->provider_ids, NULL);
-  provider_selected_cb (subject);
-  g_signal_connect_swapped (subject->providers, "notify::selected", G_CALLBACK (provider_selected_cb), subject);
-  skerry_confirm_async (GTK_WIDGET (pane), _ ("New Session"), _ ("Without a title, the agent makes one up."),
-                        GTK_WIDGET (form), _ ("C_reate"), ADW_RESPONSE_SUGGESTED, new_answered_cb, subject);
 }
 
 static void
@@ -144,7 +65,7 @@ void
 skerry_ask_rename_session (SkerryChatPane *pane, SkerryChatSession *session)
 {
   Subject *subject = subject_new (pane, session);
-  GtkListBox *form = new_form (subject, _ ("Title"), skerry_chat_session_get_title (session));
+  GtkListBox *form = new_form (subject, skerry_chat_session_get_title (session));
 
   skerry_confirm_async (GTK_WIDGET (pane), _ ("Rename Session"), "", GTK_WIDGET (form), _ ("_Rename"),
                         ADW_RESPONSE_SUGGESTED, rename_answered_cb, subject);

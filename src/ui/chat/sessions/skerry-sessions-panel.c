@@ -5,7 +5,6 @@
 #include <glib/gi18n.h>
 
 #include "ui/chat/sessions/skerry-session-row.h"
-#include "ui/chat/transcript/skerry-step-row.h"
 #include "ui/common/focus/skerry-focus.h"
 
 #define ROWS_AT_A_TIME 50
@@ -19,8 +18,6 @@ struct _SkerrySessionsPanel
   GtkLabel *placeholder;
   GtkFilterListModel *matches;
   GtkSliceListModel *slice;
-  GtkLabel *model;
-  GtkLabel *session_usage;
   GtkLabel *sandbox_usage;
   GtkExpander *debug;
   GtkLabel *version;
@@ -40,7 +37,7 @@ update_rows (SkerrySessionsPanel *self, SkerryChatState *state, SkerryChatSessio
   GtkListBoxRow *selected = NULL;
   GtkListBoxRow *row;
 
-  gtk_filter_list_model_set_model (self->matches, state ? skerry_chat_state_get_sessions (state) : NULL);
+  gtk_filter_list_model_set_model (self->matches, skerry_chat_state_get_sessions (state));
   for (int i = 0; (row = gtk_list_box_get_row_at_index (self->list, i)) != NULL; i++)
     {
       skerry_session_row_update (SKERRY_SESSION_ROW (row), state);
@@ -78,7 +75,7 @@ update_debug (SkerrySessionsPanel *self, SkerryConversation *conversation, Skerr
   GListModel *messages = session ? skerry_chat_session_get_messages (session) : NULL;
   g_autoptr (SkerryChatMessage) last =
       messages ? g_list_model_get_item (messages, g_list_model_get_n_items (messages) - 1) : NULL;
-  g_autofree char *step = tool ? skerry_describe_tool (tool) : NULL;
+  g_autofree char *step = tool ? skerry_chat_part_describe_call (tool) : NULL;
   const SkerryAgentKind *kind = agent ? skerry_agent_get_kind (agent) : NULL;
   g_autofree char *version = kind ? g_strconcat (kind->name, " ", kind->version, NULL) : NULL;
   const char *error = agent ? skerry_agent_get_problem (agent) : NULL;
@@ -100,13 +97,10 @@ static void
 skerry_sessions_panel_update (SkerryChatPane *pane, SkerryConversation *conversation)
 {
   SkerrySessionsPanel *self = SKERRY_SESSIONS_PANEL (pane);
-  SkerryChatState *state = skerry_conversation_get_state (conversation);
+  SkerryChatState *state = skerry_agent_get_state (skerry_conversation_get_source (conversation));
   SkerryChatSession *session = skerry_conversation_get_session (conversation);
-  const SkerryChatModel *model = skerry_conversation_get_model (conversation);
 
   update_rows (self, state, session);
-  show_value (self->model, model ? model->title : NULL);
-  show_usage (self->session_usage, session ? state : NULL, session, session);
   show_usage (self->sandbox_usage, state, NULL, session);
   /* This runs for each piece of a reply, so skip it while the panel is hidden. */
   if (gtk_expander_get_expanded (self->debug))
@@ -131,7 +125,8 @@ skerry_sessions_panel_reset (SkerryChatPane *pane, SkerryConversation *next)
 static void
 row_activated_cb (SkerrySessionsPanel *self, SkerrySessionRow *row)
 {
-  skerry_conversation_select (skerry_chat_pane_get_conversation (self), skerry_session_row_get_session (row));
+  skerry_conversation_open (skerry_chat_pane_get_conversation (self),
+                            skerry_chat_session_get_id (skerry_session_row_get_session (row)), NULL);
   g_signal_emit_by_name (self, "picked");
 }
 
@@ -185,8 +180,6 @@ skerry_sessions_panel_class_init (SkerrySessionsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, placeholder);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, matches);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, slice);
-  gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, model);
-  gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, session_usage);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, sandbox_usage);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, debug);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, version);

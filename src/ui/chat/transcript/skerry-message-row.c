@@ -5,38 +5,47 @@
 #include <glib/gi18n.h>
 
 #include "ui/chat/transcript/skerry-markdown-view.h"
-#include "ui/chat/transcript/skerry-step-row.h"
-#include "ui/common/skerry-toast.h"
+#include "ui/chat/transcript/skerry-thumbnail.h"
 
 #define PART_KEY "skerry-part"
+#define MAX_NAME_BYTES 200
 
 struct _SkerryMessageRow
 {
   GtkBox parent_instance;
 
   SkerryChatMessage *message;
-  SkerryChatPane *pane;
   GtkWidget *heading; /* The first child of a note; else NULL. */
   GtkLabel *error;    /* The last child, after those of the parts. */
-  gboolean current;
-  gboolean show_steps;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryMessageRow, skerry_message_row, GTK_TYPE_BOX)
 
 static gboolean
-is_shown (SkerryChatPart *part, gboolean show_steps)
+is_blank (SkerryChatPart *part)
 {
-  SkerryChatPartKind kind = skerry_chat_part_get_kind (part);
   const char *text = skerry_chat_part_get_text (part);
 
-  if (!show_steps && (kind == SKERRY_CHAT_PART_TOOL || kind == SKERRY_CHAT_PART_REASONING))
-    return FALSE;
-  return kind == SKERRY_CHAT_PART_TOOL || text[strspn (text, " \n")] != '\0';
+  return skerry_chat_part_get_kind (part) != SKERRY_CHAT_PART_TOOL && text[strspn (text, " \n")] == '\0';
 }
 
 gboolean
-skerry_message_has_content (SkerryChatMessage *message, gboolean show_steps)
+skerry_message_part_is_step (SkerryChatMessage *message, SkerryChatPart *part)
+{
+  SkerryChatPartKind kind = skerry_chat_part_get_kind (part);
+
+  return !is_blank (part) && (kind == SKERRY_CHAT_PART_TOOL || kind == SKERRY_CHAT_PART_REASONING ||
+                              skerry_chat_message_is_summary (message));
+}
+
+gboolean
+skerry_message_part_is_words (SkerryChatMessage *message, SkerryChatPart *part)
+{
+  return !is_blank (part) && !skerry_message_part_is_step (message, part);
+}
+
+gboolean
+skerry_message_has_words (SkerryChatMessage *message)
 {
   GListModel *parts = skerry_chat_message_get_parts (message);
 
@@ -44,30 +53,35 @@ skerry_message_has_content (SkerryChatMessage *message, gboolean show_steps)
     {
       g_autoptr (SkerryChatPart) part = g_list_model_get_item (parts, i);
 
-      if (is_shown (part, show_steps))
+      if (skerry_message_part_is_words (message, part))
         return TRUE;
     }
   return skerry_chat_message_get_error (message) != NULL;
 }
 
 static GtkWidget *
+new_file_widget (SkerryChatPart *part)
+{
+  g_autofree char *name = skerry_chat_clip (skerry_chat_part_get_text (part), MAX_NAME_BYTES);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
+  GtkWidget *thumbnail = skerry_thumbnail_new_for_part (part, name);
+  GtkWidget *chip =
+      g_object_new (ADW_TYPE_BIN, "halign", GTK_ALIGN_START, "child", skerry_chat_label_new (name, "caption"), NULL);
+
+  gtk_widget_add_css_class (chip, "chat-chip");
+  if (thumbnail != NULL)
+    gtk_box_append (GTK_BOX (box), thumbnail);
+  gtk_box_append (GTK_BOX (box), chip);
+  return box;
+}
+
+static GtkWidget *
 new_part_widget (SkerryMessageRow *self, SkerryChatPart *part)
 {
-  GtkWidget *widget;
+  GtkWidget *widget = skerry_chat_part_get_kind (part) == SKERRY_CHAT_PART_TEXT
+                          ? skerry_markdown_view_new (skerry_chat_message_get_from_user (self->message))
+                          : new_file_widget (part);
 
-  if (skerry_chat_part_get_kind (part) == SKERRY_CHAT_PART_TEXT)
-    widget = skerry_markdown_view_new (skerry_chat_message_get_from_user (self->message));
-  else if (skerry_chat_part_get_kind (part) == SKERRY_CHAT_PART_FILE)
-    {
-      g_autofree char *name = g_utf8_substring (skerry_chat_part_get_text (part), 0,
-                                                MIN (g_utf8_strlen (skerry_chat_part_get_text (part), -1), 200));
-
-      widget = g_object_new (ADW_TYPE_BIN, "halign", GTK_ALIGN_START, "child", skerry_chat_label_new (name, "caption"),
-                             NULL);
-      gtk_widget_add_css_class (widget, "chat-chip");
-    }
-  else
-    widget = skerry_step_row_new (part);
   g_object_set_data_full (G_OBJECT (widget), PART_KEY, g_object_ref (part), g_object_unref);
   return widget;
 }
@@ -94,22 +108,18 @@ remove_between (SkerryMessageRow *self, GtkWidget *previous, GtkWidget *next)
 }
 
 gboolean
-skerry_message_row_update (SkerryMessageRow *self, gboolean show_steps, int *budget)
+skerry_message_row_update (SkerryMessageRow *self, int *budget)
 {
   GListModel *parts = skerry_chat_message_get_parts (self->message);
   const char *error = skerry_chat_message_get_error (self->message);
   GtkWidget *previous = self->heading;
+  gboolean current = TRUE;
 
-  if (self->current && self->show_steps == show_steps)
-    return TRUE;
-
-  self->current = TRUE;
-  self->show_steps = show_steps;
   for (guint i = 0; i < g_list_model_get_n_items (parts); i++)
     {
       g_autoptr (SkerryChatPart) part = g_list_model_get_item (parts, i);
 
-      if (!is_shown (part, show_steps))
+      if (!skerry_message_part_is_words (self->message, part))
         continue;
 
       GtkWidget *widget = find_part_widget (child_after (self, previous), part);
@@ -123,31 +133,11 @@ skerry_message_row_update (SkerryMessageRow *self, gboolean show_steps, int *bud
       remove_between (self, previous, widget);
       previous = widget;
       if (SKERRY_IS_MARKDOWN_VIEW (widget))
-        self->current &= skerry_markdown_view_update (SKERRY_MARKDOWN_VIEW (widget), part, budget);
-      else if (SKERRY_IS_STEP_ROW (widget))
-        skerry_step_row_update (SKERRY_STEP_ROW (widget));
+        current &= skerry_markdown_view_update (SKERRY_MARKDOWN_VIEW (widget), part, budget);
     }
   remove_between (self, previous, GTK_WIDGET (self->error));
   skerry_chat_label_show (self->error, error);
-  gtk_widget_set_visible (GTK_WIDGET (self), skerry_message_has_content (self->message, show_steps));
-  return self->current;
-}
-
-static void
-message_changed_cb (SkerryMessageRow *self)
-{
-  self->current = FALSE;
-  if (gtk_widget_get_parent (GTK_WIDGET (self)) != NULL)
-    skerry_chat_pane_queue_update (self->pane);
-}
-
-static void
-copy_activated (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  skerry_chat_message_append_text (SKERRY_MESSAGE_ROW (widget)->message, text);
-  skerry_copy_text (widget, text->str);
+  return current;
 }
 
 static void
@@ -165,7 +155,6 @@ skerry_message_row_class_init (SkerryMessageRowClass *klass)
   G_OBJECT_CLASS (klass)->finalize = skerry_message_row_finalize;
   gtk_widget_class_set_css_name (widget_class, "skerry-message");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
-  gtk_widget_class_install_action (widget_class, "message.copy", NULL, copy_activated);
 }
 
 static void
@@ -177,15 +166,14 @@ skerry_message_row_init (SkerryMessageRow *self)
 }
 
 GtkWidget *
-skerry_message_row_new (SkerryChatMessage *message, SkerryChatPane *pane)
+skerry_message_row_new (SkerryChatMessage *message)
 {
-  SkerryMessageRow *self = g_object_new (SKERRY_TYPE_MESSAGE_ROW, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
-                                         "visible", FALSE, NULL);
+  SkerryMessageRow *self =
+      g_object_new (SKERRY_TYPE_MESSAGE_ROW, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
   gboolean from_user = skerry_chat_message_get_from_user (message);
   gboolean is_note = skerry_chat_message_is_note (message);
 
   self->message = g_object_ref (message);
-  self->pane = pane;
   skerry_chat_set_accessible_name (self, is_note ? "Skerry" : from_user ? _ ("You") : _ ("Agent"));
   if (is_note)
     {
@@ -195,12 +183,5 @@ skerry_message_row_new (SkerryChatMessage *message, SkerryChatPane *pane)
     }
   else if (from_user)
     g_object_set (self, "halign", GTK_ALIGN_END, "css-classes", (const char *[]){ "vertical", "prompt", NULL }, NULL);
-  g_signal_connect_object (message, "changed", G_CALLBACK (message_changed_cb), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
-}
-
-SkerryChatMessage *
-skerry_message_row_get_message (SkerryMessageRow *self)
-{
-  return self->message;
 }
