@@ -63,6 +63,7 @@ struct _SkerryAgentKind
   const char *package;    /* In npm. */
   const char *user_agent; /* A part of that field in its model requests, by which the gateway knows them. */
   SkerryAgentCapabilities capabilities;
+  const char *session_field; /* The header field in which its model requests name their session, or NULL. */
 
   const SkerryAgentPermission *permissions;
   const char *const *project_files; /* Files and folders at the top of a project that would configure the agent. */

@@ -41,6 +41,7 @@ skerry = executable(
   'subcommands/skerry-subcommand-run.c',
   'subcommands/skerry-subcommand-setup.c',
   'subcommands/skerry-subcommand-show.c',
+  'subcommands/skerry-subcommand-status.c',
   'subcommands/skerry-subcommand-tokens.c',
   'subcommands/skerry-suggestion.c',
   mcp_sources,

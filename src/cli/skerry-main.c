@@ -11,6 +11,10 @@
 #include "service/socket/skerry-session.h"
 
 static const SkerrySubcommand commands[] = {
+  { "status", NULL, N_ ("Show what needs you, what finished or failed, and its cost"),
+    N_ ("It covers all sandboxes and jobs, as Home does in the window. What has finished or\n"
+        "failed stays until you open or dismiss it there, or give --clear."),
+    skerry_subcommand_status },
   { "list", NULL, N_ ("List the sandboxes"), NULL, skerry_subcommand_list },
   { "info", N_ ("[NAME]"), N_ ("Show a sandbox’s state, addresses and settings"), NULL, skerry_subcommand_info },
   { "create", N_ ("[FOLDER]"), N_ ("Make a sandbox for a project folder and start it"),

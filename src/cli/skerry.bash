@@ -71,7 +71,7 @@ _skerry() {
     _skerry_words "${options//=/}"
   else
     case $command in
-      list | paused | price | serve | doctor | mcp | profiles | allow) ;;
+      status | list | paused | price | serve | doctor | mcp | profiles | allow) ;;
       run) if ((n_arguments == 0)); then mapfile -t COMPREPLY < <(compgen -c -- "$current"); else _skerry_paths -f; fi ;;
       jobs)
         if ((n_arguments == 0)); then

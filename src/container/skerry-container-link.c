@@ -60,7 +60,8 @@ configure_gateway (SkerryContainerLink *self, const char *sandbox_id, const Sker
   skerry_guard_set_tokens (access->guard, access->tokens);
   if (access->package_sources != NULL)
     skerry_guard_set_package_sources (access->guard, access->package_sources);
-  skerry_gateway_set_budget (self->gateway, access->budget, access->model_report, access->user_agent);
+  skerry_gateway_set_budget (self->gateway, access->budget, access->model_report, access->user_agent,
+                             access->session_field);
   skerry_gateway_set_secret_source (self->gateway, access->secret_source);
   skerry_gateway_configure (self->gateway, access->accounts ?: no_accounts, access->network);
 }

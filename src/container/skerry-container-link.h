@@ -16,9 +16,10 @@ typedef struct
   const char *const *package_sources; /* NULL leaves the guard's as they are. */
   SkerrySecretSource *secret_source;  /* What to keep out of model requests, or NULL. */
   SkerryTokens *tokens;               /* What to add to requests to other hosts, or NULL. */
-  SkerryBudget *budget;               /* These three go with the accounts; see skerry_gateway_set_budget(). */
+  SkerryBudget *budget;               /* These four go with the accounts; see skerry_gateway_set_budget(). */
   SkerryModelReport *model_report;
   const char *user_agent;
+  const char *session_field;
 } SkerryContainerAccess;
 
 SkerryContainerLink *skerry_container_link_new (SkerryKeyring *keyring);

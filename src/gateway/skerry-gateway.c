@@ -28,6 +28,7 @@ struct _SkerryGateway
   SkerryBudget *budget;
   SkerryModelReport *report;
   const char *user_agent;
+  const char *session_field;
   SkerryNetworkMode mode;
   SkerryHttpServer *server;
   GHashTable *lent_ports;
@@ -39,8 +40,9 @@ static void
 serve_own (SkerryGateway *self, SkerryHttpRequest *request, const char *path)
 {
   SkerryModelAccess access = {
-    self->accounts, self->keyring, self->sandbox_id, self->secret_source,
-    self->budget,   self->report,  self->user_agent, self->mode == SKERRY_NETWORK_OPEN,
+    self->accounts,      self->keyring, self->sandbox_id, self->secret_source,
+    self->budget,        self->report,  self->user_agent, self->mode == SKERRY_NETWORK_OPEN,
+    self->session_field,
   };
 
   if (g_str_has_prefix (path, MODELS_PATH))
@@ -198,11 +200,13 @@ skerry_gateway_configure (SkerryGateway *self, GPtrArray *accounts, SkerryNetwor
 }
 
 void
-skerry_gateway_set_budget (SkerryGateway *self, SkerryBudget *budget, SkerryModelReport *report, const char *user_agent)
+skerry_gateway_set_budget (SkerryGateway *self, SkerryBudget *budget, SkerryModelReport *report, const char *user_agent,
+                           const char *session_field)
 {
   g_set_object (&self->budget, budget);
   g_set_object (&self->report, report);
   self->user_agent = user_agent;
+  self->session_field = session_field;
 }
 
 void

@@ -32,8 +32,9 @@ SkerryGateway *skerry_gateway_new (const char *sandbox_id, SkerryLink *link, Ske
                                    SkerryGuard *guard);
 /* @accounts holds SkerryAccount. */
 void skerry_gateway_configure (SkerryGateway *self, GPtrArray *accounts, SkerryNetworkMode mode);
-/* What model requests are charged to, and told to if their User-Agent has @user_agent, a static string, in it. */
+/* What model requests are charged to, and told to if their User-Agent has @user_agent, a static string, in it.
+ * @session_field, also static or NULL, is the header field in which they name their session. */
 void skerry_gateway_set_budget (SkerryGateway *self, SkerryBudget *budget, SkerryModelReport *report,
-                                const char *user_agent);
+                                const char *user_agent, const char *session_field);
 /* The secrets to keep out of model requests, or NULL for none. */
 void skerry_gateway_set_secret_source (SkerryGateway *self, SkerrySecretSource *source);

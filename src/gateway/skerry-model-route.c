@@ -391,7 +391,9 @@ prepare_meter (SkerryHttpRequest *request, Call *call, const char *rest, const S
       return FALSE;
     }
 
-  call->meter = skerry_meter_new (access->budget, call->account, api, model, streams);
+  call->meter =
+      skerry_meter_new (access->budget, call->account, api, model, streams,
+                        access->session_field != NULL ? skerry_http_head_get (head, access->session_field) : NULL);
   call->may_fetch = access->may_fetch;
   call->is_agents = api != SKERRY_MODEL_API_FREE && is_from_agent (head, access->user_agent);
   if (call->is_agents)

@@ -21,8 +21,9 @@ typedef struct
   SkerrySecretSource *secret_source; /* What to keep out of requests, or NULL. */
   SkerryBudget *budget;              /* Without one, nothing is metered, checked or reported. */
   SkerryModelReport *report;
-  const char *user_agent; /* A part of the agent's User-Agent. */
-  gboolean may_fetch;     /* A request may have the provider contact other hosts. */
+  const char *user_agent;    /* A part of the agent's User-Agent. */
+  gboolean may_fetch;        /* A request may have the provider contact other hosts. */
+  const char *session_field; /* The header field in which the agent names its session, or NULL. */
 } SkerryModelAccess;
 
 /* Sends @request to the provider that @path ("ID/rest") names. */

@@ -32,4 +32,11 @@ sources = files(
   'spec/skerry-record.c',
   'spec/skerry-spec-json.c',
   'spec/skerry-spec.c',
+  'turns/skerry-turn-costs.c',
+  'turns/skerry-turn-files.c',
+  'turns/skerry-turn-log.c',
+  'turns/skerry-turn-messages.c',
+  'turns/skerry-turn-record.c',
+  'turns/skerry-turn-recorder.c',
+  'turns/skerry-undo-news.c',
 )

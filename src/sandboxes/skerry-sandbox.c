@@ -9,6 +9,7 @@
 #include "sandboxes/skerry-log-masking.h"
 #include "sandboxes/skerry-supervisor.h"
 #include "sandboxes/spec/skerry-inheritance.h"
+#include "sandboxes/turns/skerry-turn-recorder.h"
 
 #define MAX_COUNTERS 4096
 #define COUNTERS_SECONDS 30
@@ -25,6 +26,8 @@ struct _SkerrySandbox
   SkerrySecretSource *secret_source;
   SkerryWorkspace *workspace;
   SkerryBudget *budget;
+  SkerryTurnLog *turn_log;
+  SkerryTurnRecorder *turn_recorder;
   SkerryModelReport *model_report;
   SkerrySupervisor *supervisor;
   SkerrySandboxState state;
@@ -141,6 +144,18 @@ is_stopped (SkerrySandbox *self)
          self->status != SKERRY_STATUS_UNKNOWN;
 }
 
+/* An edit is left out for the same reason. A stop that fails ends no turn, so this goes by the status. */
+static void
+end_turns_if_stopped (SkerrySandbox *self)
+{
+  SkerryOperation operation = self->state.operation;
+
+  if (self->status != SKERRY_STATUS_RUNNING && self->status != SKERRY_STATUS_PAUSED &&
+      self->status != SKERRY_STATUS_UNKNOWN && operation != SKERRY_OPERATION_EDIT)
+    skerry_turn_recorder_stop (self->turn_recorder,
+                               operation != SKERRY_OPERATION_NONE && operation != SKERRY_OPERATION_START);
+}
+
 static void
 follow_disk_pause (SkerrySandbox *self)
 {
@@ -184,6 +199,7 @@ update (SkerrySandbox *self)
       (status != SKERRY_STATUS_RUNNING ||
        g_strcmp0 (skerry_container_link_get_container (self->container_link), self->container_id) != 0))
     skerry_sandbox_detach (self);
+  end_turns_if_stopped (self);
   if (is_stopped (self))
     skerry_resumer_give_up (skerry_supervisor_get_resumer (self->supervisor));
   update_waiting (self);
@@ -340,6 +356,8 @@ skerry_sandbox_finalize (GObject *object)
 
   g_object_unref (self->supervisor);
   g_object_unref (self->workspace);
+  g_object_unref (self->turn_recorder);
+  g_object_unref (self->turn_log);
   g_object_unref (self->budget);
   g_object_unref (self->model_report);
   g_object_unref (self->secret_source);
@@ -478,6 +496,8 @@ skerry_sandbox_new (SkerryRecord *record, SkerrySandboxContext *context)
   self->secret_source = skerry_secret_source_new (look_up_secrets, G_OBJECT (context->profiles), record->id);
   self->budget = skerry_budget_new (context->ledger, record->id, record->id, record->spec->budget);
   self->model_report = skerry_model_report_new ();
+  self->turn_log = skerry_turn_log_new (context->store, record->id);
+  self->turn_recorder = skerry_turn_recorder_new (self->turn_log, self->budget);
   self->supervisor = skerry_supervisor_new (context->store, record->id, self->model_report, self->budget);
   g_signal_connect_object (self->supervisor, "changed", G_CALLBACK (update_waiting), self, G_CONNECT_SWAPPED);
   self->workspace = skerry_workspace_obtain (record->id);
@@ -644,6 +664,12 @@ skerry_sandbox_has_copy (SkerrySandbox *self)
   return skerry_record_has_copy (self->state.record);
 }
 
+SkerryTurnLog *
+skerry_sandbox_get_turn_log (SkerrySandbox *self)
+{
+  return self->turn_log;
+}
+
 SkerryBudget *
 skerry_sandbox_get_budget (SkerrySandbox *self)
 {
@@ -786,6 +812,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
       skerry_agent_keep_requests (self->agent, self->context->store, record->id);
       skerry_supervisor_set_agent (self->supervisor, self->agent, skerry_sandbox_get_guard (self));
       skerry_agent_marks_keep (self->agent, self->context->store, record->id);
+      skerry_turn_recorder_set_agent (self->turn_recorder, self->agent);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::busy", G_CALLBACK (agent_changed_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->agent, "notify::ready", G_CALLBACK (activity_changed_cb), self, G_CONNECT_SWAPPED);
@@ -803,6 +830,7 @@ skerry_sandbox_attach (SkerrySandbox *self)
     .budget = self->budget,
     .model_report = self->model_report,
     .user_agent = record->spec->agent->user_agent,
+    .session_field = record->spec->agent->session_field,
   };
 
   skerry_container_link_attach (self->container_link, record->id, self->state.runtime, self->container_id, &access);

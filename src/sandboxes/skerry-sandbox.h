@@ -8,6 +8,7 @@
 #include "runtime/logs/skerry-logs.h"
 #include "sandboxes/skerry-sandbox-context.h"
 #include "sandboxes/skerry-sandbox-state.h"
+#include "sandboxes/turns/skerry-turn-log.h"
 #include "workspace/skerry-workspace.h"
 
 /* One agent sandbox as the window and the API see it, with the link, the guard and the agent client that Skerry runs
@@ -53,7 +54,8 @@ gboolean skerry_sandbox_has_copy (SkerrySandbox *self);
 SkerryGuard *skerry_sandbox_get_guard (SkerrySandbox *self);
 /* Its own, which inherit those of its profile. NULL for a foreign sandbox. */
 SkerryTokens *skerry_sandbox_get_tokens (SkerrySandbox *self);
-/* Neither is ever NULL or replaced. */
+/* None of these three is ever NULL or replaced. */
+SkerryTurnLog *skerry_sandbox_get_turn_log (SkerrySandbox *self);
 SkerryBudget *skerry_sandbox_get_budget (SkerrySandbox *self);
 SkerryModelReport *skerry_sandbox_get_model_report (SkerrySandbox *self);
 /* NULL while the status is unknown. */

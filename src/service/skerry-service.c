@@ -9,6 +9,7 @@
 #include "base/skerry-thread.h"
 #include "gateway/providers/skerry-catalog-updates.h"
 #include "sandboxes/changes/skerry-changes.h"
+#include "service/inbox/skerry-inbox.h"
 #include "service/night/skerry-awake.h"
 #include "service/proxy/skerry-forwarder.h"
 #include "service/proxy/skerry-proxy.h"
@@ -36,6 +37,7 @@ struct _SkerryService
   SkerryCommandRunner *commands;
   SkerryChanges *changes;
   SkerryDiskWatch *disk_watch;
+  SkerryInbox *inbox;
   SkerryAwake *awake;
   SkerryProxy *proxy;
   SkerryForwarder *forwarder;
@@ -53,6 +55,7 @@ skerry_service_dispose (GObject *object)
   g_clear_object (&self->forwarder);
   g_clear_object (&self->proxy);
   g_clear_object (&self->awake);
+  g_clear_object (&self->inbox);
   g_clear_object (&self->disk_watch);
   g_clear_object (&self->changes);
   g_clear_object (&self->commands);
@@ -109,9 +112,11 @@ store_opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->sandboxes = skerry_sandboxes_new (self->servers, self->profiles, self->store, self->keyring, self->ledger);
       self->commands = skerry_command_runner_new (self->profiles, self->servers, self->store, self->keyring,
                                                   skerry_sandboxes_get_shared_rules (self->sandboxes));
+      skerry_turn_logs_sweep (self->store);
       self->changes = skerry_changes_new (self->sandboxes);
       self->disk_watch =
           skerry_disk_watch_new (self->store, self->servers, self->profiles, self->sandboxes, self->commands);
+      self->inbox = skerry_inbox_new (self->store, self->profiles, self->sandboxes, self->commands, self->disk_watch);
       self->awake = skerry_awake_new (self->profiles, self->sandboxes, self->commands);
       self->proxy = skerry_proxy_new (self->sandboxes, skerry_service_get_jobs (self), self->settings);
       self->forwarder = skerry_forwarder_new (self->sandboxes);
@@ -280,6 +285,12 @@ SkerryDiskWatch *
 skerry_service_get_disk_watch (SkerryService *self)
 {
   return self->disk_watch;
+}
+
+SkerryInbox *
+skerry_service_get_inbox (SkerryService *self)
+{
+  return self->inbox;
 }
 
 SkerryChanges *

@@ -8,6 +8,7 @@
 
 typedef struct _SkerryChanges SkerryChanges;
 typedef struct _SkerryForwarder SkerryForwarder;
+typedef struct _SkerryInbox SkerryInbox;
 typedef struct _SkerryProxy SkerryProxy;
 
 /* The core: it opens the database, then makes and owns the objects that do Skerry's work. The window or `skerry serve`
@@ -42,6 +43,7 @@ SkerrySandboxes *skerry_service_get_sandboxes (SkerryService *self);
 SkerryCommandRunner *skerry_service_get_commands (SkerryService *self);
 SkerryJobList *skerry_service_get_jobs (SkerryService *self);
 SkerryDiskWatch *skerry_service_get_disk_watch (SkerryService *self);
+SkerryInbox *skerry_service_get_inbox (SkerryService *self);
 SkerryChanges *skerry_service_get_changes (SkerryService *self);
 SkerryProxy *skerry_service_get_proxy (SkerryService *self);
 SkerryForwarder *skerry_service_get_forwarder (SkerryService *self);

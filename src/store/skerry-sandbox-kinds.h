@@ -19,6 +19,7 @@
 #define SKERRY_NOTIFIED_KIND "notified"
 #define SKERRY_DISK_PAUSE_KIND "disk-pause"
 #define SKERRY_SETUP_KIND "setup"
+#define SKERRY_TURNS_KIND "turns"
 #define SKERRY_DRAFT_KIND "draft"
 #define SKERRY_DRAFT_FILES_KIND "draft-files"
 
@@ -27,7 +28,7 @@
   ((const char *const[]){ SKERRY_RECORD_KIND, SKERRY_HOST_RULES_KIND, SKERRY_REQUESTS_KIND, SKERRY_DRAFT_KIND,      \
                           SKERRY_DRAFT_FILES_KIND, SKERRY_BUDGET_KIND, SKERRY_TOKENS_KIND, SKERRY_RESUMPTIONS_KIND, \
                           SKERRY_NOTES_KIND, SKERRY_REFUSALS_KIND, SKERRY_NETWORK_LOG_KIND, SKERRY_MARKS_KIND,      \
-                          SKERRY_NOTIFIED_KIND, SKERRY_DISK_PAUSE_KIND, SKERRY_SETUP_KIND, NULL })
+                          SKERRY_NOTIFIED_KIND, SKERRY_DISK_PAUSE_KIND, SKERRY_SETUP_KIND, SKERRY_TURNS_KIND, NULL })
 
 /* In place of a sandbox's ID, for the host rules that hold in all of them. */
 #define SKERRY_HOST_RULES_ALL "all"

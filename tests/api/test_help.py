@@ -52,7 +52,7 @@ def test_the_manual_and_the_completion_are_installed():
 
 
 @pytest.mark.parametrize("line, offers", [
-    ("st", ["start", "stop"]),
+    ("st", ["status", "start", "stop"]),
     ("help un", ["undo"]),
     ("proj", ["project"]),
     ("create p", ["project"]),

@@ -8,6 +8,9 @@
 void skerry_subcommand_list (SkerryCli *cli);
 void skerry_subcommand_info (SkerryCli *cli);
 
+/* skerry-subcommand-status.c */
+void skerry_subcommand_status (SkerryCli *cli);
+
 /* skerry-subcommand-create.c */
 void skerry_subcommand_create (SkerryCli *cli);
 void skerry_subcommand_edit (SkerryCli *cli);

@@ -39,6 +39,7 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 static guint changed_signal;
+static guint charged_signal;
 static guint stopping_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryBudget, skerry_budget, G_TYPE_OBJECT)
@@ -79,6 +80,8 @@ skerry_budget_class_init (SkerryBudgetClass *klass)
   properties[PROP_STATE] = g_param_spec_uint ("state", NULL, NULL, 0, SKERRY_BUDGET_REACHED, 0, flags);
   properties[PROP_WAITING] = g_param_spec_boolean ("waiting", NULL, NULL, FALSE, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
+  charged_signal = g_signal_new ("charged", SKERRY_TYPE_BUDGET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                                 G_TYPE_POINTER);
   stopping_signal =
       g_signal_new ("stopping", SKERRY_TYPE_BUDGET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   changed_signal = g_signal_new ("changed", SKERRY_TYPE_BUDGET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
@@ -393,6 +396,14 @@ skerry_budget_reserve (SkerryBudget *self, const char *provider, const char *mod
   };
 
   return skerry_ledger_reserve (self->ledger, &row, stake, task);
+}
+
+void
+skerry_budget_settle (SkerryBudget *self, SkerryReservation *reservation, const SkerryCharge *charge)
+{
+  if (charge->usage.requests > 0)
+    g_signal_emit (self, charged_signal, 0, charge);
+  skerry_ledger_settle (self->ledger, reservation, &charge->usage);
 }
 
 gboolean

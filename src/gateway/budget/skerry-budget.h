@@ -7,9 +7,18 @@
  *
  * Properties, with change notification: "state" (a SkerryBudgetState, as guint) and "waiting" (gboolean).
  * Signal "changed": anything below may have changed, the usage included.
+ * Signal "charged" (const SkerryCharge *): one of its requests has been paid for.
  * Signal "stopping": the user wants the work that waits on it to end. */
 #define SKERRY_TYPE_BUDGET (skerry_budget_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryBudget, skerry_budget, SKERRY, BUDGET, GObject)
+
+/* What one request has cost. */
+typedef struct
+{
+  const char *session_id; /* The agent's session that it says it is for, or NULL. It is untrusted. */
+  gint64 time;            /* When it was made, in microseconds since 1970. */
+  SkerryUsage usage;
+} SkerryCharge;
 
 /* Draws on @account, which several budgets may share. @initial are its limits until others are set. */
 SkerryBudget *skerry_budget_new (SkerryLedger *ledger, const char *account, const char *sandbox_id,
@@ -64,6 +73,8 @@ void skerry_budget_withdraw (SkerryBudget *self, SkerryClaim *claim);
 /* skerry_ledger_reserve() for this sandbox. */
 SkerryReservation *skerry_budget_reserve (SkerryBudget *self, const char *provider, const char *model,
                                           const SkerryUsage *most, const SkerryStake *stake, GTask *task);
+/* skerry_ledger_settle() for this sandbox. */
+void skerry_budget_settle (SkerryBudget *self, SkerryReservation *reservation, const SkerryCharge *charge);
 /* Notes that its requests keep that many more bytes in memory, or fewer. Whether that is still within bounds. */
 gboolean skerry_budget_count_memory (SkerryBudget *self, gssize change);
 /* Notes that a client has hung up before the provider's figures came, and gives the number of recent ones before it. */

@@ -22,6 +22,8 @@ struct _SkerryMeter
   SkerryUsageReader *usage_reader;
   SkerryUsageChunkFilter *chunk_filter; /* NULL unless it was Skerry that asked for the usage. */
   SkerryOrder order;
+  char *session_id;
+  gint64 time;
 
   SkerryHttpRequest *request; /* Not owned, and NULL once it has ended. */
   const SkerryMeterFuncs *funcs;
@@ -48,6 +50,7 @@ skerry_meter_finalize (GObject *object)
   skerry_usage_reader_free (self->usage_reader);
   skerry_request_reader_free (self->request_reader);
   skerry_account_free (self->account);
+  g_free (self->session_id);
   g_object_unref (self->budget);
   G_OBJECT_CLASS (skerry_meter_parent_class)->finalize (object);
 }
@@ -93,7 +96,8 @@ settle (SkerryMeter *self, gboolean was_sent)
 
   g_debug ("A request to %s is charged %" G_GINT64_FORMAT " tokens%s", self->account->id,
            skerry_token_counts_sum (&usage.tokens), usage.estimates > 0 ? ", by estimate" : "");
-  skerry_ledger_settle (self->order.ledger, g_steal_pointer (&self->reservation), &usage);
+  skerry_budget_settle (self->budget, g_steal_pointer (&self->reservation),
+                        &(SkerryCharge){ self->session_id, self->time, usage });
 }
 
 /* It may free @self. */
@@ -121,12 +125,14 @@ ledger_closing_cb (SkerryMeter *self)
 
 SkerryMeter *
 skerry_meter_new (SkerryBudget *budget, const SkerryAccount *account, SkerryModelApi api, const char *model,
-                  gboolean streams)
+                  gboolean streams, const char *session_id)
 {
   SkerryMeter *self = g_object_new (SKERRY_TYPE_METER, NULL);
 
   self->budget = g_object_ref (budget);
   self->account = skerry_account_copy (account);
+  self->session_id = g_strdup (session_id);
+  self->time = g_get_real_time ();
   self->request_reader = skerry_request_reader_new (api, model, streams);
   self->usage_reader = skerry_usage_reader_new (api);
   self->order = (SkerryOrder){ skerry_budget_get_ledger (budget), self->account,

@@ -21,9 +21,9 @@ typedef struct
   void (*over_budget) (SkerryHttpRequest *request, const char *reason);
 } SkerryMeterFuncs;
 
-/* @model and @streams are from skerry_model_api_find(). */
+/* @model and @streams are from skerry_model_api_find(). @session_id is for the SkerryCharge. */
 SkerryMeter *skerry_meter_new (SkerryBudget *budget, const SkerryAccount *account, SkerryModelApi api,
-                               const char *model, gboolean streams);
+                               const char *model, gboolean streams, const char *session_id);
 /* Gathers the body of @request, and refuses it if it cannot be metered, or would have the provider contact another
  * host without @may_fetch. A count of tokens is checked only for that. */
 void skerry_meter_start (SkerryMeter *self, SkerryHttpRequest *request, gboolean may_be_held, gboolean may_fetch,

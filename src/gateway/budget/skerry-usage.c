@@ -37,6 +37,25 @@ skerry_usage_add (SkerryUsage *self, const SkerryUsage *more)
   self->dollars += more->dollars;
 }
 
+void
+skerry_usage_write_json (const SkerryUsage *self, JsonObject *object)
+{
+  json_object_set_member (object, "dollars", skerry_json_double (self->dollars));
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
+    if (COUNT (self, i) != 0)
+      json_object_set_int_member (object, counts[i].name, COUNT (self, i));
+}
+
+SkerryUsage
+skerry_usage_from_json (JsonObject *object)
+{
+  SkerryUsage usage = { .dollars = CLAMP (skerry_json_get_double (object, "dollars", 0), 0, (double) MAX_COUNT) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
+    COUNT (&usage, i) = CLAMP (skerry_json_get_int (object, counts[i].name, 0), 0, MAX_COUNT);
+  return usage;
+}
+
 SkerryUsageRow *
 skerry_usage_row_copy (const SkerryUsageRow *self)
 {
@@ -78,12 +97,9 @@ skerry_usage_row_to_json (const SkerryUsageRow *self)
   JsonObject *object =
       skerry_json_new ("day", skerry_json_string (self->day), "account", skerry_json_string (self->account), "sandbox",
                        skerry_json_string (self->sandbox), "name", skerry_json_string (self->sandbox_name), "provider",
-                       skerry_json_string (self->provider), "model", skerry_json_string (self->model), "dollars",
-                       skerry_json_double (self->usage.dollars), NULL);
+                       skerry_json_string (self->provider), "model", skerry_json_string (self->model), NULL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
-    if (COUNT (&self->usage, i) != 0)
-      json_object_set_int_member (object, counts[i].name, COUNT (&self->usage, i));
+  skerry_usage_write_json (&self->usage, object);
   return object;
 }
 
@@ -97,12 +113,10 @@ skerry_usage_row_from_json (JsonObject *object)
     .sandbox_name = (char *) skerry_json_get_string (object, "name"),
     .provider = (char *) skerry_json_get_string (object, "provider"),
     .model = (char *) skerry_json_get_string (object, "model"),
-    .usage.dollars = CLAMP (skerry_json_get_double (object, "dollars", 0), 0, (double) MAX_COUNT),
+    .usage = skerry_usage_from_json (object),
   };
 
   if (!row.day || !row.account || !row.sandbox || !row.sandbox_name || !row.provider || !row.model)
     return NULL;
-  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
-    COUNT (&row.usage, i) = CLAMP (skerry_json_get_int (object, counts[i].name, 0), 0, MAX_COUNT);
   return skerry_usage_row_copy (&row);
 }

@@ -38,6 +38,9 @@ typedef struct
 
 gint64 skerry_token_counts_sum (const SkerryTokenCounts *self);
 void skerry_usage_add (SkerryUsage *self, const SkerryUsage *more);
+/* The stored form, as members of @object. For reading, it may be NULL. */
+void skerry_usage_write_json (const SkerryUsage *self, JsonObject *object);
+SkerryUsage skerry_usage_from_json (JsonObject *object);
 
 SkerryUsageRow *skerry_usage_row_copy (const SkerryUsageRow *self);
 void skerry_usage_row_free (SkerryUsageRow *self);

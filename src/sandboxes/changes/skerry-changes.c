@@ -120,6 +120,7 @@ items_changed_cb (SkerryChanges *self, guint position, guint removed, guint adde
 static void
 deleted_cb (SkerryChanges *self, SkerrySandbox *sandbox)
 {
+  skerry_turn_log_erase (skerry_sandbox_get_turn_log (sandbox));
   skerry_history_retire_async (skerry_changes_get_history (self, sandbox), FALSE, NULL, NULL);
   g_hash_table_remove (self->watches, sandbox);
 }

@@ -1,6 +1,8 @@
 #include "sandboxes/changes/skerry-turn-watch.h"
 
 #include "sandboxes/setup/skerry-setup.h"
+#include "sandboxes/turns/skerry-turn-files.h"
+#include "sandboxes/turns/skerry-undo-news.h"
 
 /* If the agent turns busy within this time of a prompt, that prompt is taken to have started the turn. */
 #define PROMPT_LATENCY_SECONDS 30
@@ -11,6 +13,8 @@ struct _SkerryTurnWatch
 
   SkerrySandbox *sandbox;
   SkerryHistory *history;
+  SkerryTurnFiles *files;
+  SkerryUndoNews *undo_news;
   SkerryAgent *agent;
   gboolean has_run;
   gboolean has_been_idle; /* Until then, a turn may be one that an earlier Skerry began. */
@@ -119,6 +123,7 @@ begin_prompt (SkerryTurnWatch *self, const char *prompt, GTask *task)
 {
   SkerryWorkspace *workspace = skerry_history_get_workspace (self->history);
 
+  skerry_turn_files_give_way (self->files);
   /* This prompt's session is the only busy one, so the prompt that opened the turn never reached the agent. */
   if (!self->in_turn && count_busy_sessions (self) <= 1)
     close_turn (self);
@@ -209,6 +214,7 @@ enter_turn (SkerryTurnWatch *self)
 
   g_clear_handle_id (&self->give_up_id, g_source_remove);
   self->in_turn = TRUE;
+  skerry_turn_files_give_way (self->files);
   self->prompt_heard = 0;
   self->turn_lacks_prompt = !self->is_open && !is_known;
 
@@ -284,6 +290,8 @@ skerry_turn_watch_finalize (GObject *object)
   set_agent (self, NULL);
   g_clear_handle_id (&self->give_up_id, g_source_remove);
   g_hash_table_unref (self->sessions);
+  g_object_unref (self->undo_news);
+  g_object_unref (self->files);
   g_object_unref (self->history);
   g_object_unref (self->sandbox);
   G_OBJECT_CLASS (skerry_turn_watch_parent_class)->finalize (object);
@@ -308,6 +316,8 @@ skerry_turn_watch_new (SkerrySandbox *sandbox, SkerryHistory *history)
 
   self->sandbox = g_object_ref (sandbox);
   self->history = g_object_ref (history);
+  self->files = skerry_turn_files_new (skerry_sandbox_get_turn_log (sandbox), history);
+  self->undo_news = skerry_undo_news_new (sandbox, history);
   g_signal_connect_object (sandbox, "notify::agent", G_CALLBACK (sandbox_changed_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (sandbox, "notify::status", G_CALLBACK (sandbox_changed_cb), self, G_CONNECT_SWAPPED);
   sandbox_changed_cb (self);

@@ -7,6 +7,7 @@
 #include "base/skerry-json.h"
 #include "service/api/routes/skerry-api-budget.h"
 #include "service/api/routes/skerry-api-devcontainer.h"
+#include "service/api/routes/skerry-api-inbox.h"
 #include "service/api/routes/skerry-api-paused.h"
 #include "service/api/routes/skerry-api-ports.h"
 #include "service/api/routes/skerry-api-profiles.h"
@@ -86,6 +87,10 @@ static const SkerryApiRoute routes[] = {
   { "PATCH", "/servers/:id", SKERRY_API_NEEDS_NOTHING, skerry_api_edit_server },
   { "DELETE", "/servers/:id", SKERRY_API_NEEDS_LIST, skerry_api_remove_server },
   { "POST", "/servers/:id/check", SKERRY_API_NEEDS_NOTHING, skerry_api_check_server },
+  { "GET", "/inbox", SKERRY_API_NEEDS_LIST, skerry_api_show_inbox },
+  { "DELETE", "/inbox", SKERRY_API_NEEDS_LIST, skerry_api_clear_inbox },
+  { "DELETE", "/inbox/:entry", SKERRY_API_NEEDS_LIST, skerry_api_dismiss_entry },
+  { "GET", "/sandboxes/:id/sessions/:sessionId/turns", SKERRY_API_NEEDS_SANDBOX, skerry_api_list_turns },
   { "GET", "/paused", SKERRY_API_NEEDS_LIST, skerry_api_list_paused },
   { "POST", "/paused/:id/resume", SKERRY_API_NEEDS_LIST, skerry_api_resume_paused },
   { "POST", "/paused/:id/stop", SKERRY_API_NEEDS_LIST, skerry_api_stop_paused },

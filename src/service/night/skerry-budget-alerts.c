@@ -29,8 +29,8 @@ static guint withdrawn_signal;
 
 /* It is also the ID of the limit's notification, so the question replaces the warning, and sandboxes that wait for
  * the same limit share one. */
-static char *
-dup_key (SkerrySpender spender, const SkerryGauge *gauge)
+char *
+skerry_budget_alerts_dup_key (SkerrySpender spender, const SkerryGauge *gauge)
 {
   return g_strdup_printf ("budget-%s-%u", gauge->is_total ? ALL_SANDBOXES : skerry_spender_get_account (spender),
                           gauge->unit);
@@ -88,7 +88,7 @@ update_sandbox (SkerryBudgetAlerts *self, SkerrySandbox *sandbox, GHashTable *as
   if (skerry_gauge_get_state (&gauge) == SKERRY_BUDGET_NORMAL)
     return;
 
-  g_autofree char *key = dup_key (skerry_spender_of (budget), &gauge);
+  g_autofree char *key = skerry_budget_alerts_dup_key (skerry_spender_of (budget), &gauge);
 
   if (skerry_budget_get_waiting (budget))
     {
@@ -156,7 +156,7 @@ skerry_budget_alerts_answer (SkerryBudgetAlerts *self, const char *answered, gbo
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
       SkerrySpender spender = skerry_spender_of (skerry_sandbox_get_budget (sandbox));
       SkerryGauge gauge = skerry_spender_get_nearest (spender);
-      g_autofree char *key = dup_key (spender, &gauge);
+      g_autofree char *key = skerry_budget_alerts_dup_key (spender, &gauge);
 
       if (!skerry_budget_get_waiting (spender.budget) || !g_str_equal (key, answered))
         continue;

@@ -26,5 +26,7 @@ void skerry_budget_alerts_answer (SkerryBudgetAlerts *self, const char *answered
 /* Before Skerry quits: withdraws the open questions. */
 void skerry_budget_alerts_close (SkerryBudgetAlerts *self);
 
+/* The key of the alerts about @gauge. */
+char *skerry_budget_alerts_dup_key (SkerrySpender spender, const SkerryGauge *gauge);
 /* "Add $10", for @gauge. */
 char *skerry_dup_add_label (SkerrySpender spender, const SkerryGauge *gauge);

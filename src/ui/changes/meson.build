@@ -12,5 +12,6 @@ ui_sources += files(
   'skerry-restore-flow.c',
   'skerry-row-factory.c',
   'skerry-span-picker.c',
+  'skerry-turn-link.c',
 )
 ui_resources += gnome.compile_resources('changes-resources', 'gresource.xml', c_name: 'skerry_changes')

@@ -14,6 +14,7 @@
 #include "ui/changes/skerry-omission-list.h"
 #include "ui/changes/skerry-restore-flow.h"
 #include "ui/changes/skerry-span-picker.h"
+#include "ui/changes/skerry-turn-link.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
 
@@ -388,6 +389,15 @@ refresh (SkerryChangesView *self)
   stop_loading (self);
   if (self->history == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
+
+  guint requested = skerry_turn_link_take_request (self->sandbox);
+
+  if (requested != 0)
+    {
+      skerry_span_picker_await_turn (self->picker, requested);
+      g_clear_pointer (&self->diff, skerry_diff_unref);
+      show (self, NULL, NULL);
+    }
   update_problem (self);
   self->loading = g_cancellable_new ();
   self->loading_since = g_get_monotonic_time ();

@@ -112,26 +112,6 @@ shows (GListModel *model, GPtrArray *texts)
   return TRUE;
 }
 
-/* NULL if the command changed nothing, since its checkpoint then went when it ended. */
-static const SkerryCheckpoint *
-find_pinned (SkerrySpanPicker *self)
-{
-  gint64 end = G_MAXINT64;
-
-  for (guint i = self->pinned_command != NULL && self->checkpoints != NULL ? self->checkpoints->len : 0;
-       i-- > 0 && end >= self->pinned_time;)
-    {
-      const SkerryCheckpoint *checkpoint = self->checkpoints->pdata[i];
-
-      if (checkpoint->kind == SKERRY_CHECKPOINT_COMMAND && checkpoint->time <= self->pinned_time &&
-          (checkpoint->turns > 1 || g_str_equal (checkpoint->prompt, self->pinned_command)))
-        return checkpoint;
-      if (checkpoint->kind != SKERRY_CHECKPOINT_MANUAL)
-        end = checkpoint->time;
-    }
-  return NULL;
-}
-
 static gboolean
 is_offered (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint, const SkerryCheckpoint *pinned, guint wanted)
 {
@@ -148,7 +128,8 @@ fill (SkerrySpanPicker *self, guint wanted)
 {
   SkerrySpan span = skerry_span_picker_get_span (self);
   g_autoptr (GPtrArray) texts = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-  const SkerryCheckpoint *pinned = find_pinned (self);
+  const SkerryCheckpoint *pinned =
+      skerry_checkpoints_find_command (self->checkpoints, self->pinned_command, self->pinned_time);
   guint position = GTK_INVALID_LIST_POSITION;
 
   g_ptr_array_set_size (self->choices, 0);
@@ -203,17 +184,19 @@ skerry_span_picker_set_checkpoints (SkerrySpanPicker *self, GPtrArray *checkpoin
 
       self->is_for_commands |= checkpoint->kind == SKERRY_CHECKPOINT_COMMAND;
       has_agent |= checkpoint->kind == SKERRY_CHECKPOINT_PROMPT;
-      if (checkpoint->id == self->awaited)
-        {
-          wanted = self->awaited;
-          self->awaited = 0;
-        }
-      else if (skerry_checkpoint_kind_starts_turn (checkpoint->kind) && checkpoint->id > self->newest_prompt)
+      if (skerry_checkpoint_kind_starts_turn (checkpoint->kind) && checkpoint->id > self->newest_prompt)
         {
           self->newest_prompt = checkpoint->id;
           if (skerry_span_picker_get_span (self) == SKERRY_SPAN_TURN && self->pinned_command == NULL)
             wanted = checkpoint->id;
         }
+    }
+  /* It comes before a newer turn. If it has expired, there is no use in waiting on. */
+  if (checkpoints != NULL && self->awaited != 0 && checkpoints->len > 0 &&
+      ((SkerryCheckpoint *) checkpoints->pdata[checkpoints->len - 1])->id >= self->awaited)
+    {
+      wanted = self->awaited;
+      self->awaited = 0;
     }
   /* An agent's sandbox has commands too: its set-up and its check. */
   self->is_for_commands &= !has_agent;

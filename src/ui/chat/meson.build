@@ -24,5 +24,6 @@ ui_sources += files(
   'transcript/skerry-render-crop.c',
   'transcript/skerry-step-row.c',
   'transcript/skerry-transcript.c',
+  'transcript/skerry-turn-footer.c',
 )
 ui_resources += gnome.compile_resources('chat-resources', 'gresource.xml', c_name: 'skerry_chat')

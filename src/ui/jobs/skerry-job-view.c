@@ -2,6 +2,7 @@
 
 #include "base/skerry-error.h"
 #include "runtime/logs/skerry-log-line.h"
+#include "service/inbox/skerry-inbox.h"
 #include "ui/changes/skerry-changes-view.h"
 #include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-core.h"
@@ -108,6 +109,8 @@ read_more (SkerryJobView *self)
   self->outdated = self->reading;
   if (self->reading || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
+  if (skerry_job_get_status (self->job) != SKERRY_JOB_RUNNING)
+    skerry_inbox_dismiss_job (skerry_service_get_inbox (skerry_service_get_default ()), self->job);
   self->reading = TRUE;
   skerry_job_read_async (self->job, self->offset, self->cancellable, read_cb, self);
 }

@@ -3,6 +3,7 @@
 #include "ui/window/skerry-application.h"
 
 #include "service/api/skerry-api.h"
+#include "service/inbox/skerry-inbox.h"
 #include "ui/budget/skerry-budget-notifier.h"
 #include "ui/changes/skerry-checkpoint-notifier.h"
 #include "ui/chat/skerry-chat-notifier.h"
@@ -76,6 +77,12 @@ static void
 show_changes_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   skerry_window_show_changes (SKERRY_WINDOW (present (self)), g_variant_get_string (parameter, NULL));
+}
+
+static void
+show_job_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  skerry_window_show_job (SKERRY_WINDOW (present (self)), g_variant_get_string (parameter, NULL));
 }
 
 static void
@@ -191,6 +198,7 @@ open_window (SkerryApplication *self)
     { "show-sandbox", show_sandbox_activated, "(ss)" },
     { "show-page", show_page_activated, "s" },
     { "show-changes", show_changes_activated, "s" },
+    { "show-job", show_job_activated, "s" },
     { "preferences", preferences_activated },
     { "shortcuts", shortcuts_activated },
     { "about", about_activated },
@@ -288,6 +296,9 @@ skerry_application_activate (GApplication *application)
 {
   SkerryApplication *self = SKERRY_APPLICATION (application);
 
+  if (self->window != NULL && !gtk_widget_get_visible (GTK_WIDGET (self->window)) &&
+      skerry_inbox_has_news (skerry_service_get_inbox (self->service)))
+    gtk_widget_activate_action (GTK_WIDGET (self->window), "win.home", NULL);
   if (self->window != NULL)
     present (self);
 }

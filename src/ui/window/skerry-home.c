@@ -1,8 +1,10 @@
 #include "ui/window/skerry-home.h"
 
+#include "service/inbox/skerry-inbox.h"
 #include "service/skerry-engine-advice.h"
 #include "service/skerry-service.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/inbox/skerry-inbox-view.h"
 
 #include <glib/gi18n.h>
 
@@ -10,7 +12,6 @@ struct _SkerryHome
 {
   AdwBin parent_instance;
   GtkStack *stack;
-  AdwStatusPage *welcome_page;
   AdwStatusPage *engine_page;
   GtkWidget *command_box;
   GtkLabel *command_label;
@@ -47,23 +48,25 @@ show_problem (SkerryHome *self, SkerryEngine *engine)
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->engine_page));
 }
 
+static gboolean
+is_first_time (SkerryService *service)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (skerry_service_get_sandboxes (service))) == 0 &&
+         g_list_model_get_n_items (G_LIST_MODEL (skerry_service_get_jobs (service))) == 0 &&
+         skerry_inbox_get_entries (skerry_service_get_inbox (service))->len == 0;
+}
+
 static void
 update (SkerryHome *self)
 {
-  SkerrySandboxes *sandboxes = skerry_service_get_sandboxes (skerry_service_get_default ());
-  gboolean first_time = g_list_model_get_n_items (G_LIST_MODEL (sandboxes)) == 0;
-
-  adw_status_page_set_title (self->welcome_page, first_time ? _ ("Welcome to Skerry") : _ ("Choose a Sandbox"));
-  adw_status_page_set_description (self->welcome_page,
-                                   first_time
-                                       ? _ ("Give a project a sandbox with a coding agent inside. It can do anything "
-                                            "in there, and nothing outside that you did not allow or cannot undo.")
-                                       : _ ("Pick one in the sidebar, or make one for another project."));
+  SkerryService *service = skerry_service_get_default ();
 
   if (skerry_home_get_engine_problem () != NULL)
     show_problem (self, get_engine ());
+  else if (!skerry_sandboxes_get_loaded (skerry_service_get_sandboxes (service)))
+    gtk_stack_set_visible_child_name (self->stack, "loading");
   else
-    gtk_stack_set_visible_child_name (self->stack, skerry_sandboxes_get_loaded (sandboxes) ? "welcome" : "loading");
+    gtk_stack_set_visible_child_name (self->stack, is_first_time (service) ? "welcome" : "inbox");
 }
 
 static void
@@ -83,9 +86,9 @@ skerry_home_class_init (SkerryHomeClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  g_type_ensure (SKERRY_TYPE_INBOX_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-home.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryHome, stack);
-  gtk_widget_class_bind_template_child (widget_class, SkerryHome, welcome_page);
   gtk_widget_class_bind_template_child (widget_class, SkerryHome, engine_page);
   gtk_widget_class_bind_template_child (widget_class, SkerryHome, command_box);
   gtk_widget_class_bind_template_child (widget_class, SkerryHome, command_label);
@@ -102,7 +105,8 @@ skerry_home_init (SkerryHome *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_object (get_engine (), "notify", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (sandboxes, "notify::loaded", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (sandboxes, "items-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_service_get_inbox (skerry_service_get_default ()), "changed", G_CALLBACK (update),
+                           self, G_CONNECT_SWAPPED);
   update (self);
 }
 

@@ -1,17 +1,20 @@
 #include "ui/window/skerry-window.h"
 
 #include "base/skerry-paths.h"
+#include "service/inbox/skerry-inbox.h"
 #include "service/proxy/skerry-forwarder.h"
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-real-path.h"
 #include "service/skerry-service.h"
 #include "ui/common/focus/skerry-focus.h"
+#include "ui/common/pages/skerry-page.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/compat/skerry-breakpoint.h"
 #include "ui/compat/skerry-split-view.h"
 #include "ui/detail/skerry-detail.h"
 #include "ui/history/skerry-history-page.h"
+#include "ui/jobs/skerry-job-view.h"
 #include "ui/network/skerry-profile-asks.h"
 #include "ui/sidebar/skerry-sidebar.h"
 #include "ui/window/skerry-disk-notices.h"
@@ -254,8 +257,9 @@ restore_state (SkerryWindow *self)
   gtk_window_set_default_size (GTK_WINDOW (self), width, height);
   if (g_settings_get_boolean (settings, "window-maximized"))
     gtk_window_maximize (GTK_WINDOW (self));
-  skerry_sidebar_set_selected (self->sidebar,
-                               skerry_sandboxes_find (skerry_service_get_sandboxes (self->service), last));
+  if (!skerry_inbox_has_news (skerry_service_get_inbox (self->service)))
+    skerry_sidebar_set_selected (self->sidebar,
+                                 skerry_sandboxes_find (skerry_service_get_sandboxes (self->service), last));
   if (skerry_sidebar_get_selected (self->sidebar) == NULL)
     selection_changed_cb (self);
 }
@@ -380,6 +384,16 @@ skerry_window_show_changes (SkerryWindow *self, const char *id)
       skerry_window_show_page (self, "history");
       skerry_history_page_open (SKERRY_HISTORY_PAGE (gtk_stack_get_visible_child (self->stack)), id);
     }
+}
+
+void
+skerry_window_show_job (SkerryWindow *self, const char *id)
+{
+  SkerryJob *job = skerry_job_list_find (skerry_service_get_jobs (self->service), id);
+
+  skerry_window_show_page (self, "jobs");
+  if (job != NULL)
+    skerry_page_push (gtk_stack_get_visible_child (self->stack), skerry_job_view_new (job));
 }
 
 gboolean

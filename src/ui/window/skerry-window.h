@@ -14,6 +14,7 @@ void skerry_window_show_sandbox (SkerryWindow *self, SkerrySandbox *sandbox, con
 void skerry_window_show_page (SkerryWindow *self, const char *name);
 /* Shows the changes in the journal @id: on its sandbox's tab, or else on the History page. */
 void skerry_window_show_changes (SkerryWindow *self, const char *id);
+void skerry_window_show_job (SkerryWindow *self, const char *id);
 /* Whether it is the active window, and shows the sandbox of the journal @id, or the History page if there is none. */
 gboolean skerry_window_is_showing_journal (SkerryWindow *self, const char *id);
 /* Shows the sandbox whose project holds @folder, or else the wizard for it. */

@@ -64,6 +64,24 @@ skerry_checkpoint_describe (const SkerryCheckpoint *self)
   return g_strdup (_ (descriptions[self->kind]));
 }
 
+const SkerryCheckpoint *
+skerry_checkpoints_find_command (const GPtrArray *checkpoints, const char *command, gint64 time)
+{
+  gint64 end = G_MAXINT64;
+
+  for (guint i = command != NULL && checkpoints != NULL ? checkpoints->len : 0; i-- > 0 && end >= time;)
+    {
+      const SkerryCheckpoint *checkpoint = checkpoints->pdata[i];
+
+      if (checkpoint->kind == SKERRY_CHECKPOINT_COMMAND && checkpoint->time <= time &&
+          (checkpoint->turns > 1 || g_str_equal (checkpoint->prompt, command)))
+        return checkpoint;
+      if (checkpoint->kind != SKERRY_CHECKPOINT_MANUAL)
+        end = checkpoint->time;
+    }
+  return NULL;
+}
+
 char *
 skerry_checkpoint_shorten_prompt (const char *prompt)
 {

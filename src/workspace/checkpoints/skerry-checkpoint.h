@@ -47,5 +47,9 @@ gboolean skerry_checkpoint_kind_from_string (const char *name, SkerryCheckpointK
 gboolean skerry_checkpoint_kind_starts_turn (SkerryCheckpointKind kind);
 /* Such as "Before “Fix the tests”", in the user's language. */
 char *skerry_checkpoint_describe (const SkerryCheckpoint *self);
+/* The one that starts the turn of @command, as a checkpoint has it, which began at @time. NULL if that changed nothing,
+ * since its checkpoint then went when it ended, and if either pointer is NULL. */
+const SkerryCheckpoint *skerry_checkpoints_find_command (const GPtrArray *checkpoints, const char *command,
+                                                         gint64 time);
 /* @prompt may be NULL. */
 char *skerry_checkpoint_shorten_prompt (const char *prompt);

@@ -88,6 +88,8 @@ typedef struct
   GPtrArray *uncovered; /* SkerryOmission: may have changed, but no checkpoint ever has it. */
   char *description;    /* Of the checkpoint that it goes back to, or NULL. */
   guint safety;         /* The checkpoint taken first, or 0 if nothing was to be done. */
+  guint checkpoint;     /* The one that it goes back to. */
+  guint n_files;        /* How many of those restored are files, and not branches or a service's data. */
 } SkerryOutcome;
 
 SkerryOutcome *skerry_outcome_new (void);

@@ -34,6 +34,7 @@ G_DEFINE_FINAL_TYPE (SkerryHistory, skerry_history, G_TYPE_OBJECT)
 
 static GParamSpec *problem_property;
 static guint changed_signal;
+static guint restored_signal;
 static GHashTable *histories; /* By ID, without a reference. */
 
 typedef enum
@@ -251,6 +252,8 @@ worked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else if (error != NULL && !request->has_callback)
     g_message ("Could not update the journal %s: %s", skerry_workspace_get_id (self->workspace), error->message);
 
+  if (request->type == REQUEST_RESTORE && error == NULL)
+    g_signal_emit (self, restored_signal, 0, request->result, request->span);
   skerry_task_return (task, g_steal_pointer (&request->result), request->free_result, error);
   if (changed)
     g_signal_emit (self, changed_signal, 0);
@@ -365,6 +368,8 @@ skerry_history_class_init (SkerryHistoryClass *klass)
   object_class->finalize = skerry_history_finalize;
   problem_property = g_param_spec_string ("problem", NULL, NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_property (object_class, 1, problem_property);
+  restored_signal = g_signal_new ("restored", SKERRY_TYPE_HISTORY, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                                  2, G_TYPE_POINTER, G_TYPE_UINT);
   changed_signal =
       g_signal_new ("changed", SKERRY_TYPE_HISTORY, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }

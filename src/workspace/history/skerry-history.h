@@ -14,7 +14,8 @@
  *
  * A checkpoint that does not exist, and SKERRY_LAST_PROMPT before any turn, are SKERRY_ERROR_NOT_FOUND.
  *
- * Property "problem": why the last checkpoint failed, or NULL. Signal "changed": the lists may have changed. */
+ * Property "problem": why the last checkpoint failed, or NULL. Signal "changed": the lists may have changed.
+ * Signal "restored" (const SkerryOutcome *, SkerrySpan): a restore has ended, and its caller is about to hear. */
 #define SKERRY_TYPE_HISTORY (skerry_history_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryHistory, skerry_history, SKERRY, HISTORY, GObject)
 

@@ -406,7 +406,10 @@ skerry_restore_apply (SkerryRestore *self)
       else if (status != 0)
         leave (self, step, skerry_write_describe_status (status));
       else if (!step->is_implied)
-        g_ptr_array_add (self->outcome->restored, dup_label (step));
+        {
+          g_ptr_array_add (self->outcome->restored, dup_label (step));
+          self->outcome->n_files += skerry_repository_file_get_name (step->write->path) == NULL;
+        }
     }
 }
 

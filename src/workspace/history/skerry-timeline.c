@@ -680,6 +680,7 @@ skerry_timeline_restore (SkerryTimeline *self, guint checkpoint, SkerrySpan span
   if (selection == NULL)
     return NULL;
   outcome->description = g_strdup (selection->description);
+  outcome->checkpoint = selection->checkpoint;
   if (stuck != NULL)
     skerry_omissions_add (outcome->left, _ ("What may still wait in the sandbox"), stuck, SKERRY_CHANGE_NONE);
   if (selection->is_unrecorded && path == NULL)

@@ -6,6 +6,7 @@
 
 #include "ui/chat/transcript/skerry-markdown-view.h"
 #include "ui/chat/transcript/skerry-step-row.h"
+#include "ui/chat/transcript/skerry-turn-footer.h"
 #include "ui/common/skerry-toast.h"
 
 #define PART_KEY "skerry-part"
@@ -129,7 +130,9 @@ skerry_message_row_update (SkerryMessageRow *self, gboolean show_steps, int *bud
     }
   remove_between (self, previous, GTK_WIDGET (self->error));
   skerry_chat_label_show (self->error, error);
-  gtk_widget_set_visible (GTK_WIDGET (self), skerry_message_has_content (self->message, show_steps));
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          skerry_message_has_content (self->message, show_steps) ||
+                              gtk_widget_get_visible (gtk_widget_get_last_child (GTK_WIDGET (self))));
   return self->current;
 }
 
@@ -195,6 +198,14 @@ skerry_message_row_new (SkerryChatMessage *message, SkerryChatPane *pane)
     }
   else if (from_user)
     g_object_set (self, "halign", GTK_ALIGN_END, "css-classes", (const char *[]){ "vertical", "prompt", NULL }, NULL);
+  SkerryConversation *conversation = skerry_chat_pane_get_conversation (pane);
+  GtkWidget *footer =
+      skerry_turn_footer_new (skerry_conversation_get_sandbox (conversation),
+                              skerry_chat_session_get_id (skerry_conversation_get_session (conversation)),
+                              skerry_chat_message_get_id (message));
+
+  gtk_box_append (GTK_BOX (self), footer);
+  g_signal_connect_swapped (footer, "notify::visible", G_CALLBACK (message_changed_cb), self);
   g_signal_connect_object (message, "changed", G_CALLBACK (message_changed_cb), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }
