@@ -263,7 +263,7 @@ skerry_describe_changed_files (guint count)
 }
 
 char *
-skerry_describe_usage (const SkerryUsage *usage)
+skerry_usage_describe (const SkerryUsage *usage)
 {
   if (usage->requests == 0)
     return NULL;
