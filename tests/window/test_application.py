@@ -11,7 +11,7 @@ from support.api import Service
 from support.window import PROGRAM, Window, xdotool
 
 # The engine may have containers to recover, which change the title.
-HOME_PAGE = re.compile("^(Welcome to Skerry|Choose a Sandbox)$")
+HOME_PAGE = re.compile("^(Welcome to Skerry|Inbox)$")
 ENGINE_SOCKET = os.environ["DOCKER_HOST"].removeprefix("unix://")
 
 

@@ -354,7 +354,7 @@ def test_delete_asks_first(window, api, shared_world):
     window.click("Remove Its History Too", "checkbox")
     window.click("Delete", "button")
     wait_for(lambda: not journal.exists(), "the history to go")
-    window.find("Choose a Sandbox")
+    window.find("Inbox")
     assert set(cards(window)) == {"web-api"}
     assert kept.read_text() == "mine"
 

@@ -32,6 +32,6 @@ def test_place_and_selection_among_500_survive_updates(world):
         window.wait(lambda: window.texts(window.find("Sandbox Actions"))[0] == "box-399")
         window.click("Delete Sandbox")
         window.click("Delete", "button")
-        window.find("Choose a Sandbox")
+        window.find("Inbox")
         window.fill("Search Sandboxes", "box-399")
         window.find("No Results")
