@@ -293,13 +293,13 @@ test_words (void)
   g_autofree char *tidy = skerry_turn_dup_words ("## Done\n\n**All** of `**/*.c`:\n```sh\nmake\033\n```\n", NULL);
   g_autofree char *many = g_strnfill (5000, 'a');
   g_autofree char *cut = skerry_turn_dup_words (many, NULL);
-  g_autofree char *unknown = skerry_usage_describe (&(SkerryUsage){ 1, .tokens.input = 110, .unpriced_tokens = 110 });
+  g_autofree char *unknown = skerry_describe_cost (&(SkerryUsage){ 1, .tokens.input = 110, .unpriced_tokens = 110 });
 
   g_assert_cmpstr (tidy, ==, "Done All of `**/*.c`: make");
   g_assert_true (g_str_has_suffix (cut, "…"));
   g_assert_null (skerry_turn_dup_words (" \n", NULL));
   g_assert_cmpstr (unknown, ==, "110 tokens, cost unknown");
-  g_assert_null (skerry_usage_describe (&(SkerryUsage){ 0 }));
+  g_assert_null (skerry_describe_cost (&(SkerryUsage){ 0 }));
 }
 
 static void

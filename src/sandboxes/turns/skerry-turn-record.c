@@ -263,7 +263,7 @@ skerry_describe_changed_files (guint count)
 }
 
 char *
-skerry_usage_describe (const SkerryUsage *usage)
+skerry_describe_cost (const SkerryUsage *usage)
 {
   if (usage->requests == 0)
     return NULL;

@@ -80,4 +80,4 @@ char *skerry_undo_mark_describe (const SkerryUndoMark *self);
 /* "3 files changed" */
 char *skerry_describe_changed_files (guint count);
 /* "$0.35", or "1,200 tokens, cost unknown". NULL if nothing was metered. */
-char *skerry_usage_describe (const SkerryUsage *usage);
+char *skerry_describe_cost (const SkerryUsage *usage);

@@ -108,7 +108,7 @@ skerry_inbox_entry_dup_facts (const SkerryInboxEntry *self)
   g_autofree char *turns =
       self->n_turns > 1 ? g_strdup_printf (ngettext ("%u turn", "%u turns", self->n_turns), self->n_turns) : NULL;
   g_autofree char *duration = self->duration >= 0 ? skerry_format_duration (self->duration) : NULL;
-  g_autofree char *cost = skerry_usage_describe (&self->usage);
+  g_autofree char *cost = skerry_describe_cost (&self->usage);
   const char *facts[] = { turns, duration, cost };
   GString *line = g_string_new (time);
 

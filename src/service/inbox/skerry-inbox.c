@@ -333,7 +333,7 @@ skerry_inbox_cost_describe (const SkerryInboxCost *self)
 
   for (gsize i = 0; i < G_N_ELEMENTS (usages); i++)
     {
-      g_autofree char *cost = skerry_usage_describe (usages[i]);
+      g_autofree char *cost = skerry_describe_cost (usages[i]);
 
       if (cost != NULL)
         g_string_append_printf (line, "%s%s: %s", line->len > 0 ? " · " : "", names[i], cost);

@@ -64,7 +64,7 @@ dup_facts (const SkerryTurnRecord *record)
 {
   g_autofree char *time = skerry_format_moment (record->ended);
   g_autofree char *duration = skerry_format_duration (skerry_turn_record_get_duration (record));
-  g_autofree char *cost = skerry_usage_describe (&record->usage);
+  g_autofree char *cost = skerry_describe_cost (&record->usage);
   g_autofree char *facts = g_strjoin (" · ", time, duration, cost, NULL);
 
   if (record->outcome == SKERRY_TURN_FINISHED)
