@@ -8,12 +8,19 @@ The window draws with Cairo on Xvfb, and tells when each frame begins and ends a
   code block. The baseline is the frames of the run above. Early and late frames show whether length matters.
 - Opening: from asking for a session to the end of the first frame that shows its last message; the median of seven,
   alternating between imported sessions of 50 and of 5,000 messages.
+- Searching: from setting the words to the end of the first frame with matches; the median of five. The archive has
+  100,000 messages of 60 words in 200 sessions, drawn from 20,000 made-up words by Zipf's law. The baseline is three
+  frames at 60 Hz.
 """
+import contextlib
 import itertools
 import json
+import random
 import re
 import runpy
+import sqlite3
 import statistics
+import string
 import threading
 import time
 import urllib.request
@@ -111,6 +118,36 @@ def flood(window, api, session, script, last_word, title):
           f"the second fifth of them, {statistics.median(work[-fifth:]):.1f} ms in the last")
 
 
+def fill_archive(path, sandbox):
+    """Returns the words, the commonest first."""
+    chance = random.Random(18)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(3, 9))) for _ in range(20_000)]
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    with contextlib.closing(sqlite3.connect(path, timeout=60)) as archive, archive:
+        for number in range(200):
+            session = archive.execute("INSERT INTO sessions (sandbox, id, body) VALUES (?, ?, ?)",
+                                      [sandbox, f"old{number}", json.dumps({"title": f"Old {number}"})]).lastrowid
+            archive.executemany("INSERT INTO messages VALUES (?1, ?2, ?1, ?1, 500, 0, ?3, '{}')", (
+                [number * 500 + index + 1, session, " ".join(chance.choices(words, cum_weights=weights, k=60))]
+                for index in range(500)))
+    return words
+
+
+def search(window, words):
+    def time_search(typed):
+        window.drive("fill words")
+        window.rest()
+        began = time.monotonic()
+        window.drive(f"fill words {typed}")
+        return window.frames_until("matches", began)[-1].ended - began
+
+    window.drive("do chat.search-all")
+    for title, typed in (("a letter", words[0][0]), ("the commonest word", words[0]), ("a rare word", words[-1]),
+                         ("two common words", " ".join(words[:2]))):
+        took = statistics.median(time_search(typed) for _ in range(5))
+        print(f"searching 100,000 messages for {title}: {took * 1000:.0f} ms, {took * 60:.1f} frames (limit 3)")
+
+
 def main(world):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     in_background(server.serve_forever)
@@ -148,6 +185,7 @@ def main(world):
             times[count].append(window.frames_until(f"Last of {count}", began)[-1].ended - began)
     short, long = (statistics.median(times[count]) * 1000 for count in (50, 5000))
     print(f"opening 5,000 messages: {long:.0f} ms; 50 messages: {short:.0f} ms; ratio {long / short:.2f} (limit 2)")
+    search(window, fill_archive(world.state / "chats.db", sandbox))
 
 
 with World() as made_world:

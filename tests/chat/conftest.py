@@ -54,7 +54,7 @@ class Chat:
 
     def open_window(self):
         self.window = Window(self.world, env={"TERMINAL": str(self.recorder)})
-        self.window.resize(1400)
+        self.window.resize(1280)
 
     def launched(self):
         """The arguments of the browser, editor or terminal that was started."""

@@ -503,8 +503,7 @@ def test_commands_context_and_effort(chat):
     chat.shows("shipped now")
     chat.idle()
 
-    window.click(re.compile(r"^Context: \d+% full"))
-    window.find(re.compile(r"^110 tokens of "))
+    window.click("Context: 110 tokens")
     window.screenshot("chat-context")
     window.click("Compact")
     chat.shows("Conversation compacted")
@@ -518,6 +517,7 @@ def test_commands_context_and_effort(chat):
         chat.shows(str(sent))
         chat.idle()
         assert chat.last_request().get("reasoning_effort") == sent
+    window.find(re.compile("^Context: 110 tokens of "))
 
 
 def go_back(chat, prompt, item):

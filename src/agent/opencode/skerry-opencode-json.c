@@ -7,6 +7,7 @@
 #include "agent/opencode/skerry-opencode-kind.h"
 #include "base/skerry-json.h"
 #include "base/skerry-patch.h"
+#include "gateway/providers/skerry-model-table.h"
 #include "gateway/skerry-gateway.h"
 
 gboolean
@@ -302,7 +303,8 @@ skerry_opencode_read_limit (SkerryChatModel *model, JsonObject *info)
   JsonObject *limit = skerry_json_get_object (info, "limit");
   gint64 tokens = skerry_json_get_int (limit, "input", 0) ?: skerry_json_get_int (limit, "context", 0);
 
-  model->context = MAX (tokens, 0);
+  /* That is what Skerry tells OpenCode of a model whose size it does not know. */
+  model->context = tokens > 0 && tokens < SKERRY_MAX_TOKEN_COUNT ? tokens : 0;
 }
 
 gboolean

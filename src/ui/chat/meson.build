@@ -35,5 +35,6 @@ ui_sources += files(
   'transcript/skerry-thumbnail.c',
   'transcript/skerry-transcript-row.c',
   'transcript/skerry-transcript.c',
+  'transcript/skerry-turn-footer.c',
 )
 ui_resources += gnome.compile_resources('chat-resources', 'gresource.xml', c_name: 'skerry_chat')

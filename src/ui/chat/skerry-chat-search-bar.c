@@ -21,7 +21,7 @@ struct _SkerryChatSearchBar
   SkerryChatPane parent_instance;
 
   GtkWidget *bar;
-  GtkEditable *entry;
+  GtkEditable *words;
   GtkToggleButton *everywhere;
   GtkWidget *scroller;
   GtkListBox *list;
@@ -154,7 +154,7 @@ find_more (SkerryChatSearchBar *self)
   SkerrySandbox *sandbox = skerry_conversation_get_sandbox (skerry_chat_pane_get_conversation (self));
   gboolean is_everywhere = *self->scope == '\0' || sandbox == NULL;
   SkerryChatSearch search = {
-    .words = gtk_editable_get_text (self->entry),
+    .words = gtk_editable_get_text (self->words),
     .sandbox_id = is_everywhere ? NULL : skerry_sandbox_get_id (sandbox),
     .session_id = is_everywhere ? NULL : self->scope,
     .before = self->last_key,
@@ -185,7 +185,7 @@ start_search (SkerryChatSearchBar *self)
   self->has_more = FALSE;
   g_free (self->scope);
   self->scope = g_strdup (conversation != NULL ? find_scope (self, conversation) : "");
-  if (conversation != NULL && *gtk_editable_get_text (self->entry) != '\0')
+  if (conversation != NULL && *gtk_editable_get_text (self->words) != '\0')
     {
       find_more (self);
       return;
@@ -239,7 +239,7 @@ static void
 close_cb (SkerryChatSearchBar *self)
 {
   gtk_widget_activate_action (GTK_WIDGET (self), "chat.write", NULL);
-  gtk_editable_set_text (self->entry, "");
+  gtk_editable_set_text (self->words, "");
   gtk_widget_set_visible (self->bar, FALSE);
 }
 
@@ -248,8 +248,8 @@ skerry_chat_search_bar_open (SkerryChatSearchBar *self, gboolean everywhere)
 {
   gtk_toggle_button_set_active (self->everywhere, everywhere);
   gtk_widget_set_visible (self->bar, TRUE);
-  gtk_widget_grab_focus (GTK_WIDGET (self->entry));
-  gtk_editable_select_region (self->entry, 0, -1);
+  gtk_widget_grab_focus (GTK_WIDGET (self->words));
+  gtk_editable_select_region (self->words, 0, -1);
 }
 
 static void
@@ -289,7 +289,7 @@ skerry_chat_search_bar_class_init (SkerryChatSearchBarClass *klass)
   SKERRY_CHAT_PANE_CLASS (klass)->reset = skerry_chat_search_bar_reset;
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-chat-search-bar.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryChatSearchBar, bar);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChatSearchBar, entry);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChatSearchBar, words);
   gtk_widget_class_bind_template_child (widget_class, SkerryChatSearchBar, everywhere);
   gtk_widget_class_bind_template_child (widget_class, SkerryChatSearchBar, scroller);
   gtk_widget_class_bind_template_child (widget_class, SkerryChatSearchBar, list);

@@ -77,6 +77,8 @@ set_watched (SkerryConversation *self, SkerryChatSession *session, gboolean watc
 
   if (own != NULL)
     skerry_chat_session_set_watched (own, watched);
+  if (session != NULL && watched && self->sandbox != NULL && self->source != self->agent)
+    skerry_turn_log_mark_read (skerry_sandbox_get_turn_log (self->sandbox), skerry_chat_session_get_id (session));
 }
 
 static void
@@ -310,6 +312,8 @@ skerry_conversation_get (SkerrySandbox *sandbox)
   g_signal_connect_object (sandbox, "notify::agent", G_CALLBACK (agent_replaced_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (sandbox, "notify::status-label", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_setup_get (sandbox), "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_sandbox_get_turn_log (sandbox), "changed", G_CALLBACK (emit_changed), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (self->queue, "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->queue, "session-made", G_CALLBACK (session_made_cb), self, G_CONNECT_SWAPPED);
   agent_replaced_cb (self);

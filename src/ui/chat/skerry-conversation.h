@@ -6,7 +6,8 @@
 /* The window's side of one sandbox's chat, which lasts while other sandboxes are shown: the chosen session and the
  * draft. While the sandbox's agent cannot be asked, it shows the stored chats.
  *
- * Signals: "changed", also when anything in the agent or the queue does; "failed" (message); "sent". */
+ * Signals: "changed", also when anything in the agent, the queue or the log of turns does; "failed" (message); "sent".
+ */
 #define SKERRY_TYPE_CONVERSATION (skerry_conversation_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryConversation, skerry_conversation, SKERRY, CONVERSATION, GObject)
 

@@ -256,7 +256,9 @@ skerry_go_back (SkerryChatPane *pane, SkerryChatMessage *prompt, SkerryGoBack wa
       return;
     }
 
-  guint checkpoint = 0; /* TURNLOG */
+  guint checkpoint =
+      skerry_turn_log_find_checkpoint (skerry_sandbox_get_turn_log (flow->sandbox),
+                                       skerry_chat_session_get_id (flow->session), skerry_chat_message_get_id (prompt));
 
   flow->prompt = g_object_ref (prompt);
   fill_draft (flow->draft, prompt);

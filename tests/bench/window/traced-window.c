@@ -1,7 +1,8 @@
 /* Skerry's window for the benchmarks. It obeys driver.h, and prints these lines, with times in seconds of the monotonic
  * clock and of the main thread's work:
  *
- *   frame BEGAN ENDED WORKED TEXT   with the end of the transcript's last line, if that is scrolled into view
+ *   frame BEGAN ENDED WORKED TEXT   with the end of the transcript's last line, if that is scrolled into view, or
+ *                                   "matches" while a search shows any
  *   stall BEGAN ENDED WORKED        when the main loop did not poll for a millisecond or more
  *   shown ENDED                     after the first frame with a sandbox's card
  */
@@ -11,6 +12,7 @@
 
 #include "base/skerry-program.h"
 #include "driver.h"
+#include "ui/chat/skerry-chat-search-bar.h"
 #include "ui/chat/transcript/skerry-markdown-view.h"
 #include "ui/sidebar/skerry-card.h"
 #include "ui/window/skerry-application.h"
@@ -76,6 +78,11 @@ find_last (GtkWidget *widget, GType type)
 static const char *
 find_last_line (GtkWidget *window)
 {
+  GtkWidget *search_bar = find_last (window, SKERRY_TYPE_CHAT_SEARCH_BAR);
+
+  if (search_bar != NULL && find_last (search_bar, GTK_TYPE_LIST_BOX_ROW) != NULL)
+    return "matches";
+
   GtkWidget *view = find_last (window, SKERRY_TYPE_MARKDOWN_VIEW);
   GtkWidget *label = view ? find_last (view, GTK_TYPE_LABEL) : NULL;
   GtkWidget *viewport = label ? gtk_widget_get_ancestor (label, GTK_TYPE_VIEWPORT) : NULL;

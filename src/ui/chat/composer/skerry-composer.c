@@ -22,6 +22,7 @@ struct _SkerryComposer
 
   GtkTextView *text_view;
   GtkLabel *placeholder;
+  GtkLabel *hint;
   SkerryCompletion *completion;
   SkerryAttachments *attachments;
   SkerryModelChoice *choice;
@@ -58,6 +59,13 @@ skerry_composer_update (SkerryChatPane *pane, SkerryConversation *conversation)
 }
 
 static void
+draft_changed_cb (SkerryComposer *self)
+{
+  skerry_chat_label_show (self->hint, NULL);
+  skerry_chat_pane_queue_update (self);
+}
+
+static void
 skerry_composer_reset (SkerryChatPane *pane, SkerryConversation *next)
 {
   SkerryConversation *previous = skerry_chat_pane_get_conversation (pane);
@@ -65,11 +73,12 @@ skerry_composer_reset (SkerryChatPane *pane, SkerryConversation *next)
   /* GTK 4.8 goes on laying out a view that was left without a buffer. */
   g_autoptr (GtkTextBuffer) empty = gtk_text_buffer_new (NULL);
 
+  skerry_chat_label_show (SKERRY_COMPOSER (pane)->hint, NULL);
   if (previous != NULL)
     g_signal_handlers_disconnect_by_data (skerry_conversation_get_draft (previous), pane);
   if (draft != NULL)
     {
-      g_signal_connect_object (draft, "changed", G_CALLBACK (skerry_chat_pane_queue_update), pane, G_CONNECT_SWAPPED);
+      g_signal_connect_object (draft, "changed", G_CALLBACK (draft_changed_cb), pane, G_CONNECT_SWAPPED);
       skerry_recall_get (next);
     }
   gtk_text_view_set_buffer (SKERRY_COMPOSER (pane)->text_view, draft ? skerry_chat_draft_get_buffer (draft) : empty);
@@ -90,7 +99,8 @@ check_command (SkerryComposer *self, SkerryConversation *conversation, const cha
   g_autofree char *message =
       g_strdup_printf (_ ("There is no command %s. Begin with a space to send it as text."), name);
 
-  skerry_toast (GTK_WIDGET (self), message);
+  skerry_completion_dismiss (self->completion);
+  skerry_chat_label_show (self->hint, message);
   return FALSE;
 }
 
@@ -227,6 +237,7 @@ skerry_composer_class_init (SkerryComposerClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-composer.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryComposer, text_view);
   gtk_widget_class_bind_template_child (widget_class, SkerryComposer, placeholder);
+  gtk_widget_class_bind_template_child (widget_class, SkerryComposer, hint);
   gtk_widget_class_bind_template_child (widget_class, SkerryComposer, completion);
   gtk_widget_class_bind_template_child (widget_class, SkerryComposer, attachments);
   gtk_widget_class_bind_template_child (widget_class, SkerryComposer, choice);

@@ -3,6 +3,7 @@
 #include "ui/chat/composer/skerry-context-meter.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "base/skerry-amounts.h"
 
@@ -29,16 +30,18 @@ skerry_context_meter_update (SkerryChatPane *pane, SkerryConversation *conversat
   const SkerryChatModel *model = skerry_conversation_get_model (conversation);
   guint64 used = session ? skerry_chat_history_get_context (skerry_chat_session_get_history (session)) : 0;
 
-  gtk_widget_set_visible (GTK_WIDGET (self->button), used > 0 && model != NULL && model->context > 0);
-  if (used == 0 || model == NULL || model->context == 0)
+  gtk_widget_set_visible (GTK_WIDGET (self->button), used > 0 && model != NULL);
+  if (used == 0 || model == NULL)
     return;
 
   SkerryChatCatalog *catalog = skerry_chat_state_get_catalog (skerry_conversation_get_state (conversation));
-  double share = MIN ((double) used / (double) model->context, 1);
-  g_autofree char *figures = skerry_format_share ((double) used, (double) model->context, SKERRY_UNIT_TOKENS);
+  double size = model->context > 0 ? (double) model->context : INFINITY;
+  double share = MIN ((double) used / size, 1);
+  g_autofree char *figures = skerry_format_share ((double) used, size, SKERRY_UNIT_TOKENS);
   /* Translators: a percentage. */
-  g_autofree char *percent = g_strdup_printf (_ ("%d%%"), (int) (share * 100));
-  g_autofree char *name = g_strdup_printf (_ ("Context: %s full"), percent);
+  g_autofree char *percent =
+      model->context > 0 ? g_strdup_printf (_ ("%d%%"), (int) (share * 100)) : g_strdup (figures);
+  g_autofree char *name = g_strdup_printf (_ ("Context: %s"), figures);
 
   gtk_widget_set_visible (self->compact_button,
                           skerry_chat_catalog_find_command (catalog, "/" SKERRY_CHAT_COMPACT, NULL) != NULL);
@@ -46,6 +49,7 @@ skerry_context_meter_update (SkerryChatPane *pane, SkerryConversation *conversat
     return;
   gtk_label_set_text (self->figures, figures);
   gtk_label_set_text (self->percent, percent);
+  gtk_widget_set_visible (GTK_WIDGET (self->bar), model->context > 0);
   gtk_progress_bar_set_fraction (self->bar, share);
   (share >= NEARLY_FULL ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (GTK_WIDGET (self->percent),
                                                                                    "warning");

@@ -5,8 +5,6 @@
 #include <glib/gi18n.h>
 
 #include "base/skerry-amounts.h"
-#include "gateway/providers/skerry-model-catalog.h"
-#include "ui/common/skerry-core.h"
 
 struct _SkerrySessionRow
 {
@@ -20,42 +18,34 @@ struct _SkerrySessionRow
 
 G_DEFINE_FINAL_TYPE (SkerrySessionRow, skerry_session_row, GTK_TYPE_LIST_BOX_ROW)
 
-/* @reference is "provider/model", or NULL. */
-static gboolean
-has_price (const char *reference)
+/* As the gateway metered it. Of a session that it has not seen whole, only the agent's estimate is known. */
+static char *
+describe_usage (SkerrySessionRow *self, SkerrySandbox *sandbox, SkerryChatState *state)
 {
-  g_auto (GStrv) ids = g_strsplit (reference ?: "", "/", 2);
+  SkerryChatUsage estimate = skerry_chat_state_get_usage (state, self->session);
+  SkerryUsage metered = sandbox != NULL ? skerry_turn_log_get_usage (skerry_sandbox_get_turn_log (sandbox),
+                                                                     skerry_chat_session_get_id (self->session))
+                                        : (SkerryUsage){ 0 };
+  double count = (double) skerry_token_counts_sum (&metered.tokens);
+  gboolean is_metered = count >= estimate.tokens;
+  double dollars = is_metered ? metered.dollars : estimate.cost;
+  g_autofree char *tokens = skerry_format_amount (MAX (count, estimate.tokens), SKERRY_UNIT_TOKENS);
 
-  if (g_strv_length (ids) != 2)
-    return FALSE;
+  /* An agent reports a cost of zero when it has no price. */
+  if (dollars == 0)
+    return g_strjoin (" · ", tokens, !is_metered || metered.unpriced_tokens > 0 ? _ ("cost unknown") : NULL, NULL);
 
-  g_autoptr (SkerryAccount) account = skerry_account_new (ids[0]);
-  SkerryModelInfo info;
-
-  return skerry_ledger_find_price (skerry_get_ledger (), ids[0], ids[1]) != NULL ||
-         (skerry_model_catalog_lookup (account, ids[1], NULL, &info) && info.n_prices > 0);
-}
-
-char *
-skerry_describe_usage (SkerryChatUsage usage, const char *model)
-{
-  g_autofree char *tokens = skerry_format_amount (usage.tokens, SKERRY_UNIT_TOKENS);
-
-  /* An agent reports a cost of zero when it has no price, and it does not know the user's own. */
-  if (usage.cost == 0 && (usage.tokens == 0 || has_price (model)))
-    return g_steal_pointer (&tokens);
-
-  g_autofree char *cost = usage.cost > 0 ? skerry_format_dollars (usage.cost) : g_strdup (_ ("cost unknown"));
+  g_autofree char *cost = skerry_format_cost (dollars, is_metered ? (double) metered.unpriced_tokens : 0);
 
   return g_strjoin (" · ", tokens, cost, NULL);
 }
 
 void
-skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state)
+skerry_session_row_update (SkerrySessionRow *self, SkerryConversation *conversation)
 {
+  SkerryChatState *state = skerry_agent_get_state (skerry_conversation_get_source (conversation));
   const char *title = skerry_chat_session_get_title (self->session);
-  g_autofree char *usage = skerry_describe_usage (skerry_chat_state_get_usage (state, self->session),
-                                                  skerry_chat_session_get_model (self->session));
+  g_autofree char *usage = describe_usage (self, skerry_conversation_get_sandbox (conversation), state);
   const char *subtitle = usage;
   const char *style = "dim-label";
 

@@ -18,7 +18,6 @@ struct _SkerrySessionsPanel
   GtkLabel *placeholder;
   GtkFilterListModel *matches;
   GtkSliceListModel *slice;
-  GtkLabel *sandbox_usage;
   GtkExpander *debug;
   GtkLabel *version;
   GtkLabel *session_id;
@@ -32,15 +31,16 @@ struct _SkerrySessionsPanel
 G_DEFINE_FINAL_TYPE (SkerrySessionsPanel, skerry_sessions_panel, SKERRY_TYPE_CHAT_PANE)
 
 static void
-update_rows (SkerrySessionsPanel *self, SkerryChatState *state, SkerryChatSession *chosen)
+update_rows (SkerrySessionsPanel *self, SkerryConversation *conversation, SkerryChatSession *chosen)
 {
+  SkerryChatState *state = skerry_agent_get_state (skerry_conversation_get_source (conversation));
   GtkListBoxRow *selected = NULL;
   GtkListBoxRow *row;
 
   gtk_filter_list_model_set_model (self->matches, skerry_chat_state_get_sessions (state));
   for (int i = 0; (row = gtk_list_box_get_row_at_index (self->list, i)) != NULL; i++)
     {
-      skerry_session_row_update (SKERRY_SESSION_ROW (row), state);
+      skerry_session_row_update (SKERRY_SESSION_ROW (row), conversation);
       if (skerry_session_row_get_session (SKERRY_SESSION_ROW (row)) == chosen)
         selected = row;
     }
@@ -54,16 +54,6 @@ static void
 show_value (GtkLabel *label, const char *value)
 {
   skerry_chat_label_show (label, value ? value : _ ("None"));
-}
-
-static void
-show_usage (GtkLabel *label, SkerryChatState *state, SkerryChatSession *session, SkerryChatSession *current)
-{
-  g_autofree char *text =
-      skerry_describe_usage (state ? skerry_chat_state_get_usage (state, session) : (SkerryChatUsage){ 0 },
-                             current ? skerry_chat_session_get_model (current) : NULL);
-
-  show_value (label, text);
 }
 
 static void
@@ -97,11 +87,9 @@ static void
 skerry_sessions_panel_update (SkerryChatPane *pane, SkerryConversation *conversation)
 {
   SkerrySessionsPanel *self = SKERRY_SESSIONS_PANEL (pane);
-  SkerryChatState *state = skerry_agent_get_state (skerry_conversation_get_source (conversation));
   SkerryChatSession *session = skerry_conversation_get_session (conversation);
 
-  update_rows (self, state, session);
-  show_usage (self->sandbox_usage, state, NULL, session);
+  update_rows (self, conversation, session);
   /* This runs for each piece of a reply, so skip it while the panel is hidden. */
   if (gtk_expander_get_expanded (self->debug))
     update_debug (self, conversation, session);
@@ -180,7 +168,6 @@ skerry_sessions_panel_class_init (SkerrySessionsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, placeholder);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, matches);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, slice);
-  gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, sandbox_usage);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, debug);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, version);
   gtk_widget_class_bind_template_child (widget_class, SkerrySessionsPanel, session_id);

@@ -7,6 +7,7 @@
 #include "ui/chat/skerry-going-back.h"
 #include "ui/chat/transcript/skerry-message-row.h"
 #include "ui/chat/transcript/skerry-step-group.h"
+#include "ui/chat/transcript/skerry-turn-footer.h"
 #include "ui/common/skerry-toast.h"
 
 struct _SkerryTranscriptRow
@@ -19,6 +20,7 @@ struct _SkerryTranscriptRow
   GtkWidget *content; /* The words, or a box around them. */
   GtkWidget *words;
   GtkWidget *steps;
+  GtkWidget *footer;
   gboolean current; /* The words are. */
 };
 
@@ -99,6 +101,28 @@ update_steps (SkerryTranscriptRow *self, GPtrArray *steps, gboolean show_steps, 
   return skerry_step_group_update (SKERRY_STEP_GROUP (self->steps), steps, show_steps, budget);
 }
 
+static void
+update_footer (SkerryTranscriptRow *self, int *budget)
+{
+  SkerryConversation *conversation = skerry_chat_pane_get_conversation (self->pane);
+  SkerrySandbox *sandbox = skerry_conversation_get_sandbox (conversation);
+  const char *session_id = skerry_chat_session_get_id (skerry_conversation_get_session (conversation));
+  const char *id = skerry_chat_message_get_id (self->message);
+
+  if (self->footer != NULL || sandbox == NULL ||
+      skerry_turn_log_find_ending (skerry_sandbox_get_turn_log (sandbox), session_id, id) == NULL)
+    return;
+  self->footer = skerry_turn_footer_new (sandbox, session_id, id);
+  gtk_box_append (GTK_BOX (self), self->footer);
+  (*budget)--;
+}
+
+static gboolean
+shows (GtkWidget *child)
+{
+  return child != NULL && gtk_widget_get_visible (child);
+}
+
 gboolean
 skerry_transcript_row_update (SkerryTranscriptRow *self, GPtrArray *steps, gboolean show_steps, int *budget)
 {
@@ -107,8 +131,8 @@ skerry_transcript_row_update (SkerryTranscriptRow *self, GPtrArray *steps, gbool
 
   gboolean done = update_steps (self, steps, show_steps, budget) && self->current;
 
-  gtk_widget_set_visible (GTK_WIDGET (self),
-                          self->steps != NULL || (self->content != NULL && gtk_widget_get_visible (self->content)));
+  update_footer (self, budget);
+  gtk_widget_set_visible (GTK_WIDGET (self), shows (self->content) || shows (self->steps) || shows (self->footer));
   return done;
 }
 
