@@ -509,7 +509,8 @@ def test_commands_context_and_effort(chat):
     chat.shows("Conversation compacted")
     chat.idle()
 
-    assert not window.find_all("Reasoning Effort")
+    # OpenCode 2 offers levels for a model that it knows nothing of, too.
+    assert bool(window.find_all("Reasoning Effort")) == (chat.line == 2)
     choose(window, "Model", re.compile("DeepSeek V4 Pro", re.I))
     for effort, sent in ("Most effort", "max"), ("Default effort", None):
         choose(window, "Reasoning Effort", effort)
@@ -532,9 +533,9 @@ def test_edit_retry_and_fork(chat):
     window = chat.window
     chat.send("say kept")
     chat.shows("kept")
-    chat.send("write draft.txt rough")
+    chat.send("write draft.txt barnacle")
     wait_for((chat.project / "draft.txt").exists)
-    go_back(chat, "write draft.txt rough", "Edit and Resend…")
+    go_back(chat, "write draft.txt barnacle", "Edit and Resend…")
     window.fill("Edited Message", "say instead")
     window.click("Take back the 1 change made since")
     window.screenshot("chat-edit")
@@ -542,7 +543,7 @@ def test_edit_retry_and_fork(chat):
     window.click("Restore Everything", "button")
     chat.shows("instead")
     assert not (chat.project / "draft.txt").exists()
-    assert "rough" not in json.dumps(chat.last_request())
+    assert "barnacle" not in json.dumps(chat.last_request())
     assert [text for text in chat.transcript() if "draft.txt" not in text and "Skerry" not in text] == [
         "say kept", "kept", "say instead", "instead"]
 
@@ -571,7 +572,7 @@ def test_a_stopped_chat_is_read_and_sending_starts_it(chat):
     assert "## You\n\nbash echo Ｍöwe; exit 3\n\n## Agent\n\n- `" in running and "(exit status 3)" in running
 
     chat.api.stop("harbour")
-    window.find("Send a message to start the sandbox")
+    window.gone("Model", "combo box")
     chat.shows("1 failed (exit status 3)")
     assert chat.session in [each["id"] for each in chat.api.call("GET", "/sandboxes/harbour/sessions")]
     assert chat.api.call("GET", route)[0]["parts"][0]["text"] == "bash echo Ｍöwe; exit 3"
