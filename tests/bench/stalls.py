@@ -47,7 +47,7 @@ def main(world, model):
         measure(window, "idle (baseline)", lambda: time.sleep(6))
 
         window.show(built["sandboxId"], "logs")
-        window.drive("do sandbox.edit", *["press Next"] * 3, f"fill commands_view {NOISY_BUILD}", "press Apply")
+        window.drive("do sandbox.edit", "press Review", f"fill commands_view {NOISY_BUILD}", "press Apply")
         measure(window, "a build, with its log shown", lambda: time.sleep(6))
 
         window.show(flooding["sandboxId"], "logs")

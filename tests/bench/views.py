@@ -14,7 +14,7 @@ from support.world import World
 
 ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
 TENTH = max(ROUNDS // 10, 1)
-WIZARD_STEPS = ["press Next"] * 3 + ["press Cancel"]
+WIZARD_STEPS = ["press Technology", "press Back", "press Review", "press Cancel"]
 OF_SANDBOX = [
     "do detail.show-tab info", "find Dockerfile",
     "do detail.show-tab logs", "find Copy the Selected*",

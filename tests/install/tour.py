@@ -79,22 +79,21 @@ class Tour(Window):
         project = self.world.project("lighthouse", {".env": "TOKEN=1\n", "index.js": "", ".gitignore": ".env\n"})
         self.click("New Sandbox", "button")
         self.fill("Project Folder", project)
-        self.look("wizard-base")
-        self.click("Next", "button")
-        self.find("Runtimes and Tools")
-        self.look("wizard-technology")
-        self.click("Next", "button")
+        self.find("Technology", "list item")
+        self.look("wizard-first")
         self.click("Other Address…", "button")
         self.fill("Address", self.model.url)
         self.fill("Model", "scripted")
         self.fill("API Key (Optional)", self.model.key)
         self.look("wizard-providers")
-        for screen, heading in ("network", "Guarded"), ("git", "Let the Agent Commit"):
-            self.scroll_to(self.find(heading))
+        for screen, step, landmark in (("technology", "Technology", "Runtimes and Tools"),
+                                       ("network", "Network", "Guarded"),
+                                       ("git", "Permissions and Git", "Let the Agent Commit"),
+                                       ("review", "Review", "Summary")):
+            self.click(step, "list item")
+            self.find(landmark)
             self.look(f"wizard-{screen}")
-        self.click("Next", "button")
-        self.find("Summary")
-        self.look("wizard-review")
+            self.click("Back", "button")
         self.click("Create", "button")
         self.find("Info", "tab", timeout=400)
         self.api.sessions("lighthouse")

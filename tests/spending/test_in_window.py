@@ -37,9 +37,8 @@ def window(shared_world, notifications, model):
     with Form(shared_world, env=AT_NOON) as form:
         form.begin(shared_world.project())
         form.fill("Name", "shop")
-        form.go("Workspace")
         form.add_scripted(model)
-        form.go("Review")
+        form.go("Budget and Limits")
         form.find(re.compile(r"All sandboxes together may spend \$50 a day"))
         assert [form.field(name).text for name in ("US Dollars a Day", "Tokens a Day")] == ["20", "30M"]
         form.fill("US Dollars a Day", "lots")
@@ -131,7 +130,7 @@ def test_info_changes_it_and_an_open_wizard_puts_no_old_value_back(window, api):
     container = api.info("shop")["id"]
     window.show("shop", "info")
     window.click("Edit Sandbox", "button")
-    window.go("Review")
+    window.go("Budget and Limits")
     window.fill("Tokens a Day", "1.5 million")
 
     window.show("shop", "info")

@@ -29,8 +29,8 @@ def add(window, address, value):
 def test_from_the_wizard_to_the_network_tab(window, model):
     project = window.world.project("shop", {".npmrc": NPMRC, ".netrc": f"machine pypi.test login me password {OTHER}"})
     window.begin(project)
-    window.go("Workspace")
     window.add_scripted(model)
+    window.go("Network")
     window.click("Use the Token for npm.acme.test", "button")
     window.scroll_to(window.find("Use the Token for pypi.test", "button"))
     window.screenshot("tokens-wizard")

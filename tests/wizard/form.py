@@ -3,7 +3,9 @@ import re
 
 from support.window import Window
 
-STEPS = ["Base", "Technology", "Workspace", "Review"]
+FIRST = "the first page"
+STEPS = ["Technology", "Project Files", "Network", "Permissions and Git", "Budget and Limits", "Profile and Variables",
+         "Review"]
 BUILD_TIMEOUT = 400
 
 
@@ -13,15 +15,31 @@ class Form(Window):
         self.fill("Project Folder", folder or "")
 
     def step(self):
-        return next((button.name for button in self.find_all(re.compile(f"^({'|'.join(STEPS)})$"), "button")
-                     if button.description.startswith("Current step")), None)
+        if self.find_all("Project Folder", "label"):
+            return FIRST
+        return next((heading.name for heading in self.find_all(re.compile(f"^({'|'.join(STEPS)})$"), "heading")), None)
 
     def at(self, step):
         self.wait(lambda: self.step() == step, f"the step {step}")
 
-    def go(self, step, button=None):
-        self.click(button or step, "button")
-        self.at(step)
+    def go(self, step):
+        """By way of the first page, which has a row for each of the others."""
+        if self.wait(self.step, "the wizard") != FIRST:
+            self.click("Back", "button")
+            self.at(FIRST)
+        if step != FIRST:
+            self.click(step, "list item")
+            self.at(step)
+
+    def sums_up(self, step, words):
+        """Waits until the first page says that of a step."""
+        row = self.find(step, "list item")
+        self.wait(lambda: re.search(words, row.description), f"{words!r} at {step}")
+
+    def discard(self):
+        self.click("Cancel", "button")
+        self.click("Discard", "button")
+        self.gone("Draft")
 
     def field(self, name):
         return self.control(name, state="editable")
@@ -58,6 +76,9 @@ class Form(Window):
         self.fill("Address", model.url)
         self.fill("Model", "scripted")
         self.fill(re.compile("API Key"), key or model.key)
+
+    def add_no_provider(self):
+        self.click("Sign In From the Terminal Instead", "checkbox")
 
     def built(self):
         """Waits for the wizard to give way to the sandbox."""

@@ -5,7 +5,7 @@ import pytest
 
 from support.api import Api
 from support.world import docker, wait_for
-from wizard.form import BUILD_TIMEOUT, Form
+from wizard.form import BUILD_TIMEOUT, FIRST, Form
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +25,12 @@ def sandbox(window, api, model):
     project = window.world.project("by-keyboard", {".env": "SECRET=1"})
     window.find("New Sandbox")
     window.press("ctrl+n")
-    window.at("Base")
+    window.at(FIRST)
     window.type(str(project))
     window.press("Return")
-    window.at("Technology")
+    window.wait(lambda: window.find("Anthropic", "button").has("focused"), "the focus to reach the providers")
+    window.tab_to("More Providers")
     window.press("Return")
-    window.at("Workspace")
     window.type("other")
     window.press("Return")
     window.field("Address")
@@ -39,13 +39,17 @@ def sandbox(window, api, model):
     window.type(model.key)
     window.press("Tab", "Tab")
     window.type("scripted")
-    for name, keys in ("Substitute", " "), ("Substitute for .env", "SECRET=fake"), ("Code Hosts", " "):
-        window.tab_to(name)
-        window.type(keys)
-    window.tab_to("Let the Agent Commit")
-    window.press("space", "alt+n")
-    window.at("Review")
-    window.press("Return")
+    for step, fields in {"Project Files": {"Substitute": " ", "Substitute for .env": "SECRET=fake"},
+                         "Network": {"Code Hosts": " "}, "Permissions and Git": {"Let the Agent Commit": " "}}.items():
+        window.tab_to(step)
+        window.press("Return")
+        window.at(step)
+        for name, keys in fields.items():
+            window.tab_to(name)
+            window.type(keys)
+        window.press("alt+Left")
+        window.at(FIRST)
+    window.press("alt+r")
     window.built()
     return api.info("by-keyboard")["sandboxId"]
 
@@ -62,17 +66,23 @@ def test_the_form_reaches_the_sandbox(api, sandbox):
 
 def test_a_returning_user_fails_cancels_and_retries(window, api, sandbox):
     before = everything(window.world)
-    window.begin(window.world.project("second"))
+    window.begin("~/by-keyboard")
+    window.find("This folder already has the sandbox “by-keyboard”")
+    window.screenshot("wizard-taken")
+    window.click("Open It", "button")
+    window.find("Info", "tab")
+    window.click("New Sandbox", "list item")
+    window.fill("Project Folder", window.world.project("second"))
+    window.gone("Open It", "button")
     window.fill("Name", "by-keyboard")
-    window.click("Next", "button")
+    window.click("Create", "button")
     window.error_at("Name", "already")
     window.fill("Name", "second")
-    window.go("Workspace")
     window.find("Your saved key is used unless you paste another")
     window.click("Test", "button")
     window.find(re.compile("^The test passed"))
     window.go("Review")
-    assert {"Commits come out", "Guarded, 7 more hosts allowed"} <= set(window.texts())
+    assert {"Commits arrive in your repository", "Guarded, 7 more hosts allowed"} <= set(window.texts())
 
     def build(commands):
         window.fill("Custom RUN Commands", commands)
@@ -125,12 +135,16 @@ def test_edit_is_prefilled_and_keeps_the_history(window, api, sandbox):
     window.find(re.compile("Running processes end.*Chat history and database contents stay"))
     assert window.field("Name").text == "by-keyboard"
     window.screenshot("wizard-edit")
-    window.go("Workspace")
+    assert not window.find_all("Open It", "button")
+    window.go("Network")
     assert window.field("Other Allowed Hosts").text == "later.example"
     window.fill("Other Allowed Hosts", "edited.example")
+    window.go("Budget and Limits")
     window.fill("Memory", "2")
+    window.click("Cancel", "button")
+    window.click("Keep Editing", "button")
+    window.gone("Discard Changes?")
     allow_then_edit("meanwhile.example")
-    window.go("Review")
     window.click("Apply", "button")
     window.built()
 

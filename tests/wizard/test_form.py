@@ -1,11 +1,11 @@
-"""The four steps, without building anything."""
+"""The form's pages, without building anything."""
 import os
 import re
 
 import pytest
 
 from providers.servers import Ollama
-from wizard.form import Form
+from wizard.form import FIRST, Form
 from wizard.local_server import LocalServer
 
 
@@ -20,8 +20,8 @@ def opened(shared_world):
 @pytest.fixture
 def window(opened):
     yield opened
-    opened.click("Cancel", "button")
-    opened.gone("Technology", "button")
+    opened.find("Draft")
+    opened.discard()
 
 
 def test_folder_and_name_are_refused_at_their_fields(window):
@@ -31,7 +31,7 @@ def test_folder_and_name_are_refused_at_their_fields(window):
     for path, words in [("", "folder"), ("~/missing", "exist"), ("/", "whole computer"), ("~", "home"),
                         ("~/link", "system"), ("~/.local/share/skerry", "Skerry")]:
         window.fill("Project Folder", path)
-        window.click("Next", "button")
+        window.click("Create", "button")
         window.error_at("Project Folder", words)
     window.screenshot("wizard-base")
     window.type("~/typed")
@@ -41,9 +41,30 @@ def test_folder_and_name_are_refused_at_their_fields(window):
     window.wait(lambda: window.field("Name").text == "my-cafe", "the suggested name")
     for name in "-dash", "a b", "x" * 65:
         window.fill("Name", name)
-        window.click("Review", "button")
+        window.click("Create", "button")
         window.error_at("Name", "name")
-    assert window.step() == "Base"
+    assert window.step() == FIRST
+
+
+def test_a_newcomer_is_asked_only_for_a_folder_and_a_provider(window):
+    window.begin()
+    assert not {"Settings", "Technology", "Mistral", "OpenCode 1", "Profile"} & set(window.texts())
+    assert {"Anthropic", "Ollama (Local)", "Other Address…", "More Providers"} <= set(window.texts())
+    window.screenshot("wizard-empty")
+    window.click("Cancel", "button")
+    window.gone("Project Folder")
+
+    window.begin(window.world.project("new", {"pyproject.toml": "", "uv.lock": "", ".env": "A=1"}))
+    window.sums_up("Technology", "Python.* · Set-up: uv sync")
+    window.sums_up("Project Files", r"^Hidden from the agent: \.env$")
+    window.sums_up("Budget and Limits", r"^\$20 a day")
+    window.click("Anthropic", "button")
+    window.fill("API Key", "sk-typed")
+    window.screenshots("wizard-first")
+    window.click("Cancel", "button")
+    window.click("Keep Editing", "button")
+    window.gone("Discard Draft?")
+    assert window.field("Name").text == "new"
 
 
 def test_every_choice_reaches_the_review_and_survives_back(window, model):
@@ -51,49 +72,60 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
                                             "node_modules/x/index.js": ""})
     window.begin(project)
     window.fill("Name", "mine")
-    window.go("Technology", "Next")
+    window.add_scripted(model)
+    window.go("Technology")
     assert "Go" in window.texts() and "Python" not in window.texts()
     window.add_service("Postgres")
     window.click("More Options")
     window.fill("More Debian Packages", "bc; rm")
     window.fill("Base Image", "no such image")
-    window.click("Next", "button")
+    window.go(FIRST)
+    window.sums_up("Technology", "Needs your attention")
+    window.click("Create", "button")
     window.error_at("More Debian Packages", "bc;")
     window.error_at("Base Image", "image")
     window.fill("More Debian Packages", " bc,  file ")
     window.fill("Base Image", "node:24-trixie")
     window.choose("Agent", 1)
 
-    window.go("Workspace", "Next")
-    window.screenshot("wizard-providers")
+    window.go("Permissions and Git")
     assert window.field("Git Name").text == "Zoë Z O'Neil" and window.field("Git Email").text == "zoe@example.org"
     window.find("LF in Commits (input)")
-    assert window.ticked(".env") and window.ticked("a&b/<i>.pem")
-    window.add_scripted(model)
     window.click("Trust the Project’s OpenCode Configuration")
     window.click("What the Agent May Do")
     window.choose("Run Commands", 1)
     window.click("What the Agent May Do")
-    window.click("a&b/<i>.pem", "checkbox")
-    window.click("Code Hosts", "checkbox")
-    window.screenshots("wizard-workspace")
     window.click("Let the Agent Commit")
-    bad = {"Other Allowed Hosts": "a.example *", "Memory": "lots", "Processors (Empty for All)": "-1",
-           "Processes": "1.5", "Hide a File, Folder or Pattern": "../outside"}
-    for name, text in bad.items():
-        window.fill(name, text)
-    window.click("Next", "button")
-    for name in bad:
-        window.error_at(name, ".")
-    window.screenshot("wizard-errors")
-    for name, text in zip(bad, ["https://A.example/", "1,5 g", " 1,5", "512 ", "notes.txt"]):
-        window.fill(name, text)
 
-    window.go("Review", "Next")
+    def mend(*fields):
+        for name, bad, _ in fields:
+            window.fill(name, bad)
+        window.click("Create", "button")
+        for name, _, _ in fields:
+            window.error_at(name, ".")
+        window.screenshot("wizard-errors")
+        for name, _, good in fields:
+            window.fill(name, good)
+
+    window.go("Project Files")
+    assert window.ticked(".env") and window.ticked("a&b/<i>.pem")
+    window.click("a&b/<i>.pem", "checkbox")
+    mend(("Hide a File, Folder or Pattern", "../outside", "notes.txt"))
+    window.go("Network")
+    window.click("Code Hosts", "checkbox")
+    mend(("Other Allowed Hosts", "a.example *", "https://A.example/"))
+    window.go("Budget and Limits")
+    mend(("Memory", "lots", "1,5 g"), ("Processors (Empty for All)", "-1", " 1,5"), ("Processes", "1.5", "512 "))
+
+    window.go(FIRST)
+    window.sums_up("Project Files", "^Let in: a&b/<i>.pem · Hidden from the agent: .env, notes.txt$")
+    window.sums_up("Permissions and Git", "^Asks first: Run Commands · .* trusted · Commits arrive")
+    window.screenshot("wizard-changed")
+    window.go("Review")
     summary = window.texts()
     for line in ["mine", str(project), "Node.js, Go", "Postgres", "OpenCode 2", f"{model.url} (scripted)",
                  "12 allowed, 1 asks first, 1 denied, unless the project’s configuration says otherwise",
-                 "Commits come out, Zoë Z O'Neil, zoe@example.org", ".env, notes.txt", "a&b/<i>.pem",
+                 "Commits arrive in your repository, Zoë Z O'Neil, zoe@example.org", ".env, notes.txt", "a&b/<i>.pem",
                  "Guarded, 8 more hosts allowed", "1536 MiB of memory, 1.5 processors, 512 processes"]:
         assert line in summary
     window.click("Advanced")
@@ -105,8 +137,6 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     window.screenshot("wizard-review")
 
     summary = window.texts()
-    for step in "Workspace", "Technology", "Base":
-        window.go(step, "Back")
     window.go("Review")
     assert window.texts() == summary
 
@@ -120,12 +150,15 @@ def test_what_the_project_needs_comes_first(window):
         "private.yml": "services:\n  cache: {image: 'redis:7'}\n",
         ".devcontainer.json": devcontainer % '"privileged": true'})
     window.begin(project)
+    window.sums_up("Technology", "^1 file could not be used · The project’s dev container.*3000.*make <b>")
+    window.add_no_provider()
     window.go("Technology")
     assert "make <b>" in window.field("Set-Up Command").text and window.field("Forwarded Ports").text == "3000"
     window.screenshot("wizard-devcontainer")
-    window.go("Workspace")
-    window.click("Sign In From the Terminal Instead", "checkbox")
-    window.go("Review")
+    # Nothing is built from a dev container before Review has shown it.
+    assert not window.find_all("Create", "button")
+    window.click("Next", "button")
+    window.at("Review")
     assert {"Used", "Ignored", "privileged"} <= set(window.texts())
     assert sum("make <b>" in text for text in window.texts()) == 2
     window.scroll_to(window.find("privileged", "label"))
@@ -133,7 +166,9 @@ def test_what_the_project_needs_comes_first(window):
 
     (project / ".devcontainer.json").write_text(devcontainer % '"containerEnv": {"A": "b"}')
     window.click("Create", "button")
-    window.find(re.compile("^Its file has just changed"))
+    window.find(re.compile("^The dev container has just changed"))
+    window.gone("privileged", "label")
+    window.go("Technology")
     window.click("Use the Project’s Dev Container")
     window.find("From a&b/.python-version")
     assert window.field("Python Version").text == "3.12" and "uv sync" in window.field("Set-Up Command").text
@@ -155,13 +190,13 @@ def test_what_the_project_needs_comes_first(window):
     window.click("db", "checkbox")
     window.fill("Python Version", "three")
     window.fill("Forwarded Ports", "80 http")
-    window.click("Next", "button")
+    window.click("Create", "button")
     window.error_at("Python Version", "three")
     window.error_at("Forwarded Ports", "http")
     window.fill("Python Version", " 3.11")
     window.fill("Forwarded Ports", "8000,80")
-    # A file that is hidden on a later step takes its service back.
-    window.go("Workspace")
+    # A file that is hidden afterwards takes its service back.
+    window.go("Project Files")
     window.fill("Hide a File, Folder or Pattern", "private.yml")
     window.go("Review")
     summary = window.texts()
@@ -172,15 +207,15 @@ def test_what_the_project_needs_comes_first(window):
 def test_tab_passes_a_fixed_tile_and_a_row_without_controls(window):
     window.begin(window.world.project("tabs"))
     window.go("Technology")
-    assert {"Node.js Version", "Add or Remove…", "Add Service", "Next"} <= window.reachable()
+    assert {"Node.js Version", "Add or Remove…", "Add Service", "Create"} <= window.reachable()
     window.click("Add or Remove…", "button")
     window.find("Python", "checkbox")
     window.screenshot("wizard-catalog")
     window.tab_to("Python")
     window.press("Escape")
     window.gone("Python", "checkbox")
-    window.go("Workspace")
-    window.click("Sign In From the Terminal Instead", "checkbox")
+    window.go(FIRST)
+    window.add_no_provider()
     window.go("Review")
     window.click("Advanced")
     assert {"Custom RUN Commands", "Copy Dockerfile", "Create"} <= window.reachable()
@@ -190,13 +225,14 @@ def test_another_folder_takes_back_what_the_first_brought(window):
     window.begin(window.world.project("first", {"Cargo.toml": "", ".env": "A=1"}))
     window.go("Technology")
     window.add_technology("Ruby")
-    window.go("Base")
+    window.go(FIRST)
     window.fill("Project Folder", window.world.project("second", {"pyproject.toml": ""}))
     window.go("Technology")
     assert [name in window.texts() for name in ("Rust", "Ruby", "Python")] == [False, True, True]
-    window.go("Workspace")
+    window.go("Project Files")
     assert not window.find_all(".env")
-    window.click("Sign In From the Terminal Instead", "checkbox")
+    window.go(FIRST)
+    window.add_no_provider()
     window.go("Review")
     assert "second" in window.texts()
 
@@ -206,14 +242,15 @@ def test_secrets_patterns_and_large_folders(window):
                                              **{f"keys/{i:02}.pem": "x" for i in range(14)}})
     os.truncate(project / "data/set", 6 * 10 ** 9)
     window.begin(project)
-    window.go("Workspace")
-    window.click("Sign In From the Terminal Instead", "checkbox")
+    window.sums_up("Project Files", "Needs your attention")
+    window.add_no_provider()
+    window.go("Project Files")
     window.find("Enters with only the secret removed")
     window.click("keys/00.pem", "checkbox")
     window.find(re.compile("^Let in: "))
     window.fill("Hide a File, Folder or Pattern", "config/*.yml")
     window.fill("Add a Folder", "~/library")
-    window.click("Next", "button")
+    window.click("Create", "button")
     window.find(re.compile("^This makes the copy very large"))
     window.find("Matches nothing in the project now")
     window.find("The agent can read all of it, secrets too")
@@ -222,14 +259,14 @@ def test_secrets_patterns_and_large_folders(window):
     assert window.ticked("keys/13.pem")
     window.choose("data", 4)
 
-    window.go("Review", "Next")
+    window.go("Review")
     summary = window.texts()
     for title, value in ("Let In", "keys/00.pem"), ("Left Out", "data"), ("Shared Folders", "~/library (read-only)"):
         assert summary[summary.index(title) + 1] == value
     assert summary[summary.index("Hidden Files") + 1].endswith("keys/07.pem, config/*.yml, 6 more")
     window.screenshot("wizard-review-files")
 
-    window.go("Workspace")
+    window.go("Project Files")
     window.click("Remove ~/library", "button")
     window.go("Review")
     assert "Shared Folders" not in window.texts()
@@ -245,15 +282,17 @@ def test_providers_and_the_test_button(window, model):
     window.type(str(project))
     window.press("Return")
     window.wait(lambda: window.field("Name").text == "keys", "the chosen folder")
-    window.go("Workspace")
-    window.click("Next", "button")
+    window.click("Create", "button")
     window.find("Choose a provider above, or tick this.")
 
+    window.click("More Providers", "button")
+    window.find("Mistral", "button")
+    window.screenshot("wizard-providers")
     window.fill("Search providers", "anthro")
     window.gone("OpenAI", "button")
     window.click("Anthropic", "button")
     assert window.field("Model").text.startswith("claude-")
-    window.click("Next", "button")
+    window.click("Create", "button")
     window.error_at("API Key", "Paste")
     window.click("Remove Anthropic")
 
@@ -276,7 +315,6 @@ def test_providers_and_the_test_button(window, model):
 
 def test_a_local_model_with_a_small_context(window):
     window.begin(window.world.project("local"))
-    window.go("Workspace")
     window.click("Ollama (Local)", "button")
     with LocalServer(Ollama()) as server:
         window.fill("Address", server.address)
@@ -289,7 +327,7 @@ def test_a_local_model_with_a_small_context(window):
         window.find(re.compile("4,?096 tokens.*OLLAMA_CONTEXT_LENGTH"))
     window.screenshot("wizard-small-context")
     window.fill("Context Size (Optional)", "64")
-    window.click("Next", "button")
+    window.click("Create", "button")
     window.error_at("Context Size (Optional)", "64k")
     window.fill("Context Size (Optional)", "64k")
-    window.go("Review", "Next")
+    window.go("Review")

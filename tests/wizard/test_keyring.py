@@ -34,9 +34,7 @@ def test_the_key_can_be_kept_until_skerry_quits(world, model):
     # libsecret leaks an array and the prompt's reply when it fails to unlock a keyring.
     with Form(world, env={**env, "ASAN_OPTIONS": "detect_leaks=0"}) as window:
         window.begin(world.project())
-        window.go("Workspace")
         window.add_scripted(model)
-        window.go("Review")
         window.click("Create", "button")
         window.find(re.compile("^No keyring is available"), timeout=BUILD_TIMEOUT)
         window.screenshot("wizard-keyring")

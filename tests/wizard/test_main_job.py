@@ -80,10 +80,7 @@ def test_main_job(world, model):
 
     with Form(world) as window:
         window.begin("~/" + project.name)
-        window.go("Technology", "Next")
-        window.go("Workspace", "Next")
         window.add_scripted(model)
-        window.go("Review", "Next")
         window.click("Create", "button")
         window.built()
 

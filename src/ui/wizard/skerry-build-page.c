@@ -146,7 +146,8 @@ run (SkerryBuildPage *self, SkerryKeyStorage key_storage)
 
   gtk_label_set_text (self->heading, heading);
   gtk_label_set_text (self->detail, _ ("Preparing…"));
-  gtk_label_set_text (self->assurance, _ ("You can use the rest of Skerry meanwhile."));
+  gtk_label_set_text (self->assurance,
+                      _ ("A first build can take a few minutes. You can use the rest of Skerry meanwhile."));
   gtk_progress_bar_set_fraction (self->bar, 0);
   skerry_console_clear (self->console);
   gtk_widget_set_visible (self->log_box, TRUE);

@@ -68,6 +68,12 @@ skerry_section_save (SkerrySection *self, SkerrySpec *spec)
   return valid;
 }
 
+void
+skerry_section_append_typed (SkerrySection *self, GString *text)
+{
+  SKERRY_SECTION_GET_CLASS (self)->append_typed (self, text);
+}
+
 gboolean
 skerry_section_show_error (SkerrySection *self, const GError *error)
 {

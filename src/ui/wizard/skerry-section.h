@@ -22,6 +22,8 @@ struct _SkerrySectionClass
   void (*inherit) (SkerrySection *self, const SkerryProfileSnapshot *profile);
   /* Returns FALSE after showing an error for text that cannot be put into @spec. */
   gboolean (*save) (SkerrySection *self, SkerrySpec *spec);
+  /* For the first step, which is not saved before the user asks: adds all that its fields hold to @text. */
+  void (*append_typed) (SkerrySection *self, GString *text);
 };
 
 /* For subclasses: the core's errors about @field are shown at @row. */
@@ -32,5 +34,6 @@ void skerry_section_apply_scan (SkerrySection *self, const SkerryProjectScan *sc
 void skerry_section_inherit (SkerrySection *self, const SkerryProfileSnapshot *profile);
 /* Writes its fields into @spec and has the core check them. Returns FALSE if it then shows an error. */
 gboolean skerry_section_save (SkerrySection *self, SkerrySpec *spec);
+void skerry_section_append_typed (SkerrySection *self, GString *text);
 /* Returns whether @error is about one of its fields. */
 gboolean skerry_section_show_error (SkerrySection *self, const GError *error);

@@ -5,13 +5,20 @@
 #include <glib/gi18n.h>
 
 #include "ui/common/focus/skerry-focus.h"
+#include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
+#include "ui/compat/skerry-dialogs.h"
+#include "ui/wizard/sections/skerry-accounts-section.h"
 #include "ui/wizard/sections/skerry-budget-section.h"
 #include "ui/wizard/sections/skerry-project-section.h"
 #include "ui/wizard/sections/skerry-review-section.h"
 #include "ui/wizard/skerry-build-page.h"
 #include "ui/wizard/skerry-starting-spec.h"
 #include "ui/wizard/skerry-steps.h"
+
+/* Besides a step, a check of the folder can lead to these. */
+#define GOAL_BUILD SKERRY_N_STEPS
+#define GOAL_NONE (SKERRY_N_STEPS + 1)
 
 struct _SkerryWizard
 {
@@ -28,7 +35,10 @@ struct _SkerryWizard
   SkerrySandbox *sandbox;
   SkerrySpec *spec;
   char *title;
-  guint wanted_step; /* Where to go once the folder is checked; one past the last step is the build. */
+  guint goal;                  /* Where to go once the folder is checked. */
+  gboolean is_folder_new;      /* That check was the first look at it, so the user has not seen what it found. */
+  char *reviewed_devcontainer; /* The digest of the one that the user has been shown, or NULL. */
+  char *fingerprint;           /* Of the form as it opened. */
 };
 
 enum
@@ -44,19 +54,45 @@ static guint finished_signal;
 
 G_DEFINE_FINAL_TYPE (SkerryWizard, skerry_wizard, ADW_TYPE_BIN)
 
-static void
-show_step (SkerryWizard *self, guint step)
+/* A dev container is the project's own recipe, so nothing is built from one that the user has not been shown. */
+static gboolean
+needs_review (SkerryWizard *self)
 {
-  gboolean is_last = step == SKERRY_N_STEPS - 1;
+  const SkerryDevcontainer *devcontainer = self->spec->environment->devcontainer;
 
-  self->wanted_step = step;
-  if (is_last)
-    skerry_review_section_summarize (self->review_section, self->spec);
-  gtk_button_set_label (self->next_button, !is_last                ? _ ("_Next")
+  return devcontainer != NULL && g_strcmp0 (devcontainer->digest, self->reviewed_devcontainer) != 0;
+}
+
+static void
+mark_reviewed (SkerryWizard *self)
+{
+  const SkerryDevcontainer *devcontainer = self->spec->environment->devcontainer;
+
+  skerry_take_string (&self->reviewed_devcontainer, devcontainer != NULL ? g_strdup (devcontainer->digest) : NULL);
+}
+
+static void
+update_next_button (SkerryWizard *self)
+{
+  gtk_button_set_label (self->next_button, needs_review (self)     ? _ ("_Next")
                                            : self->sandbox != NULL ? _ ("_Apply")
                                                                    : _ ("C_reate"));
-  gtk_widget_set_visible (self->edit_notice, self->sandbox != NULL && (step == 0 || is_last));
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "wizard.back", step > 0);
+}
+
+static void
+show_step (SkerryWizard *self, SkerryStep step)
+{
+  self->goal = GOAL_NONE;
+  if (step == SKERRY_STEP_FIRST)
+    skerry_steps_summarize (self->steps, self->spec);
+  else if (step == SKERRY_STEP_REVIEW)
+    {
+      skerry_review_section_summarize (self->review_section, self->spec);
+      mark_reviewed (self);
+    }
+  update_next_button (self);
+  gtk_widget_set_visible (self->edit_notice, self->sandbox != NULL);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "wizard.back", step != SKERRY_STEP_FIRST);
   gtk_stack_set_visible_child_name (self->stack, "form");
   skerry_steps_show (self->steps, step);
   if (gtk_widget_get_mapped (GTK_WIDGET (self)))
@@ -77,59 +113,163 @@ is_on_form (SkerryWizard *self)
   return gtk_stack_get_visible_child (self->stack) != GTK_WIDGET (self->build_page);
 }
 
-/* Going forward passes through every earlier step, so none can be skipped with an error in it. */
-static void
-checked_cb (SkerryWizard *self, gboolean is_good)
+/* Saves every step, unless one has an error: then it shows that step. */
+static gboolean
+save_all (SkerryWizard *self)
 {
-  guint step = 0;
+  SkerryStep current = skerry_steps_get_current (self->steps);
+  SkerryStep faulty = SKERRY_N_STEPS;
 
-  if (!is_on_form (self) || self->wanted_step <= skerry_steps_get_current (self->steps))
-    return;
-  while (is_good && step < self->wanted_step && skerry_steps_save (self->steps, step, self->spec))
-    step++;
-  /* Files are hidden on a later step than the one that takes values from them, so the project is read again. */
-  if (step >= SKERRY_N_STEPS - 1 && skerry_project_section_set_hiding (self->project_section, self->spec))
-    skerry_project_section_check (self->project_section);
-  else if (step == SKERRY_N_STEPS)
-    start_build (self);
-  else
-    show_step (self, step);
+  /* An error in front of the user comes first, except at Review, which can only show a spec that is otherwise sound. */
+  for (SkerryStep step = SKERRY_STEP_FIRST; step < SKERRY_N_STEPS; step++)
+    if (!skerry_steps_save (self->steps, step, self->spec) &&
+        (faulty == SKERRY_N_STEPS || (step == current && step != SKERRY_STEP_REVIEW)))
+      faulty = step;
+  if (faulty != SKERRY_N_STEPS)
+    show_step (self, faulty);
+  return faulty == SKERRY_N_STEPS;
 }
 
 static void
-go_to_step (SkerryWizard *self, guint step)
+finish_form (SkerryWizard *self)
+{
+  if (!save_all (self))
+    return;
+
+  /* No value may come from a file that the user has hidden since the project was read. */
+  if (skerry_project_section_set_hiding (self->project_section, self->spec))
+    skerry_project_section_check (self->project_section);
+  else if (self->goal == SKERRY_STEP_REVIEW)
+    show_step (self, SKERRY_STEP_REVIEW);
+  else if (self->is_folder_new && skerry_project_section_is_taken (self->project_section))
+    show_step (self, SKERRY_STEP_FIRST);
+  else if (needs_review (self))
+    {
+      skerry_toast (GTK_WIDGET (self), self->reviewed_devcontainer != NULL
+                                           ? _ ("The dev container has just changed: review it first")
+                                           : _ ("The project has a dev container: review it first"));
+      show_step (self, SKERRY_STEP_REVIEW);
+    }
+  else
+    start_build (self);
+}
+
+static void
+checked_cb (SkerryWizard *self, gboolean is_good)
+{
+  if (!is_on_form (self) || self->goal == GOAL_NONE)
+    return;
+
+  if (!is_good)
+    show_step (self, SKERRY_STEP_FIRST);
+  else if (self->goal == SKERRY_STEP_REVIEW || self->goal == GOAL_BUILD)
+    finish_form (self);
+  else if (self->goal != SKERRY_STEP_FIRST)
+    show_step (self, self->goal);
+  else if (!skerry_accounts_section_focus_choice (skerry_steps_get_section (self->steps, SKERRY_TYPE_ACCOUNTS_SECTION)))
+    gtk_widget_grab_focus (GTK_WIDGET (self->next_button));
+}
+
+static void
+check_folder (SkerryWizard *self, guint goal)
 {
   if (!is_on_form (self))
     return;
-  self->wanted_step = step;
-  if (step <= skerry_steps_get_current (self->steps))
+  self->goal = goal;
+  self->is_folder_new = FALSE;
+  skerry_project_section_check (self->project_section);
+}
+
+/* A profile can name the machine that the folder is on, so its step needs no good folder. */
+static void
+go_to_step (SkerryWizard *self, guint step)
+{
+  if (step == SKERRY_STEP_PROFILE)
     show_step (self, step);
   else
-    skerry_project_section_check (self->project_section);
+    check_folder (self, step);
 }
 
 static void
 next_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  go_to_step (SKERRY_WIZARD (widget), skerry_steps_get_current (SKERRY_WIZARD (widget)->steps) + 1);
+  SkerryWizard *self = SKERRY_WIZARD (widget);
+
+  check_folder (self, needs_review (self) ? SKERRY_STEP_REVIEW : GOAL_BUILD);
 }
 
 static void
 back_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  go_to_step (SKERRY_WIZARD (widget), skerry_steps_get_current (SKERRY_WIZARD (widget)->steps) - 1);
+  SkerryWizard *self = SKERRY_WIZARD (widget);
+  gboolean was_at_files = skerry_steps_get_current (self->steps) == SKERRY_STEP_FILES;
+
+  if (!is_on_form (self))
+    return;
+  show_step (self, SKERRY_STEP_FIRST);
+  /* A file that is hidden now takes back what it suggested. */
+  if (was_at_files && skerry_steps_save (self->steps, SKERRY_STEP_FILES, self->spec) &&
+      skerry_project_section_set_hiding (self->project_section, self->spec))
+    check_folder (self, GOAL_NONE);
+}
+
+/* Enter ends what the user is at: an optional step, the folder and name, or else the form. */
+static void
+default_activated (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  SkerryWizard *self = SKERRY_WIZARD (widget);
+  SkerryStep step = skerry_steps_get_current (self->steps);
+
+  if (!is_on_form (self))
+    return;
+  if (gtk_widget_get_focus_child (GTK_WIDGET (self->project_section)) != NULL)
+    check_folder (self, SKERRY_STEP_FIRST);
+  else if (step == SKERRY_STEP_FIRST || step == SKERRY_STEP_REVIEW)
+    next_activated (widget, name, parameter);
+  else if (skerry_steps_save (self->steps, step, self->spec))
+    back_activated (widget, name, parameter);
+  else
+    show_step (self, step);
+}
+
+static void
+discard_answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  if (g_str_equal (skerry_alert_finish (result), "discard"))
+    g_signal_emit (source, finished_signal, 0, NULL);
 }
 
 static void
 dismiss_cb (SkerryWizard *self)
 {
-  g_signal_emit (self, finished_signal, 0, NULL);
+  const SkerryResponse responses[] = {
+    { "keep", _ ("_Keep Editing"), ADW_RESPONSE_DEFAULT },
+    { "discard", _ ("_Discard"), ADW_RESPONSE_DESTRUCTIVE },
+    { NULL },
+  };
+  g_autofree char *fingerprint = skerry_steps_dup_fingerprint (self->steps, self->spec);
+
+  /* A check that is under way must not start a build behind the question. */
+  self->goal = GOAL_NONE;
+  if (g_str_equal (fingerprint, self->fingerprint))
+    g_signal_emit (self, finished_signal, 0, NULL);
+  else if (self->sandbox != NULL)
+    skerry_alert_async (GTK_WIDGET (self), _ ("Discard Changes?"), _ ("The sandbox stays as it is."), NULL, responses,
+                        discard_answered_cb, NULL);
+  else
+    skerry_alert_async (GTK_WIDGET (self), _ ("Discard Draft?"), _ ("What you entered here will be lost."), NULL,
+                        responses, discard_answered_cb, NULL);
 }
 
 static void
 scanned_cb (SkerryWizard *self, const SkerryProjectScan *scan, gboolean moved)
 {
   skerry_steps_apply_scan (self->steps, scan, moved);
+  self->is_folder_new |= moved;
+  if (!is_on_form (self) || skerry_steps_get_current (self->steps) != SKERRY_STEP_FIRST)
+    return;
+  skerry_steps_summarize (self->steps, self->spec);
+  update_next_button (self);
 }
 
 static void
@@ -174,7 +314,9 @@ set_sandbox (SkerryWizard *self, SkerrySandbox *sandbox)
   g_free (self->title);
   self->title = sandbox != NULL ? g_strdup_printf (_ ("Edit %s"), self->spec->name) : g_strdup (_ ("New Sandbox"));
   skerry_steps_load (self->steps, self->spec, sandbox);
-  show_step (self, 0);
+  mark_reviewed (self);
+  skerry_take_string (&self->fingerprint, skerry_steps_dup_fingerprint (self->steps, self->spec));
+  show_step (self, SKERRY_STEP_FIRST);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SANDBOX]);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TITLE]);
 }
@@ -188,7 +330,7 @@ skerry_wizard_grab_focus (GtkWidget *widget)
     return gtk_widget_grab_focus (GTK_WIDGET (self->build_page));
   if (skerry_steps_focus_error (self->steps))
     return TRUE;
-  return gtk_widget_grab_focus (skerry_steps_get_current (self->steps) == SKERRY_N_STEPS - 1
+  return gtk_widget_grab_focus (skerry_steps_get_current (self->steps) == SKERRY_STEP_REVIEW
                                     ? GTK_WIDGET (self->next_button)
                                     : GTK_WIDGET (self->steps));
 }
@@ -223,6 +365,8 @@ skerry_wizard_dispose (GObject *object)
   g_clear_object (&self->sandbox);
   g_clear_pointer (&self->spec, skerry_spec_free);
   g_clear_pointer (&self->title, g_free);
+  g_clear_pointer (&self->reviewed_devcontainer, g_free);
+  g_clear_pointer (&self->fingerprint, g_free);
 
   G_OBJECT_CLASS (skerry_wizard_parent_class)->dispose (object);
 }
@@ -248,7 +392,7 @@ skerry_wizard_class_init (SkerryWizardClass *klass)
                                   G_TYPE_NONE, 1, SKERRY_TYPE_SANDBOX);
 
   gtk_widget_class_install_action (widget_class, "wizard.next", NULL, next_activated);
-  gtk_widget_class_install_action (widget_class, "default.activate", NULL, next_activated);
+  gtk_widget_class_install_action (widget_class, "default.activate", NULL, default_activated);
   gtk_widget_class_install_action (widget_class, "wizard.back", NULL, back_activated);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Left, GDK_ALT_MASK, "wizard.back", NULL);
 
@@ -309,7 +453,7 @@ skerry_wizard_set_folder (SkerryWizard *self, const char *path)
 {
   if (skerry_wizard_get_busy (self))
     return;
-  show_step (self, 0);
+  show_step (self, SKERRY_STEP_FIRST);
   skerry_project_section_set_folder (self->project_section, path);
 }
 
@@ -331,8 +475,8 @@ skerry_wizard_install_package (SkerryWizard *self, const char *name)
   self->spec->environment->packages = g_strv_builder_end (packages);
   skerry_steps_load (self->steps, self->spec, self->sandbox);
 
-  show_step (self, SKERRY_TECHNOLOGY_STEP);
-  if (skerry_steps_save (self->steps, SKERRY_TECHNOLOGY_STEP, self->spec))
+  show_step (self, SKERRY_STEP_TECHNOLOGY);
+  if (skerry_steps_save (self->steps, SKERRY_STEP_TECHNOLOGY, self->spec))
     start_build (self);
   else
     skerry_steps_focus_error (self->steps);
@@ -348,6 +492,7 @@ skerry_wizard_apply_devcontainer (SkerryWizard *self, const SkerryDevcontainer *
   skerry_devcontainer_free (self->spec->environment->devcontainer);
   self->spec->environment->devcontainer = skerry_devcontainer_copy (devcontainer);
   skerry_steps_load (self->steps, self->spec, self->sandbox);
-  show_step (self, SKERRY_TECHNOLOGY_STEP);
+  mark_reviewed (self);
+  show_step (self, SKERRY_STEP_TECHNOLOGY);
   start_build (self);
 }

@@ -8,7 +8,8 @@
  * bar. Use a new one each time; it goes on working while hidden, and disposing of it cancels its build.
  *
  * Properties: "sandbox" (set it to edit that one), "title", and "busy" (a build is under way).
- * Signal "finished" (SkerrySandbox, or NULL when dismissed). gtk_widget_grab_focus() goes to the step's first field. */
+ * Signal "finished" (SkerrySandbox, or NULL when dismissed, which asks first if anything was entered).
+ * gtk_widget_grab_focus() goes to the step's first field. */
 #define SKERRY_TYPE_WIZARD (skerry_wizard_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryWizard, skerry_wizard, SKERRY, WIZARD, AdwBin)
 

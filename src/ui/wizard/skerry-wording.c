@@ -137,10 +137,16 @@ list_accounts (GString *list, const SkerrySpec *spec)
     add_item (list, "%s", _ ("None; sign in from the terminal"));
 }
 
+static const char *
+describe_commits (const SkerrySpec *spec)
+{
+  return spec->git_writable ? _ ("Commits arrive in your repository") : _ ("Commits stay in the sandbox");
+}
+
 static void
 list_git (GString *list, const SkerrySpec *spec)
 {
-  add_item (list, "%s", spec->git_writable ? _ ("Commits come out") : _ ("Commits stay inside"));
+  add_item (list, "%s", describe_commits (spec));
   if (*spec->git_name != '\0')
     add_item (list, "%s", spec->git_name);
   if (*spec->git_email != '\0')
@@ -243,6 +249,7 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
   g_autoptr (GString) list = g_string_new (NULL);
   g_autofree char *permissions = skerry_word_permissions (spec->permissions);
   g_autofree char *forwards = skerry_port_list_format (spec->forwards);
+  g_autofree char *budget = skerry_format_budget (spec->budget.dollars, spec->budget.tokens);
   SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), spec->profile);
   SkerryProfileSnapshot *inherited = profile != NULL ? skerry_profile_get_snapshot (profile) : NULL;
   guint n_hosts = spec->network == SKERRY_NETWORK_GUARDED ? g_strv_length (spec->allowed_hosts) : 0;
@@ -295,6 +302,7 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
   add_line (lines, _ ("Network"), list);
   list_tokens (list, spec);
   add_line (lines, _ ("Tokens"), list);
+  add_line (lines, _ ("Budget"), g_string_assign (list, budget));
   list_limits (list, spec);
   add_line (lines, _ ("Limits"), list);
   list_env_set (list, spec, SKERRY_ENV_ITEM_VARIABLE);
@@ -302,4 +310,157 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
   list_env_set (list, spec, SKERRY_ENV_ITEM_FILE);
   add_line (lines, _ ("Own Files"), list);
   return g_strv_builder_end (lines);
+}
+
+static void add_clause (GString *line, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+static void
+add_clause (GString *line, const char *format, ...)
+{
+  va_list arguments;
+
+  if (line->len > 0)
+    g_string_append (line, " · ");
+  va_start (arguments, format);
+  g_string_append_vprintf (line, format, arguments);
+  va_end (arguments);
+}
+
+/* Empties @list into a clause of @line, unless it has nothing. @title may be NULL. */
+static void
+add_list (GString *line, const char *title, GString *list)
+{
+  if (list->len > 0 && title != NULL)
+    add_clause (line, C_ ("a title and its list", "%s: %s"), title, list->str);
+  else if (list->len > 0)
+    add_clause (line, "%s", list->str);
+  g_string_truncate (list, 0);
+}
+
+char *
+skerry_word_technology_step (const SkerrySpec *spec, const SkerryFindings *findings)
+{
+  GString *line = g_string_new (NULL);
+  g_autoptr (GString) list = g_string_new (NULL);
+  g_autofree char *forwards = skerry_port_list_format (spec->forwards);
+
+  if (findings->n_problems > 0)
+    add_clause (line, ngettext ("%u file could not be used", "%u files could not be used", findings->n_problems),
+                findings->n_problems);
+  if (spec->environment->devcontainer != NULL)
+    add_clause (line, "%s", _ ("The project’s dev container"));
+  list_technologies (list, spec->environment, SKERRY_TECHNOLOGY_RUNTIME);
+  list_technologies (list, spec->environment, SKERRY_TECHNOLOGY_TOOL);
+  list_technologies (list, spec->environment, SKERRY_TECHNOLOGY_SERVICE);
+  add_list (line, NULL, list);
+  add_list (line, _ ("Forwarded ports"), g_string_assign (list, forwards));
+  add_list (line, _ ("Set-up"), g_string_assign (list, spec->environment->setup));
+  return g_string_free (line, FALSE);
+}
+
+char *
+skerry_word_files_step (const SkerrySpec *spec, const SkerryFindings *findings)
+{
+  GString *line = g_string_new (NULL);
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  /* What the agent gets to see comes first, since a long line is cut. */
+  list_paths (list, spec->let_in);
+  add_list (line, _ ("Let in"), list);
+  list_shared (list, spec);
+  add_list (line, _ ("Shared"), list);
+  list_hidden (list, spec, findings->survey);
+  add_list (line, _ ("Hidden from the agent"), list);
+  if (line->len == 0)
+    add_clause (line, "%s", _ ("Any keys and .env files are hidden from the agent"));
+  list_paths (list, spec->left_out);
+  add_list (line, _ ("Left out"), list);
+  return g_string_free (line, FALSE);
+}
+
+char *
+skerry_word_network_step (const SkerrySpec *spec, const SkerryFindings *findings)
+{
+  static const char *const meanings[] = {
+    [SKERRY_NETWORK_GUARDED] = N_ ("Skerry asks before the agent reaches a new host"),
+    [SKERRY_NETWORK_OPEN] = N_ ("the agent can reach any host"),
+    [SKERRY_NETWORK_OFFLINE] = N_ ("the agent reaches only its providers and services"),
+  };
+  GString *line = g_string_new (NULL);
+  g_autoptr (GString) list = g_string_new (_ (meanings[spec->network]));
+  guint n_hosts = spec->network == SKERRY_NETWORK_GUARDED ? g_strv_length (spec->allowed_hosts) : 0;
+
+  add_list (line, skerry_network_mode_get_title (spec->network), list);
+  if (n_hosts > 0)
+    add_clause (line, ngettext ("%u more host allowed", "%u more hosts allowed", n_hosts), n_hosts);
+  list_tokens (list, spec);
+  add_list (line, _ ("Tokens"), list);
+  return g_string_free (line, FALSE);
+}
+
+/* Those that the user has set to @value. */
+static void
+list_permissions (GString *list, const SkerrySpec *spec, const char *value)
+{
+  gsize count;
+  const SkerryAgentPermission *permissions = skerry_agent_permission_list (&count);
+
+  for (gsize i = 0; i < count; i++)
+    if (g_strcmp0 (g_hash_table_lookup (spec->permissions, permissions[i].id), value) == 0 &&
+        !g_str_equal (permissions[i].default_value, value))
+      add_item (list, "%s", _ (permissions[i].title));
+}
+
+char *
+skerry_word_permissions_step (const SkerrySpec *spec, const SkerryFindings *findings)
+{
+  GString *line = g_string_new (NULL);
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  list_permissions (list, spec, "ask");
+  if (list->len == 0)
+    add_clause (line, "%s", _ ("The agent works without asking"));
+  add_list (line, _ ("Asks first"), list);
+  list_permissions (list, spec, "deny");
+  add_list (line, _ ("Denied"), list);
+  if (spec->trust_project)
+    add_clause (line, "%s", _ ("The project’s configuration is trusted"));
+  add_clause (line, "%s", describe_commits (spec));
+  return g_string_free (line, FALSE);
+}
+
+char *
+skerry_word_limits_step (const SkerrySpec *spec, const SkerryFindings *findings)
+{
+  GString *line = g_string_new (NULL);
+  g_autofree char *budget = skerry_format_budget (spec->budget.dollars, spec->budget.tokens);
+  g_autofree char *memory = skerry_word_memory (spec->memory);
+
+  add_clause (line, "%s", budget);
+  add_clause (line, _ ("%s of memory"), memory);
+  return g_string_free (line, FALSE);
+}
+
+char *
+skerry_word_profile_step (const SkerrySpec *spec, const SkerryFindings *findings)
+{
+  GString *line = g_string_new (NULL);
+  g_autoptr (GString) list = g_string_new (NULL);
+  SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), spec->profile);
+
+  add_clause (line, "%s", profile != NULL ? skerry_profile_get_snapshot (profile)->name : _ ("No profile"));
+  add_clause (line, "%s",
+              spec->bring_own_setup ? _ ("With your own OpenCode setup") : _ ("Without your own OpenCode setup"));
+  list_env_set (list, spec, SKERRY_ENV_ITEM_VARIABLE);
+  list_env_set (list, spec, SKERRY_ENV_ITEM_FILE);
+  add_list (line, NULL, list);
+  return g_string_free (line, FALSE);
+}
+
+char *
+skerry_word_review_step (const SkerrySpec *spec, const SkerryFindings *findings)
+{
+  return g_strdup (*spec->environment->custom_commands != '\0'
+                       ? _ ("All settings, and the Dockerfile with your custom commands")
+                       : _ ("All settings, and the Dockerfile"));
 }

@@ -15,3 +15,19 @@ GStrv skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey);
 char *skerry_word_technologies (const SkerryEnvironment *environment, SkerryTechnologyKind kind);
 /* What it has unless another is asked for; NULL if it takes no version. */
 const char *skerry_word_default_version (const SkerryTechnology *technology);
+
+/* What a look at the project found, beyond what went into the spec. */
+typedef struct
+{
+  SkerrySurvey *survey; /* NULL until there is one. */
+  guint n_problems;     /* Files that could not be used. */
+} SkerryFindings;
+
+/* A line that sums up each optional step. */
+char *skerry_word_technology_step (const SkerrySpec *spec, const SkerryFindings *findings);
+char *skerry_word_files_step (const SkerrySpec *spec, const SkerryFindings *findings);
+char *skerry_word_network_step (const SkerrySpec *spec, const SkerryFindings *findings);
+char *skerry_word_permissions_step (const SkerrySpec *spec, const SkerryFindings *findings);
+char *skerry_word_limits_step (const SkerrySpec *spec, const SkerryFindings *findings);
+char *skerry_word_profile_step (const SkerrySpec *spec, const SkerryFindings *findings);
+char *skerry_word_review_step (const SkerrySpec *spec, const SkerryFindings *findings);

@@ -409,6 +409,16 @@ skerry_account_card_get_header (SkerryAccountCard *self)
   return self->header_row;
 }
 
+void
+skerry_account_card_append_typed (SkerryAccountCard *self, GString *text)
+{
+  GtkWidget *const rows[] = { self->address_row, self->key_row, self->model_row, self->context_row };
+
+  g_string_append_printf (text, "%s %d\n", self->id, skerry_toggle_row_get_active (self->images_row));
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
+    g_string_append_printf (text, "%s\n", gtk_editable_get_text (GTK_EDITABLE (rows[i])));
+}
+
 SkerryAccount *
 skerry_account_card_dup_account (SkerryAccountCard *self)
 {

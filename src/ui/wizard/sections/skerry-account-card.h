@@ -17,5 +17,7 @@ const char *skerry_account_card_get_id (SkerryAccountCard *self);
 void skerry_account_card_focus_first_field (SkerryAccountCard *self);
 /* The row for errors about the account as a whole. */
 GtkWidget *skerry_account_card_get_header (SkerryAccountCard *self);
+/* Adds all that its fields hold to @text, unchecked. */
+void skerry_account_card_append_typed (SkerryAccountCard *self, GString *text);
 /* NULL after showing what is wrong. */
 SkerryAccount *skerry_account_card_dup_account (SkerryAccountCard *self);

@@ -8,16 +8,23 @@
 #include "ui/wizard/sections/skerry-account-card.h"
 #include "ui/wizard/skerry-tiles.h"
 
+/* What most people have. The others are one click away. */
+static const char *const common_ids[] = {
+  "anthropic", "openai", "google", "openrouter", SKERRY_OLLAMA_ID, SKERRY_CUSTOM_ACCOUNT_ID, NULL,
+};
+
 struct _SkerryAccountsSection
 {
   SkerrySection parent_instance;
 
+  AdwPreferencesGroup *group;
   GtkToggleButton *add_button;
   GtkBox *cards;
   GtkWidget *picker;
   GtkEditable *search_entry;
   GtkFlowBox *providers;
   GtkWidget *other_button;
+  GtkWidget *more_button;
   GtkWidget *none_list;
   SkerryToggleRow *none_row;
 
@@ -43,6 +50,28 @@ find_card (SkerryAccountsSection *self, const char *id)
 }
 
 static void
+show_common_only (SkerryAccountsSection *self)
+{
+  GtkFlowBoxChild *cell;
+
+  gtk_editable_set_text (self->search_entry, "");
+  gtk_widget_set_visible (GTK_WIDGET (self->search_entry), FALSE);
+  gtk_widget_set_visible (self->more_button, TRUE);
+  for (int i = 0; (cell = gtk_flow_box_get_child_at_index (self->providers, i)) != NULL; i++)
+    gtk_widget_set_visible (GTK_WIDGET (cell),
+                            g_strv_contains (common_ids, gtk_widget_get_name (gtk_flow_box_child_get_child (cell))));
+}
+
+static void
+more_clicked_cb (SkerryAccountsSection *self)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self->search_entry), TRUE);
+  gtk_widget_grab_focus (GTK_WIDGET (self->search_entry));
+  gtk_widget_set_visible (self->more_button, FALSE);
+  skerry_tiles_search (self->providers, "");
+}
+
+static void
 update (SkerryAccountsSection *self)
 {
   GtkWidget *first = get_first_card (self);
@@ -56,8 +85,15 @@ update (SkerryAccountsSection *self)
   skerry_section_own_field (SKERRY_SECTION (self), SKERRY_SPEC_ACCOUNTS,
                             first != NULL ? skerry_account_card_get_header (SKERRY_ACCOUNT_CARD (first))
                                           : GTK_WIDGET (self->none_row));
+  adw_preferences_group_set_description (
+      self->group,
+      first == NULL ? _ ("Choose where the agent’s model runs. Your key never enters the sandbox.")
+      : gtk_widget_get_next_sibling (first) == NULL
+          ? _ ("The key stays in your keyring and never enters the sandbox.")
+          : _ ("Keys stay in your keyring and never enter the sandbox. New chats use the first provider’s model."));
+  show_common_only (self);
   if (adding)
-    gtk_widget_grab_focus (GTK_WIDGET (self->search_entry));
+    gtk_widget_child_focus (self->picker, GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -103,7 +139,6 @@ provider_clicked_cb (SkerryAccountsSection *self, GtkWidget *button)
     account->base_url = g_strdup (SKERRY_OLLAMA_ADDRESS);
   if (card == NULL)
     card = add_card (self, account);
-  gtk_editable_set_text (self->search_entry, "");
   gtk_toggle_button_set_active (self->add_button, FALSE);
   update (self);
   skerry_account_card_focus_first_field (SKERRY_ACCOUNT_CARD (card));
@@ -184,6 +219,15 @@ skerry_accounts_section_save (SkerrySection *section, SkerrySpec *spec)
 }
 
 static void
+skerry_accounts_section_append_typed (SkerrySection *section, GString *text)
+{
+  SkerryAccountsSection *self = SKERRY_ACCOUNTS_SECTION (section);
+
+  for (GtkWidget *card = get_first_card (self); card != NULL; card = gtk_widget_get_next_sibling (card))
+    skerry_account_card_append_typed (SKERRY_ACCOUNT_CARD (card), text);
+}
+
+static void
 skerry_accounts_section_dispose (GObject *object)
 {
   g_clear_object (&SKERRY_ACCOUNTS_SECTION (object)->edited);
@@ -199,10 +243,13 @@ skerry_accounts_section_class_init (SkerryAccountsSectionClass *klass)
   G_OBJECT_CLASS (klass)->dispose = skerry_accounts_section_dispose;
   SKERRY_SECTION_CLASS (klass)->load = skerry_accounts_section_load;
   SKERRY_SECTION_CLASS (klass)->save = skerry_accounts_section_save;
+  SKERRY_SECTION_CLASS (klass)->append_typed = skerry_accounts_section_append_typed;
 
   g_type_ensure (SKERRY_TYPE_TOGGLE_ROW);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-accounts-section.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, add_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, group);
+  gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, more_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, cards);
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, picker);
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, search_entry);
@@ -210,6 +257,7 @@ skerry_accounts_section_class_init (SkerryAccountsSectionClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, none_list);
   gtk_widget_class_bind_template_child (widget_class, SkerryAccountsSection, none_row);
   gtk_widget_class_bind_template_callback (widget_class, update);
+  gtk_widget_class_bind_template_callback (widget_class, more_clicked_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_activated_cb);
 }
@@ -225,4 +273,11 @@ skerry_accounts_section_init (SkerryAccountsSection *self)
     add_choice (self, providers[i].id, providers[i].title);
   add_choice (self, SKERRY_OLLAMA_ID, _ ("Ollama (Local)"));
   self->other_button = add_choice (self, SKERRY_CUSTOM_ACCOUNT_ID, _ ("Other Address…"));
+}
+
+gboolean
+skerry_accounts_section_focus_choice (SkerryAccountsSection *self)
+{
+  return get_first_card (self) == NULL && !skerry_toggle_row_get_active (self->none_row) &&
+         gtk_widget_child_focus (self->picker, GTK_DIR_TAB_FORWARD);
 }

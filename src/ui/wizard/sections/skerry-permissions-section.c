@@ -127,9 +127,9 @@ skerry_permissions_section_init (SkerryPermissionsSection *self)
   self->rows = g_ptr_array_new ();
   for (gsize i = 0; i < count; i++)
     {
-      g_autofree char *subtitle = g_strdup_printf ("%s · %s", permissions[i].id, _ (permissions[i].description));
       GtkWidget *row = g_object_new (ADW_TYPE_COMBO_ROW, "use-markup", FALSE, "title", _ (permissions[i].title),
-                                     "subtitle", subtitle, "model", self->choices, NULL);
+                                     "subtitle", _ (permissions[i].description), "tooltip-text", permissions[i].id,
+                                     "model", self->choices, NULL);
 
       g_signal_connect_swapped (row, "notify::selected", G_CALLBACK (update_summary), self);
       adw_expander_row_add_row (self->tools_row, row);

@@ -12,5 +12,7 @@ G_DECLARE_FINAL_TYPE (SkerryProjectSection, skerry_project_section, SKERRY, PROJ
 void skerry_project_section_set_folder (SkerryProjectSection *self, const char *path);
 /* Later looks hide what @spec hides. Returns whether that differs from before. */
 gboolean skerry_project_section_set_hiding (SkerryProjectSection *self, const SkerrySpec *spec);
+/* Whether another sandbox has the folder, which the section then says. */
+gboolean skerry_project_section_is_taken (SkerryProjectSection *self);
 /* Looks at the folder again. Saving needs that to have succeeded. */
 void skerry_project_section_check (SkerryProjectSection *self);

@@ -33,9 +33,7 @@ struct _SkerryTechnologySection
   SkerryEnvironmentDraft *draft; /* The two groups edit its environment. The entries are read into it when needed. */
   GHashTable *version_sources;
   gboolean is_editing;
-  char *hiding; /* Of the last scan. */
   gboolean is_scanned;
-  gboolean devcontainer_changed; /* Its file did, after the user could have looked at it. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryTechnologySection, skerry_technology_section, SKERRY_TYPE_SECTION)
@@ -146,8 +144,6 @@ skerry_technology_section_load (SkerrySection *section, const SkerrySpec *spec, 
   self->draft = skerry_environment_draft_new (spec);
   self->is_editing = edited != NULL;
   self->is_scanned = FALSE;
-  g_clear_pointer (&self->hiding, g_free);
-  self->devcontainer_changed = FALSE;
   g_clear_pointer (&self->version_sources, g_hash_table_unref);
   skerry_services_group_set_offer (self->services_group, NULL);
   adw_combo_row_set_selected (self->agent_row, spec->agent - skerry_agent_kind_list (NULL));
@@ -165,46 +161,22 @@ skerry_technology_section_inherit (SkerrySection *section, const SkerryProfileSn
     skerry_runtimes_group_set_server (self->runtimes_group, profile != NULL ? profile->server : SKERRY_SERVER_LOCAL_ID);
 }
 
-static const char *
-get_digest (SkerryTechnologySection *self)
-{
-  return self->draft->environment->devcontainer != NULL ? self->draft->environment->devcontainer->digest : "";
-}
-
-/* Each step forward scans again. While that finds the same, the form is left as it was typed. */
+/* Opening a step scans again. While that finds the same, the form is left as it was typed. */
 static void
 skerry_technology_section_apply_scan (SkerrySection *section, const SkerryProjectScan *scan, gboolean moved)
 {
   SkerryTechnologySection *self = SKERRY_TECHNOLOGY_SECTION (section);
-  g_autofree char *old_digest = g_strdup (get_digest (self));
-  /* A change that the user's own choices bring is no surprise, and Review is still to come. */
-  gboolean is_expected = moved || (self->hiding != NULL && g_strcmp0 (self->hiding, scan->hiding) != 0);
 
-  skerry_take_string (&self->hiding, g_strdup (scan->hiding));
   show_problems (self, scan->problems);
   read_entries (self, NULL);
   if (!skerry_environment_draft_take_scan (self->draft, scan, moved) && self->is_scanned)
     return;
 
   self->is_scanned = TRUE;
-  self->devcontainer_changed =
-      !is_expected && (self->devcontainer_changed || !g_str_equal (old_digest, get_digest (self)));
   g_clear_pointer (&self->version_sources, g_hash_table_unref);
   self->version_sources = g_hash_table_ref (scan->version_sources);
   skerry_services_group_set_offer (self->services_group, scan->compose);
   show_draft (self);
-}
-
-/* Create must not accept a file that the user has had no chance to see. */
-static gboolean
-check_devcontainer (SkerryTechnologySection *self)
-{
-  gboolean is_new = self->devcontainer_changed && self->draft->environment->devcontainer != NULL;
-
-  self->devcontainer_changed = FALSE;
-  skerry_field_set_error (GTK_WIDGET (self->devcontainer_row),
-                          is_new ? _ ("Its file has just changed. Review shows what it gives now.") : NULL);
-  return !is_new;
 }
 
 static gboolean
@@ -213,11 +185,11 @@ skerry_technology_section_save (SkerrySection *section, SkerrySpec *spec)
   SkerryTechnologySection *self = SKERRY_TECHNOLOGY_SECTION (section);
   g_autoptr (GError) error = NULL;
   gboolean has_versions = skerry_runtimes_group_check (self->runtimes_group);
-  gboolean valid = check_devcontainer (self);
+  gboolean valid;
 
   has_versions &= skerry_services_group_check (self->services_group);
   read_entries (self, &error);
-  valid &= skerry_field_report (GTK_WIDGET (self->forwards_row), error);
+  valid = skerry_field_report (GTK_WIDGET (self->forwards_row), error);
   skerry_environment_draft_save (self->draft, spec);
   spec->agent = skerry_agent_kind_list (NULL) + adw_combo_row_get_selected (self->agent_row);
   /* The error is at its own row already, and the check of the spec would show it again. */
@@ -232,7 +204,6 @@ skerry_technology_section_finalize (GObject *object)
   SkerryTechnologySection *self = SKERRY_TECHNOLOGY_SECTION (object);
 
   g_clear_pointer (&self->draft, skerry_environment_draft_free);
-  g_free (self->hiding);
   g_clear_pointer (&self->version_sources, g_hash_table_unref);
 
   G_OBJECT_CLASS (skerry_technology_section_parent_class)->finalize (object);

@@ -6,5 +6,6 @@
 #define SKERRY_TYPE_TECHNOLOGY_SECTION (skerry_technology_section_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryTechnologySection, skerry_technology_section, SKERRY, TECHNOLOGY_SECTION, SkerrySection)
 
-/* Where the step starts: Enter goes on from an entry, whereas on the switch it would turn the dev container off. */
+/* Where the step starts: Enter leaves the step from an entry, whereas on the switch it would turn the dev container
+ * off. */
 gboolean skerry_technology_section_focus_entry (SkerryTechnologySection *self);
