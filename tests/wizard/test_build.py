@@ -131,7 +131,12 @@ def test_edit_is_prefilled_and_keeps_the_history(window, api, sandbox):
         window.find(host)
         window.click("Edit Sandbox", "button")
 
+    # Looking round changes nothing, so Cancel has nothing to ask.
     allow_then_edit("later.example")
+    window.go("Review")
+    window.click("Cancel", "button")
+    window.find("Info", "tab")
+    window.click("Edit Sandbox", "button")
     window.find(re.compile("Running processes end.*Chat history and database contents stay"))
     assert window.field("Name").text == "by-keyboard"
     window.screenshot("wizard-edit")
@@ -142,6 +147,7 @@ def test_edit_is_prefilled_and_keeps_the_history(window, api, sandbox):
     window.go("Budget and Limits")
     window.fill("Memory", "2")
     window.click("Cancel", "button")
+    window.find("Discard Changes?")
     window.click("Keep Editing", "button")
     window.gone("Discard Changes?")
     allow_then_edit("meanwhile.example")

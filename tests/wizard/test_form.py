@@ -62,6 +62,7 @@ def test_a_newcomer_is_asked_only_for_a_folder_and_a_provider(window):
     window.fill("API Key", "sk-typed")
     window.screenshots("wizard-first")
     window.click("Cancel", "button")
+    window.find("Discard Draft?")
     window.click("Keep Editing", "button")
     window.gone("Discard Draft?")
     assert window.field("Name").text == "new"

@@ -154,6 +154,7 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       /* A suggestion must not land in the middle of what is being typed. */
       if (self->purpose != PURPOSE_TYPING || gtk_widget_get_focus_child (self->name_row) == NULL)
         suggest_name (self, scan->suggested_name);
+      gtk_widget_set_visible (GTK_WIDGET (self->hint_label), FALSE);
       show_other_sandbox (self);
       g_signal_emit (self, signals[SCANNED], 0, scan, moved);
     }
@@ -257,6 +258,7 @@ skerry_project_section_inherit (SkerrySection *section, const SkerryProfileSnaps
       g_clear_pointer (&self->path, g_free);
       skerry_take_string (&self->server, server != NULL ? g_strdup (profile->server) : NULL);
       skerry_field_set_error (self->folder_row, NULL);
+      gtk_widget_set_visible (GTK_WIDGET (self->hint_label), TRUE);
       folder_changed_cb (self);
     }
   set_location (self, profile != NULL ? profile->id : "", server);
