@@ -119,7 +119,6 @@ skerry_project_scan_new (const char *typed_path, const char *const *agent_files,
   *self = (SkerryProjectScan){
     .path = project,
     .suggested_name = skerry_name_suggest (folder_name),
-    .hiding = hiding != NULL ? skerry_rules_dup_fingerprint (hiding) : NULL,
     .environment = skerry_environment_new (),
     .version_sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .agent_files = find_present (agent_files, names),
@@ -140,7 +139,6 @@ skerry_project_scan_free (SkerryProjectScan *self)
 {
   g_free (self->path);
   g_free (self->suggested_name);
-  g_free (self->hiding);
   skerry_environment_free (self->environment);
   g_clear_pointer (&self->plain_environment, skerry_environment_free);
   g_hash_table_unref (self->version_sources);

@@ -9,7 +9,6 @@ typedef struct
 {
   char *path; /* Absolute, with links resolved. */
   char *suggested_name;
-  char *hiding;                   /* The fingerprint of the rules that it was given, or NULL. */
   SkerryEnvironment *environment; /* What it seems to need. */
   /* If that has a dev container, what it needs without; else NULL. */
   SkerryEnvironment *plain_environment;
