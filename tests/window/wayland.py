@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support import accessible
+from support import accessible, strict
 from support.model import Model
 from support.window import ASAN_OPTIONS, GTK_SETTINGS, PROGRAM, WIDE, Window
 from support.world import BUILD, World, wait_for
@@ -22,7 +22,7 @@ class WaylandWindow(Window):
         self.world = world
         self.seen_names = set()
         self.env = {"WAYLAND_DISPLAY": SOCKET, "GDK_BACKEND": "wayland", "GSK_RENDERER": "cairo",
-                    "GDK_DEBUG": "gl-disable", "GTK_USE_PORTAL": "0", "ASAN_OPTIONS": ASAN_OPTIONS}
+                    "GDK_DEBUG": "gl-disable", "GTK_USE_PORTAL": "0", "ASAN_OPTIONS": ASAN_OPTIONS, **strict.STRICT_ENV}
         settings = world.home / ".config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
