@@ -68,6 +68,7 @@ def test_a_returning_user_fails_cancels_and_retries(window, api, sandbox):
     before = everything(window.world)
     window.begin("~/by-keyboard")
     window.find("This folder already has the sandbox “by-keyboard”")
+    assert window.find("Settings", "label").extents[1] < window.find("Model Provider", "label").extents[1]
     window.screenshot("wizard-taken")
     window.click("Open It", "button")
     window.find("Info", "tab")

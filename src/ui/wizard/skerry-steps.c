@@ -251,6 +251,12 @@ skerry_steps_focus_error (SkerrySteps *self)
 void
 skerry_steps_load (SkerrySteps *self, const SkerrySpec *spec, SkerrySandbox *edited)
 {
+  /* A provider that is chosen already needs no look, and would push the settings out of sight. */
+  GType before_settings =
+      edited != NULL || spec->accounts->len > 0 ? SKERRY_TYPE_PROJECT_SECTION : SKERRY_TYPE_ACCOUNTS_SECTION;
+
+  gtk_box_reorder_child_after (GTK_BOX (self->pages[SKERRY_STEP_FIRST]), self->settings_group,
+                               skerry_steps_get_section (self, before_settings));
   self->is_editing = edited != NULL;
   self->has_folder = edited != NULL;
   adw_preferences_group_set_description (ADW_PREFERENCES_GROUP (self->settings_group),

@@ -16,7 +16,7 @@ typedef enum
   SKERRY_N_STEPS,
 } SkerryStep;
 
-/* The pages of the wizard's form. The first ends with a row that sums up each of the others. It calls on all of their
+/* The pages of the wizard's form. The first has a row that sums up each of the others. It calls on all of their
  * sections at once.
  *
  * Signal "chosen" (guint): the user activated that step's row. gtk_widget_grab_focus() goes to the page's first field,
