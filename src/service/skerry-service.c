@@ -206,6 +206,12 @@ skerry_service_close (SkerryService *self)
   skerry_servers_close (self->servers);
   skerry_threads_wait (CLOSE_SECONDS);
   skerry_ledger_close (self->ledger);
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)); i++)
+    {
+      g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
+
+      skerry_turn_log_flush (skerry_sandbox_get_turn_log (sandbox));
+    }
   skerry_store_flush (self->store);
 }
 

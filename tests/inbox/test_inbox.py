@@ -10,6 +10,7 @@ import pytest
 from support.api import Service, skerry
 from support.window import APP_ID, WIDE, Window
 from support.world import BUILD, docker, wait_for
+from wizard.notifications import Notifications
 
 SECRET = "sesame-7f3a9c1e5b"
 KNOCK = "node -e 'http.get({port: 4097, host: `127.0.0.1`, path: `http://asked.test/`}); setTimeout(process.exit, 500)'"
@@ -129,6 +130,8 @@ def test_the_morning(service, boxes):
         "Broke": ("failed", "turn", 0), "touch made; echo 2 failed; exit 3": ("failed", "job", 1),
         "Add the form": ("finished", "turn", 2), "Later": ("finished", "turn", 1), "Cut": ("finished", "turn", 0)}
     assert (inbox["Cut"]["title"], inbox["Cut"]["text"]) == ("Aborted", "You stopped the sandbox.")
+    usage = api.call("GET", "/inbox")["usage"]
+    assert usage["listed"]["dollars"] == pytest.approx(usage["today"]["dollars"] + usage["yesterday"]["dollars"])
     assert api.request("DELETE", f"/inbox/{inbox['Look around']['id']}")[0] == 409
     printed = skerry(world, "status").stdout
     assert re.search(r"Needs You.*\*\.html.*Failed.*2 failed.*out of credit.*Finished.*The form is ready\..*"
@@ -137,7 +140,7 @@ def test_the_morning(service, boxes):
 
     subprocess.run(["gsettings", "--schemadir", BUILD / "data", "set", APP_ID, "last-sandbox", one.id], env=world.env,
                    check=True)
-    with Window(world) as window:
+    with Notifications(), Window(world) as window:
         window.resize(*WIDE)
         window.find("*.html", within=window.find("Inbox", timeout=20), timeout=20)
         window.screenshots("inbox")
@@ -147,6 +150,15 @@ def test_the_morning(service, boxes):
         window.gone("one: Wants to reach asked.test", timeout=20)
         window.click("Dismiss two, Broke")
         window.gone("two, Broke: Failed", timeout=20)
+
+        today = api.call("GET", "/sandboxes/one/usage")["dollars"]
+        api.edit("one", budget={"dollarsPerDay": round(today + 0.05, 2)})
+        one.start(one.begin("Costly"), "bash echo Worth it.")
+        paused = window.find("one: Today’s budget is used up", "list item", timeout=20)
+        window.find("one, Costly: Waiting for more budget", "list item", timeout=20)
+        window.screenshot("inbox-budget")
+        window.click(re.compile(r"^Add \$"), "button", paused)
+        window.find("one, Costly: Finished", "list item", timeout=20)
 
         window.click(re.compile("^shop, touch made"), "list item")
         window.find(re.compile("Exit code 3"), timeout=20)
@@ -159,7 +171,7 @@ def test_the_morning(service, boxes):
         window.find(re.compile("^You undid changes to 1 file"), timeout=20)
         window.find("1 undone")
         window.screenshot("turn-footer")
-        assert set(entries(api)) == {"Look around", "Later", "Cut"}
+        assert set(entries(api)) == {"Look around", "Later", "Cut", "Costly"}
 
         api.call("DELETE", "/inbox")
         window.press("alt+Home")

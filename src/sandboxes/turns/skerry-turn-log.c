@@ -397,6 +397,12 @@ skerry_turn_log_forget_session (SkerryTurnLog *self, const char *session_id)
 }
 
 void
+skerry_turn_log_flush (SkerryTurnLog *self)
+{
+  skerry_saver_queue (self->saver, SKERRY_SAVE_NOW);
+}
+
+void
 skerry_turn_log_erase (SkerryTurnLog *self)
 {
   while (self->sessions->len > 0)

@@ -49,6 +49,8 @@ void skerry_turn_log_update (SkerryTurnLog *self, SkerryTurnRecord *record);
 /* Only for a session whose turns have been read. Any other gets its title with its next turn. */
 void skerry_turn_log_set_title (SkerryTurnLog *self, const char *session_id, const char *title);
 void skerry_turn_log_forget_session (SkerryTurnLog *self, const char *session_id);
+/* Before Skerry quits: stores what has changed within the last second. */
+void skerry_turn_log_flush (SkerryTurnLog *self);
 /* The sandbox has been deleted. */
 void skerry_turn_log_erase (SkerryTurnLog *self);
 /* Deletes the turns that a crash left of deleted sandboxes. */

@@ -114,6 +114,17 @@ skip_earlier_turns (GListModel *messages, guint start)
   return found != G_MAXUINT ? found : start;
 }
 
+/* Only a step shows that a turn which waited has gone on, and has not been replaced. */
+static void
+note_step (Follower *follower, SkerryTurnRecord *record)
+{
+  g_clear_pointer (&record->reason, g_free);
+  if (!follower->is_paused || follower->is_loading)
+    return;
+  follower->is_paused = FALSE;
+  skerry_turn_log_go_on (follower->recorder->log, record);
+}
+
 static void
 read_open_turn (Follower *follower, SkerryTurnRecord *record, GListModel *messages)
 {
@@ -126,21 +137,24 @@ read_open_turn (Follower *follower, SkerryTurnRecord *record, GListModel *messag
     {
       g_autoptr (SkerryChatMessage) message = g_list_model_get_item (messages, i);
 
-      /* A prompt takes the place of a turn that waits. The session's notice is the new turn's by now. */
-      if (follower->is_paused && record->prompt_ids->len > 0 && skerry_message_is_prompt (message) &&
+      if (follower->is_paused && skerry_chat_message_get_from_user (message) &&
           !skerry_turn_record_has_prompt (record, skerry_chat_message_get_id (message)))
         {
-          end_turn (follower, record, NULL);
-          record = begin_turn (follower);
+          /* Until its text has come, a prompt looks like Skerry's note that has the turn go on. */
+          if (!skerry_message_is_prompt (message))
+            continue;
+          /* It takes the place of the turn that waits. The session's notice is the new turn's by now. */
+          if (record->prompt_ids->len > 0)
+            {
+              end_turn (follower, record, NULL);
+              record = begin_turn (follower);
+            }
         }
       if (!skerry_turn_add_message (record, message))
         continue;
       has_news = TRUE;
       if (!skerry_chat_message_get_from_user (message))
-        {
-          g_clear_pointer (&record->reason, g_free);
-          follower->is_paused &= follower->is_loading;
-        }
+        note_step (follower, record);
     }
   if (!has_news)
     return;
@@ -249,13 +263,8 @@ note_activity (Follower *follower)
     begin_turn (follower);
   else if (record == NULL)
     follower->is_sending = skerry_chat_session_get_busy (follower->session) && !in_turn;
-  else if (has_begun)
-    {
-      /* A new prompt gets a record of its own first, and with that the new checkpoint. */
-      read_messages (follower);
-      if (find_open (follower) == record)
-        skerry_turn_log_go_on (follower->recorder->log, record);
-    }
+  else if (has_begun && !follower->is_paused)
+    skerry_turn_log_go_on (follower->recorder->log, record);
 }
 
 static void

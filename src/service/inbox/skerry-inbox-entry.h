@@ -59,8 +59,9 @@ typedef struct
   guint checkpoint;    /* The latest of those. */
 
   SkerryChatRequest *request;
-  char *offer;       /* The label of the answer that lets the work go on, where that is not always the same. */
-  gboolean is_asked; /* It stays until it is answered, and cannot be dismissed. */
+  char *offer;         /* The label of the answer that lets the work go on, where that is not always the same. */
+  gboolean is_asked;   /* It stays until it is answered, and cannot be dismissed. */
+  gboolean is_aborted; /* It counts as finished, but its last turn was aborted. */
 } SkerryInboxEntry;
 
 /* Adds an entry to @entries. The strings up to NULL tell it from all others of its kind. */

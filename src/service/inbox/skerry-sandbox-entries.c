@@ -162,11 +162,12 @@ add_unread_turns (SkerrySandbox *sandbox, const GPtrArray *unread, GPtrArray *en
   for (guint i = 0; i < unread->len; i++)
     describe_turn (entry, unread->pdata[i]);
   entry->time = last->ended;
+  entry->is_aborted = failed == NULL && last->outcome == SKERRY_TURN_ABORTED;
   entry->text = g_strdup ((failed ?: last)->reason);
   if (failed != NULL)
     entry->title = g_strdup (failed == last ? C_ ("turn", "Failed") : _ ("An earlier turn failed"));
   else
-    entry->title = g_strdup (last->outcome == SKERRY_TURN_ABORTED ? C_ ("turn", "Aborted") : C_ ("turn", "Finished"));
+    entry->title = g_strdup (entry->is_aborted ? C_ ("turn", "Aborted") : C_ ("turn", "Finished"));
 }
 
 static void

@@ -154,7 +154,7 @@ find_opener (const SkerryInboxEntry *entry, GVariant **target)
       *target = new_chat_target (entry);
       return "app.show-chat";
     }
-  *target = g_variant_new ("(ss)", entry->sandbox_id, entry->kind == SKERRY_INBOX_HOST ? "network" : "");
+  *target = g_variant_new ("(ss)", entry->sandbox_id, entry->kind == SKERRY_INBOX_HOST ? "network" : "info");
   return "app.show-sandbox";
 }
 

@@ -42,6 +42,14 @@ get_inbox (void)
   return skerry_service_get_inbox (skerry_service_get_default ());
 }
 
+/* A title that only repeats the section's heading is left out. */
+static gboolean
+has_telling_title (const SkerryInboxEntry *entry)
+{
+  return !g_str_equal (entry->title, skerry_inbox_section_get_title (entry->section)) &&
+         (entry->kind != SKERRY_INBOX_JOB || entry->section == SKERRY_INBOX_FAILED);
+}
+
 static GtkWidget *
 new_emblem (const SkerryInboxEntry *entry)
 {
@@ -52,9 +60,15 @@ new_emblem (const SkerryInboxEntry *entry)
     [SKERRY_INBOX_WORKING] = { "content-loading-symbolic", "dim-label" },
   };
   const char *icon = entry->kind == SKERRY_INBOX_QUESTION ? "dialog-question-symbolic" : looks[entry->section][0];
+  const char *style = looks[entry->section][1];
 
+  if (entry->is_aborted)
+    {
+      icon = "media-playback-stop-symbolic";
+      style = "dim-label";
+    }
   return g_object_new (GTK_TYPE_IMAGE, "icon-name", icon, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION,
-                       "css-classes", (const char *[]){ looks[entry->section][1], NULL }, NULL);
+                       "css-classes", (const char *[]){ style, NULL }, NULL);
 }
 
 static void
@@ -67,14 +81,6 @@ show_answers (SkerryInboxRow *self, const SkerryInboxEntry *entry)
   skerry_inbox_entry_add_answers (entry, self->answers);
   gtk_widget_set_visible (GTK_WIDGET (self->answers), gtk_widget_get_first_child (GTK_WIDGET (self->answers)) != NULL);
   skerry_take_string (&self->offer, g_strdup (entry->offer));
-}
-
-/* A title that only repeats the section's heading is left out. */
-static gboolean
-has_telling_title (const SkerryInboxEntry *entry)
-{
-  return !g_str_equal (entry->title, skerry_inbox_section_get_title (entry->section)) &&
-         (entry->kind != SKERRY_INBOX_JOB || entry->section == SKERRY_INBOX_FAILED);
 }
 
 void
@@ -95,6 +101,7 @@ skerry_inbox_row_update (SkerryInboxRow *self, const SkerryInboxEntry *entry, gb
     skerry_show_text (self->text, text);
   skerry_show_text (self->words, entry->words);
   gtk_label_set_text (self->facts, line);
+  g_object_set (self->facts, "wrap", narrow, "ellipsize", narrow ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END, NULL);
   skerry_turn_link_set (self->link, entry->sandbox_id, entry->checkpoint, entry->checkpoint != 0 ? files : NULL);
   if (g_strcmp0 (self->offer, entry->offer) != 0)
     show_answers (self, entry);

@@ -355,6 +355,9 @@ skerry_window_init (SkerryWindow *self)
 void
 skerry_window_show_sandbox (SkerryWindow *self, SkerrySandbox *sandbox, const char *tab)
 {
+  /* A glimpse of a chat counts as reading it, so another tab is chosen before the sandbox, and the chat after it. */
+  if (!g_str_equal (tab, "chat"))
+    skerry_detail_show_tab (ensure_detail (self), tab);
   skerry_sidebar_set_selected (self->sidebar, sandbox);
   skerry_detail_show_tab (self->detail, tab);
   show_item (self, sandbox);
