@@ -65,6 +65,12 @@ class Box:
         reply = self.api.call("GET", f"{self.session_route}/reply")
         return reply["message"], reply["text"]
 
+    def turns(self):
+        """The outcome of each that the log has, and how many files it changed."""
+        route = f"{self.session_route}/turns"
+        wait_for(lambda: all("files" in turn for turn in self.api.call("GET", route)), "the turns to be counted")
+        return [(turn["outcome"], turn["files"]) for turn in self.api.call("GET", route)]
+
     def last_request(self):
         return json.dumps([each["body"] for each in self.model.requests()
                            if each["headers"].get("x-session-id") == self.session][-1])
@@ -105,6 +111,7 @@ def test_a_rate_limit_is_waited_out(box):
     assert "The provider’s rate limit was reached. The turn goes on at" in err
     assert (box.world.home / box.name / "after-the-limit.txt").read_text() == "done\n", out
     assert box.resumptions() == 1
+    assert box.turns() == [("finished", 1)]
     checkpoints = box.api.call("GET", f"{box.route}/checkpoints")
     assert "Before “Going on after a wait”" in [each["description"] for each in checkpoints]
 
@@ -127,6 +134,7 @@ def test_a_pause_that_the_agent_sits_out_shows_and_can_be_cut_short(box):
 
     box.api.call("POST", f"{box.session_route}/resume")
     assert box.reply() == (script, "recovered")
+    assert box.turns() == [("finished", 0)]
     assert box.resumptions() == 1 and box.api.info(box.name)["waitingFor"] is None
     box.api.call("POST", f"{box.session_route}/resume", status=409)
 
@@ -143,6 +151,7 @@ def test_what_the_user_ends_or_replaces_does_not_go_on(box):
     box.start("say replaced")
     box.waits("rate-limit")
     assert box.chat("say anew") == "anew"
+    assert box.turns() == [("failed", 0), ("finished", 0)]
     assert box.state() == (False, None) and box.resumptions() == 0
 
 

@@ -81,10 +81,12 @@ def test_a_turn_is_recorded_and_its_undo_is_marked_and_told(boxes, name):
 
     restore, undone = undo(checkpoint=turn["checkpoint"], path="b")
     assert undone == 1
-    assert undo(checkpoint=restore)[1] == 0
+    redo, undone = undo(checkpoint=restore)
+    assert undone == 0
+    assert undo(checkpoint=redo)[1] == 1
     assert undo(checkpoint=turn["checkpoint"], untilNow=True)[1] == 2
     assert [mark["text"] for mark in box.turns(session)[0]["undos"]] == [
-        "You undid changes to 1 file", "You took back the undo of 1 file", "You undid changes to 2 files"]
+        "You undid changes to 1 file", *["You took back the undo of 1 file"] * 2, "You undid changes to 1 file"]
     assert box.turns(idle)[0]["undos"] == []
 
     # Each of two overlapping turns has its own requests, and a sub-agent's count for the turn that started it.
@@ -96,7 +98,7 @@ def test_a_turn_is_recorded_and_its_undo_is_marked_and_told(boxes, name):
     theirs = [each for each in theirs if each != beside]
     assert len(set(theirs)) == 2 and box.ended(session)[1]["usage"]["requests"] == len(theirs)
     told = str(box.requests(session)[-1])
-    assert re.search(r'The user undid.*: "b"\..*took back an earlier undo.*: "b"\..*: "b", "d/a"\.', told)
+    assert re.search(r'The user undid.*: "b"\..*took back an earlier undo.*: "b"\..*: "d/a"\.', told)
     assert "The user undid" not in str(box.requests(beside))
 
     api.call("POST", f"{box.route}/sessions/{beside}/abort")

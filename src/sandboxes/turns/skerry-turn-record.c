@@ -83,7 +83,7 @@ skerry_turn_record_count_undone (const SkerryTurnRecord *self)
   guint count = 0;
 
   for (guint i = 0; i < self->undos->len; i++)
-    if (g_array_index (self->undos, SkerryUndoMark, i).hits)
+    if (g_array_index (self->undos, SkerryUndoMark, i).hits && !g_array_index (self->undos, SkerryUndoMark, i).undone)
       count += g_array_index (self->undos, SkerryUndoMark, i).n_files;
   return self->undone ? self->n_files : MIN (count, self->n_files);
 }
@@ -127,10 +127,12 @@ write_undos (GArray *undos)
     {
       const SkerryUndoMark *mark = &g_array_index (undos, SkerryUndoMark, i);
 
-      json_array_add_object_element (
-          list, skerry_json_new ("time", write_number (mark->time), "checkpoint", write_number (mark->checkpoint),
-                                 "files", write_number (mark->n_files), "redo", write_flag (mark->is_redo), "follows",
-                                 write_flag (mark->follows), "hits", write_flag (mark->hits), NULL));
+      json_array_add_object_element (list, skerry_json_new ("time", write_number (mark->time), "checkpoint",
+                                                            write_number (mark->checkpoint), "files",
+                                                            write_number (mark->n_files), "redo",
+                                                            write_flag (mark->is_redo), "follows",
+                                                            write_flag (mark->follows), "hits", write_flag (mark->hits),
+                                                            "undone", write_flag (mark->undone), NULL));
     }
   return skerry_json_array (list);
 }
@@ -206,6 +208,7 @@ read_lists (SkerryTurnRecord *self, JsonObject *object)
         .is_redo = skerry_json_get_boolean (undo, "redo", FALSE),
         .follows = skerry_json_get_boolean (undo, "follows", FALSE),
         .hits = skerry_json_get_boolean (undo, "hits", FALSE),
+        .undone = skerry_json_get_boolean (undo, "undone", FALSE),
       };
 
       g_array_append_val (self->undos, mark);

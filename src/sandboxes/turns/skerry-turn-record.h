@@ -22,7 +22,8 @@ typedef struct
   guint n_files;    /* 0 if only a service's data or a branch went back. */
   gboolean is_redo; /* What it took back was an undo. */
   gboolean follows; /* The turn was its session's latest at the time. */
-  gboolean hits;    /* It took back changes of the turn, and has not been undone itself. */
+  gboolean hits;    /* It took back changes of the turn. */
+  gboolean undone;  /* It has been undone itself. */
 } SkerryUndoMark;
 
 typedef struct

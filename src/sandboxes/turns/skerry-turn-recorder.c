@@ -18,6 +18,7 @@ typedef struct
   gboolean is_sending;  /* A prompt is on its way, and has no record yet. */
   gboolean is_paused;   /* The agent has ended the open turn, which is to go on. */
   gboolean is_missed;   /* Events of the open turn may have been lost. */
+  gboolean saw_ending;  /* Even so, the agent was heard as it ended the turn, so no notice was lost. */
   gboolean is_loading;  /* It holds the session, to see how that turn ended. */
   gboolean was_stopped; /* It only seems to be in a turn, since a stopped agent reports nothing. */
 } Follower;
@@ -75,8 +76,9 @@ end_turn (Follower *follower, SkerryTurnRecord *record, const SkerryChatNotice *
   record->unread = !skerry_chat_session_get_watched (follower->session);
   skerry_turn_read_words (record, follower->session);
   skerry_turn_log_end (follower->recorder->log, record,
-                       skerry_turn_judge (record, follower->session, notice, follower->is_loading));
-  follower->is_paused = FALSE;
+                       skerry_turn_judge (record, follower->session, notice,
+                                          follower->is_loading && !follower->saw_ending));
+  follower->is_paused = follower->saw_ending = FALSE;
 }
 
 /* The position of the first message that was created at @time or later. */
@@ -121,7 +123,7 @@ note_step (Follower *follower, SkerryTurnRecord *record)
   g_clear_pointer (&record->reason, g_free);
   if (!follower->is_paused || follower->is_loading)
     return;
-  follower->is_paused = FALSE;
+  follower->is_paused = follower->saw_ending = FALSE;
   skerry_turn_log_go_on (follower->recorder->log, record);
 }
 
@@ -241,7 +243,8 @@ turn_ended_cb (Follower *follower)
       end_turn (follower, record, notice);
       return;
     }
-  if (is_ready (follower->recorder) && !follower->is_paused)
+  follower->saw_ending = is_ready (follower->recorder);
+  if (follower->saw_ending && !follower->is_paused)
     record->ended = g_get_real_time ();
   if (notice != NULL && !notice->aborted)
     skerry_take_string (&record->reason, skerry_turn_dup_reason (notice));
@@ -391,7 +394,7 @@ end_lost_turns (SkerryTurnRecorder *self, gboolean all, SkerryTurnOutcome outcom
             record->ended = g_get_real_time ();
           skerry_turn_read_words (record, follower->session);
           follower->was_stopped = TRUE;
-          follower->is_paused = follower->is_missed = FALSE;
+          follower->is_paused = follower->is_missed = follower->saw_ending = FALSE;
           stop_loading (follower);
         }
       skerry_take_string (&record->reason, g_strdup (reason));

@@ -113,9 +113,9 @@ follow_journal (SkerryTurnRecord *record, const GPtrArray *checkpoints)
       SkerryUndoMark *mark = &g_array_index (record->undos, SkerryUndoMark, i);
       const SkerryCheckpoint *restore = mark->hits ? find_stretch (checkpoints, mark->checkpoint) : NULL;
 
-      if (restore != NULL && restore->undone)
+      if (restore != NULL && mark->undone != restore->undone)
         {
-          mark->hits = FALSE;
+          mark->undone = restore->undone;
           has_news = TRUE;
         }
     }
