@@ -58,6 +58,8 @@ add_button (GtkBox *box, const char *label, const char *action, GVariant *target
 {
   GtkWidget *button = gtk_button_new_with_label (label);
 
+  /* Long labels must not hold a narrow window open. */
+  g_object_set (gtk_button_get_child (GTK_BUTTON (button)), "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
   gtk_actionable_set_action_target_value (GTK_ACTIONABLE (button), target);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (button), action);
   if (style != NULL)
