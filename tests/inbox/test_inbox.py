@@ -10,6 +10,7 @@ import pytest
 from support.api import Service, skerry
 from support.window import APP_ID, WIDE, Window
 from support.world import BUILD, docker, wait_for
+from wizard.notifications import Notifications
 
 SECRET = "sesame-7f3a9c1e5b"
 KNOCK = "node -e 'http.get({port: 4097, host: `127.0.0.1`, path: `http://asked.test/`}); setTimeout(process.exit, 500)'"
@@ -80,10 +81,12 @@ def test_a_turn_is_recorded_and_its_undo_is_marked_and_told(boxes, name):
 
     restore, undone = undo(checkpoint=turn["checkpoint"], path="b")
     assert undone == 1
-    assert undo(checkpoint=restore)[1] == 0
+    redo, undone = undo(checkpoint=restore)
+    assert undone == 0
+    assert undo(checkpoint=redo)[1] == 1
     assert undo(checkpoint=turn["checkpoint"], untilNow=True)[1] == 2
     assert [mark["text"] for mark in box.turns(session)[0]["undos"]] == [
-        "You undid changes to 1 file", "You took back the undo of 1 file", "You undid changes to 2 files"]
+        "You undid changes to 1 file", *["You took back the undo of 1 file"] * 2, "You undid changes to 1 file"]
     assert box.turns(idle)[0]["undos"] == []
 
     # Each of two overlapping turns has its own requests, and a sub-agent's count for the turn that started it.
@@ -95,7 +98,7 @@ def test_a_turn_is_recorded_and_its_undo_is_marked_and_told(boxes, name):
     theirs = [each for each in theirs if each != beside]
     assert len(set(theirs)) == 2 and box.ended(session)[1]["usage"]["requests"] == len(theirs)
     told = str(box.requests(session)[-1])
-    assert re.search(r'The user undid.*: "b"\..*took back an earlier undo.*: "b"\..*: "b", "d/a"\.', told)
+    assert re.search(r'The user undid.*: "b"\..*took back an earlier undo.*: "b"\..*: "d/a"\.', told)
     assert "The user undid" not in str(box.requests(beside))
 
     api.call("POST", f"{box.route}/sessions/{beside}/abort")
@@ -129,6 +132,8 @@ def test_the_morning(service, boxes):
         "Broke": ("failed", "turn", 0), "touch made; echo 2 failed; exit 3": ("failed", "job", 1),
         "Add the form": ("finished", "turn", 2), "Later": ("finished", "turn", 1), "Cut": ("finished", "turn", 0)}
     assert (inbox["Cut"]["title"], inbox["Cut"]["text"]) == ("Aborted", "You stopped the sandbox.")
+    usage = api.call("GET", "/inbox")["usage"]
+    assert usage["listed"]["dollars"] == pytest.approx(usage["today"]["dollars"] + usage["yesterday"]["dollars"])
     assert api.request("DELETE", f"/inbox/{inbox['Look around']['id']}")[0] == 409
     printed = skerry(world, "status").stdout
     assert re.search(r"Needs You.*\*\.html.*Failed.*2 failed.*out of credit.*Finished.*The form is ready\..*"
@@ -137,7 +142,7 @@ def test_the_morning(service, boxes):
 
     subprocess.run(["gsettings", "--schemadir", BUILD / "data", "set", APP_ID, "last-sandbox", one.id], env=world.env,
                    check=True)
-    with Window(world) as window:
+    with Notifications(), Window(world) as window:
         window.resize(*WIDE)
         window.find("*.html", within=window.find("Inbox", timeout=20), timeout=20)
         window.screenshots("inbox")
@@ -147,6 +152,15 @@ def test_the_morning(service, boxes):
         window.gone("one: Wants to reach asked.test", timeout=20)
         window.click("Dismiss two, Broke")
         window.gone("two, Broke: Failed", timeout=20)
+
+        today = api.call("GET", "/sandboxes/one/usage")["dollars"]
+        api.edit("one", budget={"dollarsPerDay": round(today + 0.05, 2)})
+        one.start(one.begin("Costly"), "bash echo Worth it.")
+        paused = window.find("one: Today’s budget is used up", "list item", timeout=20)
+        window.find("one, Costly: Waiting for more budget", "list item", timeout=20)
+        window.screenshot("inbox-budget")
+        window.click(re.compile(r"^Add \$"), "button", paused)
+        window.find("one, Costly: Finished", "list item", timeout=20)
 
         window.click(re.compile("^shop, touch made"), "list item")
         window.find(re.compile("Exit code 3"), timeout=20)
@@ -159,7 +173,7 @@ def test_the_morning(service, boxes):
         window.find(re.compile("^You undid changes to 1 file"), timeout=20)
         window.find("1 undone")
         window.screenshot("turn-footer")
-        assert set(entries(api)) == {"Look around", "Later", "Cut"}
+        assert set(entries(api)) == {"Look around", "Later", "Cut", "Costly"}
 
         api.call("DELETE", "/inbox")
         window.press("alt+Home")

@@ -18,6 +18,7 @@ typedef struct
   gboolean is_sending;  /* A prompt is on its way, and has no record yet. */
   gboolean is_paused;   /* The agent has ended the open turn, which is to go on. */
   gboolean is_missed;   /* Events of the open turn may have been lost. */
+  gboolean saw_ending;  /* Even so, the agent was heard as it ended the turn, so no notice was lost. */
   gboolean is_loading;  /* It holds the session, to see how that turn ended. */
   gboolean was_stopped; /* It only seems to be in a turn, since a stopped agent reports nothing. */
 } Follower;
@@ -75,8 +76,9 @@ end_turn (Follower *follower, SkerryTurnRecord *record, const SkerryChatNotice *
   record->unread = !skerry_chat_session_get_watched (follower->session);
   skerry_turn_read_words (record, follower->session);
   skerry_turn_log_end (follower->recorder->log, record,
-                       skerry_turn_judge (record, follower->session, notice, follower->is_loading));
-  follower->is_paused = FALSE;
+                       skerry_turn_judge (record, follower->session, notice,
+                                          follower->is_loading && !follower->saw_ending));
+  follower->is_paused = follower->saw_ending = FALSE;
 }
 
 /* The position of the first message that was created at @time or later. */
@@ -114,6 +116,17 @@ skip_earlier_turns (GListModel *messages, guint start)
   return found != G_MAXUINT ? found : start;
 }
 
+/* Only a step shows that a turn which waited has gone on, and has not been replaced. */
+static void
+note_step (Follower *follower, SkerryTurnRecord *record)
+{
+  g_clear_pointer (&record->reason, g_free);
+  if (!follower->is_paused || follower->is_loading)
+    return;
+  follower->is_paused = follower->saw_ending = FALSE;
+  skerry_turn_log_go_on (follower->recorder->log, record);
+}
+
 static void
 read_open_turn (Follower *follower, SkerryTurnRecord *record, GListModel *messages)
 {
@@ -126,21 +139,24 @@ read_open_turn (Follower *follower, SkerryTurnRecord *record, GListModel *messag
     {
       g_autoptr (SkerryChatMessage) message = g_list_model_get_item (messages, i);
 
-      /* A prompt takes the place of a turn that waits. The session's notice is the new turn's by now. */
-      if (follower->is_paused && record->prompt_ids->len > 0 && skerry_message_is_prompt (message) &&
+      if (follower->is_paused && skerry_chat_message_get_from_user (message) &&
           !skerry_turn_record_has_prompt (record, skerry_chat_message_get_id (message)))
         {
-          end_turn (follower, record, NULL);
-          record = begin_turn (follower);
+          /* Until its text has come, a prompt looks like Skerry's note that has the turn go on. */
+          if (!skerry_message_is_prompt (message))
+            continue;
+          /* It takes the place of the turn that waits. The session's notice is the new turn's by now. */
+          if (record->prompt_ids->len > 0)
+            {
+              end_turn (follower, record, NULL);
+              record = begin_turn (follower);
+            }
         }
       if (!skerry_turn_add_message (record, message))
         continue;
       has_news = TRUE;
       if (!skerry_chat_message_get_from_user (message))
-        {
-          g_clear_pointer (&record->reason, g_free);
-          follower->is_paused &= follower->is_loading;
-        }
+        note_step (follower, record);
     }
   if (!has_news)
     return;
@@ -227,7 +243,8 @@ turn_ended_cb (Follower *follower)
       end_turn (follower, record, notice);
       return;
     }
-  if (is_ready (follower->recorder) && !follower->is_paused)
+  follower->saw_ending = is_ready (follower->recorder);
+  if (follower->saw_ending && !follower->is_paused)
     record->ended = g_get_real_time ();
   if (notice != NULL && !notice->aborted)
     skerry_take_string (&record->reason, skerry_turn_dup_reason (notice));
@@ -249,13 +266,8 @@ note_activity (Follower *follower)
     begin_turn (follower);
   else if (record == NULL)
     follower->is_sending = skerry_chat_session_get_busy (follower->session) && !in_turn;
-  else if (has_begun)
-    {
-      /* A new prompt gets a record of its own first, and with that the new checkpoint. */
-      read_messages (follower);
-      if (find_open (follower) == record)
-        skerry_turn_log_go_on (follower->recorder->log, record);
-    }
+  else if (has_begun && !follower->is_paused)
+    skerry_turn_log_go_on (follower->recorder->log, record);
 }
 
 static void
@@ -382,7 +394,7 @@ end_lost_turns (SkerryTurnRecorder *self, gboolean all, SkerryTurnOutcome outcom
             record->ended = g_get_real_time ();
           skerry_turn_read_words (record, follower->session);
           follower->was_stopped = TRUE;
-          follower->is_paused = follower->is_missed = FALSE;
+          follower->is_paused = follower->is_missed = follower->saw_ending = FALSE;
           stop_loading (follower);
         }
       skerry_take_string (&record->reason, g_strdup (reason));
