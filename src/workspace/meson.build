@@ -78,6 +78,7 @@ sources = files(
   'history/skerry-history.c',
   'history/skerry-import.c',
   'history/skerry-journals.c',
+  'history/skerry-renames.c',
   'history/skerry-report.c',
   'history/skerry-repository-files.c',
   'history/skerry-restore.c',

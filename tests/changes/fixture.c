@@ -199,7 +199,8 @@ SkerryDiff *
 diff_last_turn (void)
 {
   g_autoptr (GError) error = NULL;
-  SkerryDiff *diff = skerry_timeline_diff (timeline (), SKERRY_LAST_PROMPT, SKERRY_SPAN_TURN, TRUE, &error);
+  SkerryDiff *diff =
+      skerry_timeline_diff (timeline (), SKERRY_LAST_PROMPT, SKERRY_SPAN_TURN, SKERRY_DIFF_PATCHES, &error);
 
   g_assert_no_error (error);
   return diff;

@@ -349,7 +349,8 @@ test_a_secret_is_neither_replaced_unasked_nor_shown (void)
 
   g_autoptr (SkerryOutcome) asked = undo (SKERRY_CONFLICTS_ASK);
   g_autoptr (SkerryOutcome) forced = undo (SKERRY_CONFLICTS_OVERWRITE);
-  g_autoptr (SkerryDiff) diff = skerry_timeline_diff (timeline (), forced->safety, SKERRY_SPAN_TURN, TRUE, NULL);
+  g_autoptr (SkerryDiff) diff =
+      skerry_timeline_diff (timeline (), forced->safety, SKERRY_SPAN_TURN, SKERRY_DIFF_PATCHES, NULL);
   g_autofree char *patch = skerry_timeline_patch (timeline (), diff, diff->changes->pdata[0], NULL);
 
   assert_labels (asked->conflicts, ".env");

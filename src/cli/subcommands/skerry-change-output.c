@@ -27,6 +27,23 @@ print_patch (const char *patch)
     }
 }
 
+static char *
+describe_change (JsonObject *change)
+{
+  const char *from = skerry_json_get_string (change, "renamedFrom");
+  const char *note = skerry_json_get_string (change, "note");
+  GString *text = g_string_new (NULL);
+
+  if (from != NULL)
+    g_string_append_printf (text, "%s → ", from);
+  g_string_append (text, skerry_json_get_string (change, "path"));
+  if (note != NULL)
+    g_string_append_printf (text, " (%s)", note);
+  if (skerry_json_get_boolean (change, "undone", FALSE))
+    g_string_append_printf (text, " (%s)", _ ("Undone"));
+  return g_string_free (text, FALSE);
+}
+
 static void
 print_summary (JsonArray *changes)
 {
@@ -35,11 +52,9 @@ print_summary (JsonArray *changes)
   for (guint i = 0; i < skerry_json_length (changes); i++)
     {
       JsonObject *change = skerry_json_object_at (changes, i);
-      const char *path = skerry_json_get_string (change, "path");
-      const char *note = skerry_json_get_string (change, "note");
       g_autofree char *added = g_strdup_printf ("+%d", (int) skerry_json_get_int (change, "added", 0));
       g_autofree char *removed = g_strdup_printf ("-%d", (int) skerry_json_get_int (change, "removed", 0));
-      g_autofree char *label = note != NULL ? g_strdup_printf ("%s (%s)", path, note) : g_strdup (path);
+      g_autofree char *label = describe_change (change);
 
       skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (change, "change"));
       skerry_table_add (table, SKERRY_STYLE_GREEN, added);

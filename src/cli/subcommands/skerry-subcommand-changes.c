@@ -103,6 +103,8 @@ skerry_subcommand_diff (SkerryCli *cli)
     return;
 
   json_object_set_boolean_member (body, "patches", !summary);
+  /* A script that reads the JSON finds every path that is gone among the deleted ones. */
+  json_object_set_boolean_member (body, "joinRenames", !cli->json);
 
   const SkerryJournalChoice *choice = choices->pdata[0];
   g_autofree char *route = g_strconcat (choice->route, "/diff", NULL);

@@ -28,6 +28,8 @@ free_change (gpointer data)
   g_free (change->label);
   g_free (change->note);
   g_free (change->patch);
+  g_free (change->other_path);
+  g_free (change->other_label);
   g_free (change);
 }
 
@@ -79,7 +81,7 @@ skerry_diff_mask (SkerryDiff *self, SkerrySecrets *secrets)
 const char *
 skerry_change_kind_to_string (SkerryChangeKind kind)
 {
-  static const char *const names[] = { "unchanged", "added", "modified", "deleted" };
+  static const char *const names[] = { "unchanged", "added", "modified", "deleted", "renamed" };
 
   return names[kind];
 }

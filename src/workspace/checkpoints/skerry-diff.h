@@ -8,7 +8,15 @@ typedef enum
   SKERRY_CHANGE_ADDED,
   SKERRY_CHANGE_MODIFIED,
   SKERRY_CHANGE_DELETED,
+  SKERRY_CHANGE_RENAMED, /* Perhaps with changed lines too. */
 } SkerryChangeKind;
+
+typedef enum
+{
+  SKERRY_DIFF_PLAIN = 0,
+  SKERRY_DIFF_PATCHES = 1 << 0,       /* Fills in each change's patch, up to 32 MiB in all; past that it has a note. */
+  SKERRY_DIFF_SPLIT_RENAMES = 1 << 1, /* Lists a rename as a deletion and an addition. */
+} SkerryDiffFlags;
 
 typedef enum
 {
@@ -34,6 +42,9 @@ typedef struct
   char *patch;    /* A unified diff with its header, or NULL: there are no lines to show, or they were not asked for. */
   gint64 waiting; /* In the list of what waits, the ID to answer with; else 0. */
   gboolean is_conflict; /* It waits because the user changed the path too. Else it is held, and @risk says why. */
+  char *other_path;     /* The other end of a rename: the old path, or for its deleted half the new one. Else NULL. */
+  char *other_label;
+  gboolean is_undone; /* A later restore took it back. */
 } SkerryChange;
 
 /* A path that is not covered, or that a restore left alone. */
@@ -67,7 +78,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryDiff, skerry_diff_unref)
 /* Hides @secrets in its patches. Call it before the diff is shared. */
 void skerry_diff_mask (SkerryDiff *self, SkerrySecrets *secrets);
 
-/* "unchanged", "added", "modified" or "deleted". */
+/* "unchanged", "added", "modified", "deleted" or "renamed". */
 const char *skerry_change_kind_to_string (SkerryChangeKind kind);
 
 /* What to do about files that changed again after the turn that is being undone. */
@@ -88,6 +99,7 @@ typedef struct
   GPtrArray *uncovered; /* SkerryOmission: may have changed, but no checkpoint ever has it. */
   char *description;    /* Of the checkpoint that it goes back to, or NULL. */
   guint safety;         /* The checkpoint taken first, or 0 if nothing was to be done. */
+  guint renames;        /* How many renames went back. Each has both of its ends in @restored. */
 } SkerryOutcome;
 
 SkerryOutcome *skerry_outcome_new (void);

@@ -6,6 +6,7 @@
 #include "workspace/history/skerry-repository-files.h"
 #include "workspace/journal/skerry-content.h"
 #include "workspace/rules/skerry-hold.h"
+#include "workspace/sync/skerry-baseline.h"
 #include "workspace/sync/skerry-decision.h"
 
 SkerryDelta *
@@ -116,6 +117,20 @@ skerry_delta_revert (const SkerryDelta *self, SkerryJournal *journal, SkerryVers
         return FALSE;
     }
   return TRUE;
+}
+
+gboolean
+skerry_delta_is_secret (const SkerryDelta *self, SkerryJournal *journal)
+{
+  for (guint i = 0; i < self->edits->len; i++)
+    {
+      const SkerryEdit *edit = &g_array_index (self->edits, SkerryEdit, i);
+
+      if (skerry_journal_run (journal, "SELECT 1 FROM secrets WHERE oid IN (?, ?)", "oo", &edit->before.oid,
+                              &edit->after.oid))
+        return TRUE;
+    }
+  return skerry_baseline_get (journal, self->path).hidden;
 }
 
 int

@@ -66,6 +66,7 @@ typedef struct
   SkerryCheckpointKind kind;
   SkerryConflictPolicy policy;
   SkerryTurnStart start;
+  SkerryDiffFlags diff_flags;
   gboolean flag;
   char *text;
   GArray *ids;
@@ -110,7 +111,7 @@ run_request (SkerryTimeline *timeline, HistoryRequest *request)
       request->result = skerry_timeline_list_waiting (timeline, request->flag, error);
       break;
     case REQUEST_DIFF:
-      request->result = skerry_timeline_diff (timeline, request->checkpoint, request->span, request->flag, error);
+      request->result = skerry_timeline_diff (timeline, request->checkpoint, request->span, request->diff_flags, error);
       break;
     case REQUEST_PATCH:
       request->result = skerry_timeline_patch (timeline, request->diff, request->change, error);
@@ -152,8 +153,8 @@ may_show_secrets (const HistoryRequest *request)
 {
   if (request->type == REQUEST_LIST_COMMITS)
     return ((GPtrArray *) request->result)->len > 0;
-  return request->type == REQUEST_PATCH ||
-         ((request->type == REQUEST_DIFF || request->type == REQUEST_LIST_WAITING) && request->flag);
+  return request->type == REQUEST_PATCH || (request->diff_flags & SKERRY_DIFF_PATCHES) ||
+         (request->type == REQUEST_LIST_WAITING && request->flag);
 }
 
 static void
@@ -443,10 +444,10 @@ skerry_history_list_finish (SkerryHistory *self, GAsyncResult *result, GError **
 }
 
 void
-skerry_history_diff_async (SkerryHistory *self, guint checkpoint, SkerrySpan span, gboolean with_patches,
+skerry_history_diff_async (SkerryHistory *self, guint checkpoint, SkerrySpan span, SkerryDiffFlags flags,
                            GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  HistoryRequest request = { REQUEST_DIFF, checkpoint, span, .flag = with_patches,
+  HistoryRequest request = { REQUEST_DIFF, checkpoint, span, .diff_flags = flags,
                              .free_result = (GDestroyNotify) skerry_diff_unref };
 
   queue_request (self, &request, cancellable, callback, user_data);

@@ -46,8 +46,7 @@ void skerry_history_list_async (SkerryHistory *self, GCancellable *cancellable, 
                                 gpointer user_data);
 GPtrArray *skerry_history_list_finish (SkerryHistory *self, GAsyncResult *result, GError **error);
 
-/* @with_patches fills in each change's patch, up to 32 MiB in all; past that the change has a note. */
-void skerry_history_diff_async (SkerryHistory *self, guint checkpoint, SkerrySpan span, gboolean with_patches,
+void skerry_history_diff_async (SkerryHistory *self, guint checkpoint, SkerrySpan span, SkerryDiffFlags flags,
                                 GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 /* The held files and conflicts, each as the change that accepting it would make. It ends like a diff. */
 void skerry_history_list_waiting_async (SkerryHistory *self, gboolean with_patches, GCancellable *cancellable,

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 
 #include "base/skerry-error.h"
+#include "workspace/checkpoints/skerry-files.h"
 #include "workspace/checkpoints/skerry-risk.h"
 #include "workspace/history/skerry-repository-files.h"
 #include "workspace/journal/skerry-content.h"
-#include "workspace/sync/skerry-baseline.h"
 
 #define MAX_PATCHES_SIZE ((gsize) 32 * 1024 * 1024)
 /* How far git looks for a NUL to tell a binary file. */
@@ -86,6 +86,26 @@ append_line (const git_diff_delta *delta, const git_diff_hunk *hunk, const git_d
   return 0;
 }
 
+/* In git's form, without which neither git nor patch would apply it. */
+static char *
+dup_rename_header (const SkerryChange *change)
+{
+  return g_strdup_printf ("diff --git a/%s b/%s\nrename from %s\nrename to %s\n", change->other_label, change->label,
+                          change->other_label, change->label);
+}
+
+static void
+append_header (GString *text, const SkerrySides *sides, const SkerryChange *change)
+{
+  gboolean is_rename = change->kind == SKERRY_CHANGE_RENAMED;
+  g_autofree char *rename = is_rename ? dup_rename_header (change) : g_strdup ("");
+  const char *old_label = is_rename ? change->other_label : change->label;
+
+  g_string_append_printf (text, "%s--- %s%s\n+++ %s%s\n", rename, has_content (sides, 0) ? "a/" : "",
+                          has_content (sides, 0) ? old_label : "/dev/null", has_content (sides, 1) ? "b/" : "",
+                          has_content (sides, 1) ? change->label : "/dev/null");
+}
+
 /* Fills in the counts of @change, and its patch if that is wanted and there are lines. */
 static gboolean
 compare_lines (const SkerrySides *sides, gboolean with_patch, SkerryChange *change, GError **error)
@@ -121,9 +141,7 @@ compare_lines (const SkerrySides *sides, gboolean with_patch, SkerryChange *chan
     {
       g_autoptr (GString) text = g_string_new (NULL);
 
-      g_string_printf (text, "--- %s%s\n+++ %s%s\n", has_content (sides, 0) ? "a/" : "",
-                       has_content (sides, 0) ? change->label : "/dev/null", has_content (sides, 1) ? "b/" : "",
-                       has_content (sides, 1) ? change->label : "/dev/null");
+      append_header (text, sides, change);
       git_patch_print (patch, append_line, text);
       change->patch = g_utf8_make_valid (text->str, text->len);
     }
@@ -134,7 +152,7 @@ char *
 skerry_report_patch (SkerryWorkspace *workspace, SkerryDiff *diff, const SkerryChange *change, GError **error)
 {
   const SkerrySides *sides = diff->sides != NULL ? g_hash_table_lookup (diff->sides, change) : NULL;
-  SkerryChange copy = { .label = change->label, .risk = "" };
+  SkerryChange copy = { .label = change->label, .kind = change->kind, .risk = "", .other_label = change->other_label };
   g_auto (SkerrySides) loaded = { 0 };
 
   if (sides != NULL && (!load_sides (workspace, sides, &loaded, error) || !compare_lines (&loaded, TRUE, &copy, error)))
@@ -189,15 +207,16 @@ add_change (SkerryReport *self, const char *path, char *label, SkerryChangeKind 
 static void
 add_lines (SkerryReport *self, SkerryChange *change, SkerrySides *sides, const SkerrySides *loaded)
 {
+  gboolean with_patch = (self->flags & SKERRY_DIFF_PATCHES) != 0;
   gboolean has_room = self->patches_size < MAX_PATCHES_SIZE;
   g_autoptr (GError) error = NULL;
 
-  if (!compare_lines (loaded, self->with_patches && has_room, change, &error))
+  if (!compare_lines (loaded, with_patch && has_room, change, &error))
     add_note (change, g_strdup (error->message));
   if (change->added + change->removed == 0)
     return;
 
-  if (self->with_patches && !has_room)
+  if (with_patch && !has_room)
     add_note (change, g_strdup (_ ("Lines left out, since there are too many changes")));
   if (self->diff->sides == NULL)
     self->diff->sides = g_hash_table_new_full (NULL, NULL, NULL, free_sides);
@@ -244,25 +263,47 @@ skerry_report_add_data (SkerryReport *self, const char *path, const char *label,
     add_note (change, g_strdup (_ ("Too large to compare by lines")));
 }
 
-/* Blocks. */
-static gboolean
-is_secret (SkerryJournal *journal, const SkerryDelta *delta)
+static void
+set_other_end (SkerryChange *change, const SkerryDelta *other)
 {
-  for (guint i = 0; i < delta->edits->len; i++)
-    {
-      const SkerryEdit *edit = &g_array_index (delta->edits, SkerryEdit, i);
+  change->other_path = g_strdup (other->path);
+  change->other_label = skerry_path_to_label (other->path);
+}
 
-      if (skerry_journal_run (journal, "SELECT 1 FROM secrets WHERE oid IN (?, ?)", "oo", &edit->before.oid,
-                              &edit->after.oid))
-        return TRUE;
-    }
-  return skerry_baseline_get (journal, delta->path).hidden;
+/* Blocks. @to is the end that was added. */
+static gboolean
+add_rename (SkerryReport *self, const SkerryDelta *to, GError **error)
+{
+  const SkerryDelta *from = to->other_end;
+  g_auto (SkerrySides) sides = { { from->before, to->after } };
+  g_auto (SkerrySides) loaded = { 0 };
+  g_autoptr (GBytes) nothing = g_bytes_new_static ("", 0);
+
+  if (!load_sides (self->workspace, &sides, &loaded, error))
+    return FALSE;
+
+  SkerryChange *change =
+      add_change (self, to->path, skerry_path_to_label (to->path), SKERRY_CHANGE_RENAMED, get_type (&sides));
+
+  set_other_end (change, from);
+  change->is_undone = from->is_undone && to->is_undone;
+  describe_modes (change, from->before.mode, to->after.mode);
+  /* What did nothing under its old name may run under the new one, so all of it counts as new. */
+  change->risk = skerry_risk_judge (to->path, to->after.mode, nothing, loaded.contents[1]);
+  if (!git_oid_equal (&from->before.oid, &to->after.oid))
+    add_lines (self, change, &sides, &loaded);
+  if (change->patch == NULL && (self->flags & SKERRY_DIFF_PATCHES))
+    change->patch = dup_rename_header (change);
+  return TRUE;
 }
 
 /* Blocks. */
 static gboolean
 add_delta (SkerryReport *self, const SkerryDelta *delta, GError **error)
 {
+  if (delta->other_end != NULL && !(self->flags & SKERRY_DIFF_SPLIT_RENAMES))
+    return delta->after.mode == 0 || add_rename (self, delta, error);
+
   SkerryJournal *journal = skerry_workspace_lock_journal (self->workspace, error);
   SkerrySides sides = { { delta->before, delta->after } };
   SkerryVersion without_edits = delta->after;
@@ -270,7 +311,7 @@ add_delta (SkerryReport *self, const SkerryDelta *delta, GError **error)
   if (journal == NULL)
     return FALSE;
 
-  gboolean is_hidden = is_secret (journal, delta);
+  gboolean is_hidden = skerry_delta_is_secret (delta, journal);
   /* What others wrote in between is no part of the change. */
   gboolean is_alone = delta->edits->len == 1 || skerry_delta_revert (delta, journal, &without_edits);
 
@@ -283,6 +324,9 @@ add_delta (SkerryReport *self, const SkerryDelta *delta, GError **error)
 
   SkerryChange *change = skerry_report_add_file (self, delta->path, &sides, is_hidden);
 
+  change->is_undone = delta->is_undone;
+  if (delta->other_end != NULL)
+    set_other_end (change, delta->other_end);
   if (!is_alone)
     add_note (change, g_strdup (_ ("Includes edits that were made here in between")));
   return TRUE;

@@ -21,7 +21,7 @@ typedef struct
 {
   SkerryWorkspace *workspace;
   SkerryDiff *diff;
-  gboolean with_patches;
+  SkerryDiffFlags flags;
   gsize patches_size;
 } SkerryReport;
 

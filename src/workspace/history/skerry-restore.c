@@ -21,6 +21,7 @@ typedef struct
   gboolean is_implied;      /* The paths in it stand for it. */
   gboolean is_conflict;
   gboolean is_secret;
+  gboolean was_restored;
   const char *obstacle;
 } Step;
 
@@ -87,6 +88,44 @@ is_selected (const SkerryDelta *delta, const char *path)
     if (g_str_has_prefix (path, database) && g_str_equal (path + strlen (database), skerry_sqlite_suffixes[i]))
       return TRUE;
   return FALSE;
+}
+
+/* The other ends of the renames that @path selects, and the folders above those. */
+static GHashTable *
+collect_other_ends (const SkerrySelection *selection, const char *path)
+{
+  GHashTable *paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < selection->deltas->len; i++)
+    {
+      const SkerryDelta *delta = selection->deltas->pdata[i];
+
+      if (delta->other_end == NULL || !is_selected (delta, path))
+        continue;
+
+      const char *other = delta->other_end->path;
+
+      g_hash_table_add (paths, g_strdup (other));
+      for (const char *slash = strchr (other, '/'); slash != NULL; slash = strchr (slash + 1, '/'))
+        g_hash_table_add (paths, g_strndup (other, slash - other));
+    }
+  return paths;
+}
+
+static void
+add_steps (SkerryRestore *self, const char *path)
+{
+  GPtrArray *deltas = self->selection->deltas;
+  g_autoptr (GHashTable) other_ends = collect_other_ends (self->selection, path);
+
+  for (guint i = 0; i < deltas->len; i++)
+    {
+      const SkerryDelta *delta = deltas->pdata[i];
+      gboolean is_needed = delta->other_end != NULL || (S_ISDIR (delta->before.mode) && !S_ISDIR (delta->after.mode));
+
+      if (is_selected (delta, path) || (is_needed && g_hash_table_contains (other_ends, delta->path)))
+        add_step (self, delta->path, delta)->is_implied = skerry_deltas_is_implied (deltas, i);
+    }
 }
 
 /* Adds a step for each file that the databases among the steps may have, and returns the set of their paths. */
@@ -338,6 +377,28 @@ conclude_step (SkerryRestore *self, Step *step, SkerryConflictPolicy policy)
     }
 }
 
+static Step *
+get_other_end (SkerryRestore *self, const Step *step)
+{
+  if (step->delta == NULL || step->delta->other_end == NULL)
+    return NULL;
+  return g_hash_table_lookup (self->steps_by_path, step->delta->other_end->path);
+}
+
+/* A file keeps its new name unless it gets the old one back, or the project would have it under neither. */
+static void
+conclude_rename (SkerryRestore *self, Step *step)
+{
+  const Step *old = get_other_end (self, step);
+
+  if (old == NULL || step->delta->after.mode == 0 || !step->write->is_wanted || old->write->is_wanted)
+    return;
+  if (old->write->status != 0 || old->obstacle != NULL)
+    leave (self, step, _ ("Its old name cannot be restored"));
+  else if (old->is_conflict)
+    step->write->is_wanted = FALSE;
+}
+
 SkerryRestore *
 skerry_restore_new (SkerryJournal *journal, SkerryEndpoint *project, const SkerrySelection *selection, const char *path,
                     SkerryConflictPolicy policy, SkerryOutcome *outcome, GError **error)
@@ -348,13 +409,7 @@ skerry_restore_new (SkerryJournal *journal, SkerryEndpoint *project, const Skerr
   self->writes = skerry_writes_new ();
   self->steps = g_ptr_array_new_with_free_func (g_free);
   self->steps_by_path = g_hash_table_new (g_str_hash, g_str_equal);
-  for (guint i = 0; i < selection->deltas->len; i++)
-    {
-      const SkerryDelta *delta = selection->deltas->pdata[i];
-
-      if (is_selected (delta, path))
-        add_step (self, delta->path, delta)->is_implied = skerry_deltas_is_implied (selection->deltas, i);
-    }
+  add_steps (self, path);
 
   g_autoptr (GHashTable) databases = add_database_files (self);
 
@@ -366,6 +421,8 @@ skerry_restore_new (SkerryJournal *journal, SkerryEndpoint *project, const Skerr
   plan_repositories (self);
   for (guint i = 0; i < self->steps->len; i++)
     conclude_step (self, self->steps->pdata[i], policy);
+  for (guint i = 0; i < self->steps->len; i++)
+    conclude_rename (self, self->steps->pdata[i]);
   return skerry_journal_commit (journal, FALSE, error) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -406,7 +463,13 @@ skerry_restore_apply (SkerryRestore *self)
       else if (status != 0)
         leave (self, step, skerry_write_describe_status (status));
       else if (!step->is_implied)
-        g_ptr_array_add (self->outcome->restored, dup_label (step));
+        {
+          const Step *other = get_other_end (self, step);
+
+          g_ptr_array_add (self->outcome->restored, dup_label (step));
+          step->was_restored = TRUE;
+          self->outcome->renames += other != NULL && other->was_restored;
+        }
     }
 }
 

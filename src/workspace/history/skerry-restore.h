@@ -7,7 +7,7 @@
 typedef struct _SkerryRestore SkerryRestore;
 
 /* Blocks. Only plans. It fills in @outcome, now and when it is applied. With a @path, it takes back only that file or
- * folder. Everything is borrowed. */
+ * folder, with the other ends of its renames. Everything is borrowed. */
 SkerryRestore *skerry_restore_new (SkerryJournal *journal, SkerryEndpoint *project, const SkerrySelection *selection,
                                    const char *path, SkerryConflictPolicy policy, SkerryOutcome *outcome,
                                    GError **error);

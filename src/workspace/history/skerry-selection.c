@@ -247,6 +247,59 @@ skerry_selection_free (SkerrySelection *self)
   g_free (self);
 }
 
+/* The first restore after its start whose writes it does not have, or 0. */
+static guint
+find_later_restore (const SkerrySelection *self)
+{
+  guint next = 0;
+
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      guint id = row_at (self, i)->checkpoint.id;
+
+      if (next < self->ids->len && g_array_index (self->ids, guint, next) == id)
+        next++;
+      else if (next > 0 && kind_at (self, i) == SKERRY_CHECKPOINT_RESTORE)
+        return id;
+    }
+  return 0;
+}
+
+void
+skerry_selection_mark_undone (SkerrySelection *self, SkerryJournal *journal)
+{
+  guint restore = find_later_restore (self);
+
+  if (restore == 0)
+    return;
+
+  g_autoptr (GHashTable) latest = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  sqlite3_stmt *write = skerry_journal_query (journal,
+                                              "SELECT path, kind = 'restore', new_mode, new_size, new_modified, new_oid"
+                                              " FROM writes JOIN checkpoints ON checkpoints.id = checkpoint WHERE "
+                                              "checkpoint >= ? ORDER BY checkpoint, writes.id",
+                                              "i", (gint64) restore);
+
+  while (skerry_journal_step (journal, write))
+    {
+      const char *path = skerry_column_path (write, 0);
+      SkerryVersion version = skerry_column_version (write, 2);
+
+      if (sqlite3_column_int (write, 1) || g_hash_table_contains (latest, path))
+        g_hash_table_insert (latest, g_strdup (path), g_memdup2 (&version, sizeof version));
+    }
+  for (guint i = 0; i < self->deltas->len; i++)
+    {
+      SkerryDelta *delta = self->deltas->pdata[i];
+      const SkerryVersion *now = g_hash_table_lookup (latest, delta->path);
+      SkerryVersion reverted = now != NULL ? *now : delta->after;
+
+      /* A restore keeps the edits of others, so the file need not be as it was: only nothing is left to take out. */
+      delta->is_undone =
+          now != NULL && skerry_delta_revert (delta, journal, &reverted) && skerry_version_matches (&reverted, now);
+    }
+}
+
 void
 skerry_selection_list_warnings (const SkerrySelection *self, gboolean is_whole, const char *branch, guint64 project,
                                 GPtrArray *warnings)

@@ -37,6 +37,9 @@ SkerrySelection *skerry_selection_new (SkerryJournal *journal, guint checkpoint,
 void skerry_selection_free (SkerrySelection *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerrySelection, skerry_selection_free)
 
+/* Blocks. Sets is_undone in the deltas that a later restore took back, and that the sandbox has not made again. */
+void skerry_selection_mark_undone (SkerrySelection *self, SkerryJournal *journal);
+
 /* Adds to @warnings what the user should know before it is taken back, or a part of it unless @is_whole. @branch, which
  * may be NULL, and @project are what the project's folder has checked out and its identity. */
 void skerry_selection_list_warnings (const SkerrySelection *self, gboolean is_whole, const char *branch,

@@ -10,6 +10,7 @@
 #include "workspace/history/skerry-branch.h"
 #include "workspace/history/skerry-data-history.h"
 #include "workspace/history/skerry-import.h"
+#include "workspace/history/skerry-renames.h"
 #include "workspace/history/skerry-restore.h"
 #include "workspace/history/skerry-retention.h"
 #include "workspace/history/skerry-review.h"
@@ -425,8 +426,17 @@ static SkerrySelection *
 select_span (SkerryTimeline *self, guint checkpoint, SkerrySpan span, gboolean for_undo, GError **error)
 {
   g_auto (Lock) lock = lock_journal (self, error);
+  g_autoptr (SkerrySelection) selection =
+      lock.journal != NULL ? skerry_selection_new (lock.journal, checkpoint, span, for_undo, error) : NULL;
 
-  return lock.journal != NULL ? skerry_selection_new (lock.journal, checkpoint, span, for_undo, error) : NULL;
+  if (selection == NULL)
+    return NULL;
+  if (!for_undo)
+    skerry_selection_mark_undone (selection, lock.journal);
+  if (!commit_and_unlock (&lock, error))
+    return NULL;
+  skerry_renames_pair (self->workspace, selection->deltas);
+  return g_steal_pointer (&selection);
 }
 
 static void
@@ -439,13 +449,13 @@ add_unrecorded (GPtrArray *omissions)
 }
 
 SkerryDiff *
-skerry_timeline_diff (SkerryTimeline *self, guint checkpoint, SkerrySpan span, gboolean with_patches, GError **error)
+skerry_timeline_diff (SkerryTimeline *self, guint checkpoint, SkerrySpan span, SkerryDiffFlags flags, GError **error)
 {
   catch_up (self, NULL);
 
   g_autoptr (SkerrySelection) selection = select_span (self, checkpoint, span, FALSE, error);
   g_autoptr (SkerryDiff) diff = skerry_diff_new ();
-  SkerryReport report = { self->workspace, diff, with_patches };
+  SkerryReport report = { self->workspace, diff, flags };
 
   if (selection == NULL)
     return NULL;
@@ -482,7 +492,7 @@ SkerryDiff *
 skerry_timeline_list_waiting (SkerryTimeline *self, gboolean with_patches, GError **error)
 {
   g_autoptr (SkerryDiff) diff = skerry_diff_new ();
-  SkerryReport report = { self->workspace, diff, with_patches };
+  SkerryReport report = { self->workspace, diff, with_patches ? SKERRY_DIFF_PATCHES : SKERRY_DIFF_PLAIN };
 
   catch_up (self, NULL);
   if (!open_journal (self, error) || !skerry_review_list (&report, self->project, self->call->cancellable, error))

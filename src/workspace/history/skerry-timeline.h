@@ -53,7 +53,7 @@ GPtrArray *skerry_timeline_list_commits (SkerryTimeline *self, GError **error);
 /* Blocks. */
 GStrv skerry_timeline_list_hidden (SkerryTimeline *self, GError **error);
 /* Blocks. */
-SkerryDiff *skerry_timeline_diff (SkerryTimeline *self, guint checkpoint, SkerrySpan span, gboolean with_patches,
+SkerryDiff *skerry_timeline_diff (SkerryTimeline *self, guint checkpoint, SkerrySpan span, SkerryDiffFlags flags,
                                   GError **error);
 /* Blocks. */
 SkerryDiff *skerry_timeline_list_waiting (SkerryTimeline *self, gboolean with_patches, GError **error);

@@ -129,6 +129,10 @@ describe_change (gconstpointer item)
   json_object_set_string_member (info, "risk", change->risk);
   json_object_set_string_member (info, "note", change->note);
   json_object_set_string_member (info, "patch", change->patch);
+  json_object_set_boolean_member (info, "undone", change->is_undone);
+  if (change->other_label != NULL)
+    json_object_set_string_member (info, change->kind == SKERRY_CHANGE_DELETED ? "renamedTo" : "renamedFrom",
+                                   change->other_label);
   if (change->waiting != 0)
     {
       json_object_set_int_member (info, "id", change->waiting);
@@ -233,10 +237,16 @@ compare (const Target *target)
   SkerrySpan span = SKERRY_SPAN_TURN;
   guint checkpoint = 0;
   gboolean patches = TRUE;
+  gboolean renames = FALSE;
 
-  if (read_span (request, &checkpoint, &span) && skerry_api_request_read_boolean (request, "patches", &patches))
-    skerry_history_diff_async (target->history, checkpoint, span, patches, request->cancellable, compared_cb,
-                               g_object_ref (request));
+  if (!read_span (request, &checkpoint, &span) || !skerry_api_request_read_boolean (request, "patches", &patches) ||
+      !skerry_api_request_read_boolean (request, "joinRenames", &renames))
+    return;
+
+  SkerryDiffFlags flags = (patches ? SKERRY_DIFF_PATCHES : 0) | (renames ? 0 : SKERRY_DIFF_SPLIT_RENAMES);
+
+  skerry_history_diff_async (target->history, checkpoint, span, flags, request->cancellable, compared_cb,
+                             g_object_ref (request));
 }
 
 void
