@@ -11,6 +11,7 @@ sources = files(
   'skerry-json.c',
   'skerry-masker.c',
   'skerry-members.c',
+  'skerry-patch-lines.c',
   'skerry-patch.c',
   'skerry-paths.c',
   'skerry-program.c',
@@ -19,4 +20,5 @@ sources = files(
   'skerry-task-queue.c',
   'skerry-thread.c',
   'skerry-values.c',
+  'skerry-word-diff.c',
 )

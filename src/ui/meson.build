@@ -28,6 +28,7 @@ ui_libraries = [
   dependency('gtksourceview-5'),
   dependency('libadwaita-1', version: '>= 1.2'),
   dependency('md4c'),
+  meson.get_compiler('c').find_library('m'),
 ]
 ui = declare_dependency(
   link_with: static_library('ui', ui_sources, c_args: ui_args, c_pch: ui_pch, dependencies: ui_libraries),

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from gi.repository import GLib
 
-from support.api import Api
+from support import contrast
+from support.api import Api, skerry
 from support.window import NARROW, WIDE, Window
 from support.world import docker, wait_for
 from wizard.notifications import Notifications
@@ -76,9 +77,19 @@ def test_review_restore_and_undo(tab, shared_world):
     window.click("Open in Editor", "button")
     wait_for((shared_world.home / "edited").exists, "the editor")
     assert (shared_world.home / "edited").read_text() == f"--goto {tab.project}/src/app.js:6\n"
-    window.screenshot("changes-file")
-    window.click("Restore", "button")
+    assert not contrast.find_faults(window, window.screenshot("changes-file"))
+    window.click("Changed Lines", button=3)
+    window.find("Select All", "menu item")
+    assert [item.name for item in window.find_all(role="menu item")] == ["Copy", "Select All"]
+    window.control("Select All", "menu item").do("click")
+    window.gone("Select All", "menu item")
+    window.press("ctrl+c")
+    window.wait(lambda: "= 5;\nexport const limit5 = 500;\n" in window.clipboard(), "the lines without their signs")
+    window.click("Revert", "button")
     tab.holds("src/app.js", APP)
+    tab.row("src/app.js", ".*Undone$")
+    window.find("4 changes, 1 undone")
+    assert not window.find_all("Revert", "button")
     tab.holds("debug.log", "x\n")
 
     (tab.project / "README.md").write_text("by hand\n")
@@ -93,6 +104,34 @@ def test_review_restore_and_undo(tab, shared_world):
 
     window.click("Undo Restore", "button")
     tab.holds("notes <b>.txt", None)
+
+
+def test_each_button_says_what_it_does(tab, shared_world):
+    window = tab.window
+    tab.turn("mv README.md GUIDE.md; sed 's/= 5/= 6/' src/app.js >src/limits.js; rm src/app.js debug.log; echo 1 >made")
+    for path, state, button in (("debug.log", "Deleted", "Restore File"), ("made", "Added", "Delete File"),
+                                ("GUIDE.md", "Renamed from README.md", "Rename Back")):
+        window.click(tab.row(path, state))
+        window.click(button, "button")
+        tab.row(path, ".*Undone$")
+    tab.holds("debug.log", "x\n")
+    tab.holds("made", None)
+    tab.holds("README.md", "by hand\n")
+
+    listed = tab.api.call("GET", f"/sandboxes/{NAME}/diff")["changes"]
+    assert [(each["change"], each.get("renamedTo"), each.get("renamedFrom"), each["undone"]) for each in listed[-2:]] \
+        == [("deleted", "src/limits.js", None, False), ("added", None, "src/app.js", False)]
+    printed = skerry(shared_world, "diff", NAME).stdout
+    assert re.search(r"^renamed +\+1 +-1 +src/app.js → src/limits.js$", printed, re.MULTILINE), printed
+    assert "README.md → GUIDE.md (Undone)\n" in printed
+
+    window.click(tab.row("src/limits.js", "Renamed from src/app.js"))
+    tab.shows("-export const limit5 = 5;", "+export const limit5 = 6;")
+    window.screenshot("changes-renamed")
+    window.click("Revert and Rename Back", "button")
+    window.find("1 change was taken back")
+    tab.holds("src/app.js", APP)
+    tab.holds("src/limits.js", None)
 
 
 def test_held_files_wait_for_an_answer(tab):

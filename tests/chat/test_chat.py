@@ -339,7 +339,7 @@ def test_steps_and_plan(chat):
     assert not chat.window.find_all("write: notes.txt")
     toggle_steps(chat.window)
     chat.window.click("write: notes.txt", "label")
-    assert chat.window.find("Changes", "text box").text == "+++ notes.txt\n+calm sea"
+    assert chat.window.find("Changes", "text box").text == "notes.txt\n+calm sea"
     chat.window.wait((chat.project / "notes.txt").exists, "the file to come out")
     chat.window.click("Open notes.txt in Editor")
     assert chat.launched() == [str(chat.project / "notes.txt")]

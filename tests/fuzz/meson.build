@@ -15,6 +15,7 @@ fuzz_targets = static_library(
   'fuzz-log-frames.c',
   'fuzz-masking.c',
   'fuzz-model-requests.c',
+  'fuzz-patches.c',
   'fuzz-places.c',
   'fuzz-providers.c',
   'fuzz-notes.c',

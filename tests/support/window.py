@@ -17,7 +17,7 @@ import time
 
 from gi.repository import Gio, GLib
 
-from support import accessible
+from support import accessible, contrast
 from support.accessible import Gone
 from support.world import BUILD, wait_for
 
@@ -309,6 +309,7 @@ class Window:
         self.settled(lambda: [top.extents for top in self.root.children])
         path = BUILD / "screenshots" / f"{name}.png"
         run_on_display("import", "-screen", "-window", self.x_window(), path, check=True)
+        contrast.note_faults(self, path)
         return path
 
     def screenshots(self, name):

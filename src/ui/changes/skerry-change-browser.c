@@ -90,13 +90,21 @@ update_headings (SkerryChangeBrowser *self)
   guint waiting = count_changes (self->waiting);
   guint count = count_changes (self->diff);
   guint risky = 0;
+  guint undone = 0;
 
-  while (risky < count && ((SkerryChange *) self->diff->changes->pdata[risky])->risk != NULL)
-    risky++;
+  for (guint i = 0; i < count; i++)
+    {
+      const SkerryChange *change = self->diff->changes->pdata[i];
+
+      risky += change->risk != NULL && !change->is_undone;
+      undone += change->is_undone;
+    }
 
   g_autofree char *waits =
       g_strdup_printf (ngettext ("%u file waits for you", "%u files wait for you", waiting), waiting);
-  g_autofree char *changes = g_strdup_printf (ngettext ("%u change", "%u changes", count), count);
+  g_autofree char *changes =
+      undone == 0 ? g_strdup_printf (ngettext ("%u change", "%u changes", count), count)
+                  : g_strdup_printf (ngettext ("%u change, %u undone", "%u changes, %u undone", count), count, undone);
   g_autofree char *risks =
       g_strdup_printf (ngettext ("%u can act outside the sandbox", "%u can act outside the sandbox", risky), risky);
 

@@ -30,18 +30,26 @@ static guint activated_signal;
 const char *
 skerry_change_kind_describe (SkerryChangeKind kind)
 {
-  static const char *const words[] = { NULL, N_ ("Added"), N_ ("Changed"), N_ ("Deleted") };
+  static const char *const words[] = { NULL, N_ ("Added"), N_ ("Changed"), N_ ("Deleted"), N_ ("Renamed") };
 
   return kind != SKERRY_CHANGE_NONE ? _ (words[kind]) : "";
 }
 
-const char *
-skerry_change_describe_state (const SkerryChange *change)
+static const char *
+describe_state (const SkerryChange *change)
 {
   if (change->waiting == 0)
     return skerry_change_kind_describe (change->kind);
   /* Translators: A file that is kept out of the project until the user accepts it. */
   return change->is_conflict ? _ ("Conflict") : _ ("Held");
+}
+
+char *
+skerry_change_dup_state (const SkerryChange *change)
+{
+  if (change->kind == SKERRY_CHANGE_RENAMED)
+    return g_strdup_printf (_ ("Renamed from %s"), change->other_label);
+  return g_strdup (describe_state (change));
 }
 
 static GtkWidget *
@@ -70,8 +78,9 @@ skerry_line_counts_new (guint added, guint removed)
 }
 
 static GtkWidget *
-new_name_box (const char *label)
+new_name_box (const SkerryChange *change)
 {
+  const char *label = change->label;
   GtkWidget *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "hexpand", TRUE, NULL);
   const char *slash = g_strrstr_len (label, strlen (label) - 1, "/");
   g_autofree char *folder = slash != NULL ? g_strndup (label, slash - label) : NULL;
@@ -81,6 +90,15 @@ new_name_box (const char *label)
   if (folder != NULL)
     g_object_set (append_label (box, folder, "caption dim-label"), "xalign", 0.F, "ellipsize", PANGO_ELLIPSIZE_START,
                   NULL);
+  if (change->kind == SKERRY_CHANGE_RENAMED)
+    {
+      g_autofree char *state = skerry_change_dup_state (change);
+
+      g_object_set (append_label (box, state, "caption dim-label"), "xalign", 0.F, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                    NULL);
+    }
+  if (change->is_undone)
+    gtk_widget_add_css_class (box, "dim-label");
   gtk_widget_set_valign (box, GTK_ALIGN_CENTER);
   return box;
 }
@@ -88,8 +106,8 @@ new_name_box (const char *label)
 static GtkWidget *
 build_row (const char *text, GtkListItem *item, gpointer user_data)
 {
-  static const char *const marks[] = { "", "+", "•", "−" };
-  static const char *const colors[] = { "", "success", "accent", "error" };
+  static const char *const marks[] = { "", "+", "•", "−", "→" };
+  static const char *const colors[] = { "", "success", "accent", "error", "accent" };
   SkerryChangeList *self = user_data;
   const SkerryChange *change = g_hash_table_lookup (self->changes, text);
 
@@ -100,12 +118,18 @@ build_row (const char *text, GtkListItem *item, gpointer user_data)
   GtkWidget *mark = append_label (row, marks[change->kind], "status-badge change-kind");
 
   gtk_widget_add_css_class (row, "change-row");
-  gtk_widget_add_css_class (mark, colors[change->kind]);
+  if (!change->is_undone)
+    gtk_widget_add_css_class (mark, colors[change->kind]);
   gtk_widget_set_tooltip_text (mark, skerry_change_kind_describe (change->kind));
-  gtk_box_append (GTK_BOX (row), new_name_box (change->label));
+  gtk_box_append (GTK_BOX (row), new_name_box (change));
   if (change->waiting != 0)
     {
-      append_label (row, skerry_change_describe_state (change), "status-badge warning");
+      append_label (row, describe_state (change), "status-badge warning");
+      return row;
+    }
+  if (change->is_undone)
+    {
+      append_label (row, _ ("Undone"), "status-badge");
       return row;
     }
   if (change->risk != NULL)
@@ -119,8 +143,11 @@ build_row (const char *text, GtkListItem *item, gpointer user_data)
 static char *
 describe_row (const SkerryChange *change)
 {
-  return g_strdup_printf ("%s, %s, +%u −%u%s%s", change->label, skerry_change_describe_state (change), change->added,
-                          change->removed, change->risk != NULL ? ", " : "", change->risk != NULL ? change->risk : "");
+  g_autofree char *state = skerry_change_dup_state (change);
+  const char *remark = change->is_undone ? _ ("Undone") : change->risk;
+
+  return g_strdup_printf ("%s, %s, +%u −%u%s%s", change->label, state, change->added, change->removed,
+                          remark != NULL ? ", " : "", remark != NULL ? remark : "");
 }
 
 static const char *

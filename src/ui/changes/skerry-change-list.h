@@ -19,9 +19,9 @@ void skerry_change_list_limit_height (SkerryChangeList *self, int height);
 /* Whether one click activates a row, for when its diff is not beside the list. */
 void skerry_change_list_set_narrow (SkerryChangeList *self, gboolean narrow);
 
-/* "Added", "Changed" or "Deleted"; "" for none. */
+/* "Added", "Changed", "Deleted" or "Renamed"; "" for none. */
 const char *skerry_change_kind_describe (SkerryChangeKind kind);
-/* The same, or "Conflict" or "Held" for one that waits. */
-const char *skerry_change_describe_state (const SkerryChange *change);
+/* The same with a renamed file's old path, or "Conflict" or "Held" for one that waits. */
+char *skerry_change_dup_state (const SkerryChange *change);
 /* A label such as "+12 −3", in green and red. */
 GtkWidget *skerry_line_counts_new (guint added, guint removed);

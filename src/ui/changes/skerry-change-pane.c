@@ -6,15 +6,11 @@
 #include "base/skerry-patch.h"
 #include "base/skerry-values.h"
 #include "ui/changes/skerry-change-list.h"
-#include "ui/common/text/skerry-code-view.h"
+#include "ui/common/text/skerry-diff-view.h"
 #include "ui/compat/skerry-banner.h"
 #include "ui/editor/skerry-open-in-editor.h"
 
 #include <glib/gi18n.h>
-
-/* A text view lays out a whole line at once, which for a minified file would freeze the window. */
-#define MAX_LINE_BYTES 2000
-#define MAX_LINES 20000
 
 struct _SkerryChangePane
 {
@@ -24,14 +20,17 @@ struct _SkerryChangePane
   GtkLabel *title;
   GtkLabel *subtitle;
   GtkWidget *open_button;
-  GtkWidget *restore_button;
+  GtkWidget *undone_badge;
+  GtkButton *restore_button;
   GtkWidget *question;
   GtkLabel *reason;
   GtkButton *reject_button;
   GtkButton *accept_button;
   SkerryBanner *risk_banner;
   SkerryBanner *obstacle_banner;
-  SkerryCodeView *code;
+  GtkWidget *scroller;
+  SkerryDiffView *lines;
+  AdwStatusPage *no_lines;
 
   GCancellable *loading;
   char *project; /* These are what the editor would open. */
@@ -41,28 +40,14 @@ struct _SkerryChangePane
 
 G_DEFINE_FINAL_TYPE (SkerryChangePane, skerry_change_pane, GTK_TYPE_BOX)
 
-/* Without the header, and within the limits above. */
-static char *
-trim_patch (const char *patch)
+/* Without lines, it says so, with @reason if that is not NULL. */
+static void
+show_lines (SkerryChangePane *self, gboolean has_lines, const char *reason)
 {
-  GString *text = g_string_new (NULL);
+  g_autofree char *markup = reason != NULL ? g_markup_escape_text (reason, -1) : NULL;
 
-  for (guint number = 0; *patch != '\0'; number++)
-    {
-      const char *end = strchrnul (patch, '\n');
-      const char *cut = end - patch > MAX_LINE_BYTES ? g_utf8_find_prev_char (patch, patch + MAX_LINE_BYTES) : end;
-
-      if (number == MAX_LINES)
-        {
-          g_string_append (text, _ ("… “skerry diff” shows the rest"));
-          break;
-        }
-      if (number >= 2)
-        g_string_append_printf (text, "%.*s%s\n", (int) (cut - patch), patch,
-                                cut < end ? _ ("… “skerry diff” shows the rest") : "");
-      patch = end + (*end == '\n');
-    }
-  return g_string_free (text, FALSE);
+  adw_status_page_set_description (self->no_lines, markup);
+  gtk_widget_set_visible (self->scroller, has_lines);
 }
 
 static void
@@ -75,9 +60,12 @@ patch_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (skerry_is_cancelled (error))
     return;
 
-  g_autofree char *text = patch != NULL ? trim_patch (patch) : g_strdup (error->message);
+  /* The title says what the patch's header would. */
+  const char *header_end = patch != NULL ? strstr (patch, "\n@@ ") : NULL;
 
-  skerry_code_view_set_text (self->code, text);
+  skerry_diff_view_set_patch (self->lines, header_end != NULL ? header_end + 1 : NULL,
+                              gtk_label_get_label (self->title));
+  show_lines (self, header_end != NULL, error != NULL ? error->message : NULL);
   self->line = skerry_patch_find_first_change (patch);
 }
 
@@ -107,16 +95,53 @@ ask (SkerryChangePane *self, const SkerryChange *change)
   gtk_button_set_label (self->accept_button, change->is_conflict ? _ ("Use the _Sandbox’s") : _ ("A_ccept"));
 }
 
-/* A change that waits is not in the project, so the file there is the user's version or none. */
+typedef struct
+{
+  const char *label;
+  const char *tooltip;
+} Offer;
+
+/* What taking back @change does to the project. */
+static Offer
+describe_restore (const SkerryChange *change)
+{
+  gboolean is_folder = change->type == SKERRY_ITEM_FOLDER;
+
+  if (change->type == SKERRY_ITEM_REPOSITORY || change->type == SKERRY_ITEM_DATA ||
+      change->kind == SKERRY_CHANGE_MODIFIED)
+    return (Offer){ _ ("_Revert"), _ ("Take Back This Change Only") };
+  if (change->kind == SKERRY_CHANGE_ADDED)
+    return (Offer){ is_folder ? _ ("_Delete Folder") : _ ("_Delete File"), _ ("Remove What the Sandbox Added") };
+  if (change->kind == SKERRY_CHANGE_DELETED)
+    return (Offer){ is_folder ? _ ("_Restore Folder") : _ ("_Restore File"),
+                    _ ("Bring Back What the Sandbox Deleted") };
+  if (change->added + change->removed == 0 && change->note == NULL)
+    return (Offer){ _ ("_Rename Back"), _ ("Give the File Its Old Name") };
+  return (Offer){ _ ("_Revert and Rename Back"), _ ("Give the File Its Old Name and Content") };
+}
+
+static void
+offer_restore (SkerryChangePane *self, const SkerryChange *change)
+{
+  Offer offer = describe_restore (change);
+
+  g_object_set (self->restore_button, "label", offer.label, "tooltip-text", offer.tooltip, "visible",
+                change->waiting == 0 && !change->is_undone, NULL);
+  gtk_widget_set_visible (self->undone_badge, change->is_undone);
+}
+
+/* A change that waits or is undone is not in the project, so the file there is the earlier version or none. */
 static void
 offer_editor (SkerryChangePane *self, SkerryHistory *history, const SkerryChange *change)
 {
   g_autoptr (SkerryProject) project = skerry_workspace_dup_project (skerry_history_get_workspace (history));
   gboolean is_here = project != NULL && project->runtime == NULL;
-  gboolean exists = change->kind != (change->waiting != 0 ? SKERRY_CHANGE_ADDED : SKERRY_CHANGE_DELETED);
+  gboolean is_made = change->waiting == 0 && !change->is_undone;
+  gboolean exists = change->kind != (is_made ? SKERRY_CHANGE_DELETED : SKERRY_CHANGE_ADDED);
+  gboolean has_old_name = change->kind == SKERRY_CHANGE_RENAMED && !is_made;
 
   skerry_take_string (&self->project, is_here ? g_strdup (project->folder) : NULL);
-  skerry_take_string (&self->path, g_strdup (change->path));
+  skerry_take_string (&self->path, g_strdup (has_old_name ? change->other_path : change->path));
   self->line = 0;
   gtk_widget_set_visible (self->open_button, is_here && exists && change->type == SKERRY_ITEM_FILE);
 }
@@ -132,7 +157,7 @@ skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryD
 {
   stop_loading (self);
   if (change == NULL || !g_str_equal (change->label, gtk_label_get_label (self->title)))
-    skerry_code_view_set_text (self->code, NULL);
+    skerry_diff_view_set_patch (self->lines, NULL, NULL);
   if (change == NULL)
     {
       gtk_widget_set_visible (self->open_button, FALSE);
@@ -142,8 +167,8 @@ skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryD
   gboolean has_lines = change->added + change->removed > 0;
   gboolean waits = change->waiting != 0;
   gboolean has_obstacle = !waits && !change->restorable;
-  g_autofree char *subtitle =
-      g_strjoin (" · ", skerry_change_describe_state (change), has_obstacle ? NULL : change->note, NULL);
+  g_autofree char *state = skerry_change_dup_state (change);
+  g_autofree char *subtitle = g_strjoin (" · ", state, has_obstacle ? NULL : change->note, NULL);
 
   gtk_label_set_label (self->title, change->label);
   gtk_label_set_label (self->subtitle, subtitle);
@@ -151,10 +176,11 @@ skerry_change_pane_show (SkerryChangePane *self, SkerryHistory *history, SkerryD
   if (waits)
     ask (self, change);
   gtk_widget_set_visible (self->question, waits);
-  gtk_widget_set_visible (self->restore_button, !waits);
+  offer_restore (self, change);
   skerry_banner_show (self->risk_banner, waits ? NULL : change->risk, NULL);
   skerry_banner_show (self->obstacle_banner, has_obstacle ? change->note : NULL, NULL);
-  gtk_widget_set_visible (GTK_WIDGET (self->code), has_lines);
+  show_lines (self, has_lines,
+              change->kind == SKERRY_CHANGE_RENAMED && change->note == NULL ? _ ("Only its name has changed") : NULL);
   if (has_lines)
     {
       self->loading = g_cancellable_new ();
@@ -185,11 +211,13 @@ skerry_change_pane_class_init (SkerryChangePaneClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = skerry_change_pane_dispose;
+  g_type_ensure (SKERRY_TYPE_DIFF_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-change-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, back_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, title);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, subtitle);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, open_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, undone_badge);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, restore_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, question);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, reason);
@@ -197,7 +225,9 @@ skerry_change_pane_class_init (SkerryChangePaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, accept_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, risk_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, obstacle_banner);
-  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, code);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, scroller);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, lines);
+  gtk_widget_class_bind_template_child (widget_class, SkerryChangePane, no_lines);
   gtk_widget_class_bind_template_callback (widget_class, open_clicked_cb);
 }
 

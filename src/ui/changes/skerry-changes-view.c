@@ -115,7 +115,8 @@ update_actions (SkerryChangesView *self)
   gtk_widget_set_visible (self->spinner, !idle);
   gtk_widget_action_set_enabled (widget, "changes.restore", idle && self->diff != NULL && self->diff->changes->len > 0);
   gtk_widget_action_set_enabled (widget, "changes.restore-file",
-                                 idle && change != NULL && change->waiting == 0 && change->restorable);
+                                 idle && change != NULL && change->waiting == 0 && change->restorable &&
+                                     !change->is_undone);
   gtk_widget_action_set_enabled (widget, "changes.accept", may_answer);
   gtk_widget_action_set_enabled (widget, "changes.reject", may_answer);
   gtk_widget_action_set_enabled (widget, "changes.accept-held", idle && has_waiting (self, FALSE));
@@ -308,7 +309,7 @@ list_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       show (self, NULL, NULL);
     }
   if (chosen != NULL)
-    skerry_history_diff_async (self->history, chosen->id, skerry_span_picker_get_span (self->picker), FALSE,
+    skerry_history_diff_async (self->history, chosen->id, skerry_span_picker_get_span (self->picker), SKERRY_DIFF_PLAIN,
                                self->loading, diff_loaded_cb, self);
   else if (self->sandbox == NULL)
     end_look (self, _ ("No Changes"), _ ("The sandbox wrote nothing to the project"));

@@ -90,7 +90,7 @@ ask_about_warnings (GTask *task, SkerryOutcome *outcome)
 static void
 tell_outcome (GtkWidget *parent, SkerryOutcome *outcome)
 {
-  guint count = outcome->restored->len;
+  guint count = outcome->restored->len - outcome->renames;
   g_autofree char *summary =
       count > 0 ? g_strdup_printf (ngettext ("%u change was taken back", "%u changes were taken back", count), count)
                 : g_strdup (_ ("Nothing was restored"));

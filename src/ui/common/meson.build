@@ -20,8 +20,15 @@ ui_sources += files(
   'skerry-toast.c',
   'skerry-visibility.c',
   'skerry-widgets.c',
+  'style/skerry-contrast.c',
+  'style/skerry-style.c',
   'text/skerry-code-view.c',
   'text/skerry-console.c',
+  'text/skerry-diff-buffer.c',
+  'text/skerry-diff-view.c',
   'text/skerry-follower.c',
+  'text/skerry-highlighter.c',
+  'text/skerry-reading-menu.c',
+  'text/skerry-syntax.c',
 )
 ui_resources += gnome.compile_resources('common-resources', 'gresource.xml', c_name: 'skerry_common')

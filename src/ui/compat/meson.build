@@ -5,4 +5,5 @@ ui_sources += files(
   'skerry-dialogs.c',
   'skerry-spinner.c',
   'skerry-split-view.c',
+  'skerry-theme.c',
 )

@@ -1,5 +1,6 @@
 #include "ui/logs/skerry-log-rows.h"
 
+#include "ui/common/style/skerry-style.h"
 #include "ui/common/text/skerry-console.h"
 #include "ui/compat/skerry-desktop.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -104,7 +105,7 @@ skerry_log_row_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   skerry_widget_get_color (widget, &color);
   dim = color;
-  dim.alpha *= 0.6F;
+  dim.alpha *= SKERRY_DIM_OPACITY;
   gtk_snapshot_append_layout (snapshot, time, &dim);
   gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (get_time_width (self), 0));
   gtk_snapshot_append_layout (snapshot, message, &color);

@@ -10,6 +10,7 @@
 #include "ui/common/focus/skerry-tab-stop.h"
 #include "ui/common/rows/skerry-content-row.h"
 #include "ui/common/rows/skerry-control-row.h"
+#include "ui/common/style/skerry-style.h"
 #include "ui/common/text/skerry-code-view.h"
 #include "ui/common/text/skerry-console.h"
 #include "ui/compat/skerry-banner.h"
@@ -27,7 +28,6 @@
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 
-#define STYLE_FOLDER "/io/github/skerry/Skerry/css/"
 #define NOTICE_DELAY_MS 1500
 
 struct _SkerryApplication
@@ -239,22 +239,6 @@ service_started_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-load_style_sheets (void)
-{
-  g_auto (GStrv) names = g_resources_enumerate_children (STYLE_FOLDER, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-
-  for (char **name = names; *name != NULL; name++)
-    {
-      g_autofree char *path = g_strconcat (STYLE_FOLDER, *name, NULL);
-      g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
-
-      gtk_css_provider_load_from_resource (provider, path);
-      gtk_style_context_add_provider_for_display (gdk_display_get_default (), GTK_STYLE_PROVIDER (provider),
-                                                  GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    }
-}
-
-static void
 skerry_application_startup (GApplication *application)
 {
   G_APPLICATION_CLASS (skerry_application_parent_class)->startup (application);
@@ -271,7 +255,7 @@ skerry_application_startup (GApplication *application)
   g_type_ensure (SKERRY_TYPE_SPLIT_VIEW);
   g_type_ensure (SKERRY_TYPE_TAB_STOP);
 
-  load_style_sheets ();
+  skerry_style_install ();
   skerry_pointer_guard_install ();
   gtk_window_set_default_icon_name (SKERRY_APP_ID);
   skerry_shortcuts_install (GTK_APPLICATION (application));

@@ -1,13 +1,17 @@
 #include "ui/common/text/skerry-code-view.h"
 
-#include <gtksourceview/gtksource.h>
+#include "base/skerry-values.h"
+#include "ui/common/text/skerry-diff-view.h"
+#include "ui/common/text/skerry-reading-menu.h"
+#include "ui/common/text/skerry-syntax.h"
 
 struct _SkerryCodeView
 {
   AdwBin parent_instance;
   GtkScrolledWindow *scrolled_window;
-  GtkWidget *view;
-  GtkSourceBuffer *buffer;
+  GtkWidget *view; /* A GtkSourceView, or a SkerryDiffView. */
+  char *label;
+  gboolean scrolls;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryCodeView, skerry_code_view, ADW_TYPE_BIN)
@@ -23,58 +27,50 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 
-/* Names on fences that are neither GtkSourceView's ID nor a file extension. */
-static const char *const aliases[][2] = {
-  { "bash", "sh" },       { "shell", "sh" },      { "zsh", "sh" },         { "console", "sh" },
-  { "javascript", "js" }, { "c++", "cpp" },       { "csharp", "c-sharp" }, { "python", "python3" },
-  { "golang", "go" },     { "make", "makefile" }, { "tsx", "typescript" }, { "dockerfile", "docker" },
-  { "jsonc", "json" },
-};
-
-static GtkSourceLanguage *
-find_language (const char *name)
+static void
+update_scheme (GtkSourceBuffer *buffer)
 {
-  GtkSourceLanguageManager *manager = gtk_source_language_manager_get_default ();
-  g_autofree char *id = g_ascii_strdown (name, -1);
-  g_autofree char *file_name = strchr (name, '.') != NULL ? g_path_get_basename (name) : g_strconcat ("a.", id, NULL);
-  GtkSourceLanguage *language;
+  gtk_source_buffer_set_style_scheme (buffer, skerry_syntax_get_scheme ());
+}
 
-  for (gsize i = 0; i < G_N_ELEMENTS (aliases); i++)
-    if (g_str_equal (id, aliases[i][0]))
-      return gtk_source_language_manager_get_language (manager, aliases[i][1]);
+static GtkWidget *
+new_source_view (void)
+{
+  GtkTextView *view =
+      g_object_new (GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "cursor-visible", FALSE, "monospace", TRUE, "tab-width", 4,
+                    "left-margin", 12, "right-margin", 12, "top-margin", 9, "bottom-margin", 9, NULL);
+  GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (view));
 
-  language = gtk_source_language_manager_get_language (manager, id);
-  return language != NULL ? language : gtk_source_language_manager_guess_language (manager, file_name, NULL);
+  g_object_set (buffer, "enable-undo", FALSE, "highlight-matching-brackets", FALSE, NULL);
+  skerry_reading_menu_install (view);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (update_scheme), buffer,
+                           G_CONNECT_SWAPPED);
+  update_scheme (buffer);
+  return GTK_WIDGET (view);
 }
 
 static void
-tint_changed_lines (SkerryCodeView *self, int first_line)
+update_view (SkerryCodeView *self)
 {
-  GtkTextBuffer *buffer = GTK_TEXT_BUFFER (self->buffer);
-  GtkSourceLanguage *language = gtk_source_buffer_get_language (self->buffer);
-  GtkTextIter line, next;
-
-  if (language == NULL || !g_str_equal (gtk_source_language_get_id (language), "diff"))
-    return;
-
-  gtk_text_buffer_get_iter_at_line (buffer, &line, first_line);
-  for (next = line; !gtk_text_iter_is_end (&line); line = next)
-    {
-      gunichar mark = gtk_text_iter_get_char (&line);
-
-      gtk_text_iter_forward_line (&next);
-      if (mark == '+' || mark == '-')
-        gtk_text_buffer_apply_tag_by_name (buffer, mark == '+' ? "added" : "removed", &line, &next);
-    }
+  gtk_scrolled_window_set_policy (self->scrolled_window,
+                                  SKERRY_IS_DIFF_VIEW (self->view) ? GTK_POLICY_EXTERNAL : GTK_POLICY_AUTOMATIC,
+                                  self->scrolls ? GTK_POLICY_AUTOMATIC : GTK_POLICY_NEVER);
+  if (self->label != NULL)
+    gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, self->label, -1);
 }
 
 static void
-update_scheme (SkerryCodeView *self)
+set_view (SkerryCodeView *self, GtkWidget *view)
 {
-  const char *id = adw_style_manager_get_dark (adw_style_manager_get_default ()) ? "Adwaita-dark" : "Adwaita";
+  self->view = view;
+  gtk_scrolled_window_set_child (self->scrolled_window, view);
+  update_view (self);
+}
 
-  gtk_source_buffer_set_style_scheme (
-      self->buffer, gtk_source_style_scheme_manager_get_scheme (gtk_source_style_scheme_manager_get_default (), id));
+static GtkTextBuffer *
+get_buffer (SkerryCodeView *self)
+{
+  return gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->view));
 }
 
 static void
@@ -87,11 +83,17 @@ skerry_code_view_set_property (GObject *object, guint id, const GValue *value, G
   else if (id == PROP_LANGUAGE)
     skerry_code_view_set_language (self, g_value_get_string (value));
   else if (id == PROP_LABEL)
-    gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                    g_value_get_string (value), -1);
+    skerry_take_string (&self->label, g_value_dup_string (value));
   else
-    gtk_scrolled_window_set_policy (self->scrolled_window, GTK_POLICY_AUTOMATIC,
-                                    g_value_get_boolean (value) ? GTK_POLICY_AUTOMATIC : GTK_POLICY_NEVER);
+    self->scrolls = g_value_get_boolean (value);
+  update_view (self);
+}
+
+static void
+skerry_code_view_finalize (GObject *object)
+{
+  g_free (SKERRY_CODE_VIEW (object)->label);
+  G_OBJECT_CLASS (skerry_code_view_parent_class)->finalize (object);
 }
 
 static void
@@ -99,7 +101,8 @@ skerry_code_view_class_init (SkerryCodeViewClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
-  gtk_source_init ();
+  skerry_syntax_init ();
+  object_class->finalize = skerry_code_view_finalize;
   object_class->set_property = skerry_code_view_set_property;
   properties[PROP_TEXT] = g_param_spec_string ("text", NULL, NULL, NULL, G_PARAM_WRITABLE);
   properties[PROP_LANGUAGE] = g_param_spec_string ("language", NULL, NULL, NULL, G_PARAM_WRITABLE);
@@ -112,39 +115,28 @@ skerry_code_view_class_init (SkerryCodeViewClass *klass)
 static void
 skerry_code_view_init (SkerryCodeView *self)
 {
-  self->view =
-      g_object_new (GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "cursor-visible", FALSE, "monospace", TRUE, "tab-width", 4,
-                    "left-margin", 12, "right-margin", 12, "top-margin", 9, "bottom-margin", 9, NULL);
-  self->buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->view)));
-  g_object_set (self->buffer, "enable-undo", FALSE, "highlight-matching-brackets", FALSE, NULL);
-  gtk_text_buffer_create_tag (GTK_TEXT_BUFFER (self->buffer), "added", "paragraph-background", "rgba(46,194,126,0.16)",
-                              NULL);
-  gtk_text_buffer_create_tag (GTK_TEXT_BUFFER (self->buffer), "removed", "paragraph-background", "rgba(224,27,36,0.14)",
-                              NULL);
-  self->scrolled_window =
-      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
+  self->scrolled_window = GTK_SCROLLED_WINDOW (gtk_scrolled_window_new ());
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->scrolled_window));
-
-  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (update_scheme), self,
-                           G_CONNECT_SWAPPED);
-  update_scheme (self);
+  set_view (self, new_source_view ());
 }
 
 void
 skerry_code_view_set_text (SkerryCodeView *self, const char *text)
 {
-  GtkTextBuffer *buffer = GTK_TEXT_BUFFER (self->buffer);
+  if (SKERRY_IS_DIFF_VIEW (self->view))
+    {
+      skerry_diff_view_set_patch (SKERRY_DIFF_VIEW (self->view), text, NULL);
+      return;
+    }
+
   g_autofree char *shown = skerry_code_view_dup_text (self);
-  gboolean extends = text != NULL && g_str_has_prefix (text, shown);
-  int first_changed = extends ? gtk_text_buffer_get_line_count (buffer) - 1 : 0;
   GtkTextIter end;
 
-  gtk_text_buffer_get_end_iter (buffer, &end);
-  if (extends)
-    gtk_text_buffer_insert (buffer, &end, text + strlen (shown), -1);
+  gtk_text_buffer_get_end_iter (get_buffer (self), &end);
+  if (text != NULL && g_str_has_prefix (text, shown))
+    gtk_text_buffer_insert (get_buffer (self), &end, text + strlen (shown), -1);
   else
-    gtk_text_buffer_set_text (buffer, text != NULL ? text : "", -1);
-  tint_changed_lines (self, first_changed);
+    gtk_text_buffer_set_text (get_buffer (self), text != NULL ? text : "", -1);
 }
 
 char *
@@ -152,14 +144,25 @@ skerry_code_view_dup_text (SkerryCodeView *self)
 {
   char *text = NULL;
 
-  g_object_get (self->buffer, "text", &text, NULL);
+  if (SKERRY_IS_DIFF_VIEW (self->view))
+    return g_strdup (skerry_diff_view_get_patch (SKERRY_DIFF_VIEW (self->view)));
+  g_object_get (get_buffer (self), "text", &text, NULL);
   return text;
 }
 
 void
-skerry_code_view_set_language (SkerryCodeView *self, const char *language)
+skerry_code_view_set_language (SkerryCodeView *self, const char *name)
 {
-  gtk_source_buffer_set_language (self->buffer,
-                                  language != NULL && *language != '\0' ? find_language (language) : NULL);
-  tint_changed_lines (self, 0);
+  GtkSourceLanguage *language = skerry_syntax_find_language (name);
+  gboolean is_diff = language != NULL && g_str_equal (gtk_source_language_get_id (language), "diff");
+
+  if (is_diff != SKERRY_IS_DIFF_VIEW (self->view))
+    {
+      g_autofree char *text = skerry_code_view_dup_text (self);
+
+      set_view (self, is_diff ? g_object_new (SKERRY_TYPE_DIFF_VIEW, NULL) : new_source_view ());
+      skerry_code_view_set_text (self, text);
+    }
+  if (!is_diff)
+    gtk_source_buffer_set_language (GTK_SOURCE_BUFFER (get_buffer (self)), language);
 }

@@ -1,6 +1,7 @@
 #include "ui/common/text/skerry-console.h"
 
 #include "ui/common/text/skerry-follower.h"
+#include "ui/common/text/skerry-reading-menu.h"
 
 #define MAX_CHARACTERS 300000
 /* Laying out one endless line costs more with every addition. */
@@ -52,6 +53,7 @@ skerry_console_init (SkerryConsole *self)
                              "bottom-margin", 12, NULL);
   self->buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->view));
   gtk_text_buffer_set_enable_undo (self->buffer, FALSE);
+  skerry_reading_menu_install (GTK_TEXT_VIEW (self->view));
   gtk_scrolled_window_set_child (GTK_SCROLLED_WINDOW (scrolled_window), self->view);
   self->follower = skerry_follower_new (GTK_SCROLLED_WINDOW (scrolled_window));
   adw_bin_set_child (ADW_BIN (self), scrolled_window);
