@@ -35,3 +35,5 @@ metainfo_file = i18n.merge_file(
 
 install_data('icons' / app_id + '.svg', install_dir: datadir / 'icons' / 'hicolor' / 'scalable' / 'apps')
 install_data('icons' / app_id + '-symbolic.svg', install_dir: datadir / 'icons' / 'hicolor' / 'symbolic' / 'apps')
+
+subdir('styles')

@@ -5,6 +5,7 @@
 #define MAX_DIGITS 9
 /* How many added lines are tried as the successor of a removed one. */
 #define LOOK_AHEAD 16
+#define MIN_LIKENESS 30
 
 typedef struct
 {
@@ -176,44 +177,56 @@ read_line (Parser *self)
   g_array_append_val (self->lines, line);
 }
 
-static SkerryPatchLine
-without_indentation (SkerryPatchLine line)
+/* A bit for each run of three characters in a line, leaving aside spaces. */
+typedef struct
 {
-  while (line.length > 0 && g_ascii_isspace (*line.text))
+  guint64 words[4];
+} Signature;
+
+static Signature
+get_signature (const SkerryPatchLine *line)
+{
+  Signature signature = { 0 };
+  guint32 run = 0;
+
+  for (guint i = 0; i < line->length; i++)
+    if (line->text[i] != ' ' && line->text[i] != '\t')
+      {
+        run = (run << 8 | (guchar) line->text[i]) & 0xffffff;
+
+        guint bit = (run * 2654435761U) >> 24;
+
+        signature.words[bit / 64] |= G_GUINT64_CONSTANT (1) << (bit % 64);
+      }
+  return signature;
+}
+
+/* In percent. */
+static int
+measure_likeness (const Signature *a, const Signature *b)
+{
+  int both = 0;
+  int either = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (a->words); i++)
     {
-      line.text++;
-      line.length--;
+      both += __builtin_popcountll (a->words[i] & b->words[i]);
+      either += __builtin_popcountll (a->words[i] | b->words[i]);
     }
-  return line;
+  return either > 0 ? both * 100 / either : 0;
 }
 
-/* How much of the longer line the two share at their starts and ends, in percent. */
+/* The one of @count signatures that is most like @line, or @count if none is much like it. */
 static guint
-measure_likeness (const SkerryPatchLine *first, const SkerryPatchLine *second)
+find_successor (const SkerryPatchLine *line, const Signature *signatures, guint count)
 {
-  SkerryPatchLine a = without_indentation (*first);
-  SkerryPatchLine b = without_indentation (*second);
-  guint shorter = MIN (a.length, b.length);
-  guint head = 0;
-  guint tail = 0;
+  Signature own = get_signature (line);
+  guint best = count;
+  int best_likeness = MIN_LIKENESS;
 
-  while (head < shorter && a.text[head] == b.text[head])
-    head++;
-  while (head + tail < shorter && a.text[a.length - 1 - tail] == b.text[b.length - 1 - tail])
-    tail++;
-  return shorter > 0 ? (guint64) (head + tail) * 100 / MAX (a.length, b.length) : 0;
-}
-
-/* The line from @start to before @end that is most like @line, or @end if none is much like it. */
-static guint
-find_successor (const SkerryPatchLine *lines, const SkerryPatchLine *line, guint start, guint end)
-{
-  guint best = end;
-  guint best_likeness = 33;
-
-  for (guint i = start; i < MIN (end, start + LOOK_AHEAD); i++)
+  for (guint i = 0; i < MIN (count, LOOK_AHEAD); i++)
     {
-      guint likeness = measure_likeness (line, &lines[i]);
+      int likeness = measure_likeness (&own, &signatures[i]);
 
       if (likeness > best_likeness)
         {
@@ -238,13 +251,20 @@ pair_run (GArray *array, guint start)
 {
   SkerryPatchLine *lines = &g_array_index (array, SkerryPatchLine, 0);
   guint removed_end = skip_run (array, start, SKERRY_PATCH_REMOVED);
-  guint next = skip_run (array, removed_end, SKERRY_PATCH_NO_NEWLINE);
-  guint end = skip_run (array, next, SKERRY_PATCH_ADDED);
-  gboolean are_as_many = removed_end - start == end - next;
+  guint first = skip_run (array, removed_end, SKERRY_PATCH_NO_NEWLINE);
+  guint end = skip_run (array, first, SKERRY_PATCH_ADDED);
+  gboolean are_as_many = removed_end - start == end - first;
 
-  for (guint i = start; i < removed_end; i++)
+  if (start == removed_end || first == end)
+    return end;
+
+  g_autofree Signature *signatures = g_new0 (Signature, end - first);
+
+  for (guint i = first; i < end && !are_as_many; i++)
+    signatures[i - first] = get_signature (&lines[i]);
+  for (guint i = start, next = first; i < removed_end; i++)
     {
-      guint successor = are_as_many ? next : find_successor (lines, &lines[i], next, end);
+      guint successor = next + (are_as_many ? 0 : find_successor (&lines[i], signatures + (next - first), end - next));
 
       if (successor == end)
         continue;

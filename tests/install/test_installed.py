@@ -51,7 +51,7 @@ def test_package_is_whole(with_package):
     files = with_package.run("dpkg", "--listfiles", "skerry").splitlines()
     for path in ("doc/skerry/copyright", "man/man1/skerry.1.gz", "bash-completion/completions/skerry",
                  "locale/it/LC_MESSAGES/skerry.mo", f"metainfo/{APP_ID}.metainfo.xml",
-                 f"icons/hicolor/scalable/apps/{APP_ID}.svg"):
+                 f"icons/hicolor/scalable/apps/{APP_ID}.svg", "skerry/styles/skerry-dark.xml"):
         assert f"/usr/share/{path}" in files
     assert "proxy-port" in with_package.run("gsettings", "list-keys", APP_ID)
 

@@ -145,6 +145,7 @@ test_wrapping (Fixture *self, gconstpointer data)
               " \t\tsum += price(\"EUR\", 100)\n \t}\n return sum\n");
   assert_as_tall_as_its_text (self);
   g_object_unref (stage_render (GTK_WIDGET (self->window), "diff-wrapped"));
+  g_assert_true (is_marked (self, "item :=", "removed-word"));
 
   int wrapped = gtk_widget_get_height (GTK_WIDGET (self->view));
 

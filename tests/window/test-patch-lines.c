@@ -54,6 +54,8 @@ test_partners (void)
 {
   assert_lines ("-gone\n-total = 1;\n+/* New. */\n+other ();\n+  total = 2;",
                 "-0,0 gone|-0,0 total = 1;>4|+0,0 /* New. */|+0,0 other ();|+0,0   total = 2;");
+  assert_lines ("-for item in c.items:\n+pass\n+for line in c.items or []:",
+                "-0,0 for item in c.items:>2|+0,0 pass|+0,0 for line in c.items or []:");
 }
 
 static void

@@ -181,7 +181,7 @@ add_syntax (GtkWidget *parent)
       g_object_get (gtk_source_style_scheme_get_style (skerry_syntax_get_scheme (), styles[i]), "foreground", &color,
                     NULL);
 
-      g_autofree char *markup = g_strdup_printf ("<span color='%s'>" SAMPLE "</span>", color);
+      g_autofree char *markup = g_strdup_printf ("<span color='%s' alpha='100%%'>" SAMPLE "</span>", color);
 
       add_markup (parent, markup, "", styles[i]);
     }

@@ -3,8 +3,6 @@
   <gresource prefix="/io/github/skerry/Skerry">
     <file alias="css/common.css">common.css</file>
     <file alias="css/text.css">text/text.css</file>
-    <file alias="schemes/skerry-dark.xml">style/skerry-dark.xml</file>
-    <file alias="schemes/skerry.xml">style/skerry.xml</file>
     <file>style/contrast.css</file>
     <file>style/dimming.css</file>
   </gresource>

@@ -82,7 +82,7 @@ skerry_show_project (GtkLabel *label, SkerrySandbox *sandbox)
   const char *last = slash != NULL ? slash + 1 : path;
   g_autofree char *parents = g_strndup (path, last - path);
   g_autofree char *markup =
-      g_markup_printf_escaped ("<span alpha='76%%'>%s</span><span weight='600'>%s</span>", parents, last);
+      g_markup_printf_escaped ("<span alpha='66%%'>%s</span><span weight='600'>%s</span>", parents, last);
 
   gtk_label_set_markup (label, markup);
   /* Setting a tooltip's text asks the X server where the pointer is, which is slow for hundreds of cards. */

@@ -10,8 +10,10 @@
  * tinted banner or a card in a dialog. */
 static const GdkRGBA darkest_light_background = { 0.81F, 0.81F, 0.81F, 1 };
 static const GdkRGBA lightest_dark_background = { 0.32F, 0.32F, 0.32F, 1 };
+/* A label draws its links as translucent as its text, which is 80% in the light style. This makes up for that. */
+static const GdkRGBA light_link_background = { 0.68F, 0.68F, 0.68F, 1 };
 /* A button's white label is this far from its background while the pointer lightens that. */
-static const GdkRGBA label_under_pointer = { 0.92F, 0.92F, 0.92F, 1 };
+static const GdkRGBA label_under_pointer = { 0.91F, 0.91F, 0.91F, 1 };
 
 /* What libadwaita's colours for text start from, in the light style and the dark one. */
 static const char *const roles[][3] = {
@@ -46,6 +48,7 @@ update_sheet (GtkCssProvider *provider)
 
   skerry_theme_get_accent (&color);
   define_color (css, "accent", "_color", color, background);
+  define_color (css, "link", "_color", color, is_dark ? background : &light_link_background);
   define_color (css, "accent", "_bg_color", color, &label_under_pointer);
   for (gsize i = 0; i < G_N_ELEMENTS (roles); i++)
     if (gdk_rgba_parse (&color, roles[i][is_dark ? 2 : 1]))

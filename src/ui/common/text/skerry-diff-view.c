@@ -71,11 +71,14 @@ find_line_at (SkerryDiffView *self, int y)
 static void
 update_height (SkerryDiffView *self)
 {
-  int height = (int) gtk_adjustment_get_upper (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self)));
+  GtkTextIter end;
+  int y, height;
 
-  if (height != self->height)
+  gtk_text_buffer_get_end_iter (GTK_TEXT_BUFFER (self->buffer), &end);
+  gtk_text_view_get_line_yrange (GTK_TEXT_VIEW (self), &end, &y, &height);
+  if (y + height != self->height)
     gtk_widget_queue_resize (GTK_WIDGET (self));
-  self->height = height;
+  self->height = y + height;
 }
 
 static gboolean

@@ -1,3 +1,5 @@
+#include "directories.h"
+
 #include "ui/common/text/skerry-syntax.h"
 
 #include <adwaita.h>
@@ -67,10 +69,12 @@ skerry_syntax_get_scheme (void)
 
   if (schemes == NULL)
     {
+      const char *build_dir = g_getenv ("SKERRY_BUILD_DIR");
+      g_autofree char *folder = build_dir != NULL ? g_build_filename (build_dir, "data", "styles", NULL)
+                                                  : g_build_filename (SKERRY_DATADIR, "skerry", "styles", NULL);
+
       schemes = gtk_source_style_scheme_manager_new ();
-      gtk_source_style_scheme_manager_set_search_path (schemes,
-                                                       (const char *const[]){
-                                                           "resource:///io/github/skerry/Skerry/schemes/", NULL });
+      gtk_source_style_scheme_manager_set_search_path (schemes, (const char *const[]){ folder, NULL });
     }
   return gtk_source_style_scheme_manager_get_scheme (schemes, is_dark ? "skerry-dark" : "skerry");
 }
