@@ -77,7 +77,8 @@ def test_review_restore_and_undo(tab, shared_world):
     window.click("Open in Editor", "button")
     wait_for((shared_world.home / "edited").exists, "the editor")
     assert (shared_world.home / "edited").read_text() == f"--goto {tab.project}/src/app.js:6\n"
-    assert not contrast.find_faults(window, window.screenshot("changes-file"))
+    ratios = {text: ratio for ratio, text, _ in contrast.measure(window, window.screenshot("changes-file"))}
+    assert contrast.MINIMUM <= min(ratios.values()) and ratios["Changed"] < ratios["4 changes"], ratios
     window.click("Changed Lines", button=3)
     window.find("Select All", "menu item")
     assert [item.name for item in window.find_all(role="menu item")] == ["Copy", "Select All"]

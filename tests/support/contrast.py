@@ -11,6 +11,8 @@ import os
 import subprocess
 from collections import Counter
 
+from gi.repository import GLib
+
 from support import accessible
 
 MINIMUM = 4.5
@@ -44,6 +46,13 @@ def holds(outer, inner):
                for axis in (0, 1))
 
 
+def ask(nodes, *call):
+    replies = accessible.call_each(nodes, *call)
+    if any(reply is None for reply in replies):
+        raise accessible.Gone
+    return {node: reply.unpack() for node, reply in zip(nodes, replies)}
+
+
 def labels_in_view(window, top):
     """Each label's text and box, unless it is disabled or partly out of view. None while a popover may cover some."""
     nodes = window.find_all(within=top)
@@ -52,8 +61,9 @@ def labels_in_view(window, top):
         return
     # Since libadwaita 1.5 a dialog is a part of its window, and dims the rest.
     dialog = next((node for node in reversed(nodes) if roles[node] in ("dialog", "alert dialog", "alert")), None)
-    boxes = {node: node.extents for node in nodes}
-    usable = {node for node in nodes if node.has("sensitive")}
+    boxes = ask(nodes, accessible.COMPONENT, "GetExtents", GLib.Variant("(u)", (accessible.IN_WINDOW,)))
+    states = ask(nodes, accessible.ACCESSIBLE, "GetState")
+    usable = {node for node in nodes if accessible.is_set("sensitive", states[node])}
     for node in nodes:
         line = [node, *(each for each in node.ancestors if each in boxes)]
         if (roles[node] == "label" and any(map(str.isalnum, names[node])) and (dialog is None or dialog in line)
@@ -68,25 +78,24 @@ def position(window, top):
     return int(geometry["X"]), int(geometry["Y"])
 
 
-def find_faults(window, screenshot):
-    """A line for each label of the topmost window whose contrast is too low in @screenshot, which is of this moment."""
+def measure(window, screenshot):
+    """The contrast, text and box of each label of the topmost window in @screenshot, which is of this moment."""
     picture, main, top = Picture(screenshot), window.root.children[0], window.root.children[-1]
     (main_x, main_y), (top_x, top_y) = (position(window, each) for each in (main, top))
     left, upper, width, _ = top.extents
     border = (window.size(window.x_window(top))[0] - width) // 2
-    faults = []
     for text, (x, y, width, height) in labels_in_view(window, top):
         box = (top_x - main_x + border + x - left, top_y - main_y + border + y - upper, width, height)
-        if holds((0, 0, picture.width, picture.height), box) and (found := picture.contrast(*box)) < MINIMUM:
-            faults.append(f"{screenshot.name}: {found:.2f} at {box[0]},{box[1]}: {text[:60]!r}")
-    return faults
+        if holds((0, 0, picture.width, picture.height), box):
+            yield picture.contrast(*box), text, box
 
 
 def note_faults(window, screenshot):
     if os.environ.get("SKERRY_ALL_SCREENS") != "1":
         return
     try:
-        faults = find_faults(window, screenshot)
+        faults = [f"{screenshot.name}: {found:.2f} at {box[0]},{box[1]}: {text[:60]!r}"
+                  for found, text, box in measure(window, screenshot) if found < MINIMUM]
     except accessible.Gone:
         faults = [f"{screenshot.name}: not measured, since the screen changed meanwhile"]
     if faults:

@@ -37,7 +37,7 @@ show (Fixture *self, const char *patch)
 {
   skerry_code_view_set_text (self->code, patch);
   while (skerry_diff_buffer_fill (SKERRY_DIFF_BUFFER (self->buffer)) ||
-         skerry_diff_buffer_paint (SKERRY_DIFF_BUFFER (self->buffer), G_MAXUINT))
+         skerry_diff_buffer_paint (SKERRY_DIFF_BUFFER (self->buffer), 0, G_MAXUINT))
     continue;
 }
 
@@ -123,6 +123,24 @@ test_a_patch_that_grows (Fixture *self, gconstpointer data)
 }
 
 static void
+test_painting_follows_a_jump (Fixture *self, gconstpointer data)
+{
+  g_autoptr (GString) patch = g_string_new ("+++ a.c\n");
+  SkerryDiffBuffer *buffer = SKERRY_DIFF_BUFFER (self->buffer);
+
+  for (guint i = 1; i <= 1000; i++)
+    g_string_append_printf (patch, "+/* line %u. */\n", i);
+  skerry_code_view_set_text (self->code, patch->str);
+  while (skerry_diff_buffer_fill (buffer) || skerry_diff_buffer_paint (buffer, 990, 1000))
+    continue;
+  g_assert_nonnull (tag_at (self, "line 1000."));
+  g_assert_null (tag_at (self, "line 200."));
+  while (skerry_diff_buffer_paint (buffer, 200, 210))
+    continue;
+  g_assert_nonnull (tag_at (self, "line 200."));
+}
+
+static void
 assert_as_tall_as_its_text (Fixture *self)
 {
   GtkAdjustment *adjustment = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view));
@@ -161,6 +179,7 @@ main (int argc, char **argv)
   g_test_add ("/diff-view/syntax", Fixture, NULL, set_up, test_each_side_has_its_own_syntax, tear_down);
   g_test_add ("/diff-view/nothing-hides", Fixture, NULL, set_up, test_nothing_hides_in_a_line, tear_down);
   g_test_add ("/diff-view/growing", Fixture, NULL, set_up, test_a_patch_that_grows, tear_down);
+  g_test_add ("/diff-view/jump", Fixture, NULL, set_up, test_painting_follows_a_jump, tear_down);
   g_test_add ("/diff-view/wrapping", Fixture, NULL, set_up, test_wrapping, tear_down);
   return g_test_run ();
 }

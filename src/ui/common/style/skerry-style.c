@@ -6,55 +6,55 @@
 #define FEATURE_SHEETS "/io/github/skerry/Skerry/css/"
 #define OWN_SHEETS "resource:///io/github/skerry/Skerry/style/"
 
-/* The hardest backgrounds that coloured text stands on, in each style: about a selected row of the sidebar, and a
- * tinted banner or a card in a dialog. */
-static const GdkRGBA darkest_light_background = { 0.81F, 0.81F, 0.81F, 1 };
-static const GdkRGBA lightest_dark_background = { 0.32F, 0.32F, 0.32F, 1 };
-/* A label draws its links as translucent as its text, which is 80% in the light style. This makes up for that. */
-static const GdkRGBA light_link_background = { 0.68F, 0.68F, 0.68F, 1 };
+/* Greys that stand for the hardest backgrounds of coloured text, in the light style and the dark one: a selected row of
+ * the sidebar, a tinted banner, a card in a dialog. */
+#define HARDEST 0.80F, 0.32F
 /* A button's white label is this far from its background while the pointer lightens that. */
-static const GdkRGBA label_under_pointer = { 0.91F, 0.91F, 0.91F, 1 };
+#define LABEL_UNDER_POINTER 0.91F, 0.91F
 
-/* What libadwaita's colours for text start from, in the light style and the dark one. */
-static const char *const roles[][3] = {
-  { "success", "#1b8553", "#8ff0a4" },
-  { "warning", "#9c6e03", "#f8e45c" },
-  { "error", "#c01c28", "#ff7b63" },
-  { "destructive", "#c01c28", "#ff7b63" },
-};
-
-static void
-define_color (GString *css, const char *role, const char *suffix, GdkRGBA color, const GdkRGBA *opposite)
+/* Each starts from libadwaita's colour for the two styles, or else from the desktop's accent colour. */
+static const struct
 {
-  g_autofree char *name = g_strconcat (role, suffix, NULL);
-
-  skerry_contrast_raise (&color, opposite);
-  skerry_theme_append_color (css, name, &color);
-}
+  const char *name;
+  float opposite[2];
+  const char *start[2];
+} colors[] = {
+  { "accent_color", { HARDEST } },
+  { "accent_bg_color", { LABEL_UNDER_POINTER } },
+  /* A label draws its links as translucent as its text, which is 80% in the light style. */
+  { "link_color", { 0.68F, 0.32F } },
+  { "success_color", { HARDEST }, { "#1b8553", "#8ff0a4" } },
+  { "warning_color", { HARDEST }, { "#9c6e03", "#f8e45c" } },
+  { "error_color", { HARDEST }, { "#c01c28", "#ff7b63" } },
+  /* Since libadwaita 1.6, such a button tints its background with the colour of its label. */
+  { "destructive_color", { 0.68F, 0.38F }, { "#c01c28", "#ff7b63" } },
+  { "destructive_bg_color", { LABEL_UNDER_POINTER }, { "#e01b24", "#c01c28" } },
+};
 
 static void
 update_sheet (GtkCssProvider *provider)
 {
   AdwStyleManager *manager = adw_style_manager_get_default ();
-  gboolean is_dark = adw_style_manager_get_dark (manager);
-  const GdkRGBA *background = is_dark ? &lightest_dark_background : &darkest_light_background;
+  guint style = adw_style_manager_get_dark (manager) ? 1 : 0;
   g_autoptr (GString) css = g_string_new (NULL);
-  GdkRGBA color;
 
   /* With high contrast, libadwaita dims less than this would. */
   if (!adw_style_manager_get_high_contrast (manager))
     g_string_append (css, "@import url('" OWN_SHEETS "dimming.css');\n");
   g_string_append (css, "@import url('" OWN_SHEETS "contrast.css');\n");
 
-  skerry_theme_get_accent (&color);
-  define_color (css, "accent", "_color", color, background);
-  define_color (css, "link", "_color", color, is_dark ? background : &light_link_background);
-  define_color (css, "accent", "_bg_color", color, &label_under_pointer);
-  for (gsize i = 0; i < G_N_ELEMENTS (roles); i++)
-    if (gdk_rgba_parse (&color, roles[i][is_dark ? 2 : 1]))
-      define_color (css, roles[i][0], "_color", color, background);
-  if (gdk_rgba_parse (&color, is_dark ? "#c01c28" : "#e01b24"))
-    define_color (css, "destructive", "_bg_color", color, &label_under_pointer);
+  for (gsize i = 0; i < G_N_ELEMENTS (colors); i++)
+    {
+      float grey = colors[i].opposite[style];
+      GdkRGBA color;
+
+      if (colors[i].start[style] != NULL)
+        gdk_rgba_parse (&color, colors[i].start[style]);
+      else
+        skerry_theme_get_accent (&color);
+      skerry_contrast_raise (&color, &(GdkRGBA){ grey, grey, grey, 1 });
+      skerry_theme_append_color (css, colors[i].name, &color);
+    }
   skerry_theme_load (provider, css->str);
 }
 

@@ -18,6 +18,8 @@
 #define FILL_STEP_BYTES 16000
 #define PAINT_STEP_LINES 20
 #define PAINT_STEP_BYTES 1500
+/* After a jump into a long hunk, its syntax is read from this many lines above. */
+#define LEAD_IN_LINES 500
 
 struct _SkerryDiffBuffer
 {
@@ -28,10 +30,11 @@ struct _SkerryDiffBuffer
   char *omission; /* The text of the last line, if there are too many. */
   GArray *lines;
   guint last_numbers[2];
-  guint filled; /* How many lines are in the buffer. */
-  guint painted;
+  guint filled;       /* How many lines are in the buffer. */
+  GArray *is_painted; /* A guint8 for each of them. */
+  guint cursor;       /* The next line for the highlighters, or G_MAXUINT if they must start anew. */
 
-  SkerryHighlighter *highlighters[2]; /* They have read the old and the new side of the hunk up to @painted. */
+  SkerryHighlighter *highlighters[2]; /* They have read the old and the new side of the hunk up to @cursor. */
   GtkSourceLanguage *language;        /* Of the file there. */
   gboolean must_restart;
   GHashTable *color_tags; /* By colour. */
@@ -43,6 +46,12 @@ static const SkerryPatchLine *
 line_at (SkerryDiffBuffer *self, guint index)
 {
   return &g_array_index (self->lines, SkerryPatchLine, index);
+}
+
+static guint8 *
+painted_at (SkerryDiffBuffer *self, guint index)
+{
+  return &g_array_index (self->is_painted, guint8, index);
 }
 
 /* What the line starts with in the buffer, or 0. */
@@ -136,6 +145,8 @@ skerry_diff_buffer_fill (SkerryDiffBuffer *self)
   gtk_text_buffer_get_end_iter (GTK_TEXT_BUFFER (self), &end);
   gtk_text_buffer_insert (GTK_TEXT_BUFFER (self), &end, text->str, (int) text->len);
 
+  g_array_set_size (self->is_painted, self->filled);
+
   /* These change the size of a line, so they cannot wait until it is painted. */
   for (guint i = first; i < self->filled; i++)
     {
@@ -166,7 +177,7 @@ mark_words (SkerryDiffBuffer *self, guint index)
 {
   guint partner = line_at (self, index)->partner;
 
-  if (partner == index)
+  if (partner == index || *painted_at (self, index))
     return;
 
   g_autoptr (GString) before = g_string_new (NULL);
@@ -201,7 +212,7 @@ color_cb (guint line, guint start, guint end, const char *color, gpointer user_d
   GtkTextIter from, to;
 
   /* A line that both sides have gets the colours of the new one. */
-  if (batch->side == 0 && line_at (self, index)->kind == SKERRY_PATCH_CONTEXT)
+  if (*painted_at (self, index) || (batch->side == 0 && line_at (self, index)->kind == SKERRY_PATCH_CONTEXT))
     return;
   if (tag == NULL)
     {
@@ -221,7 +232,7 @@ color_side (SkerryDiffBuffer *self, guint side, guint end)
 
   if (self->must_restart)
     skerry_highlighter_restart (self->highlighters[side], self->language);
-  for (guint i = self->painted; i < end; i++)
+  for (guint i = self->cursor; i < end; i++)
     {
       const SkerryPatchLine *line = line_at (self, i);
 
@@ -235,47 +246,73 @@ color_side (SkerryDiffBuffer *self, guint side, guint end)
   skerry_highlighter_read (self->highlighters[side], text->str, color_cb, &batch);
 }
 
-/* Takes up the language and the state that hold at the line @index, which is a header or the first. */
-static void
-begin_hunk (SkerryDiffBuffer *self, guint index)
-{
-  const SkerryPatchLine *line = line_at (self, index);
-  g_autofree char *path = line->kind == SKERRY_PATCH_FILE ? g_strndup (line->text, line->length) : NULL;
-
-  if (path != NULL || index == 0)
-    self->language = skerry_syntax_guess_language (path ?: self->path);
-  self->must_restart = TRUE;
-}
-
 static gboolean
 is_header (const SkerryPatchLine *line)
 {
   return line->kind == SKERRY_PATCH_FILE || line->kind == SKERRY_PATCH_HUNK;
 }
 
-gboolean
-skerry_diff_buffer_paint (SkerryDiffBuffer *self, guint last_line)
+/* Takes up the language of the file that the line @index is in. */
+static void
+find_language (SkerryDiffBuffer *self, guint index)
 {
-  guint limit = MIN (self->filled, self->painted + PAINT_STEP_LINES);
-  guint end = self->painted;
+  while (index > 0 && line_at (self, index)->kind != SKERRY_PATCH_FILE)
+    index--;
 
-  if (self->painted > last_line || end == limit)
-    return FALSE;
-  if (end == 0 || is_header (line_at (self, end)))
-    begin_hunk (self, end);
+  const SkerryPatchLine *line = line_at (self, index);
+  g_autofree char *path = line->kind == SKERRY_PATCH_FILE ? g_strndup (line->text, line->length) : NULL;
+
+  self->language = skerry_syntax_guess_language (path ?: self->path);
+}
+
+/* Has the highlighters start anew, at the hunk of the line @index or as far towards it as they have time for. */
+static void
+seek (SkerryDiffBuffer *self, guint index)
+{
+  self->cursor = index;
+  while (self->cursor > 0 && index - self->cursor < LEAD_IN_LINES && !is_header (line_at (self, self->cursor)))
+    self->cursor--;
+  find_language (self, self->cursor);
+  self->must_restart = TRUE;
+}
+
+/* Paints a few lines from the cursor on, or passes one that is no content. */
+static void
+advance (SkerryDiffBuffer *self)
+{
+  guint limit = MIN (self->filled, self->cursor + PAINT_STEP_LINES);
+  guint end = self->cursor;
+
+  if (line_at (self, end)->kind == SKERRY_PATCH_FILE)
+    find_language (self, end);
+  self->must_restart |= is_header (line_at (self, end));
   for (gsize size = 0; end < limit && size < PAINT_STEP_BYTES && is_content (line_at (self, end)); end++)
     {
       mark_words (self, end);
       size += line_at (self, end)->length;
     }
-  if (end > self->painted)
+  if (end > self->cursor)
     {
       color_side (self, 0, end);
       color_side (self, 1, end);
       self->must_restart = FALSE;
     }
-  self->painted = MAX (end, self->painted + 1);
-  return TRUE;
+  for (end = MAX (end, self->cursor + 1); self->cursor < end; self->cursor++)
+    *painted_at (self, self->cursor) = TRUE;
+}
+
+gboolean
+skerry_diff_buffer_paint (SkerryDiffBuffer *self, guint first_line, guint last_line)
+{
+  for (guint i = first_line; i <= last_line && i < self->filled; i++)
+    if (!*painted_at (self, i))
+      {
+        if (self->cursor > i || i - self->cursor > LEAD_IN_LINES)
+          seek (self, i);
+        advance (self);
+        return TRUE;
+      }
+  return FALSE;
 }
 
 void
@@ -287,7 +324,9 @@ skerry_diff_buffer_forget_colors (SkerryDiffBuffer *self)
   for (g_hash_table_iter_init (&iter, self->color_tags); g_hash_table_iter_next (&iter, NULL, &tag);)
     gtk_text_tag_table_remove (gtk_text_buffer_get_tag_table (GTK_TEXT_BUFFER (self)), tag);
   g_hash_table_remove_all (self->color_tags);
-  self->painted = 0;
+  for (guint i = 0; i < self->filled; i++)
+    *painted_at (self, i) = FALSE;
+  self->cursor = G_MAXUINT;
 }
 
 static gboolean
@@ -324,9 +363,9 @@ truncate_lines (SkerryDiffBuffer *self, guint count)
   gtk_text_buffer_get_end_iter (GTK_TEXT_BUFFER (self), &end);
   gtk_text_buffer_delete (GTK_TEXT_BUFFER (self), &start, &end);
   self->filled = count;
-  /* The highlighters cannot go back. The colours of the lines that stay are only applied again. */
-  if (self->painted > count)
-    self->painted = 0;
+  g_array_set_size (self->is_painted, count);
+  if (self->cursor >= count)
+    self->cursor = G_MAXUINT;
 }
 
 /* Nothing is left out before a hunk that starts its file, so it needs no line to say so. */
@@ -442,6 +481,7 @@ skerry_diff_buffer_finalize (GObject *object)
   g_free (self->path);
   g_free (self->omission);
   g_array_unref (self->lines);
+  g_array_unref (self->is_painted);
   skerry_highlighter_free (self->highlighters[0]);
   skerry_highlighter_free (self->highlighters[1]);
   g_hash_table_unref (self->color_tags);
@@ -461,6 +501,8 @@ skerry_diff_buffer_init (SkerryDiffBuffer *self)
   self->patch = g_strdup ("");
   self->path = g_strdup ("");
   self->lines = g_array_new (FALSE, FALSE, sizeof (SkerryPatchLine));
+  self->is_painted = g_array_new (FALSE, TRUE, sizeof (guint8));
+  self->cursor = G_MAXUINT;
   self->highlighters[0] = skerry_highlighter_new ();
   self->highlighters[1] = skerry_highlighter_new ();
   self->color_tags = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);

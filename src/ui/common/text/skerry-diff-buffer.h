@@ -22,7 +22,7 @@ guint skerry_diff_buffer_get_last_number (SkerryDiffBuffer *self, guint side);
 
 /* Each takes a step of a millisecond or two, or returns FALSE if there is nothing to do. */
 gboolean skerry_diff_buffer_fill (SkerryDiffBuffer *self);
-gboolean skerry_diff_buffer_paint (SkerryDiffBuffer *self, guint last_line);
+gboolean skerry_diff_buffer_paint (SkerryDiffBuffer *self, guint first_line, guint last_line);
 /* Has the lines painted again, after the style has changed. */
 void skerry_diff_buffer_forget_colors (SkerryDiffBuffer *self);
 

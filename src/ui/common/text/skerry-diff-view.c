@@ -96,7 +96,8 @@ tick_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
   guint last = MIN (find_line_at (self, visible.y + visible.height), first + visible.height / PADDING);
 
   while (has_work && g_get_monotonic_time () < deadline)
-    has_work = skerry_diff_buffer_paint (self->buffer, last + LINES_AHEAD) || skerry_diff_buffer_fill (self->buffer);
+    has_work =
+        skerry_diff_buffer_paint (self->buffer, first, last + LINES_AHEAD) || skerry_diff_buffer_fill (self->buffer);
   update_height (self);
   if (!has_work)
     self->tick = 0;

@@ -4,7 +4,7 @@
 
 /* A unified diff to review: old and new line numbers, each file's syntax colours, changed words marked and long lines
  * wrapped. Put it straight into a GtkScrolledWindow; if that does not scroll, it is as tall as its text. A long diff
- * arrives over several frames, and is coloured only as far as it has been scrolled. */
+ * arrives over several frames, and is coloured only where it has been in view. */
 #define SKERRY_TYPE_DIFF_VIEW (skerry_diff_view_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryDiffView, skerry_diff_view, SKERRY, DIFF_VIEW, GtkTextView)
 
