@@ -36,7 +36,7 @@ test_everything_removed (void)
 static void
 test_types_change (void)
 {
-  sh ("mkdir -p a/x b c; echo 1 >a/x/1; echo 2 >b/2; echo d >d; echo e >e; ln -s d f; ln -s d g; echo h >h");
+  sh ("mkdir -p a/x b c; echo 0 >a/x/1; echo 2 >b/2; echo d >d; echo e >e; ln -s d f; ln -s d g; echo h >h");
 
   g_autofree char *before = scan ();
 
