@@ -60,11 +60,10 @@ ask_about_conflicts (GTask *task, SkerryOutcome *outcome)
   g_autofree char *heading =
       g_strdup_printf (ngettext ("%u File Has Changed Since", "%u Files Have Changed Since", count), count);
   g_autofree char *body =
-      join_sentences (outcome->warnings,
-                      _ ("Restoring would also take back what was done afterwards, perhaps by you."));
+      join_sentences (outcome->warnings, _ ("Undoing would also take back what was done afterwards, perhaps by you."));
   const SkerryResponse responses[] = {
     { "cancel", _ ("_Cancel") },
-    { "overwrite", _ ("_Restore Anyway"), ADW_RESPONSE_DESTRUCTIVE },
+    { "overwrite", _ ("_Undo Anyway"), ADW_RESPONSE_DESTRUCTIVE },
     { "skip", _ ("_Keep Later Changes"), ADW_RESPONSE_SUGGESTED },
     { NULL },
   };
