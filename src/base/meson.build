@@ -11,6 +11,7 @@ sources = files(
   'skerry-json.c',
   'skerry-masker.c',
   'skerry-members.c',
+  'skerry-patch-lines.c',
   'skerry-patch.c',
   'skerry-paths.c',
   'skerry-program.c',
@@ -20,4 +21,5 @@ sources = files(
   'skerry-thread.c',
   'skerry-times.c',
   'skerry-values.c',
+  'skerry-word-diff.c',
 )

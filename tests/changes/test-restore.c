@@ -36,7 +36,7 @@ test_everything_removed (void)
 static void
 test_types_change (void)
 {
-  sh ("mkdir -p a/x b c; echo 1 >a/x/1; echo 2 >b/2; echo d >d; echo e >e; ln -s d f; ln -s d g; echo h >h");
+  sh ("mkdir -p a/x b c; echo 0 >a/x/1; echo 2 >b/2; echo d >d; echo e >e; ln -s d f; ln -s d g; echo h >h");
 
   g_autofree char *before = scan ();
 
@@ -349,7 +349,8 @@ test_a_secret_is_neither_replaced_unasked_nor_shown (void)
 
   g_autoptr (SkerryOutcome) asked = undo (SKERRY_CONFLICTS_ASK);
   g_autoptr (SkerryOutcome) forced = undo (SKERRY_CONFLICTS_OVERWRITE);
-  g_autoptr (SkerryDiff) diff = skerry_timeline_diff (timeline (), forced->safety, SKERRY_SPAN_TURN, TRUE, NULL);
+  g_autoptr (SkerryDiff) diff =
+      skerry_timeline_diff (timeline (), forced->safety, SKERRY_SPAN_TURN, SKERRY_DIFF_PATCHES, NULL);
   g_autofree char *patch = skerry_timeline_patch (timeline (), diff, diff->changes->pdata[0], NULL);
 
   assert_labels (asked->conflicts, ".env");

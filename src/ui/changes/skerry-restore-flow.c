@@ -60,11 +60,10 @@ ask_about_conflicts (GTask *task, SkerryOutcome *outcome)
   g_autofree char *heading =
       g_strdup_printf (ngettext ("%u File Has Changed Since", "%u Files Have Changed Since", count), count);
   g_autofree char *body =
-      join_sentences (outcome->warnings,
-                      _ ("Restoring would also take back what was done afterwards, perhaps by you."));
+      join_sentences (outcome->warnings, _ ("Undoing would also take back what was done afterwards, perhaps by you."));
   const SkerryResponse responses[] = {
     { "cancel", _ ("_Cancel") },
-    { "overwrite", _ ("_Restore Anyway"), ADW_RESPONSE_DESTRUCTIVE },
+    { "overwrite", _ ("_Undo Anyway"), ADW_RESPONSE_DESTRUCTIVE },
     { "skip", _ ("_Keep Later Changes"), ADW_RESPONSE_SUGGESTED },
     { NULL },
   };
@@ -90,7 +89,7 @@ ask_about_warnings (GTask *task, SkerryOutcome *outcome)
 static void
 tell_outcome (GtkWidget *parent, SkerryOutcome *outcome)
 {
-  guint count = outcome->restored->len;
+  guint count = outcome->restored->len - outcome->renames;
   g_autofree char *summary =
       count > 0 ? g_strdup_printf (ngettext ("%u change was taken back", "%u changes were taken back", count), count)
                 : g_strdup (_ ("Nothing was restored"));
