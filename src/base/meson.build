@@ -18,5 +18,6 @@ sources = files(
   'skerry-secret-source.c',
   'skerry-task-queue.c',
   'skerry-thread.c',
+  'skerry-times.c',
   'skerry-values.c',
 )
