@@ -183,7 +183,7 @@ skerry_status_get_label (SkerryStatus status, SkerryOperation operation)
     [SKERRY_STATUS_MISSING] = N_ ("Missing"),
     [SKERRY_STATUS_CREATED] = N_ ("Created"),
     [SKERRY_STATUS_RUNNING] = N_ ("Running"),
-    [SKERRY_STATUS_EXITED] = N_ ("Exited"),
+    [SKERRY_STATUS_EXITED] = N_ ("Stopped"),
     [SKERRY_STATUS_PAUSED] = N_ ("Paused"),
     [SKERRY_STATUS_RESTARTING] = N_ ("Restarting"),
     [SKERRY_STATUS_REMOVING] = N_ ("Removing"),

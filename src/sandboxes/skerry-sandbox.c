@@ -10,6 +10,7 @@
 #include "sandboxes/skerry-supervisor.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 
+#define KILL_COUNTER "oom_kill "
 #define MAX_COUNTERS 4096
 #define COUNTERS_SECONDS 30
 /* How long the runtime's list may still show what was before a resume, and before a pause or a stop. */
@@ -32,6 +33,8 @@ struct _SkerrySandbox
   guint n_holds;
   gint64 on_trial_until; /* These two are on the monotonic clock. */
   gint64 disk_pause_due;
+  guint64 memory_kills;       /* The kernel's count for the container, as last read. */
+  gboolean worked_since_kill; /* A turn has begun since the last of those was noticed. */
 
   /* Derived from the state. */
   GDateTime *created;
@@ -255,6 +258,7 @@ void
 skerry_sandbox_set_out_of_memory (SkerrySandbox *self, gboolean out_of_memory)
 {
   self->state.out_of_memory = out_of_memory;
+  self->worked_since_kill = FALSE;
   update (self);
 }
 
@@ -698,8 +702,21 @@ counters_read_cb (GObject *link, GAsyncResult *result, gpointer user_data)
   int status;
   g_autoptr (GBytes) counters = skerry_link_capture_finish (SKERRY_LINK (link), result, &status, NULL);
 
-  if (counters != NULL && status == 0)
+  if (counters == NULL)
+    return;
+
+  gsize size;
+  const char *data = g_bytes_get_data (counters, &size);
+  g_autofree char *line = size > 0 ? g_strndup (data, size) : g_strdup ("");
+  guint64 kills = g_str_has_prefix (line, KILL_COUNTER) ? g_ascii_strtoull (line + strlen (KILL_COUNTER), NULL, 10) : 0;
+
+  /* The problem is over once a whole turn has gone by without another kill. */
+  if (kills > self->memory_kills)
     skerry_sandbox_set_out_of_memory (self, TRUE);
+  else if (self->state.out_of_memory && self->worked_since_kill && self->agent != NULL &&
+           !skerry_agent_get_busy (self->agent))
+    skerry_sandbox_set_out_of_memory (self, FALSE);
+  self->memory_kills = kills;
 }
 
 /* Podman sends no event when the kernel kills for memory, so the kernel's count is read when the agent is done or lost.
@@ -708,11 +725,12 @@ static void
 agent_changed_cb (SkerrySandbox *self, GParamSpec *pspec, SkerryAgent *agent)
 {
   const char *command[] = {
-    "grep", "-qs", "^oom_kill [1-9]", "/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control", NULL
+    "grep", "-hs", "^oom_kill ", "/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control", NULL
   };
   gboolean holds;
 
   g_object_get (agent, pspec->name, &holds, NULL);
+  self->worked_since_kill |= holds && g_str_equal (pspec->name, "busy");
   if (!holds && skerry_sandbox_is_attached (self) && skerry_link_get_connected (skerry_sandbox_get_link (self)))
     skerry_link_capture_async (skerry_sandbox_get_link (self), command, MAX_COUNTERS, COUNTERS_SECONDS, NULL,
                                counters_read_cb, g_object_ref (self));
@@ -816,6 +834,7 @@ skerry_sandbox_detach (SkerrySandbox *self)
   if (!skerry_sandbox_is_attached (self))
     return;
   skerry_container_link_detach (self->container_link);
+  self->memory_kills = 0;
   update_workspace (self);
 }
 

@@ -95,7 +95,7 @@ def test_create_says_what_it_takes_from_the_project(run, shared_world):
     lines = said("--runtime", "Python@3.11", "--service", "postgres@15,docs,mq=rabbitmq:4", "--service-env", "A=b",
                  "--setup", "", "--check", "make test", "--forward", "3000, 80")
     assert "python 3.11\n" in lines and "Services docs (nginx:1), postgres 15, mq (rabbitmq:4)\n" in lines
-    assert "Set-up" not in lines and "Check make test\nForwards 3000, 80\n" in lines
+    assert "Set-up" not in lines and "Check make test\nForwarded ports 3000, 80\n" in lines
     assert "Services" not in said("--remove", "db") and "python" not in said("--no-detect")
     assert "redis=IMAGE" in said("--service", "redis", "--service-env", "A=b", status=2)
     assert "db=postgres:16" in said("--service", "postgres:16", status=2)
@@ -104,7 +104,7 @@ def test_create_says_what_it_takes_from_the_project(run, shared_world):
 def test_edit_commands_and_ports(run, api):
     run("edit", "shop", "--check", "true\ntrue", "--forward", "45001,45002")
     run("edit", "shop", "--remove", "45001")
-    assert re.search("^Check +true\n +true\nForwards +45002$", run("info", "shop").stdout, re.M)
+    assert re.search("^Check +true\n +true\nForwarded ports +45002$", run("info", "shop").stdout, re.M)
     run("edit", "shop", "--check", "", "--remove", "45002")
     assert not api.info("shop")["spec"].get("check") and not api.info("shop")["spec"].get("forwards")
 

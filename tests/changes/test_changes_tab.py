@@ -138,7 +138,7 @@ def test_conflicts_are_settled_either_way(tab):
 
     tab.row("two", "Conflict")
     tab.shows("-mine", "+theirs")
-    window.wait(lambda: "2 conflicts" in tab.card())
+    window.wait(lambda: "2 files wait" in tab.card())
     window.screenshot("changes-conflict")
     window.resize(*NARROW)
     window.click(tab.row("one", "Conflict"))
@@ -283,7 +283,7 @@ def test_a_deleted_sandbox_keeps_its_history_until_it_is_removed(tab):
     window = tab.window
     tab.api.start(NAME)
     tab.turn("rm .gitignore")
-    window.click("Delete Sandbox")
+    window.act("Delete Sandbox…")
     window.find("Otherwise you can undo its changes for 30 days")
     window.click("Delete", "button")
     window.find("New Sandbox", "label")

@@ -317,8 +317,8 @@ def test_a_held_file_is_mentioned_and_waits_for_a_yes(box):
         return skerry(box.world, "review", *arguments, cwd=box.project / "src")
 
     said = skerry(box.world, "chat", NAME, "bash echo run | tee .envrc src/.envrc")
-    assert said.returncode == 0 and f"2 changes wait for you: skerry review {NAME}" in said.stderr
-    assert "2 changes wait" in skerry(box.world, "diff", NAME).stderr
+    assert said.returncode == 0 and f"2 files wait for you: skerry review {NAME}" in said.stderr
+    assert "2 files wait" in skerry(box.world, "diff", NAME).stderr
     assert "+run\n" in review().stdout and not (box.project / ".envrc").exists()
     assert review("--accept", "nothing").returncode == 3
     assert box.api.request("POST", f"/sandboxes/{NAME}/waiting/accept", {"ids": ["all"]})[0] == 400

@@ -84,7 +84,7 @@ def test_allow_once_despite_the_project(chat):
     chat.window.find("echo once-$((6*7))", "label")
     if chat.line == 1:
         chat.window.screenshots("chat-permission")
-        assert {"Allow Once", "Chat Menu", "Model", "Debug", "Edit Sandbox"} <= chat.window.reachable()
+        assert {"Allow Once", "Chat Menu", "Model", "Debug", "More Actions"} <= chat.window.reachable()
     chat.window.click("Allow Once")
     chat.shows("once-42")
     assert "PERIWINKLE" in json.dumps(chat.last_request())
@@ -300,7 +300,7 @@ def test_turn_cut_off_by_a_stop_is_not_called_finished(chat):
     chat.api.start("harbour")
     [told] = wait_for(lambda: [title for title in chat.notifications.titles() if title.startswith("harbour has")])
     assert told == "harbour has stopped"
-    chat.window.find("Stopped, unread")
+    chat.window.find("Failed, unread")
     chat.window.show(chat.id, "chat")
     chat.window.find("The agent was restarted before it had finished.")
 
@@ -413,7 +413,7 @@ def test_refresh_finds_what_no_event_told(chat, first_line_only):
     docker("exec", "-i", chat.container, "sh", "-c", "cat >/tmp/session.json && opencode import /tmp/session.json",
            input=json.dumps({"info": {**exported, "id": "ses_imported", "title": "Imported"}, "messages": []}))
     assert not chat.window.find_all("Imported")
-    chat.window.click("Refresh Sessions")
+    chat.window.press("F5")
     chat.window.find("Imported", "list item")
 
 

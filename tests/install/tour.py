@@ -112,7 +112,7 @@ class Tour(Window):
         self.look("chat")
         self.click("Dismiss", "button")
 
-        for tab, landmark in ("Info", "Workspace"), ("Logs", "Copy Log"):
+        for tab, landmark in ("Info", "Details"), ("Logs", "Copy Log"):
             self.click(tab, "tab")
             self.find(landmark)
             self.look(tab.lower())
@@ -131,7 +131,7 @@ class Tour(Window):
         self.find("All Sandboxes")
         self.look("rules")
 
-        self.click("Delete Sandbox", "button")
+        self.act("Delete Sandbox…")
         self.look_at_dialog("delete", "Cancel")
         self.activate("quit")
         self.look_at_dialog("quit", "Leave Running")

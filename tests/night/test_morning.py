@@ -97,12 +97,12 @@ def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(nig
     window.find("Not answered")
     assert "owl wants to reach asked.test" not in night.notifications.titles()
     window.click("Allow Once", "button")
-    window.find("Stopped, unread")
+    window.find("Failed, unread")
     assert "owl has stopped" not in night.notifications.titles()
     assert api.exec("owl", f"{FETCH} asked.test").endswith("200")
     window.show(night.id, "chat")
     window.find(re.compile("run out of credit"))
-    window.gone("Stopped, unread")
+    window.gone("Failed, unread")
     window.open("Jobs")
 
 

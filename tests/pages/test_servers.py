@@ -102,5 +102,6 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.click("Info", "tab")
     assert window.find("Profile", "list item").description == "Big"
     assert "on far" in window.find("Server", "list item").description
-    assert window.find_all("Changes", "tab") and not window.find("Open Folder", "button").has("sensitive")
+    window.click("More Actions")
+    assert window.find_all("Changes", "tab") and not window.find("Open Folder", "menu item").has("sensitive")
     window.screenshot("info-remote")

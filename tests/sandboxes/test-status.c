@@ -7,7 +7,7 @@ static void
 test_every_state (void)
 {
   const char *cases[][2] = {
-    { "created", "Created" }, { "configured", "Created" },    { "running", "Running" },   { "exited", "Exited" },
+    { "created", "Created" }, { "configured", "Created" },    { "running", "Running" },   { "exited", "Stopped" },
     { "paused", "Paused" },   { "restarting", "Restarting" }, { "removing", "Removing" }, { "dead", "Dead" },
   };
 

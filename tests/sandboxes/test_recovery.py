@@ -73,13 +73,15 @@ def test_a_creation_cut_short_by_a_crash_is_cleared_away(world):
     assert status_of(service.api, "half") is None
 
 
-def test_running_out_of_memory_is_named(world):
+def test_running_out_of_memory_is_named_until_a_turn_goes_well(world, model):
     with Service(world) as service:
         api = service.api
-        api.create("tight", world.project(), network="offline", agent="opencode-2", memory="384m")
+        api.create("tight", world.project(), network="offline", agent="opencode-2", memory="384m",
+                   providers=[model.provider])
         api.run("tight", "echo 1000 >/proc/self/oom_score_adj; exec dd if=/dev/zero of=/dev/null bs=1G count=1")
         wait_for(lambda: "ran out of memory (384" in (api.info("tight").get("problem") or ""), "the problem")
         assert api.info("tight")["remedy"] == "edit"
+        wait_for(lambda: api.chat("tight", "say fine") and not api.info("tight").get("problem"), "the problem to go")
 
 
 def test_another_engine_neither_deletes_a_record_nor_shows_it_gone(world):

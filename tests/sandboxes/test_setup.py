@@ -165,7 +165,7 @@ def test_a_failure_is_shown_and_handed_to_the_agent(api, shop, shared_world, mod
         window.screenshot("set-up-running")
         api.exec("shop", "rm ~/gate")
         window.gone("Hide Log")
-        window.click("Run the Check", "button")
+        window.act("Run the Check")
         window.find("Check passed", "label")
         window.find(re.compile("echo CI is"), "label")
         assert window.find("Output", "text box").text == "CI is true\n"

@@ -130,7 +130,7 @@ def test_the_banner_adds_and_stops(window, api, start_turn):
 def test_info_changes_it_and_an_open_wizard_puts_no_old_value_back(window, api):
     container = api.info("shop")["id"]
     window.show("shop", "info")
-    window.click("Edit Sandbox", "button")
+    window.act("Edit Sandbox")
     window.go("Review")
     window.fill("Tokens a Day", "1.5 million")
 
@@ -142,7 +142,7 @@ def test_info_changes_it_and_an_open_wizard_puts_no_old_value_back(window, api):
     window.click("Save", "button")
     window.find("30 million tokens a day, only for models with no known price")
 
-    window.click("Edit Sandbox", "button")
+    window.act("Edit Sandbox")
     window.click("Apply", "button")
     window.built()
     assert usage(api)["budget"] == {"dollarsPerDay": None, "tokensPerDay": 1_500_000}

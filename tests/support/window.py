@@ -4,6 +4,7 @@
         window.click("New Sandbox")
         window.fill("Name", "web-api")
         window.find("web-api", "list item")
+        window.act("Edit Sandbox")         # From the menu in the header bar.
         window.screenshots("wizard")       # Light and dark, wide and narrow, into _build-test/screenshots.
 
 A name is a string to equal or a compiled pattern to search for. `print(window.dump())` shows every role and name.
@@ -24,6 +25,8 @@ from support.world import BUILD, wait_for
 APP_ID = "io.github.skerry.Skerry"
 PROGRAM = BUILD / "src/ui/skerry-window"
 WIDE, NARROW = (1280, 800), (600, 800)
+# Set SKERRY_ALL_SCREENS=1 to have screenshots() take these widths too.
+FURTHER_SIZES = [((1100, 800), "1100"), ((1600, 900), "1600")] if os.environ.get("SKERRY_ALL_SCREENS") else []
 PASSIVE_ROLES = {"label", "group", "widget", "image", "window", "dialog", "tab list", "list"}
 LONGEST_PAUSE = 1.5
 MOST_TAB_STOPS = 100
@@ -89,7 +92,7 @@ class Window:
         accessible.bus()
         self.process = world.spawn(program, *arguments, env=self.env)
         self.root = self.wait(lambda: accessible.application(self.process.pid), "Skerry to start")
-        self.wait(lambda: self.x_windows() and (program != PROGRAM or self.find_all("Main Menu")), "the window to open")
+        self.wait(lambda: self.x_windows() and (program != PROGRAM or self.find_all("Sidebar")), "the window to open")
 
     def __enter__(self):
         return self
@@ -186,6 +189,12 @@ class Window:
         x, y = border + x - left + width // 2, border + y - upper + min(height // 2, 24)
         click_at(x_window, x, y, button)
         self.sync()
+
+    def act(self, item, menu="More Actions"):
+        """Chooses an item of the page's menu, or of the "Main Menu"."""
+        self.click(menu)
+        self.control(item, "menu item").do("click")
+        self.absent(item, "menu item")
 
     def scroll_to(self, node):
         for pane in node.ancestors[:-1]:
@@ -313,11 +322,13 @@ class Window:
 
     def screenshots(self, name):
         """Leaves the window light and wide."""
-        for size, label, styles in (NARROW, "narrow", ("light", "dark")), (WIDE, "wide", ("dark", "light")):
+        styles = ["light", "dark"]
+        for size, label in (NARROW, "narrow"), *FURTHER_SIZES, (WIDE, "wide"):
             self.resize(*size)
             for style in styles:
                 self.dark(style == "dark")
                 self.screenshot(f"{name}-{label}-{style}")
+            styles.reverse()
 
     def close(self):
         """Closes the window, which ends Skerry only when nothing runs."""

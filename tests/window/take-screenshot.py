@@ -80,7 +80,7 @@ def main():
         api.chat("web-api", PROMPT)
         window.resize(1280, 760)
         window.show(made[0]["sandboxId"], "chat")
-        for text in "Working", "Finished, unread", "Exited", re.compile("survive a restart"):
+        for text in "Working", "Finished, unread", "Stopped", re.compile("survive a restart"):
             window.find(text)
         xdotool("mousemove", 1500, 950)
         frame(window.screenshot("readme"), BUILD.parent / "data/screenshots/chat.png")

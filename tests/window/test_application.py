@@ -19,15 +19,15 @@ def test_welcome_sidebar_and_dialogs(world):
     with Window(world) as window:
         window.find(HOME_PAGE)
         window.screenshots("welcome")
-        window.find("Search Sandboxes")
-        window.resize(1150)
-        window.gone("Search Sandboxes")
+        assert not window.find_all(re.compile("^(Profiles|Jobs|Servers|History|Usage)$"))
+        window.resize(850)
+        window.gone("Main Menu")
         window.click("Sidebar", "button")
-        window.find("Search Sandboxes")
+        window.find("Main Menu")
         window.press("F9")
-        window.gone("Search Sandboxes")
-        window.resize(1250)
-        window.find("Search Sandboxes")
+        window.gone("Main Menu")
+        window.resize(950)
+        window.find("Main Menu")
 
         window.press("ctrl+question")
         window.find("Ctrl+N")
@@ -132,6 +132,12 @@ def test_taken_port_is_said_and_another_offered(world):
         port = int(offer.name.split()[-1])
         window.find(re.compile(str(world.proxy_port)), "label")
         window.screenshot("port-taken")
+        # A notice stays under the header bar of any page.
+        for keys, landmark in ("ctrl+1", "New Profile"), ("ctrl+n", "Project Folder"):
+            window.press(keys)
+            window.find(landmark)
+            offer = window.control(re.compile("^Use Port"), "button")
+            assert offer.extents[1] > window.find("Sidebar").extents[1]
         window.click(offer)
         window.gone(re.compile("^Use Port"))
         socket.create_connection(("127.0.0.1", port)).close()

@@ -31,23 +31,24 @@ def test_skerry_stays_for_as_long_as_a_sandbox_needs_it(world, model):
 
     with Window(world) as window:
         window.find("Search Log")
-        window.find("Stop", "button")
+        window.wait(lambda: "Running" in window.find("demo", "list item").description, "it to be found running")
         assert [each["name"] for each in api.list() if each["status"] == "running"] == ["demo"]
         window.quit("Stop and Quit")
         assert not is_running(sandbox)
 
     with Window(world) as window:
         window.find("Start", "button")
-        assert not window.find_all("Chat", "tab")
         api.wait().start("demo")
-        window.find("Chat", "tab")
+        window.gone("Start", "button")
         window.close()
         api.stop("demo")
         assert window.process.wait(60) == 0
 
     with Window(world, env={"DOCKER_HOST": f"unix://{world.root}/none.sock"}) as window:
         window.find("demo", "list item")
-        assert not window.find("Delete Sandbox").has("sensitive")
         window.screenshot("engine-lost")
+        window.click("More Actions")
+        assert not window.find("Delete Sandbox…", "menu item").has("sensitive")
+        window.press("Escape")
         window.click("What to Do")
         window.find("Try Again")

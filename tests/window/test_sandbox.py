@@ -54,7 +54,7 @@ def window(running, web):
     for dialog in running.root.children[1:]:  # What a failed test left open.
         dialog.do("window.close")
     running.show(web["sandboxId"], "info")
-    running.find("General")
+    running.find("Details")
     return running
 
 
@@ -96,8 +96,10 @@ def copied(window, button, check):
 def test_cards_and_search(window, web):
     says(window, "web-api", "Running")
     says(window, "web-api", "~/code/Wéb & <api>")
-    says(window, "notes", "Exited")
-    for text, expected in [(" WEB-api ", {"web-api"}), ("exited", {"notes"}), ("code/WÉB running", {"web-api"}),
+    says(window, "notes", "Stopped")
+    assert [window.texts(card) for card in cards(window).values() if card.name == "web-api"] == [
+        ["web-api", "~/code/Wéb & <api>"]]
+    for text, expected in [(" WEB-api ", {"web-api"}), ("stopped", {"notes"}), ("code/WÉB running", {"web-api"}),
                            ("nothing-like-it", set()), (web["sandboxId"], {"web-api"}),
                            (window.world.home / "notes", {"notes"}), (web["id"][:12], {"web-api"}),
                            ("", {"web-api", "notes"}), (f"{web['image']} running", {"web-api"}),
@@ -113,25 +115,35 @@ def test_keyboard_and_folder_argument_choose_a_sandbox(window, shared_world):
     window.type("notes\n")
     window.wait(lambda: shown(window) == "notes")
     window.press("Escape")
-    assert not window.find_all("Chat", "tab")
+    assert [tab.name for tab in window.find_all(role="tab")] == ["Chat", "Changes", "Network", "Info", "Logs"]
+    assert window.texts(window.find("Sandbox Actions"))[1] == "Stopped"
+    window.control("Start", "button")
     window.screenshots("stopped")
 
     (inner := shared_world.home / "code/Wéb & <api>/src").mkdir()
     (link := shared_world.home / "link").symlink_to(inner)
     subprocess.run([PROGRAM, link], env={**shared_world.env, **window.env}, check=True, timeout=120)
     window.wait(lambda: shown(window) == "web-api")
-    window.press("alt+2")
+    window.press("alt+5")
     window.find("Search Log")
 
 
 def test_narrow_sidebar_gives_way_to_the_chosen_sandbox(window):
-    window.resize(600)
+    window.resize(1100)
+    window.find("Sandboxes", "list")
+    assert window.find("Chat", "tab").extents[1] < 20
+    window.resize(490)
+    window.wait(lambda: window.find("Chat", "tab").extents[1] > 700, "the tabs to go to the bottom")
     window.click("Sidebar", "button")
     window.find("Sandboxes", "list")
     window.screenshot("sidebar-narrow")
     window.click("notes", "list item")
     window.gone("Sandboxes", "list")
     assert shown(window) == "notes"
+    for name in "Start", "More Actions", "Close", "Logs":
+        x, _, width, _ = window.control(name).extents
+        assert x + width <= 490, name
+    window.screenshot("narrowest")
     window.resize(1280)
 
 
@@ -142,8 +154,13 @@ def test_info(window, web):
     window.screenshots("info")
     expected = {"Name": "web-api", "Image": web["image"], "Status": "Running", "ID": web["sandboxId"],
                 "SDK URL": web["proxyUrl"], "Web URL": web["webUrl"], "Project Folder": "~/code/Wéb & <api>",
-                "Permissions Denied": "doom_loop", "Runtimes": "Node.js", "Tools": "git", "Container ID": web["id"]}
+                "Permissions Denied": "Repeat Itself", "Runtimes": "Node.js", "Tools": "git", "Container ID": web["id"]}
     assert {title: field(window, title) for title in expected} == expected
+    assert re.fullmatch(r"\d+ \w+, \d\d:\d\d", field(window, "Created"))
+    texts = window.texts()
+    assert not {"Profile", "Server", "None", "Further Packages"} & set(texts)
+    leading = ["Previews and Ports", "Budget", "Disk Use", "Hidden Files", "Settings", "ID"]
+    assert [text for text in texts if text in leading] == leading
     assert field(window, "Shared Folders") == ("~/data set as /shared/data set, read-only\n"
                                                "Nothing in a shared folder is hidden or can be undone.")
     window.wait(lambda: "Services: " in field(window, "Disk Use"), "the disk to be measured")
@@ -166,7 +183,7 @@ def test_a_server_inside_shows_up_as_a_preview(window, web):
     url = field(window, "Port 5173")
     host = f"5173.web-api.localhost:{window.world.proxy_port}"
     assert url == f"http://{host}/"
-    window.scroll_to(window.find("CPU"))
+    window.scroll_to(window.find("Port 5173"))
     window.screenshot("info-preview")
     request = urllib.request.Request(f"http://127.0.0.1:{window.world.proxy_port}/", headers={"Host": host})
     assert urllib.request.urlopen(request, timeout=90).read() == b"hi"
@@ -202,23 +219,22 @@ def test_the_project_opens_in_the_chosen_editor(window, programs, shared_world):
     window.screenshot("preferences-editor")
     window.root.children[-1].do("window.close")
     window.gone("Open Projects and Files In")
-    window.click("More Actions")
-    window.control("Open in Editor", "menu item").do("click")
+    window.act("Open in Editor")
     assert recorded(programs / "my-terminal") == ["-e", "true", project]
 
 
 def test_terminal_and_folder(window, programs, shared_world):
-    window.click("Open the Agent in a Terminal")
+    window.act("Open the Agent in a Terminal")
     assert recorded(programs / "my-terminal") == ["-e", str(PROGRAM.parents[1] / "cli/skerry"), "attach", "web-api"]
     window.press("ctrl+shift+t")
     assert recorded(programs / "my-terminal")[-2:] == ["shell", "web-api"]
-    window.click("Open Folder", "button")
+    window.act("Open Folder")
     assert recorded(programs / "files") == [str(shared_world.home / "code/Wéb & <api>")]
 
 
 def test_without_a_terminal_the_command_is_offered(window, programs):
     (programs / "my-terminal").write_text("#!/no/such/interpreter\n")
-    window.click("Open the Agent in a Terminal")
+    window.act("Open the Agent in a Terminal")
     window.find("Could Not Open a Terminal")
     window.screenshot("no-terminal")
     copied(window, "Copy Command", lambda text: text.endswith("/skerry attach web-api"))
@@ -248,7 +264,7 @@ def test_logs(window, web):
     window.find("line 17", "list item")
     lines = copied(window, "Copy Log", lambda text: "line 17\n" in text).splitlines()
     assert [line.split()[-1] for line in lines] == ["17", *map(str, range(170, 180))]
-    window.click("Refresh Log")
+    window.press("F5")
     window.find("No Matching Lines")
     window.fill("Search Log", "")
 
@@ -266,7 +282,7 @@ def test_tab_takes_a_log_as_one_stop(window, web):
     window.find("stop 100", "list item")
     for key in "Tab", "shift+Tab":
         stops = window.tab_stops(key)
-        assert {"Edit Sandbox", "Container", "Search Log", "Search Sandboxes"} <= set(stops)
+        assert {"More Actions", "Container", "Search Log", "Search Sandboxes"} <= set(stops)
         assert len([name for name in stops if name.startswith("stop ")]) == 1
     write_log(web, "echo still following")
     window.find("still following", "list item")
@@ -291,6 +307,7 @@ def test_card_shows_what_the_agent_is_doing(window, api, web):
     gate.touch()
     assert chat.wait(120) == 0
     says(window, "web-api", "Finished, unread")
+    window.find("Usage", "button")
 
 
 def test_dead_sidecar_is_named_with_the_way_out(window, api, web):
@@ -300,7 +317,8 @@ def test_dead_sidecar_is_named_with_the_way_out(window, api, web):
     says(window, "web-api", "Has a problem")
     window.screenshot("problem")
     window.click("Restart", "button")
-    window.find(re.compile("^The sandbox is running"))
+    says(window, "web-api", "Running")
+    assert not window.find_all("Has a problem")
     assert api.exec("web-api", "redis-cli -h redis ping") == "PONG"
 
 
@@ -313,8 +331,8 @@ def test_start_pause_stop_and_recreate(window, api):
     says(window, "notes", "Paused")
     window.click("Resume", "button")
     says(window, "notes", "Running")
-    window.click("Stop", "button")
-    says(window, "notes", "Exited")
+    window.act("Stop")
+    says(window, "notes", "Stopped")
 
     docker("rm", container)
     window.find("Recreate", "button")
@@ -327,11 +345,11 @@ def test_start_pause_stop_and_recreate(window, api):
 
 def test_install_package(window, api):
     window.click("notes", "list item")
-    window.click("Install Package", "button")
+    window.act("Install Package…")
     window.find("Package Name")
     window.screenshot("install-package")
     window.type(" bc\n")
-    window.wait(lambda: field(window, "Further Packages") == "bc", timeout=300)
+    assert window.find("Further Packages", "list item", timeout=300).description == "bc"
     api.start("notes")
     assert api.exec("notes", "echo 6*7 | bc") == "42"
 
@@ -339,7 +357,7 @@ def test_install_package(window, api):
 def test_delete_asks_first(window, api, shared_world):
     (kept := shared_world.home / "notes/kept.txt").write_text("mine")
     window.click("notes", "list item")
-    window.click("Delete Sandbox")
+    window.act("Delete Sandbox…")
     window.find(re.compile("~/notes is not touched"))
     assert any("container" in text for text in window.texts(window.find("Delete “notes”?", "dialog")))
     window.screenshot("delete")
@@ -350,7 +368,7 @@ def test_delete_asks_first(window, api, shared_world):
     api.start("notes")
     api.exec("notes", "touch written")
     journal = next((shared_world.home / ".local/share/skerry").glob(f"*/{api.info('notes')['sandboxId']}/journal.db"))
-    window.click("Delete Sandbox")
+    window.act("Delete Sandbox…")
     window.click("Remove Its History Too", "checkbox")
     window.click("Delete", "button")
     wait_for(lambda: not journal.exists(), "the history to go")
@@ -369,8 +387,10 @@ def test_container_of_another_program(window, shared_world):
     window.click("stranger", "list item")
     window.find(re.compile("^Another program made this sandbox"))
     assert [tab.name for tab in window.find_all(role="tab")] == ["Info", "Logs"]
-    assert not window.find("Open the Agent in a Terminal").has("sensitive")
+    window.click("More Actions")
+    assert not window.find("Open the Agent in a Terminal", "menu item").has("sensitive")
     window.screenshot("foreign")
+    window.press("Escape")
     window.click("Logs", "tab")
     window.find("Nothing Logged Yet")
     docker("exec", "stranger", "sh", "-c", "echo from a terminal >/proc/1/fd/1")

@@ -10,12 +10,12 @@ def test_place_and_selection_among_500_survive_updates(world):
     with Window(world) as window:
         window.show("box-400")
         window.find(re.compile("on another engine, last seen at unix:///another.sock"))
-        assert not window.find("Start", "button").has("sensitive")
+        assert not window.find_all("Start", "button")
         place = window.settled(lambda: window.find("box-400", "list item").extents)
         window.screenshot("other-engine")
 
         Api(world).delete("box-002")
-        window.click("Refresh Sandboxes")
+        window.act("Refresh", "Main Menu")
         card = window.find("box-400", "list item")
         assert card.has("selected")
         assert window.settled(lambda: card.extents) == place
@@ -30,7 +30,7 @@ def test_place_and_selection_among_500_survive_updates(world):
         window.click(card)
         window.press("Up")
         window.wait(lambda: window.texts(window.find("Sandbox Actions"))[0] == "box-399")
-        window.click("Delete Sandbox")
+        window.act("Delete Sandbox…")
         window.click("Delete", "button")
         window.find("Choose a Sandbox")
         window.fill("Search Sandboxes", "box-399")

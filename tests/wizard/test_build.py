@@ -119,7 +119,7 @@ def test_edit_is_prefilled_and_keeps_the_history(window, api, sandbox):
         window.click(window.fill("Add a Host", host))
         window.press("Return")
         window.find(host)
-        window.click("Edit Sandbox", "button")
+        window.act("Edit Sandbox")
 
     allow_then_edit("later.example")
     window.find(re.compile("Running processes end.*Chat history and database contents stay"))

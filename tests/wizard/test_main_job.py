@@ -114,7 +114,7 @@ def test_main_job(world, model):
         window.press("Return")
         window.find("the key came back", timeout=300)
 
-        window.click("Delete Sandbox", "button")
+        window.act("Delete Sandbox…")
         window.click("Delete", "button")
         window.gone(sandbox["name"], "list item")
         wait_for(lambda: not any(world.made(kind) for kind in ("container", "volume", "network")), "nothing to be left")

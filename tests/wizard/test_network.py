@@ -153,4 +153,4 @@ def test_other_modes_are_explained(window):
         api.edit("guarded", network=mode)
         window.find(re.compile(words + ".*choose Guarded"))
     window.screenshot("network-open")
-    assert "Edit Sandbox" in window.reachable()
+    assert "More Actions" in window.reachable()

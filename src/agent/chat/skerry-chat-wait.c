@@ -2,6 +2,8 @@
 
 #include "agent/chat/skerry-chat-wait.h"
 
+#include "base/skerry-times.h"
+
 #include <glib/gi18n.h>
 
 G_DEFINE_ENUM_TYPE (SkerryWait, skerry_wait, G_DEFINE_ENUM_VALUE (SKERRY_WAIT_NONE, "none"),
@@ -52,15 +54,9 @@ skerry_wait_ends_by_itself (SkerryWait wait)
 static char *
 format_moment (gint64 microseconds)
 {
-  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
-  g_autoptr (GDateTime) moment =
-      g_date_time_new_from_unix_local (microseconds / G_USEC_PER_SEC) ?: g_date_time_ref (now);
+  gboolean is_soon = microseconds - g_get_real_time () < 20 * G_TIME_SPAN_HOUR;
 
-  if (g_date_time_difference (moment, now) < 20 * G_TIME_SPAN_HOUR)
-    /* Translators: a time within the next day. See g_date_time_format(). */
-    return g_date_time_format (moment, _ ("%H:%M"));
-  /* Translators: a time on a later day. See g_date_time_format(). */
-  return g_date_time_format (moment, _ ("%H:%M on %-d %B"));
+  return is_soon ? skerry_format_time_of_day (microseconds) : skerry_format_moment (microseconds);
 }
 
 char *

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/skerry-times.h"
 #include "service/socket/skerry-api-protocol.h"
 
 typedef struct
@@ -122,13 +123,24 @@ skerry_fit_to_width (char *text, guint columns)
   *text = '\0';
 }
 
+static gint64
+parse_time (const char *iso_time)
+{
+  g_autoptr (GDateTime) time = iso_time != NULL ? g_date_time_new_from_iso8601 (iso_time, NULL) : NULL;
+
+  return skerry_date_time_to_us (time);
+}
+
 char *
 skerry_format_time (const char *iso_time)
 {
-  g_autoptr (GDateTime) time = iso_time != NULL ? g_date_time_new_from_iso8601 (iso_time, NULL) : NULL;
-  g_autoptr (GDateTime) local = time != NULL ? g_date_time_to_local (time) : NULL;
+  return skerry_format_moment (parse_time (iso_time));
+}
 
-  return local != NULL ? g_date_time_format (local, "%F %T") : g_strdup ("");
+char *
+skerry_format_exact_time (const char *iso_time)
+{
+  return skerry_format_exact_moment (parse_time (iso_time));
 }
 
 SkerryTable *

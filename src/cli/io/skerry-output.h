@@ -27,8 +27,9 @@ void skerry_print_json (FILE *stream, JsonNode *node, gboolean pretty);
 gboolean skerry_is_terminal (FILE *stream);
 /* Cuts @text to what fits in @columns. */
 void skerry_fit_to_width (char *text, guint columns);
-/* An ISO 8601 time as a local one, to the second. */
+/* An ISO 8601 time as skerry_format_moment() and skerry_format_exact_moment() write it. */
 char *skerry_format_time (const char *iso_time);
+char *skerry_format_exact_time (const char *iso_time);
 
 /* Rows of @n_columns cells each, printed in aligned columns. A NULL cell is empty. */
 typedef struct _SkerryTable SkerryTable;

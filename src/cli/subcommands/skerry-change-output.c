@@ -101,7 +101,7 @@ skerry_print_waiting (JsonObject *reply, const char *target)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, _ ("Not all changes have reached the project. %s\n"), problem);
   if (count > 0)
     skerry_print_styled (stderr, SKERRY_STYLE_YELLOW,
-                         ngettext ("%u change waits for you: skerry review %s\n",
-                                   "%u changes wait for you: skerry review %s\n", count),
+                         ngettext ("%'u file waits for you: skerry review %s\n",
+                                   "%'u files wait for you: skerry review %s\n", count),
                          count, target);
 }

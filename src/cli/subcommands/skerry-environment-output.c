@@ -67,9 +67,9 @@ skerry_describe_environment (JsonObject *fields, JsonObject *survey)
   add_list (lines, _ ("Services"), fields, "services", survey);
   add_list (lines, _ ("Packages"), fields, "packages", survey);
   add_command (lines, _ ("Set-up"), skerry_json_get_string (fields, "setup"));
-  add_command (lines, _ ("On start"), skerry_json_get_string (fields, "onStart"));
+  add_command (lines, _ ("At each start"), skerry_json_get_string (fields, "onStart"));
   add_command (lines, _ ("Check"), skerry_json_get_string (fields, "check"));
-  add_list (lines, _ ("Forwards"), fields, "forwards", survey);
+  add_list (lines, _ ("Forwarded ports"), fields, "forwards", survey);
   return g_strv_builder_end (lines);
 }
 

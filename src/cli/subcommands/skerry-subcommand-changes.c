@@ -27,7 +27,7 @@ print_diff (JsonObject *diff, const SkerryJournalChoice *choice)
         skerry_print_styled (stderr, SKERRY_STYLE_YELLOW, _ ("Review %s: %s\n"),
                              skerry_json_get_string (change, "path"), skerry_json_get_string (change, "risk"));
     }
-  skerry_print_omissions (skerry_json_get_array (diff, "uncovered"), _ ("Not covered by checkpoints:"));
+  skerry_print_omissions (skerry_json_get_array (diff, "uncovered"), _ ("Not covered by undo:"));
   if (turns > 1)
     skerry_print (stderr,
                   ngettext ("This shows %u turn.\n", "This shows %u turns together, since they ran at the same time.\n",
@@ -167,7 +167,7 @@ print_outcome (JsonObject *outcome, const SkerryJournalChoice *choice, const cha
     skerry_print_paths (stdout, outcome, "conflicts", _ ("Kept, since they changed again:"));
   fflush (stdout);
   skerry_print_omissions (skerry_json_get_array (outcome, "left"), _ ("Left as they are:"));
-  skerry_print_omissions (skerry_json_get_array (outcome, "uncovered"), _ ("Not covered by checkpoints:"));
+  skerry_print_omissions (skerry_json_get_array (outcome, "uncovered"), _ ("Not covered by undo:"));
   if (safety != 0)
     skerry_print (stdout, _ ("To take this back: skerry undo %s --checkpoint %d\n"), choice->arguments, (int) safety);
   else
@@ -266,7 +266,7 @@ print_checkpoints (JsonArray *checkpoints)
     {
       JsonObject *checkpoint = skerry_json_object_at (checkpoints, i);
       g_autofree char *id = g_strdup_printf ("%d", (int) skerry_json_get_int (checkpoint, "id", 0));
-      g_autofree char *time = skerry_format_time (skerry_json_get_string (checkpoint, "time"));
+      g_autofree char *time = skerry_format_exact_time (skerry_json_get_string (checkpoint, "time"));
       g_autofree char *changes = describe_changes (checkpoint);
 
       skerry_table_add (table, SKERRY_STYLE_PLAIN, id);

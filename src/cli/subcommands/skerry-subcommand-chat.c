@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/skerry-error.h"
+#include "base/skerry-times.h"
 #include "cli/io/skerry-input.h"
 #include "cli/io/skerry-output.h"
 #include "cli/io/skerry-questions.h"
@@ -400,8 +401,7 @@ skerry_subcommand_sessions (SkerryCli *cli)
     {
       JsonObject *session = skerry_json_object_at (sessions, i);
       double milliseconds = skerry_json_get_double (skerry_json_get_object (session, "time"), "updated", 0);
-      g_autoptr (GDateTime) updated = g_date_time_new_from_unix_local (CLAMP (milliseconds / 1000, 0, G_MAXUINT32));
-      g_autofree char *time = g_date_time_format (updated, "%F %T");
+      g_autofree char *time = skerry_format_moment ((gint64) CLAMP (milliseconds, 0, G_MAXUINT32 * 1000.0) * 1000);
       const char *activity = skerry_json_get_boolean (session, "busy", FALSE) ? _ ("working") : _ ("idle");
 
       skerry_table_add (table, SKERRY_STYLE_PLAIN, skerry_json_get_string (session, "id"));

@@ -56,7 +56,7 @@ print_lines (Printer *printer, JsonArray *lines)
 
       if (printer->timestamps)
         {
-          g_autofree char *local = skerry_format_time (time);
+          g_autofree char *local = skerry_format_exact_time (time);
 
           skerry_print_styled (stdout, SKERRY_STYLE_DIM, "%s ", local);
         }

@@ -16,15 +16,16 @@ static void
 add_status (SkerryTable *table, JsonObject *sandbox)
 {
   const char *status = skerry_json_get_string (sandbox, "status");
+  gboolean stopped = g_strcmp0 (status, "exited") == 0;
   SkerryStyle style = SKERRY_STYLE_YELLOW;
 
   if (skerry_json_get_string (sandbox, "problem") != NULL)
     style = SKERRY_STYLE_RED;
   else if (g_strcmp0 (status, "running") == 0)
     style = SKERRY_STYLE_GREEN;
-  else if (g_strcmp0 (status, "exited") == 0)
+  else if (stopped)
     style = SKERRY_STYLE_DIM;
-  skerry_table_add (table, style, status);
+  skerry_table_add (table, style, stopped ? "stopped" : status);
 }
 
 static const char *

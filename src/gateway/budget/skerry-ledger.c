@@ -229,6 +229,12 @@ compare_rows (gconstpointer a, gconstpointer b)
   return order ?: strcmp (first->provider, second->provider) ?: strcmp (first->model, second->model);
 }
 
+gboolean
+skerry_ledger_is_empty (SkerryLedger *self)
+{
+  return g_hash_table_size (self->rows) == 0;
+}
+
 GPtrArray *
 skerry_ledger_dup_rows (SkerryLedger *self, const char *account, const char *first_day)
 {

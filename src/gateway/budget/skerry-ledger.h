@@ -32,6 +32,8 @@ void skerry_ledger_close (SkerryLedger *self);
 
 /* Such as "2027-01-31". */
 const char *skerry_ledger_get_day (SkerryLedger *self);
+/* Whether no model has ever been used. */
+gboolean skerry_ledger_is_empty (SkerryLedger *self);
 
 /* In these, a NULL @account stands for all sandboxes together. */
 

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "base/skerry-times.h"
 #include "ui/compat/skerry-desktop.h"
 
 #define HEIGHT 200
@@ -146,8 +147,7 @@ draw_dates (SkerryDayChart *self, cairo_t *cr, int width)
   for (guint day = 0; day < SKERRY_CHART_DAYS; day += DAYS_BETWEEN_LABELS)
     {
       g_autoptr (GDateTime) date = g_date_time_add_days (self->today, -(int) day);
-      /* Translators: a short date under a chart, in the format of strftime. */
-      g_autofree char *text = g_date_time_format (date, _ ("%b %-d"));
+      g_autofree char *text = skerry_format_day (skerry_date_time_to_us (date));
       g_autoptr (PangoLayout) label = gtk_widget_create_pango_layout (GTK_WIDGET (self), day == 0 ? _ ("Today") : text);
       int label_width;
 

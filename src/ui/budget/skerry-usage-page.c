@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-times.h"
 #include "ui/budget/skerry-budget-group.h"
 #include "ui/budget/skerry-usage-list.h"
 #include "ui/budget/skerry-usage-series.h"
@@ -69,8 +70,7 @@ dup_day_title (SkerryUsagePage *self, guint day)
 {
   g_autoptr (GDateTime) date = g_date_time_add_days (self->today, -(int) day);
 
-  /* Translators: a day of the last month, in the format of strftime. */
-  return day == 0 ? g_strdup (_ ("Today")) : g_date_time_format (date, _ ("%A, %B %-d"));
+  return day == 0 ? g_strdup (_ ("Today")) : skerry_format_day (skerry_date_time_to_us (date));
 }
 
 static void

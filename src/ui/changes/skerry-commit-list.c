@@ -1,5 +1,6 @@
 #include "ui/changes/skerry-commit-list.h"
 
+#include "base/skerry-times.h"
 #include "ui/changes/skerry-omission-list.h"
 #include "ui/compat/skerry-dialogs.h"
 #include "workspace/git/skerry-git-commits.h"
@@ -23,8 +24,8 @@ skerry_commit_list_summarize (GPtrArray *commits)
 static char *
 describe_commit (const SkerryGitCommit *commit)
 {
-  g_autoptr (GDateTime) time = g_date_time_new_from_unix_local (commit->time);
-  g_autofree char *when = time != NULL ? g_date_time_format (time, _ ("%b %-d, %H:%M:%S")) : g_strdup ("");
+  g_autoptr (GDateTime) time = g_date_time_new_from_unix_utc (commit->time);
+  g_autofree char *when = skerry_format_moment (skerry_date_time_to_us (time));
   const char *const facts[] = { commit->repository, commit->branch, commit->author, when };
   GString *text = g_string_new (NULL);
 

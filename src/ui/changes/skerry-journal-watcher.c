@@ -91,8 +91,9 @@ history_changed_cb (GSignalInvocationHint *hint, guint n_values, const GValue *v
   SkerryWorkspace *workspace = skerry_history_get_workspace (g_value_get_object (values));
   guint waiting = skerry_workspace_get_waiting (workspace, SKERRY_WAITING_HELD) +
                   skerry_workspace_get_waiting (workspace, SKERRY_WAITING_CONFLICT);
+  const SkerryJournalInfo *info = find (self->journals, skerry_workspace_get_id (workspace));
 
-  if (self->followers > 0 || waiting != count_waiting (self->journals, skerry_workspace_get_id (workspace)))
+  if (self->followers > 0 || info == NULL || waiting != info->waiting)
     skerry_journal_watcher_refresh (self);
   return TRUE;
 }

@@ -3,7 +3,7 @@
 #include "workspace/history/skerry-journals.h"
 
 /* The window's list of every journal, for the cards, the History page and notifications. It reads the list again when
- * the number of files that wait in one changes. There is one for the program, on the main thread.
+ * one appears, or the number of files that wait in one changes. There is one for the program, on the main thread.
  *
  * Signals "changed": the list was read. "more-waiting" (SkerryJournalInfo): a file has begun to wait there. */
 #define SKERRY_TYPE_JOURNAL_WATCHER (skerry_journal_watcher_get_type ())

@@ -2,6 +2,7 @@
 
 #include "ui/changes/skerry-span-picker.h"
 
+#include "base/skerry-times.h"
 #include "ui/changes/skerry-row-factory.h"
 #include "ui/common/skerry-widgets.h"
 
@@ -87,9 +88,7 @@ dup_turn_title (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint)
 static char *
 describe_choice (SkerrySpanPicker *self, const SkerryCheckpoint *checkpoint, SkerrySpan span)
 {
-  g_autoptr (GDateTime) time = g_date_time_new_from_unix_local (checkpoint->time);
-  /* Translators: a g_date_time_format() string for when a checkpoint was taken. */
-  g_autofree char *when = time != NULL ? g_date_time_format (time, _ ("%b %-d, %H:%M:%S")) : g_strdup ("");
+  g_autofree char *when = skerry_format_exact_moment (checkpoint->time * G_USEC_PER_SEC);
   g_autofree char *title =
       span == SKERRY_SPAN_SINCE ? skerry_checkpoint_describe (checkpoint) : dup_turn_title (self, checkpoint);
   const char *state = NULL;

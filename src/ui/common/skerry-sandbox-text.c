@@ -35,36 +35,7 @@ skerry_describe_remote_project (const char *server_name)
 char *
 skerry_describe_waiting (guint count)
 {
-  return count > 0 ? g_strdup_printf (ngettext ("%u file waits", "%u files wait", count), count) : NULL;
-}
-
-static const char *
-get_status_style (SkerrySandbox *sandbox)
-{
-  if (skerry_sandbox_get_operation (sandbox) != SKERRY_OPERATION_NONE)
-    return "accent";
-
-  switch (skerry_sandbox_get_status (sandbox))
-    {
-    case SKERRY_STATUS_RUNNING:
-      return "success";
-    case SKERRY_STATUS_CREATED:
-    case SKERRY_STATUS_PAUSED:
-    case SKERRY_STATUS_RESTARTING:
-      return "warning";
-    case SKERRY_STATUS_MISSING:
-    case SKERRY_STATUS_REMOVING:
-    case SKERRY_STATUS_DEAD:
-      return "error";
-    default:
-      return NULL;
-    }
-}
-
-void
-skerry_show_status (GtkLabel *label, SkerrySandbox *sandbox)
-{
-  skerry_show_badge (label, skerry_sandbox_get_status_label (sandbox), get_status_style (sandbox));
+  return count > 0 ? g_strdup_printf (ngettext ("%'u file waits", "%'u files wait", count), count) : NULL;
 }
 
 static gboolean

@@ -14,7 +14,5 @@ char *skerry_describe_remote_project (const char *server_name);
 
 /* Such as "2 files wait", or NULL for none. */
 char *skerry_describe_waiting (guint count);
-/* Makes @label the sandbox's status badge. */
-void skerry_show_status (GtkLabel *label, SkerrySandbox *sandbox);
 /* Puts the project's path in @label, with its last folder highlighted. */
 void skerry_show_project (GtkLabel *label, SkerrySandbox *sandbox);

@@ -39,6 +39,14 @@ skerry_show_text (GtkLabel *label, const char *text)
 }
 
 void
+skerry_mark_current_page (GtkWidget *button, gboolean current)
+{
+  (current ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (button, "current");
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  current ? _ ("Current page") : "", -1);
+}
+
+void
 skerry_row_narrow_subtitle (GtkWidget *widget)
 {
   if (GTK_IS_LABEL (widget) && gtk_widget_has_css_class (widget, "subtitle"))

@@ -12,6 +12,9 @@ void skerry_show_badge (GtkLabel *label, const char *text, const char *style);
 /* Hides @label when @text is NULL or empty. */
 void skerry_show_text (GtkLabel *label, const char *text);
 
+/* Highlights a button that leads to the page being shown, and says so to screen readers. */
+void skerry_mark_current_page (GtkWidget *button, gboolean current);
+
 /* Makes the subtitle of an action row wrap, rather than squeeze what is at the row's end. */
 void skerry_row_narrow_subtitle (GtkWidget *widget);
 /* Gives @row such a subtitle. */

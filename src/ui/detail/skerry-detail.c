@@ -7,10 +7,13 @@
 #include "ui/changes/skerry-journal-watcher.h"
 #include "ui/chat/skerry-chat-view.h"
 #include "ui/common/focus/skerry-focus.h"
+#include "ui/common/pages/skerry-page-bar.h"
 #include "ui/common/skerry-sandbox-text.h"
+#include "ui/common/skerry-toast.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-banner.h"
+#include "ui/compat/skerry-breakpoint.h"
 #include "ui/detail/skerry-devcontainer-banner.h"
-#include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-info.h"
 #include "ui/detail/skerry-lazy-tab.h"
 #include "ui/detail/skerry-sandbox-actions.h"
@@ -22,6 +25,10 @@
 
 #include <glib/gi18n.h>
 
+/* The most that the tabs take of the header bar, so that the name has room. */
+#define TABS_WIDTH 560
+#define COMPACT_TABS_WIDTH 400
+
 struct _SkerryDetail
 {
   AdwBin parent_instance;
@@ -29,10 +36,10 @@ struct _SkerryDetail
   GtkLabel *status_label;
   GtkLabel *project_label;
   GtkWidget *spinner;
-  GtkButton *power_button;
-  AdwButtonContent *power_content;
-  GtkWidget *check_button;
-  GtkLabel *running_banner;
+  SkerryBreakpoint *tabs_compact;
+  AdwClamp *switcher_clamp;
+  AdwViewSwitcher *switcher;
+  GtkButton *start_button;
   SkerryBanner *problem_banner;
   AdwViewStack *tabs;
   AdwViewStackPage *changes_page;
@@ -61,9 +68,7 @@ is_running (SkerryDetail *self)
 static gboolean
 has_tab (SkerryDetail *self, const char *name)
 {
-  if (g_str_equal (name, "info") || g_str_equal (name, "logs"))
-    return TRUE;
-  return !skerry_sandbox_get_foreign (self->sandbox) && (is_running (self) || !g_str_equal (name, "chat"));
+  return !skerry_sandbox_get_foreign (self->sandbox) || g_str_equal (name, "info") || g_str_equal (name, "logs");
 }
 
 /* The tab that the user chose last comes back whenever the sandbox has it. */
@@ -98,24 +103,41 @@ tab_changed_cb (SkerryDetail *self)
 }
 
 static void
-update_power_button (SkerryDetail *self)
+update_switcher (SkerryDetail *self)
+{
+  gboolean compact = skerry_breakpoint_get_narrow (self->tabs_compact);
+  int width = compact ? COMPACT_TABS_WIDTH : TABS_WIDTH;
+
+  adw_view_switcher_set_policy (self->switcher,
+                                compact ? ADW_VIEW_SWITCHER_POLICY_NARROW : ADW_VIEW_SWITCHER_POLICY_WIDE);
+  g_object_set (self->switcher_clamp, "maximum-size", width, "tightening-threshold", width, NULL);
+}
+
+/* Under the name is the project, or the status if that is anything but running. */
+static void
+update_title (SkerryDetail *self)
+{
+  gboolean idle = skerry_sandbox_get_operation (self->sandbox) == SKERRY_OPERATION_NONE;
+  gboolean normal = idle && is_running (self);
+
+  gtk_label_set_text (self->name_label, skerry_sandbox_get_name (self->sandbox));
+  skerry_show_project (self->project_label, self->sandbox);
+  gtk_widget_set_visible (GTK_WIDGET (self->project_label), normal);
+  skerry_show_text (self->status_label, normal ? NULL : skerry_sandbox_get_status_label (self->sandbox));
+  gtk_widget_set_visible (self->spinner, !idle);
+}
+
+static void
+update_start_button (SkerryDetail *self)
 {
   SkerryStatus status = skerry_sandbox_get_status (self->sandbox);
-  gboolean stops = status == SKERRY_STATUS_RUNNING || status == SKERRY_STATUS_RESTARTING;
-  const char *label = _ ("Start");
+  /* The banner of a container that is gone has Recreate. */
+  gboolean can_start =
+      status == SKERRY_STATUS_CREATED || status == SKERRY_STATUS_EXITED || status == SKERRY_STATUS_PAUSED;
 
-  if (stops)
-    label = _ ("Stop");
-  else if (status == SKERRY_STATUS_PAUSED)
-    label = _ ("Resume");
-  else if (status == SKERRY_STATUS_MISSING || status == SKERRY_STATUS_DEAD)
-    label = _ ("Recreate");
-
-  g_object_set (self->power_content, "label", label, "icon-name",
-                stops ? "media-playback-stop-symbolic" : "media-playback-start-symbolic", NULL);
-  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->power_button), stops ? "sandbox.stop" : "sandbox.start");
-  (stops ? gtk_widget_remove_css_class : gtk_widget_add_css_class) (GTK_WIDGET (self->power_button),
-                                                                    "suggested-action");
+  gtk_button_set_label (self->start_button, status == SKERRY_STATUS_PAUSED ? _ ("Resume") : _ ("Start"));
+  gtk_widget_set_visible (GTK_WIDGET (self->start_button),
+                          can_start && skerry_sandbox_get_operation (self->sandbox) == SKERRY_OPERATION_NONE);
 }
 
 static void
@@ -141,15 +163,6 @@ update_banners (SkerryDetail *self)
   gboolean idle = skerry_sandbox_get_operation (self->sandbox) == SKERRY_OPERATION_NONE;
   gboolean foreign = skerry_sandbox_get_foreign (self->sandbox);
   const char *problem = skerry_sandbox_get_problem (self->sandbox);
-  /* Translators: %s is a sentence on what the sandbox's network can reach. */
-  g_autofree char *running =
-      g_strdup_printf (_ ("The sandbox is running. %s"), skerry_describe_network (self->sandbox));
-  const char *server = skerry_sandbox_get_server_name (self->sandbox);
-  g_autofree char *remote = server != NULL ? skerry_describe_remote_project (server) : NULL;
-  g_autofree char *text = g_strjoin (" ", running, remote, NULL);
-
-  gtk_label_set_text (self->running_banner, text);
-  gtk_widget_set_visible (GTK_WIDGET (self->running_banner), is_running (self) && problem == NULL && !foreign);
 
   if (!idle)
     show_notice (self, skerry_sandbox_actions_get_stage (self->actions), SKERRY_REMEDY_NONE, NULL);
@@ -177,7 +190,6 @@ update_script_actions (SkerryDetail *self)
   const SkerryEnvironment *environment = skerry_sandbox_get_spec (self->sandbox)->environment;
   GtkWidget *widget = GTK_WIDGET (self);
 
-  gtk_widget_set_visible (self->check_button, *environment->check != '\0');
   gtk_widget_action_set_enabled (widget, "detail.check", *environment->check != '\0' && is_running (self));
   gtk_widget_action_set_enabled (widget, "detail.show-setup", *environment->setup != '\0');
   gtk_widget_action_set_enabled (widget, "detail.show-check", *environment->check != '\0');
@@ -189,11 +201,8 @@ update (SkerryDetail *self)
   if (self->sandbox == NULL)
     return;
 
-  gtk_label_set_text (self->name_label, skerry_sandbox_get_name (self->sandbox));
-  skerry_show_status (self->status_label, self->sandbox);
-  skerry_show_project (self->project_label, self->sandbox);
-  gtk_widget_set_visible (self->spinner, skerry_sandbox_get_operation (self->sandbox) != SKERRY_OPERATION_NONE);
-  update_power_button (self);
+  update_title (self);
+  update_start_button (self);
   update_banners (self);
   update_badge (self);
   update_script_actions (self);
@@ -285,6 +294,7 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   g_signal_new ("devcontainer-accepted", SKERRY_TYPE_DETAIL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
                 SKERRY_TYPE_SANDBOX, G_TYPE_POINTER);
 
+  g_type_ensure (SKERRY_TYPE_PAGE_BAR);
   g_type_ensure (SKERRY_TYPE_LAZY_TAB);
   g_type_ensure (SKERRY_TYPE_INFO);
   g_type_ensure (SKERRY_TYPE_BUDGET_BADGE);
@@ -302,14 +312,15 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, status_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, project_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, spinner);
-  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, power_button);
-  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, power_content);
-  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, running_banner);
+  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, tabs_compact);
+  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, switcher_clamp);
+  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, switcher);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, problem_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, tabs);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, changes_page);
-  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, check_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryDetail, start_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryDetail, script_panel);
+  gtk_widget_class_bind_template_callback (widget_class, update_switcher);
   gtk_widget_class_bind_template_callback (widget_class, tab_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, devcontainer_accepted_cb);
   gtk_widget_class_install_action (widget_class, "detail.show-tab", "s", show_tab_activated);
@@ -324,6 +335,7 @@ skerry_detail_init (SkerryDetail *self)
   self->actions = skerry_sandbox_actions_new (GTK_WIDGET (self));
   gtk_widget_insert_action_group (GTK_WIDGET (self), "sandbox", G_ACTION_GROUP (self->actions));
   gtk_widget_init_template (GTK_WIDGET (self));
+  update_switcher (self);
 
   self->sandbox_signals = g_signal_group_new (SKERRY_TYPE_SANDBOX);
   g_signal_group_connect_swapped (self->sandbox_signals, "notify", G_CALLBACK (update), self);
@@ -332,10 +344,26 @@ skerry_detail_init (SkerryDetail *self)
                            G_CONNECT_SWAPPED);
 }
 
-AdwViewStack *
-skerry_detail_get_tabs (SkerryDetail *self)
+static void
+refreshed_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
 {
-  return self->tabs;
+  g_autoptr (GtkWidget) self = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (!skerry_agent_finish (SKERRY_AGENT (agent), result, &error))
+    skerry_toast (self, error->message);
+}
+
+void
+skerry_detail_refresh (SkerryDetail *self)
+{
+  SkerryAgent *agent = skerry_sandbox_get_agent (self->sandbox);
+  GtkWidget *view = adw_bin_get_child (ADW_BIN (adw_view_stack_get_visible_child (self->tabs)));
+
+  if (agent != NULL && skerry_agent_get_ready (agent))
+    skerry_agent_refresh_async (agent, NULL, refreshed_cb, g_object_ref (self));
+  if (view != NULL)
+    gtk_widget_activate_action (view, "tab.refresh", NULL);
 }
 
 void

@@ -1,5 +1,6 @@
 #include "ui/detail/skerry-fields.h"
 
+#include "base/skerry-times.h"
 #include "environment/skerry-catalog.h"
 #include "service/proxy/skerry-proxy.h"
 #include "ui/common/skerry-core.h"
@@ -16,20 +17,9 @@ add_item (GString *list, const char *separator, const char *item)
 }
 
 static char *
-finish_list (GString *list)
-{
-  if (list->len == 0)
-    g_string_append (list, _ ("None"));
-  return g_string_free (list, FALSE);
-}
-
-static char *
 format_time (GDateTime *time)
 {
-  g_autoptr (GDateTime) local = time != NULL ? g_date_time_to_local (time) : NULL;
-
-  /* Translators: A date and time, in the format of g_date_time_format(). */
-  return local != NULL ? g_date_time_format (local, _ ("%-d %B %Y, %H:%M")) : NULL;
+  return time != NULL ? skerry_format_moment (skerry_date_time_to_us (time)) : NULL;
 }
 
 static char *
@@ -87,7 +77,7 @@ describe_profile (SkerrySandbox *sandbox)
   SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), id);
 
   if (*id == '\0')
-    return g_strdup (C_ ("profile", "None"));
+    return NULL;
   return profile != NULL ? g_strdup (skerry_profile_get_name (profile)) : g_strdup_printf (_ ("%s (deleted)"), id);
 }
 
@@ -96,8 +86,7 @@ describe_server (SkerrySandbox *sandbox)
 {
   const char *server = skerry_sandbox_get_server_name (sandbox);
 
-  return server != NULL ? skerry_describe_remote_project (server)
-                        : g_strdup (skerry_server_get_name (skerry_servers_get_local (skerry_get_servers ())));
+  return server != NULL ? skerry_describe_remote_project (server) : NULL;
 }
 
 static char *
@@ -131,7 +120,8 @@ describe_git (SkerrySandbox *sandbox)
   add_item (text, "\n",
             spec->git_writable ? _ ("The agent’s commits reach your repository")
                                : _ ("The agent’s commits stay in the sandbox"));
-  g_string_append_printf (text, "\ncore.autocrlf = %s", spec->git_autocrlf);
+  if (!g_str_equal (spec->git_autocrlf, "false"))
+    g_string_append_printf (text, "\ncore.autocrlf = %s", spec->git_autocrlf);
   return g_string_free (text, FALSE);
 }
 
@@ -143,7 +133,7 @@ list_permissions (SkerrySandbox *sandbox, const char *value)
 
   for (const SkerryAgentPermission *permission = spec->agent->permissions; permission->id != NULL; permission++)
     if (g_strcmp0 (g_hash_table_lookup (spec->permissions, permission->id), value) == 0)
-      add_item (list, ", ", permission->id);
+      add_item (list, ", ", _ (permission->title));
   return g_string_free (list, list->len == 0);
 }
 
@@ -207,10 +197,12 @@ describe_shared (SkerrySandbox *sandbox)
   return g_string_free (list, list->len == 0);
 }
 
+/* While it runs, the banner says this. */
 static char *
 describe_reach (SkerrySandbox *sandbox)
 {
-  return g_strdup (skerry_describe_network (sandbox));
+  return skerry_sandbox_get_status (sandbox) != SKERRY_STATUS_RUNNING ? g_strdup (skerry_describe_network (sandbox))
+                                                                      : NULL;
 }
 
 static char *
@@ -219,14 +211,6 @@ describe_agent (SkerrySandbox *sandbox)
   const SkerryAgentKind *kind = skerry_sandbox_get_spec (sandbox)->agent;
 
   return g_strdup_printf ("%s (%s)", kind->title, kind->version);
-}
-
-static char *
-list_technologies (SkerrySandbox *sandbox, SkerryTechnologyKind kind)
-{
-  char *list = skerry_word_technologies (skerry_sandbox_get_spec (sandbox)->environment, kind);
-
-  return list != NULL ? list : g_strdup (_ ("None"));
 }
 
 static char *
@@ -240,19 +224,19 @@ describe_devcontainer (SkerrySandbox *sandbox)
 static char *
 describe_runtimes (SkerrySandbox *sandbox)
 {
-  return list_technologies (sandbox, SKERRY_TECHNOLOGY_RUNTIME);
+  return skerry_word_technologies (skerry_sandbox_get_spec (sandbox)->environment, SKERRY_TECHNOLOGY_RUNTIME);
 }
 
 static char *
 describe_tools (SkerrySandbox *sandbox)
 {
-  return list_technologies (sandbox, SKERRY_TECHNOLOGY_TOOL);
+  return skerry_word_technologies (skerry_sandbox_get_spec (sandbox)->environment, SKERRY_TECHNOLOGY_TOOL);
 }
 
 static char *
 describe_services (SkerrySandbox *sandbox)
 {
-  return list_technologies (sandbox, SKERRY_TECHNOLOGY_SERVICE);
+  return skerry_word_technologies (skerry_sandbox_get_spec (sandbox)->environment, SKERRY_TECHNOLOGY_SERVICE);
 }
 
 static char *
@@ -262,7 +246,7 @@ describe_packages (SkerrySandbox *sandbox)
 
   for (char **package = skerry_sandbox_get_spec (sandbox)->environment->packages; *package != NULL; package++)
     add_item (list, ", ", *package);
-  return finish_list (list);
+  return g_string_free (list, list->len == 0);
 }
 
 static char *
@@ -273,7 +257,7 @@ describe_providers (SkerrySandbox *sandbox)
 
   for (guint i = 0; i < accounts->len; i++)
     add_item (list, ", ", skerry_account_get_title (accounts->pdata[i]));
-  return finish_list (list);
+  return g_string_free (list, list->len == 0);
 }
 
 static char *

@@ -104,7 +104,7 @@ update_rows (SkerryHiddenGroup *self)
 {
   g_autoptr (GPtrArray) items = list_items (self);
   guint rest = items->len - MIN (items->len, self->limit);
-  g_autofree char *more = g_strdup_printf (ngettext ("%u More", "%u More", rest), rest);
+  g_autofree char *more = g_strdup_printf (ngettext ("%'u More", "%'u More", rest), rest);
   guint same = 0;
 
   g_ptr_array_set_size (items, items->len - rest);

@@ -19,13 +19,15 @@
 struct _SkerryInfo
 {
   AdwBin parent_instance;
+  GtkWidget *running_group;
+  GtkLabel *running_banner;
   GtkWidget *usage_group;
   SkerryResourceGraphs *usage;
   SkerryPortsGroup *ports_group;
   SkerryBudgetGroup *budget_group;
   SkerryFieldRow *disk;
   SkerryHiddenGroup *hidden_group;
-  GtkWidget *technology_group;
+  GtkWidget *settings_group;
   GtkWidget *dockerfile_row;
   SkerryCodeView *dockerfile_view;
   GtkWidget *compose_row;
@@ -122,6 +124,7 @@ update (SkerryInfo *self)
 {
   g_autofree char *dockerfile = NULL;
   g_autofree char *compose = NULL;
+  g_autofree char *banner = NULL;
   gboolean ours, running;
 
   if (self->sandbox == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
@@ -137,11 +140,16 @@ update (SkerryInfo *self)
       skerry_field_row_set_value (SKERRY_FIELD_ROW (row), value);
     }
 
+  /* Translators: %s is a sentence on what the sandbox's network can reach. */
+  banner = g_strdup_printf (_ ("The sandbox is running. %s"), skerry_describe_network (self->sandbox));
+  gtk_label_set_text (self->running_banner, banner);
+  gtk_widget_set_visible (self->running_group, ours && running);
+
   dockerfile = ours ? skerry_spec_dup_dockerfile (skerry_sandbox_get_spec (self->sandbox)) : NULL;
   compose = skerry_sandbox_dup_compose (self->sandbox);
   show_file (self->dockerfile_row, self->dockerfile_view, dockerfile);
   show_file (self->compose_row, self->compose_view, compose);
-  gtk_widget_set_visible (self->technology_group, ours);
+  gtk_widget_set_visible (self->settings_group, ours);
   gtk_widget_set_visible (GTK_WIDGET (self->budget_group), ours);
   gtk_widget_set_visible (self->usage_group, running);
   gtk_widget_set_visible (GTK_WIDGET (self->hidden_group), ours && skerry_sandbox_has_copy (self->sandbox));
@@ -214,13 +222,15 @@ skerry_info_class_init (SkerryInfoClass *klass)
   g_type_ensure (SKERRY_TYPE_PORTS_GROUP);
   g_type_ensure (SKERRY_TYPE_RESOURCE_GRAPHS);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-info.ui");
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, running_group);
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, running_banner);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, usage);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, ports_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, budget_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, disk);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, hidden_group);
-  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, technology_group);
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, settings_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, dockerfile_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, dockerfile_view);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, compose_row);

@@ -269,12 +269,6 @@ open_link_activated (GSimpleAction *action, GVariant *parameter, gpointer user_d
 }
 
 static void
-refresh_activated (GSimpleAction *action, GVariant *parameter, gpointer user_data)
-{
-  skerry_sandboxes_refresh (get_sandboxes ());
-}
-
-static void
 enable (SkerrySandboxActions *self, const char *name, gboolean enabled)
 {
   g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), enabled);
@@ -337,7 +331,6 @@ skerry_sandbox_actions_init (SkerrySandboxActions *self)
     { "install-package", install_package_activated },
     { "terminal", terminal_activated },
     { "shell", shell_activated },
-    { "refresh", refresh_activated },
     { "open-folder", open_folder_activated },
     { "open-link", open_link_activated, "s" },
     { "open-editor", open_editor_activated },

@@ -78,7 +78,7 @@ skerry_journal_page_new (const SkerryJournalInfo *info)
 
       skerry_widget_name (button, "%s", _ ("Remove History"));
       g_signal_connect_swapped (button, "clicked", G_CALLBACK (remove_clicked_cb), self);
-      gtk_box_append (GTK_BOX (bar), button);
+      skerry_page_bar_append (SKERRY_PAGE_BAR (bar), button);
     }
   gtk_box_append (GTK_BOX (self), bar);
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (skerry_changes_view_new (history)));

@@ -1,5 +1,6 @@
 #include "ui/history/skerry-journal-text.h"
 
+#include "base/skerry-times.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-widgets.h"
 
@@ -32,14 +33,6 @@ dup_profile_name (const char *id)
   return g_strdup (profile != NULL ? skerry_profile_get_name (profile) : id);
 }
 
-static char *
-format_time (gint64 seconds, const char *format)
-{
-  g_autoptr (GDateTime) time = seconds != 0 ? g_date_time_new_from_unix_local (seconds) : NULL;
-
-  return time != NULL ? g_date_time_format (time, format) : NULL;
-}
-
 char *
 skerry_journal_info_dup_title (const SkerryJournalInfo *info)
 {
@@ -50,13 +43,14 @@ char *
 skerry_journal_info_dup_subtitle (const SkerryJournalInfo *info)
 {
   g_autofree char *owner = info->origin == SKERRY_ORIGIN_COMMANDS ? dup_profile_name (info->name) : dup_folder (info);
-  gint64 end = info->retired + SKERRY_RETENTION_SECONDS;
+  g_autofree char *end = skerry_format_day ((info->retired + SKERRY_RETENTION_SECONDS) * G_USEC_PER_SEC);
+  gint64 last = MAX (info->last_turn * G_USEC_PER_SEC, info->last_change);
   g_autofree char *when = NULL;
 
   if (info->retired != 0)
-    /* Translators: When a history will be removed, in the format of g_date_time_format(). */
-    when = format_time (end, _ ("Kept until %-d %B"));
-  else
-    when = format_time (MAX (info->last_turn, info->last_change / G_USEC_PER_SEC), _ ("%-d %b, %H:%M:%S"));
+    /* Translators: %s is the day on which a history will be removed. */
+    when = g_strdup_printf (_ ("Kept until %s"), end);
+  else if (last != 0)
+    when = skerry_format_moment (last);
   return g_strjoin (" · ", owner, when, NULL);
 }

@@ -1,5 +1,6 @@
 #include "ui/jobs/skerry-job-text.h"
 
+#include "base/skerry-times.h"
 #include "ui/common/skerry-core.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -23,9 +24,7 @@ skerry_job_describe (SkerryJob *job)
 {
   const char *profile_id = skerry_job_get_profile (job);
   SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), profile_id);
-  g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (skerry_job_get_started (job) / G_USEC_PER_SEC);
-  /* Translators: When a job started, in the format of g_date_time_format(). */
-  g_autofree char *time = g_date_time_format (start, _ ("%-d %b, %H:%M:%S"));
+  g_autofree char *time = skerry_format_moment (skerry_job_get_started (job));
 
   return g_strjoin (" · ", profile != NULL ? skerry_profile_get_name (profile) : profile_id, time,
                     skerry_job_get_id (job), NULL);

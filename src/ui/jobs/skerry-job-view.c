@@ -1,6 +1,7 @@
 #include "ui/jobs/skerry-job-view.h"
 
 #include "base/skerry-error.h"
+#include "base/skerry-times.h"
 #include "runtime/logs/skerry-log-line.h"
 #include "ui/changes/skerry-changes-view.h"
 #include "ui/common/pages/skerry-page.h"
@@ -117,14 +118,13 @@ describe_outcome (SkerryJob *job)
 {
   g_autofree char *project = skerry_dup_display_path (skerry_job_get_project (job));
   GString *text = g_string_new (project);
-  gint64 seconds = (skerry_job_get_ended (job) - skerry_job_get_started (job)) / G_USEC_PER_SEC;
+  g_autofree char *duration = skerry_format_duration (skerry_job_get_ended (job) - skerry_job_get_started (job));
 
   if (skerry_job_get_status (job) == SKERRY_JOB_LOST)
     g_string_append_printf (text, " · %s", _ ("Its sandbox went away before it ended"));
   else if (skerry_job_get_status (job) != SKERRY_JOB_RUNNING)
-    /* Translators: Hours, minutes and seconds. */
-    g_string_append_printf (g_string_append (text, " · "), _ ("Ran for %d:%02d:%02d"), (int) (seconds / 3600),
-                            (int) (seconds / 60 % 60), (int) (seconds % 60));
+    /* Translators: %s is a duration, such as "3 min 5 s". */
+    g_string_append_printf (g_string_append (text, " · "), _ ("Ran for %s"), duration);
   if (skerry_job_get_exit_status (job) >= 0)
     g_string_append_printf (g_string_append (text, " · "), _ ("Exit code %d"), skerry_job_get_exit_status (job));
   return g_string_free (text, FALSE);

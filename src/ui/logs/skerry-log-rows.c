@@ -1,5 +1,6 @@
 #include "ui/logs/skerry-log-rows.h"
 
+#include "base/skerry-times.h"
 #include "ui/common/text/skerry-console.h"
 #include "ui/compat/skerry-desktop.h"
 #include "ui/compat/skerry-dialogs.h"
@@ -25,10 +26,7 @@ G_DEFINE_FINAL_TYPE (SkerryLogRow, skerry_log_row, GTK_TYPE_WIDGET)
 static char *
 format_time (const SkerryLogLine *line)
 {
-  g_autoptr (GDateTime) time = g_date_time_new_from_unix_local (line->time / 1000000000);
-
-  /* Translators: The time of a log line, in the format of g_date_time_format(). */
-  return line->time != 0 ? g_date_time_format (time, _ ("%b %d %H:%M:%S")) : g_strdup ("");
+  return skerry_format_exact_moment (line->time / 1000);
 }
 
 static char *

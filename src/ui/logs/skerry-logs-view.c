@@ -323,7 +323,7 @@ skerry_logs_view_class_init (SkerryLogsViewClass *klass)
 
   gtk_widget_class_install_action (widget_class, "logs.older", NULL, older_activated);
   gtk_widget_class_install_action (widget_class, "logs.copy", NULL, copy_activated);
-  gtk_widget_class_install_action (widget_class, "logs.refresh", NULL, refresh_activated);
+  gtk_widget_class_install_action (widget_class, "tab.refresh", NULL, refresh_activated);
   gtk_widget_class_install_action (widget_class, "logs.search", NULL, search_activated);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "logs.copy", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, "logs.search", NULL);

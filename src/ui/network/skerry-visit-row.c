@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-times.h"
 #include "ui/network/skerry-host-answers.h"
 
 struct _SkerryVisitRow
@@ -40,10 +41,7 @@ get_style (SkerryVerdict verdict)
 static char *
 format_time (GDateTime *time)
 {
-  g_autoptr (GDateTime) local = g_date_time_to_local (time);
-
-  /* Translators: a day and time in the format of g_date_time_format(), such as "Dec 25, 14:03:59". */
-  return g_date_time_format (local, _ ("%b %-d, %X"));
+  return skerry_format_exact_moment (skerry_date_time_to_us (time));
 }
 
 static void
@@ -60,7 +58,7 @@ update (SkerryVisitRow *self)
   g_autoptr (GString) subtitle = g_string_new (NULL);
 
   g_string_printf (subtitle,
-                   ngettext ("%s · %u attempt · %s sent · %s received", "%s · %u attempts · %s sent · %s received",
+                   ngettext ("%s · %'u attempt · %s sent · %s received", "%s · %'u attempts · %s sent · %s received",
                              attempts),
                    last, attempts, sent, received);
   if (!g_str_equal (pattern, skerry_host_visit_get_title (self->visit)))

@@ -16,9 +16,7 @@ struct _SkerryCard
   GtkLabel *project_label;
   GtkLabel *activity_label;
   GtkWidget *spinner;
-  GtkWidget *waiting_box;
-  GtkLabel *conflicts_label;
-  GtkLabel *held_label;
+  GtkLabel *waiting_label;
 
   GSignalGroup *item_signals;
   GSignalGroup *agent_signals;
@@ -52,24 +50,58 @@ has_stopped_short (SkerryAgent *agent)
   return FALSE;
 }
 
-/* A workspace knows its conflicts only once it has opened its journal. Until then they count as files that wait. */
 static void
 show_waiting (SkerryCard *self, SkerrySandbox *sandbox)
 {
-  guint all = sandbox != NULL ? skerry_journal_watcher_count_waiting (skerry_journal_watcher_get (),
-                                                                      skerry_sandbox_get_id (sandbox))
-                              : 0;
-  guint count =
-      all > 0
-          ? MIN (all, skerry_workspace_get_waiting (skerry_sandbox_get_workspace (sandbox), SKERRY_WAITING_CONFLICT))
-          : 0;
-  g_autofree char *conflicts =
-      count > 0 ? g_strdup_printf (ngettext ("%u conflict", "%u conflicts", count), count) : NULL;
-  g_autofree char *held = skerry_describe_waiting (all - count);
+  g_autofree char *text = NULL;
 
-  skerry_show_badge (self->conflicts_label, conflicts, "warning");
-  skerry_show_badge (self->held_label, held, "warning");
-  gtk_widget_set_visible (self->waiting_box, all > 0);
+  if (sandbox != NULL)
+    text = skerry_describe_waiting (
+        skerry_journal_watcher_count_waiting (skerry_journal_watcher_get (), skerry_sandbox_get_id (sandbox)));
+  skerry_show_badge (self->waiting_label, text, "warning");
+}
+
+/* Running is what is expected, so it has no badge, and being stopped has a plain word. */
+static void
+show_status (SkerryCard *self, SkerrySandbox *sandbox)
+{
+  const char *label = skerry_sandbox_get_status_label (sandbox);
+
+  if (skerry_sandbox_get_operation (sandbox) != SKERRY_OPERATION_NONE)
+    {
+      skerry_show_badge (self->status_label, label, "accent");
+      return;
+    }
+
+  switch (skerry_sandbox_get_status (sandbox))
+    {
+    case SKERRY_STATUS_RUNNING:
+      skerry_show_badge (self->status_label, skerry_sandbox_get_problem (sandbox) != NULL ? _ ("Has a problem") : NULL,
+                         "error");
+      break;
+    case SKERRY_STATUS_PAUSED:
+    case SKERRY_STATUS_RESTARTING:
+      skerry_show_badge (self->status_label, label, "warning");
+      break;
+    case SKERRY_STATUS_MISSING:
+    case SKERRY_STATUS_REMOVING:
+    case SKERRY_STATUS_DEAD:
+      skerry_show_badge (self->status_label, label, "error");
+      break;
+    default:
+      skerry_show_text (self->status_label, label);
+      gtk_widget_set_css_classes (GTK_WIDGET (self->status_label), (const char *[]){ "caption", "dim-label", NULL });
+    }
+}
+
+/* Whether its agent can be at work. It can during an edit, which builds beside the running container. */
+static gboolean
+is_up (SkerrySandbox *sandbox)
+{
+  SkerryOperation operation = skerry_sandbox_get_operation (sandbox);
+
+  return skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING &&
+         (operation == SKERRY_OPERATION_NONE || operation == SKERRY_OPERATION_EDIT);
 }
 
 /* The label of a script that is in @state, or NULL. */
@@ -85,30 +117,34 @@ static void
 show_sandbox (SkerryCard *self, SkerrySandbox *sandbox)
 {
   SkerryAgent *agent = skerry_sandbox_get_agent (sandbox);
-  gboolean running = skerry_sandbox_get_status (sandbox) == SKERRY_STATUS_RUNNING;
-  SkerryAgentActivity activity = agent != NULL && running ? skerry_agent_get_activity (agent) : SKERRY_AGENT_IDLE;
+  SkerryAgentActivity activity = agent != NULL ? skerry_agent_get_activity (agent) : SKERRY_AGENT_IDLE;
   SkerryWait waiting = skerry_sandbox_get_waiting (sandbox);
   const char *running_script = find_script (sandbox, SKERRY_SCRIPT_RUNNING);
-  const char *failed_script = running ? find_script (sandbox, SKERRY_SCRIPT_FAILED) : NULL;
+  const char *failed_script = find_script (sandbox, SKERRY_SCRIPT_FAILED);
 
   g_signal_group_set_target (self->agent_signals, agent);
   g_signal_group_set_target (self->setup_signals, skerry_setup_get (sandbox));
   gtk_label_set_text (self->name_label, skerry_sandbox_get_name (sandbox));
-  skerry_show_status (self->status_label, sandbox);
+  show_status (self, sandbox);
   skerry_show_project (self->project_label, sandbox);
 
-  if (waiting != SKERRY_WAIT_NONE && !skerry_wait_ends_by_itself (waiting))
-    show_activity (self, skerry_wait_get_label (waiting), "warning", FALSE);
-  else if (running && skerry_sandbox_get_problem (sandbox) != NULL)
-    show_activity (self, _ ("Has a problem"), "error", FALSE);
-  else if (waiting != SKERRY_WAIT_NONE)
-    show_activity (self, skerry_wait_get_label (waiting), "dim-label", FALSE);
+  if (!is_up (sandbox))
+    {
+      show_activity (self, "", NULL, FALSE);
+      return;
+    }
+
+  if (waiting != SKERRY_WAIT_NONE)
+    show_activity (self, skerry_wait_get_label (waiting),
+                   skerry_wait_ends_by_itself (waiting) ? "dim-label" : "warning", FALSE);
   else if (activity == SKERRY_AGENT_WORKING)
     show_activity (self, _ ("Working"), "dim-label", TRUE);
   else if (running_script != NULL)
     show_activity (self, running_script, "dim-label", TRUE);
+  else if (activity == SKERRY_AGENT_UNREAD && has_stopped_short (agent))
+    show_activity (self, _ ("Failed, unread"), "error", FALSE);
   else if (activity == SKERRY_AGENT_UNREAD)
-    show_activity (self, has_stopped_short (agent) ? _ ("Stopped, unread") : _ ("Finished, unread"), "accent", FALSE);
+    show_activity (self, _ ("Finished, unread"), "accent", FALSE);
   else if (failed_script != NULL)
     show_activity (self, failed_script, "error", FALSE);
   else
@@ -121,21 +157,19 @@ show_wizard (SkerryCard *self, SkerryWizard *wizard)
   gboolean busy = skerry_wizard_get_busy (wizard);
 
   gtk_label_set_text (self->name_label, skerry_wizard_get_title (wizard));
-  gtk_label_set_text (self->status_label, busy ? _ ("Building") : _ ("Draft"));
-  gtk_widget_set_css_classes (GTK_WIDGET (self->status_label),
-                              (const char *[]){ "status-badge", busy ? "accent" : NULL, NULL });
+  skerry_show_badge (self->status_label, busy ? _ ("Building") : _ ("Draft"), busy ? "accent" : NULL);
 }
 
 /* The focus is on the list's own row, so that is what a screen reader speaks. */
 static void
-describe_row (SkerryCard *self, gboolean is_sandbox)
+describe_row (SkerryCard *self, SkerrySandbox *sandbox)
 {
   GtkWidget *row = gtk_widget_get_parent (GTK_WIDGET (self));
+  const char *status = gtk_label_get_text (self->status_label);
   g_autofree char *description =
-      g_strjoin (" ", gtk_label_get_text (self->status_label),
-                 is_sandbox ? gtk_label_get_text (self->activity_label) : NULL,
-                 gtk_label_get_text (self->conflicts_label), gtk_label_get_text (self->held_label),
-                 gtk_label_get_text (self->project_label), NULL);
+      g_strjoin (" ", sandbox != NULL && *status == '\0' ? skerry_sandbox_get_status_label (sandbox) : status,
+                 sandbox != NULL ? gtk_label_get_text (self->activity_label) : NULL,
+                 gtk_label_get_text (self->waiting_label), gtk_label_get_text (self->project_label), NULL);
 
   if (row != NULL)
     gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL,
@@ -147,18 +181,18 @@ static void
 update (SkerryCard *self)
 {
   g_autoptr (GObject) item = g_signal_group_dup_target (self->item_signals);
-  gboolean is_sandbox = SKERRY_IS_SANDBOX (item);
+  SkerrySandbox *sandbox = SKERRY_IS_SANDBOX (item) ? SKERRY_SANDBOX (item) : NULL;
 
   if (item == NULL)
     return;
 
-  if (is_sandbox)
-    show_sandbox (self, SKERRY_SANDBOX (item));
+  if (sandbox != NULL)
+    show_sandbox (self, sandbox);
   else
     show_wizard (self, SKERRY_WIZARD (item));
-  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->project_label)), is_sandbox);
-  show_waiting (self, is_sandbox ? SKERRY_SANDBOX (item) : NULL);
-  describe_row (self, is_sandbox);
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->project_label)), sandbox != NULL);
+  show_waiting (self, sandbox);
+  describe_row (self, sandbox);
 }
 
 static void
@@ -185,9 +219,7 @@ skerry_card_class_init (SkerryCardClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryCard, project_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryCard, activity_label);
   gtk_widget_class_bind_template_child (widget_class, SkerryCard, spinner);
-  gtk_widget_class_bind_template_child (widget_class, SkerryCard, waiting_box);
-  gtk_widget_class_bind_template_child (widget_class, SkerryCard, conflicts_label);
-  gtk_widget_class_bind_template_child (widget_class, SkerryCard, held_label);
+  gtk_widget_class_bind_template_child (widget_class, SkerryCard, waiting_label);
 }
 
 static void

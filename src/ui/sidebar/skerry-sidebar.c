@@ -160,6 +160,12 @@ sandbox_changed_cb (SkerrySidebar *self)
 static void
 watch_sandboxes (SkerrySidebar *self, guint position, guint removed, guint added)
 {
+  gboolean has_sandboxes = g_list_model_get_n_items (G_LIST_MODEL (self->sandboxes)) > 0;
+
+  /* A search that is left over would hide the next sandbox. */
+  if (!has_sandboxes)
+    search_stopped_cb (self);
+  gtk_widget_set_visible (GTK_WIDGET (self->search_entry), has_sandboxes);
   for (guint i = position; i < position + added; i++)
     {
       g_autoptr (SkerrySandbox) sandbox = g_list_model_get_item (G_LIST_MODEL (self->sandboxes), i);
@@ -257,13 +263,6 @@ unbind_cb (GtkListItemFactory *factory, GtkListItem *item)
   skerry_card_set_item (SKERRY_CARD (gtk_list_item_get_child (item)), NULL);
 }
 
-static void
-refresh_clicked_cb (SkerrySidebar *self)
-{
-  skerry_engine_retry (skerry_service_get_engine (skerry_service_get_default ()));
-  skerry_sandboxes_refresh (self->sandboxes);
-}
-
 static gboolean
 safety_refresh_cb (gpointer user_data)
 {
@@ -278,7 +277,9 @@ safety_refresh_cb (gpointer user_data)
 static gboolean
 skerry_sidebar_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_grab_focus (GTK_WIDGET (SKERRY_SIDEBAR (widget)->search_entry));
+  GtkWidget *entry = GTK_WIDGET (SKERRY_SIDEBAR (widget)->search_entry);
+
+  return gtk_widget_get_visible (entry) && gtk_widget_grab_focus (entry);
 }
 
 static void
@@ -324,7 +325,6 @@ skerry_sidebar_class_init (SkerrySidebarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerrySidebar, empty_label);
   gtk_widget_class_bind_template_callback (widget_class, activated_cb);
   gtk_widget_class_bind_template_callback (widget_class, bind_cb);
-  gtk_widget_class_bind_template_callback (widget_class, refresh_clicked_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_activated_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, search_stopped_cb);

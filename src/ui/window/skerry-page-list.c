@@ -6,11 +6,61 @@
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/common/skerry-widgets.h"
 #include "ui/history/skerry-history-page.h"
+#include "ui/history/skerry-journal-text.h"
 #include "ui/jobs/skerry-jobs-page.h"
 #include "ui/profiles/skerry-profiles-page.h"
 #include "ui/servers/skerry-servers-page.h"
 
 #include <glib/gi18n.h>
+
+static gboolean
+is_any_journal (gboolean (*matches) (const SkerryJournalInfo *info))
+{
+  GPtrArray *journals = skerry_journal_watcher_get_journals (skerry_journal_watcher_get ());
+
+  for (guint i = 0; journals != NULL && i < journals->len; i++)
+    if (matches (journals->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_of_commands (const SkerryJournalInfo *info)
+{
+  return info->origin == SKERRY_ORIGIN_COMMANDS;
+}
+
+/* Everybody has the profile `general`, which matters only once a command has run in it. */
+static gboolean
+has_profiles (void)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (skerry_get_profiles ())) > 1 || is_any_journal (is_of_commands);
+}
+
+static gboolean
+has_jobs (void)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (skerry_get_jobs ())) > 0;
+}
+
+/* The first is this computer. */
+static gboolean
+has_servers (void)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (skerry_get_servers ())) > 1;
+}
+
+static gboolean
+has_history (void)
+{
+  return is_any_journal (skerry_journal_info_is_apart);
+}
+
+static gboolean
+has_usage (void)
+{
+  return !skerry_ledger_is_empty (skerry_get_ledger ());
+}
 
 static const struct
 {
@@ -18,12 +68,13 @@ static const struct
   const char *title;
   const char *icon;
   GType (*get_type) (void);
+  gboolean (*applies) (void);
 } pages[] = {
-  { "profiles", N_ ("Profiles"), "skerry-run-terminal-symbolic", skerry_profiles_page_get_type },
-  { "jobs", N_ ("Jobs"), "system-run-symbolic", skerry_jobs_page_get_type },
-  { "servers", N_ ("Servers"), "network-server-symbolic", skerry_servers_page_get_type },
-  { "history", N_ ("History"), "document-open-recent-symbolic", skerry_history_page_get_type },
-  { "usage", N_ ("Usage"), "skerry-usage-symbolic", skerry_usage_page_get_type },
+  { "profiles", N_ ("Profiles"), "skerry-run-terminal-symbolic", skerry_profiles_page_get_type, has_profiles },
+  { "jobs", N_ ("Jobs"), "system-run-symbolic", skerry_jobs_page_get_type, has_jobs },
+  { "servers", N_ ("Servers"), "network-server-symbolic", skerry_servers_page_get_type, has_servers },
+  { "history", N_ ("History"), "document-open-recent-symbolic", skerry_history_page_get_type, has_history },
+  { "usage", N_ ("Usage"), "skerry-usage-symbolic", skerry_usage_page_get_type, has_usage },
 };
 
 struct _SkerryPageList
@@ -32,9 +83,25 @@ struct _SkerryPageList
   GtkWidget *buttons[G_N_ELEMENTS (pages)];
   GtkLabel *jobs_badge;
   GtkLabel *history_badge;
+  GType current;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryPageList, skerry_page_list, GTK_TYPE_BOX)
+
+static void
+update_buttons (SkerryPageList *self)
+{
+  gboolean shows_any = FALSE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pages); i++)
+    {
+      gboolean shows = pages[i].get_type () == self->current || pages[i].applies ();
+
+      gtk_widget_set_visible (self->buttons[i], shows);
+      shows_any |= shows;
+    }
+  gtk_widget_set_visible (GTK_WIDGET (self), shows_any);
+}
 
 static void
 update_badge (SkerryPageList *self)
@@ -71,6 +138,24 @@ skerry_page_list_class_init (SkerryPageListClass *klass)
 }
 
 static void
+watch_contents (SkerryPageList *self)
+{
+  const struct
+  {
+    gpointer object;
+    const char *signal;
+  } sources[] = {
+    { skerry_get_profiles (), "items-changed" },  { skerry_get_jobs (), "items-changed" },
+    { skerry_get_servers (), "items-changed" },   { skerry_get_ledger (), "changed" },
+    { skerry_journal_watcher_get (), "changed" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sources); i++)
+    g_signal_connect_object (sources[i].object, sources[i].signal, G_CALLBACK (update_buttons), self,
+                             G_CONNECT_SWAPPED);
+}
+
+static void
 skerry_page_list_init (SkerryPageList *self)
 {
   g_object_set (self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
@@ -95,6 +180,7 @@ skerry_page_list_init (SkerryPageList *self)
   g_signal_connect_object (skerry_get_jobs (), "notify::n-running", G_CALLBACK (update_badge), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_journal_watcher_get (), "changed", G_CALLBACK (update_history_badge), self,
                            G_CONNECT_SWAPPED);
+  watch_contents (self);
   update_badge (self);
   update_history_badge (self);
 }
@@ -111,12 +197,8 @@ skerry_page_list_find (const char *name)
 void
 skerry_page_list_set_current (SkerryPageList *self, GType type)
 {
+  self->current = type;
   for (gsize i = 0; i < G_N_ELEMENTS (pages); i++)
-    {
-      gboolean current = pages[i].get_type () == type;
-
-      (current ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (self->buttons[i], "current");
-      gtk_accessible_update_property (GTK_ACCESSIBLE (self->buttons[i]), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                      current ? _ ("Current page") : "", -1);
-    }
+    skerry_mark_current_page (self->buttons[i], pages[i].get_type () == type);
+  update_buttons (self);
 }

@@ -2,7 +2,7 @@
 
 #include <adwaita.h>
 
-/* The buttons under the sidebar that lead to Profiles, Jobs and Servers. */
+/* The buttons under the sidebar that lead to pages such as Jobs. Each shows once its page has something, or is open. */
 #define SKERRY_TYPE_PAGE_LIST (skerry_page_list_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryPageList, skerry_page_list, SKERRY, PAGE_LIST, GtkBox)
 

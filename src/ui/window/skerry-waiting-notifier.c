@@ -41,7 +41,7 @@ more_waiting_cb (SkerryWaitingNotifier *self, const SkerryJournalInfo *info)
   g_autofree char *place = skerry_journal_info_dup_title (info);
   /* Translators: %s is the name of a sandbox, or a folder. */
   g_autofree char *title =
-      g_strdup_printf (ngettext ("%u file waits for you in %s", "%u files wait for you in %s", info->waiting),
+      g_strdup_printf (ngettext ("%'u file waits for you in %s", "%'u files wait for you in %s", info->waiting),
                        info->waiting, place);
   g_autoptr (GNotification) notification = g_notification_new (title);
   char *name = g_strconcat (NAME_PREFIX, info->id, NULL);

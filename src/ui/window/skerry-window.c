@@ -5,10 +5,12 @@
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-real-path.h"
 #include "service/skerry-service.h"
+#include "ui/changes/skerry-journal-watcher.h"
 #include "ui/common/focus/skerry-focus.h"
+#include "ui/common/pages/skerry-page-bar.h"
 #include "ui/common/skerry-toast.h"
+#include "ui/common/skerry-widgets.h"
 #include "ui/compat/skerry-banner.h"
-#include "ui/compat/skerry-breakpoint.h"
 #include "ui/compat/skerry-split-view.h"
 #include "ui/detail/skerry-detail.h"
 #include "ui/history/skerry-history-page.h"
@@ -26,12 +28,12 @@ struct _SkerryWindow
 {
   AdwApplicationWindow parent_instance;
   AdwToastOverlay *toast_overlay;
-  SkerryBreakpoint *tabs_breakpoint;
-  AdwViewSwitcher *switcher;
-  AdwViewSwitcherBar *switcher_bar;
   SkerrySplitView *split_view;
+  GtkWidget *home_button;
   SkerrySidebar *sidebar;
   SkerryPageList *page_list;
+  SkerryPageBar *bar; /* For Home and the wizards. The other pages have their own. */
+  GtkWidget *notices; /* They move to the bar of whichever page is shown. */
   SkerryBanner *engine_banner;
   SkerryBanner *proxy_banner;
   GtkStack *stack;
@@ -39,7 +41,8 @@ struct _SkerryWindow
   SkerryDetail *detail; /* Like every page, it is made when it is first shown. */
   SkerryService *service;
   SkerryDrafts *drafts;
-  GType page_type; /* What is shown while the sidebar has no selection. */
+  GSignalGroup *wizard_signals; /* Of the one that is shown. */
+  GType page_type;              /* What is shown while the sidebar has no selection. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryWindow, skerry_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -48,11 +51,12 @@ static void
 update_chrome (SkerryWindow *self)
 {
   GtkWidget *page = gtk_stack_get_visible_child (self->stack);
-  gboolean has_tabs = SKERRY_IS_DETAIL (page);
-  gboolean narrow = skerry_breakpoint_get_narrow (self->tabs_breakpoint);
+  SkerryWizard *wizard = SKERRY_IS_WIZARD (page) ? SKERRY_WIZARD (page) : NULL;
 
-  gtk_widget_set_visible (GTK_WIDGET (self->switcher), has_tabs && !narrow);
-  gtk_widget_set_visible (GTK_WIDGET (self->switcher_bar), has_tabs && narrow);
+  g_signal_group_set_target (self->wizard_signals, wizard);
+  g_object_set (self->bar, "title", wizard != NULL ? skerry_wizard_get_title (wizard) : _ ("Home"), "visible",
+                wizard != NULL || SKERRY_IS_HOME (page), NULL);
+  skerry_mark_current_page (self->home_button, SKERRY_IS_HOME (page));
   skerry_banner_show (self->engine_banner, !SKERRY_IS_HOME (page) ? skerry_home_get_engine_problem () : NULL,
                       _ ("_What to Do"));
 }
@@ -87,8 +91,6 @@ ensure_detail (SkerryWindow *self)
   gtk_stack_add_child (self->stack, GTK_WIDGET (self->detail));
   g_signal_connect_swapped (self->detail, "edit-requested", G_CALLBACK (edit_requested_cb), self);
   g_signal_connect_swapped (self->detail, "devcontainer-accepted", G_CALLBACK (devcontainer_accepted_cb), self);
-  adw_view_switcher_set_stack (self->switcher, skerry_detail_get_tabs (self->detail));
-  adw_view_switcher_bar_set_stack (self->switcher_bar, skerry_detail_get_tabs (self->detail));
   skerry_shortcuts_install_for_sandbox (GTK_WIDGET (self->detail));
   return self->detail;
 }
@@ -182,6 +184,7 @@ static void
 sandbox_deleted_cb (SkerryWindow *self, SkerrySandbox *sandbox)
 {
   skerry_drafts_dismiss (self->drafts, sandbox);
+  skerry_journal_watcher_refresh (skerry_journal_watcher_get ());
   if (skerry_sidebar_get_selected (self->sidebar) == sandbox)
     skerry_sidebar_set_selected (self->sidebar, NULL);
 }
@@ -236,6 +239,17 @@ search_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+refresh_activated (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  SkerryWindow *self = SKERRY_WINDOW (widget);
+
+  skerry_engine_retry (skerry_service_get_engine (self->service));
+  skerry_sandboxes_refresh (skerry_service_get_sandboxes (self->service));
+  if (SKERRY_IS_DETAIL (gtk_stack_get_visible_child (self->stack)))
+    skerry_detail_refresh (self->detail);
+}
+
+static void
 sidebar_activated (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   SkerrySplitView *split_view = SKERRY_WINDOW (widget)->split_view;
@@ -283,6 +297,7 @@ skerry_window_dispose (GObject *object)
 {
   g_clear_object (&SKERRY_WINDOW (object)->drafts);
   G_OBJECT_CLASS (skerry_window_parent_class)->dispose (object);
+  g_clear_object (&SKERRY_WINDOW (object)->wizard_signals);
 }
 
 static void
@@ -293,15 +308,16 @@ skerry_window_class_init (SkerryWindowClass *klass)
   G_OBJECT_CLASS (klass)->dispose = skerry_window_dispose;
   widget_class->hide = skerry_window_hide;
 
+  g_type_ensure (SKERRY_TYPE_PAGE_BAR);
   g_type_ensure (SKERRY_TYPE_PAGE_LIST);
   g_type_ensure (SKERRY_TYPE_DISK_NOTICES);
   g_type_ensure (SKERRY_TYPE_PROFILE_ASKS);
   g_type_ensure (SKERRY_TYPE_SIDEBAR);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-window.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, toast_overlay);
-  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, tabs_breakpoint);
-  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, switcher);
-  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, switcher_bar);
+  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, home_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, bar);
+  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, notices);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, split_view);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, sidebar);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, page_list);
@@ -312,11 +328,11 @@ skerry_window_class_init (SkerryWindowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, proxy_offer_accepted_cb);
   gtk_widget_class_bind_template_callback (widget_class, selection_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, uncover_page);
-  gtk_widget_class_bind_template_callback (widget_class, update_chrome);
 
   gtk_widget_class_install_action (widget_class, "win.new-sandbox", NULL, new_sandbox_activated);
   gtk_widget_class_install_action (widget_class, "win.home", NULL, home_activated);
   gtk_widget_class_install_action (widget_class, "win.search", NULL, search_activated);
+  gtk_widget_class_install_action (widget_class, "win.refresh", NULL, refresh_activated);
   gtk_widget_class_install_action (widget_class, "win.sidebar", NULL, sidebar_activated);
 }
 
@@ -328,7 +344,10 @@ skerry_window_init (SkerryWindow *self)
   self->page_type = SKERRY_TYPE_HOME;
   self->service = skerry_service_get_default ();
   sandboxes = skerry_service_get_sandboxes (self->service);
+  self->wizard_signals = g_signal_group_new (SKERRY_TYPE_WIZARD);
+  g_signal_group_connect_swapped (self->wizard_signals, "notify::title", G_CALLBACK (update_chrome), self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_page_bar_share_notices (GTK_WINDOW (self), self->notices);
   g_object_set_data (G_OBJECT (self), SKERRY_TOAST_OVERLAY_KEY, self->toast_overlay);
   skerry_toplevel_guard_focus (GTK_WINDOW (self));
 

@@ -4,7 +4,8 @@
 
 #include <adwaita.h>
 
-/* The sidebar, and beside it the home page, a wizard, a sandbox, or a page such as the profiles. */
+/* The sidebar, and beside it the home page, a wizard, a sandbox, or a page such as the profiles. Each side has a header
+ * bar of its own. */
 #define SKERRY_TYPE_WINDOW (skerry_window_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryWindow, skerry_window, SKERRY, WINDOW, AdwApplicationWindow)
 

@@ -21,9 +21,17 @@ skerry_page_grab_focus (GtkWidget *widget)
 {
   SkerryPagePrivate *priv = skerry_page_get_instance_private (SKERRY_PAGE (widget));
 
-  gtk_root_set_focus (gtk_widget_get_root (widget), NULL);
-  return (priv->subpage != NULL && gtk_widget_grab_focus (priv->subpage)) ||
-         gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD);
+  GtkRoot *root = gtk_widget_get_root (widget);
+
+  gtk_root_set_focus (root, NULL);
+  if (priv->subpage != NULL && gtk_widget_grab_focus (priv->subpage))
+    return TRUE;
+  /* Not on a notice, where a stray Enter would answer a question. */
+  while (gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD))
+    if (gtk_root_get_focus (root) == NULL || !skerry_page_bar_is_shared_part (gtk_root_get_focus (root)))
+      return TRUE;
+  gtk_root_set_focus (root, NULL);
+  return FALSE;
 }
 
 static void
