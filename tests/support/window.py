@@ -193,8 +193,7 @@ class Window:
     def act(self, item, menu="More Actions"):
         """Chooses an item of the page's menu, or of the "Main Menu"."""
         self.click(menu)
-        self.control(item, "menu item").do("click")
-        self.absent(item, "menu item")
+        self.click(item, "menu item")
 
     def scroll_to(self, node):
         for pane in node.ancestors[:-1]:
