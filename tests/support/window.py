@@ -193,7 +193,10 @@ class Window:
     def act(self, item, menu="More Actions"):
         """Chooses an item of the page's menu, or of the "Main Menu"."""
         self.click(menu)
-        self.click(item, "menu item")
+        # The tooltip of the menu's button would otherwise stay, and take a later click.
+        xdotool("mousemove", "--window", self.x_window(), 1, 1)
+        self.control(item, "menu item").do("click")
+        self.absent(item, "menu item")
 
     def scroll_to(self, node):
         for pane in node.ancestors[:-1]:
