@@ -8,6 +8,7 @@ from support import accessible
 from support.window import Window
 
 OLDER_ROLES = {"toggle button": "button", "generic": "widget", "search box": "text box"}
+MENU_PLACES = {"Delete Sandbox…": -1}
 reported_roles = accessible.roles
 
 
@@ -40,3 +41,8 @@ class NewerGtk(Window):
             node.do("click")
         else:
             super().click(node, button=button)
+
+    def act(self, item, menu="More Actions"):
+        """A menu's items have no names here, so they go by their places."""
+        self.click(menu)
+        self.click(self.wait(lambda: self.find_all(role="menu item"), "the menu")[MENU_PLACES[item]])

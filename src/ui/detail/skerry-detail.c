@@ -26,7 +26,7 @@
 #include <glib/gi18n.h>
 
 /* The most that the tabs take of the header bar, so that the name has room. */
-#define TABS_WIDTH 560
+#define TABS_WIDTH 640
 #define COMPACT_TABS_WIDTH 400
 
 struct _SkerryDetail
