@@ -74,7 +74,7 @@ static void
 skerry_budget_badge_init (SkerryBudgetBadge *self)
 {
   self->label = g_object_new (GTK_TYPE_LABEL, "valign", GTK_ALIGN_CENTER, "ellipsize", PANGO_ELLIPSIZE_END,
-                              "width-chars", 9, NULL);
+                              "width-chars", 13, NULL);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->label));
   self->budget_signals = g_signal_group_new (SKERRY_TYPE_BUDGET);
   g_signal_group_connect_swapped (self->budget_signals, "changed", G_CALLBACK (update), self);

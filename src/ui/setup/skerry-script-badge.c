@@ -79,7 +79,7 @@ skerry_script_badge_class_init (SkerryScriptBadgeClass *klass)
 static void
 skerry_script_badge_init (SkerryScriptBadge *self)
 {
-  self->label = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 9, NULL);
+  self->label = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 13, NULL);
   self->button = g_object_new (GTK_TYPE_BUTTON, "child", self->label, "valign", GTK_ALIGN_CENTER, "has-frame", FALSE,
                                "tooltip-text", _ ("Show Log"), NULL);
   gtk_widget_add_css_class (self->button, "script-badge");

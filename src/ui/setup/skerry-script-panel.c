@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/skerry-times.h"
 #include "ui/chat/skerry-conversation.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/common/skerry-widgets.h"
@@ -114,7 +115,7 @@ describe_run (SkerryScriptPanel *self)
 
   if (skerry_script_get_state (self->script) != SKERRY_SCRIPT_WAITING && run->exit_status >= 0)
     {
-      gint64 seconds = (run->ended - run->started) / G_USEC_PER_SEC;
+      g_autofree char *duration = skerry_format_duration (run->ended - run->started);
 
       command = run->command;
       if (run->exit_status != 0)
@@ -122,7 +123,7 @@ describe_run (SkerryScriptPanel *self)
           g_string_printf (text, _ ("Exit code %d"), run->exit_status);
           g_string_append (text, " · ");
         }
-      g_string_append_printf (text, "%d:%02d · ", (int) (seconds / 60), (int) (seconds % 60));
+      g_string_append_printf (text, "%s · ", duration);
     }
   g_string_append (text, command);
   g_string_replace (text, "\n", "; ", 0);
