@@ -130,7 +130,7 @@ def test_edit_is_prefilled_and_keeps_the_history(window, api, sandbox):
         window.click(window.fill("Add a Host", host))
         window.press("Return")
         window.find(host)
-        window.click("Edit Sandbox", "button")
+        window.act("Edit Sandbox")
 
     # Looking round changes nothing, so Cancel has nothing to ask.
     allow_then_edit("later.example")
