@@ -16,6 +16,7 @@ sources = files(
   'guard/skerry-address.c',
   'guard/skerry-guard-log.c',
   'guard/skerry-guard.c',
+  'guard/skerry-host-answers.c',
   'guard/skerry-host-pattern.c',
   'guard/skerry-host-rule.c',
   'guard/skerry-host-rules.c',

@@ -7,16 +7,12 @@
 
 #define SERVICE "org.freedesktop.Notifications"
 #define SERVICE_PATH "/org/freedesktop/Notifications"
-#define FIRST "first"
-#define SECOND "second"
 
 typedef struct
 {
   char *name;
-  char *title; /* NULL to withdraw it. */
-  char *body;
-  GStrv actions;
-  guint32 id; /* The desktop's, once it is shown. */
+  SkerryAlert *alert; /* NULL to withdraw it. */
+  guint32 id;         /* The desktop's, once it is shown. */
 } Notification;
 
 struct _SkerryDesktopNotifications
@@ -43,9 +39,7 @@ notification_free (gpointer data)
   Notification *notification = data;
 
   g_free (notification->name);
-  g_free (notification->title);
-  g_free (notification->body);
-  g_strfreev (notification->actions);
+  g_clear_pointer (&notification->alert, skerry_alert_unref);
   g_free (notification);
 }
 
@@ -68,10 +62,13 @@ signal_cb (GDBusConnection *bus, const char *sender, const char *path, const cha
   g_variant_get (arguments, "(u&s)", &id, &action);
 
   const Notification *notification = g_hash_table_find (self->shown, has_id, GUINT_TO_POINTER (id));
-  g_autofree char *name = notification != NULL ? g_strdup (notification->name) : NULL;
+  /* The answer may withdraw the notification. */
+  g_autoptr (SkerryAlert) alert = notification != NULL ? skerry_alert_ref (notification->alert) : NULL;
+  guint64 index;
 
-  if (name != NULL && (g_str_equal (action, FIRST) || g_str_equal (action, SECOND)))
-    g_signal_emit (self, answered_signal, 0, name, g_str_equal (action, FIRST));
+  if (alert != NULL && g_ascii_string_to_unsigned (action, 10, 0, G_MAXUINT, &index, NULL) &&
+      index < alert->buttons->len)
+    g_signal_emit (self, answered_signal, 0, &g_array_index (alert->buttons, SkerryAlertButton, index));
 }
 
 /* Blocks. Not the shared connection, which would end the process when its bus goes away. */
@@ -144,17 +141,32 @@ notified_cb (GObject *bus, GAsyncResult *result, gpointer user_data)
   send_next (self);
 }
 
+/* Each button's key, which is its index, and then its label. */
+static GVariant *
+list_actions (const SkerryAlert *alert)
+{
+  GVariantBuilder actions;
+
+  g_variant_builder_init (&actions, G_VARIANT_TYPE_STRING_ARRAY);
+  for (guint i = 0; i < alert->buttons->len; i++)
+    {
+      g_variant_builder_add_value (&actions, g_variant_new_printf ("%u", i));
+      g_variant_builder_add (&actions, "s", g_array_index (alert->buttons, SkerryAlertButton, i).label);
+    }
+  return g_variant_builder_end (&actions);
+}
+
 /* A question stays until it is answered. */
 static void
-notify (SkerryDesktopNotifications *self, const Notification *notification)
+notify (SkerryDesktopNotifications *self, const SkerryAlert *alert)
 {
   GVariant *hints = g_variant_new_parsed ("{'desktop-entry': <%s>}", SKERRY_APP_ID);
+  gboolean stays = alert->urgent || alert->buttons->len > 0;
 
   self->busy = TRUE;
   g_dbus_connection_call (self->bus, SERVICE, SERVICE_PATH, SERVICE, "Notify",
-                          g_variant_new ("(susss^as@a{sv}i)", "Skerry", 0, SKERRY_APP_ID, notification->title,
-                                         notification->body, notification->actions, hints,
-                                         *notification->actions != NULL ? 0 : -1),
+                          g_variant_new ("(susss@as@a{sv}i)", "Skerry", 0, SKERRY_APP_ID, alert->title, alert->body,
+                                         list_actions (alert), hints, stays ? 0 : -1),
                           G_VARIANT_TYPE ("(u)"), G_DBUS_CALL_FLAGS_NONE, -1, self->cancellable, notified_cb, self);
 }
 
@@ -171,10 +183,10 @@ send_next (SkerryDesktopNotifications *self)
       if (shown != NULL)
         close_notification (self, shown);
       g_hash_table_remove (self->shown, next->name);
-      if (next->title == NULL)
+      if (next->alert == NULL)
         notification_free (g_queue_pop_head (&self->unsent));
       else if (self->bus != NULL)
-        notify (self, next);
+        notify (self, next->alert);
       else
         {
           g_autoptr (GTask) task = g_task_new (NULL, self->cancellable, connected_cb, self);
@@ -193,16 +205,9 @@ enqueue (SkerryDesktopNotifications *self, Notification notification)
 }
 
 void
-skerry_desktop_notifications_show (SkerryDesktopNotifications *self, const char *name, const char *title,
-                                   const char *text, const char *first_button, const char *second_button)
+skerry_desktop_notifications_show (SkerryDesktopNotifications *self, SkerryAlert *alert)
 {
-  const char *actions[] = { first_button != NULL ? FIRST : NULL, first_button, SECOND, second_button, NULL };
-  GString *body = g_string_new (text);
-
-  /* Some desktops read the body as markup and others do not; with a word joiner it is no tag for either. */
-  g_string_replace (body, "<", "<\u2060", 0);
-  enqueue (self, (Notification){ g_strdup (name), g_utf8_make_valid (title, -1), g_string_free (body, FALSE),
-                                 g_strdupv ((char **) actions) });
+  enqueue (self, (Notification){ g_strdup (alert->name), skerry_alert_ref (alert) });
 }
 
 void
@@ -214,7 +219,7 @@ skerry_desktop_notifications_withdraw (SkerryDesktopNotifications *self, const c
 static void
 close_if_question (gpointer name, gpointer notification, gpointer self)
 {
-  if (*((Notification *) notification)->actions != NULL)
+  if (((Notification *) notification)->alert->buttons->len > 0)
     close_notification (self, notification);
 }
 
@@ -242,7 +247,7 @@ skerry_desktop_notifications_class_init (SkerryDesktopNotificationsClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = skerry_desktop_notifications_finalize;
   answered_signal = g_signal_new ("answered", SKERRY_TYPE_DESKTOP_NOTIFICATIONS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                  G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_BOOLEAN);
+                                  G_TYPE_NONE, 1, G_TYPE_POINTER);
 }
 
 static void

@@ -1,8 +1,6 @@
 ui_sources += files(
   'skerry-budget-badge.c',
-  'skerry-budget-banner.c',
   'skerry-budget-group.c',
-  'skerry-budget-notifier.c',
   'skerry-day-chart.c',
   'skerry-gauge-row.c',
   'skerry-limit-row.c',

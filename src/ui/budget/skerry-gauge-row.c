@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "service/night/skerry-budget-alerts.h"
+#include "service/alerts/skerry-budget-alerts.h"
 #include "ui/common/skerry-widgets.h"
 
 struct _SkerryGaugeRow

@@ -5,11 +5,10 @@
 #include <glib/gi18n.h>
 
 #include "service/skerry-service.h"
+#include "ui/asks/skerry-ask-slot.h"
 #include "ui/chat/composer/skerry-composer.h"
-#include "ui/chat/requests/skerry-request-banner.h"
 #include "ui/chat/sessions/skerry-session-dialogs.h"
 #include "ui/chat/sessions/skerry-sessions-panel.h"
-#include "ui/chat/skerry-chat-notices.h"
 #include "ui/chat/skerry-todo-list.h"
 #include "ui/chat/transcript/skerry-transcript.h"
 #include "ui/common/focus/skerry-focus.h"
@@ -242,9 +241,8 @@ skerry_chat_view_class_init (SkerryChatViewClass *klass)
                                    g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX, G_PARAM_READWRITE));
   install_actions (widget_class);
 
-  g_type_ensure (SKERRY_TYPE_CHAT_NOTICES);
+  g_type_ensure (SKERRY_TYPE_ASK_SLOT);
   g_type_ensure (SKERRY_TYPE_COMPOSER);
-  g_type_ensure (SKERRY_TYPE_REQUEST_BANNER);
   g_type_ensure (SKERRY_TYPE_SESSIONS_PANEL);
   g_type_ensure (SKERRY_TYPE_TODO_LIST);
   g_type_ensure (SKERRY_TYPE_TRANSCRIPT);

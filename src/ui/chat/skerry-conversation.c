@@ -171,6 +171,7 @@ skerry_conversation_get (SkerrySandbox *sandbox)
       g_signal_connect_object (sandbox, "notify::agent", G_CALLBACK (agent_replaced_cb), self, G_CONNECT_SWAPPED);
       g_signal_connect_object (skerry_setup_get (sandbox), "changed", G_CALLBACK (emit_changed), self,
                                G_CONNECT_SWAPPED);
+      g_signal_connect_object (sandbox, "notify::waiting", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
       agent_replaced_cb (self);
     }
   return self;

@@ -13,7 +13,6 @@ ui_sources += files(
   'rows/skerry-text-row.c',
   'rows/skerry-toggle-row.c',
   'rows/skerry-value-row.c',
-  'skerry-notified.c',
   'skerry-path-list.c',
   'skerry-sandbox-text.c',
   'skerry-terminal.c',

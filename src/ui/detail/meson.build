@@ -1,6 +1,5 @@
 ui_sources += files(
   'skerry-detail.c',
-  'skerry-devcontainer-banner.c',
   'skerry-fields.c',
   'skerry-graph.c',
   'skerry-hidden-group.c',

@@ -1,21 +1,19 @@
 #include "ui/detail/skerry-detail.h"
 
 #include "service/skerry-service.h"
+#include "ui/asks/skerry-ask-slot.h"
 #include "ui/budget/skerry-budget-badge.h"
-#include "ui/budget/skerry-budget-banner.h"
 #include "ui/changes/skerry-changes-view.h"
 #include "ui/changes/skerry-journal-watcher.h"
 #include "ui/chat/skerry-chat-view.h"
 #include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-sandbox-text.h"
 #include "ui/compat/skerry-banner.h"
-#include "ui/detail/skerry-devcontainer-banner.h"
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-info.h"
 #include "ui/detail/skerry-lazy-tab.h"
 #include "ui/detail/skerry-sandbox-actions.h"
 #include "ui/logs/skerry-logs-view.h"
-#include "ui/network/skerry-host-banner.h"
 #include "ui/network/skerry-network-view.h"
 #include "ui/setup/skerry-script-badge.h"
 #include "ui/setup/skerry-script-panel.h"
@@ -288,9 +286,7 @@ skerry_detail_class_init (SkerryDetailClass *klass)
   g_type_ensure (SKERRY_TYPE_LAZY_TAB);
   g_type_ensure (SKERRY_TYPE_INFO);
   g_type_ensure (SKERRY_TYPE_BUDGET_BADGE);
-  g_type_ensure (SKERRY_TYPE_BUDGET_BANNER);
-  g_type_ensure (SKERRY_TYPE_HOST_BANNER);
-  g_type_ensure (SKERRY_TYPE_DEVCONTAINER_BANNER);
+  g_type_ensure (SKERRY_TYPE_ASK_SLOT);
   g_type_ensure (SKERRY_TYPE_CHANGES_VIEW);
   g_type_ensure (SKERRY_TYPE_NETWORK_VIEW);
   g_type_ensure (SKERRY_TYPE_LOGS_VIEW);

@@ -2,7 +2,6 @@
 <gresources>
   <gresource prefix="/io/github/skerry/Skerry">
     <file alias="css/network.css">network.css</file>
-    <file alias="ui/skerry-host-banner.ui">skerry-host-banner.ui</file>
     <file alias="ui/skerry-network-view.ui">skerry-network-view.ui</file>
     <file alias="ui/skerry-rule-list.ui">skerry-rule-list.ui</file>
     <file alias="ui/skerry-token-form.ui">tokens/skerry-token-form.ui</file>

@@ -1,11 +1,7 @@
 ui_sources += files(
   'skerry-guard-bin.c',
-  'skerry-host-answers.c',
-  'skerry-host-banner.c',
-  'skerry-host-notifier.c',
   'skerry-network-mode.c',
   'skerry-network-view.c',
-  'skerry-profile-asks.c',
   'skerry-rule-list.c',
   'skerry-visit-row.c',
   'tokens/skerry-token-form.c',

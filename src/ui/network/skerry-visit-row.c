@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/network/skerry-host-answers.h"
+#include "gateway/guard/skerry-host-answers.h"
 
 struct _SkerryVisitRow
 {

@@ -1,6 +1,5 @@
 ui_sources += files(
   'skerry-application.c',
-  'skerry-disk-notices.c',
   'skerry-drafts.c',
   'skerry-home.c',
   'skerry-page-list.c',

@@ -3,9 +3,8 @@
 #include "ui/window/skerry-application.h"
 
 #include "service/api/skerry-api.h"
-#include "ui/budget/skerry-budget-notifier.h"
+#include "ui/asks/skerry-notifier.h"
 #include "ui/changes/skerry-checkpoint-notifier.h"
-#include "ui/chat/skerry-chat-notifier.h"
 #include "ui/common/focus/skerry-pointer-guard.h"
 #include "ui/common/focus/skerry-tab-stop.h"
 #include "ui/common/rows/skerry-content-row.h"
@@ -17,7 +16,6 @@
 #include "ui/compat/skerry-dialogs.h"
 #include "ui/compat/skerry-spinner.h"
 #include "ui/compat/skerry-split-view.h"
-#include "ui/network/skerry-host-notifier.h"
 #include "ui/preferences/skerry-preferences.h"
 #include "ui/window/skerry-quit.h"
 #include "ui/window/skerry-shortcuts.h"
@@ -200,9 +198,7 @@ open_window (SkerryApplication *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   self->window = g_object_new (SKERRY_TYPE_WINDOW, "application", self, NULL);
-  g_ptr_array_add (self->notifiers, skerry_chat_notifier_new (G_APPLICATION (self), sandboxes));
-  g_ptr_array_add (self->notifiers, skerry_host_notifier_new (G_APPLICATION (self), sandboxes));
-  g_ptr_array_add (self->notifiers, skerry_notify_of_budgets (G_APPLICATION (self), sandboxes));
+  g_ptr_array_add (self->notifiers, skerry_notifier_new (G_APPLICATION (self), self->service));
   g_ptr_array_add (self->notifiers, skerry_waiting_notifier_new (self->window));
   skerry_notify_of_failed_checkpoints (G_APPLICATION (self),
                                        skerry_service_get_changes (skerry_service_get_default ()));

@@ -5,6 +5,7 @@
 #include "service/proxy/skerry-proxy.h"
 #include "service/skerry-real-path.h"
 #include "service/skerry-service.h"
+#include "ui/asks/skerry-ask-slot.h"
 #include "ui/common/focus/skerry-focus.h"
 #include "ui/common/skerry-toast.h"
 #include "ui/compat/skerry-banner.h"
@@ -12,9 +13,7 @@
 #include "ui/compat/skerry-split-view.h"
 #include "ui/detail/skerry-detail.h"
 #include "ui/history/skerry-history-page.h"
-#include "ui/network/skerry-profile-asks.h"
 #include "ui/sidebar/skerry-sidebar.h"
-#include "ui/window/skerry-disk-notices.h"
 #include "ui/window/skerry-drafts.h"
 #include "ui/window/skerry-home.h"
 #include "ui/window/skerry-page-list.h"
@@ -294,8 +293,7 @@ skerry_window_class_init (SkerryWindowClass *klass)
   widget_class->hide = skerry_window_hide;
 
   g_type_ensure (SKERRY_TYPE_PAGE_LIST);
-  g_type_ensure (SKERRY_TYPE_DISK_NOTICES);
-  g_type_ensure (SKERRY_TYPE_PROFILE_ASKS);
+  g_type_ensure (SKERRY_TYPE_ASK_SLOT);
   g_type_ensure (SKERRY_TYPE_SIDEBAR);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-window.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, toast_overlay);

@@ -51,7 +51,7 @@ skerry_describe_usage (SkerryChatUsage usage, const char *model)
 }
 
 void
-skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state)
+skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state, SkerryWait sandbox_wait)
 {
   const char *title = skerry_chat_session_get_title (self->session);
   g_autofree char *usage = skerry_describe_usage (skerry_chat_state_get_usage (state, self->session),
@@ -66,6 +66,8 @@ skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state)
     }
   else if (skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE)
     subtitle = skerry_wait_get_label (skerry_chat_session_get_wait (self->session).reason);
+  else if (skerry_chat_session_get_busy (self->session) && sandbox_wait == SKERRY_WAIT_HOST)
+    subtitle = skerry_wait_get_label (sandbox_wait);
   else if (skerry_chat_session_get_busy (self->session) || skerry_chat_session_get_unread (self->session))
     {
       subtitle = skerry_chat_session_get_busy (self->session)     ? _ ("Working")

@@ -8,7 +8,7 @@ G_DECLARE_FINAL_TYPE (SkerrySessionRow, skerry_session_row, SKERRY, SESSION_ROW,
 
 GtkWidget *skerry_session_row_new (SkerryChatSession *session);
 SkerryChatSession *skerry_session_row_get_session (SkerrySessionRow *self);
-void skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state);
+void skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state, SkerryWait sandbox_wait);
 
 /* Such as "1,200 tokens · $0.03". */
 char *skerry_describe_usage (SkerryChatUsage usage, const char *model);

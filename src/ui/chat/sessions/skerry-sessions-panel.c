@@ -37,13 +37,14 @@ G_DEFINE_FINAL_TYPE (SkerrySessionsPanel, skerry_sessions_panel, SKERRY_TYPE_CHA
 static void
 update_rows (SkerrySessionsPanel *self, SkerryChatState *state, SkerryChatSession *chosen)
 {
+  SkerrySandbox *sandbox = skerry_conversation_get_sandbox (skerry_chat_pane_get_conversation (self));
   GtkListBoxRow *selected = NULL;
   GtkListBoxRow *row;
 
   gtk_filter_list_model_set_model (self->matches, state ? skerry_chat_state_get_sessions (state) : NULL);
   for (int i = 0; (row = gtk_list_box_get_row_at_index (self->list, i)) != NULL; i++)
     {
-      skerry_session_row_update (SKERRY_SESSION_ROW (row), state);
+      skerry_session_row_update (SKERRY_SESSION_ROW (row), state, skerry_sandbox_get_waiting (sandbox));
       if (skerry_session_row_get_session (SKERRY_SESSION_ROW (row)) == chosen)
         selected = row;
     }

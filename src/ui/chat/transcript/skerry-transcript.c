@@ -182,6 +182,7 @@ update_working (SkerryTranscript *self, SkerryConversation *conversation)
   g_autofree char *step = tool && !self->show_steps ? skerry_describe_tool (tool) : NULL;
   gboolean waiting = self->session != NULL &&
                      (skerry_chat_state_is_waiting (skerry_conversation_get_state (conversation), self->session) ||
+                      skerry_sandbox_get_waiting (skerry_conversation_get_sandbox (conversation)) == SKERRY_WAIT_HOST ||
                       skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE);
 
   gtk_widget_set_visible (self->working, skerry_conversation_get_busy (conversation) && !waiting &&

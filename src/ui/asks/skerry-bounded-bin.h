@@ -1,0 +1,15 @@
+#pragma once
+
+#include <adwaita.h>
+
+/* Holds a scrolled window with a viewport, and is as tall as what that shows, up to a bound. Folded, it leaves half of
+ * the window's height to the nearest widget that expands vertically, though it always has room for two lines. Unfolded,
+ * it may take half of that height itself.
+ *
+ * Property "overflows", read-only: not all of the content is in view. */
+#define SKERRY_TYPE_BOUNDED_BIN (skerry_bounded_bin_get_type ())
+G_DECLARE_FINAL_TYPE (SkerryBoundedBin, skerry_bounded_bin, SKERRY, BOUNDED_BIN, AdwBin)
+
+gboolean skerry_bounded_bin_get_overflows (SkerryBoundedBin *self);
+gboolean skerry_bounded_bin_get_unfolded (SkerryBoundedBin *self);
+void skerry_bounded_bin_set_unfolded (SkerryBoundedBin *self, gboolean unfolded);
