@@ -51,7 +51,7 @@ static const struct
   const char *icon;
 } tones[] = {
   [SKERRY_ASK_QUIET] = { NULL, "dialog-information-symbolic" },
-  [SKERRY_ASK_QUESTION] = { "question", "dialog-question-symbolic" },
+  [SKERRY_ASK_QUESTION] = { "question", "dialog-information-symbolic" },
   [SKERRY_ASK_CAUTION] = { "caution", "dialog-warning-symbolic" },
   [SKERRY_ASK_FAILURE] = { "failure", "dialog-error-symbolic" },
 };
@@ -290,7 +290,6 @@ static void
 fold_clicked_cb (SkerryAskQueue *self)
 {
   skerry_bounded_bin_set_unfolded (self->bounds, !skerry_bounded_bin_get_unfolded (self->bounds));
-  update_foot (self);
 }
 
 static int

@@ -13,6 +13,7 @@ struct _SkerryBoundedBin
   int bound;
   gboolean unfolded;
   gboolean overflows;
+  gboolean just_folded; /* Or unfolded: the next frame notifies in any case. */
 };
 
 G_DEFINE_FINAL_TYPE (SkerryBoundedBin, skerry_bounded_bin, ADW_TYPE_BIN)
@@ -63,8 +64,9 @@ painted_cb (SkerryBoundedBin *self)
   if (bound != self->bound)
     gtk_widget_queue_resize (GTK_WIDGET (self));
   self->bound = bound;
-  if (overflows != self->overflows)
+  if (overflows != self->overflows || self->just_folded)
     {
+      self->just_folded = FALSE;
       self->overflows = overflows;
       g_object_notify_by_pspec (G_OBJECT (self), overflows_property);
     }
@@ -156,6 +158,10 @@ skerry_bounded_bin_get_unfolded (SkerryBoundedBin *self)
 void
 skerry_bounded_bin_set_unfolded (SkerryBoundedBin *self, gboolean unfolded)
 {
+  if (unfolded == self->unfolded)
+    return;
   self->unfolded = unfolded;
+  self->just_folded = TRUE;
+  self->bound = gtk_widget_get_mapped (GTK_WIDGET (self)) ? find_bound (self) : LEAST_BOUND;
   gtk_widget_queue_resize (GTK_WIDGET (self));
 }

@@ -6,7 +6,8 @@
  * the window's height to the nearest widget that expands vertically, though it always has room for two lines. Unfolded,
  * it may take half of that height itself.
  *
- * Property "overflows", read-only: not all of the content is in view. */
+ * Property "overflows", read-only: not all of the content is in view. It is also notified once folding or
+ * unfolding has been laid out. */
 #define SKERRY_TYPE_BOUNDED_BIN (skerry_bounded_bin_get_type ())
 G_DECLARE_FINAL_TYPE (SkerryBoundedBin, skerry_bounded_bin, SKERRY, BOUNDED_BIN, AdwBin)
 
