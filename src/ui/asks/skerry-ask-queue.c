@@ -113,11 +113,14 @@ update_buttons (SkerryAskQueue *self)
   for (guint i = 0; i < SKERRY_ASK_MAX_BUTTONS; i++)
     {
       const SkerryAskButton *button = &content->buttons[i];
+      gboolean enabled = button->enabled && self->guard_timer == 0;
 
       gtk_widget_set_visible (self->buttons[i], i < content->n_buttons);
       if (g_strcmp0 (gtk_button_get_label (GTK_BUTTON (self->buttons[i])), button->label ?: "") != 0)
         gtk_button_set_label (GTK_BUTTON (self->buttons[i]), button->label ?: "");
-      gtk_widget_set_sensitive (self->buttons[i], button->enabled && self->guard_timer == 0);
+      gtk_widget_set_sensitive (self->buttons[i], enabled);
+      /* GTK tells a screen reader only of a widget's own state, and not of its parent's. */
+      gtk_widget_set_sensitive (gtk_button_get_child (GTK_BUTTON (self->buttons[i])), enabled);
       set_class (self->buttons[i], "suggested-action", button->suggested);
     }
 

@@ -1,6 +1,8 @@
 #include "ui/asks/skerry-bounded-bin.h"
 
+/* Two lines, and three. */
 #define LEAST_BOUND 44
+#define ALWAYS_WHOLE 64
 /* These are percentages of the window's height. The first is just over half, to allow for the window's border. */
 #define NEIGHBOUR_SHARE 51
 #define FOLDED_SHARE 25
@@ -105,7 +107,7 @@ skerry_bounded_bin_measure (GtkWidget *widget, GtkOrientation orientation, int f
   if (orientation == GTK_ORIENTATION_HORIZONTAL)
     return;
   gtk_widget_measure (content, orientation, for_size, NULL, &wanted, NULL, NULL);
-  *minimum = MAX (*minimum, MIN (wanted, LEAST_BOUND));
+  *minimum = MAX (*minimum, wanted <= ALWAYS_WHOLE ? wanted : LEAST_BOUND);
   *natural = MAX (*minimum, MIN (wanted, SKERRY_BOUNDED_BIN (widget)->bound));
 }
 

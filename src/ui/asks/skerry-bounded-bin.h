@@ -3,8 +3,8 @@
 #include <adwaita.h>
 
 /* Holds a scrolled window with a viewport, and is as tall as what that shows, up to a bound. Folded, it leaves half of
- * the window's height to the nearest widget that expands vertically, though it always has room for two lines. Unfolded,
- * it may take half of that height itself.
+ * the window's height to the nearest widget that expands vertically. Unfolded, it may take half of that height itself.
+ * It always shows all of three lines or fewer, and two lines of more.
  *
  * Property "overflows", read-only: not all of the content is in view. It is also notified once folding or
  * unfolding has been laid out. */
