@@ -36,7 +36,7 @@ typedef enum
 
 typedef struct
 {
-  char *label; /* With a mnemonic, if it has one. */
+  char *label; /* With a mnemonic. */
   int response;
   gboolean enabled;
   gboolean suggested;

@@ -32,7 +32,8 @@ skerry_budget_ask_describe (SkerryAsk *ask, gboolean in_chat, SkerryAskContent *
 
   SkerryGauge gauge = skerry_spender_get_nearest (spender);
   g_autofree char *amounts = skerry_gauge_describe (&gauge);
-  g_autofree char *add_label = skerry_dup_add_label (spender, &gauge);
+  g_autofree char *offer = skerry_dup_add_label (spender, &gauge);
+  g_autofree char *add_label = g_strconcat ("_", offer, NULL);
 
   content->rank = SKERRY_ASK_RANK_BUDGET;
   content->tone = SKERRY_ASK_CAUTION;

@@ -66,7 +66,8 @@ skerry_session_row_update (SkerrySessionRow *self, SkerryChatState *state, Skerr
     }
   else if (skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE)
     subtitle = skerry_wait_get_label (skerry_chat_session_get_wait (self->session).reason);
-  else if (skerry_chat_session_get_busy (self->session) && sandbox_wait == SKERRY_WAIT_HOST)
+  else if (skerry_chat_session_get_busy (self->session) &&
+           (sandbox_wait == SKERRY_WAIT_HOST || sandbox_wait == SKERRY_WAIT_BUDGET))
     subtitle = skerry_wait_get_label (sandbox_wait);
   else if (skerry_chat_session_get_busy (self->session) || skerry_chat_session_get_unread (self->session))
     {
