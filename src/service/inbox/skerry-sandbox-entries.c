@@ -6,7 +6,7 @@
 
 #include "base/skerry-values.h"
 #include "sandboxes/setup/skerry-setup.h"
-#include "service/night/skerry-budget-alerts.h"
+#include "service/alerts/skerry-budget-alerts.h"
 
 #define MAX_LOG_LINE 300
 

@@ -5,12 +5,11 @@
 #include <glib/gi18n.h>
 
 #include "service/skerry-service.h"
+#include "ui/asks/skerry-ask-slot.h"
 #include "ui/chat/composer/skerry-composer.h"
-#include "ui/chat/requests/skerry-request-banner.h"
 #include "ui/chat/sessions/skerry-session-dialogs.h"
 #include "ui/chat/sessions/skerry-sessions-panel.h"
 #include "ui/chat/skerry-chat-export.h"
-#include "ui/chat/skerry-chat-notices.h"
 #include "ui/chat/skerry-chat-search-bar.h"
 #include "ui/chat/skerry-going-back.h"
 #include "ui/chat/skerry-todo-list.h"
@@ -282,9 +281,8 @@ skerry_chat_view_class_init (SkerryChatViewClass *klass)
                                    g_param_spec_object ("sandbox", NULL, NULL, SKERRY_TYPE_SANDBOX, G_PARAM_READWRITE));
   install_actions (widget_class);
 
-  g_type_ensure (SKERRY_TYPE_CHAT_NOTICES);
+  g_type_ensure (SKERRY_TYPE_ASK_SLOT);
   g_type_ensure (SKERRY_TYPE_COMPOSER);
-  g_type_ensure (SKERRY_TYPE_REQUEST_BANNER);
   g_type_ensure (SKERRY_TYPE_SESSIONS_PANEL);
   g_type_ensure (SKERRY_TYPE_CHAT_SEARCH_BAR);
   g_type_ensure (SKERRY_TYPE_TODO_LIST);

@@ -311,6 +311,7 @@ skerry_conversation_get (SkerrySandbox *sandbox)
   g_object_set_data_full (G_OBJECT (sandbox), "skerry-conversation", self, g_object_unref);
   g_signal_connect_object (sandbox, "notify::agent", G_CALLBACK (agent_replaced_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (sandbox, "notify::status-label", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (sandbox, "notify::waiting", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_setup_get (sandbox), "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_sandbox_get_turn_log (sandbox), "changed", G_CALLBACK (emit_changed), self,
                            G_CONNECT_SWAPPED);

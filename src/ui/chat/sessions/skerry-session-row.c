@@ -46,6 +46,7 @@ skerry_session_row_update (SkerrySessionRow *self, SkerryConversation *conversat
   SkerryChatState *state = skerry_agent_get_state (skerry_conversation_get_source (conversation));
   const char *title = skerry_chat_session_get_title (self->session);
   g_autofree char *usage = describe_usage (self, skerry_conversation_get_sandbox (conversation), state);
+  SkerryWait sandbox_wait = skerry_sandbox_get_waiting (skerry_conversation_get_sandbox (conversation));
   const char *subtitle = usage;
   const char *style = "dim-label";
 
@@ -56,10 +57,13 @@ skerry_session_row_update (SkerrySessionRow *self, SkerryConversation *conversat
     }
   else if (skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE)
     subtitle = skerry_wait_get_label (skerry_chat_session_get_wait (self->session).reason);
+  else if (skerry_chat_session_get_busy (self->session) &&
+           (sandbox_wait == SKERRY_WAIT_HOST || sandbox_wait == SKERRY_WAIT_BUDGET))
+    subtitle = skerry_wait_get_label (sandbox_wait);
   else if (skerry_chat_session_get_busy (self->session) || skerry_chat_session_get_unread (self->session))
     {
       subtitle = skerry_chat_session_get_busy (self->session)     ? _ ("Working")
-                 : skerry_chat_session_get_notice (self->session) ? _ ("Stopped, unread")
+                 : skerry_chat_session_get_notice (self->session) ? _ ("Failed, unread")
                                                                   : _ ("Finished, unread");
       style = "accent";
     }

@@ -363,6 +363,7 @@ update_working (SkerryTranscript *self, SkerryConversation *conversation)
       self->session != NULL &&
       (skerry_chat_state_is_waiting (skerry_agent_get_state (skerry_conversation_get_source (conversation)),
                                      self->session) ||
+       skerry_sandbox_get_waiting (skerry_conversation_get_sandbox (conversation)) == SKERRY_WAIT_HOST ||
        skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE);
 
   gtk_widget_set_visible (self->working, skerry_conversation_get_busy (conversation) && !waiting && self->end == NULL &&
