@@ -15,7 +15,7 @@ static const SkerryAgentKind kinds[] = {
       .permissions = skerry_opencode_permissions,
       .project_files = skerry_opencode_project_files,
       .plugin_folders = skerry_opencode_plugin_folders,
-      .setup_folders = skerry_opencode_setup_folders,
+      .own_sources = skerry_opencode_own_sources,
       .funcs = &skerry_opencode_funcs,
       .new_agent = skerry_opencode_agent_new,
       .data = &skerry_opencode_1,
@@ -31,7 +31,7 @@ static const SkerryAgentKind kinds[] = {
       .permissions = skerry_opencode_permissions,
       .project_files = skerry_opencode_project_files,
       .plugin_folders = skerry_opencode_plugin_folders,
-      .setup_folders = skerry_opencode_setup_folders,
+      .own_sources = skerry_opencode_own_sources,
       .funcs = &skerry_opencode_funcs,
       .new_agent = skerry_opencode_agent_new,
       .data = &skerry_opencode_2,
@@ -130,13 +130,7 @@ skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self)
 }
 
 char *
-skerry_agent_kind_dup_setup_source (const SkerryAgentKind *self)
+skerry_agent_kind_dup_settings (const SkerryAgentKind *self, const SkerryAgentSettings *settings)
 {
-  return self->funcs->dup_setup_source (self);
-}
-
-const char *const *
-skerry_agent_kind_get_setup_folders (const SkerryAgentKind *self)
-{
-  return self->setup_folders;
+  return self->funcs->dup_settings (self, settings);
 }

@@ -3,8 +3,14 @@
 /* A kind of agent that Skerry can put in a sandbox: what it can do, and how it is installed, configured and run. Kinds
  * are constant rows of a table in skerry-agent-kind.c, so any thread may use them. */
 
+#include "agent/mcp/skerry-mcp-server.h"
 #include "base/skerry-secret-source.h"
 #include "link/skerry-link.h"
+
+/* Where a sandbox has the file of skerry_agent_kind_dup_settings(). */
+#define SKERRY_AGENT_SETTINGS_PATH SKERRY_SANDBOX_FILES "/agent-settings.json"
+/* Where it has the user's own "instructions.md", "skills", "commands" and "agents". Any of them may be missing. */
+#define SKERRY_OWN_SETUP_PATH SKERRY_SANDBOX_FILES "/setup"
 
 typedef struct _SkerryAgent SkerryAgent;
 typedef struct _SkerryAgentKind SkerryAgentKind;
@@ -19,6 +25,8 @@ typedef enum
   SKERRY_AGENT_CAN_DELETE_SESSION = 1 << 4, /* skerry_agent_delete_session_async() */
   SKERRY_AGENT_CAN_FIND_FILES = 1 << 5,     /* skerry_agent_find_files_async() */
   SKERRY_AGENT_CAN_STEER = 1 << 6,          /* skerry_agent_steer_async() */
+
+  SKERRY_AGENT_CAN_USE_MCP = 1 << 12, /* skerry_agent_list_mcp_servers_async(), skerry_agent_set_mcp_server_async() */
 } SkerryAgentCapabilities;
 
 /* Something that an agent can be allowed ("allow"), made to ask for ("ask") or denied ("deny"). */
@@ -39,8 +47,42 @@ typedef struct
   GHashTable *permissions;  /* A value for every permission's ID. */
   gboolean trust_project;   /* Whether the project's own configuration of the agent applies. */
   const char *instructions_path;
-  const char *setup_path; /* Where the copy of the user's own agents, commands and skills is, or NULL. */
 } SkerryAgentConfig;
+
+/* What it wants besides, which can change while its container stays. */
+typedef struct
+{
+  gboolean trust_project;
+  const char *const *project_instructions; /* Files and folders, relative to the project. */
+  GPtrArray *mcp_servers;                  /* SkerryMcpServer */
+} SkerryAgentSettings;
+
+typedef enum
+{
+  SKERRY_OWN_IN_HOME,
+  SKERRY_OWN_IN_CONFIG, /* $XDG_CONFIG_HOME */
+  SKERRY_OWN_IN_PROJECT,
+  SKERRY_OWN_IN_TRUSTED_PROJECT,
+} SkerryOwnPlace;
+
+typedef enum
+{
+  SKERRY_OWN_INSTRUCTIONS,
+  SKERRY_OWN_SKILLS,
+  SKERRY_OWN_COMMANDS,
+  SKERRY_OWN_AGENTS,
+  SKERRY_OWN_OTHER,           /* It is not used, and the user is told so. */
+  SKERRY_OWN_CLAUDE_COMMANDS, /* They are converted on their way in. */
+} SkerryOwnPart;
+
+/* A file or folder in which a user or a project keeps something for an agent. */
+typedef struct
+{
+  SkerryOwnPlace place;
+  const char *path;
+  SkerryOwnPart part;
+  const char *reason; /* For SKERRY_OWN_OTHER. Not yet translated. */
+} SkerryOwnSource;
 
 /* The code behind a kind, which several rows may share. Each is described at the function of the same name below. */
 typedef struct
@@ -50,7 +92,7 @@ typedef struct
   GStrv (*dup_command) (const SkerryAgentKind *kind);
   GStrv (*dup_terminal_command) (const SkerryAgentKind *kind, const char *session_id);
   gboolean (*is_work_request) (const char *method, const char *target);
-  char *(*dup_setup_source) (const SkerryAgentKind *kind);
+  char *(*dup_settings) (const SkerryAgentKind *kind, const SkerryAgentSettings *settings);
 } SkerryAgentKindFuncs;
 
 /* Its lists end with NULL, and the permissions with a NULL ID. */
@@ -67,7 +109,7 @@ struct _SkerryAgentKind
   const SkerryAgentPermission *permissions;
   const char *const *project_files; /* Files and folders at the top of a project that would configure the agent. */
   const char *const *plugin_folders;
-  const char *const *setup_folders;
+  const SkerryOwnSource *own_sources; /* Ended by a NULL path. Of two things with one name, the earlier is used. */
 
   const SkerryAgentKindFuncs *funcs;
   SkerryAgent *(*new_agent) (const SkerryAgentKind *kind, SkerryLink *link, const char *password,
@@ -103,6 +145,5 @@ GStrv skerry_agent_kind_dup_terminal_command (const SkerryAgentKind *self, const
 gboolean skerry_agent_kind_is_work_request (const SkerryAgentKind *self, const char *method, const char *target);
 /* Folders of a project whose code the agent may run even when its configuration is ignored. */
 const char *const *skerry_agent_kind_get_plugin_folders (const SkerryAgentKind *self);
-/* The agent's configuration folder on this computer, and its folders of agents, commands and skills. */
-char *skerry_agent_kind_dup_setup_source (const SkerryAgentKind *self);
-const char *const *skerry_agent_kind_get_setup_folders (const SkerryAgentKind *self);
+/* The text of the file at SKERRY_AGENT_SETTINGS_PATH, which the agent reads whenever it starts. */
+char *skerry_agent_kind_dup_settings (const SkerryAgentKind *self, const SkerryAgentSettings *settings);

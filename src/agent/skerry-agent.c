@@ -709,6 +709,36 @@ skerry_agent_find_files_finish (SkerryAgent *self, GAsyncResult *result, GError 
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
+void
+skerry_agent_list_mcp_servers_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                     gpointer user_data)
+{
+  static const RequestType type = { "list MCP servers", (GDestroyNotify) g_ptr_array_unref, .bulk = TRUE };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (require (self, SKERRY_AGENT_CAN_USE_MCP, task))
+    SKERRY_AGENT_GET_CLASS (self)->list_mcp_servers (self, task);
+}
+
+GPtrArray *
+skerry_agent_list_mcp_servers_finish (SkerryAgent *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
+skerry_agent_set_mcp_server_async (SkerryAgent *self, const char *name, const SkerryMcpServer *server,
+                                   GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (skerry_mcp_name_is_valid (name));
+
+  static const RequestType type = { .name = "set an MCP server", .bulk = TRUE };
+  g_autoptr (GTask) task = begin_request (self, &type, cancellable, callback, user_data);
+
+  if (require (self, SKERRY_AGENT_CAN_USE_MCP, task))
+    SKERRY_AGENT_GET_CLASS (self)->set_mcp_server (self, name, server, task);
+}
+
 /* A prompt on its way. It keeps the model and mode that the session had when it was sent, by name, because the catalog
  * can be replaced while the hook runs. */
 typedef struct

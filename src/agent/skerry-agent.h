@@ -77,6 +77,9 @@ struct _SkerryAgentClass
   void (*steer) (SkerryAgent *self, SkerryChatSession *session, const char *text, const SkerryChatModel *model,
                  const char *mode, GTask *task);
   SkerryAgentServer (*get_server) (SkerryAgent *self);
+  /* The first returns a GPtrArray of SkerryMcpStatus. */
+  void (*list_mcp_servers) (SkerryAgent *self, GTask *task);
+  void (*set_mcp_server) (SkerryAgent *self, const char *name, const SkerryMcpServer *server, GTask *task);
 };
 
 /* Makes the subclass that @kind names. @password is the one in the container's SkerryAgentConfig. */
@@ -168,6 +171,15 @@ JsonArray *skerry_agent_export_finish (SkerryAgent *self, GAsyncResult *result, 
 void skerry_agent_find_files_async (SkerryAgent *self, const char *query, GCancellable *cancellable,
                                     GAsyncReadyCallback callback, gpointer user_data);
 GStrv skerry_agent_find_files_finish (SkerryAgent *self, GAsyncResult *result, GError **error);
+
+/* The SkerryMcpStatus of each MCP server that it has, from whichever configuration. Asking may start them. */
+void skerry_agent_list_mcp_servers_async (SkerryAgent *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                          gpointer user_data);
+GPtrArray *skerry_agent_list_mcp_servers_finish (SkerryAgent *self, GAsyncResult *result, GError **error);
+/* Starts @server in place of the one called @name, or for NULL stops that one. It holds until the agent starts again,
+ * and reads its settings. */
+void skerry_agent_set_mcp_server_async (SkerryAgent *self, const char *name, const SkerryMcpServer *server,
+                                        GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
 /* For subclasses. When the connection is lost, unset "ready" first: a turn counts as finished if "busy" ends while the
  * agent is ready. @problem may be NULL. */

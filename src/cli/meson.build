@@ -34,6 +34,7 @@ skerry = executable(
   'subcommands/skerry-subcommand-devcontainer.c',
   'subcommands/skerry-subcommand-jobs.c',
   'subcommands/skerry-subcommand-logs.c',
+  'subcommands/skerry-subcommand-own-setup.c',
   'subcommands/skerry-subcommand-paused.c',
   'subcommands/skerry-subcommand-ports.c',
   'subcommands/skerry-subcommand-programs.c',

@@ -104,6 +104,15 @@ static const SkerrySubcommand commands[] = {
         "  gh auth token | skerry tokens add github.com/acme\n"
         "  skerry tokens import --profile general"),
     skerry_subcommand_tokens },
+  { "instructions", N_ ("[NAME]"), N_ ("List the instructions, skills and commands that the agent gets"), NULL,
+    skerry_subcommand_instructions },
+  { "mcp-servers", N_ ("[list | import [NAME] | add NAME TARGET… | on NAME | off NAME | remove NAME]"),
+    N_ ("Give the agent MCP servers, and see how they are doing"),
+    N_ ("“import” offers those in your own and the project’s configuration. TARGET is an\n"
+        "address, or a command after “--”. Secrets are asked for, or read from standard input.\n\n"
+        "  skerry mcp-servers add docs --token https://mcp.example.org/mcp\n"
+        "  skerry mcp-servers add db --secret DB_URL -- npx -y some-server"),
+    skerry_subcommand_mcp_servers },
   { "profiles", NULL, N_ ("List the profiles"), NULL, skerry_subcommand_profiles },
   { "mcp", NULL, N_ ("Offer the profiles to an assistant, as an MCP server"),
     N_ ("It speaks the Model Context Protocol on standard input and output. The project is\n"

@@ -82,6 +82,7 @@ _skerry() {
           _skerry_jobs
         fi
         ;;
+      mcp-servers) ((n_arguments == 0)) && _skerry_words "list import add on off remove" ;;
       tokens) ((n_arguments == 0)) && _skerry_words "list add remove import" ;;
       cp) if ((n_arguments == 0)); then compopt -o nospace 2>/dev/null; _skerry_sandboxes; else _skerry_paths -f; fi ;;
       create) ((n_arguments == 0)) && _skerry_paths -d ;;

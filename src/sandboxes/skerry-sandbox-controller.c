@@ -61,6 +61,7 @@ static const struct
   [SKERRY_RUN_DELETE] = { "delete", SKERRY_OPERATION_DELETE, .stops = TRUE },
   [SKERRY_RUN_FORWARD] = { "forward a port of", SKERRY_OPERATION_NONE },
   [SKERRY_RUN_UNFORWARD] = { "stop forwarding a port of", SKERRY_OPERATION_NONE },
+  [SKERRY_RUN_CHANGE_MCP] = { "change an MCP server of", SKERRY_OPERATION_NONE },
   [SKERRY_RUN_RECONCILE] = { "reconcile", SKERRY_OPERATION_NONE, .may_build = TRUE },
   [SKERRY_RUN_DROP_NETWORK] = { "drop the network of", SKERRY_OPERATION_NONE },
   [SKERRY_RUN_MOVE_TO_COPY] = { "give a private copy to", SKERRY_OPERATION_EDIT, .may_build = TRUE },
@@ -403,6 +404,7 @@ submit (SkerrySandboxController *self, const SkerryOperationRequest *request, gb
     .spec = request->spec != NULL ? skerry_spec_copy (request->spec) : NULL,
     .key_storage = request->key_storage,
     .port = request->port,
+    .mcp_change = request->mcp_change,
     .progress = request->progress != NULL ? g_object_ref (request->progress) : NULL,
   };
   g_task_set_task_data (task, work, (GDestroyNotify) work_free);

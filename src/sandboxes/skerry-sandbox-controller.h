@@ -27,8 +27,9 @@ typedef struct
   SkerryOperationKind kind;
   const SkerrySpec *spec; /* To create or edit. It has been checked. */
   SkerryKeyStorage key_storage;
-  SkerryProgress *progress; /* May be NULL. */
-  guint port;               /* To forward, or not. */
+  SkerryProgress *progress;          /* May be NULL. */
+  guint port;                        /* To forward, or not. */
+  const SkerryMcpChange *mcp_change; /* Unlike the rest, it must last until the operation has ended. */
 } SkerryOperationRequest;
 
 /* Takes @record, which is NULL for a sandbox that is still to be created. */

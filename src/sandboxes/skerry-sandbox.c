@@ -612,6 +612,12 @@ skerry_sandbox_get_connecting (SkerrySandbox *self)
   return self->connecting;
 }
 
+gboolean
+skerry_sandbox_is_outdated (SkerrySandbox *self)
+{
+  return self->state.outdated;
+}
+
 GStrv
 skerry_sandbox_wrap_command (SkerrySandbox *self, const char *const *argv)
 {

@@ -79,6 +79,8 @@ guint skerry_sandbox_count_holds (SkerrySandbox *self);
 /* Its container is from before private copies, and is being replaced. "operation" is notified when that ends. */
 gboolean skerry_sandbox_is_moving (SkerrySandbox *self);
 
+/* Its variables, files or profile have changed since its container was made. */
+gboolean skerry_sandbox_is_outdated (SkerrySandbox *self);
 /* @argv, so that it runs with the sandbox's variables. */
 GStrv skerry_sandbox_wrap_command (SkerrySandbox *self, const char *const *argv);
 /* Every sensitive value that it has had, for masking its output; and the same for its logs. */

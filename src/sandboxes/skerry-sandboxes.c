@@ -741,6 +741,14 @@ skerry_sandboxes_set_forward_async (SkerrySandboxes *self, SkerrySandbox *sandbo
   submit (self, sandbox, request, NULL, callback, user_data);
 }
 
+void
+skerry_sandboxes_change_mcp_async (SkerrySandboxes *self, SkerrySandbox *sandbox, const SkerryMcpChange *change,
+                                   GAsyncReadyCallback callback, gpointer user_data)
+{
+  submit (self, sandbox, (SkerryOperationRequest){ SKERRY_RUN_CHANGE_MCP, .mcp_change = change }, NULL, callback,
+          user_data);
+}
+
 gboolean
 skerry_sandboxes_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error)
 {

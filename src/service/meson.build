@@ -11,6 +11,7 @@ sources = files(
   'api/routes/skerry-api-lifecycle.c',
   'api/routes/skerry-api-logs.c',
   'api/routes/skerry-api-maintenance.c',
+  'api/routes/skerry-api-own-setup.c',
   'api/routes/skerry-api-paused.c',
   'api/routes/skerry-api-ports.c',
   'api/routes/skerry-api-profiles.c',

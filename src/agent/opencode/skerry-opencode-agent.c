@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "agent/opencode/skerry-opencode-kind.h"
+#include "agent/opencode/skerry-opencode-mcp.h"
 #include "agent/opencode/skerry-opencode-sync.h"
 #include "base/skerry-error.h"
 #include "gateway/skerry-gateway.h"
@@ -235,6 +236,22 @@ skerry_opencode_agent_get_server (SkerryAgent *agent)
 }
 
 static void
+skerry_opencode_agent_list_mcp_servers (SkerryAgent *agent, GTask *task)
+{
+  SkerryOpencodeAgent *self = SKERRY_OPENCODE_AGENT (agent);
+
+  skerry_opencode_list_mcp_servers (self->protocol, self->http, task);
+}
+
+static void
+skerry_opencode_agent_set_mcp_server (SkerryAgent *agent, const char *name, const SkerryMcpServer *server, GTask *task)
+{
+  SkerryOpencodeAgent *self = SKERRY_OPENCODE_AGENT (agent);
+
+  skerry_opencode_set_mcp_server (self->protocol, self->http, name, server, task);
+}
+
+static void
 skerry_opencode_agent_keep_requests (SkerryAgent *agent, SkerryStore *store, const char *sandbox_id)
 {
   SkerryOpencodeAgent *self = SKERRY_OPENCODE_AGENT (agent);
@@ -305,6 +322,8 @@ skerry_opencode_agent_class_init (SkerryOpencodeAgentClass *klass)
   agent_class->decide = skerry_opencode_agent_decide;
   agent_class->answer = skerry_opencode_agent_answer;
   agent_class->load_older = skerry_opencode_agent_load_older;
+  agent_class->list_mcp_servers = skerry_opencode_agent_list_mcp_servers;
+  agent_class->set_mcp_server = skerry_opencode_agent_set_mcp_server;
   agent_class->keep_requests = skerry_opencode_agent_keep_requests;
   agent_class->rename_session = skerry_opencode_agent_rename_session;
   agent_class->delete_session = skerry_opencode_agent_delete_session;

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "agent/opencode/skerry-opencode-mcp.h"
 #include "agent/opencode/skerry-opencode-protocol.h"
 #include "base/skerry-json.h"
 #include "base/skerry-paths.h"
@@ -21,11 +22,60 @@
 
 /* Shell code that asks the process $server to end, and insists after a second. */
 #define END_SERVER "kill $server; (sleep 1; kill -KILL $server) 2>/dev/null &"
+/* Shell code that links the user's agents and commands into OpenCode's own folder. OPENCODE_CONFIG_DIR would be
+ * shorter, but it hides what that folder has. The links have the singular names, which OpenCode reads too. */
+#define LINK_OWN_SETUP                                                                              \
+  "for name in agent command; do "                                                                  \
+  "link=${XDG_CONFIG_HOME:-$HOME/.config}/opencode/$name; own=" SKERRY_OWN_SETUP_PATH "/${name}s; " \
+  "if [ \"$(readlink \"$link\")\" = $own ]; then rm \"$link\"; fi; "                                \
+  "if [ -d $own ]; then mkdir -p \"${link%/*}\" && ln -sT $own \"$link\"; fi; "                     \
+  "done; "
 
 const char *const skerry_opencode_project_files[] = { "opencode.json", "opencode.jsonc", ".opencode", NULL };
 const char *const skerry_opencode_plugin_folders[] = { ".opencode/plugin", ".opencode/plugins", NULL };
-const char *const skerry_opencode_setup_folders[] = {
-  "agent", "agents", "command", "commands", "skill", "skills", NULL
+
+#define SETTINGS_STAY N_ ("Settings are not copied, since they may hold keys. MCP servers in them can be imported.")
+#define CODE_STAYS N_ ("Plugins and tools are programs, and are not copied.")
+#define FOR_CLAUDE N_ ("OpenCode cannot use Claude Code’s agents.")
+
+const SkerryOwnSource skerry_opencode_own_sources[] = {
+  { SKERRY_OWN_IN_PROJECT, "AGENTS.md", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_PROJECT, "CLAUDE.md", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_PROJECT, ".claude/CLAUDE.md", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_PROJECT, "CLAUDE.local.md", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_PROJECT, ".claude/rules", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_PROJECT, ".claude/skills", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_PROJECT, ".agents/skills", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_PROJECT, ".claude/agents", SKERRY_OWN_OTHER, FOR_CLAUDE },
+  { SKERRY_OWN_IN_TRUSTED_PROJECT, ".opencode/skills", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_TRUSTED_PROJECT, ".opencode/skill", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_TRUSTED_PROJECT, ".opencode/commands", SKERRY_OWN_COMMANDS },
+  { SKERRY_OWN_IN_TRUSTED_PROJECT, ".opencode/command", SKERRY_OWN_COMMANDS },
+  { SKERRY_OWN_IN_TRUSTED_PROJECT, ".claude/commands", SKERRY_OWN_CLAUDE_COMMANDS },
+  { SKERRY_OWN_IN_TRUSTED_PROJECT, ".opencode/agents", SKERRY_OWN_AGENTS },
+  { SKERRY_OWN_IN_TRUSTED_PROJECT, ".opencode/agent", SKERRY_OWN_AGENTS },
+
+  { SKERRY_OWN_IN_CONFIG, "opencode/AGENTS.md", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_HOME, ".claude/CLAUDE.md", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_HOME, ".claude/rules", SKERRY_OWN_INSTRUCTIONS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/commands", SKERRY_OWN_COMMANDS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/command", SKERRY_OWN_COMMANDS },
+  { SKERRY_OWN_IN_HOME, ".claude/commands", SKERRY_OWN_CLAUDE_COMMANDS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/agents", SKERRY_OWN_AGENTS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/agent", SKERRY_OWN_AGENTS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/skills", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/skill", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_HOME, ".claude/skills", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_HOME, ".agents/skills", SKERRY_OWN_SKILLS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/opencode.json", SKERRY_OWN_OTHER, SETTINGS_STAY },
+  { SKERRY_OWN_IN_CONFIG, "opencode/opencode.jsonc", SKERRY_OWN_OTHER, SETTINGS_STAY },
+  { SKERRY_OWN_IN_CONFIG, "opencode/plugins", SKERRY_OWN_OTHER, CODE_STAYS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/plugin", SKERRY_OWN_OTHER, CODE_STAYS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/tools", SKERRY_OWN_OTHER, CODE_STAYS },
+  { SKERRY_OWN_IN_CONFIG, "opencode/tool", SKERRY_OWN_OTHER, CODE_STAYS },
+  { SKERRY_OWN_IN_HOME, ".claude/plugins", SKERRY_OWN_OTHER, CODE_STAYS },
+  { SKERRY_OWN_IN_HOME, ".claude/agents", SKERRY_OWN_OTHER, FOR_CLAUDE },
+  { .path = NULL },
 };
 
 const SkerryAgentPermission skerry_opencode_permissions[] = {
@@ -146,6 +196,18 @@ describe_permissions (GHashTable *chosen)
   return rules;
 }
 
+/* OpenCode expands {env:…} and {file:…} anywhere in the text, a model's name included. */
+static char *
+print_literally (JsonObject *root)
+{
+  g_autofree char *printed = skerry_json_print (root);
+  GString *text = g_string_new (printed);
+
+  g_string_replace (text, "{env:", "\\u007benv:", 0);
+  g_string_replace (text, "{file:", "\\u007bfile:", 0);
+  return g_string_free (text, FALSE);
+}
+
 /* Version 2 translates version 1's configuration, so one serves both. */
 static char *
 print_configuration (const SkerryAgentConfig *config)
@@ -154,7 +216,7 @@ print_configuration (const SkerryAgentConfig *config)
   g_autoptr (JsonObject) root =
       skerry_json_parse_object ("{\"share\":\"disabled\",\"agent\":{\"plan\":{\"permission\":{\"edit\":\"deny\"}}}}",
                                 -1, NULL);
-  const char *instructions[] = { SKERRY_WORKSPACE "/AGENTS.md", config->instructions_path, NULL };
+  const char *instructions[] = { config->instructions_path, NULL };
   JsonObject *providers = json_object_new ();
 
   for (guint i = 0; i < config->accounts->len; i++)
@@ -168,16 +230,8 @@ print_configuration (const SkerryAgentConfig *config)
     }
   json_object_set_object_member (root, "provider", providers);
   json_object_set_object_member (root, "permission", describe_permissions (config->permissions));
-  /* Turning the project's configuration off drops its AGENTS.md too, unless that is named. */
-  json_object_set_member (root, "instructions", skerry_json_strv (instructions + (config->trust_project ? 1 : 0)));
-
-  g_autofree char *printed = skerry_json_print (root);
-  GString *text = g_string_new (printed);
-
-  /* OpenCode expands these anywhere in the text, a model's name included. */
-  g_string_replace (text, "{env:", "\\u007benv:", 0);
-  g_string_replace (text, "{file:", "\\u007bfile:", 0);
-  return g_string_free (text, FALSE);
+  json_object_set_member (root, "instructions", skerry_json_strv (instructions));
+  return print_literally (root);
 }
 
 static GStrv
@@ -190,15 +244,9 @@ dup_environment (const SkerryAgentKind *kind, const SkerryAgentConfig *config)
 
   g_strv_builder_add_many (variables, content, password, "OPENCODE_DISABLE_AUTOUPDATE=1",
                            "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-                           "OPENCODE_DISABLE_FREE_MODELS=1", NULL);
+                           "OPENCODE_DISABLE_FREE_MODELS=1", "OPENCODE_CONFIG=" SKERRY_AGENT_SETTINGS_PATH, NULL);
   /* OpenCode fetches its plugin library at the start; without a network, retries stall it for a minute. */
   g_strv_builder_add (variables, "npm_config_fetch_retries=0");
-  if (config->setup_path != NULL)
-    {
-      g_autofree char *setup = g_strconcat ("OPENCODE_CONFIG_DIR=", config->setup_path, NULL);
-
-      g_strv_builder_add (variables, setup);
-    }
   if (!config->trust_project)
     g_strv_builder_add (variables, "OPENCODE_DISABLE_PROJECT_CONFIG=1");
   return g_strv_builder_end (variables);
@@ -213,8 +261,8 @@ shell_command (const char *script)
 static GStrv
 dup_command (const SkerryAgentKind *kind)
 {
-  return shell_command ("trap 'if [ -n \"$server\" ]; then " END_SERVER " wait $server; fi; exit 0' TERM INT; "
-                        "while true; do "
+  return shell_command ("trap 'if [ -n \"$server\" ]; then " END_SERVER
+                        " wait $server; fi; exit 0' TERM INT; " LINK_OWN_SETUP "while true; do "
                         "opencode serve --hostname 127.0.0.1 --port " PORT " & server=$!; "
                         "echo $server >" PID_FILE "; wait $server; "
                         "echo \"OpenCode ended with status $?; starting it again\" >&2; "
@@ -247,10 +295,59 @@ is_work_request (const char *method, const char *target)
   return g_str_equal (method, "POST") && !g_regex_match_simple ("^[^?]*/(abort|interrupt|log)(\\?|$)", target, 0, 0);
 }
 
-static char *
-dup_setup_source (const SkerryAgentKind *kind)
+/* Left to itself, OpenCode reads no instructions of a project that is not trusted, and else only the first kind. */
+static JsonArray *
+list_instructions (const SkerryAgentSettings *settings)
 {
-  return g_build_filename (g_get_user_config_dir (), "opencode", NULL);
+  JsonArray *list = json_array_new ();
+
+  json_array_add_string_element (list, SKERRY_OWN_SETUP_PATH "/instructions.md");
+  for (const char *const *name = settings->project_instructions; *name != NULL; name++)
+    {
+      g_autofree char *path =
+          g_strconcat (SKERRY_WORKSPACE "/", *name, g_str_has_suffix (*name, ".md") ? "" : "/*.md", NULL);
+
+      if (!settings->trust_project || !g_str_equal (*name, "AGENTS.md"))
+        json_array_add_string_element (list, path);
+    }
+  return list;
+}
+
+/* Version 2 would leave out the skills of a project that is not trusted, though they are only instructions. */
+static JsonObject *
+describe_skills (const SkerryAgentKind *kind)
+{
+  JsonArray *paths = json_array_new ();
+
+  json_array_add_string_element (paths, SKERRY_OWN_SETUP_PATH "/skills");
+  for (const SkerryOwnSource *source = kind->own_sources; source->path != NULL; source++)
+    if (source->place == SKERRY_OWN_IN_PROJECT && source->part == SKERRY_OWN_SKILLS)
+      {
+        g_autofree char *path = g_build_filename (SKERRY_WORKSPACE, source->path, NULL);
+
+        json_array_add_string_element (paths, path);
+      }
+  return skerry_json_new ("paths", skerry_json_array (paths), NULL);
+}
+
+static char *
+dup_settings (const SkerryAgentKind *kind, const SkerryAgentSettings *settings)
+{
+  JsonObject *servers = json_object_new ();
+  /* Without a schema, version 1 tries to write one into the file. */
+  g_autoptr (JsonObject) root =
+      skerry_json_new ("$schema", skerry_json_string ("https://opencode.ai/config.json"), "instructions",
+                       skerry_json_array (list_instructions (settings)), "skills",
+                       skerry_json_object (describe_skills (kind)), "mcp", skerry_json_object (servers), NULL);
+
+  for (guint i = 0; i < settings->mcp_servers->len; i++)
+    {
+      const SkerryMcpServer *server = settings->mcp_servers->pdata[i];
+
+      if (server->enabled)
+        json_object_set_object_member (servers, server->name, skerry_opencode_mcp_describe (server));
+    }
+  return print_literally (root);
 }
 
 const SkerryAgentKindFuncs skerry_opencode_funcs = {
@@ -259,5 +356,5 @@ const SkerryAgentKindFuncs skerry_opencode_funcs = {
   .dup_command = dup_command,
   .dup_terminal_command = dup_terminal_command,
   .is_work_request = is_work_request,
-  .dup_setup_source = dup_setup_source,
+  .dup_settings = dup_settings,
 };

@@ -52,6 +52,10 @@ void skerry_subcommand_usage (SkerryCli *cli);
 void skerry_subcommand_budget (SkerryCli *cli);
 void skerry_subcommand_price (SkerryCli *cli);
 
+/* skerry-subcommand-own-setup.c */
+void skerry_subcommand_instructions (SkerryCli *cli);
+void skerry_subcommand_mcp_servers (SkerryCli *cli);
+
 /* skerry-subcommand-tokens.c */
 void skerry_subcommand_tokens (SkerryCli *cli);
 

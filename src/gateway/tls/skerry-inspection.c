@@ -115,7 +115,7 @@ send_on (SkerryHttpRequest *request, Inspection *self)
   if (self->only_downloads)
     self->dropped_credentials = skerry_downloads_strip (head) && self->token == NULL;
   if (self->token != NULL)
-    skerry_token_use_apply (head, self->authorization);
+    skerry_token_use_apply (head, skerry_token_get_header (self->token), self->authorization);
 
   g_autoptr (GIOStream) idle = skerry_http_request_can_repeat (request)
                                    ? skerry_http_pool_take (G_OBJECT (self->visit), get_pool_key (self))

@@ -118,11 +118,12 @@ skerry_token_use_dup_authorization (SkerryToken *token, const char *value, const
 }
 
 void
-skerry_token_use_apply (SkerryHttpHead *head, const char *authorization)
+skerry_token_use_apply (SkerryHttpHead *head, const char *header, const char *authorization)
 {
   for (guint i = 0; i < G_N_ELEMENTS (replaced_fields); i++)
     skerry_http_head_remove (head, replaced_fields[i]);
-  skerry_http_head_set (head, "Authorization", authorization);
+  skerry_http_head_remove (head, "Authorization");
+  skerry_http_head_set (head, header, authorization);
   skerry_http_head_set (head, "Accept-Encoding", "identity");
 }
 

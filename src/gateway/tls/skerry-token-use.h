@@ -13,6 +13,6 @@ gboolean skerry_target_yields_credentials (const char *target);
 char *skerry_token_use_dup_authorization (SkerryToken *token, const char *value, const SkerryHttpHead *head,
                                           const char *target);
 /* Puts @authorization in place of all credentials, and asks for a reply that can be masked. */
-void skerry_token_use_apply (SkerryHttpHead *head, const char *authorization);
+void skerry_token_use_apply (SkerryHttpHead *head, const char *header, const char *authorization);
 /* The spellings of @value to keep out of a reply with @status. May be empty. */
 GStrv skerry_token_use_dup_secrets (const char *value, const char *authorization, guint status);

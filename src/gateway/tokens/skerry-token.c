@@ -23,6 +23,7 @@ struct _SkerryToken
   guint16 port;
   char *path;
   char *user;
+  char *header; /* NULL for Authorization. */
   SkerryTokenKind kind;
   gboolean read_only;
 };
@@ -44,6 +45,7 @@ skerry_token_finalize (GObject *object)
   g_free (self->host);
   g_free (self->path);
   g_free (self->user);
+  g_free (self->header);
   G_OBJECT_CLASS (skerry_token_parent_class)->finalize (object);
 }
 
@@ -164,6 +166,25 @@ set_kind (SkerryToken *self, const char *user, const char *kind, GError **error)
 }
 
 static gboolean
+set_header (SkerryToken *self, const char *header, GError **error)
+{
+  /* These say where a request goes and where it ends. */
+  const char *reserved =
+      "^(Host|Connection|Keep-Alive|Upgrade|TE|Trailer|Expect|(Content|Transfer|Accept|Proxy)(-.*)?)$";
+
+  if (header == NULL || *header == '\0' || g_ascii_strcasecmp (header, "Authorization") == 0)
+    return TRUE;
+  if (!g_regex_match_simple ("^[A-Za-z][A-Za-z0-9_-]{0,63}$", header, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+      g_regex_match_simple (reserved, header, G_REGEX_CASELESS, 0))
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("That is not the name of a header that can carry a token."));
+  if (self->kind == SKERRY_TOKEN_BASIC)
+    return skerry_fail (error, SKERRY_ERROR_INVALID, _ ("A token in another header has no user name."));
+  self->header = g_strdup (header);
+  self->kind = SKERRY_TOKEN_PLAIN;
+  return TRUE;
+}
+
+static gboolean
 is_short_text (const char *text)
 {
   return text == NULL || (strlen (text) <= MAX_ADDRESS && g_utf8_validate (text, -1, NULL));
@@ -183,13 +204,15 @@ skerry_token_new (const SkerryTokenSettings *settings, GError **error)
   self->read_only = !settings->writable;
   if (!set_address (self, settings->address ?: "", error) || !set_kind (self, settings->user, settings->kind, error))
     return NULL;
-  return g_steal_pointer (&self);
+  return set_header (self, settings->header, error) ? g_steal_pointer (&self) : NULL;
 }
 
 SkerryToken *
 skerry_token_copy (SkerryToken *self, gboolean read_only)
 {
-  return skerry_token_new (&(SkerryTokenSettings){ self->address, self->user, kinds[self->kind], !read_only }, NULL);
+  return skerry_token_new (&(SkerryTokenSettings){ self->address, self->user, kinds[self->kind], !read_only,
+                                                   self->header },
+                           NULL);
 }
 
 SkerryToken *
@@ -200,6 +223,7 @@ skerry_token_from_json (JsonObject *object, GError **error)
     .user = skerry_json_get_string (object, "user"),
     .kind = skerry_json_get_string (object, "kind"),
     .writable = !skerry_json_get_boolean (object, "readOnly", TRUE),
+    .header = skerry_json_get_string (object, "header"),
   };
 
   return skerry_token_new (&settings, error);
@@ -210,7 +234,7 @@ skerry_token_to_json (SkerryToken *self)
 {
   return skerry_json_new ("address", skerry_json_string (self->address), "user", skerry_json_string (self->user),
                           "kind", skerry_json_string (kinds[self->kind]), "readOnly",
-                          skerry_json_boolean (self->read_only), NULL);
+                          skerry_json_boolean (self->read_only), "header", skerry_json_string (self->header), NULL);
 }
 
 const char *
@@ -247,6 +271,12 @@ SkerryTokenKind
 skerry_token_get_kind (SkerryToken *self)
 {
   return self->kind;
+}
+
+const char *
+skerry_token_get_header (SkerryToken *self)
+{
+  return self->header ?: "Authorization";
 }
 
 gboolean

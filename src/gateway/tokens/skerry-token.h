@@ -21,13 +21,14 @@ typedef struct
   const char *user;
   const char *kind; /* "bearer", "basic" or "plain". Without it, a user name makes it "basic". */
   gboolean writable;
+  const char *header; /* Another header than Authorization, such as X-API-Key. It makes the kind "plain". */
 } SkerryTokenSettings;
 
 /* Fails with SKERRY_ERROR_INVALID. */
 SkerryToken *skerry_token_new (const SkerryTokenSettings *settings, GError **error);
 /* The same token with other rights. */
 SkerryToken *skerry_token_copy (SkerryToken *self, gboolean read_only);
-/* Takes the members address, user, kind and readOnly, which are those that the next function gives. */
+/* Takes the members address, user, kind, header and readOnly, which are those that the next function gives. */
 SkerryToken *skerry_token_from_json (JsonObject *object, GError **error);
 JsonObject *skerry_token_to_json (SkerryToken *self);
 
@@ -41,6 +42,8 @@ const char *skerry_token_get_path (SkerryToken *self);
 /* May be NULL. */
 const char *skerry_token_get_user (SkerryToken *self);
 SkerryTokenKind skerry_token_get_kind (SkerryToken *self);
+/* The header that carries it: "Authorization", unless it was given another. */
+const char *skerry_token_get_header (SkerryToken *self);
 /* Whether the gateway refuses requests that would change something on the host. */
 gboolean skerry_token_get_read_only (SkerryToken *self);
 

@@ -6,7 +6,6 @@
 #include "container/skerry-sandbox-layout.h"
 #include "environment/services/skerry-sidecars.h"
 #include "runtime/skerry-compose.h"
-#include "sandboxes/operations/skerry-own-setup.h"
 #include "sandboxes/spec/skerry-inheritance.h"
 
 static void
@@ -47,7 +46,6 @@ add_agent (SkerryContainerSpec *container, const SkerryRecord *record)
     .permissions = spec->permissions,
     .trust_project = spec->trust_project,
     .instructions_path = SKERRY_INSTRUCTIONS_PATH,
-    .setup_path = spec->bring_own_setup ? SKERRY_OWN_SETUP_PATH : NULL,
   };
   g_auto (GStrv) variables = skerry_agent_kind_dup_environment (spec->agent, &config);
   g_auto (GStrv) command = skerry_agent_kind_dup_command (spec->agent);

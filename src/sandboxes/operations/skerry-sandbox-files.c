@@ -6,7 +6,6 @@
 #include "container/skerry-sandbox-mounts.h"
 #include "environment/services/skerry-sidecars.h"
 #include "profiles/skerry-instruction.h"
-#include "sandboxes/operations/skerry-own-setup.h"
 #include "sandboxes/operations/skerry-plan.h"
 
 #define REMOVE_SECONDS 30
@@ -128,20 +127,34 @@ briefing_new (const SkerryRecord *record, SkerryProfiles *profiles)
 
 gboolean
 skerry_sandbox_files_put (SkerryRuntime *runtime, const char *container, const SkerryRecord *record,
-                          SkerryResolvedEnv *resolved_env, GError **error)
+                          SkerryResolvedEnv *resolved_env, const SkerryOwnSetup *own_setup, GError **error)
 {
-  const SkerrySpec *spec = record->spec;
   SkerryUser user = skerry_sandbox_mounts_get_user (record->mounts, skerry_runtime_get_info (runtime));
-  g_autoptr (GArray) setup =
-      spec->bring_own_setup ? skerry_own_setup_read (spec->agent, user.uid, user.gid, error) : NULL;
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
 
-  if (spec->bring_own_setup && setup == NULL)
-    return FALSE;
-  if (setup != NULL)
-    g_array_append_vals (files, setup->data, setup->len);
+  /* A skill may install packages in its folder. */
+  for (guint i = 0; i < own_setup->entries->len; i++)
+    {
+      SkerryTarEntry entry = g_array_index (own_setup->entries, SkerryTarEntry, i);
+
+      entry.uid = user.uid;
+      entry.gid = user.gid;
+      g_array_append_val (files, entry);
+    }
   skerry_resolved_env_append_entries (resolved_env, files, user.uid, user.gid);
   return skerry_runtime_put_files (runtime, container, (SkerryTarEntry *) files->data, files->len, error);
+}
+
+/* Blocks. */
+static GBytes *
+settings_new (SkerryRuntime *runtime, const SkerrySpec *spec)
+{
+  g_autoptr (SkerryDisk) disk = skerry_disk_new (runtime);
+  g_auto (GStrv) instructions = skerry_own_setup_list_project_instructions (spec, disk);
+  SkerryAgentSettings settings = { spec->trust_project, (const char *const *) instructions, spec->mcp_servers };
+  char *text = skerry_agent_kind_dup_settings (spec->agent, &settings);
+
+  return g_bytes_new_take (text, strlen (text));
 }
 
 gboolean
@@ -149,9 +162,13 @@ skerry_sandbox_files_refresh (SkerryRuntime *runtime, const char *container, con
                               SkerryProfiles *profiles, GError **error)
 {
   g_autoptr (GBytes) briefing = briefing_new (record, profiles);
-  SkerryTarEntry file = { SKERRY_INSTRUCTIONS_PATH, S_IFREG | 0644, briefing };
+  g_autoptr (GBytes) settings = settings_new (runtime, record->spec);
+  const SkerryTarEntry files[] = {
+    { SKERRY_INSTRUCTIONS_PATH, S_IFREG | 0644, briefing },
+    { SKERRY_AGENT_SETTINGS_PATH, S_IFREG | 0644, settings },
+  };
 
-  return skerry_relay_install_in_sandbox (runtime, container, record->id, &file, 1, error);
+  return skerry_relay_install_in_sandbox (runtime, container, record->id, files, G_N_ELEMENTS (files), error);
 }
 
 static gboolean

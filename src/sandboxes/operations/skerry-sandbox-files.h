@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profiles/skerry-profiles.h"
+#include "sandboxes/operations/skerry-own-setup.h"
 #include "sandboxes/spec/skerry-record.h"
 
 G_BEGIN_DECLS
@@ -9,10 +10,10 @@ G_BEGIN_DECLS
 
 /* Blocks. Before its first start. */
 gboolean skerry_sandbox_files_put (SkerryRuntime *runtime, const char *container, const SkerryRecord *record,
-                                   SkerryResolvedEnv *resolved_env, GError **error);
+                                   SkerryResolvedEnv *resolved_env, const SkerryOwnSetup *own_setup, GError **error);
 
-/* Blocks. Before each start, and when the profile has changed: the relay, the authorities and what the agent is told.
- */
+/* Blocks. Before each start, and when the profile or an MCP server has changed: the relay, the authorities, and the
+ * agent's instructions and settings. */
 gboolean skerry_sandbox_files_refresh (SkerryRuntime *runtime, const char *container, const SkerryRecord *record,
                                        SkerryProfiles *profiles, GError **error);
 

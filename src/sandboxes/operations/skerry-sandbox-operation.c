@@ -11,6 +11,7 @@
 #include "environment/services/skerry-sidecars.h"
 #include "gateway/tls/skerry-authority.h"
 #include "sandboxes/devcontainer/skerry-sandbox-devcontainer.h"
+#include "sandboxes/mcp/skerry-mcp-offers.h"
 #include "sandboxes/operations/skerry-plan.h"
 #include "sandboxes/operations/skerry-sandbox-copy.h"
 #include "sandboxes/operations/skerry-sandbox-files.h"
@@ -40,6 +41,7 @@ typedef struct
   /* While containers are being made. */
   SkerryRecord *draft;
   SkerryResolvedEnv *env;
+  SkerryOwnSetup *own_setup;
   GPtrArray *served_models; /* If a start has asked already. */
   gboolean has_put_files;
 } Operation;
@@ -139,7 +141,17 @@ save_edited_record (Operation *self, const SkerryRecord *record, GError **error)
                                 error);
 }
 
-/* A stopped sandbox's folders, its profile or its models may have changed, or it may be from before private copies. */
+/* Blocks. Once for each operation. */
+static const SkerryOwnSetup *
+read_own_setup (Operation *self, const SkerrySpec *spec)
+{
+  if (self->own_setup == NULL)
+    self->own_setup = skerry_own_setup_read (spec, self->disk);
+  return self->own_setup;
+}
+
+/* A stopped sandbox's folders, its profile, its models or the user's own files may have changed, or it may be from
+ * before private copies. */
 static gboolean
 check_hook (gpointer owner, const SkerryContainer *main_container, gboolean *suitable, GError **error)
 {
@@ -159,7 +171,8 @@ check_hook (gpointer owner, const SkerryContainer *main_container, gboolean *sui
   self->served_models = skerry_sandbox_models_ask_again (&self->keys, self->record);
   *suitable = skerry_mounts_equal (mounts, self->record->mounts) && self->record->has_trust_variables &&
               skerry_served_models_equal (self->served_models, self->record->served_models) &&
-              !skerry_inheritance_is_outdated (self->in->profiles, self->record);
+              !skerry_inheritance_is_outdated (self->in->profiles, self->record) &&
+              g_str_equal (read_own_setup (self, self->record->spec)->fingerprint, self->record->own_setup);
   return TRUE;
 }
 
@@ -213,6 +226,7 @@ describe_hook (gpointer owner, GError **error)
 
   if (mounts == NULL)
     return NULL;
+  skerry_record_set_own_setup (self->draft, read_own_setup (self, self->draft->spec)->fingerprint);
   skerry_record_take_mounts (self->draft, mounts);
 
   /* A prune, or the deletion of a sandbox with the same recipe, can have taken the image meanwhile. */
@@ -232,7 +246,8 @@ put_first_files_hook (gpointer owner, const char *container, GError **error)
 
   if (!skerry_service_files_put (self->in->runtime, self->draft, error))
     return FALSE;
-  self->has_put_files = skerry_sandbox_files_put (self->in->runtime, container, self->draft, self->env, error);
+  self->has_put_files =
+      skerry_sandbox_files_put (self->in->runtime, container, self->draft, self->env, self->own_setup, error);
   return self->has_put_files && skerry_sandbox_copy_inherit (&self->copy, self->draft, self->record, error);
 }
 
@@ -339,6 +354,26 @@ remove_everything (Operation *self, GError **error)
   return skerry_store_delete (in->store, SKERRY_SANDBOX_KINDS, id, error);
 }
 
+/* Blocks. So that a user who has more than the sandbox got hears of it without asking. */
+static void
+tell_of_own_setup (Operation *self)
+{
+  const SkerrySpec *spec = self->record->spec;
+  g_autoptr (SkerryMcpOffers) offers = self->in->progress != NULL ? skerry_mcp_offers_find (spec, self->disk) : NULL;
+  guint n_unused = 0;
+
+  for (guint i = 0; i < self->own_setup->items->len && spec->bring_own_setup; i++)
+    n_unused += !((SkerryOwnItem *) self->own_setup->items->pdata[i])->is_used;
+  if (n_unused > 0)
+    skerry_progress_add_notice (
+        self->in->progress,
+        _ ("Some of your own files for agents were not copied. Info and “skerry instructions” say which."));
+  if (offers != NULL && offers->drafts->len > 0)
+    skerry_progress_add_notice (
+        self->in->progress,
+        _ ("MCP servers were found, and none runs until you import it, in Info or with “skerry mcp-servers import”."));
+}
+
 static gboolean
 create (Operation *self, GError **error)
 {
@@ -365,6 +400,7 @@ create (Operation *self, GError **error)
     {
       skerry_record_free (self->record);
       self->record = g_steal_pointer (&self->draft);
+      tell_of_own_setup (self);
       return TRUE;
     }
 
@@ -383,7 +419,19 @@ print_container_fields (const SkerrySpec *spec)
   return skerry_json_print (fields);
 }
 
-/* The agent's instructions name the commands. A stopped sandbox gets them when it starts. */
+/* A stopped sandbox gets them when it starts. */
+static gboolean
+refresh_files (Operation *self, const SkerryRecord *edited, GError **error)
+{
+  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->in->runtime, self->lifecycle.key, error);
+  const SkerryContainer *container = skerry_group_find (group, edited->generation, NULL);
+
+  if (!skerry_container_is_up (container))
+    return group != NULL;
+  return skerry_sandbox_files_refresh (self->in->runtime, container->id, edited, self->in->profiles, error);
+}
+
+/* The agent's instructions name the commands. */
 static gboolean
 tell_of_commands (Operation *self, const SkerryRecord *edited, GError **error)
 {
@@ -393,13 +441,7 @@ tell_of_commands (Operation *self, const SkerryRecord *edited, GError **error)
   if (g_str_equal (old->setup, new->setup) && g_str_equal (old->check, new->check) &&
       g_str_equal (old->start, new->start))
     return TRUE;
-
-  g_autoptr (SkerryGroup) group = skerry_runtime_fetch_group (self->in->runtime, self->lifecycle.key, error);
-  const SkerryContainer *container = skerry_group_find (group, edited->generation, NULL);
-
-  if (container == NULL || container->status != SKERRY_STATUS_RUNNING)
-    return group != NULL;
-  return skerry_sandbox_files_refresh (self->in->runtime, container->id, edited, self->in->profiles, error);
+  return refresh_files (self, edited, error);
 }
 
 /* @edited is stored, and has the same containers. */
@@ -457,6 +499,8 @@ edit (Operation *self, GError **error)
 {
   SkerryProfiles *profiles = self->in->profiles;
 
+  /* A form that was opened earlier must not bring back a server that has been removed since. */
+  skerry_mcp_list_assign (self->in->spec->mcp_servers, self->record->spec->mcp_servers);
   if (!skerry_sandbox_models_complete (&self->keys, self->in->spec, self->record->spec, error))
     return FALSE;
   if (!skerry_sandbox_devcontainer_accept (self->record, self->in->spec, self->disk, error))
@@ -494,6 +538,40 @@ change_forwards (Operation *self, GError **error)
     return FALSE;
   keep_edited_record (self, edited);
   return TRUE;
+}
+
+static gboolean
+store_mcp_change (Operation *self, GError **error)
+{
+  const SkerryOperationInput *in = self->in;
+  g_autoptr (SkerrySpec) spec = skerry_spec_copy (self->record->spec);
+  g_autoptr (SkerryRecord) edited = skerry_record_copy (self->record);
+
+  if (!skerry_mcp_change_apply (in->mcp_change, spec, in->profiles, edited->id, error))
+    return FALSE;
+  skerry_record_adopt_rules (edited, spec);
+  if (!refresh_files (self, edited, error))
+    return FALSE;
+  if (!skerry_record_save (edited, in->store, error))
+    {
+      refresh_files (self, self->record, NULL);
+      return FALSE;
+    }
+  keep_edited_record (self, edited);
+  return TRUE;
+}
+
+static gboolean
+change_mcp (Operation *self, GError **error)
+{
+  g_autoptr (JsonObject) mark = skerry_profiles_mark_env_set (self->in->profiles, self->record->id, error);
+
+  if (mark == NULL)
+    return FALSE;
+  if (store_mcp_change (self, error))
+    return TRUE;
+  skerry_profiles_revert_env_set (self->in->profiles, self->record->id, mark);
+  return FALSE;
 }
 
 static gboolean
@@ -629,6 +707,7 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
     [SKERRY_RUN_DELETE] = delete_sandbox,
     [SKERRY_RUN_FORWARD] = change_forwards,
     [SKERRY_RUN_UNFORWARD] = change_forwards,
+    [SKERRY_RUN_CHANGE_MCP] = change_mcp,
     [SKERRY_RUN_RECONCILE] = reconcile,
     [SKERRY_RUN_DROP_NETWORK] = drop_network,
     [SKERRY_RUN_MOVE_TO_COPY] = move_to_copy,
@@ -653,6 +732,7 @@ skerry_sandbox_operation_run (const SkerryOperationInput *input, SkerryOperation
   g_clear_pointer (&self.draft, skerry_record_free);
   g_clear_pointer (&self.served_models, g_ptr_array_unref);
   g_clear_pointer (&self.env, skerry_resolved_env_unref);
+  g_clear_pointer (&self.own_setup, skerry_own_setup_free);
   *outcome = (SkerryOperationOutcome){
     .record = self.record,
     .group = input->runtime != NULL ? skerry_runtime_fetch_group (input->runtime, key, NULL) : NULL,

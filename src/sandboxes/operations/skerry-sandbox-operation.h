@@ -2,6 +2,7 @@
 
 #include "profiles/skerry-profiles.h"
 #include "runtime/skerry-runtime.h"
+#include "sandboxes/operations/skerry-mcp-change.h"
 #include "sandboxes/operations/skerry-sandbox-keys.h"
 #include "sandboxes/spec/skerry-record.h"
 #include "workspace/skerry-workspace.h"
@@ -20,6 +21,8 @@ typedef enum
   /* Add a port to those that the spec forwards, or take one out. Unlike an edit, they never replace a container. */
   SKERRY_RUN_FORWARD,
   SKERRY_RUN_UNFORWARD,
+  /* Nor does this, which adds, replaces or removes an MCP server. */
+  SKERRY_RUN_CHANGE_MCP,
   /* Puts right what happened behind Skerry's back: leftovers of an edit that was cut short, and sidecars of a
    * container that was restarted. */
   SKERRY_RUN_RECONCILE,
@@ -45,6 +48,7 @@ typedef struct
   SkerryKeyStorage key_storage;
   GStrv hosts_before; /* Those that the sandbox allowed when an edit was asked for. */
   guint port;         /* To forward, or not. */
+  const SkerryMcpChange *mcp_change;
 
   SkerryProgress *progress; /* May be NULL. */
   GCancellable *cancellable;

@@ -34,6 +34,7 @@ record_new (JsonObject *object, SkerrySpec *spec)
     .persistent_volume = dup_member (object, "persistentVolume"),
     .env_fingerprint = dup_member (object, "provisions"),
     .home_files = skerry_json_dup_strv (object, "homeFiles"),
+    .own_setup = dup_member (object, "ownSetup"),
     .follows_memory = skerry_json_get_boolean (object, "followsMemory", FALSE),
     .follows_cpus = skerry_json_get_boolean (object, "followsCpus", FALSE),
     .has_trust_variables = skerry_json_get_boolean (object, "trustVariables", FALSE),
@@ -112,6 +113,7 @@ skerry_record_free (SkerryRecord *self)
   g_free (self->persistent_volume);
   g_free (self->env_fingerprint);
   g_strfreev (self->home_files);
+  g_free (self->own_setup);
   g_free (self);
 }
 
@@ -158,6 +160,12 @@ skerry_record_take_env (SkerryRecord *self, char *fingerprint, GStrv home_files)
   skerry_take_string (&self->env_fingerprint, fingerprint);
   g_strfreev (self->home_files);
   self->home_files = home_files;
+}
+
+void
+skerry_record_set_own_setup (SkerryRecord *self, const char *fingerprint)
+{
+  skerry_take_string (&self->own_setup, g_strdup (fingerprint));
 }
 
 void
@@ -266,6 +274,7 @@ skerry_record_to_json (const SkerryRecord *self)
   json_object_set_string_member (object, "persistentVolume", self->persistent_volume);
   json_object_set_string_member (object, "provisions", self->env_fingerprint);
   json_object_set_member (object, "homeFiles", skerry_json_strv ((const char *const *) self->home_files));
+  json_object_set_string_member (object, "ownSetup", self->own_setup);
   json_object_set_boolean_member (object, "followsMemory", self->follows_memory);
   json_object_set_boolean_member (object, "followsCpus", self->follows_cpus);
   json_object_set_boolean_member (object, "trustVariables", self->has_trust_variables);

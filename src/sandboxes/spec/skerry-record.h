@@ -24,6 +24,7 @@ typedef struct
   char *persistent_volume;
   char *env_fingerprint;   /* Of its variables and files, "" for none. */
   GStrv home_files;        /* Those of the files that lie in the home volume. */
+  char *own_setup;         /* The fingerprint of its copy of the user's own files, "" for none. */
   gboolean follows_memory; /* The limit is its profile's. */
   gboolean follows_cpus;
   gboolean has_trust_variables; /* An earlier Skerry did not set them. */
@@ -54,6 +55,7 @@ void skerry_record_set_persistent (SkerryRecord *self, const char *path, const c
 /* Sets the limits that follow a profile with these, and notes which do. @old is the generation before. */
 void skerry_record_inherit_limits (SkerryRecord *self, const SkerryRecord *old, guint64 memory, double cpus);
 void skerry_record_take_env (SkerryRecord *self, char *fingerprint, GStrv home_files);
+void skerry_record_set_own_setup (SkerryRecord *self, const char *fingerprint);
 void skerry_record_take_package_sources (SkerryRecord *self, GStrv sources);
 void skerry_record_take_served_models (SkerryRecord *self, GPtrArray *models);
 /* For an edit that needs no new containers. */

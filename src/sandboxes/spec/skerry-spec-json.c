@@ -51,6 +51,8 @@ skerry_spec_to_json (const SkerrySpec *spec)
   json_object_set_string_member (object, "projectMount", spec->project);
   json_object_set_string_member (object, "profile", spec->profile);
   json_object_set_boolean_member (object, "bringOwnSetup", spec->bring_own_setup);
+  if (spec->mcp_servers->len > 0)
+    json_object_set_array_member (object, "mcpServers", skerry_mcp_list_to_json (spec->mcp_servers));
   skerry_environment_write (spec->environment, object);
   json_object_set_string_member (object, "agent", spec->agent->id);
   json_object_set_array_member (object, "providers", providers);
@@ -201,7 +203,9 @@ skerry_spec_from_json (JsonObject *object, GError **error)
   skerry_member_read_string (object, "name", &spec->name, &first);
   skerry_member_read_string (object, "projectMount", &spec->project, &first);
   skerry_member_read_string (object, "profile", &spec->profile, &first);
-  spec->bring_own_setup = skerry_member_get_boolean (object, "bringOwnSetup", FALSE, &first);
+  spec->bring_own_setup = skerry_member_get_boolean (object, "bringOwnSetup", spec->bring_own_setup, &first);
+  g_ptr_array_unref (spec->mcp_servers);
+  spec->mcp_servers = skerry_mcp_list_from_json (skerry_member_get_array (object, "mcpServers", &first));
   skerry_environment_read (spec->environment, object, &first);
   read_accounts (object, spec->accounts, &first);
   read_permissions (object, spec->permissions, &first);

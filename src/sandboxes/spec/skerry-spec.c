@@ -46,6 +46,8 @@ skerry_spec_new (void)
     .project = g_strdup (""),
     .profile = g_strdup (""),
     .tokens = skerry_credentials_new (),
+    .bring_own_setup = TRUE,
+    .mcp_servers = skerry_mcp_list_from_json (NULL),
     .environment = skerry_environment_new (),
     .agent = skerry_agent_kind_list (&count),
     .accounts = g_ptr_array_new_with_free_func ((GDestroyNotify) skerry_account_free),
@@ -86,6 +88,8 @@ skerry_spec_copy (const SkerrySpec *self)
   copy->profile = g_strdup (self->profile);
   copy->env_set = self->env_set != NULL ? skerry_env_set_copy (self->env_set) : NULL;
   copy->tokens = skerry_credentials_copy (self->tokens);
+  copy->mcp_servers = skerry_mcp_list_from_json (NULL);
+  skerry_mcp_list_assign (copy->mcp_servers, self->mcp_servers);
   copy->environment = skerry_environment_copy (self->environment);
   copy->accounts = g_ptr_array_copy (self->accounts, copy_account, NULL);
   copy->permissions = table_new (self->permissions);
@@ -111,6 +115,7 @@ skerry_spec_free (SkerrySpec *self)
   g_free (self->profile);
   g_clear_object (&self->env_set);
   g_ptr_array_unref (self->tokens);
+  g_ptr_array_unref (self->mcp_servers);
   skerry_environment_free (self->environment);
   g_ptr_array_unref (self->accounts);
   g_hash_table_unref (self->permissions);
@@ -234,6 +239,7 @@ skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other)
   skerry_take_string (&self->repository, g_strdup (other->repository));
   self->git_writable = other->git_writable;
   self->budget = other->budget;
+  skerry_mcp_list_assign (self->mcp_servers, other->mcp_servers);
   skerry_take_string (&self->environment->setup, g_strdup (other->environment->setup));
   skerry_take_string (&self->environment->check, g_strdup (other->environment->check));
   skerry_take_string (&self->environment->start, g_strdup (other->environment->start));

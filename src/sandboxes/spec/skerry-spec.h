@@ -20,7 +20,8 @@ typedef struct
   char *profile;            /* The ID of the one that it inherits from, or "". */
   SkerryEnvSet *env_set;    /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
   GPtrArray *tokens;        /* SkerryCredential, for a new sandbox. No record holds them either. */
-  gboolean bring_own_setup; /* It gets a copy of the user's own agents, commands and skills. */
+  gboolean bring_own_setup; /* It gets a copy of the user's own instructions, skills, commands and agents. */
+  GPtrArray *mcp_servers;   /* SkerryMcpServer. An edit leaves them alone: SkerryMcpServers changes them. */
   SkerryEnvironment *environment;
   const SkerryAgentKind *agent;
   GPtrArray *accounts; /* SkerryAccount */
@@ -112,8 +113,8 @@ SkerryRules *skerry_spec_dup_hiding (const SkerrySpec *self);
 /* The paths in the project that it copies, leaves out or shares, so that their size is no question any more. */
 GStrv skerry_spec_dup_settled_paths (const SkerrySpec *self);
 /* Gives @self those fields of @other that only the sync reads: hidden, let_in, copied, left_out, git_writable and
- * repository; its budget, its forwards, and its set-up, check and start commands. An edit needs a new container only if
- * the two differ after that. */
+ * repository; its budget, its forwards, its MCP servers, and its set-up, check and start commands. An edit needs a new
+ * container only if the two differ after that. */
 void skerry_spec_adopt_rules (SkerrySpec *self, const SkerrySpec *other);
 
 /* The Dockerfile of its image. It holds nothing personal, so sandboxes with the same recipe share an image. */

@@ -7,6 +7,7 @@
 #include "base/skerry-json.h"
 #include "service/api/routes/skerry-api-budget.h"
 #include "service/api/routes/skerry-api-devcontainer.h"
+#include "service/api/routes/skerry-api-own-setup.h"
 #include "service/api/routes/skerry-api-paused.h"
 #include "service/api/routes/skerry-api-ports.h"
 #include "service/api/routes/skerry-api-profiles.h"
@@ -64,6 +65,13 @@ static const SkerryApiRoute routes[] = {
   { "GET", "/sandboxes/:id/ports", SKERRY_API_NEEDS_SANDBOX, skerry_api_list_ports },
   { "PUT", "/sandboxes/:id/forwards/:port", SKERRY_API_NEEDS_SANDBOX, skerry_api_add_forward },
   { "DELETE", "/sandboxes/:id/forwards/:port", SKERRY_API_NEEDS_SANDBOX, skerry_api_remove_forward },
+  { "GET", "/sandboxes/:id/instructions", SKERRY_API_NEEDS_SANDBOX, skerry_api_list_instructions },
+  { "GET", "/sandboxes/:id/mcp-servers", SKERRY_API_NEEDS_SANDBOX, skerry_api_list_mcp_servers },
+  { "PUT", "/sandboxes/:id/mcp-servers/:name", SKERRY_API_NEEDS_SANDBOX, skerry_api_put_mcp_server },
+  { "PATCH", "/sandboxes/:id/mcp-servers/:name", SKERRY_API_NEEDS_SANDBOX, skerry_api_switch_mcp_server },
+  { "DELETE", "/sandboxes/:id/mcp-servers/:name", SKERRY_API_NEEDS_SANDBOX, skerry_api_delete_mcp_server },
+  { "GET", "/sandboxes/:id/mcp-offers", SKERRY_API_NEEDS_SANDBOX, skerry_api_list_mcp_offers },
+  { "POST", "/sandboxes/:id/mcp-offers/:offer", SKERRY_API_NEEDS_SANDBOX, skerry_api_import_mcp_offer },
   { "GET", "/sandboxes/:id/shell", SKERRY_API_NEEDS_RUNNING, skerry_api_shell },
   { "GET", "/sandboxes/:id/attach", SKERRY_API_NEEDS_AGENT, skerry_api_attach },
   { "GET", "/sandboxes/:id/logs", SKERRY_API_NEEDS_SANDBOX, skerry_api_logs },

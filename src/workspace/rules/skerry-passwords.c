@@ -16,33 +16,13 @@ typedef struct
 } Key;
 
 static const Key keys[] = {
-  { "password" },
-  { "passwd" },
-  { "passphrase" },
-  { "secret" },
-  { "token" },
-  { "apikey" },
-  { "accesskey" },
-  { "accountkey" },
-  { "authkey" },
-  { "encryptionkey" },
-  { "licensekey" },
-  { "masterkey" },
-  { "privatekey" },
-  { "secretkey" },
-  { "secretkeybase" },
-  { "signingkey" },
-  { "clientkeydata" },
-  { "dbpass" },
-  { "pwd" },
-  { "auth", TRUE },
-  { "authident", TRUE },
-  { "bearer", TRUE },
-  { "credentials", TRUE },
-  { "key", TRUE },
-  { "master", TRUE },
-  { "pass", TRUE },
-  { "salt", TRUE },
+  { "password" },   { "passwd" },          { "passphrase" },    { "secret" },
+  { "token" },      { "apikey" },          { "accesskey" },     { "accountkey" },
+  { "authkey" },    { "authorization" },   { "encryptionkey" }, { "licensekey" },
+  { "masterkey" },  { "privatekey" },      { "secretkey" },     { "secretkeybase" },
+  { "signingkey" }, { "clientkeydata" },   { "dbpass" },        { "pwd" },
+  { "auth", TRUE }, { "authident", TRUE }, { "bearer", TRUE },  { "credentials", TRUE },
+  { "key", TRUE },  { "master", TRUE },    { "pass", TRUE },    { "salt", TRUE },
 };
 
 typedef struct
@@ -138,7 +118,7 @@ follows_secret_key (const Search *search, const char *end)
 }
 
 static Value
-read_value (const Search *search, const char *c, gboolean is_element)
+read_whole_value (const Search *search, const char *c, gboolean is_element)
 {
   const char *start = skip (search, c, is_element && is_settings (search) ? " \t\r\n" : " \t");
   const char *limit = search->limit;
@@ -158,6 +138,19 @@ read_value (const Search *search, const char *c, gboolean is_element)
   while (end > start && g_ascii_isspace (end[-1]))
     end--;
   return (Value){ start, end, is_element };
+}
+
+/* Without the scheme of an Authorization header, which is no part of the secret. */
+static Value
+read_value (const Search *search, const char *c, gboolean is_element)
+{
+  static const char *const schemes[] = { "Bearer ", "Basic ", "Token " };
+  Value value = read_whole_value (search, c, is_element);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (schemes) && value.is_quoted; i++)
+    if (starts_with (value.start, value.end, schemes[i]))
+      value.start += strlen (schemes[i]);
+  return value;
 }
 
 /* Whether it is a switch, opens a section, or says where the secret is instead of being it. */

@@ -7,7 +7,7 @@
 #include "base/skerry-error.h"
 
 /* Raise it when the filter learns of more secrets, so that the files in each copy are looked at again. */
-#define FILTER_VERSION 3
+#define FILTER_VERSION 4
 
 SkerryRules *
 skerry_rules_new (void)

@@ -72,6 +72,7 @@ static const Row rows[] = {
     { "wp-config.php", "local_settings.py", "local.settings.json", "sftp.json", "sftp-config.json", ".ftpconfig",
       ".remote-sync.json", "datasources.local.xml", "webservers.xml", "*.pubxml.user",
       "http-client.private.env.json" } },
+  { SKERRY_NAME_SETTINGS, FALSE, { ".mcp.json", "mcp.json", ".gemini/settings.json", ".codex/config.toml" } },
   { SKERRY_NAME_VARIABLES, FALSE, { ".envrc", ".envrc.*", "mise.local.toml", ".mise.local.toml" } },
   /* Their keys are shipped in every app, and its build needs them. */
   { SKERRY_NAME_PUBLIC, FALSE, { "google-services.json", "googleservice-info.plist" } },

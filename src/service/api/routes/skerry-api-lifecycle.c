@@ -8,6 +8,7 @@
 #include "base/skerry-members.h"
 #include "gateway/budget/skerry-spending.h"
 #include "sandboxes/spec/skerry-spec-json.h"
+#include "service/api/routes/skerry-api-own-setup.h"
 
 static void
 progress_changed_cb (SkerryApiRequest *request, GParamSpec *property, SkerryProgress *progress)
@@ -74,7 +75,7 @@ take_options (SkerryApiRequest *request, SkerryKeyStorage *key_storage)
   gboolean hold_keys = FALSE;
 
   if (!skerry_api_request_read_string (request, "profile", &profile) ||
-      !skerry_api_request_read_boolean (request, "holdKeys", &hold_keys))
+      !skerry_api_request_read_boolean (request, "holdKeys", &hold_keys) || !skerry_api_check_no_mcp_servers (request))
     return FALSE;
 
   g_autofree char *id = g_strstrip (g_ascii_strdown (profile, -1));

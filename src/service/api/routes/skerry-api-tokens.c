@@ -142,6 +142,7 @@ read_token (SkerryApiRequest *request)
   if (!skerry_api_request_require_string (request, "address", &settings.address) ||
       !skerry_api_request_read_string (request, "user", &settings.user) ||
       !skerry_api_request_read_string (request, "kind", &settings.kind) ||
+      !skerry_api_request_read_string (request, "header", &settings.header) ||
       !skerry_api_request_read_boolean (request, "readOnly", &read_only))
     return NULL;
   settings.writable = !read_only;

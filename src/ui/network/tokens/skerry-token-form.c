@@ -57,8 +57,10 @@ read_token (SkerryTokenForm *self, gboolean keeps_value)
       skerry_form_finish (self, error, self->address_row);
       return NULL;
     }
-  /* The form has no field for the kind, which an old value still needs. */
-  if (keeps_value && g_str_equal (user, skerry_token_get_user (self->edited) ?: ""))
+  /* The form has no field for the kind, which an old value still needs, nor for another header. */
+  gboolean has_header = self->edited != NULL && !g_str_equal (skerry_token_get_header (self->edited), "Authorization");
+
+  if ((keeps_value || has_header) && g_str_equal (user, skerry_token_get_user (self->edited) ?: ""))
     return skerry_token_copy (self->edited, !writable);
 
   SkerryToken *token = skerry_token_new (&(SkerryTokenSettings){ address, user, .writable = writable }, &error);
