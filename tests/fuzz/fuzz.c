@@ -10,7 +10,8 @@ const FuzzTarget *const fuzz_targets[] = {
   &fuzz_certificates,  &fuzz_token_files,    &fuzz_notes,          &fuzz_places,          &fuzz_compose,
   &fuzz_secret_filter, &fuzz_git_config,     &fuzz_git_index,      &fuzz_git_objects,     &fuzz_git_packs,
   &fuzz_git_reftable,  &fuzz_sync_answers,   &fuzz_write_counts,   &fuzz_script_log,      &fuzz_version_answers,
-  &fuzz_detection,     &fuzz_version_ranges, &fuzz_dockerfile,     &fuzz_devcontainer,    NULL,
+  &fuzz_detection,     &fuzz_version_ranges, &fuzz_dockerfile,     &fuzz_devcontainer,    &fuzz_mcp_entries,
+  NULL,
 };
 
 GByteArray *

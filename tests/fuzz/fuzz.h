@@ -21,6 +21,7 @@ extern const FuzzTarget fuzz_amounts, fuzz_formats;
 extern const FuzzTarget fuzz_usage, fuzz_request_costs;
 extern const FuzzTarget fuzz_detection, fuzz_version_ranges;
 extern const FuzzTarget fuzz_places;
+extern const FuzzTarget fuzz_mcp_entries;
 extern const FuzzTarget fuzz_downloads;
 extern const FuzzTarget fuzz_model_catalog, fuzz_pasted;
 extern const FuzzTarget fuzz_certificates, fuzz_token_files;

@@ -14,6 +14,7 @@ fuzz_targets = static_library(
   'fuzz-link-frames.c',
   'fuzz-log-frames.c',
   'fuzz-masking.c',
+  'fuzz-mcp-entries.c',
   'fuzz-model-requests.c',
   'fuzz-places.c',
   'fuzz-providers.c',

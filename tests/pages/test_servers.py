@@ -85,7 +85,7 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.choose("Profile", 2)
     window.find(re.compile("^The project is a folder on far.*files and Open Folder are not available"))
     assert not window.find_all("Choose Folder")
-    window.click("Bring My OpenCode Setup", "switch")
+    window.click("Bring My Setup", "switch")
     window.screenshot("wizard-profile")
     window.go("Workspace")
     assert (window.field("Memory").text, window.field("Processors (Empty for All)").text) == ("3 GiB", "1.5")
@@ -97,7 +97,8 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.built()
 
     [container] = docker("ps", "-q", "--filter", f"label=sandobox.project.mount={project}").split()
-    assert window.api.info("demo")["spec"]["bringOwnSetup"] and inspect(container)["HostConfig"]["Memory"] == 3 << 30
+    assert not window.api.info("demo")["spec"]["bringOwnSetup"]
+    assert inspect(container)["HostConfig"]["Memory"] == 3 << 30
     assert window.api.run("demo", "echo $SHARED, $OWN") == (0, "[secret:SHARED], its own\n")
     window.click("Info", "tab")
     assert window.find("Profile", "list item").description == "Big"

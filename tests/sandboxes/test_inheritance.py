@@ -50,7 +50,7 @@ def test_the_agent_has_the_instruction_the_variables_and_the_users_skills(api, m
     assert "it's $own 19" in api.chat("heir", 'bash echo "$BOTH ${#TOKEN}"')["text"]
     assert f"Answer like a pilot on {datetime.date.today()}." in last_told(model)
     assert "How to dredge a harbour" in last_told(model)
-    assert api.exec("heir", "cd $OPENCODE_CONFIG_DIR; find agents commands skills -type f | sort").split() == [
+    assert api.exec("heir", "cd /opt/skerry/setup; find agents commands skills -type f | sort").split() == [
         "agents/pilot.md", "commands/moor.md", "skills/dredge/SKILL.md"]
 
 

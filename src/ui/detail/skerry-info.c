@@ -12,6 +12,7 @@
 #include "ui/detail/skerry-fields.h"
 #include "ui/detail/skerry-hidden-group.h"
 #include "ui/detail/skerry-resource-graphs.h"
+#include "ui/own-setup/skerry-own-setup-group.h"
 #include "ui/ports/skerry-ports-group.h"
 
 #include <glib/gi18n.h>
@@ -25,6 +26,7 @@ struct _SkerryInfo
   SkerryBudgetGroup *budget_group;
   SkerryFieldRow *disk;
   SkerryHiddenGroup *hidden_group;
+  GtkWidget *own_setup_group;
   GtkWidget *technology_group;
   GtkWidget *dockerfile_row;
   SkerryCodeView *dockerfile_view;
@@ -181,6 +183,7 @@ skerry_info_set_property (GObject *object, guint id, const GValue *value, GParam
   skerry_resource_graphs_set_sandbox (self->usage, self->sandbox);
   skerry_budget_group_set_budget (self->budget_group,
                                   self->sandbox != NULL ? skerry_sandbox_get_budget (self->sandbox) : NULL);
+  g_object_set (self->own_setup_group, "sandbox", self->sandbox, NULL);
   skerry_hidden_group_set_sandbox (self->hidden_group, self->sandbox);
   stop_measuring (self);
   skerry_ports_group_set_sandbox (self->ports_group, NULL);
@@ -211,6 +214,7 @@ skerry_info_class_init (SkerryInfoClass *klass)
   g_type_ensure (SKERRY_TYPE_BUDGET_GROUP);
   g_type_ensure (SKERRY_TYPE_FIELD_ROW);
   g_type_ensure (SKERRY_TYPE_HIDDEN_GROUP);
+  g_type_ensure (SKERRY_TYPE_OWN_SETUP_GROUP);
   g_type_ensure (SKERRY_TYPE_PORTS_GROUP);
   g_type_ensure (SKERRY_TYPE_RESOURCE_GRAPHS);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-info.ui");
@@ -220,6 +224,7 @@ skerry_info_class_init (SkerryInfoClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, budget_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, disk);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, hidden_group);
+  gtk_widget_class_bind_template_child (widget_class, SkerryInfo, own_setup_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, technology_group);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, dockerfile_row);
   gtk_widget_class_bind_template_child (widget_class, SkerryInfo, dockerfile_view);

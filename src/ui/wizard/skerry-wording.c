@@ -269,7 +269,7 @@ skerry_word_summary (const SkerrySpec *spec, const SkerrySurvey *survey)
   add_line (lines, _ ("Forwarded Ports"), g_string_assign (list, forwards));
   add_item (list, "%s", spec->agent->title);
   if (spec->bring_own_setup)
-    add_item (list, "%s", _ ("with your agents, commands and skills"));
+    add_item (list, "%s", _ ("with your instructions, skills and commands"));
   add_line (lines, _ ("Agent"), list);
   list_accounts (list, spec);
   add_line (lines, _ ("Providers"), list);

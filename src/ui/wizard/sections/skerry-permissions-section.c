@@ -70,8 +70,8 @@ skerry_permissions_section_apply_scan (SkerrySection *section, const SkerryProje
   SkerryPermissionsSection *self = SKERRY_PERMISSIONS_SECTION (section);
   g_autofree char *files = g_strjoinv (", ", scan->agent_files);
   g_autofree char *subtitle = g_strdup_printf (
-      _ ("If trusted, it can loosen these permissions and start programs in the sandbox. AGENTS.md is read either "
-         "way. Found: %s"),
+      _ ("If trusted, it can loosen these permissions and start programs in the sandbox. AGENTS.md and CLAUDE.md "
+         "are read either way. Found: %s"),
       *files != '\0' ? files : _ ("nothing yet"));
 
   if (moved)
