@@ -79,7 +79,8 @@ def test_the_agent_gets_what_the_user_has(shared_world, model, charts, agent):
 
     def call(server, tool):
         code = json.dumps({"code": f"return await tools.{server}.{tool}({{}})"})
-        return api.chat(agent, f"tool {server}_{tool} {{}}" if agent == "opencode-1" else f"tool execute {code}")["text"]
+        script = f"tool {server}_{tool} {{}}" if agent == "opencode-1" else f"tool execute {code}"
+        return api.chat(agent, script)["text"]
 
     def offer(name):
         return next(each for each in api.call("GET", f"{route}/mcp-offers")["offers"] if each["name"] == name)
