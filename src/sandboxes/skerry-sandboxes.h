@@ -75,7 +75,7 @@ void skerry_sandboxes_delete_async (SkerrySandboxes *self, SkerrySandbox *sandbo
 /* Adds @port to its spec's forwards, or takes it out. Nothing is restarted. */
 void skerry_sandboxes_set_forward_async (SkerrySandboxes *self, SkerrySandbox *sandbox, guint port, gboolean forwarded,
                                          GAsyncReadyCallback callback, gpointer user_data);
-/* For SkerryMcpServers, which does the rest. @change must last until @callback. Nothing is restarted. */
+/* For skerry-mcp-servers.h, which does the rest. @change must last until @callback. Nothing is restarted. */
 void skerry_sandboxes_change_mcp_async (SkerrySandboxes *self, SkerrySandbox *sandbox, const SkerryMcpChange *change,
                                         GAsyncReadyCallback callback, gpointer user_data);
 gboolean skerry_sandboxes_finish (SkerrySandboxes *self, GAsyncResult *result, GError **error);

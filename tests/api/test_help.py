@@ -18,7 +18,7 @@ def no_core_starts(world):
 
 
 def commands(world):
-    return re.findall(r"^  ([a-z]+)  ", skerry(world, "--help").stdout.split("Commands:")[1], re.M)
+    return re.findall(r"^  ([a-z][a-z-]*)  ", skerry(world, "--help").stdout.split("Commands:")[1], re.M)
 
 
 def complete(world, line):

@@ -4,14 +4,15 @@
 #define MAX_BYTEWISE 256
 
 const FuzzTarget *const fuzz_targets[] = {
-  &fuzz_link_frames,   &fuzz_log_frames,     &fuzz_event_stream,   &fuzz_socket_requests, &fuzz_proxy_requests,
-  &fuzz_downloads,     &fuzz_masking,        &fuzz_model_requests, &fuzz_usage,           &fuzz_request_costs,
-  &fuzz_env_file,      &fuzz_model_catalog,  &fuzz_pasted,         &fuzz_amounts,         &fuzz_formats,
-  &fuzz_certificates,  &fuzz_token_files,    &fuzz_notes,          &fuzz_places,          &fuzz_compose,
-  &fuzz_secret_filter, &fuzz_git_config,     &fuzz_git_index,      &fuzz_git_objects,     &fuzz_git_packs,
-  &fuzz_git_reftable,  &fuzz_sync_answers,   &fuzz_write_counts,   &fuzz_script_log,      &fuzz_version_answers,
-  &fuzz_detection,     &fuzz_version_ranges, &fuzz_dockerfile,     &fuzz_devcontainer,    &fuzz_mcp_entries,
-  NULL,
+  &fuzz_link_frames,    &fuzz_log_frames,      &fuzz_event_stream, &fuzz_socket_requests,
+  &fuzz_proxy_requests, &fuzz_downloads,       &fuzz_masking,      &fuzz_model_requests,
+  &fuzz_usage,          &fuzz_request_costs,   &fuzz_env_file,     &fuzz_model_catalog,
+  &fuzz_pasted,         &fuzz_amounts,         &fuzz_formats,      &fuzz_certificates,
+  &fuzz_token_files,    &fuzz_notes,           &fuzz_places,       &fuzz_compose,
+  &fuzz_secret_filter,  &fuzz_git_config,      &fuzz_git_index,    &fuzz_git_objects,
+  &fuzz_git_packs,      &fuzz_git_reftable,    &fuzz_sync_answers, &fuzz_write_counts,
+  &fuzz_script_log,     &fuzz_version_answers, &fuzz_detection,    &fuzz_version_ranges,
+  &fuzz_dockerfile,     &fuzz_devcontainer,    &fuzz_mcp_entries,  NULL,
 };
 
 GByteArray *

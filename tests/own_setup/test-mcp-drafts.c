@@ -24,6 +24,7 @@ test_secrets_are_taken_out (void)
     { "{`command`:`a --api-key hunter2 --verbose`}", "a --api-key ${MCP_S_API_KEY} --verbose", "hunter2" },
     { "{`command`:[`sh`,`-c`,`a --token=hunter2; b`]}", "sh -c 'a --token=${MCP_S_SECRET}; b'", "hunter2" },
     { "{`command`:[`a`,`${input:my-key}`],`environment`:{`TOKEN`:`{env:T}`}}", "a ${MY_KEY}\nTOKEN=${T}" },
+    { "{`command`:[`a`,`${A_KEY:-}`,`${B_KEY:-hunter2}`]}", "a ${A_KEY:-} ${MCP_S_SECRET}", "hunter2" },
     { "{`url`:`https://a.example/mcp`,`headers`:{`Authorization`:`Bearer hunter2`,`X-Set`:`all`}}",
       "https://a.example/mcp\nX-Set: all", "hunter2" },
     { "{`httpUrl`:`https://a.example/sse`,`headers`:{`X-API-Key`:`hunter2`}}", "https://a.example/sse", "hunter2" },

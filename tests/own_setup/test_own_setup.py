@@ -61,7 +61,7 @@ def charts(shared_world):
 
 
 def make_project(world, name):
-    return world.project(name, {"CLAUDE.md": "Say FATHOM.", "server.js": SERVER,
+    return world.project(name, {"CLAUDE.md": "Say FATHOM.", "server.js": SERVER, ".claude/commands/anchor.md": "Drop.",
                                 ".claude/skills/buoy/SKILL.md": SKILL.format("buoy"),
                                 ".mcp.json": json.dumps({"mcpServers": {"tides": TIDES}})})
 
@@ -80,7 +80,15 @@ def test_the_agent_gets_what_the_user_has(shared_world, model, charts, agent):
     def call(server, tool):
         code = json.dumps({"code": f"return await tools.{server}.{tool}({{}})"})
         script = f"tool {server}_{tool} {{}}" if agent == "opencode-1" else f"tool execute {code}"
-        return api.chat(agent, script)["text"]
+        # OpenCode 2 tells the model of a new tool in a message, which the scripted one echoes.
+        return wait_for(lambda: "<system-update>" not in (text := api.chat(agent, script)["text"]) and text, timeout=30)
+
+    def told():
+        return json.dumps([request["body"] for request in model.requests() if request["body"].get("tools")][-1])
+
+    def commands():
+        path = "/command" if agent == "opencode-1" else "/api/command"
+        return api.exec(agent, f"curl -su opencode:$OPENCODE_SERVER_PASSWORD http://127.0.0.1:4096{path}")
 
     def offer(name):
         return next(each for each in api.call("GET", f"{route}/mcp-offers")["offers"] if each["name"] == name)
@@ -97,14 +105,13 @@ def test_the_agent_gets_what_the_user_has(shared_world, model, charts, agent):
         assert "ten fathoms" in call("charts", "depth")
         assert api.info(agent)["id"] == first
 
-        told = json.dumps([request["body"] for request in model.requests() if request["body"].get("tools")][-1])
-        assert [told.count(f"Say {word}.") for word in ("FATHOM", "AHOY", "AVAST", "BELAY")] == [1, 1, 1, 1]
-        assert all(f"How to {verb} a harbour" in told for verb in ("dredge", "sound", "buoy")) and TOKEN not in told
-        path = "/command" if agent == "opencode-1" else "/api/command"
-        commands = api.exec(agent, f"curl -su opencode:$OPENCODE_SERVER_PASSWORD http://127.0.0.1:4096{path}")
-        assert '"name":"moor"' in commands and '"name":"shipit"' in commands
+        assert [told().count(f"Say {word}.") for word in ("FATHOM", "AHOY", "AVAST", "BELAY")] == [1, 1, 1, 1]
+        assert all(f"How to {verb} a harbour" in told() for verb in ("dredge", "sound", "buoy"))
+        assert TOKEN not in told()
+        assert {"moor", "shipit", "anchor"} & set(re.findall(r'"name":"(\w+)"', commands())) == {"moor", "shipit"}
         unused = [item["path"] for item in api.call("GET", f"{route}/instructions")["items"] if not item["used"]]
-        assert unused == [f"~/.claude/skills/dredge/{name}" for name in ("auth.json", "loop", "notes.md")]
+        assert unused == [*(f"~/.claude/skills/dredge/{name}" for name in ("auth.json", "loop", "notes.md")),
+                          ".claude/commands"]
 
         # A project's file is imported only as it was shown.
         shown = offer("tides")
@@ -116,11 +123,12 @@ def test_the_agent_gets_what_the_user_has(shared_world, model, charts, agent):
         assert offer("tides")["state"] == "changed"
 
         (shared_world.home / ".config/opencode/AGENTS.md").write_text(f"Say BELAY. Then say {agent}.")
+        assert api.call("GET", f"{route}/instructions")["outdated"]
         api.restart(agent)
         api.sessions(agent)
         assert states(api.call("GET", f"{route}/mcp-servers")) == {"charts": "connected", "tides": "connected"}
         assert f"noon {len(KEY)}" in call("tides", "high")
-        assert f"Then say {agent}." in json.dumps(model.requests()[-2:])
+        assert f"Then say {agent}." in told()
 
         assert "no tables for [secret:MCP_TIDES_API_KEY]" in command(
             "add", "broken", "--", "sh", "-c", "echo no tables for $MCP_TIDES_API_KEY >&2").stdout
@@ -136,6 +144,20 @@ def test_the_agent_gets_what_the_user_has(shared_world, model, charts, agent):
         for name in "charts", "tides", "broken":
             left = api.call("DELETE", f"{route}/mcp-servers/{name}")
         assert left == api.call("GET", f"{route}/tokens")["tokens"] == api.call("GET", f"{route}/variables") == []
+
+        # A host stays allowed for as long as a server is there. These are off, so nothing is contacted.
+        for name in "one", "two":
+            api.call("PUT", f"{route}/mcp-servers/{name}", {"url": f"https://mcp.invalid/{name}", "enabled": False})
+        for name in "one", "two":
+            assert api.info(agent)["spec"]["allowedHosts"] == ["mcp.invalid"]
+            api.call("DELETE", f"{route}/mcp-servers/{name}")
+        assert api.info(agent)["spec"]["allowedHosts"] == []
+
+        # A trusted project's commands are known too, and a file with two names is told once.
+        (project / "AGENTS.md").symlink_to("CLAUDE.md")
+        api.edit(agent, trustProject=True)
+        api.chat(agent, "say hi")
+        assert told().count("Say FATHOM.") == 1 and '"name":"anchor"' in commands()
         api.delete(agent)
 
 

@@ -128,6 +128,36 @@ set_aside (const char *secret, gpointer user_data)
   return g_strdup_printf ("${%s}", name);
 }
 
+static char *
+note_secret (const char *secret, gpointer found)
+{
+  *(gboolean *) found = TRUE;
+  return g_strdup ("");
+}
+
+static gboolean
+has_secret (const char *text)
+{
+  gboolean found = FALSE;
+
+  g_free (skerry_mcp_replace_secrets (text, note_secret, &found));
+  return found;
+}
+
+/* The default in ${NAME:-default} can be the secret. */
+static gboolean
+check_default (const GMatchInfo *match, GString *result, gpointer user_data)
+{
+  Reader *self = user_data;
+  g_autofree char *name = g_match_info_fetch (match, 1);
+  g_autofree char *fallback = g_match_info_fetch (match, 2) ?: g_strdup ("");
+  gboolean is_secret = skerry_mcp_is_secret (name, fallback) || has_secret (fallback);
+  g_autofree char *reference = is_secret ? set_aside (fallback, self) : g_match_info_fetch (match, 0);
+
+  g_string_append (result, reference);
+  return FALSE;
+}
+
 /* @name is that of the variable or option that has @text as its value, or NULL. */
 static char *
 dup_without_secrets (Reader *self, const char *name, const char *text)
@@ -135,7 +165,11 @@ dup_without_secrets (Reader *self, const char *name, const char *text)
   self->hint = name != NULL ? name + strspn (name, "-") : "SECRET";
   if (name != NULL && !matches (SKERRY_MCP_REFERENCE, text) && skerry_mcp_is_secret (name, text))
     return set_aside (text, self);
-  return skerry_mcp_replace_secrets (text, set_aside, self);
+
+  g_autoptr (GRegex) reference = g_regex_new (SKERRY_MCP_REFERENCE, 0, 0, NULL);
+  g_autofree char *checked = g_regex_replace_eval (reference, text, -1, 0, 0, check_default, self, NULL);
+
+  return skerry_mcp_replace_secrets (checked ?: text, set_aside, self);
 }
 
 /* People write numbers and switches without quotes. */
@@ -267,22 +301,6 @@ make_local (Reader *self, JsonObject *entry, GPtrArray *words, GHashTable *varia
   server->command = g_strv_builder_end (command);
   skerry_take_string (&server->folder, g_steal_pointer (&folder));
   return TRUE;
-}
-
-static char *
-note_secret (const char *secret, gpointer found)
-{
-  *(gboolean *) found = TRUE;
-  return g_strdup ("");
-}
-
-static gboolean
-has_secret (const char *text)
-{
-  gboolean found = FALSE;
-
-  g_free (skerry_mcp_replace_secrets (text, note_secret, &found));
-  return found;
 }
 
 static char *

@@ -1,5 +1,6 @@
 #include "sandboxes/mcp/skerry-mcp-secrets.h"
 
+#include "agent/mcp/skerry-mcp-server.h"
 #include "workspace/rules/skerry-tokens.h"
 
 /* How the name of a secret ends. */
@@ -63,7 +64,7 @@ skerry_mcp_replace_secrets (const char *text, SkerryMcpSecretFunc replace, gpoin
   mark (text, "([A-Za-z0-9_+~-]{20,}=*)", looks_secret, marks, TRUE);
   mark (text, "([A-Za-z0-9_.-]{20,})", has_known_shape, marks, TRUE);
   mark (text, "(-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\\s-]*)", NULL, marks, TRUE);
-  mark (text, "(\\$\\{[A-Za-z_][A-Za-z0-9_]*\\})", NULL, marks, FALSE);
+  mark (text, "(" SKERRY_MCP_REFERENCE ")", NULL, marks, FALSE);
 
   for (gsize start = 0, end = 0; start < length; start = end)
     {

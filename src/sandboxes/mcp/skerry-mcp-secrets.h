@@ -10,5 +10,6 @@ gboolean skerry_mcp_is_secret (const char *name, const char *value);
 /* Gives the text that is to stand for @secret. */
 typedef char *(*SkerryMcpSecretFunc) (const char *secret, gpointer user_data);
 
-/* @text with each secret in it replaced, and no more than that, so that the user still sees what a command does. */
+/* @text with each secret in it replaced, and no more than that, so that the user still sees what a command does.
+ * References to variables stay whole. */
 char *skerry_mcp_replace_secrets (const char *text, SkerryMcpSecretFunc replace, gpointer user_data);

@@ -21,7 +21,7 @@ typedef struct
   SkerryEnvSet *env_set;    /* Changes to its own variables and files, or NULL. Like keys, no record holds them. */
   GPtrArray *tokens;        /* SkerryCredential, for a new sandbox. No record holds them either. */
   gboolean bring_own_setup; /* It gets a copy of the user's own instructions, skills, commands and agents. */
-  GPtrArray *mcp_servers;   /* SkerryMcpServer. An edit leaves them alone: SkerryMcpServers changes them. */
+  GPtrArray *mcp_servers;   /* SkerryMcpServer. An edit leaves them alone; see skerry-mcp-servers.h. */
   SkerryEnvironment *environment;
   const SkerryAgentKind *agent;
   GPtrArray *accounts; /* SkerryAccount */

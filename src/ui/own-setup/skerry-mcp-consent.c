@@ -94,7 +94,7 @@ static GtkWidget *
 add_text (AdwPreferencesGroup *group, const char *text)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                                   PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, "margin-start", 12, "margin-end", 12,
+                                   PANGO_WRAP_WORD_CHAR, "max-width-chars", 48, "margin-start", 12, "margin-end", 12,
                                    "margin-top", 12, "margin-bottom", 12, NULL);
 
   adw_preferences_group_add (group, g_object_new (SKERRY_TYPE_CONTENT_ROW, "child", label, NULL));
