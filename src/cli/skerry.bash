@@ -49,7 +49,7 @@ _skerry() {
   COMPREPLY=()
 
   if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-    _skerry_words "$(LC_ALL=C "$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p') --help --version"
+    _skerry_words "$(LC_ALL=C "$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z][a-z-]*\) .*/\1/p') --help --version"
     [[ $COMP_CWORD == 1 && (${#COMPREPLY[@]} == 0 || $current == [./~]*) ]] && _skerry_paths -d
     return 0
   fi
