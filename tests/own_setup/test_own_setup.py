@@ -152,6 +152,10 @@ def test_the_agent_gets_what_the_user_has(shared_world, model, charts, agent):
             assert api.info(agent)["spec"]["allowedHosts"] == ["mcp.invalid"]
             api.call("DELETE", f"{route}/mcp-servers/{name}")
         assert api.info(agent)["spec"]["allowedHosts"] == []
+        api.edit(agent, allowedHosts=[charts.address])
+        api.sessions(agent)
+        bare = api.call("PUT", f"{route}/mcp-servers/bare", {"url": f"https://{charts.address}/mcp"})
+        assert states(bare) == {"bare": "needs-token"}, bare
 
         # A trusted project's commands are known too, and a file with two names is told once.
         (project / "AGENTS.md").symlink_to("CLAUDE.md")
