@@ -49,7 +49,7 @@ _skerry() {
   COMPREPLY=()
 
   if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-    _skerry_words "$(LC_ALL=C "$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p') --help --version"
+    _skerry_words "$(LC_ALL=C "$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z][a-z-]*\) .*/\1/p') --help --version"
     [[ $COMP_CWORD == 1 && (${#COMPREPLY[@]} == 0 || $current == [./~]*) ]] && _skerry_paths -d
     return 0
   fi
@@ -82,6 +82,7 @@ _skerry() {
           _skerry_jobs
         fi
         ;;
+      mcp-servers) ((n_arguments == 0)) && _skerry_words "list import add on off remove" ;;
       tokens) ((n_arguments == 0)) && _skerry_words "list add remove import" ;;
       cp) if ((n_arguments == 0)); then compopt -o nospace 2>/dev/null; _skerry_sandboxes; else _skerry_paths -f; fi ;;
       create) ((n_arguments == 0)) && _skerry_paths -d ;;

@@ -75,7 +75,7 @@ def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(nig
     api.sessions("owl")
     docker("exec", "--detach", night.container, "sh", "-c", f"{FETCH} asked.test")
     api.request("POST", "/sandboxes/owl/chat", {"message": "fail 402"})
-    for title in "owl wants to reach asked.test", "General wants to reach several hosts", "owl has stopped":
+    for title in "owl wants to reach asked.test", "General wants to reach several hosts", "owl could not finish":
         night.await_notification(title)
     for kind, text in [("network-log", "asked.test"), ("network-log", "job.test"), ("marks", '"unread":true'),
                        ("notified", "chat-finished"), ("job", "cancelled")]:
@@ -98,7 +98,7 @@ def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(nig
     assert "owl wants to reach asked.test" not in night.notifications.titles()
     window.click("Allow Once", "button")
     window.find("Failed, unread")
-    assert "owl has stopped" not in night.notifications.titles()
+    assert "owl could not finish" not in night.notifications.titles()
     assert api.exec("owl", f"{FETCH} asked.test").endswith("200")
     window.show(night.id, "chat")
     window.find(re.compile("run out of credit"))

@@ -84,7 +84,7 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.begin("~/demo")
     window.go("Profile and Variables")
     window.choose("Profile", 2)
-    window.click("Bring My OpenCode Setup", "switch")
+    window.click("Bring My Setup", "switch")
     window.add_variable("OWN", "its own", sensitive=False)
     window.click("Back", "button")
     window.find(re.compile("^The project is a folder on far.*files and Open Folder are not available"))
@@ -99,7 +99,8 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.built()
 
     [container] = docker("ps", "-q", "--filter", f"label=sandobox.project.mount={project}").split()
-    assert window.api.info("demo")["spec"]["bringOwnSetup"] and inspect(container)["HostConfig"]["Memory"] == 3 << 30
+    assert not window.api.info("demo")["spec"]["bringOwnSetup"]
+    assert inspect(container)["HostConfig"]["Memory"] == 3 << 30
     assert window.api.run("demo", "echo $SHARED, $OWN") == (0, "[secret:SHARED], its own\n")
     window.click("Info", "tab")
     assert window.find("Profile", "list item").description == "Big"
