@@ -105,7 +105,7 @@ count_next_checkpoint (SkerryTurnFiles *self)
   if (self->position < record->checkpoints->len)
     {
       skerry_history_diff_async (self->history, g_array_index (record->checkpoints, guint, self->position++),
-                                 SKERRY_SPAN_TURN, FALSE, self->counting, compared_cb, self);
+                                 SKERRY_SPAN_TURN, SKERRY_DIFF_PLAIN, self->counting, compared_cb, self);
       return;
     }
   record->needs_count = FALSE;

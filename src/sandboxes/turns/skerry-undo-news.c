@@ -220,7 +220,9 @@ restored_cb (SkerryUndoNews *self, const SkerryOutcome *outcome, SkerrySpan span
   Undo *undo = g_new (Undo, 1);
 
   *undo = (Undo){
-    .mark = { .time = g_get_real_time (), .checkpoint = outcome->safety, .n_files = outcome->n_files },
+    .mark = { .time = g_get_real_time (),
+              .checkpoint = outcome->safety,
+              .n_files = outcome->n_files - outcome->renames },
     .target = outcome->checkpoint,
     .span = span,
     .labels = g_ptr_array_ref (outcome->restored),

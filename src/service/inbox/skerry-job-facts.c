@@ -64,7 +64,7 @@ listed_cb (GObject *history, GAsyncResult *result, gpointer user_data)
   if (checkpoint == NULL || checkpoint->changes == 0)
     finish (task);
   else
-    skerry_history_diff_async (SKERRY_HISTORY (history), checkpoint->id, SKERRY_SPAN_TURN, FALSE,
+    skerry_history_diff_async (SKERRY_HISTORY (history), checkpoint->id, SKERRY_SPAN_TURN, SKERRY_DIFF_PLAIN,
                                g_task_get_cancellable (task), compared_cb, g_object_ref (task));
 }
 

@@ -263,7 +263,8 @@ skerry_go_back (SkerryChatPane *pane, SkerryChatMessage *prompt, SkerryGoBack wa
   flow->prompt = g_object_ref (prompt);
   fill_draft (flow->draft, prompt);
   if (checkpoint != 0)
-    skerry_history_diff_async (get_history (flow), checkpoint, SKERRY_SPAN_SINCE, FALSE, NULL, compared_cb, flow);
+    skerry_history_diff_async (get_history (flow), checkpoint, SKERRY_SPAN_SINCE, SKERRY_DIFF_PLAIN, NULL, compared_cb,
+                               flow);
   else
     ask_user (flow);
 }
