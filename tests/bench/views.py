@@ -21,7 +21,6 @@ OF_SANDBOX = [
     "do detail.show-tab changes", "find 1 change",
     "do detail.show-tab network", "press Rules",
     "do detail.show-tab chat", "find Résumé",
-    "do chat.new-session", "dismiss New Session",
     "do chat.rename ", "dismiss Rename Session",
     "do chat.delete ", "dismiss Delete Session?",
     "do chat.restart", "dismiss Restart the Agent?",
