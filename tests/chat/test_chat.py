@@ -294,7 +294,7 @@ def test_turn_cut_off_by_a_stop_is_not_called_finished(chat):
     chat.window.gone("Message")
     chat.api.stop("harbour")
     chat.api.start("harbour")
-    [told] = wait_for(lambda: [title for title in chat.notifications.titles() if title.startswith("harbour has")])
+    [told] = wait_for(lambda: [title for title in chat.notifications.titles() if title.startswith(("harbour has", "harbour could"))])
     assert told == "harbour could not finish"
     chat.window.find("Failed, unread")
     chat.window.show(chat.id, "chat")
@@ -566,21 +566,21 @@ def test_a_stopped_chat_is_read_and_sending_starts_it(chat):
     window, route = chat.window, f"/sandboxes/harbour/sessions/{chat.session}"
     chat.send("bash echo Ｍöwe; exit 3")
     window.click("Allow Once")
-    chat.shows("1 failed (exit status 3)")
+    chat.shows("1 failed (exit code 3)")
     chat.idle()
     running = chat.api.call("GET", f"{route}/markdown")["text"]
-    assert "## You\n\nbash echo Ｍöwe; exit 3\n\n## Agent\n\n- `" in running and "(exit status 3)" in running
+    assert "## You\n\nbash echo Ｍöwe; exit 3\n\n## Agent\n\n- `" in running and "(exit code 3)" in running
 
     chat.api.stop("harbour")
     window.gone("Model", "combo box")
-    chat.shows("1 failed (exit status 3)")
+    chat.shows("1 failed (exit code 3)")
     assert chat.session in [each["id"] for each in chat.api.call("GET", "/sandboxes/harbour/sessions")]
     assert chat.api.call("GET", route)[0]["parts"][0]["text"] == "bash echo Ｍöwe; exit 3"
     assert chat.api.call("GET", f"{route}/markdown")["text"] == running
     assert {each["sessionId"] for each in chat.api.call("GET", "/search", {"words": "Ｍöw"})} == {chat.session}
     if chat.line == 1:
         window.click("1 command", "label")
-        chat.shows("exit status 3")
+        chat.shows("exit code 3")
         window.screenshots("chat-stopped")
         chat.send("say awake")
     else:

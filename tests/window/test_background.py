@@ -20,7 +20,11 @@ def test_skerry_stays_for_as_long_as_a_sandbox_needs_it(world, model):
         assert api.chat("demo", "say still here")["text"] == "still here"
 
         subprocess.run([PROGRAM], env={**world.env, **window.env}, check=True, timeout=120)
-        window.find("Search Log")
+        # The turn that ended meanwhile is news, so the window comes back on the inbox.
+        window.find(re.compile("still here"))
+        window.show(sandbox["sandboxId"], "chat")
+        window.find("Message")
+        window.show(sandbox["sandboxId"], "logs")
         window.press("ctrl+q")
         window.find(re.compile("^1 sandbox is running.* cannot reach a model"))
         window.screenshot("quit")

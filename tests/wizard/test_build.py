@@ -137,7 +137,7 @@ def test_edit_is_prefilled_and_keeps_the_history(window, api, sandbox):
     window.go("Review")
     window.click("Cancel", "button")
     window.find("Info", "tab")
-    window.click("Edit Sandbox", "button")
+    window.act("Edit Sandbox")
     window.find(re.compile("Running processes end.*Chat history and database contents stay"))
     assert window.field("Name").text == "by-keyboard"
     window.screenshot("wizard-edit")

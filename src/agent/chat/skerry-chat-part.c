@@ -133,7 +133,7 @@ char *
 skerry_chat_part_describe_failure (SkerryChatPart *self)
 {
   if (self->exit_status != 0)
-    return g_strdup_printf (_ ("exit status %d"), self->exit_status);
+    return g_strdup_printf (_ ("exit code %d"), self->exit_status);
   return self->status == SKERRY_CHAT_PART_FAILED ? g_strdup (_ ("failed")) : NULL;
 }
 

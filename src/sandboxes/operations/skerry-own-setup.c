@@ -373,7 +373,7 @@ visit_document (Reader *self, const char *path, const char *target, const Skerry
       if (content == NULL || !claim (self, path, target, part))
         return TRUE;
       if (part == SKERRY_OWN_AGENTS && note == NULL && sets_permissions (content))
-        note = _ ("Its own permissions count before the sandbox’s.");
+        note = _ ("Its own permissions override the sandbox’s.");
       add_entry (self, target, S_IFREG | 0644,
                  part == SKERRY_OWN_CLAUDE_COMMANDS ? convert_claude_command (content) : g_bytes_ref (content));
       add_item (self->setup, path, part, TRUE, note);

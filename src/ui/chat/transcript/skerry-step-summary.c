@@ -62,6 +62,6 @@ skerry_summarize_failures (GPtrArray *steps)
         status = skerry_chat_part_get_tool (steps->pdata[i]).exit_status;
       }
   if (count == 1 && status != 0)
-    return g_strdup_printf (_ ("1 failed (exit status %d)"), status);
+    return g_strdup_printf (_ ("1 failed (exit code %d)"), status);
   return count > 0 ? g_strdup_printf (ngettext ("%u failed", "%u failed", count), count) : NULL;
 }
