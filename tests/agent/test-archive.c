@@ -317,6 +317,21 @@ test_a_message_comes_back_whole (void)
 }
 
 static void
+test_only_images_keep_their_content (void)
+{
+  g_autoptr (JsonObject) object = skerry_json_parse_object (
+      "{\"info\":{\"id\":\"m\",\"role\":\"user\",\"time\":{\"created\":5}},\"parts\":[{\"id\":\"f\",\"type\":\"file\","
+      "\"text\":\"keys.txt\",\"mime\":\"text/plain\",\"data\":\"c2VjcmV0\"}]}",
+      -1, NULL);
+  g_autoptr (SkerryChatMessage) message = skerry_message_from_json (object);
+  g_autoptr (JsonObject) stored = skerry_message_to_json (message);
+  g_autofree char *printed = skerry_json_print (stored);
+
+  g_assert_nonnull (strstr (printed, "keys.txt"));
+  g_assert_null (strstr (printed, "c2VjcmV0"));
+}
+
+static void
 add_test (const char *path, void (*test) (Fixture *, gconstpointer))
 {
   g_test_add (path, Fixture, NULL, set_up, test, tear_down);
@@ -334,5 +349,6 @@ main (int argc, char **argv)
   add_test ("/archive/no-words-are-an-error", test_no_words_are_an_error);
   add_test ("/archive/damaged-and-newer-files", test_damaged_and_newer_files);
   g_test_add_func ("/archive/a-message-comes-back-whole", test_a_message_comes_back_whole);
+  g_test_add_func ("/archive/only-images-keep-their-content", test_only_images_keep_their_content);
   return g_test_run ();
 }

@@ -64,6 +64,9 @@ describe_part (SkerryChatPart *part)
   SkerryChatPartKind kind = skerry_chat_part_get_kind (part);
   SkerryChatFile file = skerry_chat_part_get_file (part);
 
+  /* Only images are shown, and base64 would carry a sensitive value in any other file past the masking. */
+  if (file.mime != NULL && !g_str_has_prefix (file.mime, "image/"))
+    file = (SkerryChatFile){ 0 };
   return skerry_json_new ("id", skerry_json_string (skerry_chat_part_get_id (part)), "type",
                           skerry_json_string (part_types[kind]), "text",
                           skerry_json_string (skerry_chat_part_get_text (part)), "tool",
