@@ -70,7 +70,8 @@ new_alert (const char *name, SkerrySandbox *sandbox, SkerryChatSession *session,
 static gboolean
 shows_whole (const char *body, SkerryChatRequest *request)
 {
-  return request->diff == NULL && strchr (body, '\n') == NULL && g_utf8_strlen (body, -1) <= MAX_ANSWERABLE;
+  return request->diff == NULL && !g_regex_match_simple ("\\R", body, G_REGEX_DEFAULT, 0) &&
+         g_utf8_strlen (body, -1) <= MAX_ANSWERABLE;
 }
 
 static SkerryAlert *
