@@ -26,6 +26,7 @@ typedef struct
   SkerryChatMessage *prompt;
   SkerryGoBack way;
   SkerryChatDraft *draft;
+  char *notes;      /* What Skerry told the agent along with the prompt, which goes with it; or NULL. */
   SkerryDiff *diff; /* What has changed since, and stays so; or NULL. */
   GtkCheckButton *restore_check;
 } Flow;
@@ -40,6 +41,7 @@ flow_free (Flow *flow)
   g_object_unref (flow->session);
   g_clear_object (&flow->prompt);
   g_object_unref (flow->draft);
+  g_free (flow->notes);
   g_clear_pointer (&flow->diff, skerry_diff_unref);
   g_free (flow);
 }
@@ -71,6 +73,8 @@ give_up (Flow *flow, const GError *error)
 static void
 go_on_in (Flow *flow, SkerryChatSession *session)
 {
+  if (flow->notes != NULL)
+    skerry_sandbox_tell_agent (flow->sandbox, skerry_chat_session_get_id (session), flow->notes);
   if (flow->diff != NULL)
     skerry_sandbox_tell_agent (flow->sandbox, skerry_chat_session_get_id (session), FILES_STAY);
   skerry_conversation_open (flow->conversation, skerry_chat_session_get_id (session), NULL);
@@ -112,6 +116,8 @@ forked_cb (GObject *agent, GAsyncResult *result, gpointer user_data)
 static void
 ask_agent (Flow *flow)
 {
+  /* The prompt's row is about to go, and GTK would hand its focus to some message and select that. */
+  gtk_widget_activate_action (GTK_WIDGET (flow->pane), "chat.write", NULL);
   if (flow->way == SKERRY_GO_BACK_FORK)
     skerry_agent_fork_async (flow->agent, flow->session, flow->prompt, NULL, forked_cb, flow);
   else
@@ -218,6 +224,25 @@ fill_draft (SkerryChatDraft *draft, SkerryChatMessage *prompt)
     }
 }
 
+/* They are a message of their own, right after the prompt and with an ID that is made from its. */
+static char *
+dup_notes (SkerryChatSession *session, SkerryChatMessage *prompt)
+{
+  GListModel *messages = skerry_chat_session_get_messages (session);
+  guint position;
+
+  if (!g_list_store_find (G_LIST_STORE (messages), prompt, &position))
+    return NULL;
+
+  g_autoptr (SkerryChatMessage) next = g_list_model_get_item (messages, position + 1);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (next != NULL && skerry_chat_message_is_note (next) &&
+      g_str_has_prefix (skerry_chat_message_get_id (next), skerry_chat_message_get_id (prompt)))
+    skerry_chat_message_append_text (next, text);
+  return text->len > 0 ? g_strdup (text->str) : NULL;
+}
+
 gboolean
 skerry_can_go_back (SkerryConversation *conversation, SkerryGoBack way)
 {
@@ -261,6 +286,7 @@ skerry_go_back (SkerryChatPane *pane, SkerryChatMessage *prompt, SkerryGoBack wa
                                        skerry_chat_session_get_id (flow->session), skerry_chat_message_get_id (prompt));
 
   flow->prompt = g_object_ref (prompt);
+  flow->notes = dup_notes (flow->session, prompt);
   fill_draft (flow->draft, prompt);
   if (checkpoint != 0)
     skerry_history_diff_async (get_history (flow), checkpoint, SKERRY_SPAN_SINCE, SKERRY_DIFF_PLAIN, NULL, compared_cb,
