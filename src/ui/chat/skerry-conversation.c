@@ -200,7 +200,10 @@ update (SkerryConversation *self)
 void
 skerry_conversation_open (SkerryConversation *self, const char *session_id, const char *message_id)
 {
-  skerry_take_string (&self->wanted_id, g_strdup (session_id));
+  /* The archive does not know a sub-agent's session, so its ID would be lost when the sandbox stops. */
+  SkerryChatSession *root = find_session (self->agent, session_id);
+
+  skerry_take_string (&self->wanted_id, g_strdup (root != NULL ? skerry_chat_session_get_id (root) : session_id));
   skerry_take_string (&self->sought_id, g_strdup (message_id));
   self->wants_new = FALSE;
   self->wants_stored = TRUE;
@@ -568,12 +571,17 @@ skerry_conversation_resend (SkerryConversation *self)
   GListModel *messages = skerry_chat_session_get_messages (self->session);
   g_autoptr (GString) text = g_string_new (NULL);
 
-  for (guint i = g_list_model_get_n_items (messages); i > 0 && text->len == 0; i--)
+  for (guint i = g_list_model_get_n_items (messages); i > 0; i--)
     {
       g_autoptr (SkerryChatMessage) message = g_list_model_get_item (messages, i - 1);
 
-      if (skerry_chat_message_get_from_user (message) && !skerry_chat_message_is_note (message))
-        skerry_chat_message_append_text (message, text);
+      /* One with no parts carried only a note. One with only attachments must not give way to an earlier prompt. */
+      if (skerry_chat_message_get_from_user (message) && !skerry_chat_message_is_note (message) &&
+          g_list_model_get_n_items (skerry_chat_message_get_parts (message)) > 0)
+        {
+          skerry_chat_message_append_text (message, text);
+          break;
+        }
     }
   /* After a long turn the prompt is pages back, but the agent still has it. This is for the model, so not translated.
    */
