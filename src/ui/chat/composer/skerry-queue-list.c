@@ -91,6 +91,9 @@ remove_cb (SkerryQueueList *self, GtkWidget *button)
 static void
 send_now_cb (SkerryQueueList *self, GtkWidget *button)
 {
+  /* It gets a new session, and would vanish from under the one that is shown. */
+  if (get_queued (button)->session_id == NULL)
+    skerry_conversation_begin_session (skerry_chat_pane_get_conversation (self));
   act (self, button, skerry_prompt_queue_send_now);
 }
 
