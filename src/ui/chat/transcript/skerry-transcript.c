@@ -359,11 +359,12 @@ update_working (SkerryTranscript *self, SkerryConversation *conversation)
 {
   SkerryChatPart *tool = skerry_conversation_get_running_tool (conversation);
   g_autofree char *step = tool && !self->show_steps ? skerry_chat_part_describe_call (tool) : NULL;
+  SkerryWait sandbox_wait = skerry_sandbox_get_waiting (skerry_conversation_get_sandbox (conversation));
   gboolean waiting =
       self->session != NULL &&
       (skerry_chat_state_is_waiting (skerry_agent_get_state (skerry_conversation_get_source (conversation)),
                                      self->session) ||
-       skerry_sandbox_get_waiting (skerry_conversation_get_sandbox (conversation)) == SKERRY_WAIT_HOST ||
+       sandbox_wait == SKERRY_WAIT_HOST || sandbox_wait == SKERRY_WAIT_BUDGET ||
        skerry_chat_session_get_wait (self->session).reason != SKERRY_WAIT_NONE);
 
   gtk_widget_set_visible (self->working, skerry_conversation_get_busy (conversation) && !waiting && self->end == NULL &&
