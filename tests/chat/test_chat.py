@@ -524,7 +524,7 @@ def test_commands_context_and_effort(chat):
 def go_back(chat, prompt, item):
     chat.idle()
     bubble = chat.shows(prompt)
-    row = next(node for node in reversed(bubble.ancestors) if chat.window.find_all("Edit, Retry or Fork", within=node))
+    row = next(node for node in bubble.ancestors if chat.window.find_all("Edit, Retry or Fork", within=node))
     chat.window.click("Edit, Retry or Fork", within=row)
     chat.window.control(item, "menu item").do("click")
 
@@ -553,6 +553,7 @@ def test_edit_retry_and_fork(chat):
     wait_for(lambda: len(chat.model.requests()) > asked, "the model to be asked again")
     window.wait(lambda: chat.transcript().count("instead") == 1, "one reply")
     assert json.dumps(chat.last_request()).count("say instead") == 1
+    assert json.dumps(chat.last_request()).count("The user undid changes") == 1
 
     go_back(chat, "say instead", "Fork from Here…")
     window.click("Fork", "button")
@@ -560,6 +561,19 @@ def test_edit_retry_and_fork(chat):
     window.wait(lambda: window.control("Message").text == "say instead", "the prompt in the draft")
     window.fill("Message", "")
     assert "say instead" in json.dumps(chat.api.call("GET", f"/sandboxes/harbour/sessions/{chat.session}"))
+
+
+def test_a_message_that_lost_its_session_opens_a_new_one(chat, first_line_only):
+    lost = chat.session
+    chat.send("bash expr 4 + 5")
+    chat.window.find("Allow Once")
+    chat.send("say adrift")
+    chat.window.click("Abort", "button")
+    chat.idle()
+    chat.begin("Another")
+    chat.opencode("DELETE", f"/session/{lost}")
+    chat.window.click("Send Now", "button", chat.window.find("say adrift", "group"))
+    chat.shows("adrift")
 
 
 def test_a_stopped_chat_is_read_and_sending_starts_it(chat):
