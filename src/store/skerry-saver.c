@@ -13,6 +13,7 @@ struct _SkerrySaver
   gpointer user_data;
 
   gboolean erased;
+  JsonObject *written; /* What it last asked the store to keep, which may be nothing. */
   gint64 written_at;
   gint64 due_at;
   guint timeout;
@@ -35,16 +36,28 @@ is_unwanted (SkerrySaver *self)
   return self->erased || (self->owner_kind != NULL && !skerry_store_contains (self->store, self->owner_kind, self->id));
 }
 
+/* The store shows a write only once that is on disk, so after the first it cannot say what it is going to have. */
+static gboolean
+is_news (SkerrySaver *self, JsonObject *record)
+{
+  if ((record != NULL) != skerry_store_contains (self->store, self->kind, self->id))
+    return TRUE;
+  if (self->written_at == 0 && record != NULL)
+    self->written = skerry_store_dup (self->store, self->kind, self->id);
+  return record != NULL && self->written != NULL ? !json_object_equal (record, self->written) : record != self->written;
+}
+
 static void
 save (SkerrySaver *self)
 {
   g_autoptr (JsonObject) record = is_unwanted (self) ? NULL : self->describe (self->user_data);
-  g_autoptr (JsonObject) stored = skerry_store_dup (self->store, self->kind, self->id);
 
   g_clear_handle_id (&self->timeout, g_source_remove);
-  self->written_at = g_get_monotonic_time ();
-  if (record != NULL && stored != NULL ? !json_object_equal (record, stored) : record != stored)
+  if (is_news (self, record))
     skerry_store_put_async (self->store, self->kind, self->id, record, NULL, NULL);
+  self->written_at = g_get_monotonic_time ();
+  g_clear_pointer (&self->written, json_object_unref);
+  self->written = g_steal_pointer (&record);
 }
 
 static void
@@ -87,6 +100,7 @@ skerry_saver_free (SkerrySaver *self)
   /* A write may have come just after the owner was deleted. */
   if (self->timeout != 0 || is_unwanted (self))
     save (self);
+  g_clear_pointer (&self->written, json_object_unref);
   g_object_unref (self->store);
   g_free (self->kind);
   g_free (self->id);

@@ -6,7 +6,7 @@
  * describes owns the saver, on the main thread. */
 typedef struct _SkerrySaver SkerrySaver;
 
-/* Returns the record as it should be now, or NULL for none. */
+/* Returns the record as it should be now, or NULL for none. The saver keeps it, so no part may change later. */
 typedef JsonObject *(*SkerrySaverFunc) (gpointer user_data);
 
 typedef enum
