@@ -855,8 +855,12 @@ sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       fail_sending (task, error);
       return;
     }
+  /* A prompt that joins a turn has none of its own to wait for. That turn may end without another step, as it does when
+   * a permission is rejected. */
   if (skerry_chat_session_get_prompt_phase (sending->session) == SKERRY_CHAT_PROMPT_SENDING)
-    skerry_chat_session_set_prompt_phase (sending->session, SKERRY_CHAT_PROMPT_ACCEPTED);
+    skerry_chat_session_set_prompt_phase (sending->session, skerry_chat_session_get_in_turn (sending->session)
+                                                                ? SKERRY_CHAT_PROMPT_NONE
+                                                                : SKERRY_CHAT_PROMPT_ACCEPTED);
   g_task_return_boolean (task, TRUE);
 }
 

@@ -204,6 +204,30 @@ test_nothing_goes_twice (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_a_removed_prompt_stays_away (Fixture *fixture, gconstpointer data)
+{
+  skerry_prompt_queue_set_agent (fixture->queue, NULL);
+  g_assert_true (skerry_prompt_queue_remove (fixture->queue, add (fixture, "s", "a", NULL), NULL));
+  restart_skerry (fixture);
+  assert_sent (fixture, "");
+}
+
+static void
+test_a_steered_turn_may_end_without_a_step (Fixture *fixture, gconstpointer data)
+{
+  add (fixture, "s", "a", NULL);
+  fixture->agent->hangs = TRUE;
+  g_assert_true (skerry_prompt_queue_send_now (fixture->queue, add (fixture, "s", "b", NULL), NULL));
+  settle ();
+  g_task_return_boolean (fixture->agent->unanswered, TRUE);
+  g_clear_object (&fixture->agent->unanswered);
+  settle ();
+  g_assert_true (skerry_chat_session_get_busy (fixture->agent->session));
+  memory_agent_end_turn (fixture->agent);
+  g_assert_false (skerry_chat_session_get_busy (fixture->agent->session));
+}
+
+static void
 test_a_lost_session (Fixture *fixture, gconstpointer data)
 {
   SkerryQueuedPrompt *queued = add (fixture, "gone", "a", NULL);
@@ -238,6 +262,8 @@ main (int argc, char **argv)
   add_test ("/prompt-queue/a-wait-is-part-of-the-turn", test_a_wait_is_part_of_the_turn);
   add_test ("/prompt-queue/it-outlasts-skerry", test_it_outlasts_skerry);
   add_test ("/prompt-queue/nothing-goes-twice", test_nothing_goes_twice);
+  add_test ("/prompt-queue/a-removed-prompt-stays-away", test_a_removed_prompt_stays_away);
+  add_test ("/prompt-queue/a-steered-turn-may-end-without-a-step", test_a_steered_turn_may_end_without_a_step);
   add_test ("/prompt-queue/a-lost-session", test_a_lost_session);
   add_test ("/prompt-queue/a-full-queue-refuses", test_a_full_queue_refuses);
   return g_test_run ();
