@@ -63,6 +63,9 @@ describe_part (SkerryChatPart *part)
 {
   SkerryChatPartKind kind = skerry_chat_part_get_kind (part);
   SkerryChatFile file = skerry_chat_part_get_file (part);
+  /* Only an image is shown. Any other file may hold a secret, which is not hidden in base64. */
+  gboolean is_image =
+      file.base64 != NULL && g_str_has_prefix (file.mime, "image/") && !g_str_has_suffix (file.mime, "+xml");
 
   return skerry_json_new ("id", skerry_json_string (skerry_chat_part_get_id (part)), "type",
                           skerry_json_string (part_types[kind]), "text",
@@ -70,7 +73,7 @@ describe_part (SkerryChatPart *part)
                           skerry_json_string (skerry_chat_part_get_tool (part).name), "call",
                           kind == SKERRY_CHAT_PART_TOOL ? describe_call (part) : NULL, "mime",
                           skerry_json_string (file.mime), "data",
-                          file.base64 ? skerry_json_string (g_bytes_get_data (file.base64, NULL)) : NULL, NULL);
+                          is_image ? skerry_json_string (g_bytes_get_data (file.base64, NULL)) : NULL, NULL);
 }
 
 JsonObject *
