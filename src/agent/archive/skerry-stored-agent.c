@@ -8,6 +8,9 @@
 #include "base/skerry-error.h"
 #include "base/skerry-json.h"
 
+/* As much as a running agent may send for one export. */
+#define MAX_EXPORT_SIZE (128 * 1024 * 1024)
+
 struct _SkerryStoredAgent
 {
   SkerryAgent parent_instance;
@@ -27,6 +30,7 @@ typedef struct
   SkerryChatSession *session;
   gboolean newest;
   GPtrArray *exported; /* JsonObject, newest first; or NULL. */
+  gsize exported_size;
 } Reading;
 
 static void
@@ -142,10 +146,18 @@ page_exported_cb (GObject *archive, GAsyncResult *result, gpointer user_data)
   g_autofree char *cursor = dup_cursor (page);
 
   for (guint i = 0; i < skerry_json_length (page); i++)
-    g_ptr_array_add (reading->exported, json_object_ref (skerry_json_object_at (page, i)));
+    {
+      g_autofree char *printed =
+          reading->exported_size <= MAX_EXPORT_SIZE ? skerry_json_print (skerry_json_object_at (page, i)) : NULL;
+
+      reading->exported_size += strlen (printed ?: "");
+      g_ptr_array_add (reading->exported, json_object_ref (skerry_json_object_at (page, i)));
+    }
 
   if (page == NULL)
     g_task_return_error (task, error);
+  else if (reading->exported_size > MAX_EXPORT_SIZE)
+    g_task_return_new_error (task, SKERRY_ERROR, SKERRY_ERROR_TOO_LARGE, _ ("The session is too long to export"));
   else if (cursor != NULL)
     request_page (g_task_get_source_object (task), cursor, page_exported_cb, g_steal_pointer (&reading));
   else
