@@ -146,6 +146,23 @@ assert_whole_copy (Fixture *fixture)
   g_assert_false (says_incomplete (stored));
 }
 
+static gboolean
+is_on_disk (Fixture *fixture, const char *word)
+{
+  gboolean found = FALSE;
+
+  for (int i = 0; i < 2; i++)
+    {
+      g_autofree char *path = g_strconcat (fixture->path, i == 0 ? "" : "-wal", NULL);
+      g_autofree char *bytes = NULL;
+      gsize size = 0;
+
+      g_assert_true (g_file_get_contents (path, &bytes, &size, NULL));
+      found |= memmem (bytes, size, word, strlen (word)) != NULL;
+    }
+  return found;
+}
+
 static void
 test_follows_turns (Fixture *fixture, gconstpointer data)
 {
@@ -162,9 +179,11 @@ test_follows_turns (Fixture *fixture, gconstpointer data)
   assert_whole_copy (fixture);
   g_assert_cmpuint (count_matches (fixture, "short"), ==, 0);
 
+  g_assert_true (is_on_disk (fixture, "instead"));
   skerry_chat_state_remove_session (skerry_agent_get_state (SKERRY_AGENT (fixture->agent)), "s");
   await_archiver (fixture);
   g_assert_cmpuint (count_matches (fixture, "step"), ==, 0);
+  g_assert_false (is_on_disk (fixture, "stead"));
 }
 
 static void
@@ -183,6 +202,7 @@ test_catches_up (Fixture *fixture, gconstpointer data)
   restart (fixture, "two");
   assert_whole_copy (fixture);
   g_assert_cmpuint (count_matches (fixture, "secret"), ==, 0);
+  g_assert_false (is_on_disk (fixture, "cret"));
 }
 
 static void
@@ -247,6 +267,34 @@ test_search (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (json_array_get_length (next), ==, 1);
   g_assert_true (skerry_json_get_boolean (skerry_json_object_at (next, 0), "fromUser", FALSE));
   g_assert_cmpuint (json_array_get_length (elsewhere), ==, 0);
+}
+
+static void
+test_the_excerpt_of_a_long_message (Fixture *fixture, gconstpointer data)
+{
+  g_autofree char *padding = g_strnfill (3000, ' ');
+  g_autofree char *text = g_strconcat ("Riptide", padding, "é High TIDES é", padding, NULL);
+  g_autofree char *expected = g_strdup_printf ("…%23sé High \x02TIDES\x03 é%78s…", "", "");
+
+  play_turn (fixture, text, 0);
+
+  g_autoptr (JsonArray) matches = search (fixture, (SkerryChatSearch){ "(tide) high" }, NULL);
+
+  g_assert_cmpstr (skerry_json_get_string (skerry_json_object_at (matches, 0), "excerpt"), ==, expected);
+}
+
+static void
+test_damage_while_the_agent_runs (Fixture *fixture, gconstpointer data)
+{
+  sqlite3 *database;
+
+  play_turn (fixture, "> long", 30);
+  g_assert_cmpint (sqlite3_open (fixture->path, &database), ==, SQLITE_OK);
+  g_assert_cmpint (sqlite3_exec (database, "DELETE FROM search_data WHERE id > 10", NULL, NULL, NULL), ==, SQLITE_OK);
+  sqlite3_close (database);
+  g_assert_null (search (fixture, (SkerryChatSearch){ "long" }, NULL));
+  play_turn (fixture, "> short", 1);
+  assert_whole_copy (fixture);
 }
 
 static void
@@ -317,6 +365,20 @@ test_a_message_comes_back_whole (void)
 }
 
 static void
+test_a_text_file_is_not_stored (void)
+{
+  g_autoptr (SkerryChatMessage) message = skerry_chat_message_new ("m", TRUE, 1);
+
+  skerry_chat_part_set_file (skerry_chat_message_ensure_part (message, "f", SKERRY_CHAT_PART_FILE), "text/plain",
+                             "c2VjcmV0");
+
+  g_autoptr (JsonObject) object = skerry_message_to_json (message);
+  g_autofree char *printed = skerry_json_print (object);
+
+  g_assert_null (strstr (printed, "c2VjcmV0"));
+}
+
+static void
 add_test (const char *path, void (*test) (Fixture *, gconstpointer))
 {
   g_test_add (path, Fixture, NULL, set_up, test, tear_down);
@@ -331,8 +393,11 @@ main (int argc, char **argv)
   add_test ("/archive/a-stop-keeps-the-last-words", test_a_stop_keeps_the_last_words);
   add_test ("/archive/an-agent-cannot-fill-the-disk", test_an_agent_cannot_fill_the_disk);
   add_test ("/archive/search", test_search);
+  add_test ("/archive/the-excerpt-of-a-long-message", test_the_excerpt_of_a_long_message);
+  add_test ("/archive/damage-while-the-agent-runs", test_damage_while_the_agent_runs);
   add_test ("/archive/no-words-are-an-error", test_no_words_are_an_error);
   add_test ("/archive/damaged-and-newer-files", test_damaged_and_newer_files);
   g_test_add_func ("/archive/a-message-comes-back-whole", test_a_message_comes_back_whole);
+  g_test_add_func ("/archive/a-text-file-is-not-stored", test_a_text_file_is_not_stored);
   return g_test_run ();
 }

@@ -18,6 +18,11 @@
 #define MAX_TIME (G_MAXINT64 / KEYS_PER_MS - 1)
 /* What a row costs beside its text, so that a flood of empty ones counts too. */
 #define ROW_SIZE "256"
+/* The time that SQLite takes for an excerpt grows with the square of the matches, so a longer text is cut here. */
+#define MAX_SNIPPET_SOURCE "4000"
+/* Characters before and after the match in such an excerpt. */
+#define EXCERPT_BEFORE 30
+#define EXCERPT_AFTER 80
 
 #define FORGET_WORDS                                                                                        \
   "INSERT INTO search (search, rowid, words, session) VALUES ('delete', old.key, old.words, old.session); " \
@@ -50,6 +55,7 @@ struct _SkerryArchiveFile
   char *path;
   sqlite3 *sqlite;
   gboolean damaged;
+  int n_losses; /* Atomic. */
 };
 
 typedef void (*RowFunc) (sqlite3_stmt *row, gpointer data);
@@ -140,7 +146,7 @@ open_file (SkerryArchiveFile *self, GError **error)
   if (version == 0 && !execute (self, schema, error))
     return FALSE;
   /* What a power cut loses is read from the agent again. */
-  return execute (self, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL", error);
+  return execute (self, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON", error);
 }
 
 static void
@@ -150,8 +156,16 @@ set_aside (SkerryArchiveFile *self)
 
   close_file (self);
   self->damaged = FALSE;
-  if (g_rename (self->path, aside) == 0)
-    g_message ("The stored chats were damaged, and are now in %s", aside);
+  if (g_rename (self->path, aside) != 0)
+    return;
+  g_atomic_int_inc (&self->n_losses);
+  g_message ("The stored chats were damaged, and are now in %s", aside);
+}
+
+int
+skerry_archive_file_count_losses (SkerryArchiveFile *self)
+{
+  return g_atomic_int_get (&self->n_losses);
 }
 
 static gboolean
@@ -175,6 +189,9 @@ skerry_archive_file_run (SkerryArchiveFile *self, SkerryArchiveFunc func, const 
 {
   gboolean done = transact (self, func, call, results, error);
 
+  /* The log has old versions of the pages, and can be emptied only between transactions. */
+  if (done && func == skerry_archive_file_scrub)
+    done = execute (self, "PRAGMA wal_checkpoint (TRUNCATE)", error);
   if (self->damaged)
     set_aside (self);
   return done;
@@ -268,6 +285,13 @@ skerry_archive_file_remove (SkerryArchiveFile *self, const SkerryArchiveCall *ca
                 call->sandbox_id, call->session_id);
 }
 
+/* The index keeps the words of a removed message until its parts are merged. */
+gboolean
+skerry_archive_file_scrub (SkerryArchiveFile *self, const SkerryArchiveCall *call, JsonArray *results, GError **error)
+{
+  return execute (self, "INSERT INTO search (search) VALUES ('optimize')", error);
+}
+
 gboolean
 skerry_archive_file_list_sandboxes (SkerryArchiveFile *self, const SkerryArchiveCall *call, JsonArray *results,
                                     GError **error)
@@ -313,13 +337,13 @@ skerry_archive_file_list_prompts (SkerryArchiveFile *self, const SkerryArchiveCa
                 "si", call->sandbox_id, (gint64) call->limit);
 }
 
-static gboolean
-has_letter (const char *text)
+/* Passes over letters and digits if @letters, and else over all other characters. */
+static const char *
+skip_run (const char *text, gboolean letters)
 {
-  for (; *text != '\0'; text = g_utf8_next_char (text))
-    if (g_unichar_isalnum (g_utf8_get_char (text)))
-      return TRUE;
-  return FALSE;
+  while (*text != '\0' && !g_unichar_isalnum (g_utf8_get_char (text)) == !letters)
+    text = g_utf8_next_char (text);
+  return text;
 }
 
 /* Each word becomes a quoted phrase that may begin a longer word, so nothing typed is an operator. What stands between
@@ -339,15 +363,55 @@ append_terms (GString *expression, const char *typed)
       g_auto (GStrv) phrases = g_strsplit_set (stretches[i], i % 2 == 0 ? " \t\r\n" : "", -1);
 
       for (char **phrase = phrases; *phrase != NULL; phrase++)
-        if (has_letter (*phrase))
-          g_string_append_printf (expression, "%swords : \"%s\" *", expression->len > 0 ? " AND " : "", *phrase);
+        {
+          g_autofree char *term = g_strdup_printf ("words : \"%s\" *", *phrase);
+
+          if (*skip_run (*phrase, FALSE) != '\0' && strstr (expression->str, term) == NULL)
+            g_string_append_printf (expression, "%s%s", expression->len > 0 ? " AND " : "", term);
+        }
     }
 }
 
-static void
-read_match (sqlite3_stmt *row, gpointer results)
+/* What surrounds the first word of @typed, or the start of @text if that word is spelt with other accents there. */
+static char *
+cut_excerpt (const char *text, const char *typed)
 {
-  g_autofree char *excerpt = g_utf8_make_valid (get_text (row, 7), -1);
+  const char *word = skip_run (typed, FALSE);
+  g_autofree char *pattern =
+      g_strdup_printf ("(?<![\\p{L}\\p{N}])%.*s[\\p{L}\\p{N}]{0,40}", (int) (skip_run (word, TRUE) - word), word);
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  int start = 0;
+  int end = 0;
+
+  if (regex != NULL && g_regex_match (regex, text, 0, &match))
+    g_match_info_fetch_pos (match, 0, &start, &end);
+
+  const char *from = text + start;
+  const char *to = text + end;
+
+  for (int i = 0; i < EXCERPT_BEFORE && from > text; i++)
+    from = g_utf8_prev_char (from);
+  for (int i = 0; i < EXCERPT_AFTER && *to != '\0'; i++)
+    to = g_utf8_next_char (to);
+  return g_strdup_printf ("%s%.*s" SKERRY_MATCH_START "%.*s" SKERRY_MATCH_END "%.*s%s", from > text ? "…" : "",
+                          (int) (text + start - from), from, end - start, text + start, (int) (to - text - end),
+                          text + end, *to != '\0' ? "…" : "");
+}
+
+typedef struct
+{
+  const char *typed;
+  JsonArray *results;
+} Search;
+
+static void
+read_match (sqlite3_stmt *row, gpointer data)
+{
+  Search *search = data;
+  JsonArray *results = search->results;
+  g_autofree char *text = g_utf8_make_valid (get_text (row, 7), -1);
+  g_autofree char *excerpt = sqlite3_column_int (row, 8) ? cut_excerpt (text, search->typed) : g_steal_pointer (&text);
 
   json_array_add_object_element (results, skerry_json_new ("key", skerry_json_int (sqlite3_column_int64 (row, 0)),
                                                            "sandboxId", skerry_json_string (get_text (row, 1)),
@@ -374,9 +438,11 @@ skerry_archive_file_search (SkerryArchiveFile *self, const SkerryArchiveCall *ca
         return FALSE;
       g_string_append_printf (expression, " AND session : %" G_GINT64_FORMAT, session);
     }
-  return query (self, error, read_match, results,
+  return query (self, error, read_match, &(Search){ call->text, results },
                 "SELECT search.rowid, sandbox, sessions.id, json_extract (sessions.body, '$.title'), messages.id, "
-                "created, is_prompt, snippet (search, 0, '" SKERRY_MATCH_START "', '" SKERRY_MATCH_END "', '…', 16) "
+                "created, is_prompt, CASE WHEN length (messages.words) > " MAX_SNIPPET_SOURCE " THEN messages.words "
+                "ELSE snippet (search, 0, '" SKERRY_MATCH_START "', '" SKERRY_MATCH_END "', '…', 16) END, "
+                "length (messages.words) > " MAX_SNIPPET_SOURCE " "
                 "FROM search CROSS JOIN messages ON messages.key = search.rowid "
                 "CROSS JOIN sessions ON sessions.key = messages.session "
                 "WHERE search MATCH ?1 AND search.rowid < ?2 AND (?3 IS NULL OR sandbox = ?3) "

@@ -32,6 +32,8 @@ typedef gboolean (*SkerryArchiveFunc) (SkerryArchiveFile *self, const SkerryArch
 SkerryArchiveFile *skerry_archive_file_new (const char *path);
 /* Blocks. */
 void skerry_archive_file_free (SkerryArchiveFile *self);
+/* How often the file has been set aside. Any thread may ask. */
+int skerry_archive_file_count_losses (SkerryArchiveFile *self);
 
 /* Blocks. Runs one of the functions below in a transaction, opening the file if need be. A damaged file is set aside,
  * and one from a newer Skerry is refused. */
@@ -42,6 +44,8 @@ gboolean skerry_archive_file_save (SkerryArchiveFile *self, const SkerryArchiveC
                                    GError **error);
 gboolean skerry_archive_file_remove (SkerryArchiveFile *self, const SkerryArchiveCall *call, JsonArray *results,
                                      GError **error);
+gboolean skerry_archive_file_scrub (SkerryArchiveFile *self, const SkerryArchiveCall *call, JsonArray *results,
+                                    GError **error);
 gboolean skerry_archive_file_list_sandboxes (SkerryArchiveFile *self, const SkerryArchiveCall *call, JsonArray *results,
                                              GError **error);
 gboolean skerry_archive_file_list_sessions (SkerryArchiveFile *self, const SkerryArchiveCall *call, JsonArray *results,

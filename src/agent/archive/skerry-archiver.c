@@ -10,6 +10,8 @@
 #define SAVE_SECONDS 3
 /* The newest messages, which a turn may still change. */
 #define RECENT_MESSAGES 4
+/* Each save holds a copy of those, so an agent that ends turns faster than they are saved could fill the memory. */
+#define MAX_SAVES 2
 
 /* What the archive has of one session. */
 typedef struct
@@ -20,6 +22,7 @@ typedef struct
   gint64 settled;             /* Messages from before this time are stored as they will stay. */
   gboolean must_read;
   gboolean has_news; /* In memory. */
+  guint *n_saves;    /* In an rc box, which each save under way shares. */
 } Copy;
 
 struct _SkerryArchiver
@@ -33,6 +36,8 @@ struct _SkerryArchiver
   GCancellable *cancellable;
   GHashTable *copies; /* By session ID; NULL until the archive has listed them. */
   char *problem;
+  int n_losses;        /* The archive's, when the copies were last right. */
+  gboolean must_scrub; /* Once all has been read again with its secrets hidden. */
   guint update_source;
   guint save_source;
 
@@ -46,6 +51,7 @@ struct _SkerryArchiver
 
 G_DEFINE_FINAL_TYPE (SkerryArchiver, skerry_archiver, G_TYPE_OBJECT)
 
+static void note_news (SkerryArchiver *self, Copy *copy);
 static void queue_update (SkerryArchiver *self);
 static void read_page (SkerryArchiver *self);
 
@@ -55,6 +61,7 @@ copy_free (gpointer data)
   Copy *copy = data;
 
   g_clear_object (&copy->session);
+  g_rc_box_release (copy->n_saves);
   g_free (copy->title);
   g_free (copy);
 }
@@ -64,7 +71,7 @@ add_copy (SkerryArchiver *self, const char *id)
 {
   Copy *copy = g_new (Copy, 1);
 
-  *copy = (Copy){ .updated = -1, .settled = G_MININT64 };
+  *copy = (Copy){ .updated = -1, .settled = G_MININT64, .n_saves = g_rc_box_new0 (guint) };
   g_hash_table_insert (self->copies, g_strdup (id), copy);
   return copy;
 }
@@ -118,15 +125,31 @@ note_outcome (SkerryArchiver *self, const GError *error)
   skerry_take_string (&self->problem, error != NULL ? g_strdup (error->message) : NULL);
 }
 
+static void
+recent_saved_cb (GObject *archive, GAsyncResult *result, gpointer user_data)
+{
+  guint *n_saves = user_data;
+
+  (*n_saves)--;
+  g_rc_box_release (n_saves);
+}
+
 /* Nothing waits for this save, which must go through even if the archiver is dropped. */
 static void
 save_recent (SkerryArchiver *self, Copy *copy)
 {
+  if (copy->has_news && *copy->n_saves >= MAX_SAVES)
+    {
+      note_news (self, copy);
+      return;
+    }
+
   JsonArray *messages = copy->has_news ? describe_messages (copy->session, RECENT_MESSAGES) : NULL;
 
   copy->has_news = FALSE;
-  skerry_chat_archive_save_async (self->archive, self->sandbox_id, describe (self, copy), messages, 0, 0, NULL, NULL,
-                                  NULL);
+  (*copy->n_saves)++;
+  skerry_chat_archive_save_async (self->archive, self->sandbox_id, describe (self, copy), messages, 0, 0, NULL,
+                                  recent_saved_cb, g_rc_box_acquire (copy->n_saves));
 }
 
 static void
@@ -294,6 +317,16 @@ drop_if_gone (gpointer id, gpointer value, gpointer data)
 }
 
 static void
+forget_progress (gpointer id, gpointer value, gpointer data)
+{
+  Copy *copy = value;
+
+  copy->updated = -1;
+  copy->settled = G_MININT64;
+  copy->must_read = TRUE;
+}
+
+static void
 update (gpointer data)
 {
   SkerryArchiver *self = data;
@@ -302,6 +335,11 @@ update (gpointer data)
   self->update_source = 0;
   if (self->copies == NULL || !skerry_agent_get_ready (self->agent))
     return;
+  if (self->reading == NULL && self->n_losses != skerry_chat_archive_count_losses (self->archive))
+    {
+      self->n_losses = skerry_chat_archive_count_losses (self->archive);
+      g_hash_table_foreach (self->copies, forget_progress, NULL);
+    }
   g_hash_table_foreach_remove (self->copies, drop_if_gone, self);
   for (guint i = 0; i < g_list_model_get_n_items (sessions); i++)
     {
@@ -314,6 +352,11 @@ update (gpointer data)
         begin_reading (self, copy);
       else if (!copy->must_read && g_strcmp0 (copy->title, skerry_chat_session_get_title (session)) != 0)
         save_recent (self, copy);
+    }
+  if (self->must_scrub && self->reading == NULL)
+    {
+      self->must_scrub = FALSE;
+      skerry_chat_archive_scrub (self->archive);
     }
 }
 
@@ -355,11 +398,13 @@ listed_cb (GObject *archive, GAsyncResult *result, gpointer user_data)
   if (skerry_is_cancelled (error))
     return;
   note_outcome (self, error);
+  self->n_losses = skerry_chat_archive_count_losses (self->archive);
   self->copies = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, copy_free);
   for (guint i = 0; i < skerry_json_length (sessions); i++)
     {
       JsonObject *stored = skerry_json_object_at (sessions, i);
       const char *id = skerry_json_get_string (stored, "id");
+      gboolean is_outdated = g_strcmp0 (skerry_json_get_string (stored, "stamp"), self->stamp) != 0;
 
       if (id == NULL ||
           g_strcmp0 (skerry_json_get_string (stored, "agent"), skerry_agent_get_kind (self->agent)->id) != 0)
@@ -368,7 +413,8 @@ listed_cb (GObject *archive, GAsyncResult *result, gpointer user_data)
       Copy *copy = add_copy (self, id);
 
       copy->title = g_strdup (skerry_json_get_string (stored, "title"));
-      if (g_strcmp0 (skerry_json_get_string (stored, "stamp"), self->stamp) != 0)
+      self->must_scrub |= is_outdated;
+      if (is_outdated)
         continue;
       copy->updated = skerry_json_get_boolean (stored, "whole", FALSE) ? skerry_json_get_int (stored, "read", -1) : -1;
       copy->settled = skerry_json_get_int (stored, "settled", G_MININT64);

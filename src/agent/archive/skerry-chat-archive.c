@@ -11,6 +11,7 @@ struct _SkerryChatArchive
   SkerryTaskQueue *queue;
   SkerryArchiveFile *file; /* For the worker of the queue's head. */
   guint64 room;
+  gboolean scrub_waits;
 };
 
 G_DEFINE_FINAL_TYPE (SkerryChatArchive, skerry_chat_archive, G_TYPE_OBJECT)
@@ -51,6 +52,11 @@ run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancel
 static void
 start (GTask *task, GCancellable *cancellable)
 {
+  SkerryChatArchive *self = g_task_get_source_object (task);
+  Job *job = g_task_get_task_data (task);
+
+  if (job->func == skerry_archive_file_scrub)
+    self->scrub_waits = FALSE;
   skerry_task_run_in_thread (task, run_in_thread);
 }
 
@@ -91,13 +97,36 @@ skerry_chat_archive_save_async (SkerryChatArchive *self, const char *sandbox_id,
 }
 
 static void
-removed_cb (GObject *self, GAsyncResult *result, gpointer user_data)
+log_failure_cb (GObject *self, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonArray) nothing = skerry_chat_archive_finish (SKERRY_CHAT_ARCHIVE (self), result, &error);
 
   if (nothing == NULL)
     g_message ("%s", error->message);
+}
+
+void
+skerry_chat_archive_scrub (SkerryChatArchive *self)
+{
+  if (self->scrub_waits)
+    return;
+  self->scrub_waits = TRUE;
+  push (self, skerry_archive_file_scrub, (SkerryArchiveCall){ 0 }, NULL, log_failure_cb, NULL);
+}
+
+/* Only now, so that one scrub follows all the removals that wait. */
+static void
+removed_cb (GObject *self, GAsyncResult *result, gpointer user_data)
+{
+  log_failure_cb (self, result, NULL);
+  skerry_chat_archive_scrub (SKERRY_CHAT_ARCHIVE (self));
+}
+
+int
+skerry_chat_archive_count_losses (SkerryChatArchive *self)
+{
+  return skerry_archive_file_count_losses (self->file);
 }
 
 void

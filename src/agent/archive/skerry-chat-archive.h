@@ -21,8 +21,12 @@ SkerryChatArchive *skerry_chat_archive_new (const char *path, guint64 room);
 void skerry_chat_archive_save_async (SkerryChatArchive *self, const char *sandbox_id, JsonObject *session,
                                      JsonArray *messages, gint64 after, gint64 before, GCancellable *cancellable,
                                      GAsyncReadyCallback callback, gpointer user_data);
-/* One session, or all of the sandbox's for NULL. A failure is logged. */
+/* One session, or all of the sandbox's for NULL, and then a scrub. A failure is logged. */
 void skerry_chat_archive_remove (SkerryChatArchive *self, const char *sandbox_id, const char *session_id);
+/* Leaves no trace in the file of what has been removed or replaced. It writes the whole index anew. */
+void skerry_chat_archive_scrub (SkerryChatArchive *self);
+/* How often the file was found damaged, and all that had been saved was lost. */
+int skerry_chat_archive_count_losses (SkerryChatArchive *self);
 
 /* Their IDs. */
 void skerry_chat_archive_list_sandboxes_async (SkerryChatArchive *self, GCancellable *cancellable,
