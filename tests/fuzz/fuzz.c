@@ -22,6 +22,7 @@ const FuzzTarget *const fuzz_targets[] = {
   &fuzz_certificates,
   &fuzz_token_files,
   &fuzz_notes,
+  &fuzz_chat_search,
   &fuzz_places,
   &fuzz_compose,
   &fuzz_secret_filter,

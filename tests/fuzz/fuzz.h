@@ -16,7 +16,7 @@ extern const FuzzTarget fuzz_link_frames, fuzz_log_frames, fuzz_event_stream, fu
     fuzz_git_index, fuzz_git_objects, fuzz_git_packs, fuzz_git_reftable;
 extern const FuzzTarget fuzz_compose;
 extern const FuzzTarget fuzz_dockerfile, fuzz_devcontainer;
-extern const FuzzTarget fuzz_notes;
+extern const FuzzTarget fuzz_notes, fuzz_chat_search;
 extern const FuzzTarget fuzz_amounts, fuzz_formats;
 extern const FuzzTarget fuzz_usage, fuzz_request_costs;
 extern const FuzzTarget fuzz_detection, fuzz_version_ranges;

@@ -3,6 +3,7 @@ fuzz_targets = static_library(
   'fuzz.c',
   'fuzz-amounts.c',
   'fuzz-certificates.c',
+  'fuzz-chat-search.c',
   'fuzz-compose.c',
   'fuzz-detection.c',
   'fuzz-devcontainer.c',
