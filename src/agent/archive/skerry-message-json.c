@@ -63,6 +63,9 @@ describe_part (SkerryChatPart *part)
 {
   SkerryChatPartKind kind = skerry_chat_part_get_kind (part);
   SkerryChatFile file = skerry_chat_part_get_file (part);
+  /* Only an image is shown. Any other file may hold a secret, which is not hidden in base64. */
+  gboolean is_image =
+      file.base64 != NULL && g_str_has_prefix (file.mime, "image/") && !g_str_has_suffix (file.mime, "+xml");
 
   /* Only images are shown, and base64 would carry a sensitive value in any other file past the masking. */
   if (file.mime != NULL && !g_str_has_prefix (file.mime, "image/"))
@@ -73,7 +76,7 @@ describe_part (SkerryChatPart *part)
                           skerry_json_string (skerry_chat_part_get_tool (part).name), "call",
                           kind == SKERRY_CHAT_PART_TOOL ? describe_call (part) : NULL, "mime",
                           skerry_json_string (file.mime), "data",
-                          file.base64 ? skerry_json_string (g_bytes_get_data (file.base64, NULL)) : NULL, NULL);
+                          is_image ? skerry_json_string (g_bytes_get_data (file.base64, NULL)) : NULL, NULL);
 }
 
 JsonObject *
