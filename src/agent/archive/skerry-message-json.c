@@ -67,9 +67,6 @@ describe_part (SkerryChatPart *part)
   gboolean is_image =
       file.base64 != NULL && g_str_has_prefix (file.mime, "image/") && !g_str_has_suffix (file.mime, "+xml");
 
-  /* Only images are shown, and base64 would carry a sensitive value in any other file past the masking. */
-  if (file.mime != NULL && !g_str_has_prefix (file.mime, "image/"))
-    file = (SkerryChatFile){ 0 };
   return skerry_json_new ("id", skerry_json_string (skerry_chat_part_get_id (part)), "type",
                           skerry_json_string (part_types[kind]), "text",
                           skerry_json_string (skerry_chat_part_get_text (part)), "tool",
