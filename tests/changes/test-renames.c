@@ -129,6 +129,45 @@ test_the_new_name_stays_if_the_old_is_taken (void)
 }
 
 static void
+test_the_new_name_stays_if_the_old_cannot_be_written (void)
+{
+  sh ("echo first >a; echo second >c");
+  turn ("mv a b; mv c d");
+  sh ("mkdir a; echo mine >a/note");
+
+  g_autoptr (SkerryOutcome) outcome = undo (SKERRY_CONFLICTS_OVERWRITE);
+
+  assert_omissions (outcome->left, "b a");
+  assert_output ("ls; cat a/note b c", "a\nb\nc\nmine\nfirst\nsecond");
+}
+
+static void
+test_one_file_with_both_names_stays (void)
+{
+  sh ("echo first >a");
+  turn ("mv a A");
+  /* As a file system that ignores case shows it. */
+  sh ("ln A a");
+
+  g_autoptr (SkerryOutcome) outcome = undo (SKERRY_CONFLICTS_SKIP);
+
+  assert_omissions (outcome->left, "A");
+  assert_output ("cat A", "first");
+}
+
+static void
+test_a_move_goes_back_through_changed_types (void)
+{
+  sh ("mkdir old; seq 9 >old/a; echo file >new");
+
+  g_autofree char *before = scan ();
+
+  turn ("rm new; mv old new; echo other >old");
+  undo_cleanly ();
+  assert_scan (before);
+}
+
+static void
 test_a_secret_is_not_paired (void)
 {
   sh ("printf 'HOST=a-long-name.example.org\\nPIN=1\\n' >notes");
@@ -168,6 +207,9 @@ main (int argc, char **argv)
   add_test ("/renames/flagged", test_a_move_into_place_is_flagged);
   add_test ("/renames/both-ends", test_both_ends_go_back);
   add_test ("/renames/old-name-taken", test_the_new_name_stays_if_the_old_is_taken);
+  add_test ("/renames/old-name-unwritable", test_the_new_name_stays_if_the_old_cannot_be_written);
+  add_test ("/renames/one-file", test_one_file_with_both_names_stays);
+  add_test ("/renames/changed-types", test_a_move_goes_back_through_changed_types);
   add_test ("/renames/secret", test_a_secret_is_not_paired);
   add_test ("/renames/undone", test_what_is_undone);
   return run_tests ();

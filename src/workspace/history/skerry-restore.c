@@ -393,7 +393,11 @@ conclude_rename (SkerryRestore *self, Step *step)
 
   if (old == NULL || step->delta->after.mode == 0 || !step->write->is_wanted || old->write->is_wanted)
     return;
-  if (old->write->status != 0 || old->obstacle != NULL)
+
+  /* Where a file system ignores case, both names can lead to the one file. */
+  gboolean is_same_file = old->write->current.mode != 0 && old->write->state.stamp == step->write->state.stamp;
+
+  if (old->write->status != 0 || old->obstacle != NULL || is_same_file)
     leave (self, step, _ ("Its old name cannot be restored"));
   else if (old->is_conflict)
     step->write->is_wanted = FALSE;
@@ -435,6 +439,40 @@ skerry_restore_has_work (SkerryRestore *self)
   return FALSE;
 }
 
+/* Blocks. Renamed files get their old names before they lose the new ones, since a write can fail in ways that no plan
+ * foresees. */
+static void
+apply_old_names (SkerryRestore *self)
+{
+  g_autoptr (GPtrArray) renamed = g_ptr_array_new ();
+  g_autoptr (GHashTable) chosen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) writes = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      Step *step = self->steps->pdata[i];
+      const Step *old = get_other_end (self, step);
+
+      if (old == NULL || step->delta->after.mode == 0 || !step->write->is_wanted || !old->write->is_wanted)
+        continue;
+      g_ptr_array_add (renamed, step);
+      g_ptr_array_add (writes, old->write);
+      for (const char *slash = strchr (old->write->path, '/'); slash != NULL; slash = strchr (slash + 1, '/'))
+        {
+          g_autofree char *path = g_strndup (old->write->path, slash - old->write->path);
+          Step *folder = g_hash_table_lookup (self->steps_by_path, path);
+
+          if (folder != NULL && g_hash_table_add (chosen, folder))
+            g_ptr_array_add (writes, folder->write);
+        }
+    }
+  /* Each write that it does not make has a status that says why. */
+  skerry_writes_apply (writes, self->journal, self->project, NULL);
+  for (guint i = 0; i < renamed->len; i++)
+    if (get_other_end (self, renamed->pdata[i])->write->status != 0)
+      leave (self, renamed->pdata[i], _ ("Its old name cannot be restored"));
+}
+
 void
 skerry_restore_apply (SkerryRestore *self)
 {
@@ -448,6 +486,7 @@ skerry_restore_apply (SkerryRestore *self)
       if (step->is_secret && step->write->is_wanted && step->write->current.size > 0)
         skerry_journal_run (self->journal, "REPLACE INTO secrets VALUES (?)", "o", &step->write->current.oid);
     }
+  apply_old_names (self);
   skerry_writes_apply (self->writes, self->journal, self->project, &error);
 
   for (guint i = 0; i < self->steps->len; i++)
