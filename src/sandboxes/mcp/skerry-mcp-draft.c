@@ -102,11 +102,16 @@ dup_translated (const char *text, const char *project)
   rewrite (&result, "^(Bearer )?\\$([A-Z_][A-Z0-9_]*)$", "\\1${\\2}");
   rewrite (&result, "\\$\\{(workspaceFolder|workspaceRoot|CLAUDE_PROJECT_DIR)(:-[^}]*)?\\}", SKERRY_WORKSPACE);
   rewrite (&result, "\\$\\{userHome\\}", "${HOME}");
+  rewrite (&result, "\\$\\{(pathSeparator|/)\\}", "/");
   if (project != NULL)
     {
+      g_autofree char *name = g_filename_display_basename (project);
+      GString *named = g_string_new (result);
       g_autofree char *escaped = g_regex_escape_string (project, -1);
       g_autofree char *pattern = g_strdup_printf ("(?<![\\w/.-])%s(?=/|$)", escaped);
 
+      g_string_replace (named, "${workspaceFolderBasename}", name, 0);
+      skerry_take_string (&result, g_string_free (named, FALSE));
       rewrite (&result, pattern, SKERRY_WORKSPACE);
     }
   return result;
@@ -209,6 +214,24 @@ read_words (Reader *self, JsonObject *entry, const char *member, GPtrArray *word
         skerry_member_complain (first, member, _ ("a list of strings"));
       else
         g_ptr_array_add (words, dup_translated (word, self->project));
+    }
+}
+
+/* Codex names the variables that it passes on from its own, each as a string or as an object with a "name". */
+static void
+read_passed_variables (JsonObject *entry, GHashTable *variables, GError **first)
+{
+  JsonArray *list = skerry_member_get_array (entry, "env_vars", first);
+
+  for (guint i = 0; i < skerry_json_length (list); i++)
+    {
+      const char *name = skerry_json_as_string (json_array_get_element (list, i))
+                             ?: skerry_json_get_string (skerry_json_object_at (list, i), "name");
+
+      if (name == NULL)
+        skerry_member_complain (first, "env_vars", _ ("a list of strings"));
+      else
+        g_hash_table_insert (variables, g_strdup (name), g_strdup_printf ("${%s}", name));
     }
 }
 
@@ -404,6 +427,7 @@ read_entry (Reader *self, JsonObject *entry, GError **error)
                           ?: skerry_member_get_string (entry, "serverUrl", &first);
 
   read_command (self, entry, words, &first);
+  read_passed_variables (entry, variables, &first);
   read_table (self, entry, "env", variables, &first);
   read_table (self, entry, "environment", variables, &first);
   read_table (self, entry, "secrets", variables, &first);

@@ -59,16 +59,19 @@ add_problem (SkerryMcpOffers *self, const char *source, const char *sentence)
   g_ptr_array_add (self->problems, g_strdup_printf ("%s: %s", source, sentence));
 }
 
-static void
-read_servers (SkerryMcpOffers *self, JsonObject *servers, const char *source, gboolean is_from_project,
-              const char *project)
+/* OpenCode 2 has its servers one level down, beside its timeouts and any servers in the older form. */
+static gboolean
+is_section (const char *name, JsonObject *member)
 {
-  JsonObject *inner = skerry_json_get_object (servers, "servers");
+  return (g_str_equal (name, "servers") || g_str_equal (name, "timeout")) &&
+         skerry_json_get_string (member, "type") == NULL && skerry_json_get (member, "command") == NULL &&
+         skerry_json_get_string (member, "url") == NULL;
+}
 
-  /* OpenCode 2 has them one level down. */
-  if (inner != NULL && skerry_json_get_string (inner, "type") == NULL && skerry_json_get (inner, "command") == NULL)
-    servers = inner;
-
+static void
+read_level (SkerryMcpOffers *self, JsonObject *servers, const char *source, gboolean is_from_project,
+            const char *project)
+{
   g_autoptr (GList) names = servers != NULL ? json_object_get_members (servers) : NULL;
 
   if (g_list_length (names) > MAX_IN_FILE)
@@ -80,6 +83,9 @@ read_servers (SkerryMcpOffers *self, JsonObject *servers, const char *source, gb
     }
   for (GList *name = names; name != NULL; name = name->next)
     {
+      if (is_section (name->data, skerry_json_get_object (servers, name->data)))
+        continue;
+
       g_autoptr (GError) error = NULL;
       g_autoptr (SkerryMcpDraft) draft =
           skerry_mcp_draft_new (name->data, skerry_json_get_object (servers, name->data), project, &error);
@@ -100,6 +106,17 @@ read_servers (SkerryMcpOffers *self, JsonObject *servers, const char *source, gb
           g_ptr_array_add (self->drafts, g_steal_pointer (&draft));
         }
     }
+}
+
+static void
+read_servers (SkerryMcpOffers *self, JsonObject *servers, const char *source, gboolean is_from_project,
+              const char *project)
+{
+  JsonObject *inner = skerry_json_get_object (servers, "servers");
+
+  if (is_section ("servers", inner))
+    read_level (self, inner, source, is_from_project, project);
+  read_level (self, servers, source, is_from_project, project);
 }
 
 /* Blocks. */
