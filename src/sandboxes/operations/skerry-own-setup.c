@@ -18,6 +18,7 @@
 #define MAX_FILE_MIB 4
 /* As in Claude Code. */
 #define MAX_IMPORT_DEPTH 5
+#define LEADS_OUT N_ ("It leads out of the skill, collection or project that it is in.")
 
 typedef struct
 {
@@ -28,6 +29,10 @@ typedef struct
   GHashTable *reals;   /* The real paths of the instruction files and skills that are in. */
   GHashTable *targets; /* The path of each skill, command and agent in the sandbox, to where it is from. */
   GPtrArray *parents;  /* The real paths of the folders that are being walked. */
+  const char *project; /* NULL if it is on another machine. */
+  SkerryVisibleFiles *visible;
+  /* In a skill or a collection, which a stranger may have written, links must lead into one of these. */
+  const char *bounds[2];
   guint n_files;
   gsize size;
 } Reader;
@@ -132,9 +137,31 @@ has_secret_name (const char *path)
          (kind != SKERRY_NAME_ORDINARY && kind != SKERRY_NAME_PUBLIC && kind != SKERRY_NAME_KEY);
 }
 
+/* The path of @real in the project, or NULL. People often link their files from a project that they work on. */
+static const char *
+find_in_project (Reader *self, const char *real)
+{
+  return self->project != NULL && skerry_path_is_below (real, self->project) ? real + strlen (self->project) + 1 : NULL;
+}
+
+/* Whether @real is a file of the project that the user has hidden or left out. */
+static gboolean
+is_kept_from_sandbox (Reader *self, const char *real)
+{
+  const char *relative = find_in_project (self, real);
+
+  if (relative == NULL)
+    return FALSE;
+
+  g_autoptr (SkerryVisibleFile) file =
+      skerry_visible_files_read (self->visible, relative, (gsize) MAX_FILE_MIB << 20, NULL);
+
+  return file == NULL || file->is_filtered;
+}
+
 /* The file as the sandbox may have it, or NULL after saying why not. A link's name and its target's both count. */
 static GBytes *
-load_file (Reader *self, const char *path, const SkerryDiskEntry *entry, const char **note)
+load_file (Reader *self, const char *path, const SkerryDiskEntry *entry, gboolean is_text, const char **note)
 {
   g_autofree char *own_name = g_path_get_basename (path);
   g_autofree char *real_name = g_path_get_basename (entry->real);
@@ -148,8 +175,14 @@ load_file (Reader *self, const char *path, const SkerryDiskEntry *entry, const c
       leave_out (self, path, reason);
       return NULL;
     }
+  if (is_kept_from_sandbox (self, entry->real))
+    {
+      leave_out (self, path, _ ("It may hold a secret."));
+      return NULL;
+    }
   self->size += g_bytes_get_size (content);
-  if (is_markdown (path))
+  /* The filter would take UTF-16 for a binary file, and not search it. */
+  if (is_text)
     {
       g_autoptr (GBytes) saved = g_steal_pointer (&content);
 
@@ -221,12 +254,23 @@ walk_children (Reader *self, const char *path, const char *target, const SkerryD
   g_ptr_array_remove_index (self->parents, self->parents->len - 1);
 }
 
+static gboolean
+may_follow (Reader *self, const char *real)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (self->bounds) && self->bounds[i] != NULL; i++)
+    if (skerry_path_is_within (real, self->bounds[i]) && strstr (real + strlen (self->bounds[i]), "/.") == NULL)
+      return TRUE;
+  return self->bounds[0] == NULL;
+}
+
 static void
 walk (Reader *self, const char *path, const char *target, SkerryOwnPart part, VisitFunc visit)
 {
   g_autoptr (SkerryDiskEntry) entry = skerry_disk_stat (self->here, path, NULL);
 
-  if (entry->type == G_FILE_TYPE_REGULAR)
+  if (entry->is_link && !may_follow (self, entry->real))
+    leave_out (self, path, _ (LEADS_OUT));
+  else if (entry->type == G_FILE_TYPE_REGULAR)
     visit (self, path, target, entry, part);
   else if (entry->type != G_FILE_TYPE_DIRECTORY)
     leave_out (self, path, entry->is_link ? _ ("It is a link that leads to no file.") : _ ("It cannot be read."));
@@ -277,6 +321,10 @@ follow_imports (Reader *self, const char *path, const char *real, const char *te
 
       if (entry->type != G_FILE_TYPE_REGULAR)
         leave_out (self, imported, _ ("Your instructions import it, but it is not there."));
+      /* The agent can write to the project, and would otherwise choose what it gets of this computer. */
+      else if (!may_follow (self, entry->real) ||
+               (find_in_project (self, real) != NULL && find_in_project (self, entry->real) == NULL))
+        leave_out (self, imported, _ (LEADS_OUT));
       else if (depth == MAX_IMPORT_DEPTH)
         leave_out (self, imported, _ ("Your instructions import it through too many other files."));
       else
@@ -292,7 +340,7 @@ read_instructions (Reader *self, const char *path, const SkerryDiskEntry *entry,
   if (is_full (self) || !g_hash_table_add (self->reals, g_strdup (entry->real)))
     return;
 
-  g_autoptr (GBytes) content = load_file (self, path, entry, &note);
+  g_autoptr (GBytes) content = load_file (self, path, entry, TRUE, &note);
 
   if (content == NULL)
     return;
@@ -354,6 +402,15 @@ sets_permissions (GBytes *content)
   return front != NULL && g_regex_match_simple ("^(permissions?|tools):", front, G_REGEX_MULTILINE, 0);
 }
 
+/* Whether it is a folder that was linked or cloned into one of the user's. */
+static gboolean
+is_collection (Reader *self, const SkerryDiskEntry *entry)
+{
+  g_autofree char *repository = g_build_filename (entry->real, ".git", NULL);
+
+  return self->parents->len > 0 && (entry->is_link || g_file_test (repository, G_FILE_TEST_EXISTS));
+}
+
 /* For instructions, commands and agents, of which each is one Markdown file. */
 static gboolean
 visit_document (Reader *self, const char *path, const char *target, const SkerryDiskEntry *entry, SkerryOwnPart part)
@@ -361,14 +418,21 @@ visit_document (Reader *self, const char *path, const char *target, const Skerry
   const char *note = NULL;
 
   if (entry->type == G_FILE_TYPE_DIRECTORY)
-    return TRUE;
+    {
+      if (self->bounds[0] != NULL || !is_collection (self, entry))
+        return TRUE;
+      self->bounds[0] = entry->real;
+      walk_children (self, path, target, entry, part, visit_document);
+      self->bounds[0] = NULL;
+      return FALSE;
+    }
   if (!is_markdown (path))
     leave_out (self, path, _ ("It is not a Markdown file."));
   else if (part == SKERRY_OWN_INSTRUCTIONS)
     read_instructions (self, path, entry, 0);
   else
     {
-      g_autoptr (GBytes) content = load_file (self, path, entry, &note);
+      g_autoptr (GBytes) content = load_file (self, path, entry, TRUE, &note);
 
       if (content == NULL || !claim (self, path, target, part))
         return TRUE;
@@ -385,7 +449,8 @@ static gboolean
 visit_skill_file (Reader *self, const char *path, const char *target, const SkerryDiskEntry *entry, SkerryOwnPart part)
 {
   const char *note = NULL;
-  GBytes *content = entry->type == G_FILE_TYPE_REGULAR ? load_file (self, path, entry, &note) : NULL;
+  GBytes *content =
+      entry->type == G_FILE_TYPE_REGULAR ? load_file (self, path, entry, is_markdown (path), &note) : NULL;
 
   if (entry->type == G_FILE_TYPE_DIRECTORY)
     add_entry (self, target, S_IFDIR | 0755, NULL);
@@ -413,9 +478,16 @@ visit_skill (Reader *self, const char *path, const char *target, const SkerryDis
   if (!g_hash_table_add (self->reals, g_strdup (entry->real)) || !claim (self, path, target, part))
     return FALSE;
 
+  /* A dotfile manager may link each file, to a folder that is the same skill. */
+  g_autoptr (SkerryDiskEntry) linked = skerry_disk_stat (self->here, manifest, NULL);
+  g_autofree char *origin = g_str_has_suffix (linked->real, "SKILL.md") ? g_path_get_dirname (linked->real) : NULL;
+
   add_item (self->setup, path, part, TRUE, NULL);
   add_entry (self, target, S_IFDIR | 0755, NULL);
+  self->bounds[0] = entry->real;
+  self->bounds[1] = origin;
   walk_children (self, path, target, entry, part, visit_skill_file);
+  self->bounds[0] = self->bounds[1] = NULL;
   if (is_full (self))
     {
       g_autofree char *reason =
@@ -463,14 +535,12 @@ read_users_source (Reader *self, const SkerrySpec *spec, const SkerryOwnSource *
 }
 
 static void
-read_projects_commands (Reader *self, const SkerrySpec *spec, SkerryDisk *disk, const char *folder)
+read_projects_commands (Reader *self, const char *folder)
 {
-  g_autoptr (SkerryRules) hiding = skerry_spec_dup_hiding (spec);
-  g_autoptr (SkerryVisibleFiles) project = skerry_visible_files_new (spec->project, disk, hiding);
   g_autoptr (GError) error = NULL;
   g_autoptr (GPtrArray) files =
-      skerry_visible_files_get_type (project, folder) == G_FILE_TYPE_DIRECTORY
-          ? skerry_visible_files_read_all (project, folder, MAX_FILES, (gsize) MAX_FILE_MIB << 20, &error)
+      skerry_visible_files_get_type (self->visible, folder) == G_FILE_TYPE_DIRECTORY
+          ? skerry_visible_files_read_all (self->visible, folder, MAX_FILES, (gsize) MAX_FILE_MIB << 20, &error)
           : NULL;
 
   if (error != NULL)
@@ -493,6 +563,8 @@ compare_entries (gconstpointer a, gconstpointer b)
   return strcmp (((const SkerryTarEntry *) a)->path, ((const SkerryTarEntry *) b)->path);
 }
 
+/* It is never empty, so that a container from before these files, which does not read the agent's settings either, is
+ * made anew when it starts. */
 static char *
 dup_fingerprint (GArray *entries)
 {
@@ -508,7 +580,7 @@ dup_fingerprint (GArray *entries)
       g_checksum_update (sum, (const guchar *) head, -1);
       g_checksum_update (sum, content, (gssize) size);
     }
-  return g_strdup (entries->len > 0 ? g_checksum_get_string (sum) : "");
+  return g_strdup (g_checksum_get_string (sum));
 }
 
 SkerryOwnSetup *
@@ -521,7 +593,10 @@ skerry_own_setup_read (const SkerrySpec *spec, SkerryDisk *disk)
   g_autoptr (GHashTable) reals = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) targets = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GPtrArray) parents = g_ptr_array_new ();
-  Reader self = { setup, here, rules, instructions, reals, targets, parents };
+  g_autoptr (SkerryRules) hiding = skerry_spec_dup_hiding (spec);
+  g_autoptr (SkerryVisibleFiles) visible = skerry_visible_files_new (spec->project, disk, hiding);
+  const char *project = skerry_disk_is_remote (disk) ? NULL : spec->project;
+  Reader self = { setup, here, rules, instructions, reals, targets, parents, project, visible };
 
   setup->entries = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
   setup->items = g_ptr_array_new_with_free_func (item_free);
@@ -531,7 +606,7 @@ skerry_own_setup_read (const SkerrySpec *spec, SkerryDisk *disk)
     if (source->place == SKERRY_OWN_IN_HOME || source->place == SKERRY_OWN_IN_CONFIG)
       read_users_source (&self, spec, source);
     else if (source->part == SKERRY_OWN_CLAUDE_COMMANDS && spec->trust_project)
-      read_projects_commands (&self, spec, disk, source->path);
+      read_projects_commands (&self, source->path);
 
   if (instructions->len > 0)
     add_entry (&self, "instructions.md", S_IFREG | 0644, g_bytes_new (instructions->str, instructions->len));

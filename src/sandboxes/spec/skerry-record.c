@@ -287,9 +287,14 @@ skerry_record_to_json (const SkerryRecord *self)
 SkerryRecord *
 skerry_record_from_json (JsonObject *object, GError **error)
 {
-  SkerrySpec *spec = skerry_spec_from_json (skerry_json_get_object (object, "spec"), error);
+  JsonObject *fields = skerry_json_get_object (object, "spec");
+  SkerrySpec *spec = skerry_spec_from_json (fields, error);
 
-  return spec != NULL ? record_new (object, spec) : NULL;
+  if (spec == NULL)
+    return NULL;
+  /* The default is for new sandboxes. Nobody agreed to it for one that was stored without the field. */
+  spec->bring_own_setup = skerry_json_get_boolean (fields, "bringOwnSetup", FALSE);
+  return record_new (object, spec);
 }
 
 gboolean

@@ -36,7 +36,8 @@ surveyed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 
   JsonArray *items = json_array_new ();
-  gboolean is_outdated = !g_str_equal (setup->fingerprint, skerry_sandbox_get_record (request->sandbox)->own_setup);
+  gboolean is_outdated = !skerry_sandbox_get_foreign (request->sandbox) &&
+                         !g_str_equal (setup->fingerprint, skerry_sandbox_get_record (request->sandbox)->own_setup);
 
   for (guint i = 0; i < setup->items->len; i++)
     {
