@@ -49,6 +49,7 @@ test_refusals (void)
 {
   static const char *const cases[][2] = {
     { "{}", "either a command" },
+    { "{`args`:[`a`]}", "either a command" },
     { "{`command`:`docker run -i x`}", "container" },
     { "{`command`:`a`,`args`:`b`}", "args" },
     { "{`url`:`https://a.example/mcp?apiKey=hunter2`}", "has a key" },

@@ -249,7 +249,9 @@ read_command (Reader *self, JsonObject *entry, GPtrArray *words, GError **first)
     skerry_fail (first, SKERRY_ERROR_INVALID, _ ("The command is blank, or has a quote that does not end."));
   for (guint i = 0; split != NULL && split[i] != NULL; i++)
     g_ptr_array_add (words, dup_translated (split[i], self->project));
-  read_words (self, entry, "args", words, first);
+  /* Without a command, the first argument would be run. */
+  if (words->len > 0)
+    read_words (self, entry, "args", words, first);
 }
 
 /* Programs that speak only to local servers reach a remote one through mcp-remote, which would have the token inside.
