@@ -20,11 +20,11 @@ typedef struct
 {
   GArray *entries;   /* SkerryTarEntry below SKERRY_OWN_SETUP_PATH, without an owner. */
   GPtrArray *items;  /* SkerryOwnItem */
-  char *fingerprint; /* Of the entries, and "" if there are none. */
+  char *fingerprint; /* Of the entries. It is never empty. */
 } SkerryOwnSetup;
 
-/* Blocks. Reads the places that @spec's agent names, following links. @disk has the project, and is not asked unless
- * that is trusted. Nothing makes it fail: what cannot be brought becomes an item that says why. */
+/* Blocks. Reads the places that @spec's agent names, following the user's links. @disk has the project. Nothing
+ * makes it fail: what cannot be brought becomes an item that says why. */
 SkerryOwnSetup *skerry_own_setup_read (const SkerrySpec *spec, SkerryDisk *disk);
 void skerry_own_setup_free (SkerryOwnSetup *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SkerryOwnSetup, skerry_own_setup_free)

@@ -24,7 +24,7 @@ typedef struct
   char *persistent_volume;
   char *env_fingerprint;   /* Of its variables and files, "" for none. */
   GStrv home_files;        /* Those of the files that lie in the home volume. */
-  char *own_setup;         /* The fingerprint of its copy of the user's own files, "" for none. */
+  char *own_setup;         /* The fingerprint of its copy of the user's own files; "" from an earlier Skerry. */
   gboolean follows_memory; /* The limit is its profile's. */
   gboolean follows_cpus;
   gboolean has_trust_variables; /* An earlier Skerry did not set them. */
