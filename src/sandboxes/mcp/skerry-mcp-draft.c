@@ -102,11 +102,16 @@ dup_translated (const char *text, const char *project)
   rewrite (&result, "^(Bearer )?\\$([A-Z_][A-Z0-9_]*)$", "\\1${\\2}");
   rewrite (&result, "\\$\\{(workspaceFolder|workspaceRoot|CLAUDE_PROJECT_DIR)(:-[^}]*)?\\}", SKERRY_WORKSPACE);
   rewrite (&result, "\\$\\{userHome\\}", "${HOME}");
+  rewrite (&result, "\\$\\{(pathSeparator|/)\\}", "/");
   if (project != NULL)
     {
+      g_autofree char *name = g_filename_display_basename (project);
+      GString *named = g_string_new (result);
       g_autofree char *escaped = g_regex_escape_string (project, -1);
       g_autofree char *pattern = g_strdup_printf ("(?<![\\w/.-])%s(?=/|$)", escaped);
 
+      g_string_replace (named, "${workspaceFolderBasename}", name, 0);
+      skerry_take_string (&result, g_string_free (named, FALSE));
       rewrite (&result, pattern, SKERRY_WORKSPACE);
     }
   return result;
@@ -212,6 +217,24 @@ read_words (Reader *self, JsonObject *entry, const char *member, GPtrArray *word
     }
 }
 
+/* Codex names the variables that it passes on from its own, each as a string or as an object with a "name". */
+static void
+read_passed_variables (JsonObject *entry, GHashTable *variables, GError **first)
+{
+  JsonArray *list = skerry_member_get_array (entry, "env_vars", first);
+
+  for (guint i = 0; i < skerry_json_length (list); i++)
+    {
+      const char *name = skerry_json_as_string (json_array_get_element (list, i))
+                             ?: skerry_json_get_string (skerry_json_object_at (list, i), "name");
+
+      if (name == NULL)
+        skerry_member_complain (first, "env_vars", _ ("a list of strings"));
+      else
+        g_hash_table_insert (variables, g_strdup (name), g_strdup_printf ("${%s}", name));
+    }
+}
+
 static void
 read_command (Reader *self, JsonObject *entry, GPtrArray *words, GError **first)
 {
@@ -226,7 +249,9 @@ read_command (Reader *self, JsonObject *entry, GPtrArray *words, GError **first)
     skerry_fail (first, SKERRY_ERROR_INVALID, _ ("The command is blank, or has a quote that does not end."));
   for (guint i = 0; split != NULL && split[i] != NULL; i++)
     g_ptr_array_add (words, dup_translated (split[i], self->project));
-  read_words (self, entry, "args", words, first);
+  /* Without a command, the first argument would be run. */
+  if (words->len > 0)
+    read_words (self, entry, "args", words, first);
 }
 
 /* Programs that speak only to local servers reach a remote one through mcp-remote, which would have the token inside.
@@ -404,6 +429,7 @@ read_entry (Reader *self, JsonObject *entry, GError **error)
                           ?: skerry_member_get_string (entry, "serverUrl", &first);
 
   read_command (self, entry, words, &first);
+  read_passed_variables (entry, variables, &first);
   read_table (self, entry, "env", variables, &first);
   read_table (self, entry, "environment", variables, &first);
   read_table (self, entry, "secrets", variables, &first);
