@@ -586,7 +586,7 @@ def test_a_stopped_chat_is_read_and_sending_starts_it(chat):
     assert "## You\n\nbash echo Ｍöwe; exit 3\n\n## Agent\n\n- `" in running and "(exit code 3)" in running
 
     chat.api.stop("harbour")
-    window.gone("Model", "combo box")
+    window.find("Start", "button")
     chat.shows("1 failed (exit code 3)")
     assert chat.session in [each["id"] for each in chat.api.call("GET", "/sandboxes/harbour/sessions")]
     assert chat.api.call("GET", route)[0]["parts"][0]["text"] == "bash echo Ｍöwe; exit 3"

@@ -90,6 +90,18 @@ test_the_project_imports_only_what_the_sandbox_sees (void)
 }
 
 static void
+test_a_writable_shared_folder_imports_only_from_itself (void)
+{
+  g_autoptr (SkerrySpec) spec = make_home ("put Documents/diary.md '<DIARY>'; put notes/open.md '<OPEN>'\n"
+                                           "put notes/mine.md '<MINE> @~/Documents/diary.md @open.md'\n"
+                                           "mkdir .claude; ln -s ../notes/mine.md .claude/CLAUDE.md");
+  g_autofree char *notes = g_canonicalize_filename ("../notes", spec->project);
+
+  skerry_shared_folders_add (spec->shared_folders, notes, TRUE);
+  assert_words (spec, "MINE OPEN");
+}
+
+static void
 test_wide_text_is_filtered (void)
 {
   g_autoptr (SkerrySpec) spec =
@@ -171,6 +183,8 @@ main (int argc, char **argv)
   g_test_add_func ("/own-files/skill", test_links_stay_in_a_skill);
   g_test_add_func ("/own-files/collection", test_links_stay_in_a_collection);
   g_test_add_func ("/own-files/project", test_the_project_imports_only_what_the_sandbox_sees);
+  g_test_add_func ("/own-files/a-writable-shared-folder-imports-only-from-itself",
+                   test_a_writable_shared_folder_imports_only_from_itself);
   g_test_add_func ("/own-files/wide-text", test_wide_text_is_filtered);
   g_test_add_func ("/own-files/older-record", test_an_older_record_brings_nothing_and_is_outdated);
   g_test_add_func ("/own-files/each-program", test_each_programs_file);

@@ -31,6 +31,7 @@ typedef struct
   GPtrArray *parents;  /* The real paths of the folders that are being walked. */
   const char *project; /* NULL if it is on another machine. */
   SkerryVisibleFiles *visible;
+  const GPtrArray *shared_folders;
   /* In a skill or a collection, which a stranger may have written, links must lead into one of these. */
   const char *bounds[2];
   guint n_files;
@@ -297,6 +298,20 @@ claim (Reader *self, const char *path, const char *target, SkerryOwnPart part)
 
 static void read_instructions (Reader *self, const char *path, const SkerryDiskEntry *entry, guint depth);
 
+/* By an import in a file that it can write, the agent would choose what it gets of this computer. */
+static gboolean
+leaves_what_the_agent_writes (Reader *self, const char *from, const char *to)
+{
+  for (guint i = 0; self->project != NULL && i < self->shared_folders->len; i++)
+    {
+      const SkerrySharedFolder *folder = self->shared_folders->pdata[i];
+
+      if (folder->writable && skerry_path_is_below (from, folder->path) && !skerry_path_is_below (to, folder->path))
+        return TRUE;
+    }
+  return find_in_project (self, from) != NULL && find_in_project (self, to) == NULL;
+}
+
 /* Claude Code reads a further file for each "@path". */
 static void
 follow_imports (Reader *self, const char *path, const char *real, const char *text, guint depth)
@@ -321,9 +336,7 @@ follow_imports (Reader *self, const char *path, const char *real, const char *te
 
       if (entry->type != G_FILE_TYPE_REGULAR)
         leave_out (self, imported, _ ("Your instructions import it, but it is not there."));
-      /* The agent can write to the project, and would otherwise choose what it gets of this computer. */
-      else if (!may_follow (self, entry->real) ||
-               (find_in_project (self, real) != NULL && find_in_project (self, entry->real) == NULL))
+      else if (!may_follow (self, entry->real) || leaves_what_the_agent_writes (self, real, entry->real))
         leave_out (self, imported, _ (LEADS_OUT));
       else if (depth == MAX_IMPORT_DEPTH)
         leave_out (self, imported, _ ("Your instructions import it through too many other files."));
@@ -596,7 +609,7 @@ skerry_own_setup_read (const SkerrySpec *spec, SkerryDisk *disk)
   g_autoptr (SkerryRules) hiding = skerry_spec_dup_hiding (spec);
   g_autoptr (SkerryVisibleFiles) visible = skerry_visible_files_new (spec->project, disk, hiding);
   const char *project = skerry_disk_is_remote (disk) ? NULL : spec->project;
-  Reader self = { setup, here, rules, instructions, reals, targets, parents, project, visible };
+  Reader self = { setup, here, rules, instructions, reals, targets, parents, project, visible, spec->shared_folders };
 
   setup->entries = g_array_new (FALSE, FALSE, sizeof (SkerryTarEntry));
   setup->items = g_ptr_array_new_with_free_func (item_free);
