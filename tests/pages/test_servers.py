@@ -84,7 +84,7 @@ def test_an_agent_sandbox_from_a_profile_on_another_machine(window, remote):
     window.begin("~/demo")
     window.go("Profile and Variables")
     window.choose("Profile", 2)
-    window.click("Bring My Setup", "switch")
+    window.click("Bring My Instructions and Skills", "switch")
     window.add_variable("OWN", "its own", sensitive=False)
     window.click("Back", "button")
     window.find(re.compile("^The project is a folder on far.*files and Open Folder are not available"))

@@ -449,7 +449,9 @@ skerry_word_profile_step (const SkerrySpec *spec, const SkerryFindings *findings
   SkerryProfile *profile = skerry_profiles_find (skerry_get_profiles (), spec->profile);
 
   add_clause (line, "%s", profile != NULL ? skerry_profile_get_snapshot (profile)->name : _ ("No profile"));
-  add_clause (line, "%s", spec->bring_own_setup ? _ ("With your own setup") : _ ("Without your own setup"));
+  add_clause (line, "%s",
+              spec->bring_own_setup ? _ ("With your instructions and skills")
+                                    : _ ("Without your instructions and skills"));
   list_env_set (list, spec, SKERRY_ENV_ITEM_VARIABLE);
   list_env_set (list, spec, SKERRY_ENV_ITEM_FILE);
   add_list (line, NULL, list);
