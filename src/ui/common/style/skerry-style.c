@@ -70,6 +70,8 @@ skerry_style_install (void)
   static const char *const signals[] = { "notify::dark", "notify::high-contrast", "notify::accent-color" };
   g_auto (GStrv) names = g_resources_enumerate_children (FEATURE_SHEETS, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
   g_autoptr (GtkCssProvider) base = gtk_css_provider_new ();
+  g_autoptr (GtkCssProvider) features = gtk_css_provider_new ();
+  g_autoptr (GString) css = g_string_new (NULL);
 
   update_sheet (base);
   add_provider (base, GTK_STYLE_PROVIDER_PRIORITY_APPLICATION - 1);
@@ -77,12 +79,9 @@ skerry_style_install (void)
     g_signal_connect_object (adw_style_manager_get_default (), signals[i], G_CALLBACK (update_sheet), base,
                              G_CONNECT_SWAPPED);
 
+  /* They share a provider, since between providers the later rule wins even over a more specific one. */
   for (char **name = names; *name != NULL; name++)
-    {
-      g_autofree char *path = g_strconcat (FEATURE_SHEETS, *name, NULL);
-      g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
-
-      gtk_css_provider_load_from_resource (provider, path);
-      add_provider (provider, GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    }
+    g_string_append_printf (css, "@import url('resource://" FEATURE_SHEETS "%s');\n", *name);
+  skerry_theme_load (features, css->str);
+  add_provider (features, GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
