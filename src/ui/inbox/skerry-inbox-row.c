@@ -94,7 +94,7 @@ skerry_inbox_row_update (SkerryInboxRow *self, const SkerryInboxEntry *entry, gb
   g_autofree char *line = g_strjoin (" · ", facts, entry->checkpoint == 0 ? files : NULL, NULL);
 
   gtk_label_set_text (self->place, entry->place);
-  gtk_label_set_text (self->topic, entry->topic ?: "");
+  skerry_show_text (self->topic, entry->topic);
   skerry_show_text (self->title, has_telling_title (entry) ? entry->title : NULL);
   /* Setting it again would lose what the user has selected. */
   if (g_strcmp0 (gtk_label_get_text (self->text), text) != 0 || *text == '\0')
