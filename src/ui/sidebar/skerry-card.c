@@ -158,6 +158,8 @@ show_wizard (SkerryCard *self, SkerryWizard *wizard)
 
   gtk_label_set_text (self->name_label, skerry_wizard_get_title (wizard));
   skerry_show_badge (self->status_label, busy ? _ ("Building") : _ ("Draft"), busy ? "accent" : NULL);
+  gtk_label_set_text (self->project_label, skerry_wizard_get_new_name (wizard) ?: "");
+  show_activity (self, "", NULL, FALSE);
 }
 
 /* The focus is on the list's own row, so that is what a screen reader speaks. */
@@ -190,7 +192,8 @@ update (SkerryCard *self)
     show_sandbox (self, sandbox);
   else
     show_wizard (self, SKERRY_WIZARD (item));
-  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->project_label)), sandbox != NULL);
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->project_label)),
+                          *gtk_label_get_text (self->project_label) != '\0');
   show_waiting (self, sandbox);
   describe_row (self, sandbox);
 }

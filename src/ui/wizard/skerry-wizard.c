@@ -29,6 +29,7 @@ struct _SkerryWizard
   SkerryProjectSection *project_section;
   SkerryReviewSection *review_section;
   GtkWidget *edit_notice;
+  GtkWidget *back_button;
   GtkButton *next_button;
   SkerryBuildPage *build_page;
 
@@ -97,6 +98,7 @@ show_step (SkerryWizard *self, SkerryStep step)
   skerry_steps_show (self->steps, step);
   if (gtk_widget_get_mapped (GTK_WIDGET (self)))
     gtk_widget_grab_focus (GTK_WIDGET (self));
+  gtk_widget_set_visible (self->back_button, step != SKERRY_STEP_FIRST);
 }
 
 static void
@@ -404,6 +406,7 @@ skerry_wizard_class_init (SkerryWizardClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SkerryWizard, stack);
   gtk_widget_class_bind_template_child (widget_class, SkerryWizard, steps);
   gtk_widget_class_bind_template_child (widget_class, SkerryWizard, edit_notice);
+  gtk_widget_class_bind_template_child (widget_class, SkerryWizard, back_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryWizard, next_button);
   gtk_widget_class_bind_template_child (widget_class, SkerryWizard, build_page);
   gtk_widget_class_bind_template_callback (widget_class, back_to_form_cb);
@@ -440,6 +443,12 @@ const char *
 skerry_wizard_get_title (SkerryWizard *self)
 {
   return self->title;
+}
+
+const char *
+skerry_wizard_get_new_name (SkerryWizard *self)
+{
+  return self->sandbox == NULL && skerry_wizard_get_busy (self) ? self->spec->name : NULL;
 }
 
 gboolean

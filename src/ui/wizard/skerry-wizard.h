@@ -17,6 +17,8 @@ GtkWidget *skerry_wizard_new (void);
 
 SkerrySandbox *skerry_wizard_get_sandbox (SkerryWizard *self);
 const char *skerry_wizard_get_title (SkerryWizard *self);
+/* The name of the new sandbox while it is being built, else NULL. */
+const char *skerry_wizard_get_new_name (SkerryWizard *self);
 gboolean skerry_wizard_get_busy (SkerryWizard *self);
 
 /* Goes to the first step with @path as the project folder. Does nothing while busy. */
