@@ -32,6 +32,7 @@ struct _SkerryWindow
   AdwToastOverlay *toast_overlay;
   SkerrySplitView *split_view;
   GtkWidget *home_button;
+  GtkLabel *home_badge;
   SkerrySidebar *sidebar;
   SkerryPageList *page_list;
   SkerryPageBar *bar; /* For Home and the wizards. The other pages have their own. */
@@ -61,6 +62,17 @@ update_chrome (SkerryWindow *self)
   skerry_mark_current_page (self->home_button, SKERRY_IS_HOME (page));
   skerry_banner_show (self->engine_banner, !SKERRY_IS_HOME (page) ? skerry_home_get_engine_problem () : NULL,
                       _ ("_What to Do"));
+}
+
+static void
+update_home_badge (SkerryWindow *self)
+{
+  SkerryInbox *inbox = skerry_service_get_inbox (self->service);
+  guint pressing = skerry_inbox_count (inbox, SKERRY_INBOX_NEEDS_YOU) + skerry_inbox_count (inbox, SKERRY_INBOX_FAILED);
+  guint count = pressing + skerry_inbox_count (inbox, SKERRY_INBOX_FINISHED);
+  g_autofree char *text = count > 0 ? g_strdup_printf ("%'u", count) : NULL;
+
+  skerry_show_badge (self->home_badge, text, pressing > 0 ? "warning" : "accent");
 }
 
 static void
@@ -318,6 +330,7 @@ skerry_window_class_init (SkerryWindowClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/skerry/Skerry/ui/skerry-window.ui");
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, toast_overlay);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, home_button);
+  gtk_widget_class_bind_template_child (widget_class, SkerryWindow, home_badge);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, bar);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, notices);
   gtk_widget_class_bind_template_child (widget_class, SkerryWindow, split_view);
@@ -363,9 +376,12 @@ skerry_window_init (SkerryWindow *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (skerry_service_get_proxy (self->service), "notify", G_CALLBACK (update_proxy_banner), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (skerry_service_get_inbox (self->service), "changed", G_CALLBACK (update_home_badge), self,
+                           G_CONNECT_SWAPPED);
 
   restore_state (self);
   update_chrome (self);
+  update_home_badge (self);
   update_proxy_banner (self);
 }
 
