@@ -90,6 +90,17 @@ test_each_side_has_its_own_syntax (Fixture *self, gconstpointer data)
   g_assert_nonnull (tag_at (self, "note"));
 }
 
+/* GtkSourceView leaked on the second of these hunks, which the leak check at the end would find. */
+static void
+test_hunks_of_javascript (Fixture *self, gconstpointer data)
+{
+  show (self, "--- a/a.js\n+++ b/a.js\n@@ -1,3 +1,3 @@\n export function first(items) {\n-  return items.length;\n"
+              "+  return 1;\n }\n@@ -9,3 +9,3 @@\n export function second(items) {\n-  return items.length;\n"
+              "+  return 2;\n }\n");
+  g_assert_nonnull (tag_at (self, "export function first"));
+  g_assert_nonnull (tag_at (self, "export function second"));
+}
+
 static void
 test_nothing_hides_in_a_line (Fixture *self, gconstpointer data)
 {
@@ -177,6 +188,7 @@ main (int argc, char **argv)
 {
   stage_init (&argc, &argv);
   g_test_add ("/diff-view/syntax", Fixture, NULL, set_up, test_each_side_has_its_own_syntax, tear_down);
+  g_test_add ("/diff-view/javascript", Fixture, NULL, set_up, test_hunks_of_javascript, tear_down);
   g_test_add ("/diff-view/nothing-hides", Fixture, NULL, set_up, test_nothing_hides_in_a_line, tear_down);
   g_test_add ("/diff-view/growing", Fixture, NULL, set_up, test_a_patch_that_grows, tear_down);
   g_test_add ("/diff-view/jump", Fixture, NULL, set_up, test_painting_follows_a_jump, tear_down);

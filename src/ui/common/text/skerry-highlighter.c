@@ -4,7 +4,7 @@
 
 struct _SkerryHighlighter
 {
-  GtkSourceBuffer *buffer; /* Made when there is first a language. */
+  GtkSourceBuffer *buffer; /* NULL while there is no language. */
 };
 
 SkerryHighlighter *
@@ -23,17 +23,13 @@ skerry_highlighter_free (SkerryHighlighter *self)
 void
 skerry_highlighter_restart (SkerryHighlighter *self, GtkSourceLanguage *language)
 {
-  if (language == NULL)
-    {
-      g_clear_object (&self->buffer);
-      return;
-    }
-  if (self->buffer == NULL)
-    self->buffer =
-        g_object_new (GTK_SOURCE_TYPE_BUFFER, "enable-undo", FALSE, "highlight-matching-brackets", FALSE, NULL);
-  gtk_text_buffer_set_text (GTK_TEXT_BUFFER (self->buffer), "", 0);
-  gtk_source_buffer_set_style_scheme (self->buffer, skerry_syntax_get_scheme ());
-  gtk_source_buffer_set_language (self->buffer, language);
+  /* GtkSourceView 5.6 can leak when a buffer is emptied and filled again. The old buffer outlives the making of the
+   * new one, since the language's definition is read anew once no buffer has it. */
+  G_GNUC_UNUSED g_autoptr (GtkSourceBuffer) old = g_steal_pointer (&self->buffer);
+
+  if (language != NULL)
+    self->buffer = g_object_new (GTK_SOURCE_TYPE_BUFFER, "enable-undo", FALSE, "highlight-matching-brackets", FALSE,
+                                 "style-scheme", skerry_syntax_get_scheme (), "language", language, NULL);
 }
 
 /* NULL where the text has the ordinary colour. */
