@@ -6,6 +6,7 @@
 import importlib
 
 from support.api import Api
+from support.strict import STRICT_ENV
 from support.window import Window, xdotool
 from support.world import BUILD, World
 
@@ -21,7 +22,7 @@ FILES = {
 }
 JOBS = [("web", "npm run build"), ("untrusted", "npm run lint"), ("web", "npm test"), ("general", "npm start")]
 
-with World() as world, Window(world) as window:
+with World() as world, Window(world, env=STRICT_ENV) as window:
     api = Api(world).wait()
     project = world.project("code/site", FILES)
     for profile in PROFILES:

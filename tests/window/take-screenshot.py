@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import ThreadingHTTPServer
 
 from support.api import Api
+from support.strict import STRICT_ENV
 from support.window import Window, xdotool
 from support.world import BUILD, SKERRY, World
 
@@ -69,7 +70,7 @@ def main():
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     provider = {"id": "local", "baseUrl": f"http://127.0.0.1:{server.server_port}/v1", "models": ["scripted"]}
-    with World() as world, Window(world) as window, ThreadPoolExecutor() as pool:
+    with World() as world, Window(world, env=STRICT_ENV) as window, ThreadPoolExecutor() as pool:
         api = Api(world).wait()
         window.find("Welcome to Skerry", timeout=20)  # Or the engine has leftovers, which would be in the picture.
         made = [api.create(name, world.project(f"code/{name}"), providers=[provider])
