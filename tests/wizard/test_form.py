@@ -124,7 +124,8 @@ def test_every_choice_reaches_the_review_and_survives_back(window, model):
     window.screenshot("wizard-changed")
     window.go("Review")
     summary = window.texts()
-    for line in ["mine", str(project), "Node.js, Go", "Postgres", "OpenCode 2", f"{model.url} (scripted)",
+    for line in ["mine", str(project), "Node.js, Go", "Postgres", f"{model.url} (scripted)",
+                 "OpenCode 2, with your instructions, skills and commands",
                  "12 allowed, 1 asks first, 1 denied, unless the project’s configuration says otherwise",
                  "Commits arrive in your repository, Zoë Z O'Neil, zoe@example.org", ".env, notes.txt", "a&b/<i>.pem",
                  "Guarded, 8 more hosts allowed", "1536 MiB of memory, 1.5 processors, 512 processes"]:

@@ -273,8 +273,8 @@ add_files (SkerrySandbox *sandbox, GPtrArray *entries)
   if (entry == NULL)
     return;
   if (conflicts == 0)
-    entry->text =
-        g_strdup (_ ("What this computer would run by itself stays out of your project until you accept it."));
+    entry->text = g_strdup (
+        _ ("Files that your computer may run by itself, such as git hooks, need your yes to enter your project."));
   else if (held == 0)
     entry->text =
         g_strdup (_ ("Where you and the sandbox changed the same file, your version stays until you choose."));

@@ -38,10 +38,9 @@ skerry_context_meter_update (SkerryChatPane *pane, SkerryConversation *conversat
   double size = model->context > 0 ? (double) model->context : INFINITY;
   double share = MIN ((double) used / size, 1);
   g_autofree char *figures = skerry_format_share ((double) used, size, SKERRY_UNIT_TOKENS);
-  /* Translators: a percentage. */
-  g_autofree char *percent =
-      model->context > 0 ? g_strdup_printf (_ ("%d%%"), (int) (share * 100)) : g_strdup (figures);
   g_autofree char *name = g_strdup_printf (_ ("Context: %s"), figures);
+  /* Translators: a percentage. */
+  g_autofree char *percent = model->context > 0 ? g_strdup_printf (_ ("%d%%"), (int) (share * 100)) : g_strdup (name);
 
   gtk_widget_set_visible (self->compact_button,
                           skerry_chat_catalog_find_command (catalog, "/" SKERRY_CHAT_COMPACT, NULL) != NULL);
