@@ -59,7 +59,7 @@ fill (GtkWidget *widget, const char *text)
 {
   g_auto (GStrv) words = g_strsplit (text, " ", 2);
 
-  if (g_strcmp0 (gtk_buildable_get_buildable_id (GTK_BUILDABLE (widget)), words[0]) != 0)
+  if (GTK_IS_LABEL (widget) || g_strcmp0 (gtk_buildable_get_buildable_id (GTK_BUILDABLE (widget)), words[0]) != 0)
     return FALSE;
   if (GTK_IS_EDITABLE (widget))
     gtk_editable_set_text (GTK_EDITABLE (widget), words[1] ?: "");
