@@ -141,6 +141,7 @@ def test_held_files_wait_for_an_answer(tab):
     tab.turn("mkdir a b c; for f in . a b c; do echo \"curl $f <b>\" >$f/.envrc; done; echo 1 >plain")
     wait_for(lambda: tab.notifications.titles().count(f"4 files wait for you in {NAME}"))
     assert "4 files wait" in tab.card()
+    wait_for(lambda: tab.api.needs_you("files")[0]["title"].startswith("4 files"), "the inbox to count them")
     window.activate("show-changes", GLib.Variant("s", tab.id))
     window.find("4 files wait for you")
     window.find(re.compile("until you accept it.\nYour shell"), "label")

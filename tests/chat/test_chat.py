@@ -122,6 +122,7 @@ def test_single_choice(chat):
 
 def test_several_questions(chat):
     chat.send("ask many")
+    assert [entry["sessionId"] for entry in chat.api.needs_you("question")] == [chat.session]
     chat.window.click("Red")
     chat.window.fill("Your Own Answer for Colour", " Teal ")
     chat.window.click("gcc")
@@ -195,6 +196,7 @@ def test_a_stuck_turn_is_pointed_out(chat, first_line_only):
     notification = chat.notification("harbour may be stuck")
     assert "keeps getting the same error" in notification["body"]
     assert [button["label"] for button in notification["buttons"]] == ["Stop"]
+    assert [entry["sessionId"] for entry in chat.api.needs_you("stuck")] == [stuck]
 
     chat.session = stuck
     chat.window.activate("show-chat", GLib.Variant("(ss)", (chat.id, stuck)))
@@ -600,6 +602,17 @@ def test_a_stopped_chat_is_read_and_sending_starts_it(chat):
     else:
         assert chat.api.chat("harbour", "say awake", chat.session)["text"] == "awake"
     chat.shows("awake")
+
+
+# The window is checked for leaks only until it opens a file chooser, so this comes late.
+def test_export(chat, first_line_only):
+    chat.send("say ahoy")
+    chat.shows("ahoy")
+    chat.idle()
+    chat.menu("Export as Markdown…")
+    chat.window.pick(file := chat.world.home / "voyage.md")
+    chat.window.find("Session exported")
+    assert file.read_text().endswith("## You\n\nsay ahoy\n\n## Agent\n\nahoy\n")
 
 
 def test_unknown_version(chat):

@@ -87,6 +87,7 @@ def test_questions_marks_and_the_log_survive_a_crash_and_do_not_notify_again(nig
     night.open()
     window = night.window
     window.find("Waiting to reach a host")
+    assert {"asked.test", "job.test"} <= {entry["host"] for entry in api.needs_you("host")}
     window.click(re.compile("^node -e"), "list item")
     window.find("Did not reach job.test")
     window.screenshot("job-refused-hosts")
@@ -133,6 +134,7 @@ def test_a_sandbox_that_fills_the_projects_disk_is_paused_and_can_be_cleared_up(
     problem = api.info("owl")["problem"]
     assert f"filling the disk that holds {night.disk.folder}/project" in problem
     assert api.request("POST", "/sandboxes/owl/exec", {"command": "true"}) == (409, {"error": problem})
+    assert [entry["text"] for entry in api.needs_you("disk")] == [problem]
 
     window.show(night.id, "info")
     window.find(problem)

@@ -196,3 +196,17 @@ def test_in_the_window(shared_world, model, charts):
         window.click("Use mine")
         window.gone("Connected", timeout=20)
         assert states(window.api.call("GET", "/sandboxes/shop/mcp-servers"))["mine"] == "off"
+
+        window.act("Edit…", "Actions for mine")
+        window.fill("Command or Address", "true")
+        window.click("Save", "button")
+        window.click("Use mine")
+        window.find("Failed")
+        window.act("Start Again", "Actions for mine")
+        window.find("Failed")
+        window.act("Remove…", "Actions for mine")
+        window.click("Remove", "button")
+        window.gone("Use mine")
+        window.click("Restart", "button")
+        window.gone("Needs a Restart")
+        assert list(states(window.api.call("GET", "/sandboxes/shop/mcp-servers"))) == ["tides"]

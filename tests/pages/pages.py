@@ -1,9 +1,5 @@
 """The Profiles, Jobs, Servers and History pages, as their tests use them."""
-import itertools
-
 from support.api import Api
-from support.window import xdotool
-from support.world import wait_for
 from wizard.form import Form
 
 KEYS = {"Profiles": "ctrl+1", "Jobs": "ctrl+2", "Servers": "ctrl+3", "History": "ctrl+4"}
@@ -35,28 +31,6 @@ class Pages(Form):
         self.find(heading)
         self.click(button, "button")
         self.gone(heading)
-
-    def pick(self, path):
-        """Answers the file chooser that is opening. It goes by the title, since listing its widgets takes long."""
-        polls = itertools.count()
-
-        def active_chooser():
-            active = xdotool("getactivewindow").strip()
-            return active and xdotool("getwindowname", active).startswith(("Choose ", "Import ", "Export ")) and active
-
-        def accepted():
-            # Not by the focus, which the chooser's list of completions can take, and not by the title, which the
-            # dialog that follows can share.
-            if chooser not in self.x_windows():
-                return True
-            if next(polls) % 30 == 0:  # It ignores Enter until it has looked at the path.
-                xdotool("windowactivate", chooser, "key", "Return")
-            return False
-
-        chooser = self.wait(active_chooser, "the chooser")
-        self.press("ctrl+l", "ctrl+a")
-        self.type(str(path))
-        wait_for(accepted, "the chooser to close")
 
     def add_variable(self, name, value, sensitive=True):
         self.click("Add Variable", "button")

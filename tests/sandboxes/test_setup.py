@@ -146,6 +146,7 @@ def test_a_failure_is_shown_and_handed_to_the_agent(api, shop, shared_world, mod
     failed = skerry(shared_world, "setup", "shop", "--log")
     assert failed.returncode == 1 and "installing with" in failed.stdout
     assert f"--allow-host {unlisted.address}" in failed.stderr and "--fix" in failed.stderr
+    assert [entry["title"] for entry in api.needs_you("setup")] == ["Set-up failed"]
 
     with Window(shared_world) as window:
         api.wait("window")

@@ -122,6 +122,11 @@ class Api:
     def delete(self, sandbox):
         self.call("DELETE", f"/sandboxes/{sandbox}")
 
+    def needs_you(self, kind):
+        """The inbox's entries of that kind that need the user, once there is one."""
+        return wait_for(lambda: [entry for entry in self.call("GET", "/inbox")["entries"]
+                                 if (entry["section"], entry["kind"]) == ("needs-you", kind)], f"{kind} in the inbox")
+
     def sessions(self, sandbox):
         """Also the way to wait until the agent is ready."""
         return self.call("GET", f"/sandboxes/{sandbox}/sessions")

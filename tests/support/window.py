@@ -12,6 +12,7 @@ Roles are GTK's: button, label, text box, list item, tab, checkbox, combo box, m
 """
 import atexit
 import functools
+import itertools
 import os
 import subprocess
 import time
@@ -197,6 +198,28 @@ class Window:
         xdotool("mousemove", "--window", self.x_window(), 1, 1)
         self.control(item, "menu item").do("click")
         self.absent(item, "menu item")
+
+    def pick(self, path):
+        """Answers the file chooser that is opening. It goes by the title, since listing its widgets takes long."""
+        polls = itertools.count()
+
+        def active_chooser():
+            active = xdotool("getactivewindow").strip()
+            return active and xdotool("getwindowname", active).startswith(("Choose ", "Import ", "Export ")) and active
+
+        def accepted():
+            # Not by the focus, which the chooser's list of completions can take, and not by the title, which the
+            # dialog that follows can share.
+            if chooser not in self.x_windows():
+                return True
+            if next(polls) % 30 == 0:  # It ignores Enter until it has looked at the path.
+                xdotool("windowactivate", chooser, "key", "Return")
+            return False
+
+        chooser = self.wait(active_chooser, "the chooser")
+        self.press("ctrl+l", "ctrl+a")
+        self.type(str(path))
+        wait_for(accepted, "the chooser to close")
 
     def scroll_to(self, node):
         for pane in node.ancestors[:-1]:
