@@ -296,7 +296,7 @@ def test_turn_cut_off_by_a_stop_is_not_called_finished(chat):
     chat.window.gone("Message")
     chat.api.stop("harbour")
     chat.api.start("harbour")
-    [told] = wait_for(lambda: [title for title in chat.notifications.titles() if title.startswith(("harbour has", "harbour could"))])
+    [told] = wait_for(lambda: [title for title in chat.notifications.titles() if re.match("harbour .*finish", title)])
     assert told == "harbour could not finish"
     chat.window.find("Failed, unread")
     chat.window.show(chat.id, "chat")
