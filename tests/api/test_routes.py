@@ -214,6 +214,7 @@ def test_stopping_ends_a_chat_and_a_followed_log(api, model):
 
     assert api.call("GET", "/api/sandboxes/demo/status") == {"status": "exited"}
     assert api.call("GET", "/sandboxes/demo/logs") != []
+    assert api.request("POST", "/sandboxes/demo/chat", {})[0] == 400
     for route in "exec", "sessions":
         status, reply = api.request("POST", f"/sandboxes/demo/{route}", {"command": "true"})
         assert status == 409 and "not running" in reply["error"]

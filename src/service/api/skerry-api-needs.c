@@ -146,10 +146,14 @@ started_cb (GObject *sandboxes, GAsyncResult *result, gpointer user_data)
 static gboolean
 is_started (Wait *wait, SkerrySandboxes *sandboxes)
 {
+  const char *message = NULL;
+
   if (wait->starting != NULL)
     return wait->has_started;
   if (!skerry_chats_would_start (wait->request->sandbox))
     return TRUE;
+  if (!skerry_api_request_require_string (wait->request, "message", &message))
+    return FALSE;
 
   wait->starting = g_cancellable_new ();
 

@@ -12,7 +12,7 @@ typedef enum
   SKERRY_API_NEEDS_RUNNING,
   SKERRY_API_NEEDS_LINK,
   SKERRY_API_NEEDS_AGENT,
-  SKERRY_API_NEEDS_STARTED_AGENT, /* The same, and a stopped sandbox is started for it. */
+  SKERRY_API_NEEDS_STARTED_AGENT, /* The same, and a stopped sandbox is started for the body's "message". */
   SKERRY_API_NEEDS_CHATS,         /* The agent if its sandbox runs, and otherwise only the sandbox. */
 } SkerryApiNeeds;
 
