@@ -1,5 +1,6 @@
 /* What a sandbox gets of the files in the user's home, and which MCP servers are found there. */
 #include "base/skerry-json.h"
+#include "base/skerry-paths.h"
 #include "sandboxes/mcp/skerry-mcp-offers.h"
 #include "sandboxes/mcp/skerry-mcp-terms.h"
 #include "sandboxes/operations/skerry-own-setup.h"
@@ -15,6 +16,7 @@ make_home (const char *script)
   SkerrySpec *spec = skerry_spec_new ();
   int status = 1;
 
+  skerry_remove_tree (g_get_home_dir ());
   g_mkdir_with_parents (g_get_home_dir (), 0700);
   g_spawn_sync (g_get_home_dir (), (char *[]){ "bash", "-ec", whole, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
                 NULL, NULL, &status, NULL);
@@ -179,7 +181,13 @@ test_each_programs_file (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_autofree char *home = g_dir_make_tmp ("own-files-XXXXXX", NULL);
+  int status;
+
+  /* G_TEST_OPTION_ISOLATE_DIRS does this too, but leaks the names. */
+  g_setenv ("HOME", home, TRUE);
+  g_unsetenv ("XDG_CONFIG_HOME");
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/own-files/skill", test_links_stay_in_a_skill);
   g_test_add_func ("/own-files/collection", test_links_stay_in_a_collection);
   g_test_add_func ("/own-files/project", test_the_project_imports_only_what_the_sandbox_sees);
@@ -188,5 +196,7 @@ main (int argc, char **argv)
   g_test_add_func ("/own-files/wide-text", test_wide_text_is_filtered);
   g_test_add_func ("/own-files/older-record", test_an_older_record_brings_nothing_and_is_outdated);
   g_test_add_func ("/own-files/each-program", test_each_programs_file);
-  return g_test_run ();
+  status = g_test_run ();
+  skerry_remove_tree (home);
+  return status;
 }

@@ -226,14 +226,16 @@ advance_prompt (SkerryPromptQueue *self, SkerryQueuedPrompt *queued)
       skerry_agent_create_session_async (self->agent, NULL, NULL, NULL, NULL, session_made_cb,
                                          delivery_new (self, queued));
       g_signal_emit (self, signals[CHANGED], 0);
+      return;
     }
-  else if (may_cut_in (self, queued, session))
-    deliver (self, self->agent, queued, session);
-  else if (skerry_chat_session_is_unfinished (session))
+
+  gboolean cuts_in = may_cut_in (self, queued, session);
+
+  if (!cuts_in && skerry_chat_session_is_unfinished (session))
     queued->follows = TRUE;
-  else if (skerry_chat_session_get_notice (session) != NULL)
+  else if (!cuts_in && skerry_chat_session_get_notice (session) != NULL)
     pause_session (self, queued->session_id, _ ("Not sent, since the turn before it did not finish"));
-  else if (skerry_chat_session_get_loaded (session))
+  else if (cuts_in || skerry_chat_session_get_loaded (session))
     deliver (self, self->agent, queued, session);
 }
 

@@ -174,7 +174,7 @@ save_cb (gpointer data)
       gboolean current =
           session->turns != NULL && g_ptr_array_find_with_equal_func (session->turns, NULL, is_current, NULL);
 
-      if (session->is_dirty)
+      if (session->turns != NULL && session->is_dirty)
         write_session (self, session);
       json_array_add_object_element (index, skerry_json_new ("id", skerry_json_string (session->id), "turns",
                                                              skerry_json_int (session->n_turns), "current",

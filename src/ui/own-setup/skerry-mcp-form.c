@@ -162,6 +162,7 @@ static void
 skerry_mcp_form_init (SkerryMcpForm *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  skerry_field_set_text (self->header_row, "Authorization");
 }
 
 static void

@@ -125,7 +125,8 @@ list_commands (SkerryCompletion *self, SkerryChatState *state, const char *typed
   clear_rows (self);
   for (guint i = 0; i < 2 * commands->len && count < MAX_COMMAND_ROWS; i++)
     {
-      const SkerryChatCommand *command = &g_array_index (commands, SkerryChatCommand, i % commands->len);
+      const SkerryChatCommand *command =
+          &g_array_index (commands, SkerryChatCommand, i < commands->len ? i : i - commands->len);
       g_autofree char *name = g_utf8_casefold (command->name, -1);
       const char *match = strstr (name, wanted);
 
