@@ -101,7 +101,8 @@ def test_the_changes_tab_is_masked(world, model):
         window.show(made["sandboxId"], "changes")
         api.chat("seen", 'bash { echo "real=$TOKEN"; echo "written=[secret:TOKEN]"; } >leak')
         window.click(window.find(re.compile("^leak, "), "list item"))
-        window.wait(lambda: "+real=[secret:TOKEN]\n+written=[secret:TOKEN]\n\\ " in window.find("Changed Lines").text)
+        shown = "+real=[secret:TOKEN]\n+written=[secret:TOKEN]\n \\ The line above contains the marker itself"
+        window.wait(lambda: shown in window.find("Changed Lines").text)
         window.screenshot("changes-masked")
 
 

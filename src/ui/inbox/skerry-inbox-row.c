@@ -71,6 +71,15 @@ new_emblem (const SkerryInboxEntry *entry)
                        "css-classes", (const char *[]){ style, NULL }, NULL);
 }
 
+/* Each button, since GTK 4.8 does not tell a screen reader that a button is off because its box is. */
+static void
+enable_answers (SkerryInboxRow *self, gboolean enabled)
+{
+  for (GtkWidget *button = gtk_widget_get_first_child (GTK_WIDGET (self->answers)); button != NULL;
+       button = gtk_widget_get_next_sibling (button))
+    gtk_widget_set_sensitive (button, enabled);
+}
+
 static void
 show_answers (SkerryInboxRow *self, const SkerryInboxEntry *entry)
 {
@@ -79,6 +88,7 @@ show_answers (SkerryInboxRow *self, const SkerryInboxEntry *entry)
   while ((button = gtk_widget_get_first_child (GTK_WIDGET (self->answers))) != NULL)
     gtk_box_remove (self->answers, button);
   skerry_inbox_entry_add_answers (entry, self->answers);
+  enable_answers (self, self->rest_timeout == 0);
   gtk_widget_set_visible (GTK_WIDGET (self->answers), gtk_widget_get_first_child (GTK_WIDGET (self->answers)) != NULL);
   skerry_take_string (&self->offer, g_strdup (entry->offer));
 }
@@ -118,7 +128,7 @@ rested_cb (gpointer data)
   SkerryInboxRow *self = data;
 
   self->rest_timeout = 0;
-  gtk_widget_set_sensitive (GTK_WIDGET (self->answers), TRUE);
+  enable_answers (self, TRUE);
 }
 
 void
@@ -127,7 +137,7 @@ skerry_inbox_row_rest (SkerryInboxRow *self)
   g_clear_handle_id (&self->rest_timeout, g_source_remove);
   if (gtk_widget_get_focus_child (GTK_WIDGET (self->answers)) != NULL)
     gtk_widget_grab_focus (GTK_WIDGET (self));
-  gtk_widget_set_sensitive (GTK_WIDGET (self->answers), FALSE);
+  enable_answers (self, FALSE);
   self->rest_timeout = g_timeout_add_once (REST_MS, rested_cb, self);
 }
 
