@@ -207,6 +207,6 @@ def test_in_the_window(shared_world, model, charts):
         window.act("Remove…", "Actions for mine")
         window.click("Remove", "button")
         window.gone("Use mine")
-        window.click("Restart", "button")
+        window.click("Restart Sandbox", "button")
         window.gone("Needs a Restart")
         assert list(states(window.api.call("GET", "/sandboxes/shop/mcp-servers"))) == ["tides"]

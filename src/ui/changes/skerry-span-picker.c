@@ -159,6 +159,23 @@ fill (SkerrySpanPicker *self, guint wanted)
   self->filling = FALSE;
 }
 
+/* A turn was asked for by name, but a restore is only shown as the latest news, so a later turn replaces it. */
+static guint
+take_awaited (SkerrySpanPicker *self)
+{
+  guint awaited = self->awaited;
+
+  self->awaited = 0;
+  for (guint i = 0; self->pinned_command == NULL && i < self->checkpoints->len; i++)
+    {
+      const SkerryCheckpoint *checkpoint = self->checkpoints->pdata[i];
+
+      if (checkpoint->id == awaited && checkpoint->kind == SKERRY_CHECKPOINT_RESTORE)
+        return MAX (awaited, self->newest_prompt);
+    }
+  return awaited;
+}
+
 void
 skerry_span_picker_set_checkpoints (SkerrySpanPicker *self, GPtrArray *checkpoints)
 {
@@ -190,13 +207,10 @@ skerry_span_picker_set_checkpoints (SkerrySpanPicker *self, GPtrArray *checkpoin
             wanted = checkpoint->id;
         }
     }
-  /* It comes before a newer turn. If it has expired, there is no use in waiting on. */
+  /* If it has expired, there is no use in waiting on. */
   if (checkpoints != NULL && self->awaited != 0 && checkpoints->len > 0 &&
       ((SkerryCheckpoint *) checkpoints->pdata[checkpoints->len - 1])->id >= self->awaited)
-    {
-      wanted = self->awaited;
-      self->awaited = 0;
-    }
+    wanted = take_awaited (self);
   /* An agent's sandbox has commands too: its set-up and its check. */
   self->is_for_commands &= !has_agent;
   gtk_button_set_label (GTK_BUTTON (self->turn_button), self->is_for_commands ? _ ("Command") : _ ("Turn"));
