@@ -51,10 +51,14 @@ prepare_menu (GtkMenuButton *button, gpointer user_data)
 static GtkWidget *
 add_menu (SkerryTranscriptRow *self, GtkWidget *words)
 {
-  GtkWidget *box = g_object_new (GTK_TYPE_GRID, "halign", GTK_ALIGN_END, "column-spacing", 3, NULL);
+  GtkWidget *box = g_object_new (GTK_TYPE_GRID, "hexpand", FALSE, "column-spacing", 3, NULL);
   GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "has-frame", FALSE,
                                     "valign", GTK_ALIGN_START, "tooltip-text", _ ("Edit, Retry or Fork"), NULL);
 
+  /* The button pushes the words to the end. To align the grid, GTK would measure it for a height that it cannot have.
+   */
+  g_object_set (button, "hexpand", TRUE, "halign", GTK_ALIGN_END, NULL);
+  gtk_widget_set_hexpand (words, FALSE);
   gtk_widget_add_css_class (button, "prompt-menu");
   skerry_chat_set_accessible_name (button, _ ("Edit, Retry or Fork"));
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (button), prepare_menu, self, NULL);
