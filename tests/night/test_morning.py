@@ -134,7 +134,8 @@ def test_a_sandbox_that_fills_the_projects_disk_is_paused_and_can_be_cleared_up(
     problem = api.info("owl")["problem"]
     assert f"filling the disk that holds {night.disk.folder}/project" in problem
     assert api.request("POST", "/sandboxes/owl/exec", {"command": "true"}) == (409, {"error": problem})
-    assert [entry["text"] for entry in api.needs_you("disk")] == [problem]
+    [entry] = api.needs_you("disk")
+    assert entry["text"].startswith("It was filling the disk") and problem.endswith(entry["text"])
 
     window.show(night.id, "info")
     window.find(problem)
