@@ -123,24 +123,36 @@ skerry_fit_to_width (char *text, guint columns)
   *text = '\0';
 }
 
-static gint64
+static GDateTime *
 parse_time (const char *iso_time)
 {
   g_autoptr (GDateTime) time = iso_time != NULL ? g_date_time_new_from_iso8601 (iso_time, NULL) : NULL;
 
-  return skerry_date_time_to_us (time);
+  return time != NULL ? g_date_time_to_local (time) : NULL;
 }
 
 char *
 skerry_format_time (const char *iso_time)
 {
-  return skerry_format_moment (parse_time (iso_time));
+  g_autoptr (GDateTime) time = parse_time (iso_time);
+
+  return skerry_format_moment (skerry_date_time_to_us (time));
 }
 
 char *
 skerry_format_exact_time (const char *iso_time)
 {
-  return skerry_format_exact_moment (parse_time (iso_time));
+  g_autoptr (GDateTime) time = parse_time (iso_time);
+
+  return skerry_format_exact_moment (skerry_date_time_to_us (time));
+}
+
+char *
+skerry_format_timestamp (const char *iso_time)
+{
+  g_autoptr (GDateTime) time = parse_time (iso_time);
+
+  return time != NULL ? g_date_time_format (time, "%F %T") : g_strdup ("");
 }
 
 SkerryTable *

@@ -30,6 +30,8 @@ void skerry_fit_to_width (char *text, guint columns);
 /* An ISO 8601 time as skerry_format_moment() and skerry_format_exact_moment() write it. */
 char *skerry_format_time (const char *iso_time);
 char *skerry_format_exact_time (const char *iso_time);
+/* As "2026-12-25 14:03:59" in local time, since scripts sort and merge logs by it. */
+char *skerry_format_timestamp (const char *iso_time);
 
 /* Rows of @n_columns cells each, printed in aligned columns. A NULL cell is empty. */
 typedef struct _SkerryTable SkerryTable;

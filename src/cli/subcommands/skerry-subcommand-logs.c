@@ -37,16 +37,6 @@ is_new (Printer *printer, const char *time)
   return TRUE;
 }
 
-/* Not as the window writes a time, since scripts sort and merge logs by it. */
-static char *
-format_timestamp (const char *iso_time)
-{
-  g_autoptr (GDateTime) time = iso_time != NULL ? g_date_time_new_from_iso8601 (iso_time, NULL) : NULL;
-  g_autoptr (GDateTime) local = time != NULL ? g_date_time_to_local (time) : NULL;
-
-  return local != NULL ? g_date_time_format (local, "%F %T") : g_strdup ("");
-}
-
 static void
 print_lines (Printer *printer, JsonArray *lines)
 {
@@ -66,7 +56,7 @@ print_lines (Printer *printer, JsonArray *lines)
 
       if (printer->timestamps)
         {
-          g_autofree char *local = format_timestamp (time);
+          g_autofree char *local = skerry_format_timestamp (time);
 
           skerry_print_styled (stdout, SKERRY_STYLE_DIM, "%s ", local);
         }
